@@ -1,0 +1,35 @@
+import js from "@eslint/js";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+const tests = ["**/*.test.ts", "**/testing/**"];
+
+export default tseslint.config(
+  { ignores: ["dist", "reports"] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ["harness/**/*.ts", "apps/**/*.ts"],
+    ignores: tests,
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
+  },
+  {
+    // A stored record must be enough to judge a run, so these folders never touch a cluster.
+    files: ["harness/{analysis,report,record,scenario}/**/*.ts"],
+    ignores: tests,
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        {
+          paths: ["@kubernetes/client-node", "execa", "undici"],
+          patterns: ["cli", "cluster", "disruption", "observe", "run", "traffic", "workload"].map(
+            (dir) => `../${dir}/*`,
+          ),
+        },
+      ],
+    },
+  },
+);

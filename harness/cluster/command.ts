@@ -1,0 +1,48 @@
+import { execa, type Options } from "execa";
+import { EnvironmentError } from "../errors.js";
+
+export interface CommandOptions {
+  env?: Record<string, string>;
+  cwd?: string;
+  input?: string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  killSignal?: Options["killSignal"];
+}
+
+const OUTPUT_LINES_SHOWN = 25;
+
+/** Runs a program to its end and returns its stdout. A failure keeps a line to paste and the end of the output. */
+export async function runCommand(file: string, args: readonly string[], options: CommandOptions = {}): Promise<string> {
+  const { signal, timeoutMs, input = "", ...rest } = options;
+  signal?.throwIfAborted();
+  const result = await execa(file, args, {
+    ...rest,
+    input,
+    cancelSignal: signal,
+    timeout: timeoutMs,
+    all: true,
+    reject: false,
+    // A terminal sends Ctrl-C to its whole process group, which would also end the commands that clean up.
+    detached: true,
+  });
+  signal?.throwIfAborted();
+  if (!result.failed) return result.stdout;
+  const how = result.timedOut ? "timed out" : `failed (${result.code ?? result.signal ?? `exit ${result.exitCode}`})`;
+  const output = (result.all ?? "").split("\n").filter(Boolean).slice(-OUTPUT_LINES_SHOWN);
+  throw new EnvironmentError([`This command ${how}: ${result.escapedCommand}`, ...output].join("\n  "));
+}
+
+/** Like `runCommand`, for questions: a program that is missing or fails answers `undefined`. */
+export async function askCommand(
+  file: string,
+  args: readonly string[],
+  options: CommandOptions = {},
+): Promise<string | undefined> {
+  try {
+    return await runCommand(file, args, { timeoutMs: 20_000, ...options });
+  } catch (error) {
+    if (error instanceof EnvironmentError) return undefined;
+    throw error;
+  }
+}

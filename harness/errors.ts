@@ -1,0 +1,24 @@
+export const EXIT = { expected: 0, unexpected: 1, badInput: 2, inconclusive: 3, environment: 4, bug: 70 } as const;
+
+/** A problem that the user can mend. It is printed without a stack trace; any other error is a bug in drainlab. */
+export abstract class UserFacingError extends Error {
+  abstract readonly exitCode: number;
+}
+
+/** Bad usage or input, found before anything started. Each problem is one line, such as `file:line  path: cause`. */
+export class InputError extends UserFacingError {
+  readonly exitCode = EXIT.badInput;
+
+  constructor(readonly problems: readonly string[]) {
+    super(problems.join("\n"));
+  }
+}
+
+/** The machine or the cluster cannot do what was asked. The message says what to do next. */
+export class EnvironmentError extends UserFacingError {
+  readonly exitCode = EXIT.environment;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,43 @@
+import type { Trial } from "../scenario/trial.js";
+
+export const FORMAT_VERSION = 1;
+
+export interface ClusterFacts {
+  kubernetesVersion: string;
+  runtime: string;
+  proxyMode: string;
+  cni: string;
+  engine: string;
+  nodeImage: string;
+  nodes: number;
+  cores: number;
+}
+
+export type Ending =
+  | { kind: "finished" }
+  | { kind: "interrupted"; signal: string; exitCode: number }
+  | { kind: "broke-off"; message: string; exitCode: number };
+
+export interface RoundPlan {
+  round: number;
+  /** Relative to `record/`. */
+  folder: string;
+  trials: { id: string; folder: string }[];
+  /** The folders of the undisrupted control pods. */
+  controls: string[];
+  requestsPerSecond: number;
+}
+
+/** `record/run.json`. It is rewritten as the run learns more, so it is whole at any point. */
+export interface RunFile {
+  formatVersion: typeof FORMAT_VERSION;
+  runId: string;
+  startedAtMs: number;
+  endedAtMs: number | null;
+  versions: { drainlab: string; node: string };
+  options: { parallel: number | null };
+  trials: Trial[];
+  cluster: ClusterFacts | null;
+  rounds: RoundPlan[];
+  ending: Ending | null;
+}

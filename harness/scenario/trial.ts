@@ -1,0 +1,75 @@
+/** What scenarios expand to. Trials are stored in `record/run.json`, so their fields are part of the record format. */
+
+export const DISRUPTIONS = ["rollout"] as const;
+export type DisruptionName = (typeof DISRUPTIONS)[number];
+
+export const FINDING_IDS = ["sigkill", "signal-ignored", "hook-failed", "rollout-stalled"] as const;
+export type FindingId = (typeof FINDING_IDS)[number];
+
+/**
+ * `node`: exec form. `shell`: `sh -c "node …"`. `shell-exec`: `sh -c "exec node …"`. `npm`: `npm start`.
+ * `init`: exec form with `shareProcessNamespace`, so that the pause container is PID 1.
+ */
+export const PID1_MODES = ["node", "shell", "shell-exec", "npm", "init"] as const;
+export type Pid1 = (typeof PID1_MODES)[number];
+
+/**
+ * `none`: no handler. `exit`: `process.exit()`. `close`: `close()` and `closeIdleConnections()`.
+ * `drain`: answer with `Connection: close` for the lame-duck time, then stop listening and finish every request.
+ */
+export const SIGNAL_BEHAVIOURS = ["none", "exit", "close", "drain"] as const;
+export type SignalBehaviour = (typeof SIGNAL_BEHAVIOURS)[number];
+
+/** `sleep` is Kubernetes' native action, in seconds. A scenario's `preStop: 3s` is `{ exec: ["sleep", "3"] }`. */
+export type PreStop = { exec: string[] } | { sleep: number } | { httpGet: { path: string; port?: number } };
+
+export interface Settings {
+  replicas: number;
+  graceSeconds: number;
+  pid1: Pid1;
+  onSignal: SignalBehaviour;
+  lameDuckSeconds: number;
+  preStop: PreStop | null;
+}
+
+export const VIAS = ["service", "proxy", "ingress"] as const;
+export type Via = (typeof VIAS)[number];
+
+export const CONNECTIONS = ["fresh", "keep-alive"] as const;
+export type Connection = (typeof CONNECTIONS)[number];
+
+export interface Stream {
+  via: Via;
+  connection: Connection;
+}
+
+export interface Traffic {
+  streams: Stream[];
+  /** Requests a second on each stream. */
+  rate: number;
+  baselineSeconds: number;
+}
+
+export interface Expectation {
+  verdict: "pass" | "fail" | "any";
+  /** All of these must appear for a failure to be the expected one. */
+  because: FindingId[];
+}
+
+export interface Trial {
+  /** `scenario/variant/disruption`, unique within a run. */
+  id: string;
+  scenario: string;
+  variant: string;
+  about: string | null;
+  disruption: DisruptionName;
+  app: "node";
+  settings: Settings;
+  /** Strategic merge patches for the Deployment, applied in order after the settings. */
+  patches: Record<string, unknown>[];
+  traffic: Traffic;
+  repeat: number;
+  maxErrors: number;
+  readyTimeoutSeconds: number;
+  expect: Expectation;
+}
