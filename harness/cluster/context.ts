@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { hashOf } from "./cache.js";
 
 /** What every step of providing a cluster needs. */
 export interface Context {
@@ -12,4 +13,9 @@ export interface Context {
 export function drainlabHome(): string {
   const { DRAINLAB_HOME, XDG_CACHE_HOME } = process.env;
   return resolve(DRAINLAB_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "drainlab"));
+}
+
+/** Names the kind cluster and its cgroup. Two users of one engine have different homes, and never meet each other's. */
+export function clusterName(home: string): string {
+  return `drainlab-${hashOf(home).slice(0, 6)}`;
 }

@@ -1,0 +1,22 @@
+import { diagnose } from "../cluster/diagnose.js";
+import { drainlabHome } from "../cluster/context.js";
+import type { NodeImageName } from "../cluster/node-image/node-image.js";
+import { EXIT } from "../errors.js";
+import { plainText } from "../report/plain-text.js";
+
+const INDENT = " ".repeat(18);
+
+export async function doctor(flags: { json?: boolean; nodeImage?: NodeImageName }): Promise<number> {
+  const checks = await diagnose(flags.nodeImage, drainlabHome());
+  const ready = checks.every(({ status }) => status !== "lacking");
+  if (flags.json) {
+    console.log(JSON.stringify({ ready, checks }, null, 2));
+  } else {
+    for (const { name, status, found, fix } of checks) {
+      const text = (fix ? `${found}\n${fix}` : found).replaceAll("\n", `\n${INDENT}`);
+      console.log(plainText(`${status.padEnd(9)}${name.padEnd(9)}${text}`));
+    }
+    console.log(ready ? "\nThis machine can run a cluster." : "\nThis machine cannot run a cluster yet.");
+  }
+  return ready ? EXIT.expected : EXIT.environment;
+}

@@ -1,0 +1,38 @@
+import { EnvironmentError } from "../errors.js";
+import { findRunningEngine, type RunningEngine } from "./engine/running.js";
+import type { NodeImageName } from "./node-image/node-image.js";
+import { unmetRequirements } from "./throwaway-host.js";
+
+export interface EngineChoice {
+  /** Undefined means drainlab's own engine. */
+  running: RunningEngine | undefined;
+  nodeImage: NodeImageName;
+}
+
+const HOW_TO_INSTALL =
+  process.platform === "darwin"
+    ? "Install and start one: brew install --cask docker-desktop"
+    : "Install and start one. On Debian or Ubuntu: sudo apt-get install docker.io && sudo usermod -aG docker $USER";
+
+/** Decides where a new cluster would run, or says why none can. It changes nothing. */
+export async function chooseEngine(wanted: NodeImageName | undefined): Promise<EngineChoice> {
+  const found = await findRunningEngine();
+  if ("engine" in found && wanted !== "packages") return { running: found, nodeImage: "kindest" };
+
+  const unmet = await unmetRequirements();
+  if ("engine" in found) {
+    if (unmet.length === 0) return { running: found, nodeImage: "packages" };
+    throw new EnvironmentError(`--node-image packages cannot be used here: ${unmet.join("; ")}.`);
+  }
+
+  if (wanted === "kindest") unmet.push("it has no network from which to pull kindest/node");
+  if (unmet.length === 0) return { running: undefined, nodeImage: "packages" };
+  throw new EnvironmentError(
+    [
+      "A cluster needs a running Docker or Podman.",
+      ...found.absent.map((reason) => `  ${reason}`),
+      `  drainlab cannot use an engine of its own: ${unmet.join("; ")}`,
+      HOW_TO_INSTALL,
+    ].join("\n"),
+  );
+}

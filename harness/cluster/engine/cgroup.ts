@@ -1,0 +1,48 @@
+import { existsSync } from "node:fs";
+import { mkdir, readdir, rmdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { EnvironmentError } from "../../errors.js";
+import { waitFor } from "../../wait.js";
+
+const ROOT = "/sys/fs/cgroup";
+
+const CAPS = [
+  { hierarchy: "memory", file: "memory.limit_in_bytes", value: 8 * 2 ** 30 },
+  { hierarchy: "pids", file: "pids.max", value: 8192 },
+];
+
+export function hasCgroupV1(): boolean {
+  return CAPS.every(({ hierarchy }) => existsSync(join(ROOT, hierarchy, "tasks")));
+}
+
+/** The nodes lie outside the caller's cgroup, so without this parent nothing would limit them. */
+export async function createCappedCgroup(name: string): Promise<void> {
+  for (const { hierarchy, file, value } of CAPS) {
+    await mkdir(join(ROOT, hierarchy, name), { recursive: true });
+    await writeFile(join(ROOT, hierarchy, name, file), String(value));
+  }
+}
+
+/** Cgroups are all that outlives the engine's namespaces. One can be removed only once its last process is gone. */
+export async function removeCgroup(name: string): Promise<void> {
+  const folders = (await readdir(ROOT)).map((hierarchy) => join(ROOT, hierarchy, name));
+  const removed = await waitFor(
+    async () => {
+      await Promise.allSettled(folders.map(removeTree));
+      return !folders.some((folder) => existsSync(folder));
+    },
+    { timeoutMs: 60_000, intervalMs: 200 },
+  );
+  if (!removed) {
+    throw new EnvironmentError(
+      `Processes are still running in ${ROOT}/*/${name}. Try \`drainlab cluster down\` again.`,
+    );
+  }
+}
+
+async function removeTree(folder: string): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (entry.isDirectory()) await removeTree(join(folder, entry.name));
+  }
+  await rmdir(folder);
+}

@@ -1,0 +1,124 @@
+import getPort from "get-port";
+import { EnvironmentError } from "../errors.js";
+import { describeApiError } from "./api.js";
+import { chooseEngine } from "./choose.js";
+import { connectCluster, type Cluster } from "./cluster.js";
+import { askCommand } from "./command.js";
+import { clusterName, type Context } from "./context.js";
+import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
+import { kindConfig, runKind } from "./kind.js";
+import { kindestImage } from "./node-image/kindest.js";
+import { buildNodeImage, type NodeImage, type NodeImageName } from "./node-image/node-image.js";
+import { packagesImage } from "./node-image/packages.js";
+import { checkGracefulShutdown, reserveCpuForKubeProxy, waitUntilReady } from "./ready.js";
+import { checkResources } from "./resources.js";
+import { kubeconfigPath, readState, removeState, writeState, type ClusterState } from "./state.js";
+import { THROWAWAY_WARNING } from "./throwaway-host.js";
+import { resolveTool } from "./tools/resolve.js";
+
+const NODE_IMAGES: Record<NodeImageName, NodeImage> = { kindest: kindestImage, packages: packagesImage };
+
+/**
+ * Returns the cluster that `cluster up` left, or else a new one, which the caller keeps or deletes.
+ * The caller holds the cluster lock, so any other cluster on record is the leftover of a killed command.
+ */
+export async function provideCluster(wanted: NodeImageName | undefined, context: Context): Promise<Cluster> {
+  const state = await readState(context.home);
+  const kept = state?.kept ? await reconnect(state) : undefined;
+  if (kept) {
+    if (wanted && wanted !== kept.image.name) {
+      throw new EnvironmentError(
+        `The running cluster has the node image ${kept.image.name}, not ${wanted}. Run \`drainlab cluster down\` first.`,
+      );
+    }
+    context.note(`Using the running cluster ${kept.state.name}`);
+    await waitUntilReady(kept, context.signal);
+    return kept;
+  }
+  if (state) {
+    context.note(
+      state.kept ? "The cluster from `cluster up` no longer answers" : "An earlier command left a cluster behind",
+    );
+    await deleteCluster(context);
+  }
+  try {
+    return await createCluster(wanted, context);
+  } catch (error) {
+    await deleteCluster(context);
+    throw error;
+  }
+}
+
+export async function reconnect(state: ClusterState): Promise<Cluster | undefined> {
+  try {
+    return await connectCluster(state, NODE_IMAGES[state.nodeImage]);
+  } catch (error) {
+    const lostKubeconfig = (error as NodeJS.ErrnoException).code === "ENOENT";
+    if (lostKubeconfig || describeApiError(error) !== undefined) return undefined;
+    throw error;
+  }
+}
+
+async function createCluster(wanted: NodeImageName | undefined, context: Context): Promise<Cluster> {
+  const { home, signal } = context;
+  const choice = await chooseEngine(wanted);
+  await stopOwnEngine(home);
+  const lacking = (await checkResources(choice, home)).filter(({ status }) => status === "lacking");
+  if (lacking.length > 0) {
+    throw new EnvironmentError(
+      lacking.map(({ name, found, fix }) => `Not enough ${name}: ${found}. ${fix}`).join("\n"),
+    );
+  }
+  if (choice.nodeImage === "packages") context.note(THROWAWAY_WARNING);
+
+  const tools = {
+    kind: (await resolveTool("kind", context)).path,
+    kubectl: (await resolveTool("kubectl", context)).path,
+  };
+  const apiPort = await getPort({ host: "127.0.0.1" });
+  const engine = choice.running?.engine ?? (await startOwnEngine(apiPort, context));
+  const image = NODE_IMAGES[choice.nodeImage];
+  const tag = await buildNodeImage(image, engine, context);
+
+  const name = clusterName(home);
+  const state: ClusterState = {
+    name,
+    engine,
+    nodeImage: image.name,
+    tools,
+    kubeconfig: kubeconfigPath(home),
+    kept: false,
+  };
+  await writeState(home, state);
+  context.note(`Creating the cluster ${name}`);
+  // Nodes can be left from a time when the engine was stopped and they could not be deleted.
+  await runKind(state, ["delete", "cluster"], { signal });
+  const input = await kindConfig(image.name, apiPort);
+  await runKind(state, ["create", "cluster", "--image", tag, "--config", "-"], { input, signal, timeoutMs: 900_000 });
+
+  const cluster = await connectCluster(state, image);
+  await reserveCpuForKubeProxy(cluster);
+  await image.finishCluster(cluster, context);
+  await waitUntilReady(cluster, signal);
+  await checkGracefulShutdown(cluster, context);
+  return cluster;
+}
+
+/** Removes the cluster and drainlab's own engine, whatever state they are in. An interruption does not stop it. */
+export async function deleteCluster(context: Context): Promise<void> {
+  const state = await readState(context.home);
+  if (state) {
+    context.note(`Deleting the cluster ${state.name}`);
+    const { engine } = state;
+    if ((await askCommand(engine.client, ["info"], { env: engine.env })) !== undefined) {
+      await runKind(state, ["delete", "cluster"], { timeoutMs: 120_000 }).catch((error: unknown) => {
+        // Stopping our own engine ends its nodes anyway.
+        if (engine.kind !== "own") throw error;
+      });
+    } else if (engine.kind !== "own") {
+      context.note(`${engine.kind} is not running. The nodes stay in it until the next cluster replaces them`);
+    }
+  }
+  await stopOwnEngine(context.home);
+  await removeState(context.home);
+}

@@ -1,0 +1,53 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { packageFile } from "../../package-files.js";
+import { hashOf } from "../cache.js";
+import type { Cluster } from "../cluster.js";
+import type { Context } from "../context.js";
+import { runEngine, type Engine } from "../engine/engine.js";
+
+export type NodeImageName = "kindest" | "packages";
+
+/** Where the nodes, the images of our pods and the pod network come from. Its files are in `images/<name>/`. */
+export interface NodeImage {
+  name: NodeImageName;
+  cni: string;
+  podImages: { node: string; nginx: string };
+  /** Everything that shapes the base image. */
+  baseInputs: unknown;
+  /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
+  provideBase(engine: Engine, context: Context): Promise<string>;
+  /** What is left to do between `kind create cluster` and nodes that can run our pods. */
+  finishCluster(cluster: Cluster, context: Context): Promise<void>;
+}
+
+// Podman would take a name with no host for one on Docker Hub.
+export const LOCAL_REPOSITORY = "localhost/drainlab";
+
+/** Returns the tag of the node image, building it unless the engine has it. Older builds are removed. */
+export async function buildNodeImage(image: NodeImage, engine: Engine, context: Context): Promise<string> {
+  const { signal } = context;
+  const folder = packageFile("images", image.name);
+  const repository = `${LOCAL_REPOSITORY}/${image.name}-node`;
+  const tag = `${repository}:${hashOf([image.baseInputs, await contentsOf(folder)])}`;
+
+  const listing = await runEngine(engine, ["images", "--format", "{{.Repository}}:{{.Tag}}", repository], { signal });
+  const built = listing.split("\n").filter(Boolean);
+  for (const old of built.filter((other) => other !== tag)) {
+    await runEngine(engine, ["rmi", old], { signal }).catch(() => context.note(`Keeping ${old}, which is in use`));
+  }
+  if (built.includes(tag)) return tag;
+
+  const base = await image.provideBase(engine, context);
+  context.note("Building the node image");
+  await runEngine(engine, ["build", "--force-rm", "--build-arg", `BASE=${base}`, "--tag", tag, folder], { signal });
+  // Dropping the name lets the layers go with the image that was built on them.
+  if (base.startsWith(LOCAL_REPOSITORY)) await runEngine(engine, ["rmi", base], { signal });
+  return tag;
+}
+
+async function contentsOf(folder: string): Promise<string[][]> {
+  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  return Promise.all(files.sort().map(async (file) => [relative(folder, file), await readFile(file, "utf8")]));
+}

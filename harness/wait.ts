@@ -1,0 +1,20 @@
+import { setTimeout } from "node:timers/promises";
+
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return setTimeout(ms, undefined, { signal });
+}
+
+/** Asks until the answer is truthy, and returns it. At the deadline it returns `undefined`. */
+export async function waitFor<T>(
+  ask: () => T | Promise<T>,
+  options: { timeoutMs: number; intervalMs?: number; signal?: AbortSignal },
+): Promise<T | undefined> {
+  const deadline = performance.now() + options.timeoutMs;
+  for (;;) {
+    options.signal?.throwIfAborted();
+    const answer = await ask();
+    if (answer) return answer;
+    if (performance.now() >= deadline) return undefined;
+    await sleep(options.intervalMs ?? 100, options.signal);
+  }
+}

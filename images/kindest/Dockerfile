@@ -1,0 +1,9 @@
+ARG BASE
+FROM ${BASE}
+
+# Graceful node shutdown needs logind, which needs D-Bus. The image's own clean-install would upgrade every package.
+# Installing writes a machine id, which all nodes would then share.
+RUN apt-get update \
+ && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends dbus \
+ && rm -rf /var/lib/dbus/machine-id /var/lib/apt/lists/*
+COPY node /

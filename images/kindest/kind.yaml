@@ -1,0 +1,2 @@
+# kindest/node needs nothing beyond ../kind.yaml.
+{}

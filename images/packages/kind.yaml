@@ -1,0 +1,18 @@
+networking:
+  # Neither Debian nor conda-forge has kindnet, so drainlab connects the pods itself.
+  disableDefaultCNI: true
+kubeadmConfigPatches:
+  # A host that withholds CAP_SYS_RESOURCE refuses the negative OOM scores that are the default.
+  - |
+    kind: KubeletConfiguration
+    cgroupDriver: cgroupfs
+    oomScoreAdj: 0
+  - |
+    kind: KubeProxyConfiguration
+    oomScoreAdj: 0
+  # The tag decides which flags kubeadm passes, and they must suit Debian's etcd 3.5.
+  - |
+    kind: ClusterConfiguration
+    etcd:
+      local:
+        imageTag: 3.5.16-0
