@@ -1,0 +1,16 @@
+// A fixed locale, so that a stored run gives the same report on every machine.
+const NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+
+export function figure(value: number): string {
+  return NUMBER.format(value);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(ms: number): string {
+  if (Math.round(ms) < 1000) return `${Math.round(ms)} ms`;
+  const seconds = Math.round(ms / 1000);
+  return seconds < 120 ? `${figure(ms / 1000)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+}

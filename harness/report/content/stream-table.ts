@@ -1,0 +1,22 @@
+import type { StreamResult } from "../../analysis/result.js";
+import { lossesOf } from "./losses.js";
+import { figure } from "./quantities.js";
+import type { Column } from "./table.js";
+
+export const STREAM_COLUMNS: Column<StreamResult>[] = [
+  { title: "Path", align: "left", text: (stream) => stream.via },
+  { title: "Connection", align: "left", text: (stream) => stream.connection },
+  { title: "Sent", align: "right", text: (stream) => figure(stream.sent) },
+  { title: "OK", align: "right", text: (stream) => figure(stream.ok) },
+  { title: "Lost", align: "right", text: (stream) => figure(lossesOf([stream]).lost) },
+  { title: "Errors", align: "left", text: (stream) => describeErrors(stream) || "none" },
+];
+
+/** Such as `CLOSED ×2, ECONNRESET ×1`. Empty for a stream that lost nothing. */
+export function describeErrors(stream: StreamResult): string {
+  return Object.entries(stream.errors)
+    .filter(([, count]) => count > 0)
+    .sort(([, a], [, b]) => b - a)
+    .map(([error, count]) => `${error} ×${figure(count)}`)
+    .join(", ");
+}

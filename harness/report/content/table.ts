@@ -1,0 +1,11 @@
+import type { Alignment } from "../columns.js";
+
+/** Emphasis only: the text of a cell says the same without it. */
+export type Tone = "good" | "bad" | "doubtful";
+
+export interface Column<Row> {
+  title: string;
+  align: Alignment;
+  text(row: Row): string;
+  tone?(row: Row): Tone | undefined;
+}

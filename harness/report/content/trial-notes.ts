@@ -1,0 +1,66 @@
+import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
+import { lossesOf } from "./losses.js";
+import { counted, duration, figure } from "./quantities.js";
+
+const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
+
+export function urgencyOf(trial: TrialResult): number {
+  return URGENCY[trial.outcome];
+}
+
+/** Returns what names one of `trials`, such as `shell-pid1 · rollout`. */
+export function namerOf(trials: readonly TrialResult[]): (trial: TrialResult) => string {
+  const severalScenarios = new Set(trials.map((trial) => trial.scenario)).size > 1;
+  return (trial) => [...(severalScenarios ? [trial.scenario] : []), trial.variant, trial.disruption].join(" · ");
+}
+
+export function lossSummary(trial: TrialResult): string {
+  const { sent, lost } = lossesOf(trial.streams);
+  if (sent === 0) return "no requests counted";
+  return `${figure(lost)} of ${counted(sent, "request")} lost over ${counted(trial.terminations, "termination")}`;
+}
+
+/** What there is to say about a trial, the most pressing first. Lines after a note's first are quoted output. */
+export function trialNotes(trial: TrialResult): string[] {
+  const overloaded = trial.causes.overloaded ?? 0;
+  return [
+    ...(trial.outcome === "unexpected" ? [surprise(trial)] : []),
+    ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
+    ...trial.findings.flatMap(findingNotes),
+    ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),
+    ...(overloaded > 0
+      ? [
+          `Overloaded: ${counted(overloaded, "failure")} came while drainlab or the machine was too busy, and cannot fail a trial.`,
+        ]
+      : []),
+    ...(trial.proof ? proofNotes(trial, trial.proof) : []),
+  ];
+}
+
+function surprise({ expected, expectedBecause, verdict, findings }: TrialResult): string {
+  const because = expectedBecause.length > 0 ? ` because of ${expectedBecause.join(" and ")}` : "";
+  const found = [...new Set(findings.map((finding) => finding.id))];
+  const evidence = found.length > 0 ? ` with ${found.join(" and ")}` : because && " with no finding";
+  return `Unexpected: expected ${expected}${because}, got ${verdict}${verdict === "fail" ? evidence : ""}.`;
+}
+
+function findingNotes({ id, severity, message, fix }: Finding): string[] {
+  return [`${id}${severity === "warning" ? " (warning)" : ""}: ${message}`, `Fix: ${fix}`];
+}
+
+function proofNotes(trial: TrialResult, proof: Proof): string[] {
+  const { lost } = lossesOf(trial.streams);
+  const longest = proof.inFlightAtSignal > 0 ? `, the longest taking ${duration(proof.longestRequestMs)}` : "";
+  return [
+    `Tested: ${counted(proof.inFlightAtSignal, "request")} in flight at the signal${longest}.`,
+    lost > 0 ? `Allowed: the loss of ${counted(lost, "request")} is within --max-errors.` : bound(trial, proof),
+    ...(proof.untested.length > 0 ? [`Not tested: ${proof.untested.join("; ")}.`] : []),
+  ];
+}
+
+function bound({ repeats }: TrialResult, { lossChanceBelow }: Proof): string {
+  // Rounded up, so that the claim is never stronger than the evidence.
+  const percent = Math.ceil(lossChanceBelow * 100);
+  const chance = `the chance that one loses a request is below ${percent}%`;
+  return `Proves: after ${counted(repeats, "clean repeat")}, ${chance}, with 95% confidence.`;
+}

@@ -1,0 +1,94 @@
+import { stripVTControlCharacters } from "node:util";
+import fc from "fast-check";
+import stringWidth from "string-width";
+import { expect, test } from "vitest";
+import type { RunResult } from "../analysis/result.js";
+import { renderTerminal } from "./terminal.js";
+import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
+import { failing, neverReady, passing, run } from "./testing/results.js";
+
+const render = (result: RunResult) => renderTerminal(result, { color: false });
+const tableOf = (result: RunResult) => /^.*Expected\?(\n.+)+/m.exec(render(result))![0].split("\n");
+
+test("the whole report", () => {
+  expect(render(run([neverReady(), failing(), passing()]))).toMatchInlineSnapshot(`
+    "shell-pid1 · rollout · FAIL · 13 of 1,200 requests lost over 4 terminations
+      signal-ignored: The server never saw SIGTERM: PID 1 is \`sh -c\`.
+      Fix: command: ["node", "server.js"]
+      Lost: service fresh: ECONNREFUSED ×4, TIMEOUT ×1 · service keep-alive: CLOSED ×2, ECONNRESET ×1
+            proxy keep-alive: 502 ×5
+
+    graceful · rollout · PASS · 0 of 1,200 requests lost over 4 terminations
+      Tested: 14 requests in flight at the signal, the longest taking 2 s.
+      Proves: after 2 clean repeats, the chance that one loses a request is below 78%, with 95% confidence.
+      Not tested: your own ingress.
+
+    crashes · rollout · INCONCLUSIVE · no requests counted
+      Inconclusive: A pod keeps crashing. Its last log lines:
+        | Error: no config
+        |     at main (server.js:3)
+
+    How it ran
+      Started 2026-01-05 10:20 UTC and took 3 min 12 s.
+      Kubernetes v1.34.3, runtime containerd://2.2.0, kube-proxy iptables, CNI kindnet.
+      3 nodes on 2 cores, engine docker, node image kindest/node:v1.34.3.
+      1 round of 3 trials side by side, at 230 requests a second.
+      At worst the probe was 41 ms behind its schedule, and an undisrupted control pod answered 120 ms late.
+      Trials side by side affect each other's counts. --serial runs each alone.
+
+    Variant     Grace  preStop  PID 1   Sent  502  ECONNRESET  ECONNREFUSED  Other  Verdict       Expected?
+    crashes       20s  sleep 3  node       0    0           0             0      0  INCONCLUSIVE  unknown
+    shell-pid1     8s  none     shell  1,200    5           3             4      1  FAIL          yes
+    graceful      20s  sleep 3  node   1,200    0           0             0      0  PASS          yes
+
+    ECONNRESET also counts CLOSED (closed with no answer), as Node's client does. The details split them.
+
+    2 of 3 trials ended as expected, 1 inconclusive. Verdicts: 1 pass, 1 fail, 1 inconclusive.
+    "
+  `);
+});
+
+test("colour adds nothing but emphasis", () => {
+  const result = run([failing({ outcome: "unexpected" }), neverReady(), passing()]);
+  const coloured = renderTerminal(result, { color: true });
+  expect(coloured).toContain("\x1b[31mFAIL");
+  expect(stripVTControlCharacters(coloured)).toBe(render(result));
+});
+
+test("the table of eleven variants fits the last screen, with its settings", () => {
+  const config = { ...failing().config, preStop: { exec: ["/usr/local/bin/missing-program", "3"] } };
+  const trials = [...Array(10).fill(failing({ variant: "prestop-missing-binary", config })), neverReady()];
+  const screen = render(run(trials)).split("\n").slice(-24);
+  expect(screen).toContainEqual(expect.stringMatching(/^Variant .*preStop/));
+  expect(Math.max(...screen.map((line) => stringWidth(line)))).toBeLessThanOrEqual(120);
+});
+
+test("settings give way to long names", () => {
+  expect(tableOf(run([failing({ variant: "x".repeat(50) })]))[0]).toMatch(/^Variant +Sent/);
+});
+
+test("the scenario is shown where it tells rows apart", () => {
+  const result = run([failing(), failing({ scenario: "quick" })]);
+  expect(tableOf(result)[2]).toMatch(/^quick +shell-pid1/);
+  expect(render(result)).toContain("quick · shell-pid1 · rollout · FAIL");
+});
+
+test("wide characters keep the columns in line", () => {
+  const [, first, second] = tableOf(run([failing({ variant: "世界" }), failing()]));
+  expect(stringWidth(first!)).toBe(stringWidth(second!));
+});
+
+test("a run that ended before it had anything", () => {
+  const result = run([], { complete: false, ending: null, cluster: null, rounds: [], durationMs: null });
+  expect(render(result)).toMatch(/^How it ran\n {2}Started .* UTC\.\n\n.*\nIncomplete run\. No trials ran\.\n$/);
+});
+
+test("no text gets a control character through, or adds a row to the table", () => {
+  fc.assert(
+    fc.property(awkwardText, (text) => {
+      expect(render(runSaying(text))).not.toMatch(/(?!\n)\p{Cc}|\u202e/u);
+      expect(tableOf(runSaying(text))).toHaveLength(4);
+    }),
+    SEEDED,
+  );
+});

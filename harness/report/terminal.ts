@@ -1,0 +1,81 @@
+import { styleText } from "node:util";
+import stringWidth from "string-width";
+import type { RunResult, TrialResult } from "../analysis/result.js";
+import { alignColumns } from "./columns.js";
+import { endingNote, runNotes, totals } from "./content/run-notes.js";
+import { describeErrors } from "./content/stream-table.js";
+import { nameColumns, RESULT_COLUMNS, settingColumns, SUMMARY_LEGEND, VERDICT_TONES } from "./content/summary-table.js";
+import type { Column, Tone } from "./content/table.js";
+import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
+import { plainLine, plainText } from "./plain-text.js";
+
+const WIDTH = 120;
+const PRESTOP_WIDTH = 12;
+const STYLES = { good: "green", bad: "red", doubtful: "yellow", heading: "bold" } as const;
+
+type Paint = (text: string, style: Tone | "heading" | undefined) => string;
+
+/** What matters most comes last, where it is still on the screen when the command ends. */
+export function renderTerminal(result: RunResult, options: { color: boolean }): string {
+  const paint: Paint = (text, style) =>
+    options.color && style ? styleText(STYLES[style], text, { validateStream: false }) : text;
+  const nameOf = namerOf(result.trials);
+  const ending = endingNote(result);
+  const total = totals(result);
+  const blocks = [
+    ...result.trials
+      .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
+      .map((trial) => trialBlock(trial, nameOf(trial), paint)),
+    [paint("How it ran", "heading"), ...runNotes(result).map((note) => `  ${plainLine(note)}`)],
+    ...(result.trials.length > 0 ? [summaryTable(result.trials, paint), [SUMMARY_LEGEND]] : []),
+    [...(ending ? noteLines(ending, "") : []), paint(total.text, total.tone)],
+  ];
+  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}
+
+function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
+  const verdict = paint(plainLine(trial.verdict.toUpperCase()), VERDICT_TONES[trial.verdict]);
+  return [
+    [paint(plainLine(name), "heading"), verdict, lossSummary(trial)].join(" · "),
+    ...trialNotes(trial).flatMap((note) => noteLines(note, "  ")),
+    ...streamLines(trial),
+  ];
+}
+
+function noteLines(note: string, indent: string): string[] {
+  // The bar keeps a pod's log from passing for a line of the report, or for a command to a CI runner.
+  return plainText(note)
+    .trimEnd()
+    .split("\n")
+    .map((line, index) => (index === 0 ? indent + line : `${indent}  | ${line}`).trimEnd());
+}
+
+function streamLines(trial: TrialResult): string[] {
+  const lines: string[] = [];
+  for (const stream of trial.streams) {
+    const errors = describeErrors(stream);
+    if (!errors) continue;
+    const item = plainLine(`${stream.via} ${stream.connection}: ${errors}`);
+    const last = lines.pop();
+    if (last === undefined) lines.push(`  Lost: ${item}`);
+    else if (stringWidth(`${last} · ${item}`) <= WIDTH) lines.push(`${last} · ${item}`);
+    else lines.push(last, `        ${item}`);
+  }
+  return lines;
+}
+
+function summaryTable(trials: readonly TrialResult[], paint: Paint): string[] {
+  const names = nameColumns(trials);
+  const full = tableLines([...names, ...settingColumns(PRESTOP_WIDTH), ...RESULT_COLUMNS], trials, paint);
+  const fits = full.every((line) => stringWidth(line) <= WIDTH);
+  return fits ? full : tableLines([...names, ...RESULT_COLUMNS], trials, paint);
+}
+
+function tableLines(columns: Column<TrialResult>[], trials: readonly TrialResult[], paint: Paint): string[] {
+  const rows = [
+    columns.map((column) => paint(column.title, "heading")),
+    ...trials.map((trial) => columns.map((column) => paint(plainLine(column.text(trial)), column.tone?.(trial)))),
+  ];
+  const alignments = columns.map((column) => column.align);
+  return alignColumns(rows, alignments).map((cells) => cells.join("  ").trimEnd());
+}

@@ -1,0 +1,102 @@
+import type { Finding, RunResult, StreamResult, TrialResult } from "../../analysis/result.js";
+
+export function stream(errors: Record<string, number> = {}, changes: Partial<StreamResult> = {}): StreamResult {
+  const lost = Object.values(errors).reduce((sum, count) => sum + count, 0);
+  return { via: "service", connection: "fresh", engine: "undici", sent: 300, ok: 300 - lost, errors, ...changes };
+}
+
+export const SIGNAL_IGNORED: Finding = {
+  id: "signal-ignored",
+  severity: "error",
+  message: "The server never saw SIGTERM: PID 1 is `sh -c`.",
+  fix: 'command: ["node", "server.js"]',
+};
+
+/** A trial that fails, as expected. */
+export function failing(changes: Partial<TrialResult> = {}): TrialResult {
+  return {
+    id: "matrix/shell-pid1/rollout",
+    round: 1,
+    scenario: "matrix",
+    variant: "shell-pid1",
+    about: "A shell keeps SIGTERM from the server.",
+    disruption: "rollout",
+    config: { graceSeconds: 8, preStop: null, pid1: "shell", onSignal: "drain", replicas: 2 },
+    verdict: "fail",
+    expected: "fail",
+    expectedBecause: ["signal-ignored"],
+    outcome: "expected",
+    inconclusiveReasons: [],
+    caveats: [],
+    repeats: 2,
+    terminations: 4,
+    longestOutageMs: 40,
+    streams: [
+      stream({ ECONNREFUSED: 4, TIMEOUT: 1 }),
+      stream({ ECONNRESET: 1, CLOSED: 2 }, { connection: "keep-alive" }),
+      stream({ 502: 5 }, { via: "proxy", connection: "keep-alive" }),
+      stream({}, { via: "ingress" }),
+    ],
+    causes: { unexplained: 13 },
+    findings: [SIGNAL_IGNORED],
+    proof: null,
+    ...changes,
+  };
+}
+
+export function passing(changes: Partial<TrialResult> = {}): TrialResult {
+  return failing({
+    id: "matrix/graceful/rollout",
+    variant: "graceful",
+    about: "Waits for routes to go, then ends its own connections.",
+    config: { graceSeconds: 20, preStop: { exec: ["sleep", "3"] }, pid1: "node", onSignal: "drain", replicas: 2 },
+    verdict: "pass",
+    expected: "pass",
+    expectedBecause: [],
+    streams: failing().streams.map(({ via, connection }) => stream({}, { via, connection })),
+    causes: {},
+    findings: [],
+    proof: { inFlightAtSignal: 14, longestRequestMs: 2040, lossChanceBelow: 0.7764, untested: ["your own ingress"] },
+    ...changes,
+  });
+}
+
+export function neverReady(changes: Partial<TrialResult> = {}): TrialResult {
+  return passing({
+    variant: "crashes",
+    verdict: "inconclusive",
+    outcome: "inconclusive",
+    inconclusiveReasons: ["A pod keeps crashing. Its last log lines:\nError: no config\n    at main (server.js:3)"],
+    repeats: 0,
+    terminations: 0,
+    streams: [],
+    proof: null,
+    ...changes,
+  });
+}
+
+export function run(trials: TrialResult[], changes: Partial<RunResult> = {}): RunResult {
+  return {
+    formatVersion: 1,
+    complete: true,
+    exitCode: 0,
+    ending: { kind: "finished" },
+    startedAt: "2026-01-05T10:20:30.000Z",
+    durationMs: 192_000,
+    cluster: {
+      kubernetesVersion: "v1.34.3",
+      runtime: "containerd://2.2.0",
+      proxyMode: "iptables",
+      cni: "kindnet",
+      engine: "docker",
+      nodeImage: "kindest/node:v1.34.3",
+      nodes: 3,
+      cores: 2,
+    },
+    rounds: [
+      { round: 1, trials: trials.length, requestsPerSecond: 230, worstProbeDelayMs: 41, worstControlDelayMs: 120 },
+    ],
+    trials,
+    ...changes,
+  };
+}

@@ -1,0 +1,27 @@
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterEach, beforeEach, expect, test } from "vitest";
+import { EnvironmentError } from "../errors.js";
+import { renderMarkdown } from "./markdown.js";
+import { failing, run } from "./testing/results.js";
+import { writeReports } from "./write.js";
+
+const result = run([failing()]);
+
+let outDir: string;
+beforeEach(async () => {
+  outDir = join(await mkdtemp(join(tmpdir(), "drainlab-report-")), "out");
+});
+afterEach(() => rm(join(outDir, ".."), { recursive: true }));
+
+test("writes every format, making the folder", async () => {
+  await writeReports(outDir, result);
+  expect(JSON.parse(await readFile(join(outDir, "result.json"), "utf8"))).toEqual(result);
+  expect(await readFile(join(outDir, "report.md"), "utf8")).toBe(renderMarkdown(result));
+});
+
+test("a folder that cannot be written is not a bug in drainlab", async () => {
+  await writeFile(outDir, "");
+  await expect(writeReports(outDir, result)).rejects.toBeInstanceOf(EnvironmentError);
+});
