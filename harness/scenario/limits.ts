@@ -1,0 +1,27 @@
+export interface Range {
+  min: number;
+  max: number;
+}
+
+/** Every limit on scenarios and on the flags that override them. docs/scenarios.md states the same numbers. */
+export const LIMITS = {
+  fileBytes: 1024 * 1024,
+  /** Counted each time one is followed, so an alias inside an aliased value counts again. */
+  aliases: 100,
+  /** Counted after aliases are followed: a hundred aliases of one long list would otherwise fill the memory. */
+  values: 100_000,
+  nesting: 64,
+  variantsInFile: 1000,
+  extendsDepth: 20,
+  patchesInVariant: 100,
+  nameLength: 63,
+  trials: 200,
+  rate: { min: 1, max: 200 },
+  replicas: { min: 1, max: 20 },
+  repeat: { min: 1, max: 100 },
+  maxErrors: { min: 0, max: 1_000_000 },
+  /** The grace period, and the waits that are spent inside it. */
+  shutdownSeconds: { min: 0, max: 3600 },
+  baselineSeconds: { min: 1, max: 300 },
+  readyTimeoutSeconds: { min: 5, max: 1800 },
+} as const;

@@ -1,0 +1,48 @@
+import { createReadStream } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { messageOf } from "../errors.js";
+import { LIMITS } from "./limits.js";
+
+export const STDIN = "-";
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EACCES: "permission to read it was denied",
+  EISDIR: "it is a folder, not a file",
+  ELOOP: "its symbolic links form a loop",
+  ENAMETOOLONG: "its name is too long",
+  ERR_INVALID_ARG_VALUE: "that is not a file name",
+};
+
+export function causeOf(error: unknown): string {
+  return CAUSES[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+}
+
+export function labelOf(file: string): string {
+  return file === STDIN ? "<stdin>" : file;
+}
+
+/** The file that `reference` means when it is written in `file`. */
+export function besideFile(file: string, reference: string): string {
+  const path = isAbsolute(reference) ? reference : join(dirname(file), reference);
+  return path === STDIN ? `./${path}` : path;
+}
+
+export async function readText(file: string): Promise<{ text: string } | { failure: string }> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    // Pipes and devices have no size to ask for, and some never end.
+    for await (const chunk of (file === STDIN ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > LIMITS.fileBytes)
+        return { failure: `it is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB` };
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    return { failure: causeOf(error) };
+  }
+  return { text: legacyHookDecode(Buffer.concat(chunks)) };
+}

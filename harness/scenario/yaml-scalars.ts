@@ -1,0 +1,39 @@
+import type { Scalar } from "yaml";
+
+/** What a scalar with no quotes and no tag means. */
+export type ScalarReader = (scalar: Scalar.Parsed) => unknown;
+
+/** YAML 1.2, but `1.10` and `007` stay as they were typed, since they may be names or a command's arguments. */
+export const asTyped: ScalarReader = ({ value, source }) =>
+  value === null || ((typeof value === "number" || typeof value === "boolean") && String(value) === source)
+    ? value
+    : source;
+
+/** The YAML 1.1 of kubectl, which has `yes`, `off`, `0644` and `1_000`, but leaves dates and `12:30` as text. */
+export const asKubectl: ScalarReader = ({ value, source }) => {
+  if (/^(y|Y|yes|Yes|YES|on|On|ON)$/.test(source)) return true;
+  if (/^(n|N|no|No|NO|off|Off|OFF)$/.test(source)) return false;
+
+  const [, sign, digits] = /^([-+]?)(\d[\w.]*)$/.exec(source) ?? [];
+  const number = Number(digits?.replaceAll("_", "").replace(/^0([0-7]+)$/, "0o$1"));
+  if (Number.isFinite(number)) return sign === "-" ? -number : number;
+
+  // JSON would turn `.inf` and `.nan` into null, which in a patch deletes the key.
+  return typeof value === "number" && !Number.isFinite(value) ? source : value;
+};
+
+/** What word processors, web pages and old encodings leave in text. YAML takes all of it for content. */
+export function findDamage(text: string, isQuoted: boolean): { message: string; mended: string } | undefined {
+  if (/[\0\ufffd]/.test(text)) {
+    return { message: "has bytes that are not text; save the file as UTF-8", mended: text };
+  }
+  if (isQuoted) return undefined;
+  if (/^[“”„‘’]/.test(text)) {
+    const mended = text.replace(/^[“”„‘’]|[“”‘’]$/g, "");
+    return { message: `has curly quotes, which YAML does not read as quotes; use " or '`, mended };
+  }
+  if (/^\u00a0|\u00a0$|:\u00a0/.test(text)) {
+    return { message: "has a no-break space (U+00A0); use an ordinary space", mended: text.trim() };
+  }
+  return undefined;
+}
