@@ -1,0 +1,28 @@
+import type { DisruptionName, Settings, Stream } from "./trial.js";
+
+export const DEFAULT_SCENARIO = "shutdown-matrix";
+
+export const DEFAULTS = { app: "node", repeat: 2, maxErrors: 0, readyTimeoutSeconds: 120, baselineSeconds: 3 } as const;
+
+export const DEFAULT_DISRUPTIONS: readonly DisruptionName[] = ["rollout"];
+
+export const DEFAULT_SETTINGS: Readonly<Settings> = {
+  replicas: 2,
+  graceSeconds: 30,
+  pid1: "node",
+  onSignal: "drain",
+  lameDuckSeconds: 3,
+  preStop: null,
+};
+
+export const DEFAULT_STREAMS: readonly Stream[] = [
+  { via: "service", connection: "fresh" },
+  { via: "service", connection: "keep-alive" },
+  { via: "proxy", connection: "keep-alive" },
+  { via: "ingress", connection: "fresh" },
+];
+
+/** A keep-alive stream holds connections to every replica, and servers close the ones that it leaves idle. */
+export function defaultRate(replicas: number): number {
+  return Math.max(5, Math.ceil(2.5 * replicas));
+}

@@ -1,0 +1,97 @@
+import { z } from "zod";
+import { DEFAULT_DISRUPTIONS, DEFAULT_STREAMS, DEFAULTS } from "./defaults.js";
+import { expectSchema } from "./expect-schema.js";
+import { choice, expecting, list, map, name, number, prose, scalar, seconds, uniqueList } from "./fields.js";
+import { LIMITS } from "./limits.js";
+import { axesSchema, settingsSchema } from "./settings-schema.js";
+import { isPossible, WHY_INGRESS_IS_FRESH } from "./streams.js";
+import { CONNECTIONS, DISRUPTIONS, VIAS } from "./trial.js";
+
+export const FORMAT_VERSION = 1;
+
+const PATCH = "a file name, or a strategic merge patch such as { spec: { minReadySeconds: 5 } }";
+
+const disruptions = uniqueList(choice(DISRUPTIONS), "a list such as [rollout]");
+
+const stream = map(
+  {
+    via: choice(VIAS).describe(
+      "service: to the ClusterIP. proxy: through nginx to the ClusterIP. ingress: through nginx to a ready pod.",
+    ),
+    connection: choice(CONNECTIONS).describe("A new connection for each request, or kept-alive ones."),
+  },
+  "a stream such as { via: service, connection: fresh }",
+).refine(isPossible, WHY_INGRESS_IS_FRESH);
+
+const traffic = map(
+  {
+    rate: number(LIMITS.rate, "fractional").describe(
+      "Requests a second on each stream. Default 2.5 for each replica, and at least 5.",
+    ),
+    baseline: seconds(LIMITS.baselineSeconds, "fractional").describe(
+      `How long traffic must be clean before each disruption. Default ${DEFAULTS.baselineSeconds}s.`,
+    ),
+    streams: uniqueList(stream, "a list of streams such as [{ via: service, connection: fresh }]").meta({
+      description: "The flows of requests in each trial.",
+      default: DEFAULT_STREAMS,
+    }),
+  },
+  "a map such as { rate: 10 }",
+).partial();
+
+export const patchSchema = z.union(
+  [z.string().min(1, expecting(PATCH)), z.record(z.string(), z.unknown())],
+  expecting(PATCH),
+);
+
+export const variantSchema = map(
+  {
+    name: name.describe("Unique in the scenario."),
+    about: prose.optional().describe("One sentence on what the variant shows."),
+    extends: scalar("a variant's name, or FILE#VARIANT", (input) => String(input))
+      .optional()
+      .describe("A variant whose set and patches are copied: its name, or FILE#VARIANT."),
+    set: settingsSchema.optional().describe("Settings that differ from the defaults."),
+    patches: z
+      .array(patchSchema, expecting("a list of patches such as [readiness.yaml]"))
+      .optional()
+      .describe("Strategic merge patches for the Deployment, inline or as files, applied in order after set."),
+    axes: axesSchema.optional().describe("Lists of settings. Each combination becomes a variant."),
+    disruptions: disruptions.optional().describe("Replaces the scenario's disruptions for this variant."),
+    expect: expectSchema
+      .optional()
+      .describe("pass (default), fail, any, { verdict, because }, or a map by disruption."),
+  },
+  "a variant such as { name: graceful }",
+);
+
+export const scenarioSchema = map(
+  {
+    // Editors read this key from JSON files, which have no comments to name a schema in.
+    $schema: z.string(expecting("a path or URL")).optional().describe("The JSON Schema, for editors."),
+    formatVersion: scalar(`formatVersion: ${FORMAT_VERSION}`, (input, refuse) =>
+      Number(input) === FORMAT_VERSION ? FORMAT_VERSION : refuse(),
+    ).meta({ description: "The version of this format.", enum: [FORMAT_VERSION, String(FORMAT_VERSION)] }),
+    name: name.describe("Unique in a run."),
+    about: prose.optional().describe("What the scenario is for."),
+    workload: map({ app: choice(["node"]).describe("A sample app.") }, "a map such as { app: node }")
+      .optional()
+      .meta({ description: "What is deployed.", default: { app: DEFAULTS.app } }),
+    disruptions: disruptions.optional().meta({ description: "The ways to stop pods.", default: DEFAULT_DISRUPTIONS }),
+    repeat: number(LIMITS.repeat, "whole")
+      .optional()
+      .describe(`How many times each trial is disrupted. Default ${DEFAULTS.repeat}.`),
+    maxErrors: number(LIMITS.maxErrors, "whole")
+      .optional()
+      .describe(`How many requests a trial may lose and still pass. Default ${DEFAULTS.maxErrors}.`),
+    readyTimeout: seconds(LIMITS.readyTimeoutSeconds, "fractional")
+      .optional()
+      .describe(`How long pods may take to get ready. Default ${DEFAULTS.readyTimeoutSeconds}s.`),
+    defaults: settingsSchema.optional().describe("Settings for every variant."),
+    traffic: traffic.optional().describe("The requests that each trial sends."),
+    variants: list(variantSchema, "a list of variants such as [{ name: graceful }]").describe(
+      "The shutdown configurations to try.",
+    ),
+  },
+  "a scenario: a map with formatVersion, name and variants",
+).meta({ title: "drainlab scenario", description: "A workload, its shutdown variants, and what is expected of each." });

@@ -1,0 +1,29 @@
+import { didYouMean, alternatives } from "./wording.js";
+
+const SETTING_NAMES = ["replicas", "grace", "pid1", "onSignal", "lameDuck", "preStop"];
+const PATCH_FIELDS = ["spec", "strategy", "maxSurge", "maxUnavailable", "minReadySeconds", "readinessProbe", "env"];
+
+/** Kubernetes' and kubectl's words for what is a setting here, in lower case with no dashes. */
+const KUBERNETES_WORDS = new Map([
+  ["terminationgraceperiodseconds", "grace"],
+  ["terminationgraceperiod", "grace"],
+  ["graceperiodseconds", "grace"],
+  ["graceperiod", "grace"],
+  ["graceseconds", "grace"],
+  ["lifecycle", "preStop"],
+  ["prestophook", "preStop"],
+  ["replicacount", "replicas"],
+  ["shareprocessnamespace", "pid1"],
+  ["command", "pid1"],
+]);
+
+export function explainUnknownKey(key: string, known: readonly string[]): string {
+  const setting = SETTING_NAMES.includes(key) ? key : KUBERNETES_WORDS.get(key.toLowerCase().replace(/[-_]/g, ""));
+  const home = ["set", "defaults"].find((name) => known.includes(name));
+  if (setting && known.includes(setting)) return `unknown key; did you mean "${setting}"?`;
+  if (setting && home) return `unknown key here; write it as "${setting}" under "${home}"`;
+  if (PATCH_FIELDS.includes(key)) return `unknown key; other fields of the Deployment go in a variant's "patches"`;
+  if (["rate", "baseline", "streams"].includes(key)) return `unknown key here; it goes under the scenario's "traffic"`;
+  if (/^\w+:\S/.test(key)) return "unknown key; put a space after the colon";
+  return `unknown key${didYouMean(key, known) || `; expected ${alternatives(known)}`}`;
+}
