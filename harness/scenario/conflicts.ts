@@ -1,0 +1,47 @@
+/** Mistakes that no single value shows. */
+import type { ResolvedVariant } from "./inherit.js";
+import { fileAndLine, within, type Place } from "./place.js";
+import type { Problems } from "./problems.js";
+import { resolveSettings } from "./settings-schema.js";
+import { show } from "./wording.js";
+
+export interface Named {
+  name: string | undefined;
+  place: Place;
+}
+
+export function checkUniqueNames(kind: "scenario" | "variant", items: readonly Named[], problems: Problems): void {
+  const seen = new Map<string, Named>();
+  for (const item of items) {
+    if (item.name === undefined) continue;
+    // Names become folders, and macOS does not tell those apart by case.
+    const key = item.name.toLowerCase();
+    const first = seen.get(key);
+    if (first === undefined) {
+      seen.set(key, item);
+      continue;
+    }
+    const where = fileAndLine(within(first.place, "name"));
+    const hint = first.name === item.name ? "" : "; names must differ in more than case";
+    problems.at(within(item.place, "name"), `there is already a ${kind} ${show(first.name)}, at ${where}${hint}`);
+  }
+}
+
+/** Axes make every pair, so the longest sleep and the shortest grace period meet in one of them. */
+export function checkSleepFitsGrace(variant: ResolvedVariant, problems: Problems): void {
+  if (!variant.hasAllSettings) return;
+  const { preStop, graceSeconds } = resolveSettings(variant.settings);
+  const { axes, set } = variant.spec;
+  const grace = (axes?.grace ?? [graceSeconds]).reduce((a, b) => Math.min(a, b));
+  const sleep = (axes?.preStop ?? [preStop]).reduce(
+    (a, hook) => Math.max(a, hook && "sleep" in hook ? hook.sleep : 0),
+    0,
+  );
+  if (sleep <= grace) return;
+
+  const path = axes?.preStop ? ["axes", "preStop"] : set?.preStop ? ["set", "preStop"] : [];
+  problems.at(
+    within(variant.place, ...path),
+    `Kubernetes refuses a sleep action (${sleep}s) that is longer than grace (${grace}s); raise grace, or write preStop: ${sleep}s to try a hook that overruns`,
+  );
+}

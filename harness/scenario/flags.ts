@@ -1,0 +1,53 @@
+import type { z } from "zod";
+import { choice, number } from "./fields.js";
+import { LIMITS } from "./limits.js";
+import type { Problems } from "./problems.js";
+import { allowedStreams, WHY_INGRESS_IS_FRESH } from "./streams.js";
+import { CONNECTIONS, DISRUPTIONS, VIAS, type Connection, type DisruptionName, type Via } from "./trial.js";
+
+/** What the command line gave, unchecked. */
+export interface Overrides {
+  variants?: string[];
+  disruptions?: string[];
+  vias?: string[];
+  connections?: string[];
+  repeat?: number;
+  rate?: number;
+  maxErrors?: number;
+}
+
+/** The valid overrides. A repeatable flag that was not given is an empty list. */
+export interface Flags {
+  variants: string[];
+  disruptions: DisruptionName[];
+  vias: Via[];
+  connections: Connection[];
+  repeat: number | undefined;
+  rate: number | undefined;
+  maxErrors: number | undefined;
+}
+
+export function readFlags(overrides: Overrides, problems: Problems): Flags {
+  function one<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
+    const { data, error } = schema.optional().safeParse(value);
+    for (const issue of error?.issues ?? []) problems.about(flag, issue.message);
+    return data;
+  }
+  function many<T>(flag: string, schema: z.ZodType<T>, values: string[] = []): T[] {
+    return [...new Set(values)].map((value) => one(flag, schema, value)).filter((value) => value !== undefined);
+  }
+
+  const flags: Flags = {
+    variants: [...new Set(overrides.variants)],
+    disruptions: many("--disruption", choice(DISRUPTIONS), overrides.disruptions),
+    vias: many("--via", choice(VIAS), overrides.vias),
+    connections: many("--connection", choice(CONNECTIONS), overrides.connections),
+    repeat: one("--repeat", number(LIMITS.repeat, "whole"), overrides.repeat),
+    rate: one("--rate", number(LIMITS.rate, "fractional"), overrides.rate),
+    maxErrors: one("--max-errors", number(LIMITS.maxErrors, "whole"), overrides.maxErrors),
+  };
+  if (allowedStreams(flags.vias, flags.connections).length === 0) {
+    problems.about("--via and --connection", WHY_INGRESS_IS_FRESH);
+  }
+  return flags;
+}

@@ -1,0 +1,87 @@
+import { LIMITS } from "./limits.js";
+import type { Loader } from "./loader.js";
+import { within } from "./place.js";
+import type { Problems } from "./problems.js";
+import { besideFile } from "./read-text.js";
+import { namesOf, type Variant } from "./scenario.js";
+import type { SettingsSpec } from "./settings-schema.js";
+import type { Trial } from "./trial.js";
+import { show, suggest } from "./wording.js";
+
+/** A variant with everything that it takes from its scenario's defaults, from `extends` and from patch files. */
+export interface ResolvedVariant extends Variant {
+  settings: SettingsSpec;
+  allPatches: Trial["patches"];
+}
+
+export async function resolveVariant(variant: Variant, loader: Loader, problems: Problems): Promise<ResolvedVariant> {
+  const { lineage, complete } = await traceLineage(variant, loader, problems);
+  let settings: SettingsSpec = { ...variant.scenario.spec.defaults };
+  const patches: Trial["patches"][] = [];
+  for (const member of lineage.toReversed()) {
+    settings = { ...settings, ...member.spec.set };
+    for (const { patch, place } of member.patches) {
+      patches.push(
+        typeof patch === "string" ? await loader.patches(besideFile(member.scenario.file, patch), place) : [patch],
+      );
+    }
+  }
+  const fits = patches.reduce((sum, group) => sum + group.length, 0) <= LIMITS.patchesInVariant;
+  if (!fits)
+    problems.at(within(variant.place, "patches"), `has more than the limit of ${LIMITS.patchesInVariant} patches`);
+  const hasAllSettings = complete && lineage.every((member) => member.hasAllSettings);
+  return { ...variant, settings, allPatches: fits ? patches.flat() : [], hasAllSettings };
+}
+
+/** The variant, the one that it extends, and so on. */
+async function traceLineage(
+  variant: Variant,
+  loader: Loader,
+  problems: Problems,
+): Promise<{ lineage: Variant[]; complete: boolean }> {
+  const lineage = [variant];
+  for (let child = variant; child.spec.extends !== undefined;) {
+    const parent = await findParent(child, child.spec.extends, loader, problems);
+    if (parent === undefined) return { lineage, complete: false };
+    if (lineage.includes(parent)) {
+      const cycle = [...lineage.slice(lineage.indexOf(parent)), parent].map((member) => member.name);
+      problems.at(within(parent.place, "extends"), `goes round in a circle: ${cycle.join(" → ")}`);
+      return { lineage, complete: false };
+    }
+    if (lineage.length > LIMITS.extendsDepth) {
+      problems.at(
+        within(variant.place, "extends"),
+        `goes through more than the limit of ${LIMITS.extendsDepth} variants`,
+      );
+      return { lineage, complete: false };
+    }
+    lineage.push(parent);
+    child = parent;
+  }
+  return { lineage, complete: true };
+}
+
+async function findParent(
+  child: Variant,
+  reference: string,
+  loader: Loader,
+  problems: Problems,
+): Promise<Variant | undefined> {
+  const place = within(child.place, "extends");
+  const hash = reference.lastIndexOf("#");
+  const name = reference.slice(hash + 1);
+  const file = hash > 0 ? besideFile(child.scenario.file, reference.slice(0, hash)) : undefined;
+  const { scenarios, complete } =
+    file === undefined ? { scenarios: [child.scenario], complete: true } : await loader.scenarios(file, place);
+
+  const matches = scenarios.flatMap(({ variants }) => variants.find((variant) => variant.name === name) ?? []);
+  if (matches.length === 1) return matches[0];
+  if (matches.length > 1) {
+    problems.at(place, `${matches.length} scenarios in ${file} have a variant ${show(name)}; rename one`);
+  } else if (complete) {
+    const others = namesOf(scenarios.flatMap(({ variants }) => variants).filter((variant) => variant !== child));
+    const hint = /\.(ya?ml|json)$/i.test(name) ? "; name one in that file as FILE#VARIANT" : suggest(name, others);
+    problems.at(place, `there is no variant ${show(name)} in ${file ?? "this scenario"}${hint}`);
+  }
+  return undefined;
+}

@@ -1,0 +1,89 @@
+import { resolve } from "node:path";
+import { LIMITS } from "./limits.js";
+import type { Path, Place } from "./place.js";
+import type { Problems } from "./problems.js";
+import { labelOf, readText, STDIN } from "./read-text.js";
+import { readScenario, type Scenario } from "./scenario.js";
+import type { Trial } from "./trial.js";
+import { mismatch } from "./wording.js";
+import { parseYaml, type YamlDocument } from "./yaml-documents.js";
+import { asKubectl, asTyped, type ScalarReader } from "./yaml-scalars.js";
+import { isRecord } from "./yaml-values.js";
+
+export interface ScenarioFile {
+  scenarios: Scenario[];
+  /** False where a reported mistake may hide a variant, which then must not be called unknown. */
+  complete: boolean;
+}
+
+/** A patch means the same inline as in a file of its own. */
+function scenarioScalars(path: Path): ScalarReader {
+  return path[0] === "variants" && path[2] === "patches" && path.length > 4 ? asKubectl : asTyped;
+}
+
+/** Reads each file of a run once, however often it is named. */
+export class Loader {
+  readonly #scenarioFiles = new Map<string, ScenarioFile>();
+  readonly #patchFiles = new Map<string, Trial["patches"]>();
+
+  constructor(private readonly problems: Problems) {}
+
+  /** `namedAt` is the reference to blame if the file cannot be read. */
+  async scenarios(file: string, namedAt?: Place): Promise<ScenarioFile> {
+    const key = file === STDIN ? file : resolve(file);
+    const known = this.#scenarioFiles.get(key);
+    if (known) return known;
+    const text = await this.#read(file, namedAt);
+    if (text === undefined) return { scenarios: [], complete: false };
+
+    const { documents, complete } = parseYaml(labelOf(file), text, scenarioScalars, this.problems);
+    if (complete && documents.length === 0) this.problems.about(labelOf(file), "there is no scenario in it");
+    const fits = countVariants(documents) <= LIMITS.variantsInFile;
+    if (!fits) this.problems.about(labelOf(file), `it has more than the limit of ${LIMITS.variantsInFile} variants`);
+    const read = fits ? documents.map((document) => readScenario(file, document, this.problems)) : [];
+    const loaded = {
+      scenarios: read.filter((scenario) => scenario !== undefined),
+      complete: complete && read.length > 0 && read.every(hasAllNames),
+    };
+    this.#scenarioFiles.set(key, loaded);
+    return loaded;
+  }
+
+  /** One patch for each document. */
+  async patches(file: string, namedAt: Place): Promise<Trial["patches"]> {
+    const known = this.#patchFiles.get(resolve(file));
+    if (known) return known;
+    const text = await this.#read(file, namedAt);
+    if (text === undefined) return [];
+
+    const { documents, complete } = parseYaml(file, text, () => asKubectl, this.problems);
+    if (complete && documents.length === 0) this.problems.about(file, "there is no patch in it");
+    const patches = documents.flatMap(({ value, place }) => {
+      if (isRecord(value)) return [value];
+      const hint = Array.isArray(value) ? "; JSON patches (op, path, value) are not read" : "";
+      this.problems.at(place, mismatch("a strategic merge patch, which is a map", value) + hint);
+      return [];
+    });
+    this.#patchFiles.set(resolve(file), patches);
+    return patches;
+  }
+
+  async #read(file: string, namedAt?: Place): Promise<string | undefined> {
+    const result = await readText(file);
+    if ("text" in result) return result.text;
+    if (namedAt) this.problems.at(namedAt, `cannot read ${file}: ${result.failure}`);
+    else this.problems.about(labelOf(file), `cannot be read: ${result.failure}`);
+    return undefined;
+  }
+}
+
+function countVariants(documents: YamlDocument[]): number {
+  return documents.reduce(
+    (sum, { value }) => sum + (isRecord(value) && Array.isArray(value.variants) ? value.variants.length : 0),
+    0,
+  );
+}
+
+function hasAllNames(scenario: Scenario | undefined): boolean {
+  return !!scenario?.variants.length && scenario.variants.every((variant) => variant.name !== undefined);
+}

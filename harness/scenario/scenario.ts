@@ -1,0 +1,91 @@
+import type { z } from "zod";
+import { toAxis, type Axis } from "./axes.js";
+import { within, type Place } from "./place.js";
+import type { Problems } from "./problems.js";
+import { FORMAT_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema.js";
+import type { SettingsSpec } from "./settings-schema.js";
+import { validate, validKeys } from "./validate.js";
+import type { YamlDocument } from "./yaml-documents.js";
+import { isRecord } from "./yaml-values.js";
+
+const headSchema = scenarioSchema.omit({ variants: true });
+
+/** What could be read of a document. A key with a mistake in it has been reported, and is left out. */
+export interface Scenario {
+  /** As given, for finding the files that it names. */
+  file: string;
+  place: Place;
+  spec: Partial<z.output<typeof headSchema>>;
+  variants: Variant[];
+}
+
+export interface Variant {
+  scenario: Scenario;
+  place: Place;
+  /** As written, even if it is not a valid name, so that references to it are not reported as well. */
+  name: string | undefined;
+  spec: Partial<z.output<typeof variantSchema>>;
+  patches: { patch: z.output<typeof patchSchema>; place: Place }[];
+  axes: Axis[];
+  /** False where settings were left out, so that a check of their combination would judge the wrong values. */
+  hasAllSettings: boolean;
+}
+
+export function readScenario(file: string, { value, place }: YamlDocument, problems: Problems): Scenario | undefined {
+  const refusal = isRecord(value) ? whyForeign(value, place) : undefined;
+  if (refusal) problems.at(refusal.place, refusal.message);
+  else validate(scenarioSchema, value, place, problems);
+  if (refusal || !isRecord(value)) return undefined;
+
+  const scenario: Scenario = { file, place, spec: validKeys(headSchema, value), variants: [] };
+  const hasDefaults = !("defaults" in value) || "defaults" in scenario.spec;
+  scenario.variants = itemsOf(value.variants).map((item, index) =>
+    readVariant(scenario, isRecord(item) ? item : {}, within(place, "variants", index), hasDefaults),
+  );
+  return scenario;
+}
+
+/** Listing the unknown keys of another format would bury the one thing worth saying. */
+function whyForeign(value: Record<string, unknown>, place: Place): { place: Place; message: string } | undefined {
+  const version = value.formatVersion;
+  if ((typeof version === "number" || typeof version === "string") && Number(version) >= FORMAT_VERSION + 1) {
+    const message = `${version} is newer than this drainlab reads (${FORMAT_VERSION}); upgrade drainlab`;
+    return { place: within(place, "formatVersion"), message };
+  }
+  if (!("formatVersion" in value || "variants" in value) && ("kind" in value || "spec" in value)) {
+    const message =
+      "this is a Kubernetes manifest or patch, not a scenario; in a folder of scenarios, keep it in a subfolder";
+    return { place, message };
+  }
+  return undefined;
+}
+
+function readVariant(scenario: Scenario, value: Record<string, unknown>, place: Place, hasDefaults: boolean): Variant {
+  const spec = validKeys(variantSchema, value);
+  // zod orders keys as the schema does, and names follow the order of the file.
+  const axisOrder = spec.axes && isRecord(value.axes) ? (Object.keys(value.axes) as (keyof SettingsSpec)[]) : [];
+  return {
+    scenario,
+    place,
+    name: spec.name ?? (typeof value.name === "string" ? value.name : undefined),
+    spec,
+    // Not zod's copy of a patch, which drops some keys.
+    patches: itemsOf(value.patches).flatMap((patch, index) =>
+      isPatch(patch) ? [{ patch, place: within(place, "patches", index) }] : [],
+    ),
+    axes: axisOrder.map((setting) => toAxis(setting, spec.axes?.[setting] ?? [])),
+    hasAllSettings: hasDefaults && ["set", "axes", "extends"].every((key) => !(key in value) || key in spec),
+  };
+}
+
+function isPatch(value: unknown): value is z.output<typeof patchSchema> {
+  return patchSchema.safeParse(value).success;
+}
+
+function itemsOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function namesOf(variants: readonly Variant[]): string[] {
+  return [...new Set(variants.flatMap((variant) => variant.name ?? []))];
+}
