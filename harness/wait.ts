@@ -18,3 +18,9 @@ export async function waitFor<T>(
     await sleep(options.intervalMs ?? 100, options.signal);
   }
 }
+
+/** `Promise.all`, but it throws only once all have ended, so that none is still at work while the caller cleans up. */
+export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}

@@ -22,9 +22,8 @@ export async function interruptibly<T>(work: (context: Context, progress: Progre
       progress,
     );
   } catch (error) {
-    // An aborted wait rejects with an error of its own, which hides why.
-    if (error instanceof Error && error.name === "AbortError") interrupted.signal.throwIfAborted();
-    throw error;
+    const { reasonFor } = await import("../cluster/failure.js");
+    throw reasonFor(error, interrupted.signal);
   } finally {
     progress.close();
   }

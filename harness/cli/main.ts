@@ -18,6 +18,11 @@ function number(value: string): number {
   return Number(value);
 }
 
+function count(value: string): number {
+  if (!/^0*[1-9]\d*$/.test(value.trim())) throw new InvalidArgumentError("Expected a whole number, 1 or more.");
+  return Number(value);
+}
+
 function nodeImageOption(): Option {
   const description = "what a new cluster's nodes are made of (default: kindest where an engine runs)";
   return new Option("--node-image <image>", description).choices(["kindest", "packages"]);
@@ -36,7 +41,7 @@ program
   .option("--repeat <n>", "how often each trial is disrupted", number)
   .option("--rate <n>", "requests a second on each stream", number)
   .option("--max-errors <n>", "failed requests that a trial may have and still pass", number)
-  .option("--parallel <n>", "trials side by side (default: what the cores carry)", number)
+  .option("--parallel <n>", "trials side by side (default: what the cores carry)", count)
   .addOption(new Option("--serial", "one trial at a time").conflicts("parallel"))
   .addOption(new Option("--engine <name>", "what sends the requests").choices(["undici"]).default("undici"))
   .addOption(nodeImageOption())

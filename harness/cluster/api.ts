@@ -27,7 +27,9 @@ export interface Api {
 
 export const STRATEGIC_MERGE = setHeaderOptions("Content-Type", PatchStrategy.StrategicMergePatch);
 
-const CALL_TIMEOUT_MS = 60_000;
+export const CALL_TIMEOUT_MS = 60_000;
+
+export class ApiUnreachable extends Error {}
 
 export function connectApi(kubeconfig: string): Api {
   const config = new KubeConfig();
@@ -69,5 +71,5 @@ export function describeApiError(error: unknown): string | undefined {
     }
   }
   const isFromFetch = error instanceof Error && "type" in error && ["FetchError", "AbortError"].includes(error.name);
-  return isFromFetch ? messageOf(error) : undefined;
+  return isFromFetch || error instanceof ApiUnreachable ? messageOf(error) : undefined;
 }

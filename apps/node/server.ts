@@ -1,0 +1,69 @@
+// The sample server. ON_SIGNAL chooses how it shuts down: none, exit, close or drain.
+//   /ready, /live   for the kubelet's probes
+//   /work?ms=N      answers after N milliseconds, and reads the request's body only then
+import { writeSync } from "node:fs";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+
+const { ON_SIGNAL = "drain", LAME_DUCK_SECONDS = "3", PORT = "8080", POD_UID = "" } = process.env;
+
+let lines = 0;
+let draining = false;
+
+// Written at once, so that SIGKILL loses nothing, and numbered, so that a reader can tell if it did.
+function log(type: string, fields: object = {}): void {
+  writeSync(1, `${JSON.stringify({ type, line: ++lines, atMs: Date.now(), ...fields })}\n`);
+}
+
+function answer(response: ServerResponse, status: number): void {
+  // Only the server can move a kept-alive connection off this pod.
+  if (draining) response.setHeader("connection", "close");
+  response.statusCode = status;
+  response.setHeader("x-pod", POD_UID).end(`${status}\n`);
+}
+
+function handle(request: IncomingMessage, response: ServerResponse): void {
+  const [path, query] = (request.url ?? "").split("?");
+  if (path === "/live") return answer(response, 200);
+  if (path === "/ready") return answer(response, draining ? 503 : 200);
+  log("request", { id: request.headers["x-request-id"] });
+  if (path !== "/work") return answer(response, 404);
+  const ms = Number(new URLSearchParams(query).get("ms"));
+  setTimeout(() => request.once("end", () => answer(response, 200)).resume(), ms);
+}
+
+// Longer than any client's idle time, so that it is always the client that closes an idle connection.
+const server = createServer({ keepAliveTimeout: 65_000 }, handle);
+
+function close(): void {
+  server.close(() => process.exit(0));
+  server.closeIdleConnections();
+  log("stopped-listening");
+}
+
+const behaviours: Record<string, (() => void) | null> = {
+  none: null,
+  exit: () => process.exit(0),
+  close,
+  drain() {
+    draining = true;
+    setTimeout(close, Number(LAME_DUCK_SECONDS) * 1000);
+  },
+};
+
+const behaviour = behaviours[ON_SIGNAL];
+if (behaviour === undefined) {
+  console.error(`ON_SIGNAL must be one of ${Object.keys(behaviours).join(", ")}, not "${ON_SIGNAL}"`);
+  process.exit(2);
+}
+if (behaviour) {
+  process.on("SIGTERM", (signal) => {
+    log("signal", { signal });
+    behaviour();
+  });
+}
+process.on("exit", (code) => log("exit", { code }));
+
+server.listen(Number(PORT), () => {
+  log("listening", { port: (server.address() as AddressInfo).port, pid: process.pid, hasHandler: behaviour !== null });
+});

@@ -1,0 +1,73 @@
+import type { Recorded } from "../record/entries.js";
+import type { Repeat } from "./repeats.js";
+import { countBy } from "./requests.js";
+import type { Termination } from "./terminations.js";
+import { plural } from "./wording.js";
+
+/** Each function here lists reasons that stand in the way of a pass, with what to change. */
+
+export function gapsIn({ harness }: Recorded): string[] {
+  return harness.flatMap((entry) => (entry.type === "gap" ? entry.detail : []));
+}
+
+export function doubtsAboutRecord(recorded: Recorded): string[] {
+  const neverReady = recorded.harness.flatMap((entry) =>
+    entry.type === "not-ready" ? `The workload never got ready. ${entry.detail}` : [],
+  );
+  const holes = Object.entries(recorded)
+    .filter(([, entries]: [string, { seq: number }[]]) => entries.some(({ seq }, index) => seq !== index + 1))
+    .map(([source]) => `The record has a gap: lines of ${source}.ndjson are missing. Run the trial again.`);
+  return [...neverReady, ...gapsIn(recorded), ...holes];
+}
+
+export function doubtsAboutBaseline({ repeat, baselineFailures }: Repeat): string[] {
+  if (baselineFailures.length === 0) return [];
+  const kinds = Object.entries(countBy(baselineFailures, ({ error }) => error)).map(
+    ([error, count]) => `${count} × ${error}`,
+  );
+  return [
+    `The baseline of repeat ${repeat} had errors before anything was disrupted (${kinds.join(", ")}). ` +
+      "Make the workload answer cleanly at rest first.",
+  ];
+}
+
+/** For a repeat that ran to its end. One that did not has a better reason than anything missing from it. */
+export function doubtsAboutRepeat(facts: Repeat, terminations: Termination[]): string[] {
+  const { repeat, settlement } = facts;
+  const doubts: string[] = [];
+  if (!facts.isWhole)
+    doubts.push(`The record has a gap: some requests of repeat ${repeat} have no end. Run the trial again.`);
+  for (const { via, connection } of facts.baselineFailures.length === 0 ? facts.silentStreams : []) {
+    doubts.push(
+      `The ${via} ${connection} stream carried too little in repeat ${repeat}. Raise --rate or \`traffic.baseline\`.`,
+    );
+  }
+
+  const unfinished = settlement?.outcome === "unfinished" ? settlement.detail : undefined;
+  if (terminations.length === 0) {
+    doubts.push(`No pod was replaced in repeat ${repeat}, so nothing was tested. ${unfinished ?? ""}`.trim());
+  } else if (unfinished !== undefined) {
+    doubts.push(`The disruption did not finish in repeat ${repeat}. ${unfinished}`);
+  } else if (
+    settlement?.outcome === "settled" &&
+    terminations.filter(({ gone }) => gone).length < facts.victims.length
+  ) {
+    doubts.push(`The record has a gap: not every pod of repeat ${repeat} was seen to go. Run the trial again.`);
+  }
+  return [...doubts, ...doubtsAboutPods(terminations)];
+}
+
+function doubtsAboutPods(terminations: Termination[]): string[] {
+  const doubt = (test: (termination: Termination) => boolean, what: string): string[] => {
+    const names = terminations.filter(test).map(({ name }) => name);
+    return names.length === 0 ? [] : [`${plural(names.length, "pod")} (${names.join(", ")}) ${what}`];
+  };
+  return [
+    ...doubt(
+      ({ reached }) => !reached,
+      "had no traffic just before stopping. Check the Service's selector, or raise --rate.",
+    ),
+    ...doubt(({ gone, exits }) => gone && !exits, "went with no exit code on record, so SIGKILL cannot be ruled out."),
+    ...doubt(({ gone, logIsWhole }) => gone && !logIsWhole, "left an incomplete log. Run the trial again."),
+  ];
+}

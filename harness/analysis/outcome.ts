@@ -1,0 +1,19 @@
+import { EXIT } from "../errors.js";
+import type { Ending } from "../record/run-file.js";
+import type { Expectation } from "../scenario/trial.js";
+import type { Finding, Outcome, Verdict } from "./result.js";
+
+export function outcomeOf(expect: Expectation, verdict: Verdict, findings: Finding[], hasDoubts: boolean): Outcome {
+  if (verdict === "inconclusive") return "inconclusive";
+  if (expect.verdict === "any") return "expected";
+  if (expect.verdict !== verdict) return "unexpected";
+  if (expect.because.every((reason) => findings.some(({ id }) => id === reason))) return "expected";
+  // The missing reason may be in the missing evidence.
+  return hasDoubts ? "inconclusive" : "unexpected";
+}
+
+export function exitCodeOf(outcomes: Outcome[], ending: Ending | null): number {
+  if (ending && ending.kind !== "finished") return ending.exitCode;
+  if (outcomes.includes("unexpected")) return EXIT.unexpected;
+  return !ending || outcomes.includes("inconclusive") ? EXIT.inconclusive : EXIT.expected;
+}

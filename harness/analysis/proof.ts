@@ -1,0 +1,34 @@
+import type { Stream } from "../scenario/trial.js";
+import { largest, type Request } from "./requests.js";
+import type { Proof } from "./result.js";
+import type { Termination } from "./terminations.js";
+
+const CONFIDENCE = 0.95;
+// A connection that has been idle for longer has been closed.
+const STILL_OPEN_MS = 2500;
+
+/** What a pass shows, and what it does not. Failures come in bursts, so the sample is the repeat and not the request. */
+export function proofOf(streams: Stream[], requests: Request[], terminations: Termination[], repeats: number): Proof {
+  const inFlight = terminations.flatMap((termination) => termination.inFlight);
+  const hadKeptAlive = ({ pod, fromMs }: Termination): boolean =>
+    requests.some(
+      (request) =>
+        request.pod === pod &&
+        streams[request.stream]?.connection === "keep-alive" &&
+        request.endMs >= fromMs - STILL_OPEN_MS,
+    );
+  const untested = [
+    ...(inFlight.length === 0 ? ["the drain, since no request was in flight at the signal"] : []),
+    ...(terminations.some(hadKeptAlive) ? [] : ["kept-alive connections, since none was open to a stopping pod"]),
+    ...(streams.some(({ connection }) => connection === "fresh")
+      ? []
+      : ["new connections, since no stream opened any"]),
+    "your own ingress or load balancer",
+  ];
+  return {
+    inFlightAtSignal: inFlight.length,
+    longestRequestMs: largest(inFlight.map(({ startMs, endMs }) => endMs - startMs)),
+    lossChanceBelow: 1 - (1 - CONFIDENCE) ** (1 / repeats),
+    untested,
+  };
+}

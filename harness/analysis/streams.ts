@@ -1,0 +1,30 @@
+import type { Stream } from "../scenario/trial.js";
+import type { Repeat } from "./repeats.js";
+import { countBy, type Request } from "./requests.js";
+import type { StreamResult } from "./result.js";
+
+export function streamResults(streams: Stream[], requests: Request[]): StreamResult[] {
+  return streams.map(({ via, connection }, index) => {
+    const own = requests.filter(({ stream }) => stream === index);
+    const ok = own.filter(({ error }) => error === undefined).length;
+    return { via, connection, engine: "undici", sent: own.length, ok, errors: countBy(own, ({ error }) => error) };
+  });
+}
+
+/** The longest time for which every request that one stream sent failed. Each stands for its slot in the schedule. */
+export function longestOutageMs(repeats: Repeat[], rate: number): number {
+  let longestMs = 0;
+  for (const { requests } of repeats) {
+    const failingSinceMs = new Map<number, number>();
+    for (const { stream, startMs, error } of requests) {
+      if (error === undefined) {
+        failingSinceMs.delete(stream);
+        continue;
+      }
+      const sinceMs = failingSinceMs.get(stream) ?? startMs;
+      failingSinceMs.set(stream, sinceMs);
+      longestMs = Math.max(longestMs, startMs - sinceMs + 1000 / rate);
+    }
+  }
+  return Math.round(longestMs);
+}

@@ -1,0 +1,34 @@
+import type { IncomingMessage } from "node:http";
+import { request, type RequestOptions } from "node:https";
+import { json, text } from "node:stream/consumers";
+import { ApiException } from "@kubernetes/client-node";
+import { ApiUnreachable, CALL_TIMEOUT_MS, type Api } from "./api.js";
+
+interface RawOptions {
+  method?: string;
+  body?: string;
+  signal: AbortSignal;
+}
+
+/** For what the typed client gets wrong: it drops fields that it does not know, and never notices that a log was cut. */
+export async function openResponse(api: Api, path: string, options: RawOptions): Promise<IncomingMessage> {
+  const { method, body, signal } = options;
+  const requestOptions: RequestOptions = { method, signal, headers: { "content-type": "application/json" } };
+  await api.config.applyToHTTPSOptions(requestOptions);
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request(`${api.config.getCurrentCluster()?.server}${path}`, requestOptions, resolve)
+      .on("error", (error) => reject(new ApiUnreachable(error.message)))
+      .end(body);
+  });
+  const status = response.statusCode ?? 0;
+  if (status >= 300) throw new ApiException(status, path, await text(response), {});
+  return response;
+}
+
+export async function requestJson<T>(api: Api, path: string, options: RawOptions): Promise<T> {
+  const signal = AbortSignal.any([options.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]);
+  const response = await openResponse(api, path, { ...options, signal });
+  return (await json(response).catch((error: Error) => {
+    throw new ApiUnreachable(error.message);
+  })) as T;
+}

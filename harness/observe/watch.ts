@@ -1,0 +1,54 @@
+import { Watch, type KubernetesListObject, type KubernetesObject } from "@kubernetes/client-node";
+import type { Api } from "../cluster/api.js";
+import { requestJson } from "../cluster/raw-api.js";
+import { messageOf } from "../errors.js";
+import { sleep } from "../wait.js";
+
+export interface Watcher<T> {
+  /** Timestamps in `object` are strings, whatever its type says. */
+  onChange(object: T, gone: boolean): void;
+  /** The watch has ended for good, and later changes will not be seen. */
+  onGap(detail: string): void;
+}
+
+/** Reports the objects under `path` and then every change to them, until `signal` aborts. It returns after the first list. */
+export async function watchObjects<T extends KubernetesObject>(
+  api: Api,
+  path: string,
+  watcher: Watcher<T>,
+  signal: AbortSignal,
+): Promise<void> {
+  const list = await requestJson<KubernetesListObject<T>>(api, path, { signal });
+  for (const object of list.items) watcher.onChange(object, false);
+  let resourceVersion = list.metadata?.resourceVersion;
+
+  function watchOnce(): Promise<void> {
+    return new Promise((resolve, reject: (error: Error) => void) => {
+      const onEvent = (type: string, object: T & { message?: string }): void => {
+        if (type === "ERROR") return reject(new Error(object.message));
+        resourceVersion = object.metadata?.resourceVersion;
+        // Outside the client's callback, in which an error would vanish.
+        if (type !== "BOOKMARK") queueMicrotask(() => signal.aborted || watcher.onChange(object, type === "DELETED"));
+      };
+      // However the connection ends, the next one resumes from the last version, so nothing is missed.
+      const started = new Watch(api.config).watch(path, { resourceVersion, allowWatchBookmarks: true }, onEvent, () =>
+        resolve(),
+      );
+      started.then((controller) => {
+        if (signal.aborted) controller.abort();
+        else signal.addEventListener("abort", () => controller.abort(), { signal: controller.signal });
+      }, reject);
+    });
+  }
+
+  async function keepWatching(): Promise<void> {
+    for (;;) {
+      await watchOnce();
+      await sleep(250, signal);
+    }
+  }
+
+  keepWatching().catch((error: unknown) => {
+    if (!signal.aborted) watcher.onGap(`The watch of ${path} broke off: ${messageOf(error)}.`);
+  });
+}

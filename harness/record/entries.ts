@@ -1,0 +1,107 @@
+/**
+ * The lines of a record. Each source has a file of its own, `<source>.ndjson`, in the folder of a trial, a control or a round.
+ * Times are the source's own: `clock` entries relate the harness's to the cluster's.
+ */
+export interface Sources {
+  harness: HarnessEntry;
+  kubernetes: KubernetesEntry;
+  probe: ProbeEntry;
+  nginx: NginxEntry;
+  app: AppEntry;
+}
+
+export interface Stamp {
+  /** Counts from 1 within a file. */
+  seq: number;
+  /** 0 before the first repeat. */
+  repeat: number;
+  atMs: number;
+}
+
+export type Stamped<Entry> = Entry & Stamp;
+
+/** Everything that was recorded in one folder. */
+export type Recorded = { [Source in keyof Sources]: Stamped<Sources[Source]>[] };
+
+export type TrafficPhase = "warm-up" | "baseline" | "disruption";
+
+export type Settlement =
+  | { outcome: "settled" }
+  /** The workload's own fault. */
+  | { outcome: "stalled"; detail: string }
+  /** The disruption could not be carried out, or not be seen to its end. */
+  | { outcome: "unfinished"; detail: string };
+
+export type HarnessEntry =
+  /** `done` is written only when a trial has nothing left to do and all of its evidence is in. */
+  | { type: "phase"; phase: "deploy" | TrafficPhase | "done" }
+  | { type: "not-ready"; detail: string }
+  | { type: "injected"; victims: string[] }
+  | ({ type: "settlement" } & Settlement)
+  | { type: "log-ended"; pod: string }
+  | { type: "gap"; detail: string }
+  /** The cluster's clock is the harness's plus `offsetMs`. */
+  | { type: "clock"; offsetMs: number; roundTripMs: number };
+
+export interface ContainerState {
+  name: string;
+  restarts: number;
+  exit?: { code: number; reason: string; finishedAt: string };
+}
+
+/** Pods are named by their UID, here and in the other sources. */
+export type KubernetesEntry =
+  | {
+      type: "pod";
+      pod: string;
+      name: string;
+      node?: string;
+      address?: string;
+      ready: boolean;
+      deleting: boolean;
+      gone: boolean;
+      graceSeconds?: number;
+      containers: ContainerState[];
+    }
+  | { type: "endpoints"; endpoints: Endpoint[] }
+  | { type: "event"; object: string; reason: string; message: string }
+  | { type: "node"; name: string; ready: boolean };
+
+export interface Endpoint {
+  pod?: string;
+  address: string;
+  ready: boolean;
+  serving: boolean;
+  terminating: boolean;
+}
+
+export type ProbeEntry =
+  | { type: "phase"; phase: TrafficPhase }
+  /** `stream` is an index into the trial's streams. `workMs` is how long the app was asked to take. */
+  | { type: "start"; id: string; stream: number; phase: TrafficPhase; lateMs: number; workMs: number; target?: string }
+  /** `error` is set unless the whole of a 2xx answer arrived. */
+  | { type: "end"; id: string; error?: string; pod?: string; localPort?: number }
+  /** The addresses that the `ingress` path uses from now on. */
+  | { type: "routes"; addresses: string[] }
+  /** The last entry of a repeat. */
+  | { type: "totals"; started: number };
+
+/** `headerTime` and `connectTime` are nginx's own variables: "-" or empty where no pod answered, or accepted. */
+export interface NginxEntry {
+  type: "request";
+  id: string;
+  status: number;
+  upstream: string;
+  connectTime: string;
+  headerTime: string;
+}
+
+/** `line` counts the sample app's own lines, from 1 in each process. */
+export type AppEntry = { pod: string } & (
+  | { type: "listening"; line: number; pid: number; hasHandler: boolean }
+  | { type: "request"; line: number; id: string }
+  | { type: "signal"; line: number; signal: string }
+  | { type: "stopped-listening"; line: number }
+  | { type: "exit"; line: number; code: number }
+  | { type: "output"; text: string }
+);

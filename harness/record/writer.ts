@@ -1,0 +1,57 @@
+import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { EnvironmentError, messageOf } from "../errors.js";
+import type { Sources, Stamp } from "./entries.js";
+import type { RunFile } from "./run-file.js";
+
+/** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */
+export interface Recorder {
+  /** Stamps the entries that bring no repeat of their own. */
+  repeat: number;
+  /** A stamp that the source made is kept. */
+  write<Source extends keyof Sources>(source: Source, ...entries: (Sources[Source] & Partial<Stamp>)[]): void;
+}
+
+export interface RecordWriter {
+  saveRun(run: RunFile): void;
+  recorder(folder: string): Recorder;
+  /** Aborts when the disk refuses a write. Writes come from callbacks, which have nobody to throw to. */
+  failed: AbortSignal;
+}
+
+export function createRecordWriter(recordFolder: string): RecordWriter {
+  const failure = new AbortController();
+  const attempt = (write: () => void): void => {
+    try {
+      write();
+    } catch (error) {
+      failure.abort(new EnvironmentError(`Cannot write the record: ${messageOf(error)}`));
+    }
+  };
+
+  return {
+    failed: failure.signal,
+
+    saveRun: (run) =>
+      attempt(() => {
+        mkdirSync(recordFolder, { recursive: true });
+        writeFileSync(join(recordFolder, "run.json.new"), `${JSON.stringify(run, null, 2)}\n`);
+        renameSync(join(recordFolder, "run.json.new"), join(recordFolder, "run.json"));
+      }),
+
+    recorder(folder) {
+      attempt(() => mkdirSync(join(recordFolder, folder), { recursive: true }));
+      const counts = { harness: 0, kubernetes: 0, probe: 0, nginx: 0, app: 0 };
+      return {
+        repeat: 0,
+        write(source, ...entries) {
+          const lines = entries.map(({ type, ...fields }) => {
+            const stamp: Stamp = { seq: ++counts[source], repeat: this.repeat, atMs: Date.now() };
+            return `${JSON.stringify({ type, ...stamp, ...fields })}\n`;
+          });
+          attempt(() => appendFileSync(join(recordFolder, folder, `${source}.ndjson`), lines.join("")));
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { setMaxListeners } from "node:events";
+import type { Recorder } from "../record/writer.js";
+import { createCollector, recordClock } from "../traffic/collector.js";
+import { allEnded, sleep } from "../wait.js";
+import { baseline, disrupt, stopTraffic, warmUp, type Stage } from "./repeat.js";
+import type { Subject } from "./subject.js";
+
+const PULL_EVERY_MS = 250;
+const LAST_PULL_DEADLINE_MS = 5000;
+
+/** Takes the subjects through their repeats in step with each other, while the probe's entries flow into the record. */
+export async function runRepeats(
+  subjects: Subject[],
+  round: Omit<Stage, "collector"> & { recorder: Recorder },
+): Promise<void> {
+  const { channel, progress } = round;
+  const collector = createCollector(channel, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
+  const ended = new AbortController();
+  const stage: Stage = { ...round, collector, signal: AbortSignal.any([round.signal, channel.lost, ended.signal]) };
+  setMaxListeners(0, stage.signal);
+  // Of the repeats that have ended.
+  const totals = new Map(subjects.map((subject) => [subject, { sent: 0, failed: 0 }]));
+
+  function showCounts(subject: Subject, current: { sent: number; failed: number }): { sent: number; failed: number } {
+    const earlier = totals.get(subject) ?? { sent: 0, failed: 0 };
+    const sum = { sent: earlier.sent + current.sent, failed: earlier.failed + current.failed };
+    if (subject.trial) progress.trialCounts(subject.trial.id, sum.sent, sum.failed);
+    return sum;
+  }
+
+  async function keepPulling(): Promise<never> {
+    for (;;) {
+      await collector.pull();
+      for (const subject of subjects) {
+        const status = collector.statusOf(subject.key);
+        if (status) showCounts(subject, status);
+      }
+      await sleep(PULL_EVERY_MS, stage.signal);
+    }
+  }
+
+  /** Returns the subject if it has another repeat to run. */
+  async function finishRepeat(subject: Subject, repeat: number): Promise<Subject[]> {
+    const { trial } = subject;
+    if (!trial) return [];
+    const settled = await disrupt(stage, subject, trial);
+    totals.set(subject, showCounts(subject, await stopTraffic(stage, subject)));
+    const goesOn = settled && repeat < trial.repeat;
+    if (!goesOn) subject.recorder.write("harness", { type: "phase", phase: "done" });
+    progress.trialStep(trial.id, goesOn ? "waiting" : settled ? "done" : "gave up", repeat, trial.repeat);
+    return goesOn ? [subject] : [];
+  }
+
+  // The first step to fail ends the waits of the others.
+  const together = <T>(steps: Promise<T>[]): Promise<T[]> =>
+    allEnded(steps.map((step) => step.catch((error: unknown) => (ended.abort(error), Promise.reject(error as Error)))));
+
+  void keepPulling().catch((error: unknown) => ended.abort(error));
+  try {
+    const controls = subjects.filter(({ trial }) => !trial);
+    let trials = subjects.filter(({ trial }) => trial);
+    for (let repeat = 1; trials.length > 0; repeat++) {
+      round.recorder.repeat = repeat;
+      await recordClock(channel, round.recorder);
+      await together([...controls, ...trials].map((subject) => warmUp(stage, subject, repeat)));
+      await together([...controls, ...trials].map((subject) => baseline(stage, subject)));
+      trials = (await together(trials.map((subject) => finishRepeat(subject, repeat)))).flat();
+      await together(controls.map((subject) => stopTraffic(stage, subject)));
+    }
+  } catch (error) {
+    stage.signal.throwIfAborted();
+    throw error;
+  } finally {
+    ended.abort();
+    // An interrupted run keeps what the probe has seen.
+    const impatience = setTimeout(() => channel.close(), LAST_PULL_DEADLINE_MS);
+    await collector.pull().catch(() => undefined);
+    clearTimeout(impatience);
+  }
+}

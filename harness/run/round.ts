@@ -1,0 +1,117 @@
+import { setMaxListeners } from "node:events";
+import { describeApiError } from "../cluster/api.js";
+import type { Cluster } from "../cluster/cluster.js";
+import { observeNodes } from "../observe/nodes.js";
+import type { RoundPlan, RunFile } from "../record/run-file.js";
+import type { Recorder, RecordWriter } from "../record/writer.js";
+import { ProbeLost, type Channel } from "../traffic/channel.js";
+import { launchProbe } from "../traffic/launch.js";
+import { allEnded } from "../wait.js";
+import { createNamespace } from "../workload/namespaces.js";
+import type { Progress } from "./progress.js";
+import { longestRepeatSeconds } from "./repeat.js";
+import { runRepeats } from "./repeats.js";
+import { controlOn, deploySubject, openSubject, type Subject, type SubjectSpec } from "./subject.js";
+
+export interface RoundContext {
+  cluster: Cluster;
+  run: RunFile;
+  writer: RecordWriter;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+/** Runs the trials of a round side by side, and records them. The caller removes the namespaces. */
+export async function runRound(plan: RoundPlan, context: RoundContext): Promise<void> {
+  const { cluster, run, writer, progress, signal } = context;
+  const recorder = writer.recorder(plan.folder);
+  const prefix = `drainlab-${run.runId}-r${plan.round}`;
+  const specs = subjectsOf(plan, prefix, context);
+  // Observing outlasts an interruption, so that what was seen until the end is recorded.
+  const observing = new AbortController();
+  setMaxListeners(0, observing.signal, signal);
+  let channel: Channel | undefined;
+
+  progress.showTrials(plan.trials.map(({ id }) => id));
+  try {
+    for (const { trial } of specs) if (trial) progress.trialStep(trial.id, "deploying", 0, trial.repeat);
+    await observeNodes(cluster.api, recorder, observing.signal);
+    await createNamespace(cluster.api, `${prefix}-probe`, run.runId);
+    const subjects = await allEnded(specs.map((spec) => openSubject(cluster, spec, run.runId, observing.signal)));
+
+    const targets = subjects.map(({ target }) => target);
+    const probe = { namespace: `${prefix}-probe`, targets, deadlineSeconds: longestRoundSeconds(specs), signal };
+    const launched = launchProbe(cluster, probe).then((opened) => (channel = opened));
+    const deployed = deployAll(subjects, recorder, context);
+    await allEnded<unknown>([launched, deployed]);
+    await runRepeats(await deployed, { api: cluster.api, channel: await launched, recorder, progress, signal });
+  } catch (error) {
+    signal.throwIfAborted();
+    recorder.write("harness", { type: "gap", detail: describeBreak(error) });
+  } finally {
+    channel?.close();
+    observing.abort();
+    progress.showTrials([]);
+  }
+}
+
+function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, writer }: RoundContext): SubjectSpec[] {
+  const place = (key: string, folder: string): Pick<SubjectSpec, "key" | "namespace" | "recorder"> => ({
+    key,
+    namespace: `${prefix}-${key}`,
+    recorder: writer.recorder(folder),
+  });
+  const trials = plan.trials.flatMap(({ id, folder }, index) =>
+    run.trials
+      .filter((trial) => trial.id === id)
+      .map((trial) => ({ ...trial, trial, ...place(`t${index + 1}`, folder) })),
+  );
+  const workers = cluster.nodes.filter(({ isWorker }) => isWorker);
+  const controls = plan.controls.map((folder, index) => ({
+    ...controlOn(workers[index]?.name ?? ""),
+    ...place(`c${index + 1}`, folder),
+  }));
+  return [...trials, ...controls];
+}
+
+function longestRoundSeconds(specs: SubjectSpec[]): number {
+  const trials = specs.flatMap(({ trial }) => trial ?? []);
+  const repeats = Math.max(...trials.map(({ repeat }) => repeat));
+  return (
+    Math.max(...specs.map((spec) => spec.readyTimeoutSeconds)) + repeats * Math.max(...trials.map(longestRepeatSeconds))
+  );
+}
+
+/** Returns the subjects that got ready. The others have their reason recorded, and hold nobody up. */
+async function deployAll(
+  subjects: Subject[],
+  round: Recorder,
+  { cluster, progress, signal }: RoundContext,
+): Promise<Subject[]> {
+  const ready = await allEnded(
+    subjects.map(async (subject) => {
+      const detail = await deploySubject(cluster, subject, signal);
+      const { trial, recorder, namespace } = subject;
+      if (detail === undefined) return [subject];
+      if (trial) {
+        recorder.write("harness", { type: "not-ready", detail }, { type: "phase", phase: "done" });
+        progress.trialStep(trial.id, "gave up", 0, trial.repeat);
+        // Pods that crash over and over would load the machine.
+        await cluster.api.core.deleteNamespace({ name: namespace });
+      } else {
+        round.write("harness", { type: "gap", detail: `A control pod never got ready. ${detail}` });
+      }
+      return [];
+    }),
+  );
+  const controlsAreReady = ready.every((kept, index) => kept.length > 0 || subjects[index]?.trial);
+  return controlsAreReady ? ready.flat() : [];
+}
+
+// These end a round, and leave its unfinished trials inconclusive. Any other error ends the run.
+function describeBreak(error: unknown): string {
+  if (error instanceof ProbeLost) return `The probe died or was cut off: ${error.message}. Run the trial again.`;
+  const apiError = describeApiError(error);
+  if (apiError === undefined) throw error;
+  return `A call to the Kubernetes API failed: ${apiError}. If the machine is busy, lower --parallel.`;
+}

@@ -1,0 +1,56 @@
+import type { RoundPlan } from "../record/run-file.js";
+import type { Trial } from "../scenario/trial.js";
+
+// Measured on 2 cores: beyond these, the machine fails apps that are correct.
+const REQUESTS_PER_SECOND_PER_CORE = 120;
+const PODS_PER_CORE = 12;
+// Whatever the cores, the log of each pod takes an inotify instance, of which a stock Ubuntu has 128.
+const MAX_PODS = 32;
+
+export const CONTROL_RATE = 5;
+
+export interface Machine {
+  cores: number;
+  workers: number;
+}
+
+export function capacityOf({ cores }: Machine): { requestsPerSecond: number; pods: number } {
+  return { requestsPerSecond: cores * REQUESTS_PER_SECOND_PER_CORE, pods: Math.min(MAX_PODS, cores * PODS_PER_CORE) };
+}
+
+function requestsPerSecond(trials: Trial[], machine: Machine): number {
+  const controls = machine.workers * CONTROL_RATE;
+  return trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.length, controls);
+}
+
+/** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. */
+export function planRounds(trials: Trial[], machine: Machine, parallel: number | null): RoundPlan[] {
+  const capacity = capacityOf(machine);
+  const fits = (group: Trial[]): boolean =>
+    parallel === null
+      ? requestsPerSecond(group, machine) <= capacity.requestsPerSecond &&
+        group.reduce((pods, { settings }) => pods + settings.replicas, 0) <= capacity.pods
+      : group.length <= parallel;
+
+  const groups: Trial[][] = [];
+  for (const trial of trials) {
+    const group = groups.findLast(([first]) => first?.disruption === trial.disruption);
+    if (group && fits([...group, trial])) group.push(trial);
+    else groups.push([trial]);
+  }
+
+  return groups.map((group, index) => {
+    const folder = `round-${index + 1}`;
+    return {
+      round: index + 1,
+      folder,
+      // The number keeps names apart that differ only in case, which macOS would not.
+      trials: group.map(({ id, variant }, place) => ({
+        id,
+        folder: `${folder}/${place + 1}-${variant.slice(0, 100)}`,
+      })),
+      controls: Array.from({ length: machine.workers }, (_, worker) => `${folder}/control-${worker + 1}`),
+      requestsPerSecond: requestsPerSecond(group, machine),
+    };
+  });
+}

@@ -1,0 +1,100 @@
+import { randomBytes } from "node:crypto";
+import { describeCluster, type Cluster } from "../cluster/cluster.js";
+import type { Context } from "../cluster/context.js";
+import { reasonFor } from "../cluster/failure.js";
+import { deleteCluster, provideCluster } from "../cluster/lifecycle.js";
+import { withClusterLock } from "../cluster/lock.js";
+import type { NodeImageName } from "../cluster/node-image/node-image.js";
+import { EXIT, messageOf, UserFacingError } from "../errors.js";
+import { Interruption } from "../interruption.js";
+import { VERSION } from "../package-files.js";
+import { FORMAT_VERSION, type Ending, type RunFile } from "../record/run-file.js";
+import { createRecordWriter, type RecordWriter } from "../record/writer.js";
+import type { Trial } from "../scenario/trial.js";
+import { listOurNamespaces, removeOurNamespaces } from "../workload/namespaces.js";
+import type { Progress } from "./progress.js";
+import { runRound } from "./round.js";
+import { capacityOf, planRounds } from "./rounds.js";
+
+export interface RunOptions {
+  recordFolder: string;
+  /** Trials to a round. Null fits the rounds to the machine. */
+  parallel: number | null;
+  nodeImage: NodeImageName | undefined;
+  progress: Progress;
+}
+
+/** Runs the trials and writes their record, which also says how the run ended. Nothing is judged here. */
+export async function recordRun(trials: Trial[], options: RunOptions, outer: Context): Promise<void> {
+  const writer = createRecordWriter(options.recordFolder);
+  const run: RunFile = {
+    formatVersion: FORMAT_VERSION,
+    runId: randomBytes(3).toString("hex"),
+    startedAtMs: Date.now(),
+    endedAtMs: null,
+    versions: { drainlab: VERSION, node: process.version },
+    options: { parallel: options.parallel },
+    trials,
+    cluster: null,
+    rounds: [],
+    ending: null,
+  };
+  writer.saveRun(run);
+  writer.failed.throwIfAborted();
+
+  const signal = AbortSignal.any([outer.signal, writer.failed]);
+  try {
+    await withClusterLock({ ...outer, signal }, async (context) => {
+      const cluster = await provideCluster(options.nodeImage, context);
+      try {
+        await runRounds(cluster, run, writer, options.progress, context);
+      } finally {
+        if (cluster.state.kept) await removeOurNamespaces(cluster.api);
+        else await deleteCluster(context);
+      }
+    });
+    signal.throwIfAborted();
+    run.ending = { kind: "finished" };
+  } catch (error) {
+    run.ending = endingOf(reasonFor(error, signal));
+  }
+  writer.saveRun({ ...run, endedAtMs: Date.now() });
+  writer.failed.throwIfAborted();
+}
+
+async function runRounds(
+  cluster: Cluster,
+  run: RunFile,
+  writer: RecordWriter,
+  progress: Progress,
+  { signal }: Context,
+): Promise<void> {
+  run.cluster = await describeCluster(cluster);
+  const machine = { cores: run.cluster.cores, workers: cluster.nodes.filter(({ isWorker }) => isWorker).length };
+  run.rounds = planRounds(run.trials, machine, run.options.parallel);
+  writer.saveRun(run);
+
+  const leftovers = await listOurNamespaces(cluster.api);
+  if (leftovers.length > 0) progress.note(`Removing ${leftovers.length} namespaces that an earlier run left behind`);
+
+  for (const plan of run.rounds) {
+    await removeOurNamespaces(cluster.api);
+    signal.throwIfAborted();
+    const size = `${plan.trials.length} ${plan.trials.length === 1 ? "trial" : "trials"}`;
+    progress.note(`Round ${plan.round} of ${run.rounds.length}: ${size}, ${plan.requestsPerSecond} requests a second`);
+    const carried = capacityOf(machine).requestsPerSecond;
+    if (plan.requestsPerSecond > carried) {
+      progress.note(
+        `Warning: ${machine.cores} cores carry about ${carried} requests a second, so trials may be inconclusive`,
+      );
+    }
+    await runRound(plan, { cluster, run, writer, progress, signal });
+  }
+}
+
+function endingOf(error: unknown): Ending {
+  if (error instanceof Interruption) return { kind: "interrupted", signal: error.signal, exitCode: error.exitCode };
+  if (error instanceof UserFacingError) return { kind: "broke-off", message: error.message, exitCode: error.exitCode };
+  const message = `This is a bug in drainlab: ${(error instanceof Error && error.stack) || messageOf(error)}`;
+  return { kind: "broke-off", message, exitCode: EXIT.bug };
+}

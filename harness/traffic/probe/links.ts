@@ -1,0 +1,34 @@
+import { buildConnector, Client, type Dispatcher } from "undici";
+import { send, type Answer, type Request } from "./send.js";
+
+/** One connection to the app, the probe's own or nginx's. It is opened again when the other end has closed it. */
+export interface Link {
+  send(request: Request): Promise<Answer>;
+  close(): void;
+}
+
+// nginx.conf has the same two limits.
+const connector = buildConnector({ timeout: 5000 });
+const IDLE_MS = 2500;
+
+export function directLink(service: string, keepAlive: boolean): Link {
+  let localPort: number | undefined;
+  const client = new Client(`http://${service}`, {
+    keepAliveTimeout: IDLE_MS,
+    keepAliveMaxTimeout: IDLE_MS,
+    connect: (options, done) =>
+      connector(options, (...result) => {
+        localPort = result[1]?.localPort;
+        done(...result);
+      }),
+  });
+  return {
+    send: async (request) => ({ ...(await send(client, request, { close: !keepAlive })), localPort }),
+    close: () => void client.close(),
+  };
+}
+
+/** `upstream` is the name of one in nginx's configuration, which keeps its connection, or an `address:port`, which does not. */
+export function nginxLink(nginx: Dispatcher, upstream: string, onClose: () => void = () => undefined): Link {
+  return { send: (request) => send(nginx, request, { headers: { "x-upstream": upstream } }), close: onClose };
+}

@@ -1,0 +1,41 @@
+import { appendFileSync, closeSync, openSync, readSync } from "node:fs";
+import { join } from "node:path";
+import type { ProbeEntry } from "../../record/entries.js";
+import type { Commands, ProbeLine } from "../protocol.js";
+
+const FLUSH_EVERY_MS = 200;
+const CHUNK_BYTES = 256 * 1024;
+
+/** The probe's entries and nginx's, in a folder from which the harness pulls them. A pod's own log would rotate. */
+export interface Logs {
+  append(subject: string, repeat: number, entry: ProbeEntry): void;
+  read: Commands["read"];
+}
+
+export function openLogs(folder: string): Logs {
+  const counts = new Map<string, number>();
+  const chunk = Buffer.alloc(CHUNK_BYTES);
+  let unwritten = "";
+
+  function flush(): void {
+    appendFileSync(join(folder, "probe.ndjson"), unwritten);
+    unwritten = "";
+  }
+  setInterval(flush, FLUSH_EVERY_MS).unref();
+
+  return {
+    append(subject, repeat, entry) {
+      const seq = (counts.get(subject) ?? 0) + 1;
+      counts.set(subject, seq);
+      unwritten += `${JSON.stringify({ subject, seq, repeat, atMs: Date.now(), ...entry } satisfies ProbeLine)}\n`;
+    },
+    read(log, offset) {
+      flush();
+      const file = openSync(join(folder, `${log}.ndjson`), "r");
+      const length = readSync(file, chunk, 0, CHUNK_BYTES, offset);
+      closeSync(file);
+      const whole = chunk.subarray(0, length).lastIndexOf("\n") + 1;
+      return { text: chunk.toString("utf8", 0, whole), offset: offset + whole, more: length === CHUNK_BYTES };
+    },
+  };
+}

@@ -1,0 +1,83 @@
+/** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
+import type { ProbeEntry, Stamped, TrafficPhase } from "../record/entries.js";
+import type { Stream } from "../scenario/trial.js";
+
+export const CONTROL_PORT = 9000;
+export const NGINX_PORT = 8080;
+
+/** One repeat's traffic to one workload. `subject` is a short key, unique in the round. */
+export interface FlowSpec {
+  subject: string;
+  repeat: number;
+  /** `address:port` of the Service. */
+  service: string;
+  replicas: number;
+  streams: Stream[];
+  rate: number;
+  /** Whether some requests are held open. */
+  holds: boolean;
+}
+
+export interface FlowStatus {
+  repeat: number;
+  /** Every pod has answered and has its kept-alive connections, and every stream has been clean for a while. */
+  warm: boolean;
+  openWarmUpRequests: number;
+  /** Of the requests that count. */
+  sent: number;
+  failed: number;
+}
+
+export type Log = "probe" | "nginx";
+export type ProbeLine = Stamped<ProbeEntry> & { subject: string };
+
+export interface Commands {
+  now(this: void): number;
+  start(this: void, spec: FlowSpec): void;
+  enter(this: void, subject: string, phase: TrafficPhase): void;
+  route(this: void, subject: string, addresses: string[]): void;
+  /** Answers when the last request has ended. */
+  stop(this: void, subject: string): Promise<FlowStatus>;
+  status(this: void): Record<string, FlowStatus>;
+  /** Whole lines from a byte offset on. */
+  read(this: void, log: Log, offset: number): { text: string; offset: number; more: boolean };
+}
+
+export interface Call {
+  id: number;
+  command: keyof Commands;
+  args: unknown[];
+}
+
+export interface Reply {
+  id: number;
+  result?: unknown;
+  error?: string;
+}
+
+export function requestId(subject: string, repeat: number, count: number): string {
+  return `${subject}.${repeat}.${count}`;
+}
+
+export function parseRequestId(id: string): { subject: string; repeat: number } {
+  const [subject = "", repeat] = id.split(".");
+  return { subject, repeat: Number(repeat) };
+}
+
+// A connection stays with one pod, so a single one could miss the pod that stops.
+const CONNECTIONS_PER_POD = 4;
+// Each is used at least this often, or it would be closed as idle and the stream would silently be a fresh one.
+const MAX_IDLE_SECONDS = 1.6;
+
+export function connectionsPerPod({ rate, replicas }: Pick<FlowSpec, "rate" | "replicas">): number {
+  return Math.max(1, Math.min(CONNECTIONS_PER_POD, Math.floor((rate * MAX_IDLE_SECONDS) / replicas)));
+}
+
+/**
+ * nginx hands a request whichever kept-alive connection it likes. So each gets an upstream of its own, and the probe
+ * picks one by name. The spare ones are for reopening, and for when all are busy.
+ */
+export function upstreamNames(spec: Pick<FlowSpec, "subject" | "rate" | "replicas">): string[] {
+  const count = 4 * connectionsPerPod(spec) * spec.replicas;
+  return Array.from({ length: count }, (_, index) => `${spec.subject}-${index}`);
+}

@@ -1,0 +1,92 @@
+import { readFile } from "node:fs/promises";
+import type { V1ConfigMap, V1Container, V1Deployment, V1LifecycleHandler, V1Service } from "@kubernetes/client-node";
+import { packageFile } from "../package-files.js";
+import type { Pid1, PreStop, Settings } from "../scenario/trial.js";
+import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "./restricted.js";
+
+/** The name of the Deployment, its container, its Service and its ConfigMap. */
+export const APP = "app";
+export const APP_PORT = 8080;
+
+const labels = { app: APP };
+
+const COMMANDS: Record<Pid1, string[]> = {
+  node: ["node", "server.js"],
+  init: ["node", "server.js"],
+  shell: ["sh", "-c", "node server.js"],
+  "shell-exec": ["sh", "-c", "exec node server.js"],
+  npm: ["npm", "start"],
+};
+
+/** The app is mounted into a stock image, so that there is nothing to publish. */
+export async function appConfigMap(): Promise<V1ConfigMap> {
+  const data = {
+    "server.js": await readFile(packageFile("dist/apps/node/server.js"), "utf8"),
+    "package.json": await readFile(packageFile("apps/node/package.json"), "utf8"),
+  };
+  return { metadata: { name: APP }, immutable: true, data };
+}
+
+export function appService(): V1Service {
+  return { metadata: { name: APP }, spec: { selector: labels, ports: [{ name: "http", port: APP_PORT }] } };
+}
+
+export function appDeployment(settings: Settings, image: string): V1Deployment {
+  return {
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    metadata: { name: APP },
+    spec: {
+      replicas: settings.replicas,
+      selector: { matchLabels: labels },
+      strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: "25%" } },
+      template: {
+        metadata: { labels },
+        spec: {
+          ...RESTRICTED_POD,
+          terminationGracePeriodSeconds: settings.graceSeconds,
+          shareProcessNamespace: settings.pid1 === "init",
+          containers: [appContainer(settings, image)],
+          volumes: [{ name: APP, configMap: { name: APP } }],
+        },
+      },
+    },
+  };
+}
+
+function appContainer(settings: Settings, image: string): V1Container {
+  return {
+    name: APP,
+    image,
+    imagePullPolicy: "IfNotPresent",
+    workingDir: "/app",
+    command: COMMANDS[settings.pid1],
+    env: [
+      { name: "ON_SIGNAL", value: settings.onSignal },
+      { name: "LAME_DUCK_SECONDS", value: String(settings.lameDuckSeconds) },
+      { name: "POD_UID", valueFrom: { fieldRef: { fieldPath: "metadata.uid" } } },
+      { name: "HOME", value: "/tmp" },
+      // npm would otherwise call its registry.
+      { name: "npm_config_update_notifier", value: "false" },
+    ],
+    ports: [{ name: "http", containerPort: APP_PORT }],
+    // Patient, so that a busy machine does not take a healthy pod out of service.
+    readinessProbe: { httpGet: { path: "/ready", port: APP_PORT }, periodSeconds: 1, timeoutSeconds: 10 },
+    livenessProbe: {
+      httpGet: { path: "/live", port: APP_PORT },
+      periodSeconds: 30,
+      timeoutSeconds: 10,
+      initialDelaySeconds: 30,
+    },
+    lifecycle: settings.preStop ? { preStop: hookOf(settings.preStop) } : undefined,
+    resources: { requests: { cpu: "25m", memory: "48Mi" } },
+    securityContext: RESTRICTED_CONTAINER,
+    volumeMounts: [{ name: APP, mountPath: "/app" }],
+  };
+}
+
+function hookOf(preStop: PreStop): V1LifecycleHandler {
+  if ("exec" in preStop) return { exec: { command: preStop.exec } };
+  if ("sleep" in preStop) return { sleep: { seconds: preStop.sleep } };
+  return { httpGet: { path: preStop.httpGet.path, port: preStop.httpGet.port ?? APP_PORT } };
+}

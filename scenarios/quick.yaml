@@ -1,0 +1,24 @@
+# yaml-language-server: $schema=../schema/scenario.schema.json
+formatVersion: 1
+name: quick
+about: Three variants of shutdown-matrix, rolled out once.
+workload: { app: node }
+disruptions: [rollout]
+repeat: 1
+defaults: { replicas: 2, grace: 8s }
+
+variants:
+  - name: exit-at-once
+    about: Exiting on SIGTERM cuts every request in flight.
+    extends: shutdown-matrix.yaml#exit-at-once
+    expect: fail
+
+  - name: shell-pid1
+    about: "`sh -c` keeps SIGTERM to itself, so the server runs on until SIGKILL."
+    extends: shutdown-matrix.yaml#shell-pid1
+    expect: { verdict: fail, because: [signal-ignored, sigkill] }
+
+  - name: graceful
+    about: A hook, a full drain and enough grace lose nothing.
+    extends: shutdown-matrix.yaml#graceful
+    expect: pass

@@ -1,0 +1,64 @@
+# yaml-language-server: $schema=../schema/scenario.schema.json
+formatVersion: 1
+name: shutdown-matrix
+about: One Node server, stopped in eleven ways.
+workload: { app: node }
+disruptions: [rollout]
+repeat: 2
+defaults: { replicas: 2, grace: 8s, pid1: node, onSignal: drain, preStop: none }
+
+variants:
+  - name: exit-at-once
+    about: Exiting on SIGTERM cuts every request in flight, while new ones are still on their way.
+    set: { onSignal: exit }
+    expect: fail
+
+  - name: no-handler
+    about: As PID 1, Node ignores a SIGTERM that it has no handler for, and serves on until SIGKILL.
+    set: { onSignal: none }
+    expect: { verdict: fail, because: [signal-ignored, sigkill] }
+
+  - name: shell-pid1
+    about: A correct server is no use under `sh -c`, which keeps SIGTERM to itself.
+    set: { pid1: shell }
+    expect: { verdict: fail, because: [signal-ignored, sigkill] }
+
+  - name: npm-start
+    about: npm passes SIGTERM to its shell and exits, which ends the container with the server still at work.
+    set: { pid1: npm }
+    expect: { verdict: fail, because: [signal-ignored] }
+
+  - name: init-no-handler
+    about: Once the server is not PID 1, a SIGTERM that it has no handler for kills it on the spot.
+    set: { pid1: init, onSignal: none }
+    expect: fail
+
+  - name: close-only
+    about: close() refuses connections that are still routed here, and never ends a busy kept-alive one.
+    set: { onSignal: close }
+    expect: { verdict: fail, because: [sigkill] }
+
+  - name: close-with-prestop
+    about: The textbook fix saves new connections, but no hook moves one that is already open.
+    set: { onSignal: close, preStop: 3s }
+    expect: any
+
+  - name: prestop-exceeds-grace
+    about: The hook spends the whole grace period, and leaves the server 2 s to drain.
+    set: { preStop: 15s, grace: 5s }
+    expect: { verdict: fail, because: [sigkill] }
+
+  - name: prestop-missing-binary
+    about: A hook whose program is not in the image fails at once, so a server that counts on it gets no warning.
+    set: { onSignal: exit, preStop: { exec: [/opt/bin/wait-for-drain] } }
+    expect: { verdict: fail, because: [hook-failed] }
+
+  - name: grace-too-short
+    about: The server drains correctly, but its longest requests outlast the grace period.
+    set: { grace: 2s }
+    expect: { verdict: fail, because: [sigkill] }
+
+  - name: graceful
+    about: "Waits for its routes to go, ends its own connections with `Connection: close`, and finishes every request."
+    set: { preStop: 3s, grace: 30s }
+    expect: pass
