@@ -10,7 +10,7 @@ export default tseslint.config(
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["harness/**/*.ts", "apps/**/*.ts"],
+    files: ["harness/**/*.ts", "apps/**/*.mts"],
     ignores: tests,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

@@ -1,11 +1,8 @@
-// The probe runs from a ConfigMap in a stock Node image, so it must be one file of under 1 MiB.
+// These run from ConfigMaps in a stock Node image, so each must be one file of under 1 MiB.
+// CommonJS, because a round starts dozens of pods and Node's ES module loader adds half again to each start.
 import { build } from "esbuild";
 
-await build({
-  entryPoints: ["harness/traffic/probe/main.ts"],
-  outfile: "dist/probe.cjs",
-  bundle: true,
-  minify: true,
-  platform: "node",
-  target: "node20",
-});
+const options = { bundle: true, platform: "node", format: "cjs", target: "node20" };
+
+await build({ ...options, entryPoints: ["harness/traffic/probe/main.ts"], outfile: "dist/probe.cjs", minify: true });
+await build({ ...options, entryPoints: ["apps/node/server.mts"], outfile: "dist/apps/node/server.cjs" });

@@ -13,9 +13,12 @@ export interface DisruptionTarget {
 
 /** One way to stop pods. */
 export interface Disruption {
+  /** The time between the injections of trials that run side by side. */
+  staggerMs: number;
   /** How long `settled` may wait. */
   deadlineSeconds(trial: Trial): number;
-  /** Sets the disruption off, and returns the UIDs of the pods that it is to stop. */
-  inject(target: DisruptionTarget): Promise<string[]>;
+  /** The UIDs of the pods that it is to stop. */
+  victims(target: DisruptionTarget): string[];
+  inject(target: DisruptionTarget): Promise<void>;
   settled(target: DisruptionTarget, victims: string[]): Promise<Settlement>;
 }

@@ -14,14 +14,16 @@ function deadlineSeconds({ readyTimeoutSeconds, settings }: Trial): number {
 
 /** What `kubectl rollout restart` does. */
 export const rollout: Disruption = {
+  // Starting a dozen pods in one instant is no quicker, and starves the running ones of CPU.
+  staggerMs: 700,
   deadlineSeconds,
 
-  async inject({ api, namespace, view }) {
-    const victims = [...view.pods.keys()];
+  victims: ({ view }) => [...view.pods.keys()],
+
+  async inject({ api, namespace }) {
     const annotations = { "kubectl.kubernetes.io/restartedAt": new Date().toISOString() };
     const body = { spec: { template: { metadata: { annotations } } } };
     await api.apps.patchNamespacedDeployment({ namespace, name: APP, body }, STRATEGIC_MERGE);
-    return victims;
   },
 
   // `kubectl rollout status` returns while old pods still run. A rollout is over when the last of them is gone.

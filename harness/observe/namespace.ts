@@ -3,8 +3,6 @@ import type { Api } from "../cluster/api.js";
 import { isPodReady } from "../cluster/ready.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
-import { APP } from "../workload/sample-app.js";
-import { recordPodLog } from "./pod-log.js";
 import { watchObjects } from "./watch.js";
 
 /** A workload's namespace as it is now. Every change to it is also recorded. */
@@ -13,8 +11,6 @@ export interface NamespaceView {
   pods: Map<string, V1Pod>;
   deployment: V1Deployment | undefined;
   endpoints: Endpoint[];
-  /** The pods whose logs have not ended yet. */
-  openLogs: Set<string>;
   onEndpoints: () => void;
 }
 
@@ -32,22 +28,15 @@ export async function observeNamespace(
     pods: new Map(),
     deployment: undefined,
     endpoints: [],
-    openLogs: new Set(),
     onEndpoints: () => undefined,
   };
-  const followed = new Set<string>();
   const slices = new Map<string | undefined, Endpoint[]>();
 
   function onPod(pod: V1Pod, gone: boolean): void {
-    const { uid = "", name = "" } = pod.metadata ?? {};
+    const uid = pod.metadata?.uid ?? "";
     recorder.write("kubernetes", podEntry(pod, gone));
     if (gone) view.pods.delete(uid);
     else view.pods.set(uid, pod);
-    const isRunning = pod.status?.containerStatuses?.some((status) => status.name === APP && status.state?.running);
-    if (!isRunning || gone || followed.has(uid)) return;
-    followed.add(uid);
-    view.openLogs.add(uid);
-    void recordPodLog(api, { namespace, name, uid }, recorder, signal).then(() => view.openLogs.delete(uid));
   }
 
   function onSlice(slice: V1EndpointSlice, gone: boolean): void {

@@ -74,21 +74,24 @@ export async function baseline(stage: Stage, subject: Subject): Promise<void> {
 }
 
 /** Returns whether the disruption settled, which another repeat needs. */
-export async function disrupt(stage: Stage, subject: Subject, trial: Trial): Promise<boolean> {
+export async function disrupt(stage: Stage, subject: Subject, trial: Trial, place: number): Promise<boolean> {
   const { api, channel, signal } = stage;
-  const { namespace, view, recorder } = subject;
+  const { namespace, view, logs, recorder } = subject;
   const disruption = DISRUPTION_TABLE[trial.disruption];
   const target = { api, trial, namespace, view, signal };
 
+  await sleep(place * disruption.staggerMs, signal);
+  const victims = disruption.victims(target);
+  await logs.follow(victims);
   await channel.call("enter", subject.key, "disruption");
   announce(stage, subject, "disruption");
-  const victims = await disruption.inject(target);
+  await disruption.inject(target);
   recorder.write("harness", { type: "injected", victims });
   const settlement = await disruption.settled(target, victims);
   recorder.write("harness", { type: "settlement", ...settlement });
 
   await sleep(TAIL_MS, signal);
-  const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && view.openLogs.has(uid));
+  const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && logs.isOpen(uid));
   await waitFor(logsEnded, { timeoutMs: LOG_END_DEADLINE_SECONDS * 1000, signal });
   return settlement.outcome === "settled";
 }

@@ -1,4 +1,4 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { Recorder } from "../record/writer.js";
 import { createCollector, recordClock } from "../traffic/collector.js";
 import { allEnded, sleep } from "../wait.js";
@@ -40,13 +40,16 @@ export async function runRepeats(
   }
 
   /** Returns the subject if it has another repeat to run. */
-  async function finishRepeat(subject: Subject, repeat: number): Promise<Subject[]> {
+  async function finishRepeat(subject: Subject, repeat: number, place: number): Promise<Subject[]> {
     const { trial } = subject;
     if (!trial) return [];
-    const settled = await disrupt(stage, subject, trial);
+    const settled = await disrupt(stage, subject, trial, place);
     totals.set(subject, showCounts(subject, await stopTraffic(stage, subject)));
     const goesOn = settled && repeat < trial.repeat;
-    if (!goesOn) subject.recorder.write("harness", { type: "phase", phase: "done" });
+    if (!goesOn) {
+      await subject.logs.readRest();
+      subject.recorder.write("harness", { type: "phase", phase: "done" });
+    }
     progress.trialStep(trial.id, goesOn ? "waiting" : settled ? "done" : "gave up", repeat, trial.repeat);
     return goesOn ? [subject] : [];
   }
@@ -64,7 +67,7 @@ export async function runRepeats(
       await recordClock(channel, round.recorder);
       await together([...controls, ...trials].map((subject) => warmUp(stage, subject, repeat)));
       await together([...controls, ...trials].map((subject) => baseline(stage, subject)));
-      trials = (await together(trials.map((subject) => finishRepeat(subject, repeat)))).flat();
+      trials = (await together(trials.map((subject, place) => finishRepeat(subject, repeat, place)))).flat();
       await together(controls.map((subject) => stopTraffic(stage, subject)));
     }
   } catch (error) {
@@ -72,9 +75,8 @@ export async function runRepeats(
     throw error;
   } finally {
     ended.abort();
-    // An interrupted run keeps what the probe has seen.
-    const impatience = setTimeout(() => channel.close(), LAST_PULL_DEADLINE_MS);
-    await collector.pull().catch(() => undefined);
-    clearTimeout(impatience);
+    // An interrupted run keeps what the probe and the pods have seen.
+    const rest = Promise.allSettled([collector.pull(), ...subjects.map(({ logs }) => logs.readRest())]);
+    await Promise.race([rest, once(AbortSignal.timeout(LAST_PULL_DEADLINE_MS), "abort")]);
   }
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from "../cluster/cluster.js";
 import { observeNamespace, readyPods, type NamespaceView } from "../observe/namespace.js";
+import { createPodLogs, type PodLogs } from "../observe/pod-logs.js";
 import type { Recorder } from "../record/writer.js";
 import type { Trial } from "../scenario/trial.js";
 import type { Target } from "../traffic/probe-job.js";
@@ -23,6 +24,7 @@ export interface SubjectSpec extends Pick<Trial, "settings" | "patches" | "ready
 
 export interface Subject extends SubjectSpec {
   view: NamespaceView;
+  logs: PodLogs;
   target: Target;
 }
 
@@ -50,7 +52,7 @@ export async function openSubject(
   const service = await createService(cluster, namespace);
   const { streams, rate } = traffic;
   const target = { subject: key, service, replicas: settings.replicas, streams, rate, holds: trial !== undefined };
-  return { ...spec, view, target };
+  return { ...spec, view, logs: createPodLogs(cluster.api, namespace, view, recorder, observing), target };
 }
 
 /** Returns once every replica is ready, or with the reason that they will not be. */

@@ -21,7 +21,7 @@ const COMMANDS: Record<Pid1, string[]> = {
 /** The app is mounted into a stock image, so that there is nothing to publish. */
 export async function appConfigMap(): Promise<V1ConfigMap> {
   const data = {
-    "server.js": await readFile(packageFile("dist/apps/node/server.js"), "utf8"),
+    "server.js": await readFile(packageFile("dist/apps/node/server.cjs"), "utf8"),
     "package.json": await readFile(packageFile("apps/node/package.json"), "utf8"),
   };
   return { metadata: { name: APP }, immutable: true, data };
@@ -71,7 +71,7 @@ function appContainer(settings: Settings, image: string): V1Container {
     ],
     ports: [{ name: "http", containerPort: APP_PORT }],
     // Patient, so that a busy machine does not take a healthy pod out of service.
-    readinessProbe: { httpGet: { path: "/ready", port: APP_PORT }, periodSeconds: 1, timeoutSeconds: 10 },
+    readinessProbe: { httpGet: { path: "/ready", port: APP_PORT }, periodSeconds: 2, timeoutSeconds: 10 },
     livenessProbe: {
       httpGet: { path: "/live", port: APP_PORT },
       periodSeconds: 30,

@@ -26,7 +26,7 @@ export async function writeImageArchive(
   const config = {
     os: "linux",
     architecture: "amd64",
-    config: { Env: [`PATH=${IMAGE_PATH}`], Entrypoint: image.entrypoint },
+    config: { Env: [`PATH=${IMAGE_PATH}`, ...(image.env ?? [])], Entrypoint: image.entrypoint },
     rootfs: { type: "layers", diff_ids: [`sha256:${layer.digest("hex")}`] },
   };
   const manifest = [{ Config: "config.json", RepoTags: [image.name], Layers: ["layer.tar"] }];

@@ -7,7 +7,7 @@ import { bootstrapDebian, DEBIAN_SUITE } from "../debian.js";
 import { installFromCondaForge } from "../throwaway-host.js";
 import { KUBERNETES_VERSION } from "../versions.js";
 import { writeImageArchive } from "./image-archive.js";
-import { CONDA, IMAGE_PATH, PACKAGED_IMAGES } from "./packaged-images.js";
+import { CONDA, IMAGE_PATH, NODE_SNAPSHOT, PACKAGED_IMAGES } from "./packaged-images.js";
 
 const inputs = {
   // Raise this when the steps below, or those of writeImageArchive, change what they make.
@@ -44,6 +44,8 @@ export function provideNodeTree(context: Context): Promise<string> {
     await rename(join(folder, "conda"), join(tree, CONDA));
 
     context.note("Making container images from them (once)");
+    const snapshot = ["--snapshot-blob", join(tree, NODE_SNAPSHOT), "--build-snapshot", "/dev/null"];
+    await runCommand(join(tree, CONDA, "bin/node"), snapshot, { env: { NODE_OPTIONS: "" }, signal });
     for (const [index, image] of inputs.images.entries()) {
       await writeImageArchive(image, tree, join(tree, "kind/images", image.role, `${index}.tar`), signal);
     }

@@ -11,10 +11,13 @@ export interface PackagedImage {
   files?: string[];
   /** Symbolic links, by their path. */
   links?: Record<string, string>;
+  env?: string[];
   entrypoint?: string[];
 }
 
 export const CONDA = "/opt/conda";
+/** conda-forge's Node is built without a start-up snapshot. One of our own more than halves the CPU that a start takes. */
+export const NODE_SNAPSHOT = `${CONDA}/lib/node-snapshot.blob`;
 export const IMAGE_PATH = `${CONDA}/bin:/usr/sbin:/usr/bin:/bin`;
 
 export const POD_IMAGES = { node: `${LOCAL_REPOSITORY}/node:24`, nginx: `${LOCAL_REPOSITORY}/nginx:debian` };
@@ -66,7 +69,8 @@ export const PACKAGED_IMAGES: PackagedImage[] = [
     name: POD_IMAGES.node,
     role: "every-node",
     programs: [`${CONDA}/bin/node`, "/bin/sh", "/usr/bin/env", "/usr/bin/sleep"],
-    files: [`${CONDA}/lib/node_modules/npm`],
+    files: [`${CONDA}/lib/node_modules/npm`, NODE_SNAPSHOT],
+    env: [`NODE_OPTIONS=--snapshot-blob=${NODE_SNAPSHOT}`],
     links: { [`${CONDA}/bin/npm`]: "../lib/node_modules/npm/bin/npm-cli.js" },
   },
   { name: POD_IMAGES.nginx, role: "every-node", programs: ["/usr/sbin/nginx"] },

@@ -1,0 +1,84 @@
+import type { IncomingMessage } from "node:http";
+import { createInterface } from "node:readline";
+import { describeApiError, type Api } from "../cluster/api.js";
+import { openResponse } from "../cluster/raw-api.js";
+import { messageOf } from "../errors.js";
+import type { AppEntry } from "../record/entries.js";
+import type { Recorder } from "../record/writer.js";
+import { APP } from "../workload/sample-app.js";
+import type { NamespaceView } from "./namespace.js";
+
+// The kubelet says this inside the log itself, and then ends it as if it were whole.
+const OUT_OF_INOTIFY = "failed to create fsnotify watcher";
+
+/**
+ * Records each pod's log once, from its first line. Following makes the kubelet ask the runtime about the container after
+ * every line, which for all pods at once is 40% of a round's CPU. So only pods that are about to stop are followed.
+ */
+export interface PodLogs {
+  /** A log goes with its pod, so this must come before the disruption. It returns once the logs are open. */
+  follow(pods: string[]): Promise<void>;
+  isOpen(pod: string): boolean;
+  /** Records what the pods that were never followed have logged until now. */
+  readRest(): Promise<void>;
+}
+
+export function createPodLogs(
+  api: Api,
+  namespace: string,
+  view: NamespaceView,
+  recorder: Recorder,
+  signal: AbortSignal,
+): PodLogs {
+  const taken = new Set<string>();
+  const open = new Set<string>();
+
+  function onLoss(pod: string, error: unknown): void {
+    const detail = `The log of pod ${pod} was lost: ${describeApiError(error) ?? messageOf(error)}.`;
+    if (!signal.aborted) recorder.write("harness", { type: "gap", detail });
+  }
+
+  async function copy(pod: string, response: IncomingMessage): Promise<void> {
+    for await (const line of createInterface({ input: response })) {
+      if (line.includes(OUT_OF_INOTIFY)) throw new Error("the host is out of inotify instances: see `drainlab doctor`");
+      recorder.write("app", entryOf(line, pod));
+    }
+    if (!response.complete) throw new Error("its connection was cut");
+  }
+
+  async function record(pod: string, follow: boolean): Promise<void> {
+    const { metadata, status } = view.pods.get(pod) ?? {};
+    const hasRun = status?.containerStatuses?.some(({ name, state }) => name === APP && state?.running);
+    if (!hasRun || taken.has(pod)) return;
+    taken.add(pod);
+    const name = metadata?.name ?? pod;
+    try {
+      const path = `/api/v1/namespaces/${namespace}/pods/${name}/log?container=${APP}&follow=${follow}`;
+      const response = await openResponse(api, path, { signal });
+      if (!follow) return await copy(pod, response);
+      open.add(pod);
+      void copy(pod, response)
+        .then(() => recorder.write("harness", { type: "log-ended", pod }))
+        .catch((error: unknown) => onLoss(name, error))
+        .finally(() => open.delete(pod));
+    } catch (error) {
+      onLoss(name, error);
+    }
+  }
+
+  return {
+    follow: async (pods) => void (await Promise.all(pods.map((pod) => record(pod, true)))),
+    isOpen: (pod) => open.has(pod),
+    readRest: async () => void (await Promise.all([...view.pods.keys()].map((pod) => record(pod, false)))),
+  };
+}
+
+function entryOf(line: string, pod: string): AppEntry {
+  try {
+    const entry = JSON.parse(line) as AppEntry;
+    if ("line" in entry) return { ...entry, pod };
+  } catch {
+    // npm, a shell or a crash writes plain text.
+  }
+  return { type: "output", text: line, pod };
+}
