@@ -40,6 +40,8 @@ export type HarnessEntry =
   | ({ type: "settlement" } & Settlement)
   | { type: "log-ended"; pod: string }
   | { type: "gap"; detail: string }
+  /** Stale conntrack entries that were deleted before a baseline. */
+  | { type: "routes-dropped"; count: number }
   /** The cluster's clock is the harness's plus `offsetMs`. */
   | { type: "clock"; offsetMs: number; roundTripMs: number };
 

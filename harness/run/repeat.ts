@@ -1,4 +1,4 @@
-import type { Api } from "../cluster/api.js";
+import type { Cluster } from "../cluster/cluster.js";
 import { DISRUPTION_TABLE } from "../disruption/table.js";
 import type { TrafficPhase } from "../record/entries.js";
 import type { Trial } from "../scenario/trial.js";
@@ -19,7 +19,7 @@ const TAIL_MS = 1000;
 
 /** What the steps of a repeat share with the rest of their round. */
 export interface Stage {
-  api: Api;
+  cluster: Cluster;
   channel: Channel;
   collector: Collector;
   progress: Progress;
@@ -75,10 +75,10 @@ export async function baseline(stage: Stage, subject: Subject): Promise<void> {
 
 /** Returns whether the disruption settled, which another repeat needs. */
 export async function disrupt(stage: Stage, subject: Subject, trial: Trial, place: number): Promise<boolean> {
-  const { api, channel, signal } = stage;
+  const { cluster, channel, signal } = stage;
   const { namespace, view, logs, recorder } = subject;
   const disruption = DISRUPTION_TABLE[trial.disruption];
-  const target = { api, trial, namespace, view, signal };
+  const target = { api: cluster.api, trial, namespace, view, signal };
 
   await sleep(place * disruption.staggerMs, signal);
   const victims = disruption.victims(target);

@@ -1,11 +1,14 @@
 import { once, setMaxListeners } from "node:events";
 import type { Recorder } from "../record/writer.js";
 import { createCollector, recordClock } from "../traffic/collector.js";
+import { dropUnansweredRoutes } from "../traffic/conntrack.js";
 import { allEnded, sleep } from "../wait.js";
 import { baseline, disrupt, stopTraffic, warmUp, type Stage } from "./repeat.js";
 import type { Subject } from "./subject.js";
 
 const PULL_EVERY_MS = 250;
+// kube-proxy syncs once a second. A request that meets it halfway times out, and holds up the warm-up.
+const FIRST_ROUTES_MS = 1500;
 const LAST_PULL_DEADLINE_MS = 5000;
 
 /** Takes the subjects through their repeats in step with each other, while the probe's entries flow into the record. */
@@ -62,10 +65,13 @@ export async function runRepeats(
   try {
     const controls = subjects.filter(({ trial }) => !trial);
     let trials = subjects.filter(({ trial }) => trial);
+    await sleep(FIRST_ROUTES_MS, stage.signal);
     for (let repeat = 1; trials.length > 0; repeat++) {
       round.recorder.repeat = repeat;
       await recordClock(channel, round.recorder);
       await together([...controls, ...trials].map((subject) => warmUp(stage, subject, repeat)));
+      const count = await dropUnansweredRoutes(round.cluster, stage.signal);
+      round.recorder.write("harness", { type: "routes-dropped", count });
       await together([...controls, ...trials].map((subject) => baseline(stage, subject)));
       trials = (await together(trials.map((subject, place) => finishRepeat(subject, repeat, place)))).flat();
       await together(controls.map((subject) => stopTraffic(stage, subject)));

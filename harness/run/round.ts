@@ -44,7 +44,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const launched = launchProbe(cluster, probe).then((opened) => (channel = opened));
     const deployed = deployAll(subjects, recorder, context);
     await allEnded<unknown>([launched, deployed]);
-    await runRepeats(await deployed, { api: cluster.api, channel: await launched, recorder, progress, signal });
+    await runRepeats(await deployed, { cluster, channel: await launched, recorder, progress, signal });
   } catch (error) {
     signal.throwIfAborted();
     recorder.write("harness", { type: "gap", detail: describeBreak(error) });

@@ -1,0 +1,78 @@
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { execa } from "execa";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { packageFile } from "../../harness/package-files.js";
+import { directLink } from "../../harness/traffic/probe/links.js";
+
+async function start(onSignal: string) {
+  const env = { ON_SIGNAL: onSignal, PORT: "0", LAME_DUCK_SECONDS: "1", POD_UID: "uid" };
+  const server = execa(process.execPath, [packageFile("dist/apps/node/server.cjs")], { env, reject: false });
+  onTestFinished(() => void server.kill("SIGKILL"));
+  const log = [];
+  await once(
+    createInterface({ input: server.stdout }).on("line", (line) => log.push(JSON.parse(line))),
+    "line",
+  );
+  const address = `127.0.0.1:${log[0].port}`;
+  const logs = (fields) => vi.waitFor(() => expect(log).toContainEqual(expect.objectContaining(fields)), 10_000);
+
+  /** Returns once the server has the request. */
+  async function hold(id, workMs, bytes = 2, link = directLink(address, true)) {
+    const answer = link.send({ id, workMs, body: Buffer.alloc(bytes) });
+    await logs({ id });
+    return { answer, link };
+  }
+  return { server, log, logs, address, hold };
+}
+
+test("exit closes a request that it has read, and resets one that it has not", async () => {
+  const { server, hold } = await start("exit");
+  const [read, unread] = [await hold("read", 20_000), await hold("unread", 20_000, 256 * 1024)];
+  server.kill("SIGTERM");
+  expect([(await read.answer).error, (await unread.answer).error]).toEqual(["CLOSED", "ECONNRESET"]);
+});
+
+test("none dies of the signal, and logs nothing of it", async () => {
+  const { server, log } = await start("none");
+  server.kill("SIGTERM");
+  expect((await server).signal).toBe("SIGTERM");
+  expect(log).toMatchObject([{ type: "listening", hasHandler: false }]);
+});
+
+test("close refuses new connections, and serves on over a busy one", async () => {
+  const { server, hold, logs, address } = await start("close");
+  const { answer, link } = await hold("before", 2000);
+  server.kill("SIGTERM");
+  await logs({ type: "stopped-listening" });
+  expect((await directLink(address, false).send({ id: "new", workMs: 0, body: Buffer.alloc(1) })).error).toBe(
+    "ECONNREFUSED",
+  );
+  const { localPort } = await answer;
+  expect(await (await hold("after", 0, 2, link)).answer).toEqual({ pod: "uid", localPort });
+});
+
+test("drain finishes every request, ends its connections and exits 0", async () => {
+  const { server, hold, log } = await start("drain");
+  const { answer } = await hold("long", 2500, 256 * 1024);
+  server.kill("SIGTERM");
+  expect((await answer).error).toBeUndefined();
+  expect((await server).exitCode).toBe(0);
+  expect(log.map(({ line, type }) => `${line} ${type}`)).toEqual([
+    "1 listening",
+    "2 request",
+    "3 signal",
+    "4 stopped-listening",
+    "5 exit",
+  ]);
+});
+
+test("answers the kubelet's probes, and is not ready while it drains", async () => {
+  const { server, logs, address } = await start("drain");
+  const statuses = () =>
+    Promise.all(["ready", "live"].map(async (path) => (await fetch(`http://${address}/${path}`)).status));
+  expect(await statuses()).toEqual([200, 200]);
+  server.kill("SIGTERM");
+  await logs({ type: "signal" });
+  expect(await statuses()).toEqual([503, 200]);
+});

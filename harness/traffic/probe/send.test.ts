@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { createServer, type Socket } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { directLink } from "./links.js";
+
+const request = { id: "t1.1.1", workMs: 0, body: Buffer.from("{}") };
+
+async function serve(onRequest: (socket: Socket, count: number) => void) {
+  let requests = 0;
+  const server = createServer((socket) => {
+    socket.on("error", () => undefined);
+    socket.on("data", (data) => data.includes("POST ") && onRequest(socket, ++requests));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const link = directLink(`127.0.0.1:${server.address().port}`, true);
+  onTestFinished(() => {
+    link.close();
+    server.close();
+  });
+  return { server, link, requests: () => requests };
+}
+
+const OK = "HTTP/1.1 200 OK\r\nx-pod: a\r\ncontent-length: 2\r\n\r\nok";
+
+test.each([
+  ["a whole 200", (socket) => socket.write(OK), undefined],
+  ["a 200 after a 103", (socket) => socket.write(`HTTP/1.1 103 Early Hints\r\n\r\n${OK}`), undefined],
+  ["a 502", (socket) => socket.end("HTTP/1.1 502 Bad Gateway\r\ncontent-length: 0\r\n\r\n"), "502"],
+  ["a redirect", (socket) => socket.end("HTTP/1.1 302 Found\r\nlocation: /\r\ncontent-length: 0\r\n\r\n"), "302"],
+  ["a close with no answer", (socket) => socket.end(), "CLOSED"],
+  ["a reset", (socket) => socket.resetAndDestroy(), "ECONNRESET"],
+  ["a cut body", (socket) => socket.end(OK.slice(0, -1)), "TRUNCATED"],
+  [
+    "a cut chunked body with Connection: close",
+    (socket) => socket.end("HTTP/1.1 200 OK\r\nconnection: close\r\ntransfer-encoding: chunked\r\n\r\n2\r\nok\r\n"),
+    "TRUNCATED",
+  ],
+])("names %s", async (_, answer, error) => {
+  const { link } = await serve(answer);
+  expect((await link.send(request)).error).toBe(error);
+});
+
+test("names a refused connection", async () => {
+  const { server, link } = await serve(() => undefined);
+  await once(server.close(), "close");
+  expect((await link.send(request)).error).toBe("ECONNREFUSED");
+});
+
+test("never sends a request again when a kept-alive connection dies under it", async () => {
+  const { link, requests } = await serve((socket, count) => (count === 2 ? socket.end() : socket.write(OK)));
+  const [first, second] = [await link.send(request), await link.send(request)];
+  expect(first).toEqual({ pod: "a", localPort: expect.any(Number) });
+  expect(second).toEqual({ error: "CLOSED", localPort: first.localPort });
+  expect(requests()).toBe(2);
+});
