@@ -26,8 +26,11 @@ function handle(request: IncomingMessage, response: ServerResponse): void {
   const [path, query] = (request.url ?? "").split("?");
   if (path === "/live") return answer(response, 200);
   if (path === "/ready") return answer(response, draining ? 503 : 200);
+  if (path !== "/work") {
+    log("not-found", { path });
+    return answer(response, 404);
+  }
   log("request", { id: request.headers["x-request-id"] });
-  if (path !== "/work") return answer(response, 404);
   const ms = Number(new URLSearchParams(query).get("ms"));
   setTimeout(() => request.once("end", () => answer(response, 200)).resume(), ms);
 }

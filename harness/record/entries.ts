@@ -102,6 +102,7 @@ export interface NginxEntry {
 export type AppEntry = { pod: string } & (
   | { type: "listening"; line: number; pid: number; hasHandler: boolean }
   | { type: "request"; line: number; id: string }
+  | { type: "not-found"; line: number; path: string }
   | { type: "signal"; line: number; signal: string }
   | { type: "stopped-listening"; line: number }
   | { type: "exit"; line: number; code: number }

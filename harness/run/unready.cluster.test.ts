@@ -33,7 +33,7 @@ describe.skipIf(inject("noCluster"))("pods that never get ready", () => {
   test.each([
     ["image", /cannot get the image localhost\/no-such-image:1/],
     ["crash", /crashed: app exited with code 2[^]*last log lines[^]*not "dance"/],
-    ["probe", /fails its probe: .*404[^]*last log lines[^]*listening/],
+    ["probe", /fails its probe: .*404[^]*last log lines[^]*not-found.*\/nowhere/],
     ["scheduling", /cannot be scheduled: .*node affinity\/selector/],
     ["misspelt", /refused: .*unknown field .*terminationGracePeriod/],
   ])("%s says why", (variant, reason) => {

@@ -9,7 +9,7 @@ import { packageFile } from "../package-files.js";
 /** Starts the built command line, as a user would. `through` is a command that it runs under. */
 export function drainlab(args: string[], options: { env?: Record<string, string>; through?: string[] } = {}) {
   const [file, ...rest] = [...(options.through ?? []), process.execPath, packageFile("bin/drainlab.js"), ...args];
-  const child = execa(file, rest, { env: options.env, reject: false, stdin: "ignore" });
+  const child = execa(file, rest, { env: options.env, reject: false, stdin: "ignore", forceKillAfterDelay: false });
   let progress = "";
   child.stderr.on("data", (chunk) => (progress += chunk));
 
