@@ -1,23 +1,25 @@
 import type { Recorded } from "../record/entries.js";
 import type { Repeat } from "./repeats.js";
-import { countBy } from "./requests.js";
+import { countBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
 import { plural } from "./wording.js";
 
 /** Each function here lists reasons that stand in the way of a pass, with what to change. */
 
-export function gapsIn({ harness }: Recorded): string[] {
-  return harness.flatMap((entry) => (entry.type === "gap" ? entry.detail : []));
+export const RUN_AGAIN = "Run the trial again.";
+
+export function holesIn(recorded: Recorded): string[] {
+  return Object.entries(recorded)
+    .filter(([, entries]: [string, { seq: number }[]]) => entries.some(({ seq }, index) => seq !== index + 1))
+    .map(([source]) => `The record has a gap: lines of ${source}.ndjson are missing. ${RUN_AGAIN}`);
 }
 
 export function doubtsAboutRecord(recorded: Recorded): string[] {
   const neverReady = recorded.harness.flatMap((entry) =>
     entry.type === "not-ready" ? `The workload never got ready. ${entry.detail}` : [],
   );
-  const holes = Object.entries(recorded)
-    .filter(([, entries]: [string, { seq: number }[]]) => entries.some(({ seq }, index) => seq !== index + 1))
-    .map(([source]) => `The record has a gap: lines of ${source}.ndjson are missing. Run the trial again.`);
-  return [...neverReady, ...gapsIn(recorded), ...holes];
+  const gaps = recorded.harness.flatMap((entry) => (entry.type === "gap" ? entry.detail : []));
+  return [...neverReady, ...gaps, ...holesIn(recorded)];
 }
 
 export function doubtsAboutBaseline({ repeat, baselineFailures }: Repeat): string[] {
@@ -32,11 +34,10 @@ export function doubtsAboutBaseline({ repeat, baselineFailures }: Repeat): strin
 }
 
 /** For a repeat that ran to its end. One that did not has a better reason than anything missing from it. */
-export function doubtsAboutRepeat(facts: Repeat, terminations: Termination[]): string[] {
-  const { repeat, settlement } = facts;
+export function doubtsAboutRepeat(facts: Repeat): string[] {
+  const { repeat, settlement, terminations } = facts;
   const doubts: string[] = [];
-  if (!facts.isWhole)
-    doubts.push(`The record has a gap: some requests of repeat ${repeat} have no end. Run the trial again.`);
+  if (!facts.isWhole) doubts.push(`The record has a gap: some requests of repeat ${repeat} have no end. ${RUN_AGAIN}`);
   for (const { via, connection } of facts.baselineFailures.length === 0 ? facts.silentStreams : []) {
     doubts.push(
       `The ${via} ${connection} stream carried too little in repeat ${repeat}. Raise --rate or \`traffic.baseline\`.`,
@@ -52,12 +53,12 @@ export function doubtsAboutRepeat(facts: Repeat, terminations: Termination[]): s
     settlement?.outcome === "settled" &&
     terminations.filter(({ gone }) => gone).length < facts.victims.length
   ) {
-    doubts.push(`The record has a gap: not every pod of repeat ${repeat} was seen to go. Run the trial again.`);
+    doubts.push(`The record has a gap: not every pod of repeat ${repeat} was seen to go. ${RUN_AGAIN}`);
   }
-  return [...doubts, ...doubtsAboutPods(terminations)];
+  return doubts;
 }
 
-function doubtsAboutPods(terminations: Termination[]): string[] {
+export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolean): string[] {
   const doubt = (test: (termination: Termination) => boolean, what: string): string[] => {
     const names = terminations.filter(test).map(({ name }) => name);
     return names.length === 0 ? [] : [`${plural(names.length, "pod")} (${names.join(", ")}) ${what}`];
@@ -67,7 +68,14 @@ function doubtsAboutPods(terminations: Termination[]): string[] {
       ({ reached }) => !reached,
       "had no traffic just before stopping. Check the Service's selector, or raise --rate.",
     ),
-    ...doubt(({ gone, exits }) => gone && !exits, "went with no exit code on record, so SIGKILL cannot be ruled out."),
-    ...doubt(({ gone, logIsWhole }) => gone && !logIsWhole, "left an incomplete log. Run the trial again."),
+    ...doubt(
+      ({ gone, exits }) => gone && !exits,
+      `went with no exit code on record, so SIGKILL cannot be ruled out. ${RUN_AGAIN}`,
+    ),
+    ...doubt(({ gone, logIsWhole }) => gone && !logIsWhole, `left an incomplete log. ${RUN_AGAIN}`),
+    ...doubt(
+      ({ gone, hasEvents }) => mayHaveHook && gone && !hasEvents,
+      `went with no event from the kubelet, so a failed hook cannot be ruled out. ${RUN_AGAIN}`,
+    ),
   ];
 }

@@ -1,6 +1,7 @@
 import type { Stream } from "../scenario/trial.js";
-import { largest, type Request } from "./requests.js";
+import type { Repeat } from "./repeats.js";
 import type { Proof } from "./result.js";
+import { largest } from "./tally.js";
 import type { Termination } from "./terminations.js";
 
 const CONFIDENCE = 0.95;
@@ -8,14 +9,14 @@ const CONFIDENCE = 0.95;
 const STILL_OPEN_MS = 2500;
 
 /** What a pass shows, and what it does not. Failures come in bursts, so the sample is the repeat and not the request. */
-export function proofOf(streams: Stream[], requests: Request[], terminations: Termination[], repeats: number): Proof {
+export function proofOf(streams: Stream[], repeats: Repeat[]): Proof {
+  const terminations = repeats.flatMap((repeat) => repeat.terminations);
+  // --max-errors lets a trial pass that lost requests.
+  const isClean = repeats.every(({ losses }) => losses.length === 0);
   const inFlight = terminations.flatMap((termination) => termination.inFlight);
-  const hadKeptAlive = ({ pod, fromMs }: Termination): boolean =>
+  const hadKeptAlive = ({ requests, fromMs }: Termination): boolean =>
     requests.some(
-      (request) =>
-        request.pod === pod &&
-        streams[request.stream]?.connection === "keep-alive" &&
-        request.endMs >= fromMs - STILL_OPEN_MS,
+      (request) => streams[request.stream]?.connection === "keep-alive" && request.endMs >= fromMs - STILL_OPEN_MS,
     );
   const untested = [
     ...(inFlight.length === 0 ? ["the drain, since no request was in flight at the signal"] : []),
@@ -28,7 +29,7 @@ export function proofOf(streams: Stream[], requests: Request[], terminations: Te
   return {
     inFlightAtSignal: inFlight.length,
     longestRequestMs: largest(inFlight.map(({ startMs, endMs }) => endMs - startMs)),
-    lossChanceBelow: 1 - (1 - CONFIDENCE) ** (1 / repeats),
+    lossChanceBelow: isClean ? 1 - (1 - CONFIDENCE) ** (1 / repeats.length) : 1,
     untested,
   };
 }

@@ -2,6 +2,8 @@ import type { Recorded, Settlement } from "../record/entries.js";
 import type { Stream } from "../scenario/trial.js";
 import type { Span } from "./overload.js";
 import { isCounted, type Request } from "./requests.js";
+import { groupBy } from "./tally.js";
+import type { Termination } from "./terminations.js";
 
 // A request that was this overdue when the disruption began was in trouble before it.
 const OVERDUE_MS = 1000;
@@ -17,26 +19,37 @@ export interface Repeat extends Span {
   /** The failures after a clean baseline. After any other, they prove nothing. */
   losses: Request[];
   victims: string[];
+  terminations: Termination[];
   settlement: Settlement | undefined;
   /** Every request that the probe says it sent is in the record, with its end. */
   isWhole: boolean;
 }
 
-/** Whether the probe closed the repeat, with a total that the record bears out. */
-export function isRepeatWhole({ probe }: Recorded, requests: Request[], repeat: number): boolean {
-  const ended = requests.filter((request) => request.repeat === repeat).length;
-  return probe.some((entry) => entry.type === "totals" && entry.repeat === repeat && entry.started === ended);
+/** The repeats that the probe closed, with a total that the record bears out. */
+export function wholeRepeatsOf({ probe }: Recorded, requests: Request[]): Set<number> {
+  const ended = groupBy(requests, ({ repeat }) => repeat);
+  const totals = probe.filter((entry) => entry.type === "totals");
+  return new Set(
+    totals.filter(({ repeat, started }) => started === (ended.get(repeat)?.length ?? 0)).map(({ repeat }) => repeat),
+  );
 }
 
-export function repeatsOf(recorded: Recorded, allRequests: Request[], streams: Stream[]): Repeat[] {
+export function repeatsOf(
+  recorded: Recorded,
+  allRequests: Request[],
+  terminations: Termination[],
+  streams: Stream[],
+): Repeat[] {
   const phases = recorded.probe.filter((entry) => entry.type === "phase");
+  const whole = wholeRepeatsOf(recorded, allRequests);
+  const countedByRepeat = groupBy(allRequests.filter(isCounted), ({ repeat }) => repeat);
   return phases
     .filter(({ phase }) => phase === "baseline")
     .map(({ repeat, atMs: fromMs }) => {
       const harness = recorded.harness.filter((entry) => entry.repeat === repeat);
       const disruptedAtMs =
         phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
-      const requests = allRequests.filter((request) => request.repeat === repeat && isCounted(request));
+      const requests = countedByRepeat.get(repeat) ?? [];
       const failures = requests.filter(({ error }) => error !== undefined);
       // A held request begins in the baseline in order to be cut later, so it is the end that tells.
       const baselineFailures = failures.filter(
@@ -56,8 +69,9 @@ export function repeatsOf(recorded: Recorded, allRequests: Request[], streams: S
         silentStreams: streams.filter((_, index) => !answered.has(index) || !disrupted.has(index)),
         losses: isClean ? failures : [],
         victims: harness.find((entry) => entry.type === "injected")?.victims ?? [],
+        terminations: terminations.filter((termination) => termination.repeat === repeat),
         settlement: harness.find((entry) => entry.type === "settlement"),
-        isWhole: isRepeatWhole(recorded, allRequests, repeat),
+        isWhole: whole.has(repeat),
       };
     });
 }

@@ -1,7 +1,7 @@
-import type { Recorded, TrafficPhase } from "../record/entries.js";
+import type { ProbeEntry, Recorded, Stamped, TrafficPhase } from "../record/entries.js";
 
-/** A request that has ended, with all that the sources know of it. Times are the cluster's. */
-export interface Request {
+/** What the probe knows of a request, ended or not. Times are the cluster's. */
+export interface Attempt {
   id: string;
   repeat: number;
   stream: number;
@@ -11,40 +11,50 @@ export interface Request {
   endMs: number;
   lateMs: number;
   workMs: number;
-  error: string | undefined;
+  error?: string;
+}
+
+/** A request that has ended, with all that the sources know of it. */
+export interface Request extends Attempt {
   /** The pod that answered it, or that logged it. */
   pod: string | undefined;
-  /** nginx made the answer up, with no pod's behind it. */
-  answeredByNginx: boolean;
+  /** The answer is known to be a pod's, and not one that nginx made up. */
+  answeredByPod: boolean;
+}
+
+function attemptOf(start: Stamped<ProbeEntry & { type: "start" }>, endMs: number): Attempt {
+  const { id, repeat, stream, phase, atMs, lateMs, workMs } = start;
+  return { id, repeat, stream, phase, startMs: atMs, endMs, lateMs, workMs };
 }
 
 /** In the order in which they began. */
 export function requestsOf({ probe, app, nginx }: Recorded): Request[] {
   const ends = new Map(probe.filter((entry) => entry.type === "end").map((end) => [end.id, end]));
   const loggedBy = new Map(app.filter((entry) => entry.type === "request").map(({ id, pod }) => [id, pod]));
-  const nginxOwn = new Set(nginx.filter(({ headerTime }) => !/\d/.test(headerTime)).map(({ id }) => id));
+  const passedOn = new Set(
+    nginx.filter(({ type, headerTime }) => type === "request" && /\d/.test(headerTime)).map(({ id }) => id),
+  );
 
   return probe.flatMap((start) => {
     if (start.type !== "start") return [];
-    const { id, repeat, stream, phase, atMs, lateMs, workMs } = start;
-    const end = ends.get(id);
+    const end = ends.get(start.id);
     if (!end) return [];
-    const outcome = { error: end.error, pod: end.pod ?? loggedBy.get(id), answeredByNginx: nginxOwn.has(id) };
-    return [{ id, repeat, stream, phase, startMs: atMs, endMs: end.atMs, lateMs, workMs, ...outcome }];
+    return Object.assign(attemptOf(start, end.atMs), {
+      error: end.error,
+      pod: end.pod ?? loggedBy.get(start.id),
+      answeredByPod: end.pod !== undefined || passedOn.has(start.id),
+    });
   });
 }
 
+/** The requests that were still waiting when the record stopped. Each is taken to end there, though it took longer. */
+export function unendedOf({ probe }: Recorded): Attempt[] {
+  const ended = new Set(probe.filter((entry) => entry.type === "end").map(({ id }) => id));
+  const lastMs = probe.at(-1)?.atMs ?? 0;
+  return probe.flatMap((entry) => (entry.type === "start" && !ended.has(entry.id) ? attemptOf(entry, lastMs) : []));
+}
+
 /** Warm-up requests are recorded, and never counted. */
-export function isCounted(request: Request): boolean {
+export function isCounted(request: Attempt): boolean {
   return request.phase !== "warm-up";
-}
-
-export function countBy<T, Key extends string>(items: T[], keyOf: (item: T) => Key | undefined): Record<Key, number> {
-  const counts = new Map<Key, number>();
-  for (const key of items.map(keyOf)) if (key !== undefined) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return Object.fromEntries(counts) as Record<Key, number>;
-}
-
-export function largest(values: number[]): number {
-  return values.reduce((most, value) => Math.max(most, value), 0);
 }

@@ -90,7 +90,7 @@ export interface Proof {
   inFlightAtSignal: number;
   /** The longest of those. */
   longestRequestMs: number;
-  /** With 95% confidence, the chance that one repeat loses a request is below this. */
+  /** With 95% confidence, the chance that one repeat loses a request is below this. It is 1 if any did. */
   lossChanceBelow: number;
   /** Phrases that complete "Not tested: …". */
   untested: string[];

@@ -1,28 +1,43 @@
 import type { Recorded } from "../record/entries.js";
-import { gapsIn } from "./doubts.js";
+import { holesIn } from "./doubts.js";
 import { controlOverloads, worstDelays, type Overload } from "./overload.js";
-import { isRepeatWhole } from "./repeats.js";
-import { requestsOf } from "./requests.js";
+import { wholeRepeatsOf } from "./repeats.js";
+import { isCounted, requestsOf, unendedOf, type Request } from "./requests.js";
 
 /** What the trials of a round share. */
 export interface RoundFacts extends ReturnType<typeof worstDelays> {
-  clockOffsetMs: number;
+  /** By repeat, since a virtual machine's clock drifts and jumps. */
+  clockOffsetsMs: Map<number, number>;
   overloads: Overload[];
   /** Whether every control saw this repeat through. Otherwise nothing shows that the machine kept up. */
   wasWatched(repeat: number): boolean;
-  /** Why the round broke off, if it did. */
-  gaps: string[];
+  /** Why the round broke off, or what its own record lacks. */
+  gaps: { repeat: number; detail: string }[];
 }
 
 export function roundFactsOf(round: Recorded, controls: Recorded[]): RoundFacts {
-  const watchers = controls.map((recorded) => ({ recorded, requests: requestsOf(recorded) }));
-  const requests = watchers.flatMap((watcher) => watcher.requests);
-  const [clock] = round.harness.filter((entry) => entry.type === "clock").sort((a, b) => a.roundTripMs - b.roundTripMs);
+  const watchers = controls.map((recorded) => {
+    const requests = requestsOf(recorded);
+    // The worst stall is the one that outlasts the record.
+    return { attempts: [...requests, ...unendedOf(recorded)], watched: watchedRepeats(recorded, requests) };
+  });
+  const attempts = watchers.flatMap((watcher) => watcher.attempts);
+  const clocks = round.harness.filter((entry) => entry.type === "clock");
   return {
-    clockOffsetMs: clock?.offsetMs ?? 0,
-    overloads: controlOverloads(requests),
-    wasWatched: (repeat) => watchers.every((watcher) => isRepeatWhole(watcher.recorded, watcher.requests, repeat)),
-    gaps: gapsIn(round),
-    ...worstDelays(requests),
+    clockOffsetsMs: new Map(clocks.map(({ repeat, offsetMs }) => [repeat, offsetMs])),
+    overloads: controlOverloads(attempts),
+    wasWatched: (repeat) => watchers.every(({ watched }) => watched.has(repeat)),
+    gaps: [
+      ...round.harness.filter((entry) => entry.type === "gap"),
+      ...holesIn(round).map((detail) => ({ repeat: 0, detail })),
+    ],
+    ...worstDelays(attempts),
   };
+}
+
+function watchedRepeats(control: Recorded, requests: Request[]): Set<number> {
+  const whole = wholeRepeatsOf(control, requests);
+  return new Set(
+    requests.filter((request) => isCounted(request) && whole.has(request.repeat)).map(({ repeat }) => repeat),
+  );
 }

@@ -1,7 +1,8 @@
 import type { Stream } from "../scenario/trial.js";
 import type { Repeat } from "./repeats.js";
-import { countBy, type Request } from "./requests.js";
+import type { Request } from "./requests.js";
 import type { StreamResult } from "./result.js";
+import { countBy } from "./tally.js";
 
 export function streamResults(streams: Stream[], requests: Request[]): StreamResult[] {
   return streams.map(({ via, connection }, index) => {

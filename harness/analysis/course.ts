@@ -1,0 +1,36 @@
+import type { Recorded } from "../record/entries.js";
+import type { Trial } from "../scenario/trial.js";
+import { doubtsAboutPods, doubtsAboutRepeat, RUN_AGAIN } from "./doubts.js";
+import type { Repeat } from "./repeats.js";
+import type { RoundFacts } from "./round.js";
+import { plural } from "./wording.js";
+
+/** Why a trial cannot be said to have run from its start to its end, and been seen to. */
+export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: RoundFacts, repeats: Repeat[]): string[] {
+  const isDone = harness.some((entry) => entry.type === "phase" && entry.phase === "done");
+  const mayHaveHook = trial.settings.preStop !== null || trial.patches.length > 0;
+  // An unfinished trial's last repeat lacks all sorts of things, for one reason.
+  const doubts = repeats
+    .filter(({ isWhole }) => isDone || isWhole)
+    .flatMap((facts) => [...doubtsAboutRepeat(facts), ...doubtsAboutPods(facts.terminations, mayHaveHook)]);
+  const because = (otherwise: string): string[] => [
+    ...doubts,
+    ...(round.gaps.length > 0 ? round.gaps.map(({ detail }) => detail) : [`${otherwise} ${RUN_AGAIN}`]),
+  ];
+
+  if (!isDone) return because("The run ended before this trial did.");
+  if (!repeats.every(({ repeat }) => round.wasWatched(repeat))) {
+    return because("The control's record has a gap, so nothing shows that the machine kept up.");
+  }
+  if (!repeats.every(({ repeat }) => round.clockOffsetsMs.has(repeat))) {
+    return because("The record has a gap: the cluster's clock is missing, so pods and requests cannot be lined up.");
+  }
+
+  // What befell the round in a later repeat is nothing to this trial.
+  const lastRepeat = repeats.at(-1)?.repeat ?? -1;
+  doubts.push(...round.gaps.filter(({ repeat }) => repeat <= lastRepeat).map(({ detail }) => detail));
+  const settled = repeats.filter(({ settlement }) => settlement?.outcome === "settled").length;
+  const isExplained = doubts.length > 0 || harness.some(({ type }) => type === "not-ready");
+  if (settled >= trial.repeat || isExplained) return doubts;
+  return [`Only ${settled} of ${plural(trial.repeat, "repeat")} ran to the end. ${RUN_AGAIN}`];
+}

@@ -1,0 +1,23 @@
+import type { Settings } from "../../scenario/trial.js";
+import type { Finding } from "../result.js";
+import type { Exit, Termination } from "../terminations.js";
+import { plural } from "../wording.js";
+
+const SIGKILL_EXIT_CODE = 137;
+
+/** What happened in a trial, less whatever an overload could explain. */
+export interface Evidence {
+  settings: Settings;
+  terminations: Termination[];
+  /** Why the rollout stalled, if it did. */
+  stall: string | undefined;
+}
+
+export type Rule = (evidence: Evidence) => Omit<Finding, "id" | "severity"> | undefined;
+
+export const isKill = ({ code }: Exit): boolean => code === SIGKILL_EXIT_CODE;
+export const isOutOfMemory = ({ reason }: Exit): boolean => reason === "OOMKilled";
+
+export function share(some: Termination[], all: Termination[]): string {
+  return `${some.length} of ${plural(all.length, "pod")}`;
+}

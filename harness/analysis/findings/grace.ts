@@ -1,0 +1,17 @@
+import type { Settings } from "../../scenario/trial.js";
+import type { Termination } from "../terminations.js";
+
+export const SHORTEN_HOOK =
+  "Shorten the hook, or raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
+
+/** The pod's own, which a patch may have changed. */
+export function graceSecondsOf(termination: Termination, settings: Settings): number {
+  return termination.graceSeconds ?? settings.graceSeconds;
+}
+
+export function hadGraceRunOut(atMs: number, termination: Termination, settings: Settings): boolean {
+  const graceMs = graceSecondsOf(termination, settings) * 1000;
+  // We see a deletion a little after the kubelet does.
+  const allowanceMs = Math.min(1000, graceMs / 5);
+  return atMs - termination.fromMs >= graceMs - allowanceMs;
+}

@@ -1,0 +1,36 @@
+import { seconds } from "../wording.js";
+import { isKill, isOutOfMemory, share, type Rule } from "./evidence.js";
+import { graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
+
+const RAISE_GRACE = "Raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
+
+export const sigkill: Rule = ({ settings, terminations }) => {
+  const killed = terminations.filter(({ exits }) => exits?.some(isKill));
+  const example = killed.find(({ logIsWhole }) => logIsWhole) ?? killed[0];
+  if (!example) return undefined;
+  const count = `${share(killed, terminations)} got SIGKILL (exit 137)`;
+  if (killed.some(({ exits }) => exits?.some(isOutOfMemory))) {
+    return { message: `${count}, out of memory while stopping.`, fix: "Raise resources.limits.memory." };
+  }
+  const message = `${count} when the grace period of ${graceSecondsOf(example, settings)} s had run out`;
+  const { signalAtMs, fromMs, logIsWhole } = example;
+  if (signalAtMs === undefined) {
+    const fix = logIsWhole
+      ? "Get SIGTERM to the server. A longer grace period only delays the kill."
+      : "Check that SIGTERM gets to the server, and that the grace period covers the hook's time plus the drain's.";
+    return { message: `${message}.`, fix };
+  }
+  if (settings.preStop && hadGraceRunOut(signalAtMs, example, settings)) {
+    return {
+      message: `${message}: the preStop hook spent it, and SIGTERM came only after ${seconds(signalAtMs - fromMs)}.`,
+      fix: SHORTEN_HOOK,
+    };
+  }
+  if (settings.onSignal === "close") {
+    return {
+      message: `${message}: close() waits for kept-alive connections, and busy ones never end.`,
+      fix: 'After SIGTERM, end them: response.setHeader("connection", "close")',
+    };
+  }
+  return { message: `${message}, with the server still draining.`, fix: RAISE_GRACE };
+};

@@ -1,0 +1,32 @@
+import type { Termination } from "../terminations.js";
+import { isKill, isOutOfMemory, share, type Rule } from "./evidence.js";
+
+function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1 }: Termination): boolean {
+  if (!exits || !logIsWhole || signalAtMs !== undefined) return false;
+  // It may have died before the signal was due.
+  if (exits.some(isOutOfMemory)) return false;
+  // A process with no handler that is not PID 1 also logs no signal, but it dies of it.
+  return hasHandler || isPid1 || exits.every(isKill);
+}
+
+export const signalIgnored: Rule = ({ settings, terminations }) => {
+  const deaf = terminations.filter(missedSignal);
+  if (deaf.length === 0) return undefined;
+  const seen = `The server never saw SIGTERM, by the logs of ${share(deaf, terminations)}`;
+  const execForm = 'command: ["node", "server.js"]';
+  if (settings.pid1 === "shell")
+    return { message: `${seen}: PID 1 is \`sh -c\`, which does not pass it on.`, fix: execForm };
+  if (settings.pid1 === "npm") {
+    return { message: `${seen}: PID 1 is npm, which signals only its shell and then exits.`, fix: execForm };
+  }
+  if (deaf.some(({ hasHandler }) => hasHandler)) {
+    return {
+      message: `${seen}, though it has a handler.`,
+      fix: `Make the server PID 1, and leave STOPSIGNAL alone: ${execForm}`,
+    };
+  }
+  return {
+    message: `${seen}: it has no handler, and PID 1 ignores a signal that it has no handler for.`,
+    fix: 'Handle it, and drain there: process.on("SIGTERM", …)',
+  };
+};

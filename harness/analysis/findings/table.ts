@@ -1,0 +1,25 @@
+import type { FindingId } from "../../scenario/trial.js";
+import type { Finding } from "../result.js";
+import type { Evidence, Rule } from "./evidence.js";
+import { hookFailed } from "./hook-failed.js";
+import { rolloutStalled } from "./rollout-stalled.js";
+import { sigkill } from "./sigkill.js";
+import { signalIgnored } from "./signal-ignored.js";
+
+/** These fail a trial even when it lost no request. */
+export const BLOCKING: readonly FindingId[] = ["sigkill", "hook-failed", "rollout-stalled"];
+
+// The root cause comes before what follows from it.
+const RULES: Record<FindingId, Rule> = {
+  "signal-ignored": signalIgnored,
+  sigkill,
+  "hook-failed": hookFailed,
+  "rollout-stalled": rolloutStalled,
+};
+
+export function findingsOf(evidence: Evidence): Finding[] {
+  return Object.entries(RULES).flatMap(([id, rule]) => {
+    const finding = rule(evidence);
+    return finding ? [{ id: id as FindingId, severity: "error", ...finding }] : [];
+  });
+}
