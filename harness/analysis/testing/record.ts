@@ -1,0 +1,93 @@
+import type { Recorded, Sources, Stamp } from "../../record/entries.js";
+import type { Trial } from "../../scenario/trial.js";
+import { roundFactsOf } from "../round.js";
+import { judgeTrial } from "../trial.js";
+import { writeControl, writeRepeat, type Sheet } from "./repeat.js";
+import { AT, trialOf, type Script } from "./script.js";
+
+export const SOURCES = ["harness", "kubernetes", "probe", "nginx", "app"] as const;
+
+const REPEAT_MS = 100_000;
+
+/** The record of a round of one trial. */
+export interface Written {
+  trial: Trial;
+  own: Recorded;
+  control: Recorded;
+  round: Recorded;
+}
+
+export type Folder = Exclude<keyof Written, "trial">;
+
+export const empty = (): Recorded => ({ harness: [], kubernetes: [], probe: [], nginx: [], app: [] });
+
+export const timeOf = (repeat: number, atMs: number): number => repeat * REPEAT_MS + atMs;
+
+const numbered = <Entry extends Stamp>(entries: Entry[]): Entry[] =>
+  entries.map((entry, index) => ({ ...entry, seq: index + 1 }));
+
+/** Writes out a rollout that loses nothing, but for what `script` changes. */
+export function record(script: Script = {}): Written {
+  const trial = trialOf(script);
+  const [own, control, round] = [empty(), empty(), empty()];
+
+  for (let repeat = 1; repeat <= trial.repeat; repeat++) {
+    const offsetMs = script.clockOffsetsMs?.[repeat - 1] ?? 0;
+    const sheetOf = (folder: Recorded): Sheet => ({
+      repeat,
+      add(source, atMs, entry) {
+        const behindMs = source === "harness" || source === "kubernetes" ? offsetMs : 0;
+        (folder[source] as Stamp[]).push({ ...entry, seq: 0, repeat, atMs: timeOf(repeat, atMs) - behindMs });
+      },
+    });
+    const changes = [script, script.second][repeat - 1] ?? {};
+    sheetOf(round).add("harness", 0, { type: "clock", offsetMs, roundTripMs: 1 });
+    writeControl(sheetOf(control), changes);
+    writeRepeat(sheetOf(own), changes, trial.settings.graceSeconds);
+    if (repeat < trial.repeat && (changes.settlement?.outcome ?? "settled") === "settled") continue;
+    sheetOf(own).add("harness", AT.end, { type: "phase", phase: "done" });
+    break;
+  }
+
+  for (const folder of [own, control, round] as Record<keyof Sources, Stamp[]>[]) {
+    for (const source of SOURCES) folder[source] = numbered(folder[source].sort((a, b) => a.atMs - b.atMs));
+  }
+  return { trial, own, control, round };
+}
+
+/** Changes one file and leaves its sequence numbers, as damage to the file would. */
+export function damage<Source extends keyof Sources>(
+  written: Written,
+  folder: Folder,
+  source: Source,
+  change: (entries: Recorded[Source][number][]) => Stamp[],
+): Written {
+  return { ...written, [folder]: { ...written[folder], [source]: change(written[folder][source]) } };
+}
+
+/** As if the entries had never been written. */
+export function without<Source extends keyof Sources>(
+  written: Written,
+  folder: Folder,
+  source: Source,
+  test: (entry: Recorded[Source][number]) => boolean,
+): Written {
+  return damage(written, folder, source, (entries) => numbered(entries.filter((entry) => !test(entry))));
+}
+
+export function append(written: Written, folder: Folder, source: keyof Sources, entry: object): Written {
+  return damage(written, folder, source, (entries) => numbered([...entries, { seq: 0, repeat: 1, atMs: 0, ...entry }]));
+}
+
+/** As if the run had been stopped at that moment. */
+export function until(written: Written, repeat: number, atMs: number): Written {
+  let cut = written;
+  for (const folder of ["own", "control", "round"] as const) {
+    for (const source of SOURCES) cut = without(cut, folder, source, (entry) => entry.atMs > timeOf(repeat, atMs));
+  }
+  return cut;
+}
+
+export function judge({ trial, own, control, round }: Written): ReturnType<typeof judgeTrial> {
+  return judgeTrial(trial, own, roundFactsOf(round, [control]));
+}

@@ -1,0 +1,28 @@
+import { expect } from "vitest";
+import type { FindingId } from "../../scenario/trial.js";
+import type { Verdict } from "../result.js";
+import { judge, type Written } from "./record.js";
+
+export interface Summary {
+  verdict: Verdict;
+  /** Its reasons if it is inconclusive, and its caveats if not. */
+  doubts: unknown[];
+  findings: FindingId[];
+}
+
+export function summaryOf(written: Written): Summary {
+  const { verdict, inconclusiveReasons, caveats, findings } = judge(written);
+  return { verdict, doubts: [...inconclusiveReasons, ...caveats], findings: findings.map(({ id }) => id) };
+}
+
+const containing = (texts: string[]): unknown[] => texts.map((text) => expect.stringContaining(text));
+
+export const PASS: Summary = { verdict: "pass", doubts: [], findings: [] };
+
+export function inconclusive(...reasons: string[]): Summary {
+  return { verdict: "inconclusive", doubts: containing(reasons), findings: [] };
+}
+
+export function fail(findings: FindingId[] = [], ...caveats: string[]): Summary {
+  return { verdict: "fail", doubts: containing(caveats), findings };
+}
