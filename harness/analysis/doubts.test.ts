@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { holesIn } from "./doubts.js";
 import { append, damage, judge, record, SOURCES, without } from "./testing/record.js";
 import { LOSS, STREAM } from "./testing/script.js";
 import { inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
@@ -134,4 +135,13 @@ describe("the record", () => {
     const written = append(record(), "own", "harness", { type: "gap", detail: "The watch of pods broke off." });
     expect(summaryOf(written)).toEqual(inconclusive("The watch of pods broke off."));
   });
+});
+
+test("a file that is shorter than it was when the trial was done has a gap", () => {
+  const { own } = record();
+  const lines = { harness: 0, kubernetes: own.kubernetes.length, probe: 0, nginx: 0, app: 0 };
+  own.harness.push({ type: "lengths", lines, seq: own.harness.length + 1, repeat: 1, atMs: 0 });
+  expect(holesIn(own)).toEqual([]);
+  own.kubernetes.pop();
+  expect(holesIn(own)).toEqual([expect.stringContaining("lines of kubernetes.ndjson are missing")]);
 });

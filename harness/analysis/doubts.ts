@@ -1,4 +1,4 @@
-import type { Recorded } from "../record/entries.js";
+import type { Recorded, Stamp } from "../record/entries.js";
 import type { Repeat } from "./repeats.js";
 import { countBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
@@ -9,9 +9,13 @@ import { plural } from "./wording.js";
 export const RUN_AGAIN = "Run the trial again.";
 
 export function holesIn(recorded: Recorded): string[] {
-  return Object.entries(recorded)
-    .filter(([, entries]: [string, { seq: number }[]]) => entries.some(({ seq }, index) => seq !== index + 1))
-    .map(([source]) => `The record has a gap: lines of ${source}.ndjson are missing. ${RUN_AGAIN}`);
+  const lengths = recorded.harness.find((entry) => entry.type === "lengths")?.lines;
+  return (Object.keys(recorded) as (keyof Recorded)[])
+    .filter((source) => {
+      const entries: Stamp[] = recorded[source];
+      return entries.length < (lengths?.[source] ?? 0) || entries.some(({ seq }, index) => seq !== index + 1);
+    })
+    .map((source) => `The record has a gap: lines of ${source}.ndjson are missing. ${RUN_AGAIN}`);
 }
 
 export function doubtsAboutRecord(recorded: Recorded): string[] {

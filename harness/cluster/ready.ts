@@ -1,16 +1,12 @@
-import type { V1Pod } from "@kubernetes/client-node";
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
 import { STRATEGIC_MERGE } from "./api.js";
 import { isNodeReady, runOnNode, type Cluster } from "./cluster.js";
 import type { Context } from "./context.js";
+import { isPodReady } from "./pods.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;
-
-export function isPodReady(pod: V1Pod): boolean {
-  return pod.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
-}
 
 /** kube-proxy asks for no CPU, so on a busy machine it would be the first to starve, and its delay is the route lag. */
 export async function reserveCpuForKubeProxy({ api }: Cluster): Promise<void> {

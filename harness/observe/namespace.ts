@@ -1,6 +1,6 @@
 import type { CoreV1Event, V1Deployment, V1EndpointSlice, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { isPodReady } from "../cluster/ready.js";
+import { containerStatusesOf, isPodReady } from "../cluster/pods.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { watchObjects } from "./watch.js";
@@ -72,7 +72,7 @@ function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
     deleting: metadata?.deletionTimestamp !== undefined,
     gone,
     graceSeconds: spec?.terminationGracePeriodSeconds,
-    containers: (status?.containerStatuses ?? []).map(({ name, restartCount, state }) => ({
+    containers: containerStatusesOf(pod).map(({ name, restartCount, state }) => ({
       name,
       restarts: restartCount,
       exit: state?.terminated && {

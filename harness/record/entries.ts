@@ -40,6 +40,8 @@ export type HarnessEntry =
   | ({ type: "settlement" } & Settlement)
   | { type: "log-ended"; pod: string }
   | { type: "gap"; detail: string }
+  /** How many lines each file had when the trial was done, which shows a file that was later cut at a line's end. */
+  | { type: "lengths"; lines: Record<keyof Sources, number> }
   /** Stale conntrack entries that were deleted before a baseline. */
   | { type: "routes-dropped"; count: number }
   /** The cluster's clock is the harness's plus `offsetMs`. */

@@ -10,6 +10,8 @@ export interface Recorder {
   repeat: number;
   /** A stamp that the source made is kept. */
   write<Source extends keyof Sources>(source: Source, ...entries: (Sources[Source] & Partial<Stamp>)[]): void;
+  /** Marks the trial as done, with all of its evidence in. */
+  finish(): void;
 }
 
 export interface RecordWriter {
@@ -44,6 +46,9 @@ export function createRecordWriter(recordFolder: string): RecordWriter {
       const counts = { harness: 0, kubernetes: 0, probe: 0, nginx: 0, app: 0 };
       return {
         repeat: 0,
+        finish() {
+          this.write("harness", { type: "lengths", lines: { ...counts } }, { type: "phase", phase: "done" });
+        },
         write(source, ...entries) {
           const lines = entries.map(({ type, ...fields }) => {
             const stamp: Stamp = { seq: ++counts[source], repeat: this.repeat, atMs: Date.now() };

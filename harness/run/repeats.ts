@@ -51,7 +51,7 @@ export async function runRepeats(
     const goesOn = settled && repeat < trial.repeat;
     if (!goesOn) {
       await subject.logs.readRest();
-      subject.recorder.write("harness", { type: "phase", phase: "done" });
+      subject.recorder.finish();
     }
     progress.trialStep(trial.id, goesOn ? "waiting" : settled ? "done" : "gave up", repeat, trial.repeat);
     return goesOn ? [subject] : [];

@@ -94,7 +94,8 @@ async function deployAll(
       const { trial, recorder, namespace } = subject;
       if (detail === undefined) return [subject];
       if (trial) {
-        recorder.write("harness", { type: "not-ready", detail }, { type: "phase", phase: "done" });
+        recorder.write("harness", { type: "not-ready", detail });
+        recorder.finish();
         progress.trialStep(trial.id, "gave up", 0, trial.repeat);
         // Pods that crash over and over would load the machine.
         await cluster.api.core.deleteNamespace({ name: namespace });
@@ -110,8 +111,8 @@ async function deployAll(
 
 // These end a round, and leave its unfinished trials inconclusive. Any other error ends the run.
 function describeBreak(error: unknown): string {
-  if (error instanceof ProbeLost) return `The probe died or was cut off: ${error.message}. Run the trial again.`;
+  if (error instanceof ProbeLost) return `The probe died or was cut off. Run the trial again.\n${error.message}`;
   const apiError = describeApiError(error);
   if (apiError === undefined) throw error;
-  return `A call to the Kubernetes API failed: ${apiError}. If the machine is busy, lower --parallel.`;
+  return `A call to the Kubernetes API failed. If the machine is busy, lower --parallel.\n${apiError}`;
 }

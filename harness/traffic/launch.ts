@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster.js";
-import { isPodReady } from "../cluster/ready.js";
+import { isPodReady } from "../cluster/pods.js";
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
 import { explainUnready } from "../workload/unready.js";

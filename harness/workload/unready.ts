@@ -1,6 +1,6 @@
-import type { CoreV1Event, V1ContainerStatus, V1Pod } from "@kubernetes/client-node";
+import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { isPodReady } from "../cluster/ready.js";
+import { containerStatusesOf, isPodReady } from "../cluster/pods.js";
 
 const LOG_LINES = 10;
 const IMAGE_REASONS = ["ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"];
@@ -11,15 +11,11 @@ export interface PodProblem {
   container?: string;
 }
 
-function statusesOf(pod: V1Pod): V1ContainerStatus[] {
-  return [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
-}
-
 /** What a pod's own status shows to be wrong with it. A failing readiness probe shows only in events. */
 export function problemOf(pod: V1Pod): PodProblem | undefined {
   const unscheduled = pod.status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
   if (unscheduled) return { kind: "scheduling", text: `cannot be scheduled: ${unscheduled.message}` };
-  for (const { name, image, ready, state, lastState } of statusesOf(pod)) {
+  for (const { name, image, ready, state, lastState } of containerStatusesOf(pod)) {
     const { reason = "", message = "" } = state?.waiting ?? {};
     if (IMAGE_REASONS.includes(reason)) {
       const next = "Check its name, or put it on the nodes with `drainlab cluster load`";
