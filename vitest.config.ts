@@ -4,7 +4,6 @@ import { defineConfig } from "vitest/config";
 const onACluster = { fileParallelism: false, testTimeout: 900_000, hookTimeout: 1_800_000 };
 
 const OWN_CLUSTERS = "harness/cluster/**/*.cluster.test.ts";
-const STRESS = "harness/**/*.stress.cluster.test.ts";
 
 export default defineConfig({
   test: {
@@ -22,7 +21,7 @@ export default defineConfig({
           ...onACluster,
           name: "cluster",
           include: ["harness/**/*.cluster.test.ts"],
-          exclude: [OWN_CLUSTERS, STRESS],
+          exclude: [OWN_CLUSTERS],
           globalSetup: ["harness/testing/can-run-cluster.ts", "harness/testing/shared-cluster.ts"],
         },
       },
@@ -31,12 +30,8 @@ export default defineConfig({
           ...onACluster,
           name: "lifecycle",
           include: [OWN_CLUSTERS],
-          exclude: [STRESS],
           globalSetup: ["harness/testing/can-run-cluster.ts"],
         },
-      },
-      {
-        test: { ...onACluster, name: "stress", include: [STRESS], globalSetup: ["harness/testing/can-run-cluster.ts"] },
       },
     ],
   },

@@ -34,6 +34,8 @@ export class ApiUnreachable extends Error {}
 export function connectApi(kubeconfig: string): Api {
   const config = new KubeConfig();
   config.loadFromFile(kubeconfig);
+  // kind empties the file before it deletes the nodes.
+  if (!config.getCurrentCluster()) throw new ApiUnreachable(`${kubeconfig} names no cluster`);
   const configuration = withDeadline(config);
   return {
     config,

@@ -1,5 +1,6 @@
 import { execa, type Options } from "execa";
 import { EnvironmentError } from "../errors.js";
+import { waitFor } from "../wait.js";
 
 export interface CommandOptions {
   env?: Record<string, string>;
@@ -11,12 +12,21 @@ export interface CommandOptions {
 }
 
 const OUTPUT_LINES_SHOWN = 25;
+const STRAGGLER_TIMEOUT_MS = 30_000;
+
+function groupExists(leader: number | undefined): boolean {
+  try {
+    return leader !== undefined && process.kill(-leader, 0);
+  } catch {
+    return false;
+  }
+}
 
 /** Runs a program to its end and returns its stdout. A failure keeps a line to paste and the end of the output. */
 export async function runCommand(file: string, args: readonly string[], options: CommandOptions = {}): Promise<string> {
   const { signal, timeoutMs, input = "", ...rest } = options;
   signal?.throwIfAborted();
-  const result = await execa(file, args, {
+  const subprocess = execa(file, args, {
     ...rest,
     input,
     cancelSignal: signal,
@@ -26,6 +36,10 @@ export async function runCommand(file: string, args: readonly string[], options:
     // A terminal sends Ctrl-C to its whole process group, which would also end the commands that clean up.
     detached: true,
   });
+  const result = await subprocess;
+  // What it started goes on: a `docker run` of kind's can still create a node after the caller has looked for them.
+  if (result.isCanceled || result.timedOut)
+    await waitFor(() => !groupExists(subprocess.pid), { timeoutMs: STRAGGLER_TIMEOUT_MS });
   signal?.throwIfAborted();
   if (!result.failed) return result.stdout;
   const how = result.timedOut ? "timed out" : `failed (${result.code ?? result.signal ?? `exit ${result.exitCode}`})`;

@@ -7,6 +7,8 @@ export interface Context {
   /** The folder for builds, tools and the state of the cluster. */
   home: string;
   signal: AbortSignal;
+  /** Aborts when another command has taken the cluster lock over. What is there is then no longer ours to clean up. */
+  lockLost?: AbortSignal;
   note(message: string): void;
 }
 

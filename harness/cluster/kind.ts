@@ -1,12 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { delimiter, dirname } from "node:path";
-import { parse, stringify } from "yaml";
+import { parse } from "yaml";
 import { packageFile } from "../package-files.js";
 import { runCommand, type CommandOptions } from "./command.js";
 import type { NodeImageName } from "./node-image/node-image.js";
 import type { ClusterState } from "./state.js";
 
 interface KindConfig {
+  nodes?: object[];
   networking?: object;
   kubeadmConfigPatches?: string[];
 }
@@ -24,13 +25,13 @@ export function runKind(state: ClusterState, args: string[], options: CommandOpt
   return runCommand(state.tools.kind, [...args, "--name", state.name], { ...options, env: clusterEnvironment(state) });
 }
 
-export async function kindConfig(image: NodeImageName, apiServerPort: number): Promise<string> {
+export async function kindConfig(image: NodeImageName, apiServerPort: number): Promise<KindConfig> {
   const read = async (...path: string[]): Promise<KindConfig> =>
     parse(await readFile(packageFile("images", ...path), "utf8")) as KindConfig;
   const [shared, own] = [await read("kind.yaml"), await read(image, "kind.yaml")];
-  return stringify({
+  return {
     ...shared,
     networking: { ...shared.networking, ...own.networking, apiServerPort },
     kubeadmConfigPatches: [...(shared.kubeadmConfigPatches ?? []), ...(own.kubeadmConfigPatches ?? [])],
-  });
+  };
 }

@@ -1,5 +1,8 @@
+import { dirname } from "node:path";
 import getPort from "get-port";
+import { stringify } from "yaml";
 import { EnvironmentError } from "../errors.js";
+import { waitFor } from "../wait.js";
 import { describeApiError } from "./api.js";
 import { chooseEngine } from "./choose.js";
 import { connectCluster, type Cluster } from "./cluster.js";
@@ -91,12 +94,20 @@ async function createCluster(wanted: NodeImageName | undefined, context: Context
   };
   await writeState(home, state);
   context.note(`Creating the cluster ${name}`);
-  // Nodes can be left from a time when the engine was stopped and they could not be deleted.
+  // Nodes can outlive the record of them, as when the cache folder was deleted.
   await runKind(state, ["delete", "cluster"], { signal });
-  const input = await kindConfig(image.name, apiPort);
+  const config = await kindConfig(image.name, apiPort);
+  const input = stringify(config);
   await runKind(state, ["create", "cluster", "--image", tag, "--config", "-"], { input, signal, timeoutMs: 900_000 });
 
-  const cluster = await connectCluster(state, image);
+  // kubeadm does not wait for a worker to register.
+  const withAllNodes = async (): Promise<Cluster | undefined> => {
+    const connected = await connectCluster(state, image);
+    return connected.nodes.length === config.nodes?.length ? connected : undefined;
+  };
+  const cluster = await waitFor(withAllNodes, { timeoutMs: 120_000, intervalMs: 500, signal });
+  if (!cluster)
+    throw new EnvironmentError("A worker did not join the cluster within two minutes. See `drainlab doctor`.");
   await reserveCpuForKubeProxy(cluster);
   await image.finishCluster(cluster, context);
   await waitUntilReady(cluster, signal);
@@ -106,17 +117,23 @@ async function createCluster(wanted: NodeImageName | undefined, context: Context
 
 /** Removes the cluster and drainlab's own engine, whatever state they are in. An interruption does not stop it. */
 export async function deleteCluster(context: Context): Promise<void> {
+  if (context.lockLost?.aborted) return;
   const state = await readState(context.home);
   if (state) {
     context.note(`Deleting the cluster ${state.name}`);
     const { engine } = state;
-    if ((await askCommand(engine.client, ["info"], { env: engine.env })) !== undefined) {
-      await runKind(state, ["delete", "cluster"], { timeoutMs: 120_000 }).catch((error: unknown) => {
-        // Stopping our own engine ends its nodes anyway.
-        if (engine.kind !== "own") throw error;
-      });
-    } else if (engine.kind !== "own") {
-      context.note(`${engine.kind} is not running. The nodes stay in it until the next cluster replaces them`);
+    const engineAnswers = (await askCommand(engine.client, ["info"], { env: engine.env })) !== undefined;
+    const deleteNodes = (): Promise<string> => runKind(state, ["delete", "cluster"], { timeoutMs: 120_000 });
+    if (engine.kind === "own") {
+      // Stopping the engine ends its nodes in any case.
+      if (engineAnswers) await deleteNodes().catch(() => undefined);
+    } else if (engineAnswers) {
+      await deleteNodes();
+    } else {
+      throw new EnvironmentError(
+        `The nodes of ${state.name} are in ${engine.kind}, which does not answer, and would start again with it. ` +
+          `Start it and run \`drainlab cluster down\`. If it is gone for good, delete ${dirname(state.kubeconfig)}.`,
+      );
     }
   }
   await stopOwnEngine(context.home);

@@ -27,14 +27,12 @@ export async function loadImage(state: ClusterState, imageOrArchive: string, con
   // Docker's containerd store would save the index of every platform, and the nodes refuse one with parts missing.
   const hasIndexes =
     engine.kind === "docker" && (await ask("info", "--format", "{{.DriverStatus}}"))?.includes("containerd");
+  const onePlatform =
+    hasIndexes && (await ask("save", "--help"))?.includes("--platform") ? ["--platform", platform] : [];
   const folder = await mkdtemp(join(context.home, "cluster", "load-"));
   try {
     const file = join(folder, "image.tar");
-    await runEngine(
-      engine,
-      ["save", ...(hasIndexes ? ["--platform", platform] : []), "--output", file, imageOrArchive],
-      { signal },
-    );
+    await runEngine(engine, ["save", ...onePlatform, "--output", file, imageOrArchive], { signal });
     await loadArchive(file);
   } finally {
     await rm(folder, { recursive: true, force: true });

@@ -15,7 +15,7 @@ export async function withClusterLock<T>(context: Context, work: (context: Conte
     lost.abort(new EnvironmentError("Another drainlab command took over the cluster while this one was suspended."));
   });
   try {
-    return await work({ ...context, signal: AbortSignal.any([context.signal, lost.signal]) });
+    return await work({ ...context, lockLost: lost.signal, signal: AbortSignal.any([context.signal, lost.signal]) });
   } finally {
     if (!lost.signal.aborted) await release();
   }

@@ -13,12 +13,14 @@ interface RawOptions {
 /** For what the typed client gets wrong: it drops fields that it does not know, and never notices that a log was cut. */
 export async function openResponse(api: Api, path: string, options: RawOptions): Promise<IncomingMessage> {
   const { method, body, signal } = options;
-  const requestOptions: RequestOptions = { method, signal, headers: { "content-type": "application/json" } };
+  const headers = { "content-type": "application/json" };
+  const requestOptions: RequestOptions = { method, signal, headers, timeout: CALL_TIMEOUT_MS };
   await api.config.applyToHTTPSOptions(requestOptions);
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    request(`${api.config.getCurrentCluster()?.server}${path}`, requestOptions, resolve)
-      .on("error", (error) => reject(new ApiUnreachable(error.message)))
-      .end(body);
+    const sent = request(`${api.config.getCurrentCluster()?.server}${path}`, requestOptions, resolve);
+    sent.on("timeout", () => sent.destroy(new Error(`no answer for ${CALL_TIMEOUT_MS / 1000} s`)));
+    sent.on("error", (error) => reject(new ApiUnreachable(error.message)));
+    sent.end(body);
   });
   const status = response.statusCode ?? 0;
   if (status >= 300) throw new ApiException(status, path, await text(response), {});
@@ -26,8 +28,7 @@ export async function openResponse(api: Api, path: string, options: RawOptions):
 }
 
 export async function requestJson<T>(api: Api, path: string, options: RawOptions): Promise<T> {
-  const signal = AbortSignal.any([options.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]);
-  const response = await openResponse(api, path, { ...options, signal });
+  const response = await openResponse(api, path, options);
   return (await json(response).catch((error: Error) => {
     throw new ApiUnreachable(error.message);
   })) as T;

@@ -13,7 +13,7 @@ const OUT_OF_INOTIFY = "failed to create fsnotify watcher";
 
 /**
  * Records each pod's log once, from its first line. Following makes the kubelet ask the runtime about the container after
- * every line, which for all pods at once is 40% of a round's CPU. So only pods that are about to stop are followed.
+ * every line, which for all pods at once is a large part of a round's CPU. So only pods that are about to stop are followed.
  */
 export interface PodLogs {
   /** A log goes with its pod, so this must come before the disruption. It returns once the logs are open. */
@@ -56,6 +56,8 @@ export function createPodLogs(
       const path = `/api/v1/namespaces/${namespace}/pods/${name}/log?container=${APP}&follow=${follow}`;
       const response = await openResponse(api, path, { signal });
       if (!follow) return await copy(pod, response);
+      // A followed log is silent for as long as its pod gets no request.
+      response.socket.setTimeout(0);
       open.add(pod);
       void copy(pod, response)
         .then(() => recorder.write("harness", { type: "log-ended", pod }))

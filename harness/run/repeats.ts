@@ -1,7 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import type { Recorder } from "../record/writer.js";
 import { createCollector, recordClock } from "../traffic/collector.js";
-import { dropUnansweredRoutes } from "../traffic/conntrack.js";
+import { dropStaleRoutes } from "../traffic/conntrack.js";
 import { allEnded, sleep } from "../wait.js";
 import { baseline, disrupt, stopTraffic, warmUp, type Stage } from "./repeat.js";
 import type { Subject } from "./subject.js";
@@ -70,7 +70,7 @@ export async function runRepeats(
       round.recorder.repeat = repeat;
       await recordClock(channel, round.recorder);
       await together([...controls, ...trials].map((subject) => warmUp(stage, subject, repeat)));
-      const count = await dropUnansweredRoutes(round.cluster, stage.signal);
+      const count = await dropStaleRoutes(round.cluster, stage.signal);
       round.recorder.write("harness", { type: "routes-dropped", count });
       await together([...controls, ...trials].map((subject) => baseline(stage, subject)));
       trials = (await together(trials.map((subject, place) => finishRepeat(subject, repeat, place)))).flat();

@@ -49,8 +49,8 @@ export async function recordRun(trials: Trial[], options: RunOptions, outer: Con
       try {
         await runRounds(cluster, run, writer, options.progress, context);
       } finally {
-        if (cluster.state.kept) await removeOurNamespaces(cluster.api);
-        else await deleteCluster(context);
+        if (!cluster.state.kept) await deleteCluster(context);
+        else if (!context.lockLost?.aborted) await removeOurNamespaces(cluster.api);
       }
     });
     signal.throwIfAborted();

@@ -3,6 +3,7 @@ import type { ResolvedVariant } from "./inherit.js";
 import { fileAndLine, within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
 import { resolveSettings } from "./settings-schema.js";
+import type { Trial } from "./trial.js";
 import { show } from "./wording.js";
 
 export interface Named {
@@ -43,5 +44,18 @@ export function checkSleepFitsGrace(variant: ResolvedVariant, problems: Problems
   problems.at(
     within(variant.place, ...path),
     `Kubernetes refuses a sleep action (${sleep}s) that is longer than grace (${grace}s); raise grace, or write preStop: ${sleep}s to try a hook that overruns`,
+  );
+}
+
+const MAX_IDLE_SECONDS = 2;
+
+/** A connection that is used too seldom is closed as idle, and its stream would silently be a fresh one. */
+export function checkRateKeepsAlive({ settings, traffic }: Trial, place: Place, problems: Problems): void {
+  const needed = settings.replicas / MAX_IDLE_SECONDS;
+  if (traffic.rate >= needed || traffic.streams.every(({ connection }) => connection === "fresh")) return;
+  const advice = `raise the rate to ${needed}, or use only fresh streams`;
+  problems.at(
+    place,
+    `a rate of ${traffic.rate} cannot keep a connection to each of ${settings.replicas} replicas alive; ${advice}`,
   );
 }

@@ -125,3 +125,9 @@ it("names each bad flag, along with the file's problems", async () => {
     "s.yaml:5  repeat: expected a whole number from 1 to 100, got 101",
   ]);
 });
+
+it("refuses a rate at which kept-alive connections would go idle", async () => {
+  const scenario = withVariants("{ name: a, set: { replicas: 3 } }");
+  expect(await problemsOf(plan(scenario, { rate: 1 }))).toEqual([expect.stringContaining("raise the rate to 1.5")]);
+  expect(await plan(scenario, { rate: 1, connections: ["fresh"] })).toHaveLength(1);
+});

@@ -1,4 +1,4 @@
-import { checkSleepFitsGrace, checkUniqueNames } from "./conflicts.js";
+import { checkRateKeepsAlive, checkSleepFitsGrace, checkUniqueNames } from "./conflicts.js";
 import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "./defaults.js";
 import { expectationFor } from "./expect-schema.js";
 import { readFlags, type Flags, type Overrides } from "./flags.js";
@@ -34,7 +34,14 @@ export async function planTrials(sources: string[], overrides: Overrides): Promi
   checkNames(scenarios, selections, problems);
 
   problems.throwIfAny();
-  return selections.flatMap((selection) => selection.disruptions.map((name) => toTrial(selection, name, flags)));
+
+  const trials = selections.flatMap((selection) => {
+    const own = selection.disruptions.map((name) => toTrial(selection, name, flags));
+    for (const trial of own) checkRateKeepsAlive(trial, selection.variant.place, problems);
+    return own;
+  });
+  problems.throwIfAny();
+  return trials;
 }
 
 async function loadAll(sources: string[], loader: Loader, problems: Problems): Promise<ScenarioFile> {

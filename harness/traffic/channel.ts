@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
-import { PortForward } from "@kubernetes/client-node";
-import type { Api } from "../cluster/api.js";
+import { PortForward, type KubeConfig } from "@kubernetes/client-node";
+import { CALL_TIMEOUT_MS, type Api } from "../cluster/api.js";
 import { CONTROL_PORT, type Call, type Commands, type Reply } from "./protocol.js";
 
 // Longer than the slowest request that `stop` can have to wait for.
@@ -24,10 +24,25 @@ interface WebSocketLike {
   terminate(): void;
 }
 
+// The client has no other way to pass an option to its WebSocket, which would wait for a frozen API server for ever.
+function withHandshakeTimeout(config: KubeConfig): KubeConfig {
+  return Object.assign(Object.create(config) as KubeConfig, {
+    applyToHTTPSOptions: (options: object) =>
+      config.applyToHTTPSOptions(Object.assign(options, { handshakeTimeout: CALL_TIMEOUT_MS })),
+  });
+}
+
 /** Opens a port-forward to the probe. If nothing listens there, the channel is lost straight away. */
 export async function openChannel(api: Api, namespace: string, pod: string): Promise<Channel> {
   const [toProbe, fromProbe, errors] = [new PassThrough(), new PassThrough(), new PassThrough()];
-  const forward = new PortForward(api.config).portForward(namespace, pod, [CONTROL_PORT], fromProbe, errors, toProbe);
+  const forward = new PortForward(withHandshakeTimeout(api.config)).portForward(
+    namespace,
+    pod,
+    [CONTROL_PORT],
+    fromProbe,
+    errors,
+    toProbe,
+  );
   const socket = (await forward.catch((error: { message: string }) => {
     throw new ProbeLost(`the port-forward to it failed: ${error.message}`);
   })) as WebSocketLike;

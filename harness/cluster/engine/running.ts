@@ -41,7 +41,8 @@ export async function findRunningEngine(): Promise<RunningEngine | { absent: str
       absent.push(`${kind} is installed, but \`${kind} info\` fails: it is not running, or this user may not use it`);
       continue;
     }
-    const env: Record<string, string> = { KIND_EXPERIMENTAL_PROVIDER: kind };
+    // A builder other than the engine's own would keep the node image to itself.
+    const env: Record<string, string> = { KIND_EXPERIMENTAL_PROVIDER: kind, BUILDX_BUILDER: "" };
     for (const name of variables) if (process.env[name]) env[name] = process.env[name];
     return { engine: { kind, client, env }, version, memoryBytes: Number(memory), dataFolder };
   }
