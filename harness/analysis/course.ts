@@ -3,7 +3,7 @@ import type { Trial } from "../scenario/trial.js";
 import { doubtsAboutPods, doubtsAboutRepeat, RUN_AGAIN } from "./doubts.js";
 import type { Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
-import { plural } from "./wording.js";
+import { counted } from "../quantities.js";
 
 /** Why a trial cannot be said to have run from its start to its end, and been seen to. */
 export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: RoundFacts, repeats: Repeat[]): string[] {
@@ -32,5 +32,5 @@ export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: Ro
   const settled = repeats.filter(({ settlement }) => settlement?.outcome === "settled").length;
   const isExplained = doubts.length > 0 || harness.some(({ type }) => type === "not-ready");
   if (settled >= trial.repeat || isExplained) return doubts;
-  return [`Only ${settled} of ${plural(trial.repeat, "repeat")} ran to the end. ${RUN_AGAIN}`];
+  return [`Only ${settled} of ${counted(trial.repeat, "repeat")} ran to the end. ${RUN_AGAIN}`];
 }

@@ -2,7 +2,7 @@ import type { Recorded, Stamp } from "../record/entries.js";
 import type { Repeat } from "./repeats.js";
 import { countBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
-import { plural } from "./wording.js";
+import { counted } from "../quantities.js";
 
 /** Each function here lists reasons that stand in the way of a pass, with what to change. */
 
@@ -65,7 +65,7 @@ export function doubtsAboutRepeat(facts: Repeat): string[] {
 export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolean): string[] {
   const doubt = (test: (termination: Termination) => boolean, what: string): string[] => {
     const names = terminations.filter(test).map(({ name }) => name);
-    return names.length === 0 ? [] : [`${plural(names.length, "pod")} (${names.join(", ")}) ${what}`];
+    return names.length === 0 ? [] : [`${counted(names.length, "pod")} (${names.join(", ")}) ${what}`];
   };
   return [
     ...doubt(

@@ -1,7 +1,7 @@
 import type { Repeat } from "./repeats.js";
 import type { Request } from "./requests.js";
 import { overloadAround, type Spell } from "./spells.js";
-import { plural } from "./wording.js";
+import { counted } from "../quantities.js";
 
 const LIGHTEN = "Lower --parallel or --rate, or stop other work on the machine.";
 
@@ -16,7 +16,7 @@ export function doubtsAboutLoad(repeats: Repeat[], spells: Spell[], ownFailures:
   const [own] = ownFailures;
   if (own) {
     doubts.push(
-      `${plural(ownFailures.length, "request")} failed in the probe or nginx itself (${own.error}). ${LIGHTEN}`,
+      `${counted(ownFailures.length, "request")} failed in the probe or nginx itself (${own.error}). ${LIGHTEN}`,
     );
   }
   if (repeats.some(({ requests }) => requests.some(isRateLimited))) {

@@ -1,7 +1,7 @@
 import type { Stream } from "../scenario/trial.js";
 import { isCounted, type Attempt, type Request } from "./requests.js";
 import { largest } from "./tally.js";
-import { seconds } from "./wording.js";
+import { seconds } from "../quantities.js";
 
 // A round that fits the machine stays well below both.
 const PROBE_DELAY_LIMIT_MS = 500;

@@ -1,6 +1,6 @@
 import { createLogUpdate } from "log-update";
 import { alignColumns, clip } from "../report/columns.js";
-import { figure } from "../report/content/quantities.js";
+import { figure } from "../quantities.js";
 import { plainLine, plainText } from "../report/plain-text.js";
 import type { Progress, TrialStep } from "../run/progress.js";
 

@@ -1,4 +1,3 @@
-import type { V1Node } from "@kubernetes/client-node";
 import { parse } from "yaml";
 import type { ClusterFacts } from "../record/run-file.js";
 import { connectApi, type Api } from "./api.js";
@@ -32,10 +31,6 @@ export function runOnNode(
   options?: CommandOptions,
 ): Promise<string> {
   return runEngine(cluster.state.engine, ["exec", "--interactive", node, ...command], options);
-}
-
-export function isNodeReady(node: V1Node): boolean {
-  return node.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
 }
 
 export async function describeCluster({ api, state, image }: Cluster): Promise<ClusterFacts> {

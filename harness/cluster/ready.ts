@@ -1,9 +1,9 @@
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
 import { STRATEGIC_MERGE } from "./api.js";
-import { isNodeReady, runOnNode, type Cluster } from "./cluster.js";
+import { runOnNode, type Cluster } from "./cluster.js";
 import type { Context } from "./context.js";
-import { isPodReady } from "./pods.js";
+import { isReady } from "./status.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;
@@ -18,8 +18,8 @@ export async function reserveCpuForKubeProxy({ api }: Cluster): Promise<void> {
 
 export async function waitUntilReady(cluster: Cluster, signal: AbortSignal): Promise<void> {
   let waitingFor: string[] = [];
-  const isReady = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
-  if (await waitFor(isReady, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
+  const isUp = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
+  if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
   throw new EnvironmentError(
     `After ${READY_TIMEOUT_SECONDS} s, the cluster is still waiting for ${waitingFor.join(", ")}. See \`drainlab doctor\`.`,
   );
@@ -30,8 +30,8 @@ async function notReady({ api, nodes }: Cluster): Promise<string[]> {
   const isProxyCurrent =
     status?.observedGeneration === metadata?.generation && status?.updatedNumberScheduled === nodes.length;
   const unready = [
-    ...(await api.core.listNode()).items.filter((node) => !isNodeReady(node)),
-    ...(await api.core.listNamespacedPod({ namespace })).items.filter((pod) => !isPodReady(pod)),
+    ...(await api.core.listNode()).items.filter((node) => !isReady(node)),
+    ...(await api.core.listNamespacedPod({ namespace })).items.filter((pod) => !isReady(pod)),
   ];
   return [...(isProxyCurrent ? [] : ["kube-proxy"]), ...unready.map((object) => object.metadata?.name ?? "")];
 }

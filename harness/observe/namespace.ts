@@ -1,6 +1,6 @@
 import type { CoreV1Event, V1Deployment, V1EndpointSlice, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { containerStatusesOf, isPodReady } from "../cluster/pods.js";
+import { containerStatusesOf, isReady } from "../cluster/status.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { watchObjects } from "./watch.js";
@@ -15,7 +15,7 @@ export interface NamespaceView {
 }
 
 export function readyPods(view: NamespaceView): V1Pod[] {
-  return [...view.pods.values()].filter((pod) => isPodReady(pod) && !pod.metadata?.deletionTimestamp);
+  return [...view.pods.values()].filter((pod) => isReady(pod) && !pod.metadata?.deletionTimestamp);
 }
 
 export async function observeNamespace(
@@ -68,7 +68,7 @@ function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
     name: metadata?.name ?? "",
     node: spec?.nodeName,
     address: status?.podIP,
-    ready: isPodReady(pod),
+    ready: isReady(pod),
     deleting: metadata?.deletionTimestamp !== undefined,
     gone,
     graceSeconds: spec?.terminationGracePeriodSeconds,

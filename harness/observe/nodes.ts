@@ -1,6 +1,6 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { isNodeReady } from "../cluster/cluster.js";
+import { isReady } from "../cluster/status.js";
 import type { Recorder } from "../record/writer.js";
 import { watchObjects, type Watcher } from "./watch.js";
 
@@ -10,7 +10,7 @@ export function observeNodes(api: Api, recorder: Recorder, signal: AbortSignal):
       recorder.write("kubernetes", {
         type: "node",
         name: node.metadata?.name ?? "",
-        ready: !gone && isNodeReady(node),
+        ready: !gone && isReady(node),
       });
     },
     onGap: (detail) => recorder.write("harness", { type: "gap", detail }),

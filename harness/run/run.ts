@@ -8,6 +8,7 @@ import type { NodeImageName } from "../cluster/node-image/node-image.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
 import { VERSION } from "../package-files.js";
+import { counted } from "../quantities.js";
 import { FORMAT_VERSION, type Ending, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Trial } from "../scenario/trial.js";
@@ -80,7 +81,7 @@ async function runRounds(
   for (const plan of run.rounds) {
     await removeOurNamespaces(cluster.api);
     signal.throwIfAborted();
-    const size = `${plan.trials.length} ${plan.trials.length === 1 ? "trial" : "trials"}`;
+    const size = counted(plan.trials.length, "trial");
     progress.note(`Round ${plan.round} of ${run.rounds.length}: ${size}, ${plan.requestsPerSecond} requests a second`);
     const carried = capacityOf(machine).requestsPerSecond;
     if (plan.requestsPerSecond > carried) {

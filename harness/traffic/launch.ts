@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster.js";
-import { isPodReady } from "../cluster/pods.js";
+import { isReady } from "../cluster/status.js";
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
 import { explainUnready } from "../workload/unready.js";
@@ -20,7 +20,7 @@ export async function launchProbe(
 
   async function connect(): Promise<Channel | undefined> {
     const [pod] = (await api.core.listNamespacedPod({ namespace })).items;
-    if (!pod || !isPodReady(pod)) return undefined;
+    if (!pod || !isReady(pod)) return undefined;
     try {
       const channel = await openChannel(api, namespace, pod.metadata?.name ?? "");
       await channel.call("now");

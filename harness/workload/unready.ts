@@ -1,6 +1,6 @@
 import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { containerStatusesOf, isPodReady } from "../cluster/pods.js";
+import { containerStatusesOf, isReady } from "../cluster/status.js";
 
 const LOG_LINES = 10;
 const IMAGE_REASONS = ["ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"];
@@ -35,7 +35,7 @@ export function problemOf(pod: V1Pod): PodProblem | undefined {
 export async function explainUnready(api: Api, namespace: string): Promise<string> {
   const warnings = (await api.core.listNamespacedEvent({ namespace, fieldSelector: "type=Warning" })).items;
   const pods = (await api.core.listNamespacedPod({ namespace })).items;
-  const unready = pods.filter((pod) => !isPodReady(pod) && !pod.metadata?.deletionTimestamp);
+  const unready = pods.filter((pod) => !isReady(pod) && !pod.metadata?.deletionTimestamp);
   const pod = unready.find(problemOf) ?? unready[0];
   if (!pod) return `${pods.length} pods exist, and none is waiting to start. ${warnings.at(-1)?.message ?? ""}`.trim();
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../../scenario/trial.js";
 import type { Finding } from "../result.js";
 import type { Exit, Termination } from "../terminations.js";
-import { plural } from "../wording.js";
+import { counted } from "../../quantities.js";
 
 const SIGKILL_EXIT_CODE = 137;
 
@@ -19,5 +19,5 @@ export const isKill = ({ code }: Exit): boolean => code === SIGKILL_EXIT_CODE;
 export const isOutOfMemory = ({ reason }: Exit): boolean => reason === "OOMKilled";
 
 export function share(some: Termination[], all: Termination[]): string {
-  return `${some.length} of ${plural(all.length, "pod")}`;
+  return `${some.length} of ${counted(all.length, "pod")}`;
 }

@@ -1,4 +1,4 @@
-import { seconds } from "../wording.js";
+import { seconds } from "../../quantities.js";
 import { isKill, isOutOfMemory, share, type Rule } from "./evidence.js";
 import { graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
 

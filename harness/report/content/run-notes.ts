@@ -1,6 +1,6 @@
 import type { RoundResult, RunResult, TrialResult } from "../../analysis/result.js";
 import type { ClusterFacts } from "../../record/run-file.js";
-import { counted, duration, figure } from "./quantities.js";
+import { counted, duration, figure } from "../../quantities.js";
 import type { Tone } from "./table.js";
 
 export function runNotes({ cluster, rounds, startedAt, durationMs }: RunResult): string[] {

@@ -1,6 +1,6 @@
 import type { StreamResult } from "../../analysis/result.js";
 import { lossesOf } from "./losses.js";
-import { figure } from "./quantities.js";
+import { figure } from "../../quantities.js";
 import type { Column } from "./table.js";
 
 export const STREAM_COLUMNS: Column<StreamResult>[] = [

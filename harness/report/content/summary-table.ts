@@ -3,7 +3,7 @@ import type { PreStop } from "../../scenario/trial.js";
 import { clip } from "../columns.js";
 import { plainLine } from "../plain-text.js";
 import { ERROR_COLUMNS, lossesOf } from "./losses.js";
-import { figure } from "./quantities.js";
+import { figure } from "../../quantities.js";
 import type { Column, Tone } from "./table.js";
 
 type TrialColumn = Column<TrialResult>;

@@ -1,6 +1,6 @@
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
 import { lossesOf } from "./losses.js";
-import { counted, duration, figure } from "./quantities.js";
+import { counted, duration, figure } from "../../quantities.js";
 
 const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
 

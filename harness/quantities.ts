@@ -9,8 +9,12 @@ export function counted(count: number, noun: string): string {
   return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+export function seconds(ms: number): string {
+  return `${figure(ms / 1000)} s`;
+}
+
 export function duration(ms: number): string {
   if (Math.round(ms) < 1000) return `${Math.round(ms)} ms`;
-  const seconds = Math.round(ms / 1000);
-  return seconds < 120 ? `${figure(ms / 1000)} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  const whole = Math.round(ms / 1000);
+  return whole < 120 ? seconds(ms) : `${Math.floor(whole / 60)} min ${whole % 60} s`;
 }
