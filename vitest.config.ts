@@ -3,7 +3,30 @@ import { defineConfig } from "vitest/config";
 // Load changes verdicts, so cluster tests run one at a time, and each project gets a vitest run of its own.
 const onACluster = { fileParallelism: false, testTimeout: 900_000, hookTimeout: 1_800_000 };
 
-const OWN_CLUSTERS = "harness/cluster/**/*.cluster.test.ts";
+const OWN_CLUSTERS = "harness/cluster/**";
+const CAN_RUN = "harness/testing/can-run-cluster.ts";
+
+/** One project for the tests that share a cluster, and one for those that create their own. */
+const clusterProjects = (prefix: string, files: string, exclude: string[]) => [
+  {
+    test: {
+      ...onACluster,
+      name: `${prefix}cluster`,
+      include: [`harness/**/${files}`],
+      exclude: [OWN_CLUSTERS, ...exclude],
+      globalSetup: [CAN_RUN, "harness/testing/shared-cluster.ts"],
+    },
+  },
+  {
+    test: {
+      ...onACluster,
+      name: `${prefix}lifecycle`,
+      include: [`${OWN_CLUSTERS}/${files}`],
+      exclude,
+      globalSetup: [CAN_RUN],
+    },
+  },
+];
 
 export default defineConfig({
   test: {
@@ -16,23 +39,8 @@ export default defineConfig({
           testTimeout: 30_000,
         },
       },
-      {
-        test: {
-          ...onACluster,
-          name: "cluster",
-          include: ["harness/**/*.cluster.test.ts"],
-          exclude: [OWN_CLUSTERS],
-          globalSetup: ["harness/testing/can-run-cluster.ts", "harness/testing/shared-cluster.ts"],
-        },
-      },
-      {
-        test: {
-          ...onACluster,
-          name: "lifecycle",
-          include: [OWN_CLUSTERS],
-          globalSetup: ["harness/testing/can-run-cluster.ts"],
-        },
-      },
+      ...clusterProjects("", "*.cluster.test.ts", ["**/*.slow.cluster.test.ts"]),
+      ...clusterProjects("slow-", "*.slow.cluster.test.ts", []),
     ],
   },
 });
