@@ -13,12 +13,12 @@ export interface DisruptionTarget {
 
 /** One way to stop pods. */
 export interface Disruption {
-  /** The time between the injections of trials that run side by side. */
-  staggerMs: number;
   /** How long `settled` may wait. */
   deadlineSeconds(trial: Trial): number;
   /** The UIDs of the pods that it is to stop. */
   victims(target: DisruptionTarget): string[];
   inject(target: DisruptionTarget): Promise<void>;
+  /** Whether the pods that it makes the cluster start are ready. */
+  hasStartedPods(target: DisruptionTarget, victims: string[]): boolean;
   settled(target: DisruptionTarget, victims: string[]): Promise<Settlement>;
 }

@@ -4,7 +4,7 @@ import type { Trial } from "../scenario/trial.js";
 import { waitFor } from "../wait.js";
 import { APP } from "../workload/sample-app.js";
 import { explainUnready } from "../workload/unready.js";
-import type { Disruption } from "./disruption.js";
+import type { Disruption, DisruptionTarget } from "./disruption.js";
 
 const SECONDS_PER_REPLICA = 10;
 
@@ -12,11 +12,14 @@ function deadlineSeconds({ readyTimeoutSeconds, settings }: Trial): number {
   return readyTimeoutSeconds + settings.graceSeconds + settings.replicas * SECONDS_PER_REPLICA;
 }
 
+function hasStartedPods({ view, trial }: DisruptionTarget, victims: string[]): boolean {
+  return readyPods(view).filter((pod) => !victims.includes(pod.metadata?.uid ?? "")).length >= trial.settings.replicas;
+}
+
 /** What `kubectl rollout restart` does. */
 export const rollout: Disruption = {
-  // Starting a dozen pods in one instant is no quicker, and starves the running ones of CPU.
-  staggerMs: 700,
   deadlineSeconds,
+  hasStartedPods,
 
   victims: ({ view }) => [...view.pods.keys()],
 
@@ -27,9 +30,9 @@ export const rollout: Disruption = {
   },
 
   // `kubectl rollout status` returns while old pods still run. A rollout is over when the last of them is gone.
-  async settled({ api, trial, namespace, view, signal }, victims) {
-    const newPodsAreReady = (): boolean =>
-      readyPods(view).filter((pod) => !victims.includes(pod.metadata?.uid ?? "")).length >= trial.settings.replicas;
+  async settled(target, victims) {
+    const { api, trial, namespace, view, signal } = target;
+    const newPodsAreReady = (): boolean => hasStartedPods(target, victims);
     const isOver = (): boolean => newPodsAreReady() && !victims.some((uid) => view.pods.has(uid));
     const isPaused = (): boolean => view.deployment?.spec?.paused === true;
     const kubernetesGaveUp = (): boolean =>

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { readRecorded, readRun } from "../record/reader.js";
 import { drainlab, GRACEFUL, kubectl, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
-import { sleep } from "../wait.js";
+import { sleep, waitFor } from "../wait.js";
 
 const patch = (namespace, object, body) => kubectl("-n", namespace, "patch", object, "--patch", JSON.stringify(body));
 
@@ -23,6 +25,11 @@ describe.skipIf(inject("noCluster"))("a trial that proves nothing does not pass"
     // A kept-alive connection would go on reaching a pod that has left its Service.
     const running = drainlab(["run", run.file, "--connection", "fresh", "--out", run.out]);
     await running.says("baseline");
+    const record = join(run.out, "record");
+    const isInBaseline = async ({ folder }) =>
+      (await readRecorded(record, folder)).harness.some(({ phase }) => phase === "baseline");
+    const { trials } = (await readRun(record)).rounds[0];
+    await waitFor(async () => (await Promise.all(trials.map(isInBaseline))).every(Boolean), { timeoutMs: 60_000 });
     const namespaces = await namespacesOfRuns();
 
     const inService = (...args) => kubectl("-n", namespaces["no-traffic"], ...args);

@@ -14,6 +14,8 @@ const WARM_UP_DEADLINE_SECONDS = 30;
 // Longer than a request can take before it times out.
 const REQUEST_DEADLINE_SECONDS = 30;
 const LOG_END_DEADLINE_SECONDS = 20;
+// Pods that take longer are waiting for something else than the machine.
+const LONGEST_POD_START_MS = 40_000;
 // Routes and events can trail the last pod.
 const TAIL_MS = 1000;
 
@@ -74,19 +76,20 @@ export async function baseline(stage: Stage, subject: Subject): Promise<void> {
 }
 
 /** Returns whether the disruption settled, which another repeat needs. */
-export async function disrupt(stage: Stage, subject: Subject, trial: Trial, place: number): Promise<boolean> {
+export async function disrupt(stage: Stage, subject: Subject, trial: Trial, endTurn: () => void): Promise<boolean> {
   const { cluster, channel, signal } = stage;
   const { namespace, view, logs, recorder } = subject;
   const disruption = DISRUPTION_TABLE[trial.disruption];
   const target = { api: cluster.api, trial, namespace, view, signal };
 
-  await sleep(place * disruption.staggerMs, signal);
   const victims = disruption.victims(target);
   await logs.follow(victims);
   await channel.call("enter", subject.key, "disruption");
   announce(stage, subject, "disruption");
   await disruption.inject(target);
   recorder.write("harness", { type: "injected", victims });
+  const hasStarted = (): boolean => disruption.hasStartedPods(target, victims);
+  void waitFor(hasStarted, { timeoutMs: LONGEST_POD_START_MS, signal }).then(endTurn, endTurn);
   const settlement = await disruption.settled(target, victims);
   recorder.write("harness", { type: "settlement", ...settlement });
 

@@ -5,6 +5,7 @@ import { dropStaleRoutes } from "../traffic/conntrack.js";
 import { allEnded, sleep } from "../wait.js";
 import { baseline, disrupt, stopTraffic, warmUp, type Stage } from "./repeat.js";
 import type { Subject } from "./subject.js";
+import { createTurns, type TakeTurn } from "./turns.js";
 
 const PULL_EVERY_MS = 250;
 // kube-proxy syncs once a second. A request that meets it halfway times out, and holds up the warm-up.
@@ -14,7 +15,7 @@ const LAST_PULL_DEADLINE_MS = 5000;
 /** Takes the subjects through their repeats in step with each other, while the probe's entries flow into the record. */
 export async function runRepeats(
   subjects: Subject[],
-  round: Omit<Stage, "collector"> & { recorder: Recorder },
+  round: Omit<Stage, "collector"> & { recorder: Recorder; cores: number },
 ): Promise<void> {
   const { channel, progress } = round;
   const collector = createCollector(channel, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
@@ -43,10 +44,28 @@ export async function runRepeats(
   }
 
   /** Returns the subject if it has another repeat to run. */
-  async function finishRepeat(subject: Subject, repeat: number, place: number): Promise<Subject[]> {
-    const { trial } = subject;
+  async function runRepeat(
+    subject: Subject,
+    repeat: number,
+    takeTurn: TakeTurn,
+    watched: Promise<unknown>,
+  ): Promise<Subject[]> {
+    const { trial, target } = subject;
     if (!trial) return [];
-    const settled = await disrupt(stage, subject, trial, place);
+    progress.trialStep(trial.id, "waiting", repeat, trial.repeat);
+    const endTurn = await takeTurn();
+    let settled: boolean;
+    try {
+      stage.signal.throwIfAborted();
+      await warmUp(stage, subject, repeat);
+      const count = await dropStaleRoutes(round.cluster, target.service, stage.signal);
+      round.recorder.write("harness", { type: "routes-dropped", count });
+      await watched;
+      await baseline(stage, subject);
+      settled = await disrupt(stage, subject, trial, endTurn);
+    } finally {
+      endTurn();
+    }
     totals.set(subject, showCounts(subject, await stopTraffic(stage, subject)));
     const goesOn = settled && repeat < trial.repeat;
     if (!goesOn) {
@@ -69,11 +88,13 @@ export async function runRepeats(
     for (let repeat = 1; trials.length > 0; repeat++) {
       round.recorder.repeat = repeat;
       await recordClock(channel, round.recorder);
-      await together([...controls, ...trials].map((subject) => warmUp(stage, subject, repeat)));
-      const count = await dropStaleRoutes(round.cluster, stage.signal);
-      round.recorder.write("harness", { type: "routes-dropped", count });
-      await together([...controls, ...trials].map((subject) => baseline(stage, subject)));
-      trials = (await together(trials.map((subject, place) => finishRepeat(subject, repeat, place)))).flat();
+      const watched = together(
+        controls.map((control) => warmUp(stage, control, repeat).then(() => baseline(stage, control))),
+      );
+      const takeTurn = createTurns(round.cores, stage.signal);
+      const going = together(trials.map((subject) => runRepeat(subject, repeat, takeTurn, watched)));
+      await together<unknown>([watched, going]);
+      trials = (await going).flat();
       await together(controls.map((subject) => stopTraffic(stage, subject)));
     }
   } catch (error) {

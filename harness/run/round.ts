@@ -30,6 +30,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   // Observing outlasts an interruption, so that what was seen until the end is recorded.
   const observing = new AbortController();
   setMaxListeners(0, observing.signal, signal);
+  const cores = run.cluster?.cores ?? 1;
   let channel: Channel | undefined;
 
   progress.showTrials(plan.trials.map(({ id }) => id));
@@ -44,7 +45,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const launched = launchProbe(cluster, probe).then((opened) => (channel = opened));
     const deployed = deployAll(subjects, recorder, context);
     await allEnded<unknown>([launched, deployed]);
-    await runRepeats(await deployed, { cluster, channel: await launched, recorder, progress, signal });
+    await runRepeats(await deployed, { cluster, channel: await launched, recorder, progress, signal, cores });
   } catch (error) {
     signal.throwIfAborted();
     recorder.write("harness", { type: "gap", detail: describeBreak(error) });
