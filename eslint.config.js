@@ -10,7 +10,7 @@ export default tseslint.config(
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["harness/**/*.ts", "apps/**/*.mts"],
+    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts"],
     ignores: tests,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -18,15 +18,15 @@ export default tseslint.config(
   },
   {
     // A stored record must be enough to judge a run, so these folders never touch a cluster.
-    files: ["harness/{analysis,report,record,scenario}/**/*.ts"],
+    files: ["harness/{analysis,claims,report,record,scenario}/**/*.ts", "scenarios/**/*.ts"],
     ignores: tests,
     rules: {
       "no-restricted-imports": [
         "error",
         {
-          paths: ["@kubernetes/client-node", "execa", "undici"],
-          patterns: ["cli", "cluster", "disruption", "observe", "run", "traffic", "workload"].map(
-            (dir) => `../${dir}/*`,
+          paths: [{ name: "@kubernetes/client-node", allowTypeImports: true }, "execa", "undici"],
+          patterns: ["cli", "cluster", "disruption", "observe", "run", "traffic", "undo", "workload"].map(
+            (dir) => `**/${dir}/*`,
           ),
         },
       ],

@@ -5,8 +5,8 @@ export function figure(value: number): string {
   return NUMBER.format(value);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${figure(count)} ${count === 1 ? noun : plural}`;
 }
 
 export function seconds(ms: number): string {

@@ -1,4 +1,4 @@
-// The sample server. ON_SIGNAL chooses how it shuts down: none, exit, close or drain.
+// The sample server. ON_SIGNAL chooses how it shuts down: none, exit, close, bare-close or drain.
 //   /ready, /live   for the kubelet's probes
 //   /work?ms=N      answers after N milliseconds, and reads the request's body only then
 import { writeSync } from "node:fs";
@@ -48,6 +48,7 @@ const behaviours: Record<string, (() => void) | null> = {
   none: null,
   exit: () => process.exit(0),
   close,
+  "bare-close": () => server.close(() => process.exit(0)),
   drain() {
     draining = true;
     setTimeout(close, Number(LAME_DUCK_SECONDS) * 1000);

@@ -30,7 +30,7 @@ export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: Ro
   const lastRepeat = repeats.at(-1)?.repeat ?? -1;
   doubts.push(...round.gaps.filter(({ repeat }) => repeat <= lastRepeat).map(({ detail }) => detail));
   const settled = repeats.filter(({ settlement }) => settlement?.outcome === "settled").length;
-  const isExplained = doubts.length > 0 || harness.some(({ type }) => type === "not-ready");
+  const isExplained = doubts.length > 0 || harness.some(({ type }) => type === "not-ready" || type === "prevented");
   if (settled >= trial.repeat || isExplained) return doubts;
   return [`Only ${settled} of ${counted(trial.repeat, "repeat")} ran to the end. ${RUN_AGAIN}`];
 }

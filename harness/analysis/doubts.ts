@@ -22,7 +22,9 @@ export function doubtsAboutRecord(recorded: Recorded): string[] {
   const neverReady = recorded.harness.flatMap((entry) =>
     entry.type === "not-ready" ? `The workload never got ready. ${entry.detail}` : [],
   );
-  const gaps = recorded.harness.flatMap((entry) => (entry.type === "gap" ? entry.detail : []));
+  const gaps = recorded.harness.flatMap((entry) =>
+    entry.type === "gap" || entry.type === "prevented" ? entry.detail : [],
+  );
   return [...neverReady, ...gaps, ...holesIn(recorded)];
 }
 
@@ -49,7 +51,9 @@ export function doubtsAboutRepeat(facts: Repeat): string[] {
   }
 
   const unfinished = settlement?.outcome === "unfinished" ? settlement.detail : undefined;
-  if (terminations.length === 0) {
+  if (settlement?.outcome === "blocked") {
+    doubts.push(`The drain was blocked in repeat ${repeat}, which ended the trial.`);
+  } else if (terminations.length === 0) {
     doubts.push(`No pod was replaced in repeat ${repeat}, so nothing was tested. ${unfinished ?? ""}`.trim());
   } else if (unfinished !== undefined) {
     doubts.push(`The disruption did not finish in repeat ${repeat}. ${unfinished}`);
@@ -59,10 +63,17 @@ export function doubtsAboutRepeat(facts: Repeat): string[] {
   ) {
     doubts.push(`The record has a gap: not every pod of repeat ${repeat} was seen to go. ${RUN_AGAIN}`);
   }
+  for (const step of terminations.length > 0 ? facts.idleSteps : []) {
+    doubts.push(
+      `The ${step} of repeat ${repeat} found no pod to stop, since the step before it left none on the node. Raise \`replicas\`.`,
+    );
+  }
   return doubts;
 }
 
 export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolean): string[] {
+  // A power cut leaves nothing to report an exit, a log's end or an event.
+  const isOver = ({ gone, step }: Termination): boolean => gone && step !== "power-cut";
   const doubt = (test: (termination: Termination) => boolean, what: string): string[] => {
     const names = terminations.filter(test).map(({ name }) => name);
     return names.length === 0 ? [] : [`${counted(names.length, "pod")} (${names.join(", ")}) ${what}`];
@@ -73,12 +84,12 @@ export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolea
       "had no traffic just before stopping. Check the Service's selector, or raise --rate.",
     ),
     ...doubt(
-      ({ gone, exits }) => gone && !exits,
+      (termination) => isOver(termination) && !termination.exits,
       `went with no exit code on record, so SIGKILL cannot be ruled out. ${RUN_AGAIN}`,
     ),
-    ...doubt(({ gone, logIsWhole }) => gone && !logIsWhole, `left an incomplete log. ${RUN_AGAIN}`),
+    ...doubt((termination) => isOver(termination) && !termination.logIsWhole, `left an incomplete log. ${RUN_AGAIN}`),
     ...doubt(
-      ({ gone, hasEvents }) => mayHaveHook && gone && !hasEvents,
+      (termination) => mayHaveHook && isOver(termination) && !termination.hasEvents,
       `went with no event from the kubelet, so a failed hook cannot be ruled out. ${RUN_AGAIN}`,
     ),
   ];

@@ -3,7 +3,7 @@ import type { Request } from "./requests.js";
 import { overloadAround, type Spell } from "./spells.js";
 import { counted } from "../quantities.js";
 
-const LIGHTEN = "Lower --parallel or --rate, or stop other work on the machine.";
+export const LIGHTEN = "Lower --parallel or --rate, or stop other work on the machine.";
 
 export const isRateLimited = ({ error }: Request): boolean => error === "429";
 

@@ -1,4 +1,5 @@
 import type { Recorded, Settlement } from "../record/entries.js";
+import type { Step } from "../scenario/disruptions.js";
 import type { Stream } from "../scenario/trial.js";
 import type { Span } from "./overload.js";
 import { isCounted, type Request } from "./requests.js";
@@ -19,7 +20,10 @@ export interface Repeat extends Span {
   /** The failures after a clean baseline. After any other, they prove nothing. */
   losses: Request[];
   victims: string[];
+  /** The steps of a chain that found no pod to stop, other than because a drain had emptied the node. */
+  idleSteps: Step[];
   terminations: Termination[];
+  /** Of the last step that ended. */
   settlement: Settlement | undefined;
   /** Every request that the probe says it sent is in the record, with its end. */
   isWhole: boolean;
@@ -47,6 +51,7 @@ export function repeatsOf(
     .filter(({ phase }) => phase === "baseline")
     .map(({ repeat, atMs: fromMs }) => {
       const harness = recorded.harness.filter((entry) => entry.repeat === repeat);
+      const injections = harness.filter((entry) => entry.type === "injected");
       const disruptedAtMs =
         phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
       const requests = countedByRepeat.get(repeat) ?? [];
@@ -68,9 +73,15 @@ export function repeatsOf(
         baselineFailures,
         silentStreams: streams.filter((_, index) => !answered.has(index) || !disrupted.has(index)),
         losses: isClean ? failures : [],
-        victims: harness.find((entry) => entry.type === "injected")?.victims ?? [],
+        victims: injections.flatMap(({ victims }) => victims),
+        idleSteps: injections
+          .filter(
+            ({ victims }, index) =>
+              victims.length === 0 && !(index > 0 && injections.slice(0, index).some(({ step }) => step === "drain")),
+          )
+          .map(({ step = "rollout" }) => step),
         terminations: terminations.filter((termination) => termination.repeat === repeat),
-        settlement: harness.find((entry) => entry.type === "settlement"),
+        settlement: harness.findLast((entry) => entry.type === "settlement"),
         isWhole: whole.has(repeat),
       };
     });

@@ -20,6 +20,8 @@ export interface Request extends Attempt {
   pod: string | undefined;
   /** The answer is known to be a pod's, and not one that nginx made up. */
   answeredByPod: boolean;
+  /** The probe's end of its connection, if one was made. */
+  localPort: number | undefined;
 }
 
 function attemptOf(start: Stamped<ProbeEntry & { type: "start" }>, endMs: number): Attempt {
@@ -41,6 +43,7 @@ export function requestsOf({ probe, app, nginx }: Recorded): Request[] {
     if (!end) return [];
     return Object.assign(attemptOf(start, end.atMs), {
       error: end.error,
+      localPort: end.localPort,
       pod: end.pod ?? loggedBy.get(start.id),
       answeredByPod: end.pod !== undefined || passedOn.has(start.id),
     });

@@ -1,13 +1,5 @@
 import type { ClusterFacts, Ending } from "../record/run-file.js";
-import type {
-  DisruptionName,
-  Expectation,
-  FindingId,
-  Pid1,
-  PreStop,
-  SignalBehaviour,
-  Stream,
-} from "../scenario/trial.js";
+import type { App, DisruptionName, Expectation, FindingId, Settings, Stream } from "../scenario/trial.js";
 
 /** The shape of `result.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
 export interface RunResult {
@@ -24,12 +16,26 @@ export interface RunResult {
   cluster: ClusterFacts | null;
   rounds: RoundResult[];
   trials: TrialResult[];
+  claims: ClaimResult[];
+}
+
+export interface ClaimResult {
+  id: string;
+  statement: string;
+  /** Null when the run ended before the claim was given a round. */
+  round: number | null;
+  /** Null when it could not be checked, and the evidence then says why. */
+  holds: boolean | null;
+  evidence: string;
+  expected: boolean | "any";
+  outcome: Outcome;
 }
 
 /** Trials that run side by side affect each other's counts, so reports say how they ran. */
 export interface RoundResult {
   round: number;
   trials: number;
+  claims: number;
   requestsPerSecond: number;
   /** How far the probe fell behind its schedule at worst. */
   worstProbeDelayMs: number;
@@ -49,7 +55,8 @@ export interface TrialResult {
   variant: string;
   about: string | null;
   disruption: DisruptionName;
-  config: { graceSeconds: number; preStop: PreStop | null; pid1: Pid1; onSignal: SignalBehaviour; replicas: number };
+  /** `pid1` and `onSignal` apply only to the `node` app. */
+  config: Omit<Settings, "lameDuckSeconds"> & { app: App };
   verdict: Verdict;
   expected: Expectation["verdict"];
   expectedBecause: FindingId[];
@@ -66,8 +73,27 @@ export interface TrialResult {
   streams: StreamResult[];
   causes: Partial<Record<Cause, number>>;
   findings: Finding[];
+  /** One for each repeat in which the node went off with a pod of the trial on it. */
+  recoveries: Recovery[];
   /** What a pass proves. Null for any other verdict. */
   proof: Proof | null;
+}
+
+/** Times count from the command that stopped the node. Null is what was not seen before the repeat ended. */
+export interface Recovery {
+  repeat: number;
+  node: string;
+  nodeOffMs: number | null;
+  nodeUnknownMs: number | null;
+  /** Until no endpoint of a pod on that node was ready. */
+  endpointsGoneMs: number | null;
+  /** Until the last request that failed was sent, or 0 if none failed. */
+  trafficCleanMs: number | null;
+  /** With the `out-of-service` taint: until it was applied, and until the objects of the node's pods were gone. */
+  taintedMs: number | null;
+  podsGoneMs: number | null;
+  /** conntrack entries that still led to the dead pods once traffic was clean. They were deleted. */
+  staleRoutes: number | null;
 }
 
 export interface StreamResult extends Stream {

@@ -1,4 +1,4 @@
-import type { Recorded } from "../record/entries.js";
+import type { NodeAction, Recorded } from "../record/entries.js";
 import { holesIn } from "./doubts.js";
 import { controlOverloads, worstDelays, type Overload } from "./overload.js";
 import { wholeRepeatsOf } from "./repeats.js";
@@ -11,6 +11,9 @@ export interface RoundFacts extends ReturnType<typeof worstDelays> {
   overloads: Overload[];
   /** Whether every control saw this repeat through. Otherwise nothing shows that the machine kept up. */
   wasWatched(repeat: number): boolean;
+  /** These two are by the harness's clock. */
+  nodeActedAtMs(repeat: number, action: NodeAction): number | undefined;
+  nodeUnknownAtMs(repeat: number, node: string): number | undefined;
   /** Why the round broke off, or what its own record lacks. */
   gaps: { repeat: number; detail: string }[];
 }
@@ -23,10 +26,17 @@ export function roundFactsOf(round: Recorded, controls: Recorded[]): RoundFacts 
   });
   const attempts = watchers.flatMap((watcher) => watcher.attempts);
   const clocks = round.harness.filter((entry) => entry.type === "clock");
+  const actions = round.harness.filter((entry) => entry.type === "node-action");
+  const unknown = round.kubernetes
+    .filter((entry) => entry.type === "node")
+    .filter(({ status }) => status === "Unknown");
   return {
     clockOffsetsMs: new Map(clocks.map(({ repeat, offsetMs }) => [repeat, offsetMs])),
     overloads: controlOverloads(attempts),
     wasWatched: (repeat) => watchers.every(({ watched }) => watched.has(repeat)),
+    nodeActedAtMs: (repeat, action) =>
+      actions.find((entry) => entry.repeat === repeat && entry.action === action)?.atMs,
+    nodeUnknownAtMs: (repeat, node) => unknown.find((entry) => entry.repeat === repeat && entry.name === node)?.atMs,
     gaps: [
       ...round.harness.filter((entry) => entry.type === "gap"),
       ...holesIn(round).map((detail) => ({ repeat: 0, detail })),

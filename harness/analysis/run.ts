@@ -1,7 +1,9 @@
+import { judgeClaim } from "../claims/judge.js";
+import { CLAIMS } from "../claims/table.js";
 import type { Recorded } from "../record/entries.js";
 import { readRecorded, readRun } from "../record/reader.js";
 import { exitCodeOf } from "./outcome.js";
-import type { RoundResult, RunResult, TrialResult } from "./result.js";
+import type { ClaimResult, RoundResult, RunResult, TrialResult } from "./result.js";
 import { roundFactsOf } from "./round.js";
 import { judgeTrial } from "./trial.js";
 
@@ -13,25 +15,43 @@ export async function judgeRun(recordFolder: string): Promise<RunResult> {
   const read = (folder: string): Promise<Recorded> => readRecorded(recordFolder, folder);
   const rounds: RoundResult[] = [];
   const judged = new Map<string, TrialResult>();
+  const checked = new Map<string, ClaimResult>();
+  const ownClaims = CLAIMS.filter(({ id }) => run.claims?.includes(id));
 
-  for (const { round, folder, controls, trials, requestsPerSecond } of run.rounds) {
-    const facts = roundFactsOf(await read(folder), await Promise.all(controls.map(read)));
+  for (const { round, folder, controls, trials, claims = [], requestsPerSecond } of run.rounds) {
+    const shared = await read(folder);
+    const facts = roundFactsOf(shared, await Promise.all(controls.map(read)));
     const { worstProbeDelayMs, worstControlDelayMs } = facts;
-    rounds.push({ round, trials: trials.length, requestsPerSecond, worstProbeDelayMs, worstControlDelayMs });
+    rounds.push({
+      round,
+      trials: trials.length,
+      claims: claims.length,
+      requestsPerSecond,
+      worstProbeDelayMs,
+      worstControlDelayMs,
+    });
     for (const trial of run.trials) {
       const place = trials.find(({ id }) => id === trial.id);
       if (place) judged.set(trial.id, { ...judgeTrial(trial, await read(place.folder), facts), round });
+    }
+    for (const claim of ownClaims) {
+      const place = claims.find(({ id }) => id === claim.id);
+      if (place) checked.set(claim.id, { ...judgeClaim(claim, await read(place.folder), shared, facts), round });
     }
   }
 
   const trials = run.trials.map(
     (trial) => judged.get(trial.id) ?? { ...judgeTrial(trial, NOTHING, roundFactsOf(NOTHING, [])), round: null },
   );
+  const claims = ownClaims.map(
+    (claim) =>
+      checked.get(claim.id) ?? { ...judgeClaim(claim, NOTHING, NOTHING, roundFactsOf(NOTHING, [])), round: null },
+  );
   return {
     formatVersion: 1,
     complete: run.ending?.kind === "finished",
     exitCode: exitCodeOf(
-      trials.map(({ outcome }) => outcome),
+      [...trials, ...claims].map(({ outcome }) => outcome),
       run.ending,
     ),
     ending: run.ending,
@@ -40,5 +60,6 @@ export async function judgeRun(recordFolder: string): Promise<RunResult> {
     cluster: run.cluster,
     rounds,
     trials,
+    claims,
   };
 }

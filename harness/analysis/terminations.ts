@@ -1,22 +1,32 @@
-import type { ContainerState, Recorded } from "../record/entries.js";
+import type { ContainerState, HarnessEntry, KubernetesEntry, Recorded, Stamped } from "../record/entries.js";
+import { stopsNode, type Step } from "../scenario/disruptions.js";
 import type { Span } from "./overload.js";
 import { readPodLog, type PodLog } from "./pod-log.js";
 import { isCounted, type Request } from "./requests.js";
+import type { RoundFacts } from "./round.js";
 import { groupBy } from "./tally.js";
 
 const JUST_BEFORE_MS = 5000;
 
-export type Exit = NonNullable<ContainerState["exit"]>;
+/** `atMs` is known where the runtime reported the exit. */
+export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & { atMs?: number };
 
-/** A pod that a disruption began to stop. The span runs from its deletion to the last that was seen of it. */
+type PodState = Stamped<KubernetesEntry & { type: "pod" }>;
+type Injection = Stamped<HarnessEntry & { type: "injected" }>;
+
+/** A pod that a disruption began to stop. The span runs from its deletion or its node's stopping to the last seen of it. */
 export interface Termination extends Span, PodLog {
   pod: string;
   name: string;
   repeat: number;
+  step: Step;
   graceSeconds: number | undefined;
+  /** Its object went, or its node went off. */
   gone: boolean;
   /** How its containers ended. Undefined unless all of them were seen to. */
   exits: Exit[] | undefined;
+  /** When its endpoint stopped being ready. */
+  withdrawnAtMs: number | undefined;
   /** The counted requests that got to it. */
   requests: Request[];
   /** Our streams were reaching it just before. Without that, its stopping proves nothing. */
@@ -30,39 +40,48 @@ export interface Termination extends Span, PodLog {
 export function terminationsOf(
   { harness, kubernetes, app }: Recorded,
   requests: Request[],
-  clockOffsetsMs: ReadonlyMap<number, number>,
+  round: RoundFacts,
 ): Termination[] {
-  const stopping = kubernetes.filter((entry) => entry.type === "pod").filter(({ deleting, gone }) => deleting || gone);
-  const statesByPod = groupBy(stopping, ({ pod }) => pod);
+  const statesByPod = groupBy(
+    kubernetes.filter((entry) => entry.type === "pod"),
+    ({ pod }) => pod,
+  );
   const eventsByPod = groupBy(
     kubernetes.filter((entry) => entry.type === "event"),
     ({ object }) => object,
   );
+  const runtimeExitsByPod = groupBy(
+    kubernetes.filter((entry) => entry.type === "container-exit"),
+    ({ pod }) => pod,
+  );
+  const endpointLists = kubernetes.filter((entry) => entry.type === "endpoints");
   const requestsByPod = groupBy(requests, ({ pod }) => pod);
   const logsByPod = groupBy(app, ({ pod }) => pod);
   const followed = new Set(harness.flatMap((entry) => (entry.type === "log-ended" ? entry.pod : [])));
 
-  function terminationOf(pod: string, repeat: number): Termination | [] {
-    const states = statesByPod.get(pod) ?? [];
-    const [first, last] = [states[0], states.at(-1)];
-    if (!first || !last) return [];
-    const offsetMs = clockOffsetsMs.get(repeat) ?? 0;
-    const fromMs = first.atMs + offsetMs;
-    const exits = exitsOf(last.containers);
+  function terminationOf(pod: string, injection: Injection): Termination | [] {
+    const { repeat, step = "rollout" } = injection;
+    const course = courseOf(statesByPod.get(pod) ?? [], injection, round);
+    if (!course) return [];
+    const { last, gone } = course;
+    const offsetMs = round.clockOffsetsMs.get(repeat) ?? 0;
+    const fromMs = course.fromMs + offsetMs;
+    const exits = exitsOf(last.containers, runtimeExitsByPod.get(pod) ?? []);
+    const withdrawal = endpointLists.find(
+      ({ atMs, endpoints }) =>
+        atMs >= injection.atMs && !endpoints.some((endpoint) => endpoint.pod === pod && endpoint.ready),
+    );
     const events = eventsByPod.get(pod) ?? [];
     const hookFailure = events.find(({ reason }) => reason === "FailedPreStopHook");
     const own = requestsByPod.get(pod) ?? [];
     const counted = own.filter(isCounted);
     const end = { wasFollowed: followed.has(pod), wasClean: exits?.every(({ code }) => code === 0) ?? false };
     return {
-      pod,
-      name: last.name,
-      repeat,
-      fromMs,
-      toMs: last.atMs + offsetMs,
-      graceSeconds: first.graceSeconds,
-      gone: last.gone,
-      exits,
+      ...{ pod, name: last.name, repeat, step, fromMs, gone, exits },
+      // After a force delete, the process outlives its object.
+      toMs: Math.max(course.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
+      graceSeconds: last.graceSeconds,
+      withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
       requests: counted,
       reached: counted.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= fromMs - JUST_BEFORE_MS),
       hasEvents: hookFailure !== undefined || events.some(({ reason }) => reason === "Killing"),
@@ -72,12 +91,37 @@ export function terminationsOf(
   }
 
   return harness.flatMap((entry) =>
-    entry.type === "injected" ? entry.victims.flatMap((pod) => terminationOf(pod, entry.repeat)) : [],
+    entry.type === "injected" ? entry.victims.flatMap((pod) => terminationOf(pod, entry)) : [],
   );
 }
 
-function exitsOf(containers: ContainerState[]): Exit[] | undefined {
-  // The kubelet reports 137 for a container that it has lost track of, however that ended.
-  const exits = containers.flatMap(({ exit }) => (exit && exit.reason !== "ContainerStatusUnknown" ? exit : []));
+/** When a victim began to stop, by the harness's clock, and the last state that tells of that. Nothing if it never did. */
+function courseOf(
+  states: PodState[],
+  { repeat, step = "rollout", node }: Injection,
+  round: RoundFacts,
+): (Span & { last: PodState; gone: boolean }) | undefined {
+  if (!stopsNode(step)) {
+    const stopping = states.filter(({ deleting, gone }) => deleting || gone);
+    const [first, last] = [stopping[0], stopping.at(-1)];
+    return first && last && { fromMs: first.atMs, toMs: last.atMs, last, gone: last.gone };
+  }
+  const [fromMs, offMs] = [round.nodeActedAtMs(repeat, step), round.nodeActedAtMs(repeat, "off")];
+  // What the node reports once it is back says nothing of how it went.
+  const last = states.findLast(({ atMs }) => atMs <= (offMs ?? Infinity));
+  if (fromMs === undefined || !last || last.node !== node) return undefined;
+  return { fromMs, toMs: offMs ?? fromMs, last, gone: offMs !== undefined };
+}
+
+function exitsOf(
+  containers: ContainerState[],
+  fromRuntime: (KubernetesEntry & { type: "container-exit" })[],
+): Exit[] | undefined {
+  const exits = containers.flatMap(({ name, exit }): Exit | [] => {
+    // The kubelet reports 137 for a container that it has lost track of, however that ended.
+    const reported = exit?.reason === "ContainerStatusUnknown" ? undefined : exit;
+    const seen = fromRuntime.findLast(({ container }) => container === name);
+    return seen ? { code: seen.code, reason: reported?.reason ?? "", atMs: seen.exitedAtMs } : (reported ?? []);
+  });
   return exits.length > 0 && exits.length === containers.length ? exits : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Recorded } from "../record/entries.js";
+import { stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
 import { doubtsAboutCourse } from "./course.js";
 import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
@@ -7,6 +8,7 @@ import { doubtsAboutLoad, isRateLimited } from "./load.js";
 import { outcomeOf } from "./outcome.js";
 import { isHarnessFailure, probeOverloads } from "./overload.js";
 import { proofOf } from "./proof.js";
+import { recoveriesOf } from "./recovery.js";
 import { repeatsOf } from "./repeats.js";
 import { requestsOf, unendedOf, type Request } from "./requests.js";
 import type { Cause, TrialResult, Verdict } from "./result.js";
@@ -20,7 +22,7 @@ import { terminationsOf } from "./terminations.js";
 export function judgeTrial(trial: Trial, recorded: Recorded, round: RoundFacts): Omit<TrialResult, "round"> {
   const { streams, rate } = trial.traffic;
   const requests = requestsOf(recorded);
-  const terminations = terminationsOf(recorded, requests, round.clockOffsetsMs);
+  const terminations = terminationsOf(recorded, requests, round);
   const repeats = repeatsOf(recorded, requests, terminations, streams);
   const counted = repeats.flatMap((repeat) => repeat.requests);
   const spells = spellsOf([...round.overloads, ...probeOverloads([...counted, ...unendedOf(recorded)])]);
@@ -36,11 +38,10 @@ export function judgeTrial(trial: Trial, recorded: Recorded, round: RoundFacts):
     .flatMap((repeat) => repeat.losses)
     .filter((request) => causeOf(request) !== "overloaded" && !isRateLimited(request));
 
-  const [stall] = repeats.flatMap((repeat) =>
-    repeat.settlement?.outcome === "stalled" && !overloadAround(spells, repeat) ? repeat.settlement.detail : [],
-  );
+  const settlements = repeats.flatMap((repeat) => (overloadAround(spells, repeat) ? [] : (repeat.settlement ?? [])));
+  const freshLosses = losses.filter(({ stream }) => streams[stream]?.connection === "fresh");
   const undisturbed = terminations.filter((termination) => !overloadAround(spells, termination));
-  const findings = findingsOf({ settings: trial.settings, terminations: undisturbed, stall });
+  const findings = findingsOf({ settings: trial.settings, terminations: undisturbed, settlements, freshLosses });
 
   const doubts = [
     ...doubtsAboutRecord(recorded),
@@ -52,14 +53,25 @@ export function judgeTrial(trial: Trial, recorded: Recorded, round: RoundFacts):
   const verdict: Verdict = failed ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
   const outcome = outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
 
-  const { graceSeconds, preStop, pid1, onSignal, replicas } = trial.settings;
+  const { graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds } =
+    trial.settings;
   return {
     id: trial.id,
     scenario: trial.scenario,
     variant: trial.variant,
     about: trial.about,
     disruption: trial.disruption,
-    config: { graceSeconds, preStop, pid1, onSignal, replicas },
+    config: {
+      app: trial.app,
+      graceSeconds,
+      preStop,
+      pid1,
+      onSignal,
+      replicas,
+      priorityClass,
+      budget,
+      shutdownTimeoutSeconds,
+    },
     verdict,
     expected: trial.expect.verdict,
     expectedBecause: trial.expect.because,
@@ -67,11 +79,14 @@ export function judgeTrial(trial: Trial, recorded: Recorded, round: RoundFacts):
     inconclusiveReasons: outcome === "inconclusive" ? doubts : [],
     caveats: outcome === "inconclusive" ? [] : doubts,
     repeats: repeats.filter(({ isWhole, settlement }) => isWhole && settlement?.outcome === "settled").length,
-    terminations: terminations.filter(({ reached, exits }) => reached && exits).length,
+    terminations: terminations.filter(
+      ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
+    ).length,
     longestOutageMs: longestOutageMs(repeats, rate),
     streams: streamResults(streams, counted),
     causes: countBy(counted, causeOf),
     findings,
+    recoveries: recoveriesOf(recorded, repeats, round),
     proof: verdict === "pass" ? proofOf(streams, repeats) : null,
   };
 }

@@ -2,15 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { drainlabHome } from "../cluster/context.js";
-import { readState } from "../cluster/state.js";
 import { drainlab, kubectl, runFolder, succeed } from "../testing/drainlab.js";
+import { engine } from "../testing/nodes.js";
 
 describe.skipIf(inject("noCluster"))("drainlab cluster", () => {
-  async function engine(...args) {
-    const { engine } = await readState(drainlabHome());
-    return succeed(["cluster", "exec", "--", engine.client, ...args]);
-  }
   const workers = async () => {
     const names = await kubectl("get", "nodes", "--selector=!node-role.kubernetes.io/control-plane", "--output=name");
     return names.replaceAll("node/", "").split("\n");

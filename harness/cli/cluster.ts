@@ -7,13 +7,15 @@ import { withClusterLock } from "../cluster/lock.js";
 import type { NodeImageName } from "../cluster/node-image/node-image.js";
 import { readState, writeState, type ClusterState } from "../cluster/state.js";
 import { EnvironmentError, InputError } from "../errors.js";
+import type { ClusterFlags } from "../scenario/cluster.js";
 import { interruptibly } from "./interruptibly.js";
 
-export async function up(options: { nodeImage?: NodeImageName }): Promise<void> {
+export async function up(flags: ClusterFlags & { nodeImage?: NodeImageName }): Promise<void> {
+  const spec = await (await import("../scenario/cluster.js")).planCluster(flags);
   const state = await interruptibly((outer) =>
     withClusterLock(outer, async (context) => {
       const { provideCluster } = await import("../cluster/lifecycle.js");
-      const { state } = await provideCluster(options.nodeImage, context);
+      const { state } = await provideCluster({ ...spec, nodeImage: flags.nodeImage }, context);
       await writeState(context.home, { ...state, kept: true });
       return state;
     }),

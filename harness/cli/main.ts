@@ -1,7 +1,9 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { KUBERNETES_VERSION } from "../cluster/versions.js";
 import { EXIT, UserFacingError } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { plainText } from "../report/plain-text.js";
+import { STEPS } from "../scenario/disruptions.js";
 import type { RunFlags } from "./run.js";
 
 // Each command is imported when it is called: the Kubernetes client alone takes most of a second to load.
@@ -28,14 +30,32 @@ function nodeImageOption(): Option {
   return new Option("--node-image <image>", description).choices(["kindest", "packages"]);
 }
 
-program
+/** The keys of a scenario's `cluster:`, which they override. */
+function withClusterOptions(command: Command): Command {
+  return command
+    .optionsGroup("The cluster:")
+    .addOption(nodeImageOption())
+    .option("--kubernetes <version>", `such as 1.33.7 (default: ${KUBERNETES_VERSION})`)
+    .option("--proxy-mode <mode>", "kube-proxy's: iptables (default) or nftables")
+    .option("--workers <n>", "worker nodes (default: 2)")
+    .option("--shutdown-grace <seconds>", "the kubelet's budget for a graceful node shutdown (default: 20)")
+    .option("--shutdown-grace-critical <seconds>", "the end of it that is for critical pods (default: a quarter)")
+    .option("--kind-config <file>", "a kind configuration of your own")
+    .option("--setup <command>", "a shell command to run before the nodes must be Ready (repeatable)", collect);
+}
+
+const run = program
   .command("run")
   .description("run scenarios, and report what each variant lost")
-  .argument("[scenario...]", "files, folders, - for stdin, or names of shipped scenarios (default: shutdown-matrix)")
+  .argument(
+    "[scenario...]",
+    "files, folders, - for stdin, or names of shipped scenarios such as quick, claims or claims/ID (default: shutdown-matrix)",
+  )
   .option("--out <dir>", "where to write the run (default: reports/<time>-<scenario>)")
   .option("--json", "print result.json instead of the table")
   .option("--variant <name>", "run only this variant (repeatable)", collect)
-  .option("--disruption <name>", "run only this disruption (repeatable)", collect)
+  .option("--disruption <name>", `${STEPS.join(", ")}, or a chain such as drain+poweroff (repeatable)`, collect)
+  .option("--out-of-service", "after a power-cut, taint the node out-of-service")
   .option("--via <path>", "only streams by service, proxy or ingress (repeatable)", collect)
   .option("--connection <kind>", "only fresh or keep-alive streams (repeatable)", collect)
   .option("--repeat <n>", "how often each trial is disrupted", number)
@@ -43,18 +63,15 @@ program
   .option("--max-errors <n>", "failed requests that a trial may have and still pass", number)
   .option("--parallel <n>", "trials side by side (default: what the cores carry)", count)
   .addOption(new Option("--serial", "one trial at a time").conflicts("parallel"))
-  .addOption(new Option("--engine <name>", "what sends the requests").choices(["undici"]).default("undici"))
-  .addOption(nodeImageOption())
-  .action(async (sources: string[], flags: RunFlags) => {
-    process.exitCode = await (await import("./run.js")).run(sources, flags);
-  });
+  .addOption(new Option("--engine <name>", "what sends the requests").choices(["undici"]).default("undici"));
+withClusterOptions(run).action(async (sources: string[], flags: RunFlags) => {
+  process.exitCode = await (await import("./run.js")).run(sources, flags);
+});
 
 const cluster = program.command("cluster").description("keep a cluster between runs").enablePositionalOptions();
-cluster
-  .command("up")
-  .description("start a cluster that later runs reuse")
-  .addOption(nodeImageOption())
-  .action(async (flags: Pick<RunFlags, "nodeImage">) => (await import("./cluster.js")).up(flags));
+withClusterOptions(cluster.command("up").description("start a cluster that later runs reuse")).action(
+  async (flags: RunFlags) => (await import("./cluster.js")).up(flags),
+);
 cluster
   .command("down")
   .description("delete the cluster; builds stay cached")
@@ -81,6 +98,11 @@ program
   .action(async (flags: Pick<RunFlags, "json" | "nodeImage">) => {
     process.exitCode = await (await import("./doctor.js")).doctor(flags);
   });
+
+program
+  .command("cleanup")
+  .description("restore what a killed run left: cordons, taints, stopped nodes, namespaces, its cluster and its engine")
+  .action(async () => (await import("./cleanup.js")).cleanup());
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;

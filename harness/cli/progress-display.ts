@@ -31,7 +31,7 @@ export function createProgress(stream: NodeJS.WriteStream): Progress & { close()
   let trials = new Map<string, TrialState>();
 
   function showTrials(ids: readonly string[]): void {
-    const start = { step: "deploying", repeat: 0, repeats: 0, sent: 0, failed: 0 } as const;
+    const start = { step: "waiting", repeat: 0, repeats: 0, sent: 0, failed: 0 } as const;
     trials = new Map(ids.map((id) => [id, { name: plainLine(id), ...start }]));
     view.show([...trials.values()]);
   }
@@ -63,7 +63,8 @@ function lineView(print: (message: string) => void): View {
     note: print,
     show: () => told.clear(),
     stepped(trial) {
-      if (trial.step === "waiting") return;
+      if (trial.step === "waiting" || trial.step === "checking") return;
+      if (trial.step === "checked") return print(`${trial.name}: checked`);
       const hasEnded = trial.step === "done" || trial.step === "gave up";
       const line = hasEnded
         ? `${trial.name}: ${trial.step}, ${figure(trial.sent)} sent, ${figure(trial.failed)} failed`
@@ -110,8 +111,7 @@ function frame(trials: readonly TrialState[], { rows, columns }: NodeJS.WriteStr
     clip(shortName(trial, trials), Math.max(12, columns - 54)),
     trial.step.padEnd("disruption".length),
     repeatOf(trial),
-    `${figure(trial.sent)} sent`,
-    `${figure(trial.failed)} failed`,
+    ...(trial.repeats > 0 ? [`${figure(trial.sent)} sent`, `${figure(trial.failed)} failed`] : ["", ""]),
   ]);
   const lines = alignColumns(cells, ["left", "left", "left", "right", "right"]).map((row) => row.join("  "));
   if (shown.length < trials.length) lines.push(`… and ${trials.length - shown.length} more`);

@@ -5,10 +5,11 @@ import type { NodeImageName } from "../cluster/node-image/node-image.js";
 import { InputError, messageOf } from "../errors.js";
 import { renderTerminal } from "../report/terminal.js";
 import { renderJson, writeReports } from "../report/write.js";
-import { planTrials } from "../scenario/plan.js";
+import type { ClusterFlags } from "../scenario/cluster.js";
+import { planRun } from "../scenario/plan.js";
 import { interruptibly } from "./interruptibly.js";
 
-export interface RunFlags {
+export interface RunFlags extends ClusterFlags {
   out?: string;
   json?: boolean;
   variant?: string[];
@@ -18,22 +19,23 @@ export interface RunFlags {
   repeat?: number;
   rate?: number;
   maxErrors?: number;
+  outOfService?: boolean;
   parallel?: number;
   serial?: boolean;
   nodeImage?: NodeImageName;
 }
 
 export async function run(sources: string[], flags: RunFlags): Promise<number> {
-  const { variant, disruption, via, connection, repeat, rate, maxErrors } = flags;
+  const { variant, disruption, via, connection, repeat, rate, maxErrors, outOfService } = flags;
   const overrides = { variants: variant, disruptions: disruption, vias: via, connections: connection };
-  const trials = await planTrials(sources, { ...overrides, repeat, rate, maxErrors });
+  const plan = await planRun(sources, { ...overrides, repeat, rate, maxErrors, outOfService, cluster: flags });
 
   return interruptibly(async (context, progress) => {
-    const out = claimFolder(flags.out, trials[0]?.scenario ?? "run");
+    const out = claimFolder(flags.out, plan.trials[0]?.scenario ?? "claims");
     const recordFolder = join(out, "record");
     const parallel = flags.serial ? 1 : (flags.parallel ?? null);
     const { recordRun } = await import("../run/run.js");
-    await recordRun(trials, { recordFolder, parallel, nodeImage: flags.nodeImage, progress }, context);
+    await recordRun(plan, { recordFolder, parallel, nodeImage: flags.nodeImage, progress }, context);
 
     const result = await judgeRun(recordFolder);
     await writeReports(out, result);

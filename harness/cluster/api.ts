@@ -7,6 +7,7 @@ import {
   DiscoveryV1Api,
   KubeConfig,
   PatchStrategy,
+  PolicyV1Api,
   ServerConfiguration,
   setHeaderOptions,
   VersionApi,
@@ -22,6 +23,7 @@ export interface Api {
   apps: AppsV1Api;
   batch: BatchV1Api;
   discovery: DiscoveryV1Api;
+  policy: PolicyV1Api;
   version: VersionApi;
 }
 
@@ -43,6 +45,7 @@ export function connectApi(kubeconfig: string): Api {
     apps: new AppsV1Api(configuration),
     batch: new BatchV1Api(configuration),
     discovery: new DiscoveryV1Api(configuration),
+    policy: new PolicyV1Api(configuration),
     version: new VersionApi(configuration),
   };
 }
@@ -61,6 +64,15 @@ function withDeadline(config: KubeConfig): Configuration {
     authMethods: { default: config },
     promiseMiddleware: [deadline],
   });
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof ApiException && error.code === status;
+}
+
+/** For `.catch` on a call about an object that may be gone. */
+export function ignoreMissing(error: unknown): void {
+  if (!hasStatus(error, 404)) throw error;
 }
 
 /** What the API server answered, or why it could not be reached. Undefined for an error that came from neither. */

@@ -1,5 +1,3 @@
-import { parse } from "yaml";
-import type { ClusterFacts } from "../record/run-file.js";
 import { connectApi, type Api } from "./api.js";
 import type { CommandOptions } from "./command.js";
 import { runEngine } from "./engine/engine.js";
@@ -24,6 +22,10 @@ export async function connectCluster(state: ClusterState, image: NodeImage): Pro
   return { state, image, api, nodes };
 }
 
+export function workersOf({ nodes }: Cluster): string[] {
+  return nodes.filter(({ isWorker }) => isWorker).map(({ name }) => name);
+}
+
 export function runOnNode(
   cluster: Cluster,
   node: string,
@@ -31,21 +33,4 @@ export function runOnNode(
   options?: CommandOptions,
 ): Promise<string> {
   return runEngine(cluster.state.engine, ["exec", "--interactive", node, ...command], options);
-}
-
-export async function describeCluster({ api, state, image }: Cluster): Promise<ClusterFacts> {
-  const nodes = (await api.core.listNode()).items;
-  const proxy = await api.core.readNamespacedConfigMap({ namespace: "kube-system", name: "kube-proxy" });
-  const proxyConfig = parse(proxy.data?.["config.conf"] ?? "{}") as { mode?: string };
-  return {
-    kubernetesVersion: (await api.version.getCode()).gitVersion,
-    runtime: nodes[0]?.status?.nodeInfo?.containerRuntimeVersion ?? "unknown",
-    proxyMode: proxyConfig.mode || "iptables",
-    cni: image.cni,
-    engine: state.engine.kind,
-    nodeImage: image.name,
-    nodes: nodes.length,
-    // kind's nodes all share the engine's cores, and each reports all of them.
-    cores: Number(nodes[0]?.status?.capacity?.cpu ?? 1),
-  };
 }

@@ -9,7 +9,7 @@ export interface Context {
   signal: AbortSignal;
   /** Aborts when another command has taken the cluster lock over. What is there is then no longer ours to clean up. */
   lockLost?: AbortSignal;
-  note(message: string): void;
+  note(this: void, message: string): void;
 }
 
 export function drainlabHome(): string {

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import getPort from "get-port";
 import { stringify } from "yaml";
 import { EnvironmentError } from "../errors.js";
+import { listLeftovers, restoreCluster } from "../undo/undo.js";
 import { waitFor } from "../wait.js";
 import { describeApiError } from "./api.js";
 import { chooseEngine } from "./choose.js";
@@ -9,15 +10,19 @@ import { connectCluster, type Cluster } from "./cluster.js";
 import { askCommand } from "./command.js";
 import { clusterName, type Context } from "./context.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
-import { kindConfig, runKind } from "./kind.js";
+import { checkGracefulShutdown } from "./graceful-shutdown.js";
+import { checkConfinement, kindConfig } from "./kind-config.js";
+import { runKind } from "./kind.js";
 import { kindestImage } from "./node-image/kindest.js";
 import { buildNodeImage, type NodeImage, type NodeImageName } from "./node-image/node-image.js";
 import { packagesImage } from "./node-image/packages.js";
-import { checkGracefulShutdown, reserveCpuForKubeProxy, waitUntilReady } from "./ready.js";
+import { reserveCpuForKubeProxy, waitUntilReady } from "./ready.js";
 import { checkResources } from "./resources.js";
+import { checkMatches, runSetup, type WantedCluster } from "./spec.js";
 import { kubeconfigPath, readState, removeState, writeState, type ClusterState } from "./state.js";
 import { THROWAWAY_WARNING } from "./throwaway-host.js";
 import { resolveTool } from "./tools/resolve.js";
+import { KUBERNETES_VERSION } from "./versions.js";
 
 const NODE_IMAGES: Record<NodeImageName, NodeImage> = { kindest: kindestImage, packages: packagesImage };
 
@@ -25,17 +30,18 @@ const NODE_IMAGES: Record<NodeImageName, NodeImage> = { kindest: kindestImage, p
  * Returns the cluster that `cluster up` left, or else a new one, which the caller keeps or deletes.
  * The caller holds the cluster lock, so any other cluster on record is the leftover of a killed command.
  */
-export async function provideCluster(wanted: NodeImageName | undefined, context: Context): Promise<Cluster> {
+export async function provideCluster(wanted: WantedCluster, context: Context): Promise<Cluster> {
   const state = await readState(context.home);
   const kept = state?.kept ? await reconnect(state) : undefined;
   if (kept) {
-    if (wanted && wanted !== kept.image.name) {
-      throw new EnvironmentError(
-        `The running cluster has the node image ${kept.image.name}, not ${wanted}. Run \`drainlab cluster down\` first.`,
-      );
-    }
     context.note(`Using the running cluster ${kept.state.name}`);
+    const leftovers = await listLeftovers(kept);
+    if (leftovers.length > 0) {
+      context.note(`Clearing up what an earlier run left behind: ${leftovers.join(", ")}`);
+      await restoreCluster(kept);
+    }
     await waitUntilReady(kept, context.signal);
+    await checkMatches(kept, wanted, context.signal);
     return kept;
   }
   if (state) {
@@ -62,11 +68,14 @@ export async function reconnect(state: ClusterState): Promise<Cluster | undefine
   }
 }
 
-async function createCluster(wanted: NodeImageName | undefined, context: Context): Promise<Cluster> {
+async function createCluster(wanted: WantedCluster, context: Context): Promise<Cluster> {
   const { home, signal } = context;
-  const choice = await chooseEngine(wanted);
+  const { nodeImage, ...spec } = wanted;
+  const { kubernetes = KUBERNETES_VERSION } = spec;
+  const choice = await chooseEngine(nodeImage);
+  checkConfinement(choice.nodeImage, spec);
   await stopOwnEngine(home);
-  const lacking = (await checkResources(choice, home)).filter(({ status }) => status === "lacking");
+  const lacking = (await checkResources(choice, home, kubernetes)).filter(({ status }) => status === "lacking");
   if (lacking.length > 0) {
     throw new EnvironmentError(
       lacking.map(({ name, found, fix }) => `Not enough ${name}: ${found}. ${fix}`).join("\n"),
@@ -81,13 +90,14 @@ async function createCluster(wanted: NodeImageName | undefined, context: Context
   const apiPort = await getPort({ host: "127.0.0.1" });
   const engine = choice.running?.engine ?? (await startOwnEngine(apiPort, context));
   const image = NODE_IMAGES[choice.nodeImage];
-  const tag = await buildNodeImage(image, engine, context);
+  const tag = await buildNodeImage(image, kubernetes, engine, context);
 
   const name = clusterName(home);
   const state: ClusterState = {
     name,
     engine,
     nodeImage: image.name,
+    spec,
     tools,
     kubeconfig: kubeconfigPath(home),
     kept: false,
@@ -96,20 +106,21 @@ async function createCluster(wanted: NodeImageName | undefined, context: Context
   context.note(`Creating the cluster ${name}`);
   // Nodes can outlive the record of them, as when the cache folder was deleted.
   await runKind(state, ["delete", "cluster"], { signal });
-  const config = await kindConfig(image.name, apiPort);
+  const config = await kindConfig(image.name, spec, apiPort);
   const input = stringify(config);
   await runKind(state, ["create", "cluster", "--image", tag, "--config", "-"], { input, signal, timeoutMs: 900_000 });
 
   // kubeadm does not wait for a worker to register.
   const withAllNodes = async (): Promise<Cluster | undefined> => {
     const connected = await connectCluster(state, image);
-    return connected.nodes.length === config.nodes?.length ? connected : undefined;
+    return connected.nodes.length === config.nodes.length ? connected : undefined;
   };
   const cluster = await waitFor(withAllNodes, { timeoutMs: 120_000, intervalMs: 500, signal });
   if (!cluster)
     throw new EnvironmentError("A worker did not join the cluster within two minutes. See `drainlab doctor`.");
   await reserveCpuForKubeProxy(cluster);
   await image.finishCluster(cluster, context);
+  await runSetup(cluster, context);
   await waitUntilReady(cluster, signal);
   await checkGracefulShutdown(cluster, context);
   return cluster;

@@ -1,9 +1,8 @@
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
-import { STRATEGIC_MERGE } from "./api.js";
-import { runOnNode, type Cluster } from "./cluster.js";
-import type { Context } from "./context.js";
-import { isReady } from "./status.js";
+import { ignoreMissing, STRATEGIC_MERGE } from "./api.js";
+import type { Cluster } from "./cluster.js";
+import { hasEnded, isReady } from "./status.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;
@@ -13,7 +12,9 @@ export async function reserveCpuForKubeProxy({ api }: Cluster): Promise<void> {
   const containers = [{ name: "kube-proxy", resources: { requests: { cpu: "300m" } } }];
   const updateStrategy = { rollingUpdate: { maxUnavailable: "100%" } };
   const body = { spec: { updateStrategy, template: { spec: { containers } } } };
-  await api.apps.patchNamespacedDaemonSet({ namespace, name: "kube-proxy", body }, STRATEGIC_MERGE);
+  await api.apps
+    .patchNamespacedDaemonSet({ namespace, name: "kube-proxy", body }, STRATEGIC_MERGE)
+    .catch(ignoreMissing);
 }
 
 export async function waitUntilReady(cluster: Cluster, signal: AbortSignal): Promise<void> {
@@ -26,26 +27,14 @@ export async function waitUntilReady(cluster: Cluster, signal: AbortSignal): Pro
 }
 
 async function notReady({ api, nodes }: Cluster): Promise<string[]> {
-  const { metadata, status } = await api.apps.readNamespacedDaemonSet({ namespace, name: "kube-proxy" });
+  const proxy = await api.apps.readNamespacedDaemonSet({ namespace, name: "kube-proxy" }).catch(ignoreMissing);
   const isProxyCurrent =
-    status?.observedGeneration === metadata?.generation && status?.updatedNumberScheduled === nodes.length;
+    !proxy ||
+    (proxy.status?.observedGeneration === proxy.metadata?.generation &&
+      proxy.status?.updatedNumberScheduled === nodes.length);
   const unready = [
     ...(await api.core.listNode()).items.filter((node) => !isReady(node)),
-    ...(await api.core.listNamespacedPod({ namespace })).items.filter((pod) => !isReady(pod)),
+    ...(await api.core.listNamespacedPod({ namespace })).items.filter((pod) => !isReady(pod) && !hasEnded(pod)),
   ];
   return [...(isProxyCurrent ? [] : ["kube-proxy"]), ...unready.map((object) => object.metadata?.name ?? "")];
-}
-
-/** A kubelet that failed to take its inhibitor lock only logs that, and runs on. */
-export async function checkGracefulShutdown(cluster: Cluster, context: Context): Promise<void> {
-  for (const node of cluster.nodes.filter(({ isWorker }) => isWorker)) {
-    const command = ["systemd-inhibit", "--list", "--no-pager"];
-    const locks = await runOnNode(cluster, node.name, command, { signal: context.signal }).catch(() => "");
-    context.signal.throwIfAborted();
-    if (!locks.includes("kubelet")) {
-      context.note(
-        `Warning: the kubelet on ${node.name} holds no inhibitor lock, so that node cannot shut down gracefully`,
-      );
-    }
-  }
 }

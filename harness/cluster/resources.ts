@@ -4,7 +4,8 @@ import { freemem } from "node:os";
 import { dirname } from "node:path";
 import { findBuild } from "./cache.js";
 import type { EngineChoice } from "./choose.js";
-import { NODE_TREE_BUILD } from "./node-image/node-tree.js";
+import { nodeTreeBuild } from "./node-image/node-tree.js";
+import { KUBERNETES_VERSION } from "./versions.js";
 
 /** One thing that a cluster needs of this machine. */
 export interface Check {
@@ -24,7 +25,11 @@ const BUILD_DISK_GIB = 3;
 // kind's advice. Following a pod's log takes an instance, and all nodes share the host's.
 const INOTIFY_LIMITS = { max_user_instances: 512, max_user_watches: 524_288 };
 
-export async function checkResources(choice: EngineChoice, home: string): Promise<Check[]> {
+export async function checkResources(
+  choice: EngineChoice,
+  home: string,
+  kubernetes = KUBERNETES_VERSION,
+): Promise<Check[]> {
   const { running, nodeImage } = choice;
   // Elsewhere than on Linux, the engine has a virtual machine with its own memory and disk.
   const sharesHost = process.platform === "linux";
@@ -32,7 +37,7 @@ export async function checkResources(choice: EngineChoice, home: string): Promis
   const moreMemory = sharesHost ? "Close other programs." : "Give the engine's virtual machine more memory.";
   const checks = [atLeast("memory", memory, MEMORY_GIB, "available", moreMemory)];
 
-  const buildGib = nodeImage === "packages" && !findBuild(home, NODE_TREE_BUILD) ? BUILD_DISK_GIB : 0;
+  const buildGib = nodeImage === "packages" && !findBuild(home, nodeTreeBuild(kubernetes)) ? BUILD_DISK_GIB : 0;
   if (!running) {
     checks.push(
       await diskCheck(home, CLUSTER_DISK_GIB + buildGib, "Free some, or set DRAINLAB_HOME to a larger disk."),

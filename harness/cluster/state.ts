@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { ClusterSpec } from "../scenario/cluster-spec.js";
 import type { Engine } from "./engine/engine.js";
 import type { NodeImageName } from "./node-image/node-image.js";
 
@@ -9,6 +10,8 @@ export interface ClusterState {
   name: string;
   engine: Engine;
   nodeImage: NodeImageName;
+  /** What it was created with. */
+  spec?: ClusterSpec;
   tools: { kind: string; kubectl: string };
   kubeconfig: string;
   /** Set by `cluster up` once the cluster works. Runs reuse such a cluster, and leave it running. */

@@ -1,7 +1,16 @@
-import type { V1ContainerStatus, V1Node, V1Pod } from "@kubernetes/client-node";
+import type { V1ContainerStatus, V1Node, V1NodeCondition, V1Pod } from "@kubernetes/client-node";
 
 export function isReady(object: V1Pod | V1Node): boolean {
   return object.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
+}
+
+/** All of its containers have stopped for good, though its object may stay. */
+export function hasEnded({ status }: V1Pod): boolean {
+  return status?.phase === "Succeeded" || status?.phase === "Failed";
+}
+
+export function readyConditionOf(node: V1Node | undefined): V1NodeCondition | undefined {
+  return node?.status?.conditions?.find(({ type }) => type === "Ready");
 }
 
 /** With the init containers, among which are the sidecars. */

@@ -1,6 +1,17 @@
 /** 1.34, because exec readiness probes misbehave during termination on 1.35 (kubernetes/kubernetes#140509). */
 export const KUBERNETES_VERSION = "1.34.3";
 
-/** kind supports a node image only with the release that it was published for. */
+/** kind supports a node image only with the release that it was published for, and others at best effort. */
 export const KIND_VERSION = "0.31.0";
-export const KINDEST_NODE = `kindest/node:v${KUBERNETES_VERSION}@sha256:08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48`;
+
+const KINDEST_DIGESTS: Record<string, string> = {
+  "1.33.7": "d26ef333bdb2cbe9862a0f7c3803ecc7b4303d8cea8e814b481b09949d353040",
+  "1.34.3": "08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48",
+  "1.35.0": "452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f",
+};
+
+/** Pinned to the image that was published for our kind, where there is one. */
+export function kindestNode(kubernetes: string): string {
+  const digest = KINDEST_DIGESTS[kubernetes];
+  return `kindest/node:v${kubernetes}${digest ? `@sha256:${digest}` : ""}`;
+}

@@ -1,24 +1,55 @@
-import type { Api } from "../cluster/api.js";
+import type { V1Node } from "@kubernetes/client-node";
+import type { Cluster } from "../cluster/cluster.js";
 import type { NamespaceView } from "../observe/namespace.js";
-import type { Settlement } from "../record/entries.js";
+import type { NodeAction, Settlement } from "../record/entries.js";
+import type { Recorder } from "../record/writer.js";
 import type { Trial } from "../scenario/trial.js";
 
+/** The worker that a round's node disruptions befall. */
+export interface VictimNode {
+  cluster: Cluster;
+  name: string;
+  /** As it is now. */
+  object(): V1Node | undefined;
+  /** To the round's record. */
+  record(action: NodeAction): void;
+  signal: AbortSignal;
+}
+
 export interface DisruptionTarget {
-  api: Api;
+  cluster: Cluster;
   trial: Trial;
   namespace: string;
+  /** The Service's `address:port`. */
+  service: string;
   view: NamespaceView;
+  recorder: Recorder;
+  node: VictimNode;
+  /** No request has failed for a while, and none is overdue. */
+  trafficIsClean(): boolean;
   signal: AbortSignal;
+}
+
+/** What a disruption does once for all the trials of a round. It writes each change to the journal, which undoes it. */
+export interface NodePart {
+  /** Comes before any pod is marked as a victim. Returns why the node cannot be disrupted this way, if so. */
+  prepare?(node: VictimNode): Promise<string | undefined>;
+  inject(node: VictimNode, trials: Trial[]): Promise<void>;
+  /** Runs beside the trials' own parts. */
+  settled?(node: VictimNode): Promise<void>;
 }
 
 /** One way to stop pods. */
 export interface Disruption {
-  /** How long `settled` may wait. */
+  /** The API does not show how its victims' containers ended, so the runtime has to. */
+  hidesExits?: true;
+  node?: NodePart;
+  /** How long it may take to settle. */
   deadlineSeconds(trial: Trial): number;
   /** The UIDs of the pods that it is to stop. */
   victims(target: DisruptionTarget): string[];
-  inject(target: DisruptionTarget): Promise<void>;
-  /** Whether the pods that it makes the cluster start are ready. */
-  hasStartedPods(target: DisruptionTarget, victims: string[]): boolean;
+  inject?(target: DisruptionTarget, victims: string[]): Promise<void>;
   settled(target: DisruptionTarget, victims: string[]): Promise<Settlement>;
+  /** Puts the workload back as it was, before another repeat. */
+  restore?(target: DisruptionTarget, victims: string[]): Promise<void>;
 }

@@ -1,6 +1,6 @@
-import type { CoreV1Event, V1Deployment, V1EndpointSlice, V1Pod } from "@kubernetes/client-node";
+import type { CoreV1Event, V1ContainerStatus, V1Deployment, V1EndpointSlice, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { containerStatusesOf, isReady } from "../cluster/status.js";
+import { containerStatusesOf, hasEnded, isReady } from "../cluster/status.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { watchObjects } from "./watch.js";
@@ -11,11 +11,20 @@ export interface NamespaceView {
   pods: Map<string, V1Pod>;
   deployment: V1Deployment | undefined;
   endpoints: Endpoint[];
+  /** By the runtime's id. They stay when their pod has gone. */
+  containers: Map<string, { pod: string; name: string; node: string | undefined; exited: boolean }>;
   onEndpoints: () => void;
 }
 
+export const uidOf = (pod: V1Pod): string => pod.metadata?.uid ?? "";
+
+/** The pods that count as replicas. */
+export function livePods(view: NamespaceView): V1Pod[] {
+  return [...view.pods.values()].filter((pod) => !pod.metadata?.deletionTimestamp && !hasEnded(pod));
+}
+
 export function readyPods(view: NamespaceView): V1Pod[] {
-  return [...view.pods.values()].filter((pod) => isReady(pod) && !pod.metadata?.deletionTimestamp);
+  return livePods(view).filter(isReady);
 }
 
 export async function observeNamespace(
@@ -28,13 +37,19 @@ export async function observeNamespace(
     pods: new Map(),
     deployment: undefined,
     endpoints: [],
+    containers: new Map(),
     onEndpoints: () => undefined,
   };
   const slices = new Map<string | undefined, Endpoint[]>();
 
   function onPod(pod: V1Pod, gone: boolean): void {
-    const uid = pod.metadata?.uid ?? "";
+    const uid = uidOf(pod);
     recorder.write("kubernetes", podEntry(pod, gone));
+    for (const status of containerStatusesOf(pod)) {
+      const id = runtimeIdOf(status);
+      if (id && !view.containers.has(id))
+        view.containers.set(id, { pod: uid, name: status.name, node: pod.spec?.nodeName, exited: false });
+    }
     if (gone) view.pods.delete(uid);
     else view.pods.set(uid, pod);
   }
@@ -60,6 +75,8 @@ export async function observeNamespace(
   return view;
 }
 
+const runtimeIdOf = ({ containerID }: V1ContainerStatus): string | undefined => containerID?.split("://")[1];
+
 function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
   const { metadata, spec, status } = pod;
   return {
@@ -72,6 +89,12 @@ function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
     deleting: metadata?.deletionTimestamp !== undefined,
     gone,
     graceSeconds: spec?.terminationGracePeriodSeconds,
+    phase: status?.phase,
+    reason: status?.reason,
+    message: status?.message,
+    deadline: metadata?.deletionTimestamp && String(metadata.deletionTimestamp),
+    finalizers: metadata?.finalizers,
+    priority: spec?.priority,
     containers: containerStatusesOf(pod).map(({ name, restartCount, state }) => ({
       name,
       restarts: restartCount,

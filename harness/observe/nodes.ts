@@ -1,19 +1,27 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { isReady } from "../cluster/status.js";
+import { isReady, readyConditionOf } from "../cluster/status.js";
 import type { Recorder } from "../record/writer.js";
 import { watchObjects, type Watcher } from "./watch.js";
 
-export function observeNodes(api: Api, recorder: Recorder, signal: AbortSignal): Promise<void> {
+/** Returns the nodes by name, as they are from now on. Every change to them is also recorded. */
+export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSignal): Promise<Map<string, V1Node>> {
+  const nodes = new Map<string, V1Node>();
   const watcher: Watcher<V1Node> = {
     onChange(node, gone) {
+      const name = node.metadata?.name ?? "";
+      const { status, message } = readyConditionOf(node) ?? {};
+      const { unschedulable, taints } = node.spec ?? {};
+      const ready = !gone && isReady(node);
       recorder.write("kubernetes", {
         type: "node",
-        name: node.metadata?.name ?? "",
-        ready: !gone && isReady(node),
+        ...{ name, ready, status, message, unschedulable },
+        taints: taints?.map(({ key }) => key),
       });
+      nodes.set(name, node);
     },
     onGap: (detail) => recorder.write("harness", { type: "gap", detail }),
   };
-  return watchObjects(api, "/api/v1/nodes", watcher, signal);
+  await watchObjects(api, "/api/v1/nodes", watcher, signal);
+  return nodes;
 }

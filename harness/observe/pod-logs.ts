@@ -18,7 +18,10 @@ const OUT_OF_INOTIFY = "failed to create fsnotify watcher";
 export interface PodLogs {
   /** A log goes with its pod, so this must come before the disruption. It returns once the logs are open. */
   follow(pods: string[]): Promise<void>;
+  /** Whether its end is still to come. */
   isOpen(pod: string): boolean;
+  /** For pods whose node is about to go off. A log that is then cut is no gap, though it is not whole either. */
+  expectLoss(pods: string[]): void;
   /** Records what the pods that were never followed have logged until now. */
   readRest(): Promise<void>;
 }
@@ -32,10 +35,11 @@ export function createPodLogs(
 ): PodLogs {
   const taken = new Set<string>();
   const open = new Set<string>();
+  const doomed = new Set<string>();
 
-  function onLoss(pod: string, error: unknown): void {
-    const detail = `The log of pod ${pod} was lost: ${describeApiError(error) ?? messageOf(error)}.`;
-    if (!signal.aborted) recorder.write("harness", { type: "gap", detail });
+  function onLoss(pod: string, name: string, error: unknown): void {
+    const detail = `The log of pod ${name} was lost: ${describeApiError(error) ?? messageOf(error)}.`;
+    if (!signal.aborted && !doomed.has(pod)) recorder.write("harness", { type: "gap", detail });
   }
 
   async function copy(pod: string, response: IncomingMessage): Promise<void> {
@@ -61,16 +65,17 @@ export function createPodLogs(
       open.add(pod);
       void copy(pod, response)
         .then(() => recorder.write("harness", { type: "log-ended", pod }))
-        .catch((error: unknown) => onLoss(name, error))
+        .catch((error: unknown) => onLoss(pod, name, error))
         .finally(() => open.delete(pod));
     } catch (error) {
-      onLoss(name, error);
+      onLoss(pod, name, error);
     }
   }
 
   return {
     follow: async (pods) => void (await Promise.all(pods.map((pod) => record(pod, true)))),
-    isOpen: (pod) => open.has(pod),
+    isOpen: (pod) => open.has(pod) && !doomed.has(pod),
+    expectLoss: (pods) => pods.forEach((pod) => doomed.add(pod)),
     readRest: async () => void (await Promise.all([...view.pods.keys()].map((pod) => record(pod, false)))),
   };
 }

@@ -2,6 +2,8 @@
  * The lines of a record. Each source has a file of its own, `<source>.ndjson`, in the folder of a trial, a control or a round.
  * Times are the source's own: `clock` entries relate the harness's to the cluster's.
  */
+import type { Step } from "../scenario/disruptions.js";
+
 export interface Sources {
   harness: HarnessEntry;
   kubernetes: KubernetesEntry;
@@ -29,20 +31,33 @@ export type Settlement =
   | { outcome: "settled" }
   /** The workload's own fault. */
   | { outcome: "stalled"; detail: string }
+  /** An eviction that disruption budgets went on refusing. `detail` is the API server's reason. */
+  | { outcome: "blocked"; budgets: string[]; detail: string }
   /** The disruption could not be carried out, or not be seen to its end. */
   | { outcome: "unfinished"; detail: string };
+
+/** `off` is when the engine saw the node stop, and `restored` when it was Ready, schedulable and routable again. */
+export type NodeAction = "cordon" | "poweroff" | "power-cut" | "off" | "out-of-service" | "restored";
 
 export type HarnessEntry =
   /** `done` is written only when a trial has nothing left to do and all of its evidence is in. */
   | { type: "phase"; phase: "deploy" | TrafficPhase | "done" }
   | { type: "not-ready"; detail: string }
-  | { type: "injected"; victims: string[] }
+  /** The next repeat could not be begun: no pod could be placed on the victim node, say. */
+  | { type: "prevented"; detail: string }
+  /** One for each step of a chain, written just before it acts. With no `step`, it is a rollout. */
+  | { type: "injected"; victims: string[]; step?: Step; node?: string }
+  /** One for each step. A chain ends at the first that did not settle. */
   | ({ type: "settlement" } & Settlement)
+  /** In a round's record. */
+  | { type: "node-action"; node: string; action: NodeAction }
+  /** Something that a claim's steps did, written just before they did it, or something that they read. */
+  | { type: "mark"; name: string; pod?: string; value?: string }
   | { type: "log-ended"; pod: string }
   | { type: "gap"; detail: string }
   /** How many lines each file had when the trial was done, which shows a file that was later cut at a line's end. */
   | { type: "lengths"; lines: Record<keyof Sources, number> }
-  /** Stale conntrack entries that were deleted before a baseline. */
+  /** Stale conntrack entries that were deleted: a round's before a baseline, a trial's after its node went off. */
   | { type: "routes-dropped"; count: number }
   /** The cluster's clock is the harness's plus `offsetMs`. */
   | { type: "clock"; offsetMs: number; roundTripMs: number };
@@ -65,11 +80,33 @@ export type KubernetesEntry =
       deleting: boolean;
       gone: boolean;
       graceSeconds?: number;
+      phase?: string;
+      /** `status.reason` and `status.message`. */
+      reason?: string;
+      message?: string;
+      /** `deletionTimestamp`, which is the end of the grace period, to the second. */
+      deadline?: string;
+      finalizers?: string[];
+      priority?: number;
       containers: ContainerState[];
     }
   | { type: "endpoints"; endpoints: Endpoint[] }
   | { type: "event"; object: string; reason: string; message: string }
-  | { type: "node"; name: string; ready: boolean };
+  /** `status` and `message` are those of the Ready condition. `taints` are their keys. */
+  | {
+      type: "node";
+      name: string;
+      ready: boolean;
+      status?: string;
+      message?: string;
+      unschedulable?: boolean;
+      taints?: string[];
+    }
+  /**
+   * From the node's container runtime, which knows of exits that the API never shows. It is recorded for claims, `force-delete`
+   * and `poweroff`. `exitedAtMs` is by the cluster's clock.
+   */
+  | { type: "container-exit"; pod: string; container: string; code: number; exitedAtMs: number };
 
 export interface Endpoint {
   pod?: string;
@@ -81,10 +118,12 @@ export interface Endpoint {
 
 export type ProbeEntry =
   | { type: "phase"; phase: TrafficPhase }
-  /** `stream` is an index into the trial's streams. `workMs` is how long the app was asked to take. */
+  /** `stream` is an index into the trial's streams, or -1 for a claim's single request. `workMs` is how long the app was asked to take. */
   | { type: "start"; id: string; stream: number; phase: TrafficPhase; lateMs: number; workMs: number; target?: string }
   /** `error` is set unless the whole of a 2xx answer arrived. */
   | { type: "end"; id: string; error?: string; pod?: string; localPort?: number }
+  /** A connection that a claim left open after the request `id` has closed. */
+  | { type: "closed"; id: string }
   /** The addresses that the `ingress` path uses from now on. */
   | { type: "routes"; addresses: string[] }
   /** The last entry of a repeat. */

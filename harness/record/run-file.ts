@@ -1,3 +1,4 @@
+import type { ClusterSpec } from "../scenario/cluster-spec.js";
 import type { Trial } from "../scenario/trial.js";
 
 export const FORMAT_VERSION = 1;
@@ -11,6 +12,9 @@ export interface ClusterFacts {
   nodeImage: string;
   nodes: number;
   cores: number;
+  /** The workers' budget for a graceful node shutdown, and its tail for critical pods. */
+  shutdownGraceSeconds?: number;
+  shutdownGraceCriticalSeconds?: number;
 }
 
 export type Ending =
@@ -23,6 +27,8 @@ export interface RoundPlan {
   /** Relative to `record/`. */
   folder: string;
   trials: { id: string; folder: string }[];
+  /** A round has trials or claims, never both. */
+  claims?: { id: string; folder: string }[];
   /** The folders of the undisrupted control pods. */
   controls: string[];
   requestsPerSecond: number;
@@ -35,8 +41,10 @@ export interface RunFile {
   startedAtMs: number;
   endedAtMs: number | null;
   versions: { drainlab: string; node: string };
-  options: { parallel: number | null };
+  options: { parallel: number | null; cluster?: ClusterSpec };
   trials: Trial[];
+  /** The ids of the claims. */
+  claims?: string[];
   cluster: ClusterFacts | null;
   rounds: RoundPlan[];
   ending: Ending | null;

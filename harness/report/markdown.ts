@@ -1,7 +1,9 @@
-import type { RunResult, TrialResult } from "../analysis/result.js";
+import type { ClaimResult, RunResult, TrialResult } from "../analysis/result.js";
+import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
+import { summaryOf } from "./content/matrix-table.js";
+import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
 import { STREAM_COLUMNS } from "./content/stream-table.js";
-import { nameColumns, RESULT_COLUMNS, settingColumns, SUMMARY_LEGEND } from "./content/summary-table.js";
 import type { Column } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
 import { markdownNote, markdownText } from "./markdown-text.js";
@@ -16,6 +18,7 @@ export function renderMarkdown(result: RunResult): string {
     `**${totals(result).text}**`,
     ...(ending ? [markdownNote(ending).join("\n")] : []),
     ...(result.trials.length > 0 ? trialsBlocks(result.trials) : []),
+    ...(result.claims.length > 0 ? claimsBlocks(result.claims) : []),
     "## How it ran",
     list(runNotes(result)),
   ];
@@ -24,9 +27,11 @@ export function renderMarkdown(result: RunResult): string {
 
 function trialsBlocks(trials: readonly TrialResult[]): string[] {
   const nameOf = namerOf(trials);
+  const { rows, names, settings, results, legend } = summaryOf(trials, PRESTOP_WIDTH);
   return [
-    table([...nameColumns(trials), ...settingColumns(PRESTOP_WIDTH), ...RESULT_COLUMNS], trials),
-    SUMMARY_LEGEND,
+    table([...names, ...settings, ...results], rows),
+    legend.join(" "),
+    ...adviceFor(trials),
     "## Details",
     ...trials.toSorted((a, b) => urgencyOf(b) - urgencyOf(a)).flatMap((trial) => trialBlocks(trial, nameOf(trial))),
   ];
@@ -40,6 +45,15 @@ function trialBlocks(trial: TrialResult, name: string): string[] {
     list(trialNotes(trial)),
     ...(wasTested ? ["<details><summary>By stream</summary>", table(STREAM_COLUMNS, trial.streams), "</details>"] : []),
   ].filter(Boolean);
+}
+
+function claimsBlocks(claims: readonly ClaimResult[]): string[] {
+  const details = claims.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
+  return [
+    "## Claims",
+    table(CLAIM_COLUMNS, claims),
+    ...details.flatMap((claim) => [`### ${claim.id} · ${answerInWords(claim)}`, list(claimNotes(claim))]),
+  ];
 }
 
 function list(notes: readonly string[]): string {

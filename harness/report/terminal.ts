@@ -1,10 +1,13 @@
 import { styleText } from "node:util";
 import stringWidth from "string-width";
-import type { RunResult, TrialResult } from "../analysis/result.js";
+import type { ClaimResult, RunResult, TrialResult } from "../analysis/result.js";
 import { alignColumns } from "./columns.js";
+import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
+import { summaryOf } from "./content/matrix-table.js";
+import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
 import { describeErrors } from "./content/stream-table.js";
-import { nameColumns, RESULT_COLUMNS, settingColumns, SUMMARY_LEGEND, VERDICT_TONES } from "./content/summary-table.js";
+import { OUTCOME_TONES, VERDICT_TONES } from "./content/summary-table.js";
 import type { Column, Tone } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
 import { plainLine, plainText } from "./plain-text.js";
@@ -26,11 +29,17 @@ export function renderTerminal(result: RunResult, options: { color: boolean }): 
     ...result.trials
       .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
       .map((trial) => trialBlock(trial, nameOf(trial), paint)),
+    ...result.claims.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map((claim) => claimBlock(claim, paint)),
     [paint("How it ran", "heading"), ...runNotes(result).map((note) => `  ${plainLine(note)}`)],
-    ...(result.trials.length > 0 ? [summaryTable(result.trials, paint), [SUMMARY_LEGEND]] : []),
+    ...(result.trials.length > 0 ? summaryBlocks(result.trials, paint) : []),
+    adviceFor(result.trials),
+    result.claims.length > 0 ? tableLines(CLAIM_COLUMNS, result.claims, paint) : [],
     [...(ending ? noteLines(ending, "") : []), paint(total.text, total.tone)],
   ];
-  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
 }
 
 function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
@@ -39,6 +48,13 @@ function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
     [paint(plainLine(name), "heading"), verdict, lossSummary(trial)].join(" · "),
     ...trialNotes(trial).flatMap((note) => noteLines(note, "  ")),
     ...streamLines(trial),
+  ];
+}
+
+function claimBlock(claim: ClaimResult, paint: Paint): string[] {
+  return [
+    `${paint(claim.id, "heading")} · ${paint(answerInWords(claim), OUTCOME_TONES[claim.outcome])}`,
+    ...claimNotes(claim).flatMap((note) => noteLines(note, "  ")),
   ];
 }
 
@@ -64,17 +80,17 @@ function streamLines(trial: TrialResult): string[] {
   return lines;
 }
 
-function summaryTable(trials: readonly TrialResult[], paint: Paint): string[] {
-  const names = nameColumns(trials);
-  const full = tableLines([...names, ...settingColumns(PRESTOP_WIDTH), ...RESULT_COLUMNS], trials, paint);
+function summaryBlocks(trials: readonly TrialResult[], paint: Paint): string[][] {
+  const { rows, names, settings, results, legend } = summaryOf(trials, PRESTOP_WIDTH);
+  const full = tableLines([...names, ...settings, ...results], rows, paint);
   const fits = full.every((line) => stringWidth(line) <= WIDTH);
-  return fits ? full : tableLines([...names, ...RESULT_COLUMNS], trials, paint);
+  return [fits ? full : tableLines([...names, ...results], rows, paint), legend];
 }
 
-function tableLines(columns: Column<TrialResult>[], trials: readonly TrialResult[], paint: Paint): string[] {
+function tableLines<Row>(columns: Column<Row>[], items: readonly Row[], paint: Paint): string[] {
   const rows = [
     columns.map((column) => paint(column.title, "heading")),
-    ...trials.map((trial) => columns.map((column) => paint(plainLine(column.text(trial)), column.tone?.(trial)))),
+    ...items.map((item) => columns.map((column) => paint(plainLine(column.text(item)), column.tone?.(item)))),
   ];
   const alignments = columns.map((column) => column.align);
   return alignColumns(rows, alignments).map((cells) => cells.join("  ").trimEnd());

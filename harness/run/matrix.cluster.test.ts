@@ -4,11 +4,11 @@ import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { readRecorded, readRun } from "../record/reader.js";
 import { drainlab, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
 
-describe.skipIf(inject("noCluster"))("the shutdown matrix", () => {
+describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () => {
   const run = runFolder();
   let ended;
   beforeAll(async () => {
-    ended = await drainlab(["run", "--out", run.out]);
+    ended = await drainlab(["run", "--disruption", "rollout", "--out", run.out]);
     console.log(ended.stdout, ended.stderr);
   });
   afterAll(run.remove);

@@ -5,7 +5,17 @@ describe.skipIf(inject("noCluster"))("far more load than two cores carry", () =>
   test.each([1, 2, 3])("does not make `graceful` fail (%i of 3)", async () => {
     const run = runFolder();
     onTestFinished(run.remove);
-    const { stdout } = await drainlab(["run", "--parallel", "11", "--rate", "15", "--out", run.out]);
+    const { stdout } = await drainlab([
+      "run",
+      "--disruption",
+      "rollout",
+      "--parallel",
+      "11",
+      "--rate",
+      "15",
+      "--out",
+      run.out,
+    ]);
     console.log(stdout);
 
     expect(run.result().complete).toBe(true);

@@ -1,4 +1,15 @@
-export type TrialStep = "deploying" | "warm-up" | "baseline" | "disruption" | "waiting" | "done" | "gave up";
+export type TrialStep =
+  | "deploying"
+  | "placing"
+  | "warm-up"
+  | "baseline"
+  | "disruption"
+  | "waiting"
+  | "restoring"
+  | "checking"
+  | "checked"
+  | "done"
+  | "gave up";
 
 /** What a run tells the person who waits for it. Nothing here reaches a verdict. */
 export interface Progress {

@@ -1,109 +1,111 @@
-import { once, setMaxListeners } from "node:events";
-import type { Recorder } from "../record/writer.js";
-import { createCollector, recordClock } from "../traffic/collector.js";
-import { dropStaleRoutes } from "../traffic/conntrack.js";
-import { allEnded, sleep } from "../wait.js";
-import { baseline, disrupt, stopTraffic, warmUp, type Stage } from "./repeat.js";
-import type { Subject } from "./subject.js";
-import { createTurns, type TakeTurn } from "./turns.js";
+import { DISRUPTION_TABLE } from "../disruption/table.js";
+import { observeExits } from "../observe/exits.js";
+import { needsVictimNode, stepsOf, type DisruptionName } from "../scenario/disruptions.js";
+import type { Trial } from "../scenario/trial.js";
+import { recordClock } from "../traffic/collector.js";
+import { undoChanges } from "../undo/undo.js";
+import { sleep } from "../wait.js";
+import { disrupt, longestDisruptionSeconds, type Passage } from "./disrupt.js";
+import { baseline, stopTraffic, TRAFFIC_WAITS_SECONDS, warmUp } from "./phases.js";
+import { isPlaced, placePods } from "./place.js";
+import type { Stage } from "./stage.js";
+import { untilAtRest, type Subject, type TrialSubject } from "./subject.js";
 
-const PULL_EVERY_MS = 250;
 // kube-proxy syncs once a second. A request that meets it halfway times out, and holds up the warm-up.
 const FIRST_ROUTES_MS = 1500;
-const LAST_PULL_DEADLINE_MS = 5000;
+const RESTORE_AND_PLACE_SECONDS = 600;
 
-/** Takes the subjects through their repeats in step with each other, while the probe's entries flow into the record. */
-export async function runRepeats(
-  subjects: Subject[],
-  round: Omit<Stage, "collector"> & { recorder: Recorder; cores: number },
-): Promise<void> {
-  const { channel, progress } = round;
-  const collector = createCollector(channel, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
-  const ended = new AbortController();
-  const stage: Stage = { ...round, collector, signal: AbortSignal.any([round.signal, channel.lost, ended.signal]) };
-  setMaxListeners(0, stage.signal);
-  // Of the repeats that have ended.
-  const totals = new Map(subjects.map((subject) => [subject, { sent: 0, failed: 0 }]));
+export function longestRepeatSeconds(trial: Trial): number {
+  const preparation = trial.readyTimeoutSeconds + (needsVictimNode(trial.disruption) ? RESTORE_AND_PLACE_SECONDS : 0);
+  return preparation + TRAFFIC_WAITS_SECONDS + trial.traffic.baselineSeconds + longestDisruptionSeconds(trial);
+}
 
-  function showCounts(subject: Subject, current: { sent: number; failed: number }): { sent: number; failed: number } {
-    const earlier = totals.get(subject) ?? { sent: 0, failed: 0 };
-    const sum = { sent: earlier.sent + current.sent, failed: earlier.failed + current.failed };
-    if (subject.trial) progress.trialCounts(subject.trial.id, sum.sent, sum.failed);
-    return sum;
+/** Takes trials of one disruption through their repeats, in step with each other. */
+export async function runRepeats(stage: Stage, subjects: TrialSubject[], controls: Subject[]): Promise<void> {
+  let trials = subjects;
+  for (let repeat = 1; trials[0]; repeat++) {
+    const { disruption } = trials[0].trial;
+    for (const { recorder } of [stage, ...controls, ...trials]) recorder.repeat = repeat;
+    trials = await prepare(stage, trials, disruption);
+    if (trials.length === 0) return;
+    if (repeat === 1) await sleep(FIRST_ROUTES_MS, stage.signal);
+    trials = await restore(stage, await measure(stage, trials, controls, disruption), disruption);
+  }
+}
+
+/** Returns the trials whose pods are ready, and where the disruption needs them. The others are finished, with the reason. */
+async function prepare(stage: Stage, trials: TrialSubject[], disruption: DisruptionName): Promise<TrialSubject[]> {
+  const { cluster, node, signal, progress } = stage;
+  let refusal: string | undefined;
+  for (const step of stepsOf(disruption)) refusal ??= await DISRUPTION_TABLE[step].node?.prepare?.(node);
+  const isPlacing = needsVictimNode(disruption) && refusal === undefined;
+  if (isPlacing) {
+    for (const { trial, recorder } of trials) progress.trialStep(trial.id, "placing", recorder.repeat, trial.repeat);
+    await placePods(trials, node);
   }
 
-  async function keepPulling(): Promise<never> {
-    for (;;) {
-      await collector.pull();
-      for (const subject of subjects) {
-        const status = collector.statusOf(subject.key);
-        if (status) showCounts(subject, status);
-      }
-      await sleep(PULL_EVERY_MS, stage.signal);
-    }
-  }
+  const misplaced = `Its pods could not be placed with one on ${node.name} and the rest elsewhere. Remove what ties them to a node.`;
+  const prepared = trials.map(async (subject) => {
+    let detail = refusal ?? (await untilAtRest(cluster, subject, signal));
+    if (isPlacing && !isPlaced(subject, node.name)) detail ??= misplaced;
+    if (detail === undefined) return [subject];
+    subject.recorder.write("harness", { type: "prevented", detail });
+    await finish(stage, subject, "gave up");
+    return [];
+  });
+  return (await stage.together(prepared)).flat();
+}
 
-  /** Returns the subject if it has another repeat to run. */
-  async function runRepeat(
-    subject: Subject,
-    repeat: number,
-    takeTurn: TakeTurn,
-    watched: Promise<unknown>,
-  ): Promise<Subject[]> {
-    const { trial, target } = subject;
-    if (!trial) return [];
-    progress.trialStep(trial.id, "waiting", repeat, trial.repeat);
-    const endTurn = await takeTurn();
-    let settled: boolean;
-    try {
-      stage.signal.throwIfAborted();
-      await warmUp(stage, subject, repeat);
-      const count = await dropStaleRoutes(round.cluster, target.service, stage.signal);
-      round.recorder.write("harness", { type: "routes-dropped", count });
-      await watched;
-      await baseline(stage, subject);
-      settled = await disrupt(stage, subject, trial, endTurn);
-    } finally {
-      endTurn();
-    }
-    totals.set(subject, showCounts(subject, await stopTraffic(stage, subject)));
-    const goesOn = settled && repeat < trial.repeat;
-    if (!goesOn) {
-      await subject.logs.readRest();
-      subject.recorder.finish();
-    }
-    progress.trialStep(trial.id, goesOn ? "waiting" : settled ? "done" : "gave up", repeat, trial.repeat);
-    return goesOn ? [subject] : [];
-  }
-
-  // The first step to fail ends the waits of the others.
-  const together = <T>(steps: Promise<T>[]): Promise<T[]> =>
-    allEnded(steps.map((step) => step.catch((error: unknown) => (ended.abort(error), Promise.reject(error as Error)))));
-
-  void keepPulling().catch((error: unknown) => ended.abort(error));
+async function measure(
+  stage: Stage,
+  trials: TrialSubject[],
+  controls: Subject[],
+  disruption: DisruptionName,
+): Promise<Passage[]> {
+  const { cluster, channel, recorder, together } = stage;
+  const steps = stepsOf(disruption);
+  const stopObserving = steps.some((step) => DISRUPTION_TABLE[step].hidesExits)
+    ? observeExits(cluster, trials)
+    : undefined;
   try {
-    const controls = subjects.filter(({ trial }) => !trial);
-    let trials = subjects.filter(({ trial }) => trial);
-    await sleep(FIRST_ROUTES_MS, stage.signal);
-    for (let repeat = 1; trials.length > 0; repeat++) {
-      round.recorder.repeat = repeat;
-      await recordClock(channel, round.recorder);
-      const watched = together(
-        controls.map((control) => warmUp(stage, control, repeat).then(() => baseline(stage, control))),
-      );
-      const takeTurn = createTurns(round.cores, stage.signal);
-      const going = together(trials.map((subject) => runRepeat(subject, repeat, takeTurn, watched)));
-      await together<unknown>([watched, going]);
-      trials = (await going).flat();
-      await together(controls.map((subject) => stopTraffic(stage, subject)));
-    }
-  } catch (error) {
-    stage.signal.throwIfAborted();
-    throw error;
+    await recordClock(channel, recorder);
+    const watching = together(
+      controls.map((control) => warmUp(stage, control).then(() => baseline(stage, control, 0))),
+    );
+    const passages = disrupt(stage, trials, steps, watching);
+    await together<unknown>([watching, passages]);
+    await together(controls.map((subject) => stopTraffic(stage, subject)));
+    return await passages;
   } finally {
-    ended.abort();
-    // An interrupted run keeps what the probe and the pods have seen.
-    const rest = Promise.allSettled([collector.pull(), ...subjects.map(({ logs }) => logs.readRest())]);
-    await Promise.race([rest, once(AbortSignal.timeout(LAST_PULL_DEADLINE_MS), "abort")]);
+    stopObserving?.();
   }
+}
+
+/** Returns the trials that have another repeat to run. */
+async function restore(stage: Stage, passages: Passage[], disruption: DisruptionName): Promise<TrialSubject[]> {
+  const goesOn = ({ settled, subject }: Passage): boolean => settled && subject.recorder.repeat < subject.trial.repeat;
+  const [going, ending] = [passages.filter(goesOn), passages.filter((passage) => !goesOn(passage))];
+  await stage.together(ending.map(({ subject, settled }) => finish(stage, subject, settled ? "done" : "gave up")));
+
+  if (needsVictimNode(disruption)) {
+    for (const { trial, recorder } of going.map(({ subject }) => subject)) {
+      stage.progress.trialStep(trial.id, "restoring", recorder.repeat, trial.repeat);
+    }
+    await undoChanges(stage.cluster, stage.signal);
+    stage.node.record("restored");
+  }
+  for (const { target, victims } of going) {
+    for (const [step, uids] of victims) await DISRUPTION_TABLE[step].restore?.(target, uids);
+  }
+  return going.map(({ subject }) => subject);
+}
+
+async function finish(
+  { progress }: Stage,
+  { trial, logs, recorder }: TrialSubject,
+  step: "done" | "gave up",
+): Promise<void> {
+  await logs.readRest();
+  recorder.finish();
+  progress.trialStep(trial.id, step, recorder.repeat, trial.repeat);
 }

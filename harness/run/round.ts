@@ -1,6 +1,8 @@
 import { setMaxListeners } from "node:events";
 import { describeApiError } from "../cluster/api.js";
-import type { Cluster } from "../cluster/cluster.js";
+import { CLAIMS } from "../claims/table.js";
+import { workersOf, type Cluster } from "../cluster/cluster.js";
+import type { VictimNode } from "../disruption/disruption.js";
 import { observeNodes } from "../observe/nodes.js";
 import type { RoundPlan, RunFile } from "../record/run-file.js";
 import type { Recorder, RecordWriter } from "../record/writer.js";
@@ -8,10 +10,14 @@ import { ProbeLost, type Channel } from "../traffic/channel.js";
 import { launchProbe } from "../traffic/launch.js";
 import { allEnded } from "../wait.js";
 import { createNamespace } from "../workload/namespaces.js";
+import { CLAIMS_ROUND_SECONDS, runClaims } from "./claims.js";
 import type { Progress } from "./progress.js";
-import { longestRepeatSeconds } from "./repeat.js";
-import { runRepeats } from "./repeats.js";
-import { controlOn, deploySubject, openSubject, type Subject, type SubjectSpec } from "./subject.js";
+import { longestRepeatSeconds, runRepeats } from "./repeats.js";
+import { withStage } from "./stage.js";
+import { controlOn, deploySubject, openSubject, type Subject, type SubjectSpec, type TrialSubject } from "./subject.js";
+
+// Node fires a longer timer at once.
+const LONGEST_TIMER_SECONDS = 2_000_000;
 
 export interface RoundContext {
   cluster: Cluster;
@@ -21,7 +27,7 @@ export interface RoundContext {
   signal: AbortSignal;
 }
 
-/** Runs the trials of a round side by side, and records them. The caller removes the namespaces. */
+/** Runs the trials or claims of a round side by side, and records them. The caller restores the cluster. */
 export async function runRound(plan: RoundPlan, context: RoundContext): Promise<void> {
   const { cluster, run, writer, progress, signal } = context;
   const recorder = writer.recorder(plan.folder);
@@ -30,13 +36,19 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   // Observing outlasts an interruption, so that what was seen until the end is recorded.
   const observing = new AbortController();
   setMaxListeners(0, observing.signal, signal);
-  const cores = run.cluster?.cores ?? 1;
   let channel: Channel | undefined;
 
-  progress.showTrials(plan.trials.map(({ id }) => id));
+  progress.showTrials([...plan.trials, ...(plan.claims ?? [])].map(({ id }) => id));
   try {
     for (const { trial } of specs) if (trial) progress.trialStep(trial.id, "deploying", 0, trial.repeat);
-    await observeNodes(cluster.api, recorder, observing.signal);
+    const nodes = await observeNodes(cluster.api, recorder, observing.signal);
+    // The controls take the workers from the first on, and a round that disrupts a node has one fewer.
+    const name = workersOf(cluster).at(-1) ?? "";
+    const node: VictimNode = {
+      ...{ cluster, name, signal },
+      object: () => nodes.get(name),
+      record: (action) => recorder.write("harness", { type: "node-action", node: name, action }),
+    };
     await createNamespace(cluster.api, `${prefix}-probe`, run.runId);
     const subjects = await allEnded(specs.map((spec) => openSubject(cluster, spec, run.runId, observing.signal)));
 
@@ -45,7 +57,16 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const launched = launchProbe(cluster, probe).then((opened) => (channel = opened));
     const deployed = deployAll(subjects, recorder, context);
     await allEnded<unknown>([launched, deployed]);
-    await runRepeats(await deployed, { cluster, channel: await launched, recorder, progress, signal, cores });
+    const ready = await deployed;
+    const controls = ready.filter(({ trial, claim }) => !trial && !claim);
+    const trials = ready.filter((subject): subject is TrialSubject => subject.trial !== undefined);
+    const claims = ready.filter(({ claim }) => claim);
+    await withStage(
+      { cluster, cores: run.cluster?.cores ?? 1, channel: await launched, recorder, node, progress, signal },
+      ready,
+      (stage) =>
+        plan.claims ? runClaims(stage, claims, controls, run.options.parallel) : runRepeats(stage, trials, controls),
+    );
   } catch (error) {
     signal.throwIfAborted();
     recorder.write("harness", { type: "gap", detail: describeBreak(error) });
@@ -67,19 +88,27 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, writer }: R
       .filter((trial) => trial.id === id)
       .map((trial) => ({ ...trial, trial, ...place(`t${index + 1}`, folder) })),
   );
-  const workers = cluster.nodes.filter(({ isWorker }) => isWorker);
+  const claims = (plan.claims ?? []).map(({ id, folder }, index) => ({
+    ...controlOn(""),
+    claim: CLAIMS.find((claim) => claim.id === id),
+    ...place(`k${index + 1}`, folder),
+  }));
   const controls = plan.controls.map((folder, index) => ({
-    ...controlOn(workers[index]?.name ?? ""),
+    ...controlOn(workersOf(cluster)[index] ?? ""),
     ...place(`c${index + 1}`, folder),
   }));
-  return [...trials, ...controls];
+  return [...trials, ...claims, ...controls];
 }
 
 function longestRoundSeconds(specs: SubjectSpec[]): number {
   const trials = specs.flatMap(({ trial }) => trial ?? []);
+  if (trials.length === 0) return CLAIMS_ROUND_SECONDS;
   const repeats = Math.max(...trials.map(({ repeat }) => repeat));
-  return (
-    Math.max(...specs.map((spec) => spec.readyTimeoutSeconds)) + repeats * Math.max(...trials.map(longestRepeatSeconds))
+  // At worst the trials take their turns one by one.
+  const repeatSeconds = trials.reduce((sum, trial) => sum + longestRepeatSeconds(trial), 0);
+  return Math.min(
+    LONGEST_TIMER_SECONDS,
+    Math.max(...specs.map((spec) => spec.readyTimeoutSeconds)) + repeats * repeatSeconds,
   );
 }
 
@@ -91,7 +120,7 @@ async function deployAll(
 ): Promise<Subject[]> {
   const ready = await allEnded(
     subjects.map(async (subject) => {
-      const detail = await deploySubject(cluster, subject, signal);
+      const detail = subject.claim ? undefined : await deploySubject(cluster, subject, signal);
       const { trial, recorder, namespace } = subject;
       if (detail === undefined) return [subject];
       if (trial) {

@@ -1,4 +1,7 @@
+import { groupBy } from "../analysis/tally.js";
+import type { Claim } from "../claims/claim.js";
 import type { RoundPlan } from "../record/run-file.js";
+import { needsVictimNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
 
 // Measured on 2 cores: beyond these, the machine fails apps that are correct.
@@ -18,8 +21,13 @@ export function capacityOf({ cores }: Machine): { requestsPerSecond: number; pod
   return { requestsPerSecond: cores * REQUESTS_PER_SECOND_PER_CORE, pods: Math.min(MAX_PODS, cores * PODS_PER_CORE) };
 }
 
+/** One on each worker that stays up. */
+const controlsFor = (needsNode: boolean, { workers }: Machine): number => workers - (needsNode ? 1 : 0);
+
+const anyNeedsNode = (trials: Trial[]): boolean => trials.some(({ disruption }) => needsVictimNode(disruption));
+
 function requestsPerSecond(trials: Trial[], machine: Machine): number {
-  const controls = machine.workers * CONTROL_RATE;
+  const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
   return trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.length, controls);
 }
 
@@ -34,7 +42,9 @@ export function planRounds(trials: Trial[], machine: Machine, parallel: number |
 
   const groups: Trial[][] = [];
   for (const trial of trials) {
-    const group = groups.findLast(([first]) => first?.disruption === trial.disruption);
+    const group = groups.findLast(
+      ([first]) => first?.disruption === trial.disruption && first.outOfService === trial.outOfService,
+    );
     if (group && fits([...group, trial])) group.push(trial);
     else groups.push([trial]);
   }
@@ -49,8 +59,33 @@ export function planRounds(trials: Trial[], machine: Machine, parallel: number |
         id,
         folder: `${folder}/${place + 1}-${variant.slice(0, 100)}`,
       })),
-      controls: Array.from({ length: machine.workers }, (_, worker) => `${folder}/control-${worker + 1}`),
+      controls: controlFolders(folder, controlsFor(anyNeedsNode(group), machine)),
       requestsPerSecond: requestsPerSecond(group, machine),
     };
   });
+}
+
+/** One round for the claims that need only a namespace, and one for each disruption of a node. They follow `earlier` rounds. */
+export function planClaimRounds(claims: readonly Claim[], machine: Machine, earlier: number): RoundPlan[] {
+  const groups = groupBy([...claims], ({ id, needs, shares }) => (needs === "namespace" ? needs : (shares ?? id)));
+  return [...groups.values()].map((group, index) => {
+    const round = earlier + index + 1;
+    const folder = `round-${round}`;
+    const controls = controlsFor(
+      group.some(({ needs }) => needs === "node"),
+      machine,
+    );
+    return {
+      round,
+      folder,
+      trials: [],
+      claims: group.map(({ id }) => ({ id, folder: `${folder}/${id}` })),
+      controls: controlFolders(folder, controls),
+      requestsPerSecond: controls * CONTROL_RATE,
+    };
+  });
+}
+
+function controlFolders(round: string, count: number): string[] {
+  return Array.from({ length: count }, (_, worker) => `${round}/control-${worker + 1}`);
 }

@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { describeCluster, type Cluster } from "../cluster/cluster.js";
+import { CLAIMS } from "../claims/table.js";
+import { workersOf, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
+import { describeCluster } from "../cluster/facts.js";
 import { reasonFor } from "../cluster/failure.js";
 import { deleteCluster, provideCluster } from "../cluster/lifecycle.js";
 import { withClusterLock } from "../cluster/lock.js";
@@ -11,11 +13,11 @@ import { VERSION } from "../package-files.js";
 import { counted } from "../quantities.js";
 import { FORMAT_VERSION, type Ending, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
-import type { Trial } from "../scenario/trial.js";
-import { listOurNamespaces, removeOurNamespaces } from "../workload/namespaces.js";
+import type { Plan } from "../scenario/plan.js";
+import { restoreCluster } from "../undo/undo.js";
 import type { Progress } from "./progress.js";
 import { runRound } from "./round.js";
-import { capacityOf, planRounds } from "./rounds.js";
+import { capacityOf, planClaimRounds, planRounds } from "./rounds.js";
 
 export interface RunOptions {
   recordFolder: string;
@@ -25,8 +27,12 @@ export interface RunOptions {
   progress: Progress;
 }
 
-/** Runs the trials and writes their record, which also says how the run ended. Nothing is judged here. */
-export async function recordRun(trials: Trial[], options: RunOptions, outer: Context): Promise<void> {
+/** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
+export async function recordRun(
+  { trials, claims, cluster: spec }: Plan,
+  options: RunOptions,
+  outer: Context,
+): Promise<void> {
   const writer = createRecordWriter(options.recordFolder);
   const run: RunFile = {
     formatVersion: FORMAT_VERSION,
@@ -34,8 +40,9 @@ export async function recordRun(trials: Trial[], options: RunOptions, outer: Con
     startedAtMs: Date.now(),
     endedAtMs: null,
     versions: { drainlab: VERSION, node: process.version },
-    options: { parallel: options.parallel },
+    options: { parallel: options.parallel, cluster: spec },
     trials,
+    claims,
     cluster: null,
     rounds: [],
     ending: null,
@@ -46,12 +53,12 @@ export async function recordRun(trials: Trial[], options: RunOptions, outer: Con
   const signal = AbortSignal.any([outer.signal, writer.failed]);
   try {
     await withClusterLock({ ...outer, signal }, async (context) => {
-      const cluster = await provideCluster(options.nodeImage, context);
+      const cluster = await provideCluster({ ...spec, nodeImage: options.nodeImage }, context);
       try {
         await runRounds(cluster, run, writer, options.progress, context);
       } finally {
         if (!cluster.state.kept) await deleteCluster(context);
-        else if (!context.lockLost?.aborted) await removeOurNamespaces(cluster.api);
+        else if (!context.lockLost?.aborted) await restoreCluster(cluster);
       }
     });
     signal.throwIfAborted();
@@ -68,21 +75,31 @@ async function runRounds(
   run: RunFile,
   writer: RecordWriter,
   progress: Progress,
-  { signal }: Context,
+  context: Context,
 ): Promise<void> {
-  run.cluster = await describeCluster(cluster);
-  const machine = { cores: run.cluster.cores, workers: cluster.nodes.filter(({ isWorker }) => isWorker).length };
-  run.rounds = planRounds(run.trials, machine, run.options.parallel);
+  const { signal } = context;
+  run.cluster = await describeCluster(cluster, signal);
+  const machine = { cores: run.cluster.cores, workers: workersOf(cluster).length };
+  const claims = CLAIMS.filter(({ id }) => run.claims?.includes(id));
+  const trialRounds = planRounds(run.trials, machine, run.options.parallel);
+  run.rounds = [...trialRounds, ...planClaimRounds(claims, machine, trialRounds.length)];
   writer.saveRun(run);
 
-  const leftovers = await listOurNamespaces(cluster.api);
-  if (leftovers.length > 0) progress.note(`Removing ${leftovers.length} namespaces that an earlier run left behind`);
+  // Before any round, since a build or a pull would load the machine.
+  const images = [
+    ...run.trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
+    ...claims.flatMap(({ images }) => images ?? []),
+  ];
+  for (const image of new Set(images)) await cluster.image.provideOnDemand(image, cluster, context);
 
   for (const plan of run.rounds) {
-    await removeOurNamespaces(cluster.api);
+    await restoreCluster(cluster);
     signal.throwIfAborted();
-    const size = counted(plan.trials.length, "trial");
-    progress.note(`Round ${plan.round} of ${run.rounds.length}: ${size}, ${plan.requestsPerSecond} requests a second`);
+    const disruption = run.trials.find(({ id }) => id === plan.trials[0]?.id)?.disruption;
+    const content = plan.claims
+      ? counted(plan.claims.length, "claim")
+      : `${disruption}, ${counted(plan.trials.length, "trial")}, up to ${plan.requestsPerSecond} requests a second`;
+    progress.note(`Round ${plan.round} of ${run.rounds.length}: ${content}`);
     const carried = capacityOf(machine).requestsPerSecond;
     if (plan.requestsPerSecond > carried) {
       progress.note(

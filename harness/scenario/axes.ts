@@ -1,5 +1,5 @@
 import { formatSeconds, parseSeconds } from "./duration.js";
-import type { SettingsSpec } from "./settings-schema.js";
+import type { AxisName, SettingsSpec } from "./settings-schema.js";
 import type { PreStop } from "./trial.js";
 
 /** One value of one setting, or one combination of several, with the name that it goes by. */
@@ -10,16 +10,14 @@ export interface Point {
 
 export type Axis = Point[];
 
-type Setting = keyof SettingsSpec;
-
-export function toAxis<S extends Setting>(setting: S, values: readonly Required<SettingsSpec>[S][]): Axis {
+export function toAxis<S extends AxisName>(setting: S, values: readonly Required<SettingsSpec>[S][]): Axis {
   return values.map((value, index) => ({
     name: `${setting}-${label(setting, value, index + 1)}`,
     set: { [setting]: value },
   }));
 }
 
-function label(setting: Setting, value: string | number | PreStop | null, position: number): string {
+function label(setting: AxisName, value: string | number | PreStop | null, position: number): string {
   if (value === null) return "none";
   if (typeof value === "string") return value;
   if (typeof value === "number") return setting === "replicas" ? String(value) : formatSeconds(value);

@@ -1,4 +1,6 @@
 /** Mistakes that no single value shows. */
+import { DEFAULTS } from "./defaults.js";
+import { stepsOf } from "./disruptions.js";
 import type { ResolvedVariant } from "./inherit.js";
 import { fileAndLine, within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
@@ -58,4 +60,23 @@ export function checkRateKeepsAlive({ settings, traffic }: Trial, place: Place, 
     place,
     `a rate of ${traffic.rate} cannot keep a connection to each of ${settings.replicas} replicas alive; ${advice}`,
   );
+}
+
+/** A setting that the app would ignore must not stand in a report as if it had been tried. */
+export function checkSettingsFitApp(variant: ResolvedVariant, problems: Problems): void {
+  const app = variant.scenario.spec.workload?.app ?? DEFAULTS.app;
+  const foreign = app === "node" ? (["shutdownTimeout"] as const) : (["pid1", "onSignal", "lameDuck"] as const);
+  for (const setting of foreign) {
+    const home = (["axes", "set"] as const).find((key) => variant.spec[key]?.[setting] !== undefined);
+    if (!home && variant.settings[setting] === undefined) continue;
+    problems.at(
+      home ? within(variant.place, home, setting) : variant.place,
+      `the ${app} app has no setting ${setting}`,
+    );
+  }
+}
+
+export function checkRoomToScaleIn({ disruption, settings }: Trial, place: Place, problems: Problems): void {
+  if (settings.replicas > 1 || !stepsOf(disruption).includes("scale-in")) return;
+  problems.at(place, "scale-in takes one replica away, so it needs replicas: 2 or more");
 }

@@ -1,6 +1,9 @@
 import { z } from "zod";
+import { CHAIN_PATTERN, parseDisruption } from "./disruption-schema.js";
+import { STEPS, type Step } from "./disruptions.js";
 import { choice, expecting, map, uniqueList } from "./fields.js";
-import { DISRUPTIONS, FINDING_IDS, type DisruptionName, type Expectation } from "./trial.js";
+import { FINDING_IDS, type DisruptionName, type Expectation } from "./trial.js";
+import { explainUnknownKey } from "./unknown-keys.js";
 
 export type Expectations = Partial<Record<DisruptionName | "default", Expectation>>;
 
@@ -35,20 +38,47 @@ const bare = word.transform((verdict): Expectation => ({ verdict, because: [] })
 const single = z.union([bare, map(reasoned, EXPECTED).transform(toExpectation)], expecting(EXPECTED)).optional();
 
 const byDisruption = Object.fromEntries([
-  ...DISRUPTIONS.map((name) => [name, single.describe(`What is expected under ${name}.`)]),
+  ...STEPS.map((name) => [name, single.describe(`What is expected under ${name}.`)]),
   ["default", single.describe("What is expected under the disruptions that are not named.")],
-]) as Record<keyof Expectations, typeof single>;
+]) as Record<Step | "default", typeof single>;
 
 // Both kinds of map are one type, so that a mistyped key is compared with the keys of both.
-const eitherMap = map({ ...reasoned, ...byDisruption }, EXPECTED).transform(
-  ({ verdict, because, ...named }, context): Expectations => {
+const knownKeys = { ...reasoned, ...byDisruption };
+
+/** There are too many chains to list as keys, so every other key is looked at here. */
+function toExpectations(entries: [string, unknown][], context: z.RefinementCtx): Expectations {
+  const expectations: Expectations = {};
+  for (const [key, value] of entries) {
+    const refuse = (message: string, path: PropertyKey[] = []): void =>
+      context.addIssue({ code: "custom", path: [key, ...path], message });
+    const chain = parseDisruption(key);
+    if (Object.hasOwn(byDisruption, key)) expectations[key as Step] = value as Expectation;
+    else if ("problem" in chain)
+      refuse(key.includes("+") ? chain.problem : explainUnknownKey(key, Object.keys(knownKeys)));
+    else {
+      const { data, error } = single.safeParse(value);
+      for (const issue of error?.issues ?? []) context.addIssue({ ...issue, path: [key, ...issue.path] });
+      expectations[chain.name] = data;
+    }
+  }
+  return expectations;
+}
+
+const eitherMap = z
+  .looseObject(knownKeys, expecting(EXPECTED))
+  .meta({
+    additionalProperties: false,
+    patternProperties: { [CHAIN_PATTERN]: { description: "What is expected under that chain." } },
+  })
+  .transform(({ verdict, because, ...others }, context): Expectations => {
+    const named = toExpectations(Object.entries(others), context);
     if (verdict === undefined && because === undefined) return named;
+    if (context.issues.length > 0) return z.NEVER;
     if (Object.keys(named).length > 0) {
       context.addIssue({ code: "custom", message: "takes verdict and because, or a map by disruption, but not both" });
     }
     return { default: toExpectation({ verdict, because }, context) };
-  },
-);
+  });
 
 export const expectSchema = z.union(
   [bare.transform((expectation): Expectations => ({ default: expectation })), eitherMap],

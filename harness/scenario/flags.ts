@@ -1,9 +1,11 @@
 import type { z } from "zod";
+import type { ClusterFlags } from "./cluster.js";
+import { disruptionSchema } from "./disruption-schema.js";
 import { choice, number } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import { allowedStreams, WHY_INGRESS_IS_FRESH } from "./streams.js";
-import { CONNECTIONS, DISRUPTIONS, VIAS, type Connection, type DisruptionName, type Via } from "./trial.js";
+import { CONNECTIONS, VIAS, type Connection, type DisruptionName, type Via } from "./trial.js";
 
 /** What the command line gave, unchecked. */
 export interface Overrides {
@@ -14,6 +16,8 @@ export interface Overrides {
   repeat?: number;
   rate?: number;
   maxErrors?: number;
+  outOfService?: boolean;
+  cluster?: ClusterFlags;
 }
 
 /** The valid overrides. A repeatable flag that was not given is an empty list. */
@@ -25,6 +29,7 @@ export interface Flags {
   repeat: number | undefined;
   rate: number | undefined;
   maxErrors: number | undefined;
+  outOfService: boolean | undefined;
 }
 
 export function readFlags(overrides: Overrides, problems: Problems): Flags {
@@ -34,17 +39,18 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     return data;
   }
   function many<T>(flag: string, schema: z.ZodType<T>, values: string[] = []): T[] {
-    return [...new Set(values)].map((value) => one(flag, schema, value)).filter((value) => value !== undefined);
+    return [...new Set(values.map((value) => one(flag, schema, value)))].filter((value) => value !== undefined);
   }
 
   const flags: Flags = {
     variants: [...new Set(overrides.variants)],
-    disruptions: many("--disruption", choice(DISRUPTIONS), overrides.disruptions),
+    disruptions: many("--disruption", disruptionSchema, overrides.disruptions),
     vias: many("--via", choice(VIAS), overrides.vias),
     connections: many("--connection", choice(CONNECTIONS), overrides.connections),
     repeat: one("--repeat", number(LIMITS.repeat, "whole"), overrides.repeat),
     rate: one("--rate", number(LIMITS.rate, "fractional"), overrides.rate),
     maxErrors: one("--max-errors", number(LIMITS.maxErrors, "whole"), overrides.maxErrors),
+    outOfService: overrides.outOfService,
   };
   if (allowedStreams(flags.vias, flags.connections).length === 0) {
     problems.about("--via and --connection", WHY_INGRESS_IS_FRESH);

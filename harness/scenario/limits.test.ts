@@ -1,7 +1,6 @@
 import { expect, it } from "vitest";
 import { LIMITS } from "./limits.js";
-import { planTrials } from "./plan.js";
-import { plan, problemsOf, withVariants } from "./testing/scenario-folder.js";
+import { plan, problemsOf, withVariants, planTrials } from "./testing/scenario-folder.js";
 
 const times = (count: number, item: (index: number) => string | number) =>
   Array.from({ length: count }, (_, index) => String(item(index)));

@@ -23,5 +23,9 @@ export const LIMITS = {
   /** The grace period, and the waits that are spent inside it. */
   shutdownSeconds: { min: 0, max: 3600 },
   baselineSeconds: { min: 1, max: 300 },
+  /** One to disrupt, and one for the other replicas. */
+  workers: { min: 2, max: 6 },
+  /** The nodes' logind lets an inhibitor hold a poweroff for this long. */
+  nodeShutdownSeconds: { min: 0, max: 600 },
   readyTimeoutSeconds: { min: 5, max: 1800 },
 } as const;

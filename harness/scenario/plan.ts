@@ -1,5 +1,15 @@
-import { checkRateKeepsAlive, checkSleepFitsGrace, checkUniqueNames } from "./conflicts.js";
+import { findClaims } from "./claim-sources.js";
+import type { ClusterSpec } from "./cluster-spec.js";
+import { resolveCluster } from "./cluster.js";
+import {
+  checkRateKeepsAlive,
+  checkRoomToScaleIn,
+  checkSettingsFitApp,
+  checkSleepFitsGrace,
+  checkUniqueNames,
+} from "./conflicts.js";
 import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "./defaults.js";
+import { stepsOf } from "./disruptions.js";
 import { expectationFor } from "./expect-schema.js";
 import { readFlags, type Flags, type Overrides } from "./flags.js";
 import { resolveVariant, type ResolvedVariant } from "./inherit.js";
@@ -14,21 +24,36 @@ import type { DisruptionName, Trial } from "./trial.js";
 
 export type { Overrides };
 
+export interface Plan {
+  /** In the order of the files. */
+  trials: Trial[];
+  /** Their ids. */
+  claims: string[];
+  cluster: ClusterSpec;
+}
+
 /**
- * The trials of a run, in the order of the files. A source is a file, a folder, `-`, or a shipped scenario's name.
+ * What a run is to do. A source is a file, a folder, `-`, or a shipped scenario's name.
  * @throws InputError with every problem of every file and flag.
  */
-export async function planTrials(sources: string[], overrides: Overrides): Promise<Trial[]> {
+export async function planRun(sources: string[], overrides: Overrides): Promise<Plan> {
   const problems = new Problems();
   const loader = new Loader(problems);
   const flags = readFlags(overrides, problems);
-  const { scenarios, complete } = await loadAll(sources.length > 0 ? sources : [shippedFile()], loader, problems);
+  const named = sources.map((source) => ({ source, claims: findClaims(source, problems) }));
+  const claims = [...new Set(named.flatMap(({ claims }) => claims ?? []))];
+  const others = named.filter(({ claims }) => !claims).map(({ source }) => source);
+  const { scenarios, complete } = await loadAll(sources.length > 0 ? others : [shippedFile()], loader, problems);
+  const cluster = await resolveCluster(scenarios, overrides.cluster ?? {}, problems);
 
   const variants: ResolvedVariant[] = [];
   for (const variant of scenarios.flatMap((scenario) => scenario.variants)) {
     variants.push(await resolveVariant(variant, loader, problems));
   }
-  for (const variant of variants) checkSleepFitsGrace(variant, problems);
+  for (const variant of variants) {
+    checkSleepFitsGrace(variant, problems);
+    checkSettingsFitApp(variant, problems);
+  }
   if (complete) checkVariantsExist(flags.variants, variants, problems);
   const selections = select(variants, flags, problems);
   checkNames(scenarios, selections, problems);
@@ -37,11 +62,14 @@ export async function planTrials(sources: string[], overrides: Overrides): Promi
 
   const trials = selections.flatMap((selection) => {
     const own = selection.disruptions.map((name) => toTrial(selection, name, flags));
-    for (const trial of own) checkRateKeepsAlive(trial, selection.variant.place, problems);
+    for (const trial of own) {
+      checkRateKeepsAlive(trial, selection.variant.place, problems);
+      checkRoomToScaleIn(trial, selection.variant.place, problems);
+    }
     return own;
   });
   problems.throwIfAny();
-  return trials;
+  return { trials, claims, cluster };
 }
 
 async function loadAll(sources: string[], loader: Loader, problems: Problems): Promise<ScenarioFile> {
@@ -71,7 +99,15 @@ function checkNames(scenarios: Scenario[], selections: Selection[], problems: Pr
 }
 
 function toTrial({ variant, point }: Selection, disruption: DisruptionName, flags: Flags): Trial {
-  const { name: scenario = "", workload, traffic, repeat, maxErrors, readyTimeout } = variant.scenario.spec;
+  const {
+    name: scenario = "",
+    workload,
+    traffic,
+    repeat,
+    maxErrors,
+    readyTimeout,
+    outOfService,
+  } = variant.scenario.spec;
   const settings = resolveSettings({ ...variant.settings, ...point.set });
   // Trials would otherwise share their patches and hooks, and a change to one would reach the others.
   return structuredClone({
@@ -80,6 +116,7 @@ function toTrial({ variant, point }: Selection, disruption: DisruptionName, flag
     variant: point.name,
     about: variant.spec.about || null,
     disruption,
+    ...((flags.outOfService ?? outOfService) && stepsOf(disruption).includes("power-cut") && { outOfService: true }),
     app: workload?.app ?? DEFAULTS.app,
     settings,
     patches: variant.allPatches,

@@ -3,7 +3,7 @@ import { toAxis, type Axis } from "./axes.js";
 import { within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
 import { FORMAT_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema.js";
-import type { SettingsSpec } from "./settings-schema.js";
+import type { AxisName } from "./settings-schema.js";
 import { validate, validKeys } from "./validate.js";
 import type { YamlDocument } from "./yaml-documents.js";
 import { isRecord } from "./yaml-values.js";
@@ -63,7 +63,7 @@ function whyForeign(value: Record<string, unknown>, place: Place): { place: Plac
 function readVariant(scenario: Scenario, value: Record<string, unknown>, place: Place, hasDefaults: boolean): Variant {
   const spec = validKeys(variantSchema, value);
   // zod orders keys as the schema does, and names follow the order of the file.
-  const axisOrder = spec.axes && isRecord(value.axes) ? (Object.keys(value.axes) as (keyof SettingsSpec)[]) : [];
+  const axisOrder = spec.axes && isRecord(value.axes) ? (Object.keys(value.axes) as AxisName[]) : [];
   return {
     scenario,
     place,

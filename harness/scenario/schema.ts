@@ -1,17 +1,19 @@
 import { z } from "zod";
+import { clusterSchema } from "./cluster-schema.js";
 import { DEFAULT_DISRUPTIONS, DEFAULT_STREAMS, DEFAULTS } from "./defaults.js";
+import { disruptionSchema } from "./disruption-schema.js";
 import { expectSchema } from "./expect-schema.js";
 import { choice, expecting, list, map, name, number, prose, scalar, seconds, uniqueList } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { axesSchema, settingsSchema } from "./settings-schema.js";
 import { isPossible, WHY_INGRESS_IS_FRESH } from "./streams.js";
-import { CONNECTIONS, DISRUPTIONS, VIAS } from "./trial.js";
+import { APPS, CONNECTIONS, VIAS } from "./trial.js";
 
 export const FORMAT_VERSION = 1;
 
 const PATCH = "a file name, or a strategic merge patch such as { spec: { minReadySeconds: 5 } }";
 
-const disruptions = uniqueList(choice(DISRUPTIONS), "a list such as [rollout]");
+const disruptions = uniqueList(disruptionSchema, "a list such as [rollout]");
 
 const stream = map(
   {
@@ -74,10 +76,15 @@ export const scenarioSchema = map(
     ).meta({ description: "The version of this format.", enum: [FORMAT_VERSION, String(FORMAT_VERSION)] }),
     name: name.describe("Unique in a run."),
     about: prose.optional().describe("What the scenario is for."),
-    workload: map({ app: choice(["node"]).describe("A sample app.") }, "a map such as { app: node }")
+    cluster: clusterSchema.optional().describe("What the cluster must be like."),
+    workload: map({ app: choice(APPS).describe("A sample app.") }, "a map such as { app: node }")
       .optional()
       .meta({ description: "What is deployed.", default: { app: DEFAULTS.app } }),
     disruptions: disruptions.optional().meta({ description: "The ways to stop pods.", default: DEFAULT_DISRUPTIONS }),
+    outOfService: z
+      .boolean(expecting("true or false"))
+      .optional()
+      .describe("Whether a power-cut is followed by the out-of-service taint. Default false."),
     repeat: number(LIMITS.repeat, "whole")
       .optional()
       .describe(`How many times each trial is disrupted. Default ${DEFAULTS.repeat}.`),

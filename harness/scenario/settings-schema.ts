@@ -1,9 +1,25 @@
-import type { z } from "zod";
+import { z } from "zod";
 import { DEFAULT_SETTINGS } from "./defaults.js";
-import { choice, map, number, seconds, uniqueList } from "./fields.js";
+import { choice, map, number, scalar, seconds, uniqueList } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { preStopSchema } from "./pre-stop-schema.js";
-import { PID1_MODES, SIGNAL_BEHAVIOURS, type Settings } from "./trial.js";
+import { PID1_MODES, SIGNAL_BEHAVIOURS, type Budget, type Settings } from "./trial.js";
+
+const CLASS_NAME = /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/;
+const PODS = /^(\d{1,4}|(100|\d{1,2})%)$/;
+
+const pods = scalar('a number of pods, or a percentage such as "50%"', (input, refuse) => {
+  const text = String(input).trim();
+  return PODS.test(text) ? (text.endsWith("%") ? text : Number(text)) : refuse();
+}).meta({ pattern: PODS.source });
+
+const budget = map({ minAvailable: pods, maxUnavailable: pods }, "a map such as { minAvailable: 1 }")
+  .partial()
+  .transform((given, context): Budget => {
+    if (Object.keys(given).length === 1) return given as Budget;
+    context.addIssue({ code: "custom", message: "takes either minAvailable or maxUnavailable" });
+    return z.NEVER;
+  });
 
 const settings = {
   replicas: number(LIMITS.replicas, "whole").describe("The number of pods. Default 2."),
@@ -18,6 +34,16 @@ const settings = {
     "How long onSignal: drain goes on listening. Default 3s.",
   ),
   preStop: preStopSchema.describe("none (default), a time to run sleep for, or one of exec, sleep and httpGet."),
+  priorityClass: scalar("the name of a PriorityClass, such as system-cluster-critical", (input, refuse) =>
+    CLASS_NAME.test(String(input)) ? String(input) : refuse(),
+  ).meta({
+    pattern: CLASS_NAME.source,
+    description: "priorityClassName, which decides when a poweroff stops the pod.",
+  }),
+  budget: budget.describe("A PodDisruptionBudget for the pods, which a drain honours."),
+  shutdownTimeout: seconds(LIMITS.shutdownSeconds, "whole").describe(
+    "For the aspnet app: HostOptions.ShutdownTimeout. Default the framework's own.",
+  ),
 };
 
 export const settingsSchema = map(settings, "a map of settings such as { grace: 30s }").partial();
@@ -32,19 +58,24 @@ export const axesSchema = map(
     onSignal: axis(settings.onSignal),
     lameDuck: axis(settings.lameDuck),
     preStop: axis(settings.preStop),
+    priorityClass: axis(settings.priorityClass),
+    shutdownTimeout: axis(settings.shutdownTimeout),
   },
   "a map of lists such as { grace: [8s, 20s] }",
 ).partial();
+
+export type AxisName = keyof z.output<typeof axesSchema>;
 
 /** Settings under the names that they have in a file. */
 export type SettingsSpec = z.output<typeof settingsSchema>;
 
 export function resolveSettings(spec: SettingsSpec): Settings {
-  const { grace, lameDuck, ...sameName } = spec;
+  const { grace, lameDuck, shutdownTimeout, ...sameName } = spec;
   return {
     ...DEFAULT_SETTINGS,
     ...sameName,
     graceSeconds: grace ?? DEFAULT_SETTINGS.graceSeconds,
     lameDuckSeconds: lameDuck ?? DEFAULT_SETTINGS.lameDuckSeconds,
+    ...(shutdownTimeout !== undefined && { shutdownTimeoutSeconds: shutdownTimeout }),
   };
 }

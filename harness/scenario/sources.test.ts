@@ -3,8 +3,7 @@ import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { packageFile } from "../package-files.js";
-import { planTrials } from "./plan.js";
-import { folderWith, problemsOf } from "./testing/scenario-folder.js";
+import { folderWith, problemsOf, planTrials } from "./testing/scenario-folder.js";
 
 const named = (name: string) => JSON.stringify({ formatVersion: 1, name, variants: [{ name: "v" }] });
 const scenariosOf = async (...sources: string[]) => [

@@ -1,6 +1,8 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
+import { CLAIMS } from "../claims/table.js";
 import { packageFile } from "../package-files.js";
+import { ALL_CLAIMS } from "./claim-sources.js";
 import { DEFAULT_SCENARIO } from "./defaults.js";
 import type { Problems } from "./problems.js";
 import { causeOf, STDIN } from "./read-text.js";
@@ -42,7 +44,11 @@ async function findShipped(source: string, problems: Problems): Promise<string[]
   if (shipped.includes(source)) return [shippedFile(source)];
 
   const neighbours = (await namesIn(dirname(source))).filter((file) => file !== source);
-  const hint = didYouMean(source, [...shipped, ...neighbours]) || `; the shipped ones are ${shipped.join(", ")}`;
+  const names = [ALL_CLAIMS, ...shipped];
+  const claim = CLAIMS.find(({ id }) => id === source);
+  const hint = claim
+    ? `; did you mean "${ALL_CLAIMS}/${claim.id}"?`
+    : didYouMean(source, [...names, ...neighbours]) || `; the shipped ones are ${names.join(", ")}`;
   problems.about(source || show(source), `there is no such file, folder or shipped scenario${hint}`);
   return [];
 }

@@ -1,9 +1,23 @@
 /** What scenarios expand to. Trials are stored in `record/run.json`, so their fields are part of the record format. */
+import type { DisruptionName } from "./disruptions.js";
 
-export const DISRUPTIONS = ["rollout"] as const;
-export type DisruptionName = (typeof DISRUPTIONS)[number];
+export type { DisruptionName };
 
-export const FINDING_IDS = ["sigkill", "signal-ignored", "hook-failed", "rollout-stalled"] as const;
+/** The folders of `apps/`. */
+export const APPS = ["node", "aspnet"] as const;
+export type App = (typeof APPS)[number];
+
+/** Images that the nodes get only when a run needs them. */
+export type OnDemandImage = "distroless" | "aspnet";
+
+export const FINDING_IDS = [
+  "sigkill",
+  "signal-ignored",
+  "hook-failed",
+  "rollout-stalled",
+  "drain-blocked",
+  "endpoints-stayed-ready",
+] as const;
 export type FindingId = (typeof FINDING_IDS)[number];
 
 /**
@@ -23,6 +37,9 @@ export type SignalBehaviour = (typeof SIGNAL_BEHAVIOURS)[number];
 /** `sleep` is Kubernetes' native action, in seconds. A scenario's `preStop: 3s` is `{ exec: ["sleep", "3"] }`. */
 export type PreStop = { exec: string[] } | { sleep: number } | { httpGet: { path: string; port?: number } };
 
+/** A PodDisruptionBudget for the workload's pods: a count, or a percentage such as `50%`. */
+export type Budget = { minAvailable: number | string } | { maxUnavailable: number | string };
+
 export interface Settings {
   replicas: number;
   graceSeconds: number;
@@ -30,6 +47,10 @@ export interface Settings {
   onSignal: SignalBehaviour;
   lameDuckSeconds: number;
   preStop: PreStop | null;
+  priorityClass?: string;
+  budget?: Budget;
+  /** ASP.NET Core's `HostOptions.ShutdownTimeout`. Left out, the framework's own default holds. */
+  shutdownTimeoutSeconds?: number;
 }
 
 export const VIAS = ["service", "proxy", "ingress"] as const;
@@ -63,7 +84,9 @@ export interface Trial {
   variant: string;
   about: string | null;
   disruption: DisruptionName;
-  app: "node";
+  /** After a `power-cut`, the node gets the `out-of-service` taint as soon as it is Unknown. */
+  outOfService?: boolean;
+  app: App;
   settings: Settings;
   /** Strategic merge patches for the Deployment, applied in order after the settings. */
   patches: Record<string, unknown>[];

@@ -1,6 +1,16 @@
 import { didYouMean, alternatives } from "./wording.js";
 
-const SETTING_NAMES = ["replicas", "grace", "pid1", "onSignal", "lameDuck", "preStop"];
+const SETTING_NAMES = [
+  "replicas",
+  "grace",
+  "pid1",
+  "onSignal",
+  "lameDuck",
+  "preStop",
+  "priorityClass",
+  "budget",
+  "shutdownTimeout",
+];
 const PATCH_FIELDS = ["spec", "strategy", "maxSurge", "maxUnavailable", "minReadySeconds", "readinessProbe", "env"];
 
 /** Kubernetes' and kubectl's words for what is a setting here, in lower case with no dashes. */
@@ -14,6 +24,9 @@ const KUBERNETES_WORDS = new Map([
   ["prestophook", "preStop"],
   ["replicacount", "replicas"],
   ["shareprocessnamespace", "pid1"],
+  ["priorityclassname", "priorityClass"],
+  ["poddisruptionbudget", "budget"],
+  ["pdb", "budget"],
   ["command", "pid1"],
 ]);
 

@@ -1,15 +1,25 @@
 import { runOnNode, type Cluster } from "../cluster/cluster.js";
 
+// conntrack prints a line for each entry, and exits 1 if there was none.
+const DELETE_STALE =
+  'for state in SYN_SENT CLOSE; do conntrack --delete --proto tcp --state $state "$@" || [ $? = 1 ] || exit; done';
+
 /**
  * conntrack keeps the route of a connection that was never answered for two minutes, and of one that was reset for 10 s.
  * A later connection from the same source port takes that route too, and would fail a repeat that did no wrong.
- * Deletes such entries for one Service's `address:port` on the probe's node, and returns how many there were.
+ * Deletes such entries on the probe's node, for a Service's `address:port` and perhaps only one pod's address behind it.
+ * Returns how many there were.
  */
-export async function dropStaleRoutes(cluster: Cluster, service: string, signal: AbortSignal): Promise<number> {
+export async function dropStaleRoutes(
+  cluster: Cluster,
+  route: { service: string; pod?: string },
+  signal: AbortSignal,
+): Promise<number> {
   const node = cluster.nodes.find(({ isWorker }) => !isWorker)?.name ?? "";
-  // conntrack prints a line for each entry, and exits 1 if there was none.
-  const script =
-    'for state in SYN_SENT CLOSE; do conntrack --delete --proto tcp --state $state --orig-dst "${1%:*}" || [ $? = 1 ] || exit; done';
-  const deleted = await runOnNode(cluster, node, ["sh", "-c", script, "sh", service], { signal, timeoutMs: 60_000 });
+  const filter = ["--orig-dst", route.service.replace(/:\d+$/, ""), ...(route.pod ? ["--reply-src", route.pod] : [])];
+  const deleted = await runOnNode(cluster, node, ["sh", "-c", DELETE_STALE, "sh", ...filter], {
+    signal,
+    timeoutMs: 60_000,
+  });
   return deleted.split("\n").filter(Boolean).length;
 }

@@ -22,10 +22,23 @@ export interface FlowStatus {
   repeat: number;
   /** Every pod has answered and has its kept-alive connections, and every stream has been clean for a while. */
   warm: boolean;
+  /** No request has failed for a while, and none is overdue. */
+  clean: boolean;
   openWarmUpRequests: number;
   /** Of the requests that count. */
   sent: number;
   failed: number;
+}
+
+/** One request outside any stream, straight to a pod. */
+export interface SingleRequest {
+  subject: string;
+  id: string;
+  /** `address:port`. */
+  target: string;
+  workMs: number;
+  /** Leaves the connection open and idle afterwards, until the pod closes it. */
+  keepOpen: boolean;
 }
 
 export type Log = "probe" | "nginx";
@@ -36,6 +49,8 @@ export interface Commands {
   start(this: void, spec: FlowSpec): void;
   enter(this: void, subject: string, phase: TrafficPhase): void;
   route(this: void, subject: string, addresses: string[]): void;
+  /** Answers once the request is on its way. */
+  send(this: void, request: SingleRequest): void;
   /** Answers when the last request has ended. */
   stop(this: void, subject: string): Promise<FlowStatus>;
   status(this: void): Record<string, FlowStatus>;

@@ -1,18 +1,25 @@
-import { describeApiError } from "../cluster/api.js";
+import { describeApiError, STRATEGIC_MERGE, type Api } from "../cluster/api.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { runCommand } from "../cluster/command.js";
 import { clusterEnvironment } from "../cluster/kind.js";
 import { requestJson } from "../cluster/raw-api.js";
 import { EnvironmentError } from "../errors.js";
 import type { Trial } from "../scenario/trial.js";
-import { APP_PORT, appConfigMap, appDeployment, appService } from "./sample-app.js";
+import { APP, APP_PORT, appBudget, appConfigMap, appDeployment, appService } from "./sample-app.js";
 
-export type Workload = Pick<Trial, "settings" | "patches">;
+export type Workload = Pick<Trial, "app" | "settings" | "patches">;
 
 /** Returns the Service's `address:port`. */
 export async function createService({ api }: Cluster, namespace: string): Promise<string> {
   const service = await api.core.createNamespacedService({ namespace, body: appService() });
   return `${service.spec?.clusterIP}:${APP_PORT}`;
+}
+
+/** What `kubectl rollout restart` does. */
+export async function restartDeployment(api: Api, namespace: string): Promise<void> {
+  const annotations = { "kubectl.kubernetes.io/restartedAt": new Date().toISOString() };
+  const body = { spec: { template: { metadata: { annotations } } } };
+  await api.apps.patchNamespacedDeployment({ namespace, name: APP, body }, STRATEGIC_MERGE);
 }
 
 /** Creates the Deployment, or says why its patches or the API server would not have it. */
@@ -24,7 +31,7 @@ export async function createDeployment(
 ): Promise<{ refused: string } | undefined> {
   await cluster.api.core.createNamespacedConfigMap({ namespace, body: await appConfigMap() });
   try {
-    let manifest = JSON.stringify(appDeployment(workload.settings, cluster.image.podImages.node));
+    let manifest = JSON.stringify(appDeployment(workload, cluster.image.podImages));
     for (const patch of workload.patches) {
       const args = ["patch", "--local", "--filename=-", "--output=json", "--patch", JSON.stringify(patch)];
       const env = clusterEnvironment(cluster.state);
@@ -33,6 +40,8 @@ export async function createDeployment(
     // Not through the typed client, which would drop a patch's misspelt field without a word.
     const path = `/apis/apps/v1/namespaces/${namespace}/deployments?fieldValidation=Strict`;
     await requestJson(cluster.api, path, { method: "POST", body: manifest, signal });
+    const { budget } = workload.settings;
+    if (budget) await cluster.api.policy.createNamespacedPodDisruptionBudget({ namespace, body: appBudget(budget) });
     return undefined;
   } catch (error) {
     signal.throwIfAborted();

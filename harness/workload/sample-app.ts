@@ -1,7 +1,18 @@
 import { readFile } from "node:fs/promises";
-import type { V1ConfigMap, V1Container, V1Deployment, V1LifecycleHandler, V1Service } from "@kubernetes/client-node";
+import type {
+  V1ConfigMap,
+  V1Container,
+  V1Deployment,
+  V1EnvVar,
+  V1LifecycleHandler,
+  V1ObjectMeta,
+  V1PodDisruptionBudget,
+  V1PodSpec,
+  V1Service,
+} from "@kubernetes/client-node";
+import type { PodImages } from "../cluster/node-image/node-image.js";
 import { packageFile } from "../package-files.js";
-import type { Pid1, PreStop, Settings } from "../scenario/trial.js";
+import type { App, Budget, Pid1, PreStop, Settings, Trial } from "../scenario/trial.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "./restricted.js";
 
 /** The name of the Deployment, its container, its Service and its ConfigMap. */
@@ -18,7 +29,29 @@ const COMMANDS: Record<Pid1, string[]> = {
   npm: ["npm", "start"],
 };
 
-/** The app is mounted into a stock image, so that there is nothing to publish. */
+type Program = Pick<V1Container, "command" | "workingDir"> & { env: V1EnvVar[] };
+
+const PROGRAMS: Record<App, (settings: Settings) => Program> = {
+  node: ({ pid1, onSignal, lameDuckSeconds }) => ({
+    workingDir: "/app",
+    command: COMMANDS[pid1],
+    env: [
+      { name: "ON_SIGNAL", value: onSignal },
+      { name: "LAME_DUCK_SECONDS", value: String(lameDuckSeconds) },
+      // npm would otherwise call its registry.
+      { name: "npm_config_update_notifier", value: "false" },
+    ],
+  }),
+  // It is compiled into its image, as the entrypoint.
+  aspnet: ({ shutdownTimeoutSeconds }) => ({
+    env:
+      shutdownTimeoutSeconds === undefined
+        ? []
+        : [{ name: "SHUTDOWN_TIMEOUT_SECONDS", value: String(shutdownTimeoutSeconds) }],
+  }),
+};
+
+/** The Node app is mounted into a stock image, so that there is nothing to publish. */
 export async function appConfigMap(): Promise<V1ConfigMap> {
   const data = {
     "server.js": await readFile(packageFile("dist/apps/node/server.cjs"), "utf8"),
@@ -31,43 +64,53 @@ export function appService(): V1Service {
   return { metadata: { name: APP }, spec: { selector: labels, ports: [{ name: "http", port: APP_PORT }] } };
 }
 
-export function appDeployment(settings: Settings, image: string): V1Deployment {
+export function appBudget(budget: Budget): V1PodDisruptionBudget {
+  return { metadata: { name: APP }, spec: { selector: { matchLabels: labels }, ...budget } };
+}
+
+type Workload = Pick<Trial, "app" | "settings">;
+
+export function appDeployment(workload: Workload, images: PodImages): V1Deployment {
   return {
     apiVersion: "apps/v1",
     kind: "Deployment",
     metadata: { name: APP },
     spec: {
-      replicas: settings.replicas,
+      replicas: workload.settings.replicas,
       selector: { matchLabels: labels },
       strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: "25%" } },
-      template: {
-        metadata: { labels },
-        spec: {
-          ...RESTRICTED_POD,
-          terminationGracePeriodSeconds: settings.graceSeconds,
-          shareProcessNamespace: settings.pid1 === "init",
-          containers: [appContainer(settings, image)],
-          volumes: [{ name: APP, configMap: { name: APP } }],
-        },
-      },
+      template: appPod(workload, images),
     },
   };
 }
 
-function appContainer(settings: Settings, image: string): V1Container {
+export function appPod(
+  { app, settings }: Workload,
+  images: PodImages,
+): { metadata: V1ObjectMeta; spec: V1PodSpec & { containers: [V1Container] } } {
+  return {
+    metadata: { labels },
+    spec: {
+      ...RESTRICTED_POD,
+      terminationGracePeriodSeconds: settings.graceSeconds,
+      priorityClassName: settings.priorityClass,
+      shareProcessNamespace: settings.pid1 === "init",
+      containers: [appContainer(settings, images[app], PROGRAMS[app](settings))],
+      volumes: [{ name: APP, configMap: { name: APP } }],
+    },
+  };
+}
+
+function appContainer(settings: Settings, image: string, program: Program): V1Container {
   return {
     name: APP,
     image,
     imagePullPolicy: "IfNotPresent",
-    workingDir: "/app",
-    command: COMMANDS[settings.pid1],
+    ...program,
     env: [
-      { name: "ON_SIGNAL", value: settings.onSignal },
-      { name: "LAME_DUCK_SECONDS", value: String(settings.lameDuckSeconds) },
+      ...program.env,
       { name: "POD_UID", valueFrom: { fieldRef: { fieldPath: "metadata.uid" } } },
       { name: "HOME", value: "/tmp" },
-      // npm would otherwise call its registry.
-      { name: "npm_config_update_notifier", value: "false" },
     ],
     ports: [{ name: "http", containerPort: APP_PORT }],
     // Patient, so that a busy machine does not take a healthy pod out of service.

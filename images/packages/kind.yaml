@@ -10,9 +10,11 @@ kubeadmConfigPatches:
   - |
     kind: KubeProxyConfiguration
     oomScoreAdj: 0
-  # The tag decides which flags kubeadm passes, and they must suit Debian's etcd 3.5.
+  # etcd's tag decides which flags kubeadm passes, and they must suit Debian's 3.5. CoreDNS's would change with the version.
   - |
     kind: ClusterConfiguration
+    dns:
+      imageTag: v1.12.1
     etcd:
       local:
         imageTag: 3.5.16-0

@@ -1,4 +1,6 @@
+import type { Settlement } from "../../record/entries.js";
 import type { Settings } from "../../scenario/trial.js";
+import type { Request } from "../requests.js";
 import type { Finding } from "../result.js";
 import type { Exit, Termination } from "../terminations.js";
 import { counted } from "../../quantities.js";
@@ -9,8 +11,9 @@ const SIGKILL_EXIT_CODE = 137;
 export interface Evidence {
   settings: Settings;
   terminations: Termination[];
-  /** Why the rollout stalled, if it did. */
-  stall: string | undefined;
+  settlements: Settlement[];
+  /** The lost requests that had a connection of their own, and so were routed when they were sent. */
+  freshLosses: Request[];
 }
 
 export type Rule = (evidence: Evidence) => Omit<Finding, "id" | "severity"> | undefined;

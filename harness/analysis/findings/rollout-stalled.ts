@@ -1,9 +1,11 @@
 import type { Rule } from "./evidence.js";
 
-export const rolloutStalled: Rule = ({ stall }) =>
-  stall === undefined
-    ? undefined
-    : {
-        message: `The rollout did not finish. ${stall}`,
-        fix: "Let a new pod get ready while the old ones still run, or allow maxUnavailable: 1.",
-      };
+export const rolloutStalled: Rule = ({ settlements }) => {
+  const stall = settlements.find((settlement) => settlement.outcome === "stalled");
+  return (
+    stall && {
+      message: `The rollout did not finish. ${stall.detail}`,
+      fix: "Let a new pod get ready while the old ones still run, or allow maxUnavailable: 1.",
+    }
+  );
+};

@@ -1,8 +1,18 @@
 import { seconds } from "../../quantities.js";
+import type { Step } from "../../scenario/disruptions.js";
 import { isKill, isOutOfMemory, share, type Rule } from "./evidence.js";
 import { graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
 
 const RAISE_GRACE = "Raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
+
+/** The disruptions that do not wait for the grace period. */
+const CUT_SHORT: Partial<Record<Step, { message: string; fix: string }>> = {
+  "force-delete": { message: "a force delete does not wait for it", fix: "Delete pods without --force." },
+  poweroff: {
+    message: "the node's shutdown budget had run out",
+    fix: "Drain the node first, or raise the kubelet's shutdownGracePeriod.",
+  },
+};
 
 export const sigkill: Rule = ({ settings, terminations }) => {
   const killed = terminations.filter(({ exits }) => exits?.some(isKill));
@@ -11,6 +21,12 @@ export const sigkill: Rule = ({ settings, terminations }) => {
   const count = `${share(killed, terminations)} got SIGKILL (exit 137)`;
   if (killed.some(({ exits }) => exits?.some(isOutOfMemory))) {
     return { message: `${count}, out of memory while stopping.`, fix: "Raise resources.limits.memory." };
+  }
+  const killedAtMs = example.exits?.find(isKill)?.atMs;
+  const early = CUT_SHORT[example.step];
+  if (early && killedAtMs !== undefined && !hadGraceRunOut(killedAtMs, example, settings)) {
+    const when = `after ${seconds(killedAtMs - example.fromMs)} of a grace period of ${graceSecondsOf(example, settings)} s`;
+    return { message: `${count} ${when}: ${early.message}.`, fix: early.fix };
   }
   const message = `${count} when the grace period of ${graceSecondsOf(example, settings)} s had run out`;
   const { signalAtMs, fromMs, logIsWhole } = example;

@@ -1,5 +1,7 @@
 import type { FindingId } from "../../scenario/trial.js";
 import type { Finding } from "../result.js";
+import { drainBlocked } from "./drain-blocked.js";
+import { endpointsStayedReady } from "./endpoints-stayed-ready.js";
 import type { Evidence, Rule } from "./evidence.js";
 import { hookFailed } from "./hook-failed.js";
 import { rolloutStalled } from "./rollout-stalled.js";
@@ -7,7 +9,7 @@ import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
 
 /** These fail a trial even when it lost no request. */
-export const BLOCKING: readonly FindingId[] = ["sigkill", "hook-failed", "rollout-stalled"];
+export const BLOCKING: readonly FindingId[] = ["sigkill", "hook-failed", "rollout-stalled", "drain-blocked"];
 
 // The root cause comes before what follows from it.
 const RULES: Record<FindingId, Rule> = {
@@ -15,6 +17,8 @@ const RULES: Record<FindingId, Rule> = {
   sigkill,
   "hook-failed": hookFailed,
   "rollout-stalled": rolloutStalled,
+  "drain-blocked": drainBlocked,
+  "endpoints-stayed-ready": endpointsStayedReady,
 };
 
 export function findingsOf(evidence: Evidence): Finding[] {

@@ -14,8 +14,10 @@ import { ENGINE_HOST_PACKAGES, provideEnginePrograms } from "./programs.js";
 
 const MAX_SOCKET_PATH_BYTES = 107;
 
+export const ownEngineFolder = (home: string): string => join(home, "engine");
+
 function filesOf(home: string): Record<"folder" | "pid" | "log" | "config" | "socket" | "apiSocket", string> {
-  const folder = join(home, "engine");
+  const folder = ownEngineFolder(home);
   return {
     folder,
     pid: join(folder, "pid"),

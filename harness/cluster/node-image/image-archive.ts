@@ -14,9 +14,24 @@ export async function writeImageArchive(
   archive: string,
   signal: AbortSignal,
 ): Promise<void> {
-  const work = join(tree, "image");
   await stageFiles(image, tree, "/image/root", signal);
-  await runCommand("tar", ["--create", "--numeric-owner", "--file", "layer.tar", "-C", "root", "."], {
+  await archiveFolder(join(tree, "image/root"), image, archive, signal);
+  await rm(join(tree, "image"), { recursive: true });
+}
+
+/** Makes an image of all that is in `root`, with working files beside that folder. */
+export async function archiveFolder(
+  root: string,
+  image: Pick<PackagedImage, "name" | "env" | "entrypoint" | "stopSignal">,
+  archive: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const work = dirname(root);
+  await mkdir(join(root, "tmp"), { recursive: true });
+  // Our pods are not root, and the umask may be strict.
+  await runCommand("chmod", ["--recursive", "a+rX", root], { signal });
+  await chmod(join(root, "tmp"), 0o1777);
+  await runCommand("tar", ["--create", "--numeric-owner", "--file", "layer.tar", "-C", root, "."], {
     cwd: work,
     signal,
   });
@@ -26,7 +41,11 @@ export async function writeImageArchive(
   const config = {
     os: "linux",
     architecture: "amd64",
-    config: { Env: [`PATH=${IMAGE_PATH}`, ...(image.env ?? [])], Entrypoint: image.entrypoint },
+    config: {
+      Env: [`PATH=${IMAGE_PATH}`, ...(image.env ?? [])],
+      Entrypoint: image.entrypoint,
+      StopSignal: image.stopSignal,
+    },
     rootfs: { type: "layers", diff_ids: [`sha256:${layer.digest("hex")}`] },
   };
   const manifest = [{ Config: "config.json", RepoTags: [image.name], Layers: ["layer.tar"] }];
@@ -38,7 +57,6 @@ export async function writeImageArchive(
     cwd: work,
     signal,
   });
-  await rm(work, { recursive: true });
 }
 
 // Copying happens inside the tree, where its absolute links mean what they should.
@@ -50,7 +68,7 @@ async function stageFiles(image: PackagedImage, tree: string, stage: string, sig
     const listing = (await askCommand("chroot", [tree, "/usr/bin/ldd", program], options)) ?? "";
     for (const [library] of listing.matchAll(/(?<=\s)\/\S+/g)) paths.add(normalize(library));
   }
-  await mkdir(join(tree, stage, "tmp"), { recursive: true });
+  await mkdir(join(tree, stage), { recursive: true });
   await runCommand(
     "chroot",
     [tree, "/usr/bin/cp", "--recursive", "--dereference", "--parents", ...paths, stage],
@@ -60,7 +78,4 @@ async function stageFiles(image: PackagedImage, tree: string, stage: string, sig
     await mkdir(dirname(join(tree, stage, path)), { recursive: true });
     await symlink(target, join(tree, stage, path));
   }
-  // Our pods are not root, and the umask may be strict.
-  await runCommand("chmod", ["--recursive", "a+rX", join(tree, stage)], options);
-  await chmod(join(tree, stage, "tmp"), 0o1777);
 }

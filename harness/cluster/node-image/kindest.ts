@@ -1,26 +1,45 @@
-import { runOnNode } from "../cluster.js";
-import { KINDEST_NODE } from "../versions.js";
-import type { NodeImage } from "./node-image.js";
+import { packageFile } from "../../package-files.js";
+import { runOnNode, workersOf, type Cluster } from "../cluster.js";
+import { runEngine } from "../engine/engine.js";
+import { loadImage } from "../load.js";
+import { kindestNode } from "../versions.js";
+import { ASPNET_IMAGE, type NodeImage } from "./node-image.js";
 
 const podImages = {
   node: "docker.io/library/node:24-trixie-slim",
   nginx: "docker.io/nginxinc/nginx-unprivileged:1.30-trixie",
+  distroless: "gcr.io/distroless/nodejs24-debian13:nonroot",
+  aspnet: ASPNET_IMAGE,
 };
+
+async function pull(cluster: Cluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
+  for (const node of nodes) await runOnNode(cluster, node, ["crictl", "pull", image], { signal, timeoutMs: 900_000 });
+}
 
 export const kindestImage: NodeImage = {
   name: "kindest",
   cni: "kindnet",
   podImages,
-  baseInputs: KINDEST_NODE,
-  provideBase: () => Promise.resolve(`docker.io/${KINDEST_NODE}`),
+  baseInputs: kindestNode,
+  provideBase: (kubernetes) => Promise.resolve(`docker.io/${kindestNode(kubernetes)}`),
 
   // A pull in the middle of a trial would load the machine, and a failed one would look like the variant's fault.
   async finishCluster(cluster, context) {
     context.note("Pulling the images of the sample app and nginx");
-    for (const node of cluster.nodes) {
-      for (const image of node.isWorker ? [podImages.node] : [podImages.node, podImages.nginx]) {
-        await runOnNode(cluster, node.name, ["crictl", "pull", image], { signal: context.signal, timeoutMs: 900_000 });
-      }
-    }
+    const nodes = cluster.nodes.map(({ name }) => name);
+    for (const image of [podImages.node, podImages.nginx]) await pull(cluster, nodes, image, context.signal);
   },
+
+  async provideOnDemand(image, cluster, context) {
+    const { signal } = context;
+    if (image === "distroless") return pull(cluster, workersOf(cluster), podImages.distroless, signal);
+    context.note("Building the ASP.NET Core app");
+    await runEngine(cluster.state.engine, ["build", "--force-rm", "--tag", ASPNET_IMAGE, packageFile("apps/aspnet")], {
+      signal,
+    });
+    await loadImage(cluster.state, ASPNET_IMAGE, context);
+  },
+
+  // kindnet does that by itself, every 10 s. The next warm-up waits for it.
+  reconnectNodes: () => Promise.resolve(),
 };

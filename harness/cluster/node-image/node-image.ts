@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { packageFile } from "../../package-files.js";
+import type { App, OnDemandImage } from "../../scenario/trial.js";
 import { hashOf } from "../cache.js";
 import type { Cluster } from "../cluster.js";
 import type { Context } from "../context.js";
@@ -8,28 +9,40 @@ import { runEngine, type Engine } from "../engine/engine.js";
 
 export type NodeImageName = "kindest" | "packages";
 
+export type PodImages = Record<App | OnDemandImage | "nginx", string>;
+
 /** Where the nodes, the images of our pods and the pod network come from. Its files are in `images/<name>/`. */
 export interface NodeImage {
   name: NodeImageName;
   cni: string;
-  podImages: { node: string; nginx: string };
+  podImages: PodImages;
   /** Everything that shapes the base image. */
-  baseInputs: unknown;
+  baseInputs(kubernetes: string): unknown;
   /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
-  provideBase(engine: Engine, context: Context): Promise<string>;
+  provideBase(kubernetes: string, engine: Engine, context: Context): Promise<string>;
   /** What is left to do between `kind create cluster` and nodes that can run our pods. */
   finishCluster(cluster: Cluster, context: Context): Promise<void>;
+  /** Puts one of `podImages` on the workers, which the others already are. */
+  provideOnDemand(image: OnDemandImage, cluster: Cluster, context: Context): Promise<void>;
+  /** Gives a node that was started again its way to the others' pods, and them their way to its own. */
+  reconnectNodes(cluster: Cluster, signal: AbortSignal): Promise<void>;
 }
 
 // Podman would take a name with no host for one on Docker Hub.
 export const LOCAL_REPOSITORY = "localhost/drainlab";
+export const ASPNET_IMAGE = `${LOCAL_REPOSITORY}/aspnet:10`;
 
 /** Returns the tag of the node image, building it unless the engine has it. Older builds are removed. */
-export async function buildNodeImage(image: NodeImage, engine: Engine, context: Context): Promise<string> {
+export async function buildNodeImage(
+  image: NodeImage,
+  kubernetes: string,
+  engine: Engine,
+  context: Context,
+): Promise<string> {
   const { signal } = context;
   const folder = packageFile("images", image.name);
   const repository = `${LOCAL_REPOSITORY}/${image.name}-node`;
-  const tag = `${repository}:${hashOf([image.baseInputs, await contentsOf(folder)])}`;
+  const tag = `${repository}:${hashOf([image.baseInputs(kubernetes), await contentsOf(folder)])}`;
 
   const listing = await runEngine(engine, ["images", "--format", "{{.Repository}}:{{.Tag}}", repository], { signal });
   const built = listing.split("\n").filter(Boolean);
@@ -38,7 +51,7 @@ export async function buildNodeImage(image: NodeImage, engine: Engine, context: 
   }
   if (built.includes(tag)) return tag;
 
-  const base = await image.provideBase(engine, context);
+  const base = await image.provideBase(kubernetes, engine, context);
   context.note("Building the node image");
   await runEngine(engine, ["build", "--force-rm", "--build-arg", `BASE=${base}`, "--tag", tag, folder], { signal });
   // Dropping the name lets the layers go with the image that was built on them.

@@ -5,11 +5,20 @@ import { runCommand } from "../command.js";
 import type { Context } from "../context.js";
 import { bootstrapDebian, DEBIAN_SUITE } from "../debian.js";
 import { installFromCondaForge } from "../throwaway-host.js";
-import { KUBERNETES_VERSION } from "../versions.js";
 import { writeImageArchive } from "./image-archive.js";
-import { CONDA, IMAGE_PATH, NODE_SNAPSHOT, PACKAGED_IMAGES } from "./packaged-images.js";
+import { CONDA, IMAGE_PATH, NODE_SNAPSHOT, packagedImages, type PackagedImage } from "./packaged-images.js";
 
-const inputs = {
+interface Inputs {
+  revision: number;
+  suite: string;
+  debian: string[];
+  conda: string[];
+  nodePrograms: string[];
+  images: PackagedImage[];
+  imagePath: string;
+}
+
+const inputsFor = (kubernetes: string): Inputs => ({
   // Raise this when the steps below, or those of writeImageArchive, change what they make.
   revision: 1,
   suite: DEBIAN_SUITE,
@@ -20,27 +29,29 @@ const inputs = {
     ...["etcd-server", "catatonit", "nginx"],
   ],
   conda: [
-    ...["server", "node", "client"].map((part) => `kubernetes-${part}=${KUBERNETES_VERSION}`),
+    ...["server", "node", "client"].map((part) => `kubernetes-${part}=${kubernetes}`),
     "coredns=1.8.4",
     "nodejs=24",
   ],
   nodePrograms: ["kubelet", "kubeadm", "kubectl"],
-  images: PACKAGED_IMAGES,
+  images: packagedImages(kubernetes),
   imagePath: IMAGE_PATH,
-};
+});
 
-export const NODE_TREE_BUILD: BuildKey = { kind: "node-tree", inputs };
+export const nodeTreeBuild = (kubernetes: string): BuildKey => ({ kind: "node-tree", inputs: inputsFor(kubernetes) });
 export const NODE_TREE_FILE = "tree.tar";
 
 /** Returns the folder with the archive of a node's file system: Debian, Kubernetes, and every image that it will run. */
-export function provideNodeTree(context: Context): Promise<string> {
+export function provideNodeTree(kubernetes: string, context: Context): Promise<string> {
   const { signal } = context;
-  return cachedBuild(context.home, NODE_TREE_BUILD, async (folder) => {
+  const inputs = inputsFor(kubernetes);
+  return cachedBuild(context.home, nodeTreeBuild(kubernetes), async (folder) => {
     const tree = join(folder, "tree");
+    // First, since conda-forge may not have that version.
+    context.note(`Installing Kubernetes ${kubernetes} and Node.js from conda-forge (once)`);
+    await installFromCondaForge(join(folder, "conda"), inputs.conda, signal);
     context.note("Installing Debian packages for the nodes (once)");
     await bootstrapDebian(tree, "minbase", inputs.debian, signal);
-    context.note("Installing Kubernetes and Node.js from conda-forge (once)");
-    await installFromCondaForge(join(folder, "conda"), inputs.conda, signal);
     await rename(join(folder, "conda"), join(tree, CONDA));
 
     context.note("Making container images from them (once)");
@@ -51,7 +62,7 @@ export function provideNodeTree(context: Context): Promise<string> {
     }
     for (const name of inputs.nodePrograms) await rename(join(tree, CONDA, "bin", name), join(tree, "usr/bin", name));
     await rm(join(tree, CONDA), { recursive: true });
-    await writeFile(join(tree, "kind/version"), `v${KUBERNETES_VERSION}`);
+    await writeFile(join(tree, "kind/version"), `v${kubernetes}`);
 
     await runCommand("tar", ["--create", "--numeric-owner", "--file", NODE_TREE_FILE, "-C", tree, "."], {
       cwd: folder,

@@ -1,10 +1,9 @@
-import { KUBERNETES_VERSION } from "../versions.js";
-import { LOCAL_REPOSITORY } from "./node-image.js";
+import { ASPNET_IMAGE, LOCAL_REPOSITORY, type PodImages } from "./node-image.js";
 
 /** A container image, put together from files of the node's Debian tree, in which conda-forge's are under /opt/conda. */
 export interface PackagedImage {
   name: string;
-  role: "every-node" | "control-plane";
+  role: "every-node" | "control-plane" | "on-demand";
   /** Copied with the shared libraries that they load. */
   programs: string[];
   /** Files and folders, copied as they are. */
@@ -13,6 +12,7 @@ export interface PackagedImage {
   links?: Record<string, string>;
   env?: string[];
   entrypoint?: string[];
+  stopSignal?: string;
 }
 
 export const CONDA = "/opt/conda";
@@ -20,7 +20,12 @@ export const CONDA = "/opt/conda";
 export const NODE_SNAPSHOT = `${CONDA}/lib/node-snapshot.blob`;
 export const IMAGE_PATH = `${CONDA}/bin:/usr/sbin:/usr/bin:/bin`;
 
-export const POD_IMAGES = { node: `${LOCAL_REPOSITORY}/node:24`, nginx: `${LOCAL_REPOSITORY}/nginx:debian` };
+export const POD_IMAGES: PodImages = {
+  node: `${LOCAL_REPOSITORY}/node:24`,
+  nginx: `${LOCAL_REPOSITORY}/nginx:debian`,
+  distroless: `${LOCAL_REPOSITORY}/node:24-distroless`,
+  aspnet: ASPNET_IMAGE,
+};
 
 // The names are those that kubeadm and containerd look for. Nothing is pulled.
 const K8S = "registry.k8s.io";
@@ -29,15 +34,15 @@ const LIBRARIES = "/usr/lib/x86_64-linux-gnu";
 const LOADER = "/lib64/ld-linux-x86-64.so.2";
 const IPTABLES = ["iptables", "ip6tables"].flatMap((name) => [name, `${name}-save`, `${name}-restore`]);
 
-export const PACKAGED_IMAGES: PackagedImage[] = [
+export const packagedImages = (kubernetes: string): PackagedImage[] => [
   ...["kube-apiserver", "kube-controller-manager", "kube-scheduler"].map((part): PackagedImage => ({
-    name: `${K8S}/${part}:v${KUBERNETES_VERSION}`,
+    name: `${K8S}/${part}:v${kubernetes}`,
     role: "control-plane",
     programs: [`${CONDA}/bin/${part}`, LOADER],
   })),
   { name: `${K8S}/etcd:3.5.16-0`, role: "control-plane", programs: ["/usr/bin/etcd"] },
   {
-    name: `${K8S}/kube-proxy:v${KUBERNETES_VERSION}`,
+    name: `${K8S}/kube-proxy:v${kubernetes}`,
     role: "every-node",
     programs: [
       `${CONDA}/bin/kube-proxy`,
@@ -73,5 +78,12 @@ export const PACKAGED_IMAGES: PackagedImage[] = [
     env: [`NODE_OPTIONS=--snapshot-blob=${NODE_SNAPSHOT}`],
     links: { [`${CONDA}/bin/npm`]: "../lib/node_modules/npm/bin/npm-cli.js" },
   },
-  { name: POD_IMAGES.nginx, role: "every-node", programs: ["/usr/sbin/nginx"] },
+  {
+    name: POD_IMAGES.distroless,
+    role: "on-demand",
+    programs: [`${CONDA}/bin/node`],
+    entrypoint: [`${CONDA}/bin/node`],
+  },
+  // It stops as nginx's own image does.
+  { name: POD_IMAGES.nginx, role: "every-node", programs: ["/usr/sbin/nginx"], stopSignal: "SIGQUIT" },
 ];

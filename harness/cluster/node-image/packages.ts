@@ -2,9 +2,12 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packageFile } from "../../package-files.js";
 import { STRATEGIC_MERGE } from "../api.js";
+import { runOnNode, workersOf } from "../cluster.js";
 import { runEngine } from "../engine/engine.js";
+import { loadImage } from "../load.js";
+import { provideAspnetArchive } from "./aspnet-image.js";
 import { LOCAL_REPOSITORY, type NodeImage } from "./node-image.js";
-import { NODE_TREE_BUILD, NODE_TREE_FILE, provideNodeTree } from "./node-tree.js";
+import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
 import { POD_IMAGES } from "./packaged-images.js";
 import { connectPods } from "./pod-network.js";
 
@@ -13,10 +16,10 @@ export const packagesImage: NodeImage = {
   name: "packages",
   cni: "ptp with static routes",
   podImages: POD_IMAGES,
-  baseInputs: NODE_TREE_BUILD.inputs,
+  baseInputs: (kubernetes) => nodeTreeBuild(kubernetes).inputs,
 
-  async provideBase(engine, context) {
-    const tree = join(await provideNodeTree(context), NODE_TREE_FILE);
+  async provideBase(kubernetes, engine, context) {
+    const tree = join(await provideNodeTree(kubernetes, context), NODE_TREE_FILE);
     const tag = `${LOCAL_REPOSITORY}/packages-base:latest`;
     await runEngine(engine, ["import", tree, tag], { signal: context.signal });
     return tag;
@@ -29,4 +32,12 @@ export const packagesImage: NodeImage = {
     await core.patchNamespacedConfigMap({ namespace: "kube-system", name: "coredns", body }, STRATEGIC_MERGE);
     await connectPods(cluster, context.signal);
   },
+
+  async provideOnDemand(image, cluster, context) {
+    if (image === "aspnet") return loadImage(cluster.state, await provideAspnetArchive(context), context);
+    const command = ["sh", "/usr/local/sbin/import-images", "on-demand"];
+    for (const node of workersOf(cluster)) await runOnNode(cluster, node, command, { signal: context.signal });
+  },
+
+  reconnectNodes: connectPods,
 };

@@ -1,6 +1,7 @@
 import { EnvironmentError } from "../../errors.js";
 import { waitFor } from "../../wait.js";
 import { runOnNode, type Cluster } from "../cluster.js";
+import { bringsOwnNetwork } from "../kind-config.js";
 
 interface NodeNetwork {
   name: string;
@@ -10,6 +11,7 @@ interface NodeNetwork {
 
 /** Gives each node its CNI configuration, and a route to the pods of every other node. */
 export async function connectPods(cluster: Cluster, signal: AbortSignal): Promise<void> {
+  if (bringsOwnNetwork(cluster.state.spec)) return;
   const nodes = await waitFor(() => networksOf(cluster), { timeoutMs: 120_000, intervalMs: 500, signal });
   if (!nodes) throw new EnvironmentError("The nodes were given no pod addresses within two minutes.");
   for (const node of nodes) {

@@ -1,4 +1,5 @@
-import type { RoundResult, RunResult, TrialResult } from "../../analysis/result.js";
+import type { Outcome, RoundResult, RunResult } from "../../analysis/result.js";
+import { countBy } from "../../analysis/tally.js";
 import type { ClusterFacts } from "../../record/run-file.js";
 import { counted, duration, figure } from "../../quantities.js";
 import type { Tone } from "./table.js";
@@ -18,17 +19,29 @@ function clusterNotes(cluster: ClusterFacts): string[] {
   return [
     `Kubernetes ${cluster.kubernetesVersion}, runtime ${cluster.runtime}, kube-proxy ${cluster.proxyMode}, CNI ${cluster.cni}.`,
     `${counted(cluster.nodes, "node")} on ${counted(cluster.cores, "core")}, engine ${cluster.engine}, node image ${image}.`,
+    ...(cluster.shutdownGraceSeconds === undefined
+      ? []
+      : [
+          `A node shutdown has ${cluster.shutdownGraceSeconds} s, the last ${cluster.shutdownGraceCriticalSeconds} s for critical pods.`,
+        ]),
   ];
 }
 
 function roundNotes(rounds: readonly RoundResult[]): string[] {
   const most = (key: keyof RoundResult): number => Math.max(...rounds.map((round) => round[key]));
+  const ofTrials = rounds.filter(({ trials }) => trials > 0);
+  const ofClaims = rounds.length - ofTrials.length;
   const upTo = (key: keyof RoundResult): string =>
-    `${rounds.some((round) => round[key] < most(key)) ? "up to " : ""}${figure(most(key))}`;
+    `${ofTrials.some((round) => round[key] < most(key)) ? "up to " : ""}${figure(most(key))}`;
   const sideBySide = most("trials") > 1;
   const size = sideBySide ? `${upTo("trials")} trials side by side` : "one trial";
   return [
-    `${counted(rounds.length, "round")} of ${size}, at ${upTo("requestsPerSecond")} requests a second.`,
+    ...(ofTrials.length > 0
+      ? [
+          `${counted(ofTrials.length, "round")} of ${size}, at up to ${figure(most("requestsPerSecond"))} requests a second.`,
+        ]
+      : []),
+    ...(ofClaims > 0 ? [`${counted(ofClaims, "round")} of claims.`] : []),
     `At worst the probe was ${duration(most("worstProbeDelayMs"))} behind its schedule, ` +
       `and an undisrupted control pod answered ${duration(most("worstControlDelayMs"))} late.`,
     ...(sideBySide ? ["Trials side by side affect each other's counts. --serial runs each alone."] : []),
@@ -44,23 +57,36 @@ export function endingNote({ complete, ending }: RunResult): string | undefined 
 }
 
 /** One line for the whole run. It leads with the outcome, since a trial that fails is often meant to. */
-export function totals({ trials, complete }: RunResult): { text: string; tone: Tone } {
-  const count = (matches: (trial: TrialResult) => boolean): number => trials.filter(matches).length;
-  const unexpected = count((trial) => trial.outcome === "unexpected");
-  const inconclusive = count((trial) => trial.outcome === "inconclusive");
-  const verdicts = (["pass", "fail", "inconclusive"] as const)
-    .map((verdict) => ({ verdict, times: count((trial) => trial.verdict === verdict) }))
-    .filter(({ times }) => times > 0)
-    .map(({ verdict, times }) => `${figure(times)} ${verdict}`);
-  const outcomes = [
-    `${figure(trials.length - unexpected - inconclusive)} of ${counted(trials.length, "trial")} ended as expected`,
-    ...(unexpected > 0 ? [`${figure(unexpected)} UNEXPECTED`] : []),
-    ...(inconclusive > 0 ? [`${figure(inconclusive)} inconclusive`] : []),
+export function totals({ trials, claims, complete }: RunResult): { text: string; tone: Tone } {
+  const verdicts = tally(
+    ["pass", "fail", "inconclusive"],
+    trials.map(({ verdict }) => verdict),
+  );
+  const answers = tally(
+    ["true", "false", "not checked"],
+    claims.map(({ holds }) => String(holds ?? "not checked")),
+  );
+  const sentences = [
+    ...(trials.length > 0 ? [`${outcomesOf(trials, "trial")}. Verdicts: ${verdicts}.`] : []),
+    ...(claims.length > 0 ? [`${outcomesOf(claims, "claim")}. Answers: ${answers}.`] : []),
   ];
-  const text = trials.length > 0 ? `${outcomes.join(", ")}. Verdicts: ${verdicts.join(", ")}.` : "No trials ran.";
-  const isClean = complete && inconclusive === 0 && trials.length > 0;
+  const text = sentences.join(" ") || "No trials ran.";
+  const outcomes = [...trials, ...claims].map(({ outcome }) => outcome);
+  const isClean = complete && !outcomes.includes("inconclusive") && outcomes.length > 0;
   return {
     text: complete ? text : `Incomplete run. ${text}`,
-    tone: unexpected > 0 ? "bad" : isClean ? "good" : "doubtful",
+    tone: outcomes.includes("unexpected") ? "bad" : isClean ? "good" : "doubtful",
   };
+}
+
+function tally(kinds: string[], values: string[]): string {
+  const counts = countBy(values, (value) => value);
+  return kinds.flatMap((kind) => (counts[kind] ? `${figure(counts[kind])} ${kind}` : [])).join(", ");
+}
+
+function outcomesOf(results: { outcome: Outcome }[], noun: string): string {
+  const outcomes = results.map(({ outcome }) => (outcome === "unexpected" ? "UNEXPECTED" : outcome));
+  const expected = outcomes.filter((outcome) => outcome === "expected").length;
+  const others = tally(["UNEXPECTED", "inconclusive"], outcomes);
+  return `${figure(expected)} of ${counted(results.length, noun)} ended as expected${others && `, ${others}`}`;
 }

@@ -12,15 +12,14 @@ export const SUMMARY_LEGEND =
   "ECONNRESET also counts CLOSED (closed with no answer), as Node's client does. The details split them.";
 
 export const VERDICT_TONES: Record<Verdict, Tone> = { pass: "good", fail: "bad", inconclusive: "doubtful" };
-const OUTCOME_TONES: Record<Outcome, Tone> = { expected: "good", unexpected: "bad", inconclusive: "doubtful" };
+export const OUTCOME_TONES: Record<Outcome, Tone> = { expected: "good", unexpected: "bad", inconclusive: "doubtful" };
 
-/** The variant, with the scenario and the disruption only where the trials differ in them. */
+/** The variant, with the scenario only where the trials differ in it. */
 export function nameColumns(trials: readonly TrialResult[]): TrialColumn[] {
   const varies = (column: TrialColumn): boolean => new Set(trials.map((trial) => column.text(trial))).size > 1;
   const scenario: TrialColumn = { title: "Scenario", align: "left", text: (trial) => trial.scenario };
   const variant: TrialColumn = { title: "Variant", align: "left", text: (trial) => trial.variant };
-  const disruption: TrialColumn = { title: "Disruption", align: "left", text: (trial) => trial.disruption };
-  return [scenario, variant, disruption].filter((column) => column === variant || varies(column));
+  return [scenario, variant].filter((column) => column === variant || varies(column));
 }
 
 export function settingColumns(preStopWidth: number): TrialColumn[] {
@@ -31,7 +30,7 @@ export function settingColumns(preStopWidth: number): TrialColumn[] {
       align: "left",
       text: ({ config }) => clip(plainLine(describeHook(config.preStop)), preStopWidth),
     },
-    { title: "PID 1", align: "left", text: ({ config }) => config.pid1 },
+    { title: "PID 1", align: "left", text: ({ config }) => (config.app === "aspnet" ? "dotnet" : config.pid1) },
   ];
 }
 

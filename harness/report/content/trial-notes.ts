@@ -1,11 +1,12 @@
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
 import { lossesOf } from "./losses.js";
+import { recoveryNotes } from "./recovery-notes.js";
 import { counted, duration, figure } from "../../quantities.js";
 
 const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
 
-export function urgencyOf(trial: TrialResult): number {
-  return URGENCY[trial.outcome];
+export function urgencyOf({ outcome }: { outcome: Outcome }): number {
+  return URGENCY[outcome];
 }
 
 /** Returns what names one of `trials`, such as `shell-pid1 · rollout`. */
@@ -27,6 +28,7 @@ export function trialNotes(trial: TrialResult): string[] {
     ...(trial.outcome === "unexpected" ? [surprise(trial)] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
     ...trial.findings.flatMap(findingNotes),
+    ...recoveryNotes(trial),
     ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),
     ...(overloaded > 0
       ? [

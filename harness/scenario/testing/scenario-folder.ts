@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
 import { InputError } from "../../errors.js";
-import { planTrials, type Overrides } from "../plan.js";
+import { planRun, type Overrides } from "../plan.js";
 import type { Trial } from "../trial.js";
 
 export type Files = Record<string, string | Uint8Array>;
@@ -26,6 +26,8 @@ export function folderWith(files: Files): string {
   }
   return folder;
 }
+
+export const planTrials = async (sources: string[], overrides: Overrides) => (await planRun(sources, overrides)).trials;
 
 /** Plans `s.yaml`, which may name the other files. Problems come back without the folder's path. */
 export async function plan(input: string | Files, overrides: Overrides = {}): Promise<Trial[]> {

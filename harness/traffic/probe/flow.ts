@@ -4,6 +4,7 @@ import { requestId, type FlowSpec, type FlowStatus } from "../protocol.js";
 import { createPath, type Trip } from "./paths.js";
 
 const CLEAN_FOR_MS = 2000;
+const OVERDUE_MS = 1000;
 
 /** One repeat's streams to one workload. It starts at once, in the warm-up. */
 export interface Flow {
@@ -19,7 +20,8 @@ export function startFlow(spec: FlowSpec, nginx: Dispatcher, record: (entry: Pro
   let cleanSinceMs = performance.now();
   const counts = { started: 0, openWarmUpRequests: 0, sent: 0, failed: 0 };
   const podsThatAnswered = new Set<string>();
-  const open = new Set<Promise<void>>();
+  // With the time at which each answer is due.
+  const open = new Map<Promise<void>, number>();
   const paths = spec.streams.map((stream) => createPath(stream, spec, nginx, () => addresses));
 
   function dispatch(trip: Trip, stream: number, lateMs: number): void {
@@ -44,7 +46,7 @@ export function startFlow(spec: FlowSpec, nginx: Dispatcher, record: (entry: Pro
       if (answer.error) cleanSinceMs = performance.now();
       else if (answer.pod) podsThatAnswered.add(answer.pod);
     });
-    open.add(ended);
+    open.set(ended, performance.now() + trip.work.workMs);
   }
 
   record({ type: "phase", phase });
@@ -58,12 +60,12 @@ export function startFlow(spec: FlowSpec, nginx: Dispatcher, record: (entry: Pro
   );
 
   function status(): FlowStatus {
-    const warm =
-      performance.now() - cleanSinceMs >= CLEAN_FOR_MS &&
-      podsThatAnswered.size >= spec.replicas &&
-      paths.every((path) => path.isSpread?.() ?? true);
+    const nowMs = performance.now();
+    const isQuiet = nowMs - cleanSinceMs >= CLEAN_FOR_MS;
+    const warm = isQuiet && podsThatAnswered.size >= spec.replicas && paths.every((path) => path.isSpread?.() ?? true);
+    const clean = isQuiet && [...open.values()].every((dueMs) => nowMs - dueMs < OVERDUE_MS);
     const { openWarmUpRequests, sent, failed } = counts;
-    return { repeat: spec.repeat, warm, openWarmUpRequests, sent, failed };
+    return { repeat: spec.repeat, warm, clean, openWarmUpRequests, sent, failed };
   }
 
   return {
@@ -79,7 +81,7 @@ export function startFlow(spec: FlowSpec, nginx: Dispatcher, record: (entry: Pro
     },
     async stop() {
       for (const cancel of schedules) cancel();
-      await Promise.all(open);
+      await Promise.all(open.keys());
       for (const path of paths) path.close?.();
       record({ type: "totals", started: counts.started });
       return status();

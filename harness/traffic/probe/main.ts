@@ -8,6 +8,7 @@ import { waitFor } from "../../wait.js";
 import { CONTROL_PORT, NGINX_PORT, type Call, type Commands, type Reply } from "../protocol.js";
 import { startFlow, type Flow } from "./flow.js";
 import { openLogs } from "./logs.js";
+import { sendSingle } from "./single.js";
 
 const [folder = "", deadlineSeconds] = process.argv.slice(2);
 const logs = openLogs(folder);
@@ -29,6 +30,7 @@ const commands: Commands = {
   },
   enter: (subject, phase) => flowOf(subject).enter(phase),
   route: (subject, addresses) => flows.get(subject)?.route(addresses),
+  send: (request) => sendSingle(request, (entry) => logs.append(request.subject, 1, entry)),
   stop(subject) {
     const flow = flowOf(subject);
     flows.delete(subject);

@@ -12,7 +12,7 @@ export interface Answer {
   localPort?: number;
 }
 
-// Beyond nginx's own limits, so that its 504 is what the paths through it report.
+// On top of the time that the request asks for. Beyond nginx's own limits, so that its 504 is what the paths through it report.
 const TIMEOUT_MS = 20_000;
 
 const ERROR_NAMES: Record<string, string> = {
@@ -39,7 +39,7 @@ export function send(
         headers: { "x-request-id": request.id, ...options.headers },
         body: request.body,
         reset: options.close,
-        headersTimeout: TIMEOUT_MS,
+        headersTimeout: request.workMs + TIMEOUT_MS,
         bodyTimeout: TIMEOUT_MS,
       },
       {

@@ -1,0 +1,27 @@
+import { counted, seconds } from "../../quantities.js";
+import type { Request } from "../requests.js";
+import type { Termination } from "../terminations.js";
+import { share, type Rule } from "./evidence.js";
+
+// A deleted pod's endpoint is withdrawn within this time, so a request that was routed sooner would have been in any case.
+const USUAL_WITHDRAWAL_MS = 1000;
+
+export const endpointsStayedReady: Rule = ({ terminations, freshLosses }) => {
+  const poweredOff = terminations.filter(({ step }) => step === "poweroff");
+  const wasMisrouted = ({ startMs, pod }: Request, termination: Termination): boolean =>
+    (pod ?? termination.pod) === termination.pod &&
+    startMs > termination.fromMs + USUAL_WITHDRAWAL_MS &&
+    startMs <= (termination.withdrawnAtMs ?? -Infinity);
+  const misrouted = freshLosses.filter((request) =>
+    poweredOff.some((termination) => wasMisrouted(request, termination)),
+  );
+  const guilty = poweredOff.filter((termination) => misrouted.some((request) => wasMisrouted(request, termination)));
+  if (guilty.length === 0) return undefined;
+  const longestMs = Math.max(...guilty.map(({ fromMs, withdrawnAtMs = fromMs }) => withdrawnAtMs - fromMs));
+  return {
+    message:
+      `A node shutdown does not delete its pods, so the endpoints of ${share(guilty, poweredOff)} stayed ready for up to ` +
+      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} on new connections failed in that time.`,
+    fix: "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets",
+  };
+};

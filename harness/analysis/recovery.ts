@@ -1,0 +1,40 @@
+import type { Recorded } from "../record/entries.js";
+import { stopsNode } from "../scenario/disruptions.js";
+import type { Repeat } from "./repeats.js";
+import type { Recovery } from "./result.js";
+import type { RoundFacts } from "./round.js";
+
+/** How long the cluster took to get over a node that went off, in each repeat where that cost the trial a pod. */
+export function recoveriesOf({ harness, kubernetes }: Recorded, repeats: Repeat[], round: RoundFacts): Recovery[] {
+  return repeats.flatMap(({ repeat, terminations, requests, settlement }) => {
+    const dead = terminations.filter(({ step }) => stopsNode(step));
+    const own = harness.filter((entry) => entry.repeat === repeat);
+    const node = own.findLast((entry) => entry.type === "injected")?.node;
+    if (!dead[0] || node === undefined) return [];
+
+    const { fromMs } = dead[0];
+    const offsetMs = round.clockOffsetsMs.get(repeat) ?? 0;
+    const since = (atMs: number | undefined): number | null => (atMs === undefined ? null : Math.max(0, atMs - fromMs));
+    const sinceByOurClock = (atMs: number | undefined): number | null => since(atMs && atMs + offsetMs);
+    const ofLast = (times: (number | undefined)[]): number | undefined =>
+      times.every((atMs) => atMs !== undefined) ? Math.max(...times) : undefined;
+
+    const taintedMs = sinceByOurClock(round.nodeActedAtMs(repeat, "out-of-service"));
+    const goneAtMs = dead.map(
+      ({ pod }) => kubernetes.find((entry) => entry.type === "pod" && entry.pod === pod && entry.gone)?.atMs,
+    );
+    const lastFailure = requests.findLast(({ error }) => error !== undefined);
+    const becameClean = settlement?.outcome === "settled" && lastFailure !== requests.at(-1);
+    return {
+      repeat,
+      node,
+      nodeOffMs: sinceByOurClock(round.nodeActedAtMs(repeat, "off")),
+      nodeUnknownMs: sinceByOurClock(round.nodeUnknownAtMs(repeat, node)),
+      endpointsGoneMs: since(ofLast(dead.map(({ withdrawnAtMs }) => withdrawnAtMs))),
+      trafficCleanMs: becameClean ? since(lastFailure?.startMs ?? fromMs) : null,
+      taintedMs,
+      podsGoneMs: taintedMs === null ? null : sinceByOurClock(ofLast(goneAtMs)),
+      staleRoutes: own.find((entry) => entry.type === "routes-dropped")?.count ?? null,
+    };
+  });
+}

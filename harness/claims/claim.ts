@@ -1,0 +1,42 @@
+import type { OnDemandImage } from "../scenario/trial.js";
+import type { Lab } from "./lab.js";
+import type { Seen } from "./seen.js";
+
+export interface Answer {
+  /** Null when the record does not tell, and the evidence then says why. */
+  holds: boolean | null;
+  evidence: string;
+}
+
+/** A statement about how Kubernetes stops pods, with the experiment that tests it. */
+export interface Claim {
+  /** The name of its file in `scenarios/claims/`. */
+  id: string;
+  statement: string;
+  expected: boolean | "any";
+  /** Claims that need only a namespace share a round. */
+  needs: "namespace" | "node";
+  /** Node claims that name the same disruption here share a round, and undergo it together. */
+  shares?: "poweroff";
+  images?: OnDemandImage[];
+  /** Acts on the cluster, and concludes nothing. What it does and what follows is recorded. */
+  steps(lab: Lab): Promise<void>;
+  /** Pure, so that a stored run can be judged again. */
+  check(seen: Seen): Answer;
+}
+
+/** Ends a claim's steps or its check. The claim is then neither true nor false, and the message says why. */
+export class NotChecked extends Error {}
+
+/** The value, which a check cannot do without. `what` completes "The record does not show …". */
+export function known<T>(value: T | undefined, what: string): T {
+  if (value === undefined) throw new NotChecked(`The record does not show ${what}.`);
+  return value;
+}
+
+// The kubelet counts whole seconds, and takes a moment to act.
+const TOLERANCE_MS = 1800;
+
+export function isAbout(ms: number, seconds: number): boolean {
+  return Math.abs(ms - seconds * 1000) <= TOLERANCE_MS;
+}

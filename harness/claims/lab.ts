@@ -1,0 +1,71 @@
+import type { V1Container, V1DeploymentSpec, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import type { App, Settings, Stream } from "../scenario/trial.js";
+
+/** A pod of a sample app: its settings, and whatever else differs in its manifest. */
+export interface PodPlan extends Partial<Settings> {
+  app?: App;
+  /** Another image for the app's container. `distroless` has Node and no shell. */
+  image?: "distroless" | "nginx";
+  container?: Partial<V1Container>;
+  /** More containers of the app's image. One with `restartPolicy: Always` is a sidecar. */
+  companions?: Partial<V1Container>[];
+  spec?: Partial<V1PodSpec>;
+  /** Mounted under /files. */
+  files?: Record<string, string>;
+  hasFinalizer?: boolean;
+}
+
+export interface Pod {
+  name: string;
+  uid: string;
+}
+
+/**
+ * What a claim's steps can do, in a namespace of their own. A wait that runs out ends the steps, and the claim is then null.
+ * Each action is recorded as a mark of its name.
+ */
+export interface Lab {
+  /** These three return once the pod is ready and its log is followed. A node claim's pods are on the victim node. */
+  startPod(name: string, plan?: PodPlan): Promise<Pod>;
+  startDeployment(plan: PodPlan, spec?: Partial<V1DeploymentSpec>): Promise<Pod>;
+  startStatefulSet(plan: PodPlan): Promise<Pod>;
+  /** Does not wait for it. */
+  createPod(name: string, plan?: PodPlan): Promise<Pod>;
+  /** The next pod of a controller, once it is ready and its log is followed. */
+  replacementOf(pod: Pod): Promise<Pod>;
+
+  delete(pod: Pod, options?: { force: boolean }): Promise<void>;
+  rollOut(): Promise<void>;
+  removeFinalizer(pod: Pod): Promise<void>;
+  /** Marks the names of the pod's processes, as its node lists them. */
+  listProcesses(pod: Pod): Promise<void>;
+
+  /** One stream through the Service, to all pods that have been started. It returns after a baseline. */
+  startTraffic(connection: Stream["connection"], rate: number): Promise<void>;
+  stopTraffic(): Promise<void>;
+  /** One request straight to a pod. It returns once the pod has had time to begin on it. */
+  send(pod: Pod, request: { seconds: number; keepOpen?: boolean }): Promise<void>;
+
+  /** Undefined once the object is gone. */
+  current(pod: Pod): V1Pod | undefined;
+  hasEvent(pod: Pod, reason: string): Promise<boolean>;
+  /** `what` completes "Waited in vain for …". */
+  until(what: string, test: () => boolean | Promise<boolean>, seconds?: number): Promise<void>;
+  /** Until their objects are gone, their containers have exited and their logs have ended. */
+  untilGone(...pods: Pod[]): Promise<void>;
+  watchFor(seconds: number): Promise<void>;
+
+  node: NodeLab;
+}
+
+/** The victim node, for claims that need one. Whatever is done to it is undone after the round. */
+export interface NodeLab {
+  /** Waits for the claims that share the poweroff, and returns once it has begun. It marks the kubelet's two windows. */
+  powerOff(): Promise<void>;
+  untilOff(): Promise<void>;
+  untilUnknown(): Promise<void>;
+  cutPower(): Promise<void>;
+  putOutOfService(): Promise<void>;
+  /** Stops the runtime's process for that pod with SIGSTOP. */
+  freezeRuntime(pod: Pod): Promise<void>;
+}

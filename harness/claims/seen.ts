@@ -1,0 +1,143 @@
+import { readPodLog } from "../analysis/pod-log.js";
+import { requestsOf, type Request } from "../analysis/requests.js";
+import { groupBy } from "../analysis/tally.js";
+import type { Endpoint, KubernetesEntry, NodeAction, Recorded, Stamped } from "../record/entries.js";
+import { known } from "./claim.js";
+
+type Entry<Type> = Stamped<KubernetesEntry & { type: Type }>;
+
+/** A claim's record until its steps ended, sorted by pod. All times are the cluster's. Asking for what it lacks makes the claim null. */
+export interface Seen {
+  /** In the order in which they appeared. */
+  pods: PodStory[];
+  pod(name: string): PodStory;
+  /** The counted requests of the claim's stream. */
+  traffic: Request[];
+  mark(name: string): { atMs: number; value: string };
+  node: { states: Entry<"node">[]; actedAtMs(action: NodeAction): number };
+}
+
+/** The functions give milliseconds since `zeroMs`: the pod's deletion, or else the poweroff. */
+export interface PodStory {
+  uid: string;
+  name: string;
+  states: Entry<"pod">[];
+  endpoints: (Endpoint & { atMs: number })[];
+  events: Entry<"event">[];
+  /** What it logged as plain text. */
+  output: string[];
+  /** When each request got to it, by id. */
+  arrivals: Map<string, number>;
+  listeningAtMs: number | undefined;
+  /** The names of its processes, each time that the steps listed them. */
+  processes: { atMs: number; names: string[] }[];
+  zeroMs(): number;
+  /** Null if the whole of its log shows that none came. */
+  signalMs(): number | null;
+  exit(container?: string): { code: number; ms: number };
+  /** Null if its object outlasted the record. */
+  goneMs(): number | null;
+  /** The one request that the steps sent to it. `closedMs` is for a connection that was left open. */
+  request(): { error: string | undefined; endMs: number; closedMs: number | undefined };
+}
+
+export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): Seen {
+  const shift = <T extends { atMs: number }>(entries: T[]): T[] =>
+    entries.map((entry) => ({ ...entry, atMs: entry.atMs + offsetMs }));
+  const harness = shift(recorded.harness);
+  const endedAtMs = harness.find((entry) => entry.type === "phase" && entry.phase === "done")?.atMs ?? Infinity;
+  const ofSteps = <T extends { atMs: number }>(entries: T[]): T[] =>
+    shift(entries).filter(({ atMs }) => atMs <= endedAtMs);
+  const own = { ...recorded, harness, kubernetes: ofSteps(recorded.kubernetes) };
+  const actions = shift(round.harness).filter((entry) => entry.type === "node-action");
+  const requests = requestsOf(recorded);
+  const poweroffAtMs = actions.find(({ action }) => action === "poweroff")?.atMs;
+  const statesByPod = groupBy(
+    own.kubernetes.filter((entry) => entry.type === "pod"),
+    ({ pod }) => pod,
+  );
+  const pods = [...statesByPod].map(([uid, states]) => storyOf(uid, states, own, requests, poweroffAtMs));
+  return {
+    pods,
+    pod: (name) =>
+      known(
+        pods.find((pod) => pod.name === name),
+        `the pod ${name}`,
+      ),
+    traffic: requests.filter(({ stream, phase }) => stream >= 0 && phase !== "warm-up"),
+    mark(name) {
+      const mark = own.harness.filter((entry) => entry.type === "mark").find((entry) => entry.name === name);
+      return { value: "", ...known(mark, `the step "${name}"`) };
+    },
+    node: {
+      states: ofSteps(round.kubernetes)
+        .filter((entry) => entry.type === "node")
+        .filter(({ name }) => name === actions[0]?.node),
+      actedAtMs: (action) =>
+        known(
+          actions.find((entry) => entry.action === action),
+          `"${action}" for the node`,
+        ).atMs,
+    },
+  };
+}
+
+function storyOf(
+  uid: string,
+  states: Entry<"pod">[],
+  recorded: Recorded,
+  requests: Request[],
+  poweroffAtMs: number | undefined,
+): PodStory {
+  const { harness, kubernetes, probe } = recorded;
+  const name = states[0]?.name ?? uid;
+  const log = recorded.app.filter(({ pod }) => pod === uid);
+  const marks = harness.filter((entry) => entry.type === "mark").filter(({ pod }) => pod === uid);
+  const exits = kubernetes.filter((entry) => entry.type === "container-exit").filter(({ pod }) => pod === uid);
+  const deletion =
+    marks.find((mark) => mark.name === "delete") ??
+    (poweroffAtMs ? undefined : states.find(({ deleting }) => deleting));
+  const zeroMs = (): number => known(deletion?.atMs ?? poweroffAtMs, `when ${name} was told to stop`);
+
+  return {
+    ...{ uid, name, states, zeroMs },
+    endpoints: kubernetes
+      .filter((entry) => entry.type === "endpoints")
+      .flatMap(({ atMs, endpoints }) =>
+        endpoints.filter(({ pod }) => pod === uid).map((endpoint) => ({ ...endpoint, atMs })),
+      ),
+    events: kubernetes.filter((entry) => entry.type === "event").filter(({ object }) => object === uid),
+    output: log.flatMap((entry) => (entry.type === "output" ? entry.text : [])),
+    arrivals: new Map(log.filter((entry) => entry.type === "request").map(({ id, atMs }) => [id, atMs])),
+    listeningAtMs: log.find(({ type }) => type === "listening")?.atMs,
+    processes: marks
+      .filter((mark) => mark.name === "processes")
+      .map(({ atMs, value = "" }) => ({ atMs, names: value.split("\n").filter(Boolean) })),
+    signalMs() {
+      const wasFollowed = harness.some((entry) => entry.type === "log-ended" && entry.pod === uid);
+      const end = { wasFollowed, wasClean: exits.every(({ code }) => code === 0) };
+      const { signalAtMs, logIsWhole } = readPodLog(log, [], end);
+      return signalAtMs === undefined
+        ? known(logIsWhole ? null : undefined, `the whole log of ${name}`)
+        : signalAtMs - zeroMs();
+    },
+    exit(container = "app") {
+      const { code, exitedAtMs } = known(
+        exits.find((exit) => exit.container === container),
+        `how ${container} in ${name} ended`,
+      );
+      return { code, ms: exitedAtMs - zeroMs() };
+    },
+    goneMs() {
+      const gone = states.find((state) => state.gone);
+      return gone ? gone.atMs - zeroMs() : null;
+    },
+    request() {
+      const id = marks.find((mark) => mark.name === "send")?.value;
+      const request = requests.find((other) => other.id === id && other.pod === uid);
+      const { error, endMs } = known(request, `a request that got to ${name}, and its end`);
+      const closed = probe.find((entry) => entry.type === "closed" && entry.id === id);
+      return { error, endMs: endMs - zeroMs(), closedMs: closed && closed.atMs - zeroMs() };
+    },
+  };
+}

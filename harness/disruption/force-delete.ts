@@ -1,0 +1,28 @@
+import { waitFor } from "../wait.js";
+import type { Disruption } from "./disruption.js";
+import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
+
+/** `kubectl delete pod --force --grace-period=0`, of one replica. */
+export const forceDelete: Disruption = {
+  hidesExits: true,
+  deadlineSeconds: (trial) => 2 * replacementSeconds(trial),
+  victims: onePod,
+
+  async inject(target, victims) {
+    const { cluster, namespace } = target;
+    for (const uid of victims) {
+      await cluster.api.core.deleteNamespacedPod({ namespace, name: nameOf(target, uid), gracePeriodSeconds: 0 });
+    }
+  },
+
+  // The object goes at once, and the process outlives it.
+  async settled(target, victims) {
+    const { trial, view, signal } = target;
+    const haveExited = (): boolean =>
+      [...view.containers.values()].every(({ pod, exited }) => exited || !victims.includes(pod));
+    if (await waitFor(haveExited, { timeoutMs: replacementSeconds(trial) * 1000, signal })) {
+      return untilReplaced(target, victims);
+    }
+    return { outcome: "unfinished", detail: "The node's runtime never reported that the deleted pod had exited." };
+  },
+};

@@ -1,0 +1,151 @@
+import type { DisruptionTarget } from "../disruption/disruption.js";
+import { areReplaced } from "../disruption/pods.js";
+import { DISRUPTION_TABLE } from "../disruption/table.js";
+import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
+import type { Trial } from "../scenario/trial.js";
+import { dropStaleRoutes } from "../traffic/conntrack.js";
+import { sleep, waitFor } from "../wait.js";
+import { baseline, enter, flowIs, stopTraffic, warmUp } from "./phases.js";
+import type { Stage } from "./stage.js";
+import type { TrialSubject } from "./subject.js";
+import { createTurns } from "./turns.js";
+
+const LOG_END_DEADLINE_SECONDS = 20;
+// Pods that take longer are waiting for something else than the machine.
+const LONGEST_POD_START_SECONDS = 40;
+// Routes and events can trail the last pod.
+const TAIL_MS = 1000;
+
+/** One trial's way through one repeat. */
+export interface Passage {
+  subject: TrialSubject;
+  target: DisruptionTarget;
+  /** Of each step that has begun. */
+  victims: Map<Step, string[]>;
+  /** Every step so far has settled, which the next step and the next repeat need. */
+  settled: boolean;
+}
+
+export function longestDisruptionSeconds(trial: Trial): number {
+  const around = trial.traffic.baselineSeconds + LOG_END_DEADLINE_SECONDS;
+  return stepsOf(trial.disruption).reduce(
+    (sum, step) => sum + DISRUPTION_TABLE[step].deadlineSeconds(trial) + around,
+    0,
+  );
+}
+
+/**
+ * Takes the trials through the steps of their disruption. Each one's traffic begins when its turn comes, and stops as soon
+ * as it is through. No baseline begins before the controls are `watching`.
+ */
+export async function disrupt(
+  stage: Stage,
+  subjects: TrialSubject[],
+  steps: Step[],
+  watching: Promise<unknown>,
+): Promise<Passage[]> {
+  const { cores, node, progress, signal, together } = stage;
+  const passages = subjects.map((subject) => passageOf(stage, subject));
+  const showWaiting = ({ trial, recorder }: TrialSubject): void =>
+    progress.trialStep(trial.id, "waiting", recorder.repeat, trial.repeat);
+  subjects.forEach(showWaiting);
+
+  for (const step of steps) {
+    const ofNode = DISRUPTION_TABLE[step].node;
+    const going = passages.filter(({ settled }) => settled);
+    if (going.length === 0) break;
+    const injectNode = async (): Promise<void> =>
+      ofNode?.inject(
+        node,
+        going.map(({ subject }) => subject.trial),
+      );
+
+    async function carryOut(passage: Passage, onPodsStarted?: () => void): Promise<void> {
+      await settle(stage, passage, step, onPodsStarted);
+      if (passage.settled && step !== steps.at(-1)) return;
+      await stopTraffic(stage, passage.subject);
+      showWaiting(passage.subject);
+    }
+
+    if (stopsNode(step)) {
+      // It befalls them all at once.
+      await together(going.map((passage) => begin(stage, passage, step, watching)));
+      await together(going.map((passage) => announce(stage, passage, step)));
+      await injectNode();
+      await together(going.map((passage) => carryOut(passage)));
+    } else {
+      await injectNode();
+      const takeTurn = createTurns(cores, signal);
+      const inTurn = going.map(async (passage) => {
+        const endTurn = await takeTurn();
+        try {
+          signal.throwIfAborted();
+          await begin(stage, passage, step, watching);
+          await announce(stage, passage, step);
+          await carryOut(passage, endTurn);
+        } finally {
+          endTurn();
+        }
+      });
+      await together([...inTurn, ofNode?.settled?.(node) ?? Promise.resolve()]);
+    }
+  }
+  return passages;
+}
+
+function passageOf(stage: Stage, subject: TrialSubject): Passage {
+  const { cluster, node, signal } = stage;
+  const { trial, namespace, view, recorder } = subject;
+  const { service } = subject.target;
+  const trafficIsClean = (): boolean => flowIs(stage, subject, ({ clean }) => clean);
+  const target = { cluster, trial, namespace, service, view, recorder, node, trafficIsClean, signal };
+  return { subject, target, victims: new Map(), settled: true };
+}
+
+/** Returns when traffic is reaching the step's victims, and their logs are followed. */
+async function begin(stage: Stage, passage: Passage, step: Step, watching: Promise<unknown>): Promise<void> {
+  const { subject, target } = passage;
+  const { baselineSeconds } = subject.trial.traffic;
+  const isFirst = passage.victims.size === 0;
+  if (isFirst) {
+    await warmUp(stage, subject);
+    const count = await dropStaleRoutes(stage.cluster, { service: target.service }, stage.signal);
+    stage.recorder.write("harness", { type: "routes-dropped", count });
+    await watching;
+    await baseline(stage, subject, baselineSeconds);
+  }
+  const victims = DISRUPTION_TABLE[step].victims(target);
+  passage.victims.set(step, victims);
+  // An earlier step may have only just started these pods.
+  if (!isFirst && victims.length > 0) await sleep(baselineSeconds * 1000, stage.signal);
+  await subject.logs.follow(victims);
+  if (stopsNode(step)) subject.logs.expectLoss(victims);
+}
+
+async function announce(stage: Stage, { subject, victims }: Passage, step: Step): Promise<void> {
+  if (victims.size === 1) await enter(stage, subject, "disruption");
+  const node = DISRUPTION_TABLE[step].node && stage.node.name;
+  subject.recorder.write("harness", { type: "injected", victims: victims.get(step) ?? [], step, node });
+}
+
+async function settle({ signal }: Stage, passage: Passage, step: Step, onPodsStarted?: () => void): Promise<void> {
+  const { target } = passage;
+  const { view, logs, recorder } = passage.subject;
+  const disruption = DISRUPTION_TABLE[step];
+  const victims = passage.victims.get(step) ?? [];
+  await disruption.inject?.(target, victims);
+  if (onPodsStarted) {
+    const started = waitFor(() => areReplaced(target, victims), {
+      timeoutMs: LONGEST_POD_START_SECONDS * 1000,
+      signal,
+    });
+    void started.then(onPodsStarted, onPodsStarted);
+  }
+  const settlement = await disruption.settled(target, victims);
+  recorder.write("harness", { type: "settlement", ...settlement });
+  passage.settled = settlement.outcome === "settled";
+
+  await sleep(TAIL_MS, signal);
+  const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && logs.isOpen(uid));
+  await waitFor(logsEnded, { timeoutMs: LOG_END_DEADLINE_SECONDS * 1000, signal });
+}

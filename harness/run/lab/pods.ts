@@ -1,0 +1,71 @@
+import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
+import { NotChecked } from "../../claims/claim.js";
+import type { Lab, Pod, PodPlan } from "../../claims/lab.js";
+import { readyPods, uidOf } from "../../observe/namespace.js";
+import { waitFor } from "../../wait.js";
+import { claimPod } from "../../workload/claim-pod.js";
+import { APP, appConfigMap } from "../../workload/sample-app.js";
+import { explainUnready } from "../../workload/unready.js";
+import type { Stage } from "../stage.js";
+import type { Subject } from "../subject.js";
+
+type PodStarts = Pick<Lab, "createPod" | "startPod" | "startDeployment" | "startStatefulSet" | "replacementOf">;
+
+/** The part of a claim's lab that makes pods. */
+export async function createPodStarts({ cluster, node, signal }: Stage, subject: Subject): Promise<PodStarts> {
+  const { core, apps } = cluster.api;
+  const { namespace, view, logs } = subject;
+  const nodeName = subject.claim?.needs === "node" ? node.name : undefined;
+  await core.createNamespacedConfigMap({ namespace, body: await appConfigMap() });
+
+  async function templateOf(name: string, plan: PodPlan): Promise<V1PodTemplateSpec> {
+    const filesName = `${name}-files`;
+    if (plan.files)
+      await core.createNamespacedConfigMap({ namespace, body: { metadata: { name: filesName }, data: plan.files } });
+    return claimPod(plan, cluster.image.podImages, { nodeName, filesName });
+  }
+
+  async function firstReady(test: (pod: V1Pod) => boolean): Promise<Pod> {
+    const pod = await waitFor(() => readyPods(view).find(test), {
+      timeoutMs: subject.readyTimeoutSeconds * 1000,
+      signal,
+    });
+    if (!pod) throw new NotChecked(`A pod never got ready. ${await explainUnready(cluster.api, namespace)}`);
+    await logs.follow([uidOf(pod)]);
+    return { name: pod.metadata?.name ?? "", uid: uidOf(pod) };
+  }
+
+  async function createPod(name: string, plan: PodPlan = {}): Promise<Pod> {
+    const { metadata, spec } = await templateOf(name, plan);
+    const pod = await core.createNamespacedPod({ namespace, body: { metadata: { ...metadata, name }, spec } });
+    return { name, uid: uidOf(pod) };
+  }
+
+  const controlled = async (
+    plan: PodPlan,
+  ): Promise<{ replicas: number; selector: object; template: V1PodTemplateSpec }> => {
+    const template = await templateOf(APP, plan);
+    return { replicas: 1, selector: { matchLabels: template.metadata?.labels }, template };
+  };
+
+  return {
+    createPod,
+    async startPod(name, plan) {
+      const { uid } = await createPod(name, plan);
+      return firstReady((pod) => uidOf(pod) === uid);
+    },
+    async startDeployment(plan, spec) {
+      await apps.createNamespacedDeployment({
+        namespace,
+        body: { metadata: { name: APP }, spec: { ...(await controlled(plan)), ...spec } },
+      });
+      return firstReady(() => true);
+    },
+    async startStatefulSet(plan) {
+      const spec = { ...(await controlled(plan)), serviceName: APP };
+      await apps.createNamespacedStatefulSet({ namespace, body: { metadata: { name: APP }, spec } });
+      return firstReady(() => true);
+    },
+    replacementOf: ({ uid }) => firstReady((pod) => uidOf(pod) !== uid),
+  };
+}

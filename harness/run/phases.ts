@@ -1,0 +1,69 @@
+import type { TrafficPhase } from "../record/entries.js";
+import type { FlowStatus } from "../traffic/protocol.js";
+import { sleep, waitFor } from "../wait.js";
+import { APP_PORT } from "../workload/sample-app.js";
+import type { Stage } from "./stage.js";
+import type { Subject } from "./subject.js";
+
+const WARM_UP_DEADLINE_SECONDS = 30;
+// Longer than a request can take before it times out.
+const REQUEST_DEADLINE_SECONDS = 30;
+
+/** The most that a repeat's traffic adds to its baseline and its disruption. */
+export const TRAFFIC_WAITS_SECONDS = WARM_UP_DEADLINE_SECONDS + 2 * REQUEST_DEADLINE_SECONDS;
+
+function announce({ progress }: Stage, { recorder, trial }: Subject, phase: TrafficPhase): void {
+  recorder.write("harness", { type: "phase", phase });
+  if (trial) progress.trialStep(trial.id, phase, recorder.repeat, trial.repeat);
+}
+
+export function flowIs(stage: Stage, subject: Subject, test: (status: FlowStatus) => boolean): boolean {
+  const status = stage.collector.statusOf(subject.key);
+  return status?.repeat === subject.recorder.repeat && test(status);
+}
+
+async function untilFlow(
+  stage: Stage,
+  subject: Subject,
+  test: (status: FlowStatus) => boolean,
+  seconds: number,
+): Promise<void> {
+  await waitFor(() => flowIs(stage, subject, test), { timeoutMs: seconds * 1000, signal: stage.signal });
+}
+
+/** Reaching the deadline is not judged here: the baseline or the terminations will show what was wrong. */
+export async function warmUp(stage: Stage, subject: Subject): Promise<void> {
+  const { channel } = stage;
+  const { key, view, recorder } = subject;
+  announce(stage, subject, "warm-up");
+  const route = (): Promise<void> => {
+    const addresses = view.endpoints.filter(({ ready }) => ready).map(({ address }) => `${address}:${APP_PORT}`);
+    return channel.call("route", key, addresses);
+  };
+  // A call fails only when the probe is lost, which ends the whole round.
+  view.onEndpoints = () => void route().catch(() => undefined);
+  await Promise.all([channel.call("start", { ...subject.target, repeat: recorder.repeat }), route()]);
+  await untilFlow(stage, subject, ({ warm }) => warm, WARM_UP_DEADLINE_SECONDS);
+}
+
+export async function enter(stage: Stage, subject: Subject, phase: TrafficPhase): Promise<void> {
+  await stage.channel.call("enter", subject.key, phase);
+  announce(stage, subject, phase);
+}
+
+export async function baseline(stage: Stage, subject: Subject, seconds: number): Promise<void> {
+  await enter(stage, subject, "baseline");
+  await sleep(seconds * 1000, stage.signal);
+  // Warm-up requests never count, so none may still be open for the disruption to cut.
+  await untilFlow(stage, subject, ({ openWarmUpRequests }) => openWarmUpRequests === 0, REQUEST_DEADLINE_SECONDS);
+}
+
+/** Returns when the subject's last request has ended and is in the record. */
+export async function stopTraffic(stage: Stage, subject: Subject): Promise<void> {
+  const { sent, failed } = await stage.channel.call("stop", subject.key);
+  await stage.collector.pull();
+  const { trial, totals } = subject;
+  totals.sent += sent;
+  totals.failed += failed;
+  if (trial) stage.progress.trialCounts(trial.id, totals.sent, totals.failed);
+}

@@ -1,0 +1,66 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { ignoreMissing } from "../cluster/api.js";
+import { workersOf } from "../cluster/cluster.js";
+import type { VictimNode } from "../disruption/disruption.js";
+import { livePods, uidOf, type NamespaceView } from "../observe/namespace.js";
+import { cordon, uncordon } from "../undo/scheduling.js";
+import { allEnded, waitFor } from "../wait.js";
+
+const SCHEDULING_TIMEOUT_MS = 20_000;
+const ATTEMPTS = 2;
+
+interface Placeable {
+  namespace: string;
+  view: NamespaceView;
+  settings: { replicas: number };
+}
+
+const onNode = ({ view }: Placeable, node: string): V1Pod[] =>
+  livePods(view).filter((pod) => pod.spec?.nodeName === node);
+
+export const isPlaced = (workload: Placeable, node: string): boolean => onNode(workload, node).length === 1;
+
+/**
+ * Gets one pod of each workload onto the victim node, and its other pods elsewhere. It deletes a misplaced pod while the
+ * nodes that it must not return to are cordoned, which leaves the pod's spec as the user wrote it.
+ */
+export async function placePods(workloads: Placeable[], node: VictimNode): Promise<void> {
+  const { cluster, name, signal } = node;
+
+  function scheduled({ view, settings }: Placeable, without: V1Pod[] = []): Promise<boolean | undefined> {
+    const isBound = (pod: V1Pod): boolean => Boolean(pod.spec?.nodeName) && !without.map(uidOf).includes(uidOf(pod));
+    return waitFor(() => livePods(view).filter(isBound).length >= settings.replicas, {
+      timeoutMs: SCHEDULING_TIMEOUT_MS,
+      signal,
+    });
+  }
+
+  async function move(awayFrom: string[], misplacedOf: (workload: Placeable) => V1Pod[]): Promise<void> {
+    const moves = workloads
+      .map((workload) => ({ workload, pods: misplacedOf(workload) }))
+      .filter(({ pods }) => pods.length > 0);
+    if (moves.length === 0) return;
+    for (const closed of awayFrom) await cordon(cluster, closed);
+    await allEnded(
+      moves.map(async ({ workload, pods }) => {
+        for (const pod of pods) {
+          // Nothing is measured now, so there is no grace period to sit out.
+          const which = { namespace: workload.namespace, name: pod.metadata?.name ?? "", gracePeriodSeconds: 1 };
+          await cluster.api.core.deleteNamespacedPod(which).catch(ignoreMissing);
+        }
+        await scheduled(workload, pods);
+      }),
+    );
+    for (const closed of awayFrom) await uncordon(cluster, closed);
+  }
+
+  const otherWorkers = workersOf(cluster).filter((worker) => worker !== name);
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    await allEnded(workloads.map((workload) => scheduled(workload)));
+    await move([name], (workload) => onNode(workload, name).slice(1));
+    await move(otherWorkers, (workload) =>
+      onNode(workload, name).length > 0 ? [] : livePods(workload.view).slice(0, 1),
+    );
+    if (workloads.every((workload) => isPlaced(workload, name))) return;
+  }
+}

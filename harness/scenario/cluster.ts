@@ -1,0 +1,94 @@
+import { dirname, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { clusterSchema, type ClusterBlock } from "./cluster-schema.js";
+import { DEFAULT_SHUTDOWN_GRACE_SECONDS, type ClusterSpec } from "./cluster-spec.js";
+import { readKindConfig } from "./kind-config.js";
+import { fileAndLine, within } from "./place.js";
+import { Problems } from "./problems.js";
+import { besideFile } from "./read-text.js";
+import type { Scenario } from "./scenario.js";
+
+type Key = keyof ClusterBlock;
+
+/** The flags of the same names, unchecked. */
+export type ClusterFlags = Partial<Record<Key, unknown>>;
+
+/** A key's value, with where it came from. */
+interface Wish {
+  block: ClusterBlock;
+  /** Where its commands run. */
+  folder: string;
+  origin: string;
+  blame(message: string): void;
+}
+
+const flagOf = (key: Key): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/** For `cluster up`. @throws InputError */
+export async function planCluster(flags: ClusterFlags): Promise<ClusterSpec> {
+  const problems = new Problems();
+  const spec = await resolveCluster([], flags, problems);
+  problems.throwIfAny();
+  return spec;
+}
+
+/** A run has one cluster, so its scenarios must agree on each key that no flag sets. */
+export async function resolveCluster(
+  scenarios: Scenario[],
+  flags: ClusterFlags,
+  problems: Problems,
+): Promise<ClusterSpec> {
+  const wishFor = (key: Key): Wish | undefined => {
+    if (flags[key] !== undefined) return flagWish(key, flags[key], problems);
+    const [first, ...others] = scenarios.flatMap((scenario) => scenarioWish(key, scenario, problems));
+    for (const other of others.filter(({ block }) => !isDeepStrictEqual(block[key], first?.block[key]))) {
+      other.blame(`differs from ${first?.origin}, and a run has one cluster; run them apart, or set ${flagOf(key)}`);
+    }
+    return first;
+  };
+  const [setup, config, workers, critical] = (["setup", "kindConfig", "workers", "shutdownGraceCritical"] as const).map(
+    wishFor,
+  );
+
+  const file = config?.block.kindConfig;
+  const own =
+    config && file !== undefined ? await readKindConfig(file, (message) => config.blame(message), problems) : undefined;
+  if (own?.value.nodes)
+    workers?.blame(`${fileAndLine(within(own.place, "nodes"))} already lists the nodes; leave one of the two out`);
+
+  const spec: ClusterSpec = {
+    kubernetes: wishFor("kubernetes")?.block.kubernetes,
+    proxyMode: wishFor("proxyMode")?.block.proxyMode,
+    workers: workers?.block.workers,
+    shutdownGraceSeconds: wishFor("shutdownGrace")?.block.shutdownGrace,
+    shutdownGraceCriticalSeconds: critical?.block.shutdownGraceCritical,
+    kindConfig: own?.value,
+    setup: setup?.block.setup?.map((command) => ({ command, folder: setup.folder })),
+  };
+  const budget = spec.shutdownGraceSeconds ?? DEFAULT_SHUTDOWN_GRACE_SECONDS;
+  if ((spec.shutdownGraceCriticalSeconds ?? 0) > budget) {
+    critical?.blame(`is part of shutdownGrace, and cannot be more than its ${budget}s`);
+  }
+  return spec;
+}
+
+function flagWish(key: Key, value: unknown, problems: Problems): Wish | undefined {
+  const blame = (message: string): void => problems.about(flagOf(key), message);
+  const { data, error } = clusterSchema.safeParse({ [key]: value });
+  for (const { message } of error?.issues ?? []) blame(message);
+  return data && { block: data, folder: process.cwd(), origin: flagOf(key), blame };
+}
+
+function scenarioWish(key: Key, { spec, file, place }: Scenario, problems: Problems): Wish[] {
+  if (spec.cluster?.[key] === undefined) return [];
+  const { kindConfig } = spec.cluster;
+  const where = within(place, "cluster", key);
+  return [
+    {
+      block: { ...spec.cluster, kindConfig: kindConfig && besideFile(file, kindConfig) },
+      folder: resolve(dirname(file)),
+      origin: fileAndLine(where),
+      blame: (message) => problems.at(where, message),
+    },
+  ];
+}

@@ -1,0 +1,18 @@
+/** The ways to stop pods. A disruption is one of them, or a chain such as `drain+poweroff`. */
+export const STEPS = ["rollout", "delete", "force-delete", "scale-in", "drain", "poweroff", "power-cut"] as const;
+export type Step = (typeof STEPS)[number];
+
+export type DisruptionName = Step | `${Step}+${string}`;
+
+export function stepsOf(disruption: DisruptionName): Step[] {
+  return disruption.split("+") as Step[];
+}
+
+/** After these the node is off, and the objects of its pods stay. */
+export function stopsNode(step: Step): step is "poweroff" | "power-cut" {
+  return step === "poweroff" || step === "power-cut";
+}
+
+export function needsVictimNode(disruption: DisruptionName): boolean {
+  return stepsOf(disruption).some((step) => step === "drain" || stopsNode(step));
+}

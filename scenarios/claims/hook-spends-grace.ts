@@ -1,0 +1,28 @@
+import { exitInWords, isAbout, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+
+const [hookSeconds, graceSeconds] = [5, 10];
+
+export default {
+  id: "hook-spends-grace",
+  statement: "SIGTERM waits for the preStop hook, and the hook's time comes out of the grace period.",
+  expected: true,
+  needs: "namespace",
+
+  async steps(lab) {
+    const pod = await lab.startPod("app", {
+      ...STUBBORN,
+      graceSeconds,
+      preStop: { exec: ["sleep", `${hookSeconds}`] },
+    });
+    await lab.delete(pod);
+    await lab.untilGone(pod);
+  },
+
+  check(seen) {
+    const pod = seen.pod("app");
+    return {
+      holds: isAbout(pod.signalMs() ?? Infinity, hookSeconds) && isAbout(pod.exit().ms, graceSeconds),
+      evidence: `With a hook of ${hookSeconds} s and a grace period of ${graceSeconds} s, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,
+    };
+  },
+} satisfies Claim;

@@ -1,0 +1,32 @@
+import { exitInWords, isAbout, known, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+
+const graceSeconds = 8;
+
+export default {
+  id: "hung-http-hook",
+  statement: "An httpGet hook that gets no answer uses up the whole grace period.",
+  expected: true,
+  needs: "namespace",
+
+  async steps(lab) {
+    const pod = await lab.startPod("app", {
+      ...STUBBORN,
+      graceSeconds,
+      preStop: { httpGet: { path: "/work?ms=600000" } },
+    });
+    await lab.delete(pod);
+    await lab.untilGone(pod);
+  },
+
+  check(seen) {
+    const pod = seen.pod("app");
+    known(
+      [...pod.arrivals.values()].find((atMs) => atMs >= pod.zeroMs()),
+      "the hook's request",
+    );
+    return {
+      holds: isAbout(pod.signalMs() ?? pod.exit().ms, graceSeconds),
+      evidence: `With a grace period of ${graceSeconds} s and the hook's request unanswered, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,
+    };
+  },
+} satisfies Claim;

@@ -1,0 +1,28 @@
+import { exitInWords, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+
+const [hookSeconds, graceSeconds] = [60, 5];
+
+export default {
+  id: "long-hook-no-sigterm",
+  statement: "When the hook lasts as long as the grace period, the process is killed without ever getting SIGTERM.",
+  expected: false,
+  needs: "namespace",
+
+  async steps(lab) {
+    const pod = await lab.startPod("app", {
+      ...STUBBORN,
+      graceSeconds,
+      preStop: { exec: ["sleep", `${hookSeconds}`] },
+    });
+    await lab.delete(pod);
+    await lab.untilGone(pod);
+  },
+
+  check(seen) {
+    const pod = seen.pod("app");
+    return {
+      holds: pod.signalMs() === null,
+      evidence: `With a hook of ${hookSeconds} s and a grace period of ${graceSeconds} s, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,
+    };
+  },
+} satisfies Claim;

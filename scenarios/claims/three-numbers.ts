@@ -1,0 +1,38 @@
+import { exitInWords, seconds, type Claim, type Pod, type PodStory } from "../../harness/claims/kit.js";
+
+const [hookSeconds, drainSeconds] = [3, 8];
+const [enough, tooShort] = [hookSeconds + drainSeconds + 2, drainSeconds - 1];
+
+function fateOf(pod: PodStory): string {
+  const { error, endMs } = pod.request();
+  return `${error ? `failed with ${error}` : "was answered"} at ${seconds(endMs)}`;
+}
+
+export default {
+  id: "three-numbers",
+  statement:
+    "Requests in flight finish if the grace period covers the hook, the drain and some slack. With less, they are cut.",
+  expected: true,
+  needs: "namespace",
+
+  async steps(lab) {
+    const start = (name: string, graceSeconds: number): Promise<Pod> =>
+      lab.startPod(name, { onSignal: "close", preStop: { sleep: hookSeconds }, graceSeconds });
+    const pods = await Promise.all([start("enough", enough), start("too-short", tooShort)]);
+    for (const pod of pods) {
+      await lab.send(pod, { seconds: hookSeconds + drainSeconds });
+      await lab.delete(pod);
+    }
+    await lab.untilGone(...pods);
+  },
+
+  check(seen) {
+    const [roomy, tight] = [seen.pod("enough"), seen.pod("too-short")];
+    return {
+      holds: roomy.request().error === undefined && tight.request().error !== undefined,
+      evidence:
+        `With a hook of ${hookSeconds} s and up to ${drainSeconds} s of a request still to go after it, that request ${fateOf(roomy)} ` +
+        `under a grace period of ${enough} s. Under one of ${tooShort} s it ${fateOf(tight)}, and the server ${exitInWords(tight)}.`,
+    };
+  },
+} satisfies Claim;
