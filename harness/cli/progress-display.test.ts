@@ -81,10 +81,7 @@ describe("on a terminal", () => {
       vi.advanceTimersByTime(10);
     }
     expect(writes).toHaveLength(4);
-    expect(lastLines()).toEqual([
-      "a       baseline    repeat 1 of 2  100 sent  3 failed",
-      "longer  deploying                    0 sent  0 failed",
-    ]);
+    expect(lastLines()).toEqual(["a       baseline    repeat 1 of 2  100 sent  3 failed", "longer  waiting"]);
   });
 
   test.each([
@@ -118,7 +115,7 @@ describe("on a terminal", () => {
     progress.note("1\n2\n3\n4");
     expect(lastLines()).toEqual(["[0s] 1", "2", "3", "4"]);
     vi.advanceTimersByTime(250);
-    expect(lastLines()).toEqual([expect.stringMatching(/^a +deploying/)]);
+    expect(lastLines()).toEqual([expect.stringMatching(/^a +waiting/)]);
   });
 
   test("closing erases the block and leaves no timer", () => {

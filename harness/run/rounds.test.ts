@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { trialOf } from "../analysis/testing/script.js";
+import { CLAIMS } from "../claims/table.js";
 import { DEFAULT_STREAMS } from "../scenario/defaults.js";
 import type { Trial } from "../scenario/trial.js";
-import { capacityOf, CONTROL_RATE, planRounds } from "./rounds.js";
+import { capacityOf, CONTROL_RATE, planClaimRounds, planRounds } from "./rounds.js";
 
 const SMALL = { cores: 2, workers: 2 };
 
@@ -36,6 +37,33 @@ test("a round has a control on each worker, and folders that differ in more than
       controls: ["round-1/control-1", "round-1/control-2"],
       requestsPerSecond: 50,
     },
+  ]);
+});
+
+test("a round has one disruption, and no control on a node that it disrupts", () => {
+  const disruptions = ["rollout", "drain", "rollout", "drain+poweroff", "drain"];
+  const all = disruptions.map((disruption, index) => ({ ...trial(index), disruption }));
+  expect(
+    planRounds(all, SMALL, null).map((round) => [round.trials.map(({ id }) => id), round.controls.length]),
+  ).toEqual([
+    [["trial-0", "trial-2"], 2],
+    [["trial-1", "trial-4"], 1],
+    [["trial-3"], 1],
+  ]);
+});
+
+test("claims share a round if they need only a namespace, or name the same disruption", () => {
+  const ids = ["two-tracks", "stuck-on-node", "lease-expiry", "stuck-on-runtime", "stop-signal", "budget-caps-grace"];
+  const rounds = planClaimRounds(
+    ids.map((id) => CLAIMS.find((claim) => claim.id === id)),
+    SMALL,
+    3,
+  );
+  expect(rounds.map(({ round, claims, controls }) => [round, claims.map(({ id }) => id), controls.length])).toEqual([
+    [4, ["two-tracks", "stop-signal"], 2],
+    [5, ["stuck-on-node"], 1],
+    [6, ["lease-expiry", "budget-caps-grace"], 1],
+    [7, ["stuck-on-runtime"], 1],
   ]);
 });
 
