@@ -19,7 +19,8 @@ export function toAxis<S extends AxisName>(setting: S, values: readonly Required
 
 function label(setting: AxisName, value: string | number | PreStop | null, position: number): string {
   if (value === null) return "none";
-  if (typeof value === "string") return value;
+  // Dots separate the parts of an expanded variant's name, and a PriorityClass may have them.
+  if (typeof value === "string") return value.replaceAll(".", "_");
   if (typeof value === "number") return setting === "replicas" ? String(value) : formatSeconds(value);
   if ("sleep" in value) return `sleep-${formatSeconds(value.sleep)}`;
   if ("httpGet" in value) return `httpGet-${position}`;

@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { CLAIMS } from "../claims/table.js";
 import { packageFile } from "../package-files.js";
 import type { Problems } from "./problems.js";
+import { STDIN } from "./read-text.js";
 import { suggest } from "./wording.js";
 
 /** The name by which all of them are run. */
@@ -11,13 +12,22 @@ export const ALL_CLAIMS = "claims";
 /** The ids of the claims that an argument stands for, by name or as a shipped file. Undefined if it is not about claims. */
 export function findClaims(source: string, problems: Problems): string[] | undefined {
   const ids = CLAIMS.map(({ id }) => id);
-  const shipped = resolve(packageFile("scenarios", ALL_CLAIMS));
+  // Package managers link to the package, so one folder has several paths.
+  const shipped = realpathSync(packageFile("scenarios", ALL_CLAIMS));
+  const isShipped = (path: string): boolean => existsSync(path) && realpathSync(path) === shipped;
   // The user's own file or folder of that name comes first.
-  const path = existsSync(source) ? resolve(source) : resolve(shipped, "..", source);
-  if (path === shipped) return ids;
-  if (dirname(path) !== shipped) return undefined;
+  const isName = source.split(/[/\\]/)[0] === ALL_CLAIMS && !existsSync(source);
+  const meansOwn = existsSync(ALL_CLAIMS) && !ids.includes(basename(source, ".ts"));
+  const path = isName && !meansOwn ? join(shipped, "..", source) : resolve(source);
+  if (source !== "" && isShipped(path)) return ids;
+
   const id = basename(path, ".ts");
-  if (ids.includes(id)) return [id];
-  problems.about(source, `there is no such claim${suggest(id, ids)}`);
+  if (source !== STDIN && isShipped(dirname(path))) {
+    if (ids.includes(id)) return [id];
+    problems.about(source, `there is no such claim${suggest(id, ids)}`);
+    return [];
+  }
+  if (!path.endsWith(".ts") || !existsSync(path)) return undefined;
+  problems.about(source, "only the claims that ship with drainlab are TypeScript; write a scenario as YAML or JSON");
   return [];
 }

@@ -3,13 +3,13 @@ import { PROXY_MODES } from "./cluster-spec.js";
 import { choice, expecting, list, map, number, scalar, seconds } from "./fields.js";
 import { LIMITS } from "./limits.js";
 
-const VERSION = /^v?1\.(\d{1,3})\.\d{1,3}$/;
+const VERSION = /^v?1\.([1-9]\d{0,2})\.(0|[1-9]\d{0,2})$/;
 // The probe has a sidecar, and the kind that drainlab uses was tested with nothing newer.
 const MINORS = { min: 29, max: 35 };
-const COMMAND = 'a shell command such as "kubectl apply -f cni.yaml"';
+const COMMAND = 'a shell command such as kubectl apply -f cni.yaml, in quotes if it has ": " in it';
 const FILE = "a file name";
 
-const kubernetes = scalar('a whole version such as "1.34.3"', (input, refuse) => {
+const kubernetes = scalar('a version of three numbers such as "1.34.3"', (input, refuse) => {
   const version = String(input).trim();
   const minor = Number(VERSION.exec(version)?.[1]);
   if (Number.isNaN(minor)) return refuse();

@@ -41,14 +41,17 @@ export async function resolveCluster(
   const wishFor = (key: Key): Wish | undefined => {
     if (flags[key] !== undefined) return flagWish(key, flags[key], problems);
     const [first, ...others] = scenarios.flatMap((scenario) => scenarioWish(key, scenario, problems));
-    for (const other of others.filter(({ block }) => !isDeepStrictEqual(block[key], first?.block[key]))) {
-      other.blame(`differs from ${first?.origin}, and a run has one cluster; run them apart, or set ${flagOf(key)}`);
+    for (const other of others) {
+      const difference = first && differenceOf(key, first, other);
+      if (difference) other.blame(`${difference}, and a run has one cluster; run them apart, or set ${flagOf(key)}`);
     }
     return first;
   };
-  const [setup, config, workers, critical] = (["setup", "kindConfig", "workers", "shutdownGraceCritical"] as const).map(
-    wishFor,
-  );
+  const setup = wishFor("setup");
+  const config = wishFor("kindConfig");
+  const workers = wishFor("workers");
+  const grace = wishFor("shutdownGrace");
+  const critical = wishFor("shutdownGraceCritical");
 
   const file = config?.block.kindConfig;
   const own =
@@ -60,16 +63,28 @@ export async function resolveCluster(
     kubernetes: wishFor("kubernetes")?.block.kubernetes,
     proxyMode: wishFor("proxyMode")?.block.proxyMode,
     workers: workers?.block.workers,
-    shutdownGraceSeconds: wishFor("shutdownGrace")?.block.shutdownGrace,
+    shutdownGraceSeconds: grace?.block.shutdownGrace,
     shutdownGraceCriticalSeconds: critical?.block.shutdownGraceCritical,
     kindConfig: own?.value,
     setup: setup?.block.setup?.map((command) => ({ command, folder: setup.folder })),
   };
   const budget = spec.shutdownGraceSeconds ?? DEFAULT_SHUTDOWN_GRACE_SECONDS;
-  if ((spec.shutdownGraceCriticalSeconds ?? 0) > budget) {
-    critical?.blame(`is part of shutdownGrace, and cannot be more than its ${budget}s`);
+  const wasRefused =
+    spec.shutdownGraceSeconds === undefined &&
+    (flags.shutdownGrace !== undefined || scenarios.some(({ mistaken }) => mistaken.includes("cluster.shutdownGrace")));
+  if (!wasRefused && (spec.shutdownGraceCriticalSeconds ?? 0) > budget) {
+    critical?.blame(
+      `is part of shutdownGrace, and cannot be more than its ${budget}s (${grace?.origin ?? "the default"})`,
+    );
   }
   return spec;
+}
+
+function differenceOf(key: Key, first: Wish, other: Wish): string | undefined {
+  const valueOf = ({ block }: Wish): unknown => (key === "kindConfig" ? resolve(block.kindConfig ?? "") : block[key]);
+  if (!isDeepStrictEqual(valueOf(first), valueOf(other))) return `differs from ${first.origin}`;
+  // The same words name other files there.
+  return key === "setup" && first.folder !== other.folder ? `runs in another folder than ${first.origin}` : undefined;
 }
 
 function flagWish(key: Key, value: unknown, problems: Problems): Wish | undefined {

@@ -4,6 +4,7 @@ import { stepsOf } from "./disruptions.js";
 import type { ResolvedVariant } from "./inherit.js";
 import { fileAndLine, within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
+import type { Selection } from "./select.js";
 import { resolveSettings } from "./settings-schema.js";
 import type { Trial } from "./trial.js";
 import { show } from "./wording.js";
@@ -64,19 +65,22 @@ export function checkRateKeepsAlive({ settings, traffic }: Trial, place: Place, 
 
 /** A setting that the app would ignore must not stand in a report as if it had been tried. */
 export function checkSettingsFitApp(variant: ResolvedVariant, problems: Problems): void {
-  const app = variant.scenario.spec.workload?.app ?? DEFAULTS.app;
+  const { scenario } = variant;
+  if (scenario.mistaken.includes("workload")) return;
+  const app = scenario.spec.workload?.app ?? DEFAULTS.app;
   const foreign = app === "node" ? (["shutdownTimeout"] as const) : (["pid1", "onSignal", "lameDuck"] as const);
   for (const setting of foreign) {
-    const home = (["axes", "set"] as const).find((key) => variant.spec[key]?.[setting] !== undefined);
-    if (!home && variant.settings[setting] === undefined) continue;
-    problems.at(
-      home ? within(variant.place, home, setting) : variant.place,
-      `the ${app} app has no setting ${setting}`,
-    );
+    const homes = (["axes", "set"] as const)
+      .filter((key) => variant.spec[key]?.[setting] !== undefined)
+      .map((key) => within(variant.place, key, setting));
+    if (scenario.spec.defaults?.[setting] !== undefined) homes.push(within(scenario.place, "defaults", setting));
+    if (homes.length === 0 && variant.settings[setting] !== undefined) homes.push(within(variant.place, "extends"));
+    for (const home of homes) problems.at(home, `the ${app} app has no setting ${setting}`);
   }
 }
 
-export function checkRoomToScaleIn({ disruption, settings }: Trial, place: Place, problems: Problems): void {
-  if (settings.replicas > 1 || !stepsOf(disruption).includes("scale-in")) return;
-  problems.at(place, "scale-in takes one replica away, so it needs replicas: 2 or more");
+export function checkRoomToScaleIn({ variant, point, disruptions }: Selection, problems: Problems): void {
+  const { replicas } = resolveSettings({ ...variant.settings, ...point.set });
+  if (!variant.hasAllSettings || replicas > 1 || !disruptions.flatMap(stepsOf).includes("scale-in")) return;
+  problems.at(variant.place, "scale-in takes one replica away, so it needs replicas: 2 or more");
 }

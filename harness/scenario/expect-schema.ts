@@ -4,6 +4,7 @@ import { STEPS, type Step } from "./disruptions.js";
 import { choice, expecting, map, uniqueList } from "./fields.js";
 import { FINDING_IDS, type DisruptionName, type Expectation } from "./trial.js";
 import { explainUnknownKey } from "./unknown-keys.js";
+import { isRecord } from "./yaml-values.js";
 
 export type Expectations = Partial<Record<DisruptionName | "default", Expectation>>;
 
@@ -46,34 +47,41 @@ const byDisruption = Object.fromEntries([
 const knownKeys = { ...reasoned, ...byDisruption };
 
 /** There are too many chains to list as keys, so every other key is looked at here. */
-function toExpectations(entries: [string, unknown][], context: z.RefinementCtx): Expectations {
-  const expectations: Expectations = {};
-  for (const [key, value] of entries) {
-    const refuse = (message: string, path: PropertyKey[] = []): void =>
-      context.addIssue({ code: "custom", path: [key, ...path], message });
+function checkOtherKeys(given: Record<string, unknown>, context: z.RefinementCtx): void {
+  const seen = new Set(Object.keys(knownKeys).filter((key) => key in given));
+  for (const [key, value] of Object.entries(given).filter(([key]) => !Object.hasOwn(knownKeys, key))) {
+    const refuse = (message: string): void => context.addIssue({ code: "custom", path: [key], message });
     const chain = parseDisruption(key);
-    if (Object.hasOwn(byDisruption, key)) expectations[key as Step] = value as Expectation;
-    else if ("problem" in chain)
-      refuse(key.includes("+") ? chain.problem : explainUnknownKey(key, Object.keys(knownKeys)));
-    else {
-      const { data, error } = single.safeParse(value);
-      for (const issue of error?.issues ?? []) context.addIssue({ ...issue, path: [key, ...issue.path] });
-      expectations[chain.name] = data;
+    if ("problem" in chain) {
+      refuse(/^[^:]*\+[^:]*$/.test(key) ? chain.problem : explainUnknownKey(key, Object.keys(knownKeys)));
+      continue;
+    }
+    if (seen.has(chain.name)) refuse(`is given twice, as another spelling of ${chain.name}`);
+    seen.add(chain.name);
+    for (const issue of single.safeParse(value).error?.issues ?? []) {
+      context.addIssue({ ...issue, path: [key, ...issue.path] });
     }
   }
-  return expectations;
+}
+
+function toExpectations(given: Record<string, unknown>): Expectations {
+  const entries = Object.entries(given).map(([key, value]) =>
+    Object.hasOwn(byDisruption, key) ? [key, value] : [key.replace(/\s/g, ""), single.safeParse(value).data],
+  );
+  return Object.fromEntries(entries) as Expectations;
 }
 
 const eitherMap = z
   .looseObject(knownKeys, expecting(EXPECTED))
+  // Without `when`, a mistake under a known key would hide those of the others.
+  .superRefine(checkOtherKeys, { when: ({ value }) => isRecord(value) })
   .meta({
     additionalProperties: false,
     patternProperties: { [CHAIN_PATTERN]: { description: "What is expected under that chain." } },
   })
   .transform(({ verdict, because, ...others }, context): Expectations => {
-    const named = toExpectations(Object.entries(others), context);
+    const named = toExpectations(others);
     if (verdict === undefined && because === undefined) return named;
-    if (context.issues.length > 0) return z.NEVER;
     if (Object.keys(named).length > 0) {
       context.addIssue({ code: "custom", message: "takes verdict and because, or a map by disruption, but not both" });
     }

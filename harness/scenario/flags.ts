@@ -32,6 +32,26 @@ export interface Flags {
   outOfService: boolean | undefined;
 }
 
+const TRIAL_FLAGS = {
+  variants: "--variant",
+  disruptions: "--disruption",
+  vias: "--via",
+  connections: "--connection",
+  repeat: "--repeat",
+  rate: "--rate",
+  maxErrors: "--max-errors",
+  outOfService: "--out-of-service",
+} satisfies Record<keyof Flags, string>;
+
+/** A claim brings its own steps and traffic, so in a run of claims alone these flags would change nothing. */
+export function refuseTrialFlags(flags: Flags, problems: Problems): void {
+  for (const [key, flag] of Object.entries(TRIAL_FLAGS)) {
+    if ([flags[key as keyof Flags] ?? []].flat().length === 0) continue;
+    const hint = key === "variants" ? "; pick one as claims/ID" : "";
+    problems.about(flag, `does not apply to claims, and this run has nothing else${hint}`);
+  }
+}
+
 export function readFlags(overrides: Overrides, problems: Problems): Flags {
   function one<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
     const { data, error } = schema.optional().safeParse(value);

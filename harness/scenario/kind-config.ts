@@ -1,19 +1,26 @@
 import { z } from "zod";
 import { expecting } from "./fields.js";
 import { LIMITS } from "./limits.js";
-import type { Place } from "./place.js";
+import type { Path, Place } from "./place.js";
 import type { Problems } from "./problems.js";
-import { readText } from "./read-text.js";
+import { labelOf, readText } from "./read-text.js";
 import { validate } from "./validate.js";
 import { parseYaml } from "./yaml-documents.js";
-import { asKubectl } from "./yaml-scalars.js";
+import { asKubectl, asTyped, type ScalarReader } from "./yaml-scalars.js";
+import { isRecord } from "./yaml-values.js";
 
 const setByDrainlab = (instead: string): z.ZodOptional<z.ZodNever> => z.never({ error: instead }).optional();
+
+const patches = z.array(z.string(expecting('a patch as text, after "- |"')), expecting("a list of patches")).nullish();
+const anyList = z.array(z.unknown(), expecting("a list")).nullish();
 
 const node = z.looseObject(
   {
     role: z.enum(["control-plane", "worker"], expecting("control-plane or worker")).default("control-plane"),
     image: setByDrainlab("drainlab builds the node image; choose its version with cluster.kubernetes"),
+    extraMounts: anyList,
+    kubeadmConfigPatches: patches,
+    kubeadmConfigPatchesJSON6902: anyList,
   },
   expecting("a node such as { role: worker }"),
 );
@@ -40,14 +47,24 @@ const kindConfigSchema = z.looseObject(
             .literal("127.0.0.1", expecting("127.0.0.1, which keeps the cluster to this machine"))
             .optional(),
           apiServerPort: setByDrainlab("drainlab picks a free port; leave this out"),
+          disableDefaultCNI: z.boolean(expecting("true or false, with no quotes")).optional(),
         },
         expecting("a map"),
       )
       .optional(),
-    kubeadmConfigPatches: z.array(z.string(expecting("a patch as text")), expecting("a list of patches")).optional(),
+    kubeadmConfigPatches: patches,
+    kubeadmConfigPatchesJSON6902: anyList,
   },
   expecting("a kind configuration"),
 );
+
+/** kind takes a label's value as it was typed. */
+const kindScalars = (path: Path): ScalarReader => (path[2] === "labels" ? asTyped : asKubectl);
+
+/** To kind, a key whose entries are all commented out is not there. */
+function withoutEmptyKeys(value: unknown): unknown {
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== null)) : value;
+}
 
 /** `blame` reports a problem at the key or flag that named the file. */
 export async function readKindConfig(
@@ -57,12 +74,12 @@ export async function readKindConfig(
 ): Promise<{ value: Record<string, unknown>; place: Place } | undefined> {
   const read = await readText(file);
   if (!("text" in read)) return void blame(`cannot read ${file}: ${read.failure}`);
-  const { documents, complete } = parseYaml(file, read.text, () => asKubectl, problems);
+  const { documents, complete } = parseYaml(labelOf(file), read.text, kindScalars, problems);
   const [document] = documents;
   if (!complete) return undefined;
   if (!document || documents.length > 1)
-    return void problems.about(file, `expected one kind configuration, got ${documents.length}`);
-  validate(kindConfigSchema, document.value, document.place, problems);
-  const isValid = kindConfigSchema.safeParse(document.value).success;
-  return isValid ? { value: document.value as Record<string, unknown>, place: document.place } : undefined;
+    return void problems.about(labelOf(file), `expected one kind configuration, got ${documents.length}`);
+  const value = withoutEmptyKeys(document.value);
+  validate(kindConfigSchema, value, document.place, problems);
+  return isRecord(value) ? { value, place: document.place } : undefined;
 }

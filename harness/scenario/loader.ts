@@ -16,8 +16,9 @@ export interface ScenarioFile {
   complete: boolean;
 }
 
-/** A patch means the same inline as in a file of its own. */
+/** A patch means the same inline as in a file of its own, and a switch may be `True` or `yes`. */
 function scenarioScalars(path: Path): ScalarReader {
+  if (path[0] === "outOfService") return asKubectl;
   return path[0] === "variants" && path[2] === "patches" && path.length > 4 ? asKubectl : asTyped;
 }
 

@@ -11,7 +11,7 @@ import {
 import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "./defaults.js";
 import { stepsOf } from "./disruptions.js";
 import { expectationFor } from "./expect-schema.js";
-import { readFlags, type Flags, type Overrides } from "./flags.js";
+import { readFlags, refuseTrialFlags, type Flags, type Overrides } from "./flags.js";
 import { resolveVariant, type ResolvedVariant } from "./inherit.js";
 import { Loader, type ScenarioFile } from "./loader.js";
 import { Problems } from "./problems.js";
@@ -54,20 +54,22 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
     checkSleepFitsGrace(variant, problems);
     checkSettingsFitApp(variant, problems);
   }
-  if (complete) checkVariantsExist(flags.variants, variants, problems);
+  if (sources.length > 0 && others.length === 0) refuseTrialFlags(flags, problems);
+  else if (complete) checkVariantsExist(flags.variants, variants, problems);
   const selections = select(variants, flags, problems);
   checkNames(scenarios, selections, problems);
+  for (const selection of selections) checkRoomToScaleIn(selection, problems);
 
   problems.throwIfAny();
 
   const trials = selections.flatMap((selection) => {
     const own = selection.disruptions.map((name) => toTrial(selection, name, flags));
-    for (const trial of own) {
-      checkRateKeepsAlive(trial, selection.variant.place, problems);
-      checkRoomToScaleIn(trial, selection.variant.place, problems);
-    }
+    for (const trial of own) checkRateKeepsAlive(trial, selection.variant.place, problems);
     return own;
   });
+  if (flags.outOfService && !trials.some((trial) => trial.outOfService)) {
+    problems.about("--out-of-service", "follows a power-cut, and this run has none; add --disruption power-cut");
+  }
   problems.throwIfAny();
   return { trials, claims, cluster };
 }

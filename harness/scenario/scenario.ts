@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { toAxis, type Axis } from "./axes.js";
+import { clusterSchema } from "./cluster-schema.js";
 import { within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
 import { FORMAT_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema.js";
@@ -16,6 +17,8 @@ export interface Scenario {
   file: string;
   place: Place;
   spec: Partial<z.output<typeof headSchema>>;
+  /** The keys that were left out, such as `workload` or `cluster.workers`. Their defaults are not what the user meant. */
+  mistaken: string[];
   variants: Variant[];
 }
 
@@ -37,8 +40,13 @@ export function readScenario(file: string, { value, place }: YamlDocument, probl
   else validate(scenarioSchema, value, place, problems);
   if (refusal || !isRecord(value)) return undefined;
 
-  const scenario: Scenario = { file, place, spec: validKeys(headSchema, value), variants: [] };
-  const hasDefaults = !("defaults" in value) || "defaults" in scenario.spec;
+  const spec = { ...validKeys(headSchema, value), cluster: validKeys(clusterSchema, value.cluster) };
+  const mistaken = [
+    ...keysLeftOut(value, { ...spec, variants: [] }),
+    ...keysLeftOut(value.cluster, spec.cluster).map((key) => `cluster.${key}`),
+  ];
+  const scenario: Scenario = { file, place, spec, mistaken, variants: [] };
+  const hasDefaults = !mistaken.includes("defaults");
   scenario.variants = itemsOf(value.variants).map((item, index) =>
     readVariant(scenario, isRecord(item) ? item : {}, within(place, "variants", index), hasDefaults),
   );
@@ -76,6 +84,10 @@ function readVariant(scenario: Scenario, value: Record<string, unknown>, place: 
     axes: axisOrder.map((setting) => toAxis(setting, spec.axes?.[setting] ?? [])),
     hasAllSettings: hasDefaults && ["set", "axes", "extends"].every((key) => !(key in value) || key in spec),
   };
+}
+
+function keysLeftOut(written: unknown, read: object): string[] {
+  return Object.keys(isRecord(written) ? written : {}).filter((key) => !(key in read));
 }
 
 function isPatch(value: unknown): value is z.output<typeof patchSchema> {

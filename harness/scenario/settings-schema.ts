@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { DEFAULT_SETTINGS } from "./defaults.js";
-import { choice, map, number, scalar, seconds, uniqueList } from "./fields.js";
+import { choice, expecting, map, number, scalar, seconds, uniqueList } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { preStopSchema } from "./pre-stop-schema.js";
 import { PID1_MODES, SIGNAL_BEHAVIOURS, type Budget, type Settings } from "./trial.js";
 
-const CLASS_NAME = /^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/;
+const CLASS_NAME = /^(?!.{254}|.*(\.[.-]|-\.))[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
+const BUDGET = "none, or a map such as { minAvailable: 1 }";
 const PODS = /^(\d{1,4}|(100|\d{1,2})%)$/;
 
 const pods = scalar('a number of pods, or a percentage such as "50%"', (input, refuse) => {
@@ -13,13 +14,19 @@ const pods = scalar('a number of pods, or a percentage such as "50%"', (input, r
   return PODS.test(text) ? (text.endsWith("%") ? text : Number(text)) : refuse();
 }).meta({ pattern: PODS.source });
 
-const budget = map({ minAvailable: pods, maxUnavailable: pods }, "a map such as { minAvailable: 1 }")
+const someBudget = map({ minAvailable: pods, maxUnavailable: pods }, BUDGET)
   .partial()
   .transform((given, context): Budget => {
-    if (Object.keys(given).length === 1) return given as Budget;
+    // A mistyped key has been reported, and is the whole mistake.
+    if (Object.keys(given).length === 1 || context.issues.length > 0) return given as Budget;
     context.addIssue({ code: "custom", message: "takes either minAvailable or maxUnavailable" });
     return z.NEVER;
   });
+
+const noBudget = z
+  .string()
+  .regex(/^none$/, expecting(BUDGET))
+  .transform(() => null);
 
 const settings = {
   replicas: number(LIMITS.replicas, "whole").describe("The number of pods. Default 2."),
@@ -34,13 +41,16 @@ const settings = {
     "How long onSignal: drain goes on listening. Default 3s.",
   ),
   preStop: preStopSchema.describe("none (default), a time to run sleep for, or one of exec, sleep and httpGet."),
-  priorityClass: scalar("the name of a PriorityClass, such as system-cluster-critical", (input, refuse) =>
-    CLASS_NAME.test(String(input)) ? String(input) : refuse(),
-  ).meta({
+  priorityClass: scalar("none, or the name of a PriorityClass such as system-cluster-critical", (input, refuse) => {
+    if (input === "none") return null;
+    return CLASS_NAME.test(String(input)) ? String(input) : refuse();
+  }).meta({
     pattern: CLASS_NAME.source,
-    description: "priorityClassName, which decides when a poweroff stops the pod.",
+    description: "none (default), or a priorityClassName, which decides when a poweroff stops the pod.",
   }),
-  budget: budget.describe("A PodDisruptionBudget for the pods, which a drain honours."),
+  budget: z
+    .union([noBudget, someBudget], expecting(BUDGET))
+    .describe("none (default), or a PodDisruptionBudget for the pods, which a drain honours."),
   shutdownTimeout: seconds(LIMITS.shutdownSeconds, "whole").describe(
     "For the aspnet app: HostOptions.ShutdownTimeout. Default the framework's own.",
   ),
@@ -70,12 +80,14 @@ export type AxisName = keyof z.output<typeof axesSchema>;
 export type SettingsSpec = z.output<typeof settingsSchema>;
 
 export function resolveSettings(spec: SettingsSpec): Settings {
-  const { grace, lameDuck, shutdownTimeout, ...sameName } = spec;
+  const { grace, lameDuck, priorityClass, budget, shutdownTimeout, ...sameName } = spec;
   return {
     ...DEFAULT_SETTINGS,
     ...sameName,
     graceSeconds: grace ?? DEFAULT_SETTINGS.graceSeconds,
     lameDuckSeconds: lameDuck ?? DEFAULT_SETTINGS.lameDuckSeconds,
+    ...(priorityClass && { priorityClass }),
+    ...(budget && { budget }),
     ...(shutdownTimeout !== undefined && { shutdownTimeoutSeconds: shutdownTimeout }),
   };
 }

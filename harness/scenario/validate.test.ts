@@ -25,6 +25,7 @@ repeet: 2
 it.each([
   ["set: { terminationGracePeriodSeconds: 5 }", 'unknown key; did you mean "grace"?'],
   ["gracePeriod: 5", 'write it as "grace" under "set"'],
+  ["proxyMode: nftables", `under the scenario's "cluster"`],
   ["set: { prestop: 3s }", 'did you mean "preStop"?'],
   ["set: { strategy: Recreate }", `go in a variant's "patches"`],
   ["set: { grace:5s }", "put a space after the colon"],
@@ -74,7 +75,8 @@ it.each([
 
 it("words every problem itself, with a line and no control characters, whatever the values are", async () => {
   const keys = `name about extends set patches axes disruptions expect grace preStop exec sleep httpGet path verdict
-    because default rollout streams via connection app replicas __proto__ \u001b[2J`.split(/\s+/);
+    because default rollout streams via connection app replicas drain+poweroff budget minAvailable priorityClass
+    kubernetes workers setup shutdownGraceCritical __proto__ \u001b[2J`.split(/\s+/);
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 4 },
@@ -84,7 +86,10 @@ it("words every problem itself, with a line and no control characters, whatever 
     ),
   }));
   const some = (...names: string[]) => fc.dictionary(fc.constantFrom(...names), value, { maxKeys: 3 });
-  const scenario = fc.tuple(some("defaults", "traffic", "workload", "repeat", "about"), some(...keys.slice(0, 8)));
+  const scenario = fc.tuple(
+    some("defaults", "cluster", "traffic", "workload", "repeat", "about"),
+    some(...keys.slice(0, 8)),
+  );
   await fc.assert(
     fc.asyncProperty(scenario, async ([head, variant]) => {
       const text = JSON.stringify({ formatVersion: 1, name: "s", ...head, variants: [{ name: "v", ...variant }] });

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
 import { InputError } from "../../errors.js";
-import { planRun, type Overrides } from "../plan.js";
+import { planRun, type Overrides, type Plan } from "../plan.js";
 import type { Trial } from "../trial.js";
 
 export type Files = Record<string, string | Uint8Array>;
@@ -29,18 +29,26 @@ export function folderWith(files: Files): string {
 
 export const planTrials = async (sources: string[], overrides: Overrides) => (await planRun(sources, overrides)).trials;
 
-/** Plans `s.yaml`, which may name the other files. Problems come back without the folder's path. */
+/** Plans `s.yaml`, which may name the other files. */
 export async function plan(input: string | Files, overrides: Overrides = {}): Promise<Trial[]> {
-  const folder = folderWith(typeof input === "string" ? { "s.yaml": input } : input);
+  return (await planFiles(typeof input === "string" ? { "s.yaml": input } : input, ["s.yaml"], overrides)).trials;
+}
+
+/** Problems come back without the folder's path. */
+export async function planFiles(files: Files, sources: string[], overrides: Overrides = {}): Promise<Plan> {
+  const folder = folderWith(files);
   try {
-    return await planTrials([join(folder, "s.yaml")], overrides);
+    return await planRun(
+      sources.map((source) => join(folder, source)),
+      overrides,
+    );
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(error.problems.map((problem) => problem.replaceAll(folder + sep, "")));
   }
 }
 
-export async function problemsOf(planning: Promise<Trial[]>): Promise<readonly string[]> {
+export async function problemsOf(planning: Promise<unknown>): Promise<readonly string[]> {
   try {
     await planning;
   } catch (error) {
