@@ -34,9 +34,18 @@ export function known<T>(value: T | undefined, what: string): T {
   return value;
 }
 
+/** Something that the experiment must have brought about, before its result says anything about the claim. */
+export function provided(condition: boolean, otherwise: string): void {
+  if (!condition) throw new NotChecked(otherwise);
+}
+
 // The kubelet counts whole seconds, and takes a moment to act.
 const TOLERANCE_MS = 1800;
 
 export function isAbout(ms: number, seconds: number): boolean {
   return Math.abs(ms - seconds * 1000) <= TOLERANCE_MS;
+}
+
+export function isWellBefore(ms: number, otherMs: number): boolean {
+  return ms < otherMs - TOLERANCE_MS;
 }

@@ -15,23 +15,23 @@ export function judgeClaim(
   facts: RoundFacts,
 ): Omit<ClaimResult, "round"> {
   const { id, statement, expected } = claim;
-  const isDone = recorded.harness.some((entry) => entry.type === "phase" && entry.phase === "done");
-  const doubts = isDone
-    ? doubtsAbout(recorded, facts)
+  const done = recorded.harness.find((entry) => entry.type === "phase" && entry.phase === "done");
+  const doubts = done
+    ? doubtsAbout(recorded, facts, done.atMs)
     : [facts.gaps[0]?.detail ?? "The run ended before this claim did."];
   const answer =
     doubts.length > 0 ? { holds: null, evidence: doubts.join(" ") } : answerOf(claim, recorded, round, facts);
-  return { id, statement, ...answer, expected, outcome: isDone ? outcomeOf(expected, answer.holds) : "inconclusive" };
+  return { id, statement, ...answer, expected, outcome: done ? outcomeOf(expected, answer.holds) : "inconclusive" };
 }
 
-function doubtsAbout(recorded: Recorded, facts: RoundFacts): string[] {
+function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): string[] {
   const doubts = [...doubtsAboutRecord(recorded), ...facts.gaps.map(({ detail }) => detail)];
   if (doubts.length > 0) return doubts;
   const offsetMs = facts.clockOffsetsMs.get(1);
   if (offsetMs === undefined || !facts.wasWatched(1)) return [`The round's own record has a gap. ${RUN_AGAIN}`];
   // Claims compare times, which a stalled machine stretches.
   const firstAction = recorded.harness.find(({ type }) => type === "mark");
-  const [fromMs, toMs] = [(firstAction?.atMs ?? 0) + offsetMs, (recorded.harness.at(-1)?.atMs ?? 0) + offsetMs];
+  const [fromMs, toMs] = [(firstAction?.atMs ?? 0) + offsetMs, doneAtMs + offsetMs];
   const overload = overloadAround(spellsOf(facts.overloads), { fromMs, toMs });
   return overload ? [`The machine was overloaded: ${overload.evidence}. ${LIGHTEN}`] : [];
 }

@@ -1,8 +1,9 @@
+import { isHarnessFailure } from "../analysis/overload.js";
 import { readPodLog } from "../analysis/pod-log.js";
-import { requestsOf, type Request } from "../analysis/requests.js";
+import { isCounted, requestsOf, type Request } from "../analysis/requests.js";
 import { groupBy } from "../analysis/tally.js";
 import type { Endpoint, KubernetesEntry, NodeAction, Recorded, Stamped } from "../record/entries.js";
-import { known } from "./claim.js";
+import { isWellBefore, known, provided } from "./claim.js";
 
 type Entry<Type> = Stamped<KubernetesEntry & { type: Type }>;
 
@@ -11,10 +12,10 @@ export interface Seen {
   /** In the order in which they appeared. */
   pods: PodStory[];
   pod(name: string): PodStory;
-  /** The counted requests of the claim's stream. */
-  traffic: Request[];
+  /** The counted requests of the claim's stream, all of them. */
+  traffic(): Request[];
   mark(name: string): { atMs: number; value: string };
-  node: { states: Entry<"node">[]; actedAtMs(action: NodeAction): number };
+  node: { states(): Entry<"node">[]; actedAtMs(action: NodeAction): number };
 }
 
 /** The functions give milliseconds since `zeroMs`: the pod's deletion, or else the poweroff. */
@@ -24,14 +25,15 @@ export interface PodStory {
   states: Entry<"pod">[];
   endpoints: (Endpoint & { atMs: number })[];
   events: Entry<"event">[];
-  /** What it logged as plain text. */
-  output: string[];
-  /** When each request got to it, by id. */
-  arrivals: Map<string, number>;
+  /** All that it logged as plain text. */
+  output(): string[];
+  hadRequest: boolean;
   listeningAtMs: number | undefined;
   /** The names of its processes, each time that the steps listed them. */
   processes: { atMs: number; names: string[] }[];
   zeroMs(): number;
+  /** The object as the delete left it. The kubelet later changes both its phase and its `deletionTimestamp`. */
+  stamp(): { phase: string | undefined; isGone: boolean; deadlineMs: number };
   /** Null if the whole of its log shows that none came. */
   signalMs(): number | null;
   exit(container?: string): { code: number; ms: number };
@@ -64,15 +66,21 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
         pods.find((pod) => pod.name === name),
         `the pod ${name}`,
       ),
-    traffic: requests.filter(({ stream, phase }) => stream >= 0 && phase !== "warm-up"),
+    traffic: () => trafficOf(recorded, requests),
     mark(name) {
       const mark = own.harness.filter((entry) => entry.type === "mark").find((entry) => entry.name === name);
       return { value: "", ...known(mark, `the step "${name}"`) };
     },
     node: {
-      states: ofSteps(round.kubernetes)
-        .filter((entry) => entry.type === "node")
-        .filter(({ name }) => name === actions[0]?.node),
+      states() {
+        const states = round.kubernetes
+          .filter((entry) => entry.type === "node")
+          .filter(({ name }) => name === actions[0]?.node);
+        const during = ofSteps(states);
+        // A round's files have no stated length, so only a later state shows that none is missing from the end.
+        provided(states.length > during.length, "The record of the node ends before the claim does.");
+        return during;
+      },
       actedAtMs: (action) =>
         known(
           actions.find((entry) => entry.action === action),
@@ -80,6 +88,16 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
         ).atMs,
     },
   };
+}
+
+function trafficOf({ probe }: Recorded, requests: Request[]): Request[] {
+  const ofStream = requests.filter(({ stream }) => stream >= 0);
+  const totals = probe.find((entry) => entry.type === "totals");
+  provided(totals?.started === ofStream.length, "The record does not show the end of every request.");
+  const traffic = ofStream.filter(isCounted);
+  const own = traffic.find((request) => isHarnessFailure(request, { via: "service", connection: "fresh" }));
+  provided(!own, `A request failed in the probe itself (${own?.error}).`);
+  return traffic;
 }
 
 function storyOf(
@@ -94,10 +112,18 @@ function storyOf(
   const log = recorded.app.filter(({ pod }) => pod === uid);
   const marks = harness.filter((entry) => entry.type === "mark").filter(({ pod }) => pod === uid);
   const exits = kubernetes.filter((entry) => entry.type === "container-exit").filter(({ pod }) => pod === uid);
+  // A controller's delete leaves no mark, and a state from after the pod has ended is too late to stand for it.
   const deletion =
     marks.find((mark) => mark.name === "delete") ??
-    (poweroffAtMs ? undefined : states.find(({ deleting }) => deleting));
+    (poweroffAtMs ? undefined : states.find(({ deleting, gone, phase }) => deleting && !gone && phase === "Running"));
   const zeroMs = (): number => known(deletion?.atMs ?? poweroffAtMs, `when ${name} was told to stop`);
+  const sinceZero = (atMs: number, what: string): number => {
+    provided(!isWellBefore(atMs, zeroMs()), `${what} before the pod was told to stop.`);
+    return atMs - zeroMs();
+  };
+  const logEnd = harness.find((entry) => entry.type === "log-ended" && entry.pod === uid);
+  const appExit = exits.find(({ container }) => container === "app");
+  const wasFollowed = logEnd !== undefined && !isWellBefore(logEnd.atMs, appExit?.exitedAtMs ?? Infinity);
 
   return {
     ...{ uid, name, states, zeroMs },
@@ -107,26 +133,33 @@ function storyOf(
         endpoints.filter(({ pod }) => pod === uid).map((endpoint) => ({ ...endpoint, atMs })),
       ),
     events: kubernetes.filter((entry) => entry.type === "event").filter(({ object }) => object === uid),
-    output: log.flatMap((entry) => (entry.type === "output" ? entry.text : [])),
-    arrivals: new Map(log.filter((entry) => entry.type === "request").map(({ id, atMs }) => [id, atMs])),
+    output() {
+      provided(wasFollowed, `The record does not show the whole log of ${name}.`);
+      return log.flatMap((entry) => (entry.type === "output" ? entry.text : []));
+    },
+    hadRequest: log.some(({ type }) => type === "request"),
     listeningAtMs: log.find(({ type }) => type === "listening")?.atMs,
     processes: marks
       .filter((mark) => mark.name === "processes")
       .map(({ atMs, value = "" }) => ({ atMs, names: value.split("\n").filter(Boolean) })),
+    stamp() {
+      const stamped = states.find(({ deleting, atMs }) => deleting && !isWellBefore(zeroMs(), atMs));
+      const { phase, gone, deadline } = known(stamped, `${name} just after its deletion`);
+      return { phase, isGone: gone, deadlineMs: Date.parse(known(deadline, "its deletionTimestamp")) - zeroMs() };
+    },
     signalMs() {
-      const wasFollowed = harness.some((entry) => entry.type === "log-ended" && entry.pod === uid);
       const end = { wasFollowed, wasClean: exits.every(({ code }) => code === 0) };
       const { signalAtMs, logIsWhole } = readPodLog(log, [], end);
       return signalAtMs === undefined
         ? known(logIsWhole ? null : undefined, `the whole log of ${name}`)
-        : signalAtMs - zeroMs();
+        : sinceZero(signalAtMs, `${name} saw SIGTERM`);
     },
     exit(container = "app") {
       const { code, exitedAtMs } = known(
         exits.find((exit) => exit.container === container),
         `how ${container} in ${name} ended`,
       );
-      return { code, ms: exitedAtMs - zeroMs() };
+      return { code, ms: sinceZero(exitedAtMs, `${container} in ${name} ended`) };
     },
     goneMs() {
       const gone = states.find((state) => state.gone);

@@ -1,12 +1,28 @@
 import { seconds } from "../quantities.js";
-import { NotChecked } from "./claim.js";
+import { known, NotChecked, provided } from "./claim.js";
 import type { PodPlan } from "./lab.js";
 import type { PodStory, Seen } from "./seen.js";
 
-export const SIGKILL_EXIT_CODE = 137;
+const SIGKILL_EXIT_CODE = 137;
 
 /** A server that logs SIGTERM, and then serves on until it is killed. */
 export const STUBBORN: PodPlan = { onSignal: "drain", lameDuckSeconds: 3600 };
+
+export function wasKilled(pod: PodStory, container?: string): boolean {
+  return pod.exit(container).code === SIGKILL_EXIT_CODE;
+}
+
+/** For a check that means nothing unless the signal came. */
+export function sigtermMs(pod: PodStory): number {
+  return known(pod.signalMs() ?? undefined, `SIGTERM in ${pod.name}`);
+}
+
+/** The request that the steps sent, if it was the pod's shutdown that decided its fate. */
+export function requestInFlight(pod: PodStory): ReturnType<PodStory["request"]> {
+  const request = pod.request();
+  provided(request.endMs >= sigtermMs(pod), `The request to ${pod.name} had ended before SIGTERM came.`);
+  return request;
+}
 
 export function signalInWords(pod: PodStory): string {
   const ms = pod.signalMs();

@@ -1,14 +1,14 @@
-import { isAbout, seconds, type Claim, type PodStory } from "../../harness/claims/kit.js";
+import { isAbout, requestInFlight, seconds, type Claim, type PodStory } from "../../harness/claims/kit.js";
 
 const [requestSeconds, graceSeconds, chosenSeconds, claimedSeconds] = [45, 60, 10, 5];
 
 function fateOf(pod: PodStory): string {
-  const { error, endMs } = pod.request();
+  const { error, endMs } = requestInFlight(pod);
   return `${error ? "aborted" : "answered"} at ${seconds(endMs)}`;
 }
 
 function abortsAt(pod: PodStory, timeoutSeconds: number): boolean {
-  const { error, endMs } = pod.request();
+  const { error, endMs } = requestInFlight(pod);
   return error !== undefined && isAbout(endMs, timeoutSeconds);
 }
 

@@ -2,6 +2,8 @@ import {
   exitInWords,
   isAbout,
   known,
+  signalInWords,
+  sigtermMs,
   STUBBORN,
   windowsOf,
   type Claim,
@@ -9,6 +11,17 @@ import {
 } from "../../harness/claims/kit.js";
 
 const [shortSeconds, longSeconds] = [4, 3000];
+
+// From its signal, since a poweroff takes a moment to reach the kubelet.
+const lastedMs = (pod: PodStory): number => pod.exit().ms - sigtermMs(pod);
+
+function reasonOf({ name, states }: PodStory): string {
+  const last = states.find(({ phase }) => phase === "Failed" || phase === "Succeeded");
+  return known(last, `the last status of ${name}`).reason ?? "left empty";
+}
+
+const fateOf = (pod: PodStory): string =>
+  `${signalInWords(pod)} and ${exitInWords(pod)}, with the reason ${reasonOf(pod)}`;
 
 export default {
   id: "budget-caps-grace",
@@ -22,6 +35,8 @@ export default {
     await Promise.all([
       lab.startPod("short", { ...STUBBORN, graceSeconds: shortSeconds }),
       lab.startPod("long", { ...STUBBORN, graceSeconds: longSeconds }),
+      // It keeps the node on for long enough to report how the others ended.
+      lab.startPod("last", { ...STUBBORN, priorityClass: "system-cluster-critical" }),
     ]);
     await lab.node.powerOff();
     await lab.node.untilOff();
@@ -30,18 +45,14 @@ export default {
   check(seen) {
     const { ordinary } = windowsOf(seen);
     const [short, long] = [seen.pod("short"), seen.pod("long")];
-    const endOf = ({ states }: PodStory): PodStory["states"][number] | undefined =>
-      states.find(({ phase }) => phase === "Failed" || phase === "Succeeded");
-    const { reason } = known(endOf(short), "the last status of the pod that stopped first");
-    const ofLong = endOf(long);
     return {
       holds:
-        isAbout(short.exit().ms, shortSeconds) &&
-        isAbout(long.exit().ms, ordinary) &&
-        [reason, ofLong?.reason ?? reason].every((text) => text === "Terminated"),
+        isAbout(lastedMs(short), shortSeconds) &&
+        isAbout(lastedMs(long), ordinary) &&
+        [short, long].every((pod) => reasonOf(pod) === "Terminated"),
       evidence:
-        `In a window of ${ordinary} s, a pod with a grace period of ${shortSeconds} s ${exitInWords(short)}, with the reason ${reason}. ` +
-        `One with ${longSeconds} s ${exitInWords(long)}, ${ofLong ? `with the reason ${ofLong.reason}` : "and the node went off before it reported that"}.`,
+        `In a window of ${ordinary} s, a pod with a grace period of ${shortSeconds} s ${fateOf(short)}. ` +
+        `One with ${longSeconds} s ${fateOf(long)}.`,
     };
   },
 } satisfies Claim;

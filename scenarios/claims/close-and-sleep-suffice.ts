@@ -1,4 +1,4 @@
-import { counted, exitInWords, NotChecked, type Claim, type Pod } from "../../harness/claims/kit.js";
+import { counted, exitInWords, provided, sigtermMs, type Claim, type Pod } from "../../harness/claims/kit.js";
 
 export default {
   id: "close-and-sleep-suffice",
@@ -18,16 +18,20 @@ export default {
   },
 
   check(seen) {
-    const pod = seen.pod("goes");
-    const lost = seen.traffic.filter(({ error }) => error);
-    if (lost.some(({ endMs }) => endMs < pod.zeroMs()))
-      throw new NotChecked("Requests failed before the pod was deleted.");
-    if (!seen.traffic.some((request) => request.pod === pod.uid && request.startMs > pod.zeroMs())) {
-      throw new NotChecked("No kept-alive connection was in use to the stopping pod.");
-    }
+    const [pod, traffic] = [seen.pod("goes"), seen.traffic()];
+    const lost = traffic.filter(({ error }) => error);
+    provided(
+      lost.every(({ endMs }) => endMs >= pod.zeroMs()),
+      "Requests failed before the pod was deleted.",
+    );
+    const signalAtMs = pod.zeroMs() + sigtermMs(pod);
+    provided(
+      traffic.some((request) => request.pod === pod.uid && request.endMs >= signalAtMs),
+      "No kept-alive connection was busy when the server closed.",
+    );
     return {
       holds: lost.length === 0,
-      evidence: `On busy kept-alive connections, ${lost.length} of ${counted(seen.traffic.length, "request")} failed. The server ${exitInWords(pod)}.`,
+      evidence: `On busy kept-alive connections, ${lost.length} of ${counted(traffic.length, "request")} failed. The server ${exitInWords(pod)}.`,
     };
   },
 } satisfies Claim;

@@ -1,4 +1,4 @@
-import { counted, known, NotChecked, seconds, type Claim, type Pod } from "../../harness/claims/kit.js";
+import { counted, isWellBefore, known, provided, seconds, type Claim, type Pod } from "../../harness/claims/kit.js";
 
 // By then kube-proxy has long removed the route.
 const WELL_AFTER_MS = 4000;
@@ -19,22 +19,39 @@ export default {
   },
 
   check(seen) {
-    const pod = seen.pod("goes");
+    const [pod, traffic] = [seen.pod("goes"), seen.traffic()];
     const { atMs } = known(
       pod.endpoints.find((state) => !state.ready && state.atMs >= pod.zeroMs()),
       "the endpoint's withdrawal",
     );
-    const answered = seen.traffic.filter((request) => request.pod === pod.uid && !request.error);
-    const openPorts = new Set(
-      answered.filter(({ startMs }) => startMs < pod.zeroMs()).map(({ localPort }) => localPort),
+    const openPorts = traffic
+      .filter((request) => request.pod === pod.uid && !request.error && request.startMs < pod.zeroMs())
+      .flatMap(({ localPort }) => localPort ?? []);
+    const later = traffic.filter(
+      ({ endMs, localPort }) => endMs > atMs && openPorts.some((port) => port === localPort),
     );
-    if (openPorts.size === 0) throw new NotChecked("No connection was open to the pod when it was deleted.");
-    const later = answered.filter(({ startMs, localPort }) => startMs > atMs && openPorts.has(localPort));
-    const lastMs = Math.max(atMs, ...later.map(({ startMs }) => startMs)) - atMs;
+    // The pod's death cuts the rest, which is not the withdrawal's doing.
+    const broken = later.filter(
+      ({ error, startMs, workMs, endMs }) =>
+        error && isWellBefore(Math.min(endMs, startMs + workMs), pod.zeroMs() + pod.exit().ms),
+    );
+    if (broken.length > 0) {
+      const failed = counted(broken.length, "request");
+      return {
+        holds: false,
+        evidence: `After the withdrawal, ${failed} failed on open connections while the pod still ran.`,
+      };
+    }
+    const answered = later.filter(({ error }) => !error);
+    const lastMs = Math.max(...answered.map(({ startMs }) => startMs)) - atMs;
+    provided(
+      lastMs > WELL_AFTER_MS,
+      "No connection to the pod was in use from before its deletion until well after it.",
+    );
     return {
-      holds: lastMs > WELL_AFTER_MS,
+      holds: true,
       evidence:
-        `After its endpoint was withdrawn, the pod answered ${counted(later.length, "request")} on connections that were open before, ` +
+        `After its endpoint was withdrawn, the pod answered ${counted(answered.length, "request")} on connections that were open before, ` +
         `the last of them sent ${seconds(lastMs)} later.`,
     };
   },

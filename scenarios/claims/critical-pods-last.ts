@@ -1,8 +1,11 @@
 import {
   exitInWords,
   isAbout,
+  isWellBefore,
   known,
   signalInWords,
+  sigtermMs,
+  STUBBORN,
   windowsOf,
   type Claim,
   type Pod,
@@ -24,6 +27,8 @@ export default {
     await Promise.all([
       ordinary("first"),
       ordinary("second"),
+      // The kubelet moves on as soon as the ordinary pods have stopped, so one must use up their window.
+      lab.startPod("slow", { ...STUBBORN, graceSeconds: 3000 }),
       lab.startPod("critical", { priorityClass: "system-cluster-critical", onSignal: "exit" }),
     ]);
     await lab.node.powerOff();
@@ -34,11 +39,13 @@ export default {
     const windows = windowsOf(seen);
     const [first, second, critical] = [seen.pod("first"), seen.pod("second"), seen.pod("critical")];
     const priority = known(critical.states[0]?.priority, "the critical pod's priority");
-    const ordinaryStopFirst = [first, second].every(
-      (pod) => isAbout(pod.signalMs() ?? Infinity, hookSeconds) && pod.exit().ms <= (critical.signalMs() ?? -Infinity),
+    const areAtOnce = isAbout(sigtermMs(first) - sigtermMs(second), 0);
+    const areHookedAndFirst = [first, second].every(
+      (pod) => sigtermMs(pod) >= hookSeconds * 1000 && pod.exit().ms <= sigtermMs(critical),
     );
+    const isInTheEnd = !isWellBefore(sigtermMs(critical), windows.ordinary * 1000);
     return {
-      holds: ordinaryStopFirst && critical.exit().ms < (windows.ordinary + windows.critical) * 1000,
+      holds: areAtOnce && areHookedAndFirst && isInTheEnd,
       evidence:
         `Of two ordinary pods with a hook of ${hookSeconds} s, one ${signalInWords(first)} and ${exitInWords(first)}, and the other ` +
         `${signalInWords(second)} and ${exitInWords(second)}. A pod of priority ${priority.toLocaleString("en")} ${signalInWords(critical)}; ` +

@@ -17,23 +17,19 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
-    const stamped = known(
-      pod.states.find(({ deleting }) => deleting),
-      "the deleted pod",
-    );
-    const deadlineMs = Date.parse(known(stamped.deadline, "its deletionTimestamp")) - pod.zeroMs();
+    const { phase, isGone, deadlineMs } = pod.stamp();
     const last = known(
       pod.states.find(({ gone }) => gone),
       "the pod going",
     );
     return {
       holds:
-        !stamped.gone &&
-        stamped.phase === "Running" &&
+        !isGone &&
+        phase === "Running" &&
         isAbout(deadlineMs, graceSeconds) &&
         ["Succeeded", "Failed"].includes(last.phase ?? ""),
       evidence:
-        `With a grace period of ${graceSeconds} s, the delete set deletionTimestamp ${seconds(deadlineMs)} ahead and left the phase ${stamped.phase}. ` +
+        `With a grace period of ${graceSeconds} s, the delete set deletionTimestamp ${seconds(deadlineMs)} ahead and left the phase ${phase}. ` +
         `The object went at ${seconds(last.atMs - pod.zeroMs())}, in phase ${last.phase}.`,
     };
   },

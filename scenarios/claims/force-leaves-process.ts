@@ -1,4 +1,4 @@
-import { exitInWords, known, NotChecked, seconds, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+import { exitInWords, known, provided, seconds, STUBBORN, type Claim } from "../../harness/claims/kit.js";
 
 export default {
   id: "force-leaves-process",
@@ -21,7 +21,7 @@ export default {
     if (old.exit().ms <= goneMs) return { holds: false, evidence: outlived };
     const listeningMs = known(next.listeningAtMs, "the replacement starting") - old.zeroMs();
     const both = `${outlived} The new ${next.name} was listening from ${seconds(listeningMs)}.`;
-    if (listeningMs >= old.exit().ms) throw new NotChecked(`${both} It was too slow to show the two side by side.`);
+    provided(listeningMs < old.exit().ms, `${both} It was too slow to show the two side by side.`);
     return { holds: next.name === old.name, evidence: both };
   },
 } satisfies Claim;

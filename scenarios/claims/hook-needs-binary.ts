@@ -1,4 +1,4 @@
-import { isAbout, known, signalInWords, type Claim } from "../../harness/claims/kit.js";
+import { isWellBefore, provided, signalInWords, sigtermMs, type Claim } from "../../harness/claims/kit.js";
 
 const hookSeconds = 6;
 
@@ -20,13 +20,12 @@ export default {
 
   check(seen) {
     const [exec, native] = [seen.pod("exec"), seen.pod("native")];
-    known(
-      exec.events.find(({ reason }) => reason === "Killing"),
-      "the kubelet's events",
-    );
+    const wasDelayed = !isWellBefore(sigtermMs(exec), hookSeconds * 1000);
     const hasFailed = exec.events.some(({ reason }) => reason === "FailedPreStopHook");
+    // The kubelet may drop an event, so the lack of one proves nothing.
+    provided(hasFailed || wasDelayed, "SIGTERM came early, but no event shows that the hook failed.");
     return {
-      holds: hasFailed && isAbout(exec.signalMs() ?? Infinity, 0),
+      holds: !wasDelayed,
       evidence:
         `With \`sleep ${hookSeconds}\` as its hook, the server ${signalInWords(exec)}, and there was ${hasFailed ? "a" : "no"} FailedPreStopHook event. ` +
         `With the native sleep action, it ${signalInWords(native)}.`,

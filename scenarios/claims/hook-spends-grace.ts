@@ -1,4 +1,4 @@
-import { exitInWords, isAbout, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+import { exitInWords, isAbout, provided, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
 
 const [hookSeconds, graceSeconds] = [5, 10];
 
@@ -20,6 +20,7 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
+    provided(!pod.events.some(({ reason }) => reason === "FailedPreStopHook"), "The hook failed, so it took no time.");
     return {
       holds: isAbout(pod.signalMs() ?? Infinity, hookSeconds) && isAbout(pod.exit().ms, graceSeconds),
       evidence: `With a hook of ${hookSeconds} s and a grace period of ${graceSeconds} s, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,

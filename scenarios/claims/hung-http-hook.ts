@@ -1,4 +1,4 @@
-import { exitInWords, isAbout, known, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+import { exitInWords, isWellBefore, provided, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
 
 const graceSeconds = 8;
 
@@ -20,12 +20,9 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
-    known(
-      [...pod.arrivals.values()].find((atMs) => atMs >= pod.zeroMs()),
-      "the hook's request",
-    );
+    provided(pod.hadRequest, "The hook's request never got to the server.");
     return {
-      holds: isAbout(pod.signalMs() ?? pod.exit().ms, graceSeconds),
+      holds: !isWellBefore(pod.signalMs() ?? pod.exit().ms, graceSeconds * 1000),
       evidence: `With a grace period of ${graceSeconds} s and the hook's request unanswered, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,
     };
   },

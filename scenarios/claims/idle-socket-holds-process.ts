@@ -1,10 +1,12 @@
 import {
   exitInWords,
+  isWellBefore,
   known,
-  NotChecked,
+  provided,
   seconds,
-  SIGKILL_EXIT_CODE,
   signalInWords,
+  sigtermMs,
+  wasKilled,
   type Claim,
 } from "../../harness/claims/kit.js";
 
@@ -18,27 +20,30 @@ export default {
   needs: "namespace",
 
   async steps(lab) {
-    const pod = await lab.startPod("app", {
-      graceSeconds,
-      container: { env: [{ name: "ON_SIGNAL", value: "bare-close" }] },
-    });
-    await lab.send(pod, { seconds: 0, keepOpen: true });
-    await lab.delete(pod);
-    await lab.untilGone(pod);
+    const pods = await Promise.all([
+      lab.startPod("bare", { graceSeconds, container: { env: [{ name: "ON_SIGNAL", value: "bare-close" }] } }),
+      lab.startPod("closes-idle", { graceSeconds, onSignal: "close" }),
+    ]);
+    for (const pod of pods) {
+      await lab.send(pod, { seconds: 0, keepOpen: true });
+      await lab.delete(pod);
+    }
+    await lab.untilGone(...pods);
   },
 
   check(seen) {
-    const pod = seen.pod("app");
-    const { error, endMs, closedMs } = pod.request();
+    const [bare, closesIdle] = [seen.pod("bare"), seen.pod("closes-idle")];
+    const { error, endMs, closedMs } = bare.request();
     const openUntilMs = known(closedMs, "the end of the idle connection");
-    if (error || endMs > 0 || openUntilMs < 0)
-      throw new NotChecked("The connection was not open and idle when the pod was deleted.");
-    known(pod.signalMs() ?? undefined, "SIGTERM");
+    provided(
+      !error && endMs < sigtermMs(bare) && openUntilMs >= 0,
+      "The connection was not open and idle when the pod was deleted.",
+    );
     return {
-      holds: pod.exit().code === SIGKILL_EXIT_CODE,
+      holds: wasKilled(bare) && !isWellBefore(openUntilMs, bare.exit().ms) && !wasKilled(closesIdle),
       evidence:
-        `The server ${signalInWords(pod)} and called only close(). The idle connection ended at ${seconds(openUntilMs)}, ` +
-        `and the server ${exitInWords(pod)}, of a grace period of ${graceSeconds} s.`,
+        `The server ${signalInWords(bare)} and called only close(). The idle connection ended at ${seconds(openUntilMs)}, ` +
+        `and the server ${exitInWords(bare)}, of a grace period of ${graceSeconds} s. With closeIdleConnections() it ${exitInWords(closesIdle)}.`,
     };
   },
 } satisfies Claim;

@@ -21,7 +21,7 @@ export default {
 
   check(seen) {
     const beganAtMs = seen.node.actedAtMs("poweroff");
-    const states = seen.node.states.filter(({ atMs }) => atMs >= beganAtMs);
+    const states = seen.node.states().filter(({ atMs }) => atMs >= beganAtMs);
     const unknown = known(
       states.find(({ status }) => status === "Unknown"),
       "the node turning Unknown",

@@ -1,6 +1,18 @@
-import { exitInWords, known, seconds, signalInWords, type Claim } from "../../harness/claims/kit.js";
+import {
+  exitInWords,
+  isWellBefore,
+  provided,
+  requestInFlight,
+  seconds,
+  signalInWords,
+  sigtermMs,
+  wasKilled,
+  type Claim,
+} from "../../harness/claims/kit.js";
 
-const requestSeconds = 12;
+const [requestSeconds, graceSeconds] = [12, 30];
+// Time for several probes to fail, and for the kill that would follow.
+const EXPOSED_MS = 6000;
 
 export default {
   id: "liveness-kills-drain",
@@ -13,7 +25,7 @@ export default {
     const pod = await lab.startPod("app", {
       // It stops listening on SIGTERM, so every probe from then on is refused.
       onSignal: "close",
-      graceSeconds: 30,
+      graceSeconds,
       container: {
         startupProbe: { httpGet, periodSeconds: 1, failureThreshold: 120 },
         // Otherwise a kill for liveness would come with the same 30 s, and look like none.
@@ -33,10 +45,12 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
-    known(pod.signalMs() ?? undefined, "SIGTERM");
-    const { error, endMs } = pod.request();
+    const { error, endMs } = requestInFlight(pod);
+    const wasKilledEarly = wasKilled(pod) && isWellBefore(pod.exit().ms, graceSeconds * 1000);
+    const holds = wasKilledEarly && error !== undefined;
+    provided(holds || endMs - sigtermMs(pod) >= EXPOSED_MS, "The drain was over before the probe could have ended it.");
     return {
-      holds: error !== undefined && pod.exit().code !== 0,
+      holds,
       evidence:
         `With a probe every second and a threshold of 1, the server ${signalInWords(pod)} and stopped listening. ` +
         `Its last request ${error ? `failed with ${error}` : "was answered"} at ${seconds(endMs)}, and it ${exitInWords(pod)}.`,

@@ -1,4 +1,4 @@
-import { exitInWords, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+import { exitInWords, isWellBefore, provided, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
 
 const [hookSeconds, graceSeconds] = [60, 5];
 
@@ -20,6 +20,8 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
+    const hookEndedMs = pod.signalMs() ?? pod.exit().ms;
+    provided(!isWellBefore(hookEndedMs, graceSeconds * 1000), "The hook did not last as long as the grace period.");
     return {
       holds: pod.signalMs() === null,
       evidence: `With a hook of ${hookSeconds} s and a grace period of ${graceSeconds} s, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,

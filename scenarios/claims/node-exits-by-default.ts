@@ -1,4 +1,4 @@
-import { exitInWords, SIGKILL_EXIT_CODE, type Claim } from "../../harness/claims/kit.js";
+import { exitInWords, wasKilled, type Claim } from "../../harness/claims/kit.js";
 
 const graceSeconds = 6;
 
@@ -20,7 +20,7 @@ export default {
   check(seen) {
     const [pid1, underInit] = [seen.pod("pid1"), seen.pod("under-init")];
     return {
-      holds: [pid1, underInit].every((pod) => pod.exit().code !== SIGKILL_EXIT_CODE),
+      holds: !wasKilled(pid1) && !wasKilled(underInit),
       evidence: `With a grace period of ${graceSeconds} s, Node as PID 1 ${exitInWords(pid1)}. Under an init it ${exitInWords(underInit)}.`,
     };
   },

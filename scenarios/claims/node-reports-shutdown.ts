@@ -20,9 +20,9 @@ export default {
   check(seen) {
     windowsOf(seen);
     const [beganAtMs, offAtMs] = [seen.node.actedAtMs("poweroff"), seen.node.actedAtMs("off")];
-    const notReady = seen.node.states.find(
-      ({ status, atMs }) => status === "False" && atMs >= beganAtMs && atMs <= offAtMs,
-    );
+    const notReady = seen.node
+      .states()
+      .find(({ status, atMs }) => status === "False" && atMs >= beganAtMs && atMs <= offAtMs);
     if (!notReady) return { holds: false, evidence: "The node went off without having turned NotReady." };
     const { states } = seen.pod("tolerant");
     const fate = known(

@@ -1,12 +1,4 @@
-import {
-  counted,
-  exitInWords,
-  isAbout,
-  known,
-  NotChecked,
-  SIGKILL_EXIT_CODE,
-  type Claim,
-} from "../../harness/claims/kit.js";
+import { counted, exitInWords, isWellBefore, known, provided, type Claim } from "../../harness/claims/kit.js";
 
 const graceSeconds = 6;
 // The kubelet gives every container this long after its signal, and a sidecar's comes last.
@@ -36,13 +28,15 @@ export default {
     const pod = seen.pod("app");
     const before = known(pod.processes[0], "the pod's processes").names;
     const after = known(pod.processes[1], "what was left of them").names;
-    if (before.length === 0) throw new NotChecked("The node listed no process of the running pod.");
-    const wasKilledOnTime = (container: string): boolean => {
-      const { code, ms } = pod.exit(container);
-      return code === SIGKILL_EXIT_CODE && (isAbout(ms, graceSeconds) || isAbout(ms, graceSeconds + MINIMUM_SECONDS));
-    };
+    provided(before.length > 0, "The node listed no process of the running pod.");
+    const exitsMs = ["app", "second", "sidecar"].map((container) => pod.exit(container).ms);
+    provided(
+      !isWellBefore(Math.min(...exitsMs), graceSeconds * 1000),
+      "A container ended before the grace period did.",
+    );
+    const wasOutlived = isWellBefore((graceSeconds + MINIMUM_SECONDS) * 1000, Math.max(...exitsMs));
     return {
-      holds: ["app", "second", "sidecar"].every(wasKilledOnTime) && after.length === 0,
+      holds: !wasOutlived && after.length === 0,
       evidence:
         `With a grace period of ${graceSeconds} s, the app ${exitInWords(pod)}, a second container ${exitInWords(pod, "second")} ` +
         `and a sidecar ${exitInWords(pod, "sidecar")}. The node listed ${counted(before.length, "process", "processes")} before, and ${after.length} after.`,

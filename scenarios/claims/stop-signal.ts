@@ -24,10 +24,10 @@ export default {
 
   check(seen) {
     const pod = seen.pod("nginx");
-    const signals = pod.output.flatMap((line) => /signal \d+ \((SIG\w+)\) received/.exec(line)?.[1] ?? []);
-    const first = known(signals[0], "a signal in nginx's log");
+    const signals = pod.output().flatMap((line) => /signal \d+ \((SIGQUIT|SIGTERM)\) received/.exec(line)?.[1] ?? []);
+    const first = known(signals[0], "a signal to stop in nginx's log");
     return {
-      holds: first === "SIGQUIT" && !signals.includes("SIGTERM"),
+      holds: !signals.includes("SIGTERM"),
       evidence: `Under STOPSIGNAL SIGQUIT, nginx logged ${first} and ${signals.slice(1).includes("SIGTERM") ? "then" : "no later"} SIGTERM. It ${exitInWords(pod)}.`,
     };
   },

@@ -1,4 +1,4 @@
-import { counted, exitInWords, known, seconds, type Claim } from "../../harness/claims/kit.js";
+import { exitInWords, known, provided, seconds, type Claim } from "../../harness/claims/kit.js";
 
 const graceSeconds = 2;
 
@@ -24,11 +24,15 @@ export default {
     const goneMs = known(pod.goneMs() ?? undefined, "the pod going");
     if (goneMs < listedMs)
       return { holds: false, evidence: `The object went at ${seconds(goneMs)}, with its finalizer still set.` };
+    provided(
+      pod.exit().ms < listedMs && names.length === 0,
+      "The pod still had processes when its finalizer was removed.",
+    );
     const phase = pod.states.findLast((state) => state.atMs <= atMs)?.phase;
     return {
-      holds: pod.exit().ms < listedMs && names.length === 0,
+      holds: true,
       evidence:
-        `The container ${exitInWords(pod)}. At ${seconds(listedMs)} the object was still there, in phase ${phase}, with ${counted(names.length, "process", "processes")} on the node. ` +
+        `The container ${exitInWords(pod)}. At ${seconds(listedMs)} the object was still there, in phase ${phase}, with no process on the node. ` +
         `It went ${seconds(goneMs + pod.zeroMs() - seen.mark("remove-finalizer").atMs)} after the finalizer was removed.`,
     };
   },

@@ -17,8 +17,7 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
-    const deadline = known(pod.states.find(({ deleting }) => deleting)?.deadline, "the pod's deletionTimestamp");
-    const deadlineMs = Date.parse(deadline) - pod.zeroMs();
+    const { deadlineMs } = pod.stamp();
     const { error, endMs } = pod.request();
     const goneMs = known(pod.goneMs() ?? undefined, "the pod going");
     return {

@@ -1,4 +1,4 @@
-import { known, seconds, type Claim } from "../../harness/claims/kit.js";
+import { known, provided, seconds, type Claim } from "../../harness/claims/kit.js";
 
 const graceSeconds = 5;
 
@@ -23,6 +23,7 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
+    provided(seen.node.actedAtMs("off") <= pod.zeroMs(), "The node was still on when the pod was deleted.");
     const taintedMs = seen.node.actedAtMs("out-of-service") - pod.zeroMs();
     const goneMs = known(pod.goneMs() ?? undefined, "the pod going");
     if (goneMs < taintedMs)

@@ -1,12 +1,11 @@
-import { known, seconds, type Claim } from "../../harness/claims/kit.js";
+import { known, provided, seconds, type Claim } from "../../harness/claims/kit.js";
 
 // The kubelet gives a call to the runtime two minutes, on top of the grace period.
 const PATIENCE_SECONDS = 150;
 
 export default {
   id: "stuck-on-runtime",
-  statement:
-    "While the container runtime does not answer, a deleted pod stays, and the kubelet keeps trying and records FailedKillPod.",
+  statement: "While the container runtime does not answer, a deleted pod stays, and the kubelet records FailedKillPod.",
   expected: "any",
   needs: "node",
 
@@ -25,6 +24,10 @@ export default {
 
   check(seen) {
     const pod = seen.pod("app");
+    provided(
+      !pod.states.some(({ containers }) => containers.some(({ exit }) => exit?.code === 0)),
+      "The runtime delivered the signal and reported the exit, so it was not frozen.",
+    );
     const goneMs = pod.goneMs();
     if (goneMs !== null)
       return {

@@ -1,10 +1,20 @@
-import { exitInWords, seconds, type Claim, type Pod, type PodStory } from "../../harness/claims/kit.js";
+import {
+  exitInWords,
+  isWellBefore,
+  provided,
+  requestInFlight,
+  seconds,
+  wasKilled,
+  type Claim,
+  type Pod,
+  type PodStory,
+} from "../../harness/claims/kit.js";
 
 const [hookSeconds, drainSeconds] = [3, 8];
 const [enough, tooShort] = [hookSeconds + drainSeconds + 2, drainSeconds - 1];
 
 function fateOf(pod: PodStory): string {
-  const { error, endMs } = pod.request();
+  const { error, endMs } = requestInFlight(pod);
   return `${error ? `failed with ${error}` : "was answered"} at ${seconds(endMs)}`;
 }
 
@@ -28,8 +38,10 @@ export default {
 
   check(seen) {
     const [roomy, tight] = [seen.pod("enough"), seen.pod("too-short")];
+    const { error, endMs } = requestInFlight(tight);
+    provided(!isWellBefore(endMs, tooShort * 1000), "The request ended before the short grace period did.");
     return {
-      holds: roomy.request().error === undefined && tight.request().error !== undefined,
+      holds: requestInFlight(roomy).error === undefined && error !== undefined && wasKilled(tight),
       evidence:
         `With a hook of ${hookSeconds} s and up to ${drainSeconds} s of a request still to go after it, that request ${fateOf(roomy)} ` +
         `under a grace period of ${enough} s. Under one of ${tooShort} s it ${fateOf(tight)}, and the server ${exitInWords(tight)}.`,

@@ -1,4 +1,13 @@
-import { counted, known, NotChecked, seconds, type Claim, type Pod } from "../../harness/claims/kit.js";
+import {
+  counted,
+  isAbout,
+  known,
+  provided,
+  seconds,
+  sigtermMs,
+  type Claim,
+  type Pod,
+} from "../../harness/claims/kit.js";
 
 export default {
   id: "two-tracks",
@@ -22,24 +31,26 @@ export default {
   check(seen) {
     const pods = [seen.pod("first"), seen.pod("second")];
     const withdrawals = pods.map((pod) =>
+      // A later state may rightly show that the pod has stopped serving.
       known(
-        pod.endpoints.find(({ ready, atMs }) => !ready && atMs >= pod.zeroMs()),
-        "an endpoint's withdrawal",
+        pod.endpoints.find(({ ready, atMs }) => !ready && isAbout(atMs - pod.zeroMs(), 0)),
+        "an endpoint's withdrawal just after the delete",
       ),
     );
     const lateByMs = pods.flatMap((pod) => {
-      const signalAtMs = pod.zeroMs() + known(pod.signalMs() ?? undefined, "SIGTERM");
-      return seen.traffic
+      const signalAtMs = pod.zeroMs() + sigtermMs(pod);
+      return seen
+        .traffic()
         .filter((request) => request.pod === pod.uid && request.startMs > signalAtMs)
         .map(({ startMs }) => startMs - signalAtMs);
     });
     if (!withdrawals.every(({ terminating, serving }) => terminating && serving)) {
       return { holds: false, evidence: "An endpoint stopped being ready without being both terminating and serving." };
     }
-    if (lateByMs.length === 0)
-      throw new NotChecked(
-        "The routes went before SIGTERM came, which does not show that the kubelet waited for them.",
-      );
+    provided(
+      lateByMs.length > 0,
+      "The routes went before SIGTERM came, which does not show that the kubelet waited for them.",
+    );
     return {
       holds: true,
       evidence:
