@@ -1,9 +1,27 @@
-import type { Recorded } from "../record/entries.js";
+import type { NodeAction, Recorded } from "../record/entries.js";
+import { stepsOf, type Step } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
 import { doubtsAboutPods, doubtsAboutRepeat, RUN_AGAIN } from "./doubts.js";
 import type { Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
 import { counted } from "../quantities.js";
+
+const NODE_ACTIONS: Partial<Record<Step, NodeAction[]>> = {
+  drain: ["cordon"],
+  poweroff: ["poweroff", "off"],
+  "power-cut": ["power-cut", "off"],
+};
+
+/** A step after a drain stops no pod, so the pods cannot show that it took place. */
+function doubtsAboutSteps({ disruption }: Trial, { repeat, steps, settlement }: Repeat, round: RoundFacts): string[] {
+  if (settlement?.outcome !== "settled") return [];
+  const tookPlace = (step: Step): boolean =>
+    steps.includes(step) &&
+    (NODE_ACTIONS[step] ?? []).every((action) => round.nodeActedAtMs(repeat, action) !== undefined);
+  return stepsOf(disruption)
+    .filter((step) => !tookPlace(step))
+    .map((step) => `The record has a gap: nothing shows that the ${step} of repeat ${repeat} took place. ${RUN_AGAIN}`);
+}
 
 /** Why a trial cannot be said to have run from its start to its end, and been seen to. */
 export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: RoundFacts, repeats: Repeat[]): string[] {
@@ -12,7 +30,11 @@ export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: Ro
   // An unfinished trial's last repeat lacks all sorts of things, for one reason.
   const doubts = repeats
     .filter(({ isWhole }) => isDone || isWhole)
-    .flatMap((facts) => [...doubtsAboutRepeat(facts), ...doubtsAboutPods(facts.terminations, mayHaveHook)]);
+    .flatMap((facts) => [
+      ...doubtsAboutSteps(trial, facts, round),
+      ...doubtsAboutRepeat(facts),
+      ...doubtsAboutPods(facts.terminations, mayHaveHook),
+    ]);
   const because = (otherwise: string): string[] => [
     ...doubts,
     ...(round.gaps.length > 0 ? round.gaps.map(({ detail }) => detail) : [`${otherwise} ${RUN_AGAIN}`]),

@@ -24,7 +24,8 @@ export function recoveriesOf({ harness, kubernetes }: Recorded, repeats: Repeat[
       ({ pod }) => kubernetes.find((entry) => entry.type === "pod" && entry.pod === pod && entry.gone)?.atMs,
     );
     const lastFailure = requests.findLast(({ error }) => error !== undefined);
-    const becameClean = settlement?.outcome === "settled" && lastFailure !== requests.at(-1);
+    const lastOfStreams = [...new Map(requests.map((request) => [request.stream, request])).values()];
+    const becameClean = settlement?.outcome === "settled" && lastOfStreams.every(({ error }) => error === undefined);
     return {
       repeat,
       node,

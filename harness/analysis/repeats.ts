@@ -1,6 +1,6 @@
 import type { Recorded, Settlement } from "../record/entries.js";
-import type { Step } from "../scenario/disruptions.js";
-import type { Stream } from "../scenario/trial.js";
+import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
+import type { Stream, Trial } from "../scenario/trial.js";
 import type { Span } from "./overload.js";
 import { isCounted, type Request } from "./requests.js";
 import { groupBy } from "./tally.js";
@@ -20,10 +20,12 @@ export interface Repeat extends Span {
   /** The failures after a clean baseline. After any other, they prove nothing. */
   losses: Request[];
   victims: string[];
+  /** Those that were injected. */
+  steps: Step[];
   /** The steps of a chain that found no pod to stop, other than because a drain had emptied the node. */
   idleSteps: Step[];
   terminations: Termination[];
-  /** Of the last step that ended. */
+  /** Of the step that ended the repeat. Undefined unless a step did not settle, or all of them did. */
   settlement: Settlement | undefined;
   /** Every request that the probe says it sent is in the record, with its end. */
   isWhole: boolean;
@@ -42,7 +44,7 @@ export function repeatsOf(
   recorded: Recorded,
   allRequests: Request[],
   terminations: Termination[],
-  streams: Stream[],
+  { disruption, traffic: { streams } }: Trial,
 ): Repeat[] {
   const phases = recorded.probe.filter((entry) => entry.type === "phase");
   const whole = wholeRepeatsOf(recorded, allRequests);
@@ -52,6 +54,8 @@ export function repeatsOf(
     .map(({ repeat, atMs: fromMs }) => {
       const harness = recorded.harness.filter((entry) => entry.repeat === repeat);
       const injections = harness.filter((entry) => entry.type === "injected");
+      const steps = injections.map(({ step = "rollout" }) => step);
+      const settlements = harness.filter((entry) => entry.type === "settlement");
       const disruptedAtMs =
         phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
       const requests = countedByRepeat.get(repeat) ?? [];
@@ -74,14 +78,13 @@ export function repeatsOf(
         silentStreams: streams.filter((_, index) => !answered.has(index) || !disrupted.has(index)),
         losses: isClean ? failures : [],
         victims: injections.flatMap(({ victims }) => victims),
-        idleSteps: injections
-          .filter(
-            ({ victims }, index) =>
-              victims.length === 0 && !(index > 0 && injections.slice(0, index).some(({ step }) => step === "drain")),
-          )
-          .map(({ step = "rollout" }) => step),
+        steps,
+        idleSteps: steps.filter(
+          (step, index) => injections[index]?.victims.length === 0 && !(stopsNode(step) && steps.includes("drain")),
+        ),
         terminations: terminations.filter((termination) => termination.repeat === repeat),
-        settlement: harness.findLast((entry) => entry.type === "settlement"),
+        settlement:
+          settlements.find(({ outcome }) => outcome !== "settled") ?? settlements[stepsOf(disruption).length - 1],
         isWhole: whole.has(repeat),
       };
     });

@@ -2,6 +2,7 @@ import { mkdtemp, readFile, rm, truncate } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { CLAIMS } from "../claims/table.js";
 import type { RunFile } from "../record/run-file.js";
 import { createRecordWriter } from "../record/writer.js";
 import { judgeRun } from "./run.js";
@@ -54,8 +55,20 @@ test("judges a stored run", async () => {
     startedAt: "1970-01-01T00:00:00.000Z",
     durationMs: 60_000,
     cluster: null,
-    rounds: [{ round: 1, trials: 1, requestsPerSecond: 3, worstProbeDelayMs: 40, worstControlDelayMs: 200 }],
+    rounds: [{ round: 1, trials: 1, claims: 0, requestsPerSecond: 3, worstProbeDelayMs: 40, worstControlDelayMs: 200 }],
     trials: [{ ...judge(written), round: 1 }],
+    claims: [],
+  });
+});
+
+test.each([
+  ["never got a round", CLAIMS[0].id, "The run ended before this claim did."],
+  ["this version does not know", "from-the-future", "This version of drainlab has no such claim."],
+])("a claim that %s is not checked, and no success", async (_, id, evidence) => {
+  store(record(), { claims: [id] });
+  expect(await judgeRun(folder)).toMatchObject({
+    exitCode: 3,
+    claims: [{ id, round: null, holds: null, evidence, outcome: "inconclusive" }],
   });
 });
 

@@ -9,6 +9,12 @@ import { judgeTrial } from "./trial.js";
 
 const NOTHING: Recorded = { harness: [], kubernetes: [], probe: [], nginx: [], app: [] };
 
+/** Left out, a claim that another version recorded would count as a success. */
+function unknownClaim(id: string): ClaimResult {
+  const evidence = "This version of drainlab has no such claim.";
+  return { id, statement: id, round: null, holds: null, evidence, expected: "any", outcome: "inconclusive" };
+}
+
 /** Judges a stored run. It needs nothing but the record, and holds one trial of that at a time. */
 export async function judgeRun(recordFolder: string): Promise<RunResult> {
   const run = await readRun(recordFolder);
@@ -43,10 +49,13 @@ export async function judgeRun(recordFolder: string): Promise<RunResult> {
   const trials = run.trials.map(
     (trial) => judged.get(trial.id) ?? { ...judgeTrial(trial, NOTHING, roundFactsOf(NOTHING, [])), round: null },
   );
-  const claims = ownClaims.map(
-    (claim) =>
-      checked.get(claim.id) ?? { ...judgeClaim(claim, NOTHING, NOTHING, roundFactsOf(NOTHING, [])), round: null },
-  );
+  const claims = [
+    ...ownClaims.map(
+      (claim) =>
+        checked.get(claim.id) ?? { ...judgeClaim(claim, NOTHING, NOTHING, roundFactsOf(NOTHING, [])), round: null },
+    ),
+    ...(run.claims ?? []).filter((id) => !ownClaims.some((claim) => claim.id === id)).map(unknownClaim),
+  ];
   return {
     formatVersion: 1,
     complete: run.ending?.kind === "finished",

@@ -1,4 +1,4 @@
-import type { ContainerState, HarnessEntry, KubernetesEntry, Recorded, Stamped } from "../record/entries.js";
+import type { ContainerState, HarnessEntry, KubernetesEntry, Recorded, Stamp, Stamped } from "../record/entries.js";
 import { stopsNode, type Step } from "../scenario/disruptions.js";
 import type { Span } from "./overload.js";
 import { readPodLog, type PodLog } from "./pod-log.js";
@@ -7,9 +7,15 @@ import type { RoundFacts } from "./round.js";
 import { groupBy } from "./tally.js";
 
 const JUST_BEFORE_MS = 5000;
+// A node's last news can reach us after it is off. It is never brought back this soon.
+const LAST_NEWS_MS = 2000;
+const CRITICAL_PRIORITY = 2_000_000_000;
+const SIGKILL_EXIT_CODE = 137;
 
 /** `atMs` is known where the runtime reported the exit. */
 export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & { atMs?: number };
+
+export const isKill = ({ code }: Exit): boolean => code === SIGKILL_EXIT_CODE;
 
 type PodState = Stamped<KubernetesEntry & { type: "pod" }>;
 type Injection = Stamped<HarnessEntry & { type: "injected" }>;
@@ -21,6 +27,8 @@ export interface Termination extends Span, PodLog {
   repeat: number;
   step: Step;
   graceSeconds: number | undefined;
+  /** When its grace period began. In a node shutdown, a critical pod's waits for the other pods. */
+  graceFromMs: number;
   /** Its object went, or its node went off. */
   gone: boolean;
   /** How its containers ended. Undefined unless all of them were seen to. */
@@ -63,15 +71,19 @@ export function terminationsOf(
     const { repeat, step = "rollout" } = injection;
     const course = courseOf(statesByPod.get(pod) ?? [], injection, round);
     if (!course) return [];
-    const { last, gone } = course;
+    const { last, gone, newsUntilMs } = course;
     const offsetMs = round.clockOffsetsMs.get(repeat) ?? 0;
     const fromMs = course.fromMs + offsetMs;
-    const exits = exitsOf(last.containers, runtimeExitsByPod.get(pod) ?? []);
+    // A container can also stop before the disruption, and again when its node is back.
+    const isOfThisStop = ({ atMs }: Stamp): boolean => atMs >= injection.atMs && atMs <= newsUntilMs;
+    const exits = exitsOf(last.containers, (runtimeExitsByPod.get(pod) ?? []).filter(isOfThisStop));
     const withdrawal = endpointLists.find(
       ({ atMs, endpoints }) =>
         atMs >= injection.atMs && !endpoints.some((endpoint) => endpoint.pod === pod && endpoint.ready),
     );
-    const events = eventsByPod.get(pod) ?? [];
+    const events = (eventsByPod.get(pod) ?? []).filter(({ atMs }) => atMs <= newsUntilMs);
+    const killing = events.filter(isOfThisStop).find(({ reason }) => reason === "Killing");
+    const waitedItsTurn = step === "poweroff" && (last.priority ?? 0) >= CRITICAL_PRIORITY;
     const hookFailure = events.find(({ reason }) => reason === "FailedPreStopHook");
     const own = requestsByPod.get(pod) ?? [];
     const counted = own.filter(isCounted);
@@ -81,10 +93,11 @@ export function terminationsOf(
       // After a force delete, the process outlives its object.
       toMs: Math.max(course.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
       graceSeconds: last.graceSeconds,
+      graceFromMs: waitedItsTurn && killing ? killing.atMs + offsetMs : fromMs,
       withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
       requests: counted,
       reached: counted.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= fromMs - JUST_BEFORE_MS),
-      hasEvents: hookFailure !== undefined || events.some(({ reason }) => reason === "Killing"),
+      hasEvents: hookFailure !== undefined || killing !== undefined,
       hookFailedAtMs: hookFailure && hookFailure.atMs + offsetMs,
       ...readPodLog(logsByPod.get(pod) ?? [], own, end),
     };
@@ -100,17 +113,19 @@ function courseOf(
   states: PodState[],
   { repeat, step = "rollout", node }: Injection,
   round: RoundFacts,
-): (Span & { last: PodState; gone: boolean }) | undefined {
+): (Span & { last: PodState; gone: boolean; newsUntilMs: number }) | undefined {
   if (!stopsNode(step)) {
     const stopping = states.filter(({ deleting, gone }) => deleting || gone);
     const [first, last] = [stopping[0], stopping.at(-1)];
-    return first && last && { fromMs: first.atMs, toMs: last.atMs, last, gone: last.gone };
+    return first && last && { fromMs: first.atMs, toMs: last.atMs, last, gone: last.gone, newsUntilMs: Infinity };
   }
   const [fromMs, offMs] = [round.nodeActedAtMs(repeat, step), round.nodeActedAtMs(repeat, "off")];
+  if (fromMs === undefined) return undefined;
   // What the node reports once it is back says nothing of how it went.
-  const last = states.findLast(({ atMs }) => atMs <= (offMs ?? Infinity));
-  if (fromMs === undefined || !last || last.node !== node) return undefined;
-  return { fromMs, toMs: offMs ?? fromMs, last, gone: offMs !== undefined };
+  const newsUntilMs = (offMs ?? Infinity) + LAST_NEWS_MS;
+  const last = states.findLast(({ atMs }) => atMs <= newsUntilMs);
+  if (!last || last.node !== node) return undefined;
+  return { fromMs, toMs: offMs ?? fromMs, last, gone: offMs !== undefined, newsUntilMs };
 }
 
 function exitsOf(
@@ -120,8 +135,12 @@ function exitsOf(
   const exits = containers.flatMap(({ name, exit }): Exit | [] => {
     // The kubelet reports 137 for a container that it has lost track of, however that ended.
     const reported = exit?.reason === "ContainerStatusUnknown" ? undefined : exit;
-    const seen = fromRuntime.findLast(({ container }) => container === name);
-    return seen ? { code: seen.code, reason: reported?.reason ?? "", atMs: seen.exitedAtMs } : (reported ?? []);
+    const seen = fromRuntime
+      .filter(({ container }) => container === name)
+      .map(({ code, exitedAtMs }) => ({ code, reason: reported?.reason ?? "", atMs: exitedAtMs }));
+    // A container that is restarted ends more than once, and a clean end does not undo a kill.
+    const ends = reported ? [...seen, reported] : seen;
+    return ends.find(isKill) ?? seen.at(-1) ?? reported ?? [];
   });
   return exits.length > 0 && exits.length === containers.length ? exits : undefined;
 }

@@ -23,7 +23,7 @@ export function judgeTrial(trial: Trial, recorded: Recorded, round: RoundFacts):
   const { streams, rate } = trial.traffic;
   const requests = requestsOf(recorded);
   const terminations = terminationsOf(recorded, requests, round);
-  const repeats = repeatsOf(recorded, requests, terminations, streams);
+  const repeats = repeatsOf(recorded, requests, terminations, trial);
   const counted = repeats.flatMap((repeat) => repeat.requests);
   const spells = spellsOf([...round.overloads, ...probeOverloads([...counted, ...unendedOf(recorded)])]);
 

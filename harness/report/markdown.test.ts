@@ -5,7 +5,7 @@ import { markdownText } from "./markdown-text.js";
 import { renderMarkdown } from "./markdown.js";
 import { plainLine } from "./plain-text.js";
 import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
-import { failing, neverReady, run } from "./testing/results.js";
+import { claim, failing, neverReady, passing, recovery, run } from "./testing/results.js";
 
 interface Node {
   type: string;
@@ -67,23 +67,32 @@ test("the whole report", () => {
     - Started 2026-01-05 10:20 UTC and took 3 min 12 s.
     - Kubernetes v1.34.3, runtime containerd\\://2.2.0, kube-proxy iptables, CNI kindnet.
     - 3 nodes on 2 cores, engine docker, node image kindest/node:v1.34.3.
-    - 1 round of 2 trials side by side, at 230 requests a second.
+    - 1 round of 2 trials side by side, at up to 230 requests a second.
     - At worst the probe was 41 ms behind its schedule, and an undisrupted control pod answered 120 ms late.
     - Trials side by side affect each other's counts. --serial runs each alone.
     "
   `);
 });
 
-test("no text adds or removes markup", async () => {
-  const expected = await markupOf(renderMarkdown(runSaying("harmless")));
+test.each(["rollout", "drain"] as const)("no text adds or removes markup, beside a %s", async (disruption) => {
+  const expected = await markupOf(renderMarkdown(runSaying("harmless", disruption)));
   await fc.assert(
     fc.asyncProperty(awkwardText, async (text) => {
-      const markdown = renderMarkdown(runSaying(text));
+      const markdown = renderMarkdown(runSaying(text, disruption));
       expect(markdown).not.toMatch(/(?!\n)\p{Cc}/u);
       expect(await markupOf(markdown)).toEqual(expected);
     }),
     SEEDED,
   );
+});
+
+test("a matrix has its advice under it, and claims follow the trials", () => {
+  const trials = [passing(), failing({ variant: "graceful", disruption: "poweroff", recoveries: [recovery()] })];
+  const markdown = renderMarkdown(run(trials, { claims: [claim()] }));
+  expect(markdown).toContain("| Variant | Grace | preStop | PID 1 | rollout | poweroff |\n");
+  expect(markdown).toContain("| graceful | 20s | sleep 3 | node | PASS 0/0/0/0 | FAIL 5/3/4/1 |\n");
+  expect(markdown).toMatch(/Drain the node first.*\n\n## Details[^]*\n- Node: off after 15 s[^]*\n## Claims\n/);
+  expect(markdown).toContain("| long-hook-no-sigterm | FALSE | yes |\n\n### long-hook-no-sigterm · FALSE\n\n- Claim: ");
 });
 
 test("escaping loses nothing", () => {

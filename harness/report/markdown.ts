@@ -52,7 +52,10 @@ function claimsBlocks(claims: readonly ClaimResult[]): string[] {
   return [
     "## Claims",
     table(CLAIM_COLUMNS, claims),
-    ...details.flatMap((claim) => [`### ${claim.id} · ${answerInWords(claim)}`, list(claimNotes(claim))]),
+    ...details.flatMap((claim) => [
+      `### ${markdownText(`${claim.id} · ${answerInWords(claim)}`)}`,
+      list(claimNotes(claim)),
+    ]),
   ];
 }
 

@@ -53,7 +53,7 @@ function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
 
 function claimBlock(claim: ClaimResult, paint: Paint): string[] {
   return [
-    `${paint(claim.id, "heading")} · ${paint(answerInWords(claim), OUTCOME_TONES[claim.outcome])}`,
+    `${paint(plainLine(claim.id), "heading")} · ${paint(answerInWords(claim), OUTCOME_TONES[claim.outcome])}`,
     ...claimNotes(claim).flatMap((note) => noteLines(note, "  ")),
   ];
 }
@@ -81,10 +81,20 @@ function streamLines(trial: TrialResult): string[] {
 }
 
 function summaryBlocks(trials: readonly TrialResult[], paint: Paint): string[][] {
-  const { rows, names, settings, results, legend } = summaryOf(trials, PRESTOP_WIDTH);
-  const full = tableLines([...names, ...settings, ...results], rows, paint);
-  const fits = full.every((line) => stringWidth(line) <= WIDTH);
-  return [fits ? full : tableLines([...names, ...results], rows, paint), legend];
+  const { rows, names, settings, results, isMatrix, legend } = summaryOf(trials, PRESTOP_WIDTH);
+  const tableOf = (columns: Column<TrialResult>[]): string[] => tableLines([...names, ...columns], rows, paint);
+  const fits = (columns: Column<TrialResult>[]): boolean =>
+    tableOf(columns).every((line) => stringWidth(line) <= WIDTH);
+  if (fits([...settings, ...results])) return [tableOf([...settings, ...results]), legend];
+
+  // Disruptions that find no room go on in another table.
+  const parts: Column<TrialResult>[][] = [];
+  for (const column of results) {
+    const last = parts.at(-1);
+    if (last && (!isMatrix || fits([...last, column]))) last.push(column);
+    else parts.push([column]);
+  }
+  return [...parts.map(tableOf), legend];
 }
 
 function tableLines<Row>(columns: Column<Row>[], items: readonly Row[], paint: Paint): string[] {

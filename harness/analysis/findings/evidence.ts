@@ -5,8 +5,6 @@ import type { Finding } from "../result.js";
 import type { Exit, Termination } from "../terminations.js";
 import { counted } from "../../quantities.js";
 
-const SIGKILL_EXIT_CODE = 137;
-
 /** What happened in a trial, less whatever an overload could explain. */
 export interface Evidence {
   settings: Settings;
@@ -18,7 +16,6 @@ export interface Evidence {
 
 export type Rule = (evidence: Evidence) => Omit<Finding, "id" | "severity"> | undefined;
 
-export const isKill = ({ code }: Exit): boolean => code === SIGKILL_EXIT_CODE;
 export const isOutOfMemory = ({ reason }: Exit): boolean => reason === "OOMKilled";
 
 export function share(some: Termination[], all: Termination[]): string {

@@ -13,5 +13,5 @@ export function hadGraceRunOut(atMs: number, termination: Termination, settings:
   const graceMs = graceSecondsOf(termination, settings) * 1000;
   // We see a deletion a little after the kubelet does.
   const allowanceMs = Math.min(1000, graceMs / 5);
-  return atMs - termination.fromMs >= graceMs - allowanceMs;
+  return atMs - termination.graceFromMs >= graceMs - allowanceMs;
 }

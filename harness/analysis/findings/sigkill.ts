@@ -1,6 +1,7 @@
 import { seconds } from "../../quantities.js";
 import type { Step } from "../../scenario/disruptions.js";
-import { isKill, isOutOfMemory, share, type Rule } from "./evidence.js";
+import { isKill } from "../terminations.js";
+import { isOutOfMemory, share, type Rule } from "./evidence.js";
 import { graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
 
 const RAISE_GRACE = "Raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
@@ -24,12 +25,13 @@ export const sigkill: Rule = ({ settings, terminations }) => {
   }
   const killedAtMs = example.exits?.find(isKill)?.atMs;
   const early = CUT_SHORT[example.step];
-  if (early && killedAtMs !== undefined && !hadGraceRunOut(killedAtMs, example, settings)) {
-    const when = `after ${seconds(killedAtMs - example.fromMs)} of a grace period of ${graceSecondsOf(example, settings)} s`;
+  const killedByMs = killedAtMs ?? (example.gone ? example.toMs : Infinity);
+  if (early && !hadGraceRunOut(killedByMs, example, settings)) {
+    const when = `${killedAtMs === undefined ? "within" : "after"} ${seconds(killedByMs - example.graceFromMs)} of a grace period of ${graceSecondsOf(example, settings)} s`;
     return { message: `${count} ${when}: ${early.message}.`, fix: early.fix };
   }
   const message = `${count} when the grace period of ${graceSecondsOf(example, settings)} s had run out`;
-  const { signalAtMs, fromMs, logIsWhole } = example;
+  const { signalAtMs, graceFromMs, logIsWhole } = example;
   if (signalAtMs === undefined) {
     const fix = logIsWhole
       ? "Get SIGTERM to the server. A longer grace period only delays the kill."
@@ -38,7 +40,7 @@ export const sigkill: Rule = ({ settings, terminations }) => {
   }
   if (settings.preStop && hadGraceRunOut(signalAtMs, example, settings)) {
     return {
-      message: `${message}: the preStop hook spent it, and SIGTERM came only after ${seconds(signalAtMs - fromMs)}.`,
+      message: `${message}: the preStop hook spent it, and SIGTERM came only after ${seconds(signalAtMs - graceFromMs)}.`,
       fix: SHORTEN_HOOK,
     };
   }

@@ -1,5 +1,5 @@
-import type { Termination } from "../terminations.js";
-import { isKill, isOutOfMemory, share, type Rule } from "./evidence.js";
+import { isKill, type Termination } from "../terminations.js";
+import { isOutOfMemory, share, type Rule } from "./evidence.js";
 
 function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1 }: Termination): boolean {
   if (!exits || !logIsWhole || signalAtMs !== undefined) return false;

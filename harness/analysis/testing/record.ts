@@ -3,11 +3,9 @@ import type { Trial } from "../../scenario/trial.js";
 import { roundFactsOf } from "../round.js";
 import { judgeTrial } from "../trial.js";
 import { writeControl, writeRepeat, type Sheet } from "./repeat.js";
-import { AT, trialOf, type Script } from "./script.js";
+import { AT, timeOf, trialOf, type Script } from "./script.js";
 
 export const SOURCES = ["harness", "kubernetes", "probe", "nginx", "app"] as const;
-
-const REPEAT_MS = 100_000;
 
 /** The record of a round of one trial. */
 export interface Written {
@@ -21,12 +19,10 @@ export type Folder = Exclude<keyof Written, "trial">;
 
 export const empty = (): Recorded => ({ harness: [], kubernetes: [], probe: [], nginx: [], app: [] });
 
-export const timeOf = (repeat: number, atMs: number): number => repeat * REPEAT_MS + atMs;
-
 const numbered = <Entry extends Stamp>(entries: Entry[]): Entry[] =>
   entries.map((entry, index) => ({ ...entry, seq: index + 1 }));
 
-/** Writes out a rollout that loses nothing, but for what `script` changes. */
+/** Writes out a trial that loses nothing, but for what `script` changes. */
 export function record(script: Script = {}): Written {
   const trial = trialOf(script);
   const [own, control, round] = [empty(), empty(), empty()];
@@ -43,7 +39,7 @@ export function record(script: Script = {}): Written {
     const changes = [script, script.second][repeat - 1] ?? {};
     sheetOf(round).add("harness", 0, { type: "clock", offsetMs, roundTripMs: 1 });
     writeControl(sheetOf(control), changes);
-    writeRepeat(sheetOf(own), changes, trial.settings.graceSeconds);
+    writeRepeat(sheetOf(own), sheetOf(round), changes, trial);
     if (repeat < trial.repeat && (changes.settlement?.outcome ?? "settled") === "settled") continue;
     sheetOf(own).add("harness", AT.end, { type: "phase", phase: "done" });
     break;
@@ -77,6 +73,12 @@ export function without<Source extends keyof Sources>(
 
 export function append(written: Written, folder: Folder, source: keyof Sources, entry: object): Written {
   return damage(written, folder, source, (entries) => numbered([...entries, { seq: 0, repeat: 1, atMs: 0, ...entry }]));
+}
+
+/** Adds an entry to the first repeat, in its place in time. */
+export function insert(written: Written, folder: Folder, source: keyof Sources, atMs: number, entry: object): Written {
+  const added = { seq: 0, repeat: 1, atMs: timeOf(1, atMs), ...entry };
+  return damage(written, folder, source, (entries) => numbered([...entries, added].sort((a, b) => a.atMs - b.atMs)));
 }
 
 /** As if the run had been stopped at that moment. */

@@ -1,5 +1,18 @@
-import type { AppEntry, Sources } from "../../record/entries.js";
-import { AT, GOOD_POD, phaseAt, STREAM, type PodScript, type RepeatScript, type RequestScript } from "./script.js";
+import type { AppEntry, NodeAction, Settlement, Sources } from "../../record/entries.js";
+import { needsVictimNode, stepsOf, stopsNode, type Step } from "../../scenario/disruptions.js";
+import type { Trial } from "../../scenario/trial.js";
+import type { Span } from "../overload.js";
+import {
+  AT,
+  GOOD_POD,
+  NODE,
+  phaseAt,
+  timeOf,
+  STREAM,
+  type PodScript,
+  type RepeatScript,
+  type RequestScript,
+} from "./script.js";
 
 /** One repeat of one folder, as it is being written. */
 export interface Sheet {
@@ -53,26 +66,58 @@ function writeLog(sheet: Sheet, name: string, script: PodScript, requests: Reque
     );
 }
 
-function writeStop(sheet: Sheet, name: string, { exits, hookFailedAfterMs }: PodScript, graceSeconds: number): void {
+function writeStop(sheet: Sheet, name: string, script: PodScript, graceSeconds: number, step: Step): void {
+  const { exits, hookFailedAfterMs, priority, killingAfterMs = 0 } = script;
   const pod = uidOf(name, sheet);
-  const state = { type: "pod", pod, name: `app-${pod}`, ready: false, deleting: true, graceSeconds } as const;
-  const running = exits.map((_, index) => ({ name: `container-${index}`, restarts: 0 }));
-  const ended = running.map((container, index) => {
+  const containers = exits.map((_, index) => ({ name: `container-${index}`, restarts: 0 }));
+  const state = { type: "pod", pod, name: `app-${pod}`, node: NODE, graceSeconds, priority, containers } as const;
+  const deleted = { ...state, ready: false, deleting: true };
+  const ended = containers.map((container, index) => {
     const exit = exits[index];
     return exit ? { ...container, exit: { reason: "Error", finishedAt: "", ...exit } } : container;
   });
   const event = (afterMs: number, reason: string): void =>
     sheet.add("kubernetes", AT.deletion + afterMs, { type: "event", object: pod, reason, message: "" });
 
-  sheet.add("kubernetes", AT.deletion, { ...state, gone: false, containers: running });
-  event(0, "Killing");
+  if (stopsNode(step)) {
+    sheet.add("kubernetes", 0, { ...state, ready: true, deleting: false, gone: false });
+    sheet.add("kubernetes", AT.gone, { type: "endpoints", endpoints: [] });
+  } else {
+    sheet.add("kubernetes", AT.deletion, { ...deleted, gone: step === "force-delete" });
+  }
+  if (step === "power-cut") return;
+
+  event(killingAfterMs, "Killing");
   if (hookFailedAfterMs !== null) event(hookFailedAfterMs, "FailedPreStopHook");
-  sheet.add("kubernetes", AT.gone, { ...state, gone: true, containers: ended });
+  if (step === "force-delete" || step === "poweroff") {
+    const exitedAtMs = timeOf(sheet.repeat, AT.gone - 500);
+    for (const [index, exit] of exits.entries()) {
+      const which = { pod, container: `container-${index}` };
+      if (exit)
+        sheet.add("kubernetes", AT.gone - 500, { type: "container-exit", ...which, code: exit.code, exitedAtMs });
+    }
+  } else {
+    sheet.add("kubernetes", AT.gone, { ...deleted, gone: true, containers: ended });
+  }
   sheet.add("harness", AT.gone, { type: "log-ended", pod });
 }
 
-/** Each stream sends a request a second, to `a` and `b` in turn until they are deleted. */
-export function writeRepeat(sheet: Sheet, script: RepeatScript, graceSeconds: number): void {
+/** What a step writes besides its pods' stopping. It acts at `fromMs`, and a node that it stops is off at `toMs`. */
+function writeStep(sheet: Sheet, round: Sheet, step: Step, { fromMs, toMs }: Span, settlement: Settlement): void {
+  const act = (atMs: number, action: NodeAction): void =>
+    round.add("harness", atMs, { type: "node-action", node: NODE, action });
+  if (step === "drain") act(0, "cordon");
+  if (stopsNode(step)) {
+    act(fromMs, step);
+    act(toMs, "off");
+  }
+  sheet.add("harness", stopsNode(step) ? toMs + 3000 : toMs, { type: "settlement", ...settlement });
+}
+
+/** Each stream sends a request a second, to `a` and `b` in turn until they are deleted. A chain's second step finds no pod. */
+export function writeRepeat(sheet: Sheet, round: Sheet, script: RepeatScript, { disruption, settings }: Trial): void {
+  const [step = "rollout", second] = stepsOf(disruption);
+  const { settlement = { outcome: "settled" } } = script;
   const pods = { a: { ...GOOD_POD, ...script.pod }, b: GOOD_POD };
   const steady = SECONDS.flatMap((second) =>
     Object.values(STREAM).map((stream): RequestScript => {
@@ -83,12 +128,22 @@ export function writeRepeat(sheet: Sheet, script: RepeatScript, graceSeconds: nu
   const requests = [...steady, ...(script.requests ?? [])];
 
   writeTraffic(sheet, requests);
-  sheet.add("harness", AT.disruption, { type: "injected", victims: Object.keys(pods).map((pod) => uidOf(pod, sheet)) });
-  for (const [name, pod] of script.pod === null ? [] : Object.entries(pods)) {
-    writeLog(sheet, name, pod, requests);
-    writeStop(sheet, name, pod, graceSeconds);
+  const stopping = Object.entries(pods).slice(0, step === "rollout" ? 2 : 1);
+  const inject = (atMs: number, step: Step, victims: string[]): void =>
+    sheet.add("harness", atMs, { type: "injected", victims, step, node: needsVictimNode(step) ? NODE : undefined });
+  inject(
+    AT.disruption,
+    step,
+    stopping.map(([name]) => uidOf(name, sheet)),
+  );
+  for (const [name, pod] of script.pod === null ? [] : stopping) {
+    writeLog(sheet, name, step === "power-cut" ? { ...pod, signalAfterMs: null, exits: [] } : pod, requests);
+    writeStop(sheet, name, pod, settings.graceSeconds, step);
   }
-  sheet.add("harness", AT.gone, { type: "settlement", ...(script.settlement ?? { outcome: "settled" }) });
+  writeStep(sheet, round, step, { fromMs: AT.deletion, toMs: AT.gone }, settlement);
+  if (!second || settlement.outcome !== "settled") return;
+  inject(AT.gone + 1000, second, []);
+  writeStep(sheet, round, second, { fromMs: AT.gone + 1000, toMs: AT.gone + 2000 }, settlement);
 }
 
 export function writeControl(sheet: Sheet, { control = [] }: RepeatScript): void {

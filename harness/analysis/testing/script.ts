@@ -4,6 +4,12 @@ import type { Settings, Trial } from "../../scenario/trial.js";
 /** When things happen in a repeat, in milliseconds from its start. */
 export const AT = { baseline: 2000, disruption: 5000, deletion: 10_000, gone: 18_000, end: 25_000 };
 
+const REPEAT_MS = 100_000;
+
+export const timeOf = (repeat: number, atMs: number): number => repeat * REPEAT_MS + atMs;
+
+export const NODE = "worker-2";
+
 export const STREAM = { service: 0, ingress: 1 };
 
 export interface RequestScript {
@@ -14,7 +20,7 @@ export interface RequestScript {
   tookMs?: number | null;
   lateMs?: number;
   error?: string;
-  /** The pod that answered it: `a` and `b` are the ones that stop. */
+  /** The pod that answered it. A rollout stops `a` and `b`, and any other disruption only `a`. */
   pod?: "a" | "b" | "new";
 }
 
@@ -26,6 +32,9 @@ export interface PodScript {
   hookFailedAfterMs: number | null;
   /** One for each container. */
   exits: ({ code: number; reason?: string } | null)[];
+  priority?: number;
+  /** From the disruption to the kubelet's `Killing` event, where that is not at once. */
+  killingAfterMs?: number;
   /** The steady streams reach it until then. */
   servesUntilMs: number;
 }
@@ -36,6 +45,7 @@ export interface RepeatScript {
   control?: RequestScript[];
   /** How pod `a` differs from `b`, which stops well. Null when neither stops. */
   pod?: Partial<PodScript> | null;
+  /** Of the first step. */
   settlement?: Settlement;
 }
 
@@ -63,6 +73,11 @@ export const LOSS = { atMs: 12_000, error: "ECONNRESET" };
 export function phaseAt(atMs: number): TrafficPhase {
   return atMs < AT.baseline ? "warm-up" : atMs < AT.disruption ? "baseline" : "disruption";
 }
+
+export const under = (disruption: Trial["disruption"], script: Script = {}): Script => ({
+  ...script,
+  trial: { disruption, ...script.trial },
+});
 
 export function trialOf({ trial, settings }: Script = {}): Trial {
   return {

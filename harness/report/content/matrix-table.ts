@@ -1,4 +1,4 @@
-import type { TrialResult } from "../../analysis/result.js";
+import type { Outcome, TrialResult } from "../../analysis/result.js";
 import { groupBy } from "../../analysis/tally.js";
 import { figure } from "../../quantities.js";
 import { ERROR_COLUMNS, lossesOf } from "./losses.js";
@@ -18,18 +18,25 @@ export interface Summary {
   names: Column<TrialResult>[];
   settings: Column<TrialResult>[];
   results: Column<TrialResult>[];
+  /** Whether each of `results` is a disruption, and so makes sense without the others. */
+  isMatrix: boolean;
   legend: string[];
 }
 
-const MATRIX_LEGEND = `Each cell is a verdict, and the requests lost as ${ERROR_COLUMNS.join("/")}. "!" marks one that was not expected.`;
+const MATRIX_LEGEND = [
+  `Each cell is a verdict, and the requests lost as ${ERROR_COLUMNS.join("/")}.`,
+  '"!" marks one that was not expected, and "?" a failure whose expected reason could not be confirmed.',
+];
+const MARKS: Record<Outcome, string> = { expected: "", unexpected: "!", inconclusive: "?" };
 
 const variantOf = ({ scenario, variant }: TrialResult): string => `${scenario}/${variant}`;
 
 /** A row for each variant. With one disruption each kind of error has a column, and with several each disruption. */
 export function summaryOf(trials: readonly TrialResult[], preStopWidth: number): Summary {
-  const shared = { names: nameColumns(trials), settings: settingColumns(preStopWidth) };
   const byDisruption = groupBy([...trials], ({ disruption }) => disruption);
-  if (byDisruption.size === 1) return { ...shared, rows: trials, results: RESULT_COLUMNS, legend: [SUMMARY_LEGEND] };
+  const isMatrix = byDisruption.size > 1;
+  const shared = { names: nameColumns(trials), settings: settingColumns(preStopWidth), isMatrix };
+  if (!isMatrix) return { ...shared, rows: trials, results: RESULT_COLUMNS, legend: [SUMMARY_LEGEND] };
 
   const rows = [...groupBy([...trials], variantOf).values()].flatMap(([first]) => first ?? []);
   const results = [...byDisruption].map(([title, own]): Column<TrialResult> => {
@@ -45,12 +52,12 @@ export function summaryOf(trials: readonly TrialResult[], preStopWidth: number):
       },
     };
   });
-  return { ...shared, rows, results, legend: [MATRIX_LEGEND, SUMMARY_LEGEND] };
+  return { ...shared, rows, results, legend: [...MATRIX_LEGEND, SUMMARY_LEGEND] };
 }
 
 function cellOf(trial: TrialResult | undefined): string {
   if (!trial) return "-";
   const { sent, byColumn } = lossesOf(trial.streams);
   const counts = sent > 0 ? ` ${ERROR_COLUMNS.map((column) => figure(byColumn[column])).join("/")}` : "";
-  return `${trial.verdict.toUpperCase()}${trial.outcome === "unexpected" ? "!" : ""}${counts}`;
+  return `${trial.verdict.toUpperCase()}${trial.verdict === "inconclusive" ? "" : MARKS[trial.outcome]}${counts}`;
 }

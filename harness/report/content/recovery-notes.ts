@@ -20,7 +20,8 @@ export function recoveryNotes({ recoveries }: TrialResult): string[] {
     const times = recoveries.flatMap((recovery) => recovery[key] ?? []);
     if (key === "trafficCleanMs" && times.length < recoveries.length) return "traffic not seen to be clean";
     const range = new Set([Math.min(...times), Math.max(...times)].map(seconds));
-    return times.length > 0 ? `${name} after ${[...range].join(" to ").replace(" s to", " to")}` : [];
+    const share = times.length < recoveries.length ? ` in ${times.length} of ${recoveries.length} repeats` : "";
+    return times.length > 0 ? `${name} after ${[...range].join(" to ").replace(" s to", " to")}${share}` : [];
   });
   const stale = recoveries.reduce((sum, { staleRoutes }) => sum + (staleRoutes ?? 0), 0);
   const deleted =
@@ -37,7 +38,7 @@ export function adviceFor(trials: readonly TrialResult[]): string[] {
         verdict === "fail" && recoveries.length > 0 && stepsOf(disruption).at(-1) === step,
     );
   const poweroff =
-    "A pod keeps getting requests while its node shuts down, whatever its settings. Drain the node first, as drain+poweroff does.";
+    "Whatever its settings, a pod gets requests while its node shuts down. Drain the node first, as drain+poweroff does.";
   const powerCut =
     "Kubernetes routes to a dead node until it has noticed. Only a client's or a proxy's retries can bridge that.";
   return [...(failedUnder("poweroff") ? [poweroff] : []), ...(failedUnder("power-cut") ? [powerCut] : [])];

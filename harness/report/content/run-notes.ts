@@ -28,7 +28,7 @@ function clusterNotes(cluster: ClusterFacts): string[] {
 }
 
 function roundNotes(rounds: readonly RoundResult[]): string[] {
-  const most = (key: keyof RoundResult): number => Math.max(...rounds.map((round) => round[key]));
+  const most = (key: keyof RoundResult, among = rounds): number => Math.max(...among.map((round) => round[key]));
   const ofTrials = rounds.filter(({ trials }) => trials > 0);
   const ofClaims = rounds.length - ofTrials.length;
   const upTo = (key: keyof RoundResult): string =>
@@ -38,7 +38,7 @@ function roundNotes(rounds: readonly RoundResult[]): string[] {
   return [
     ...(ofTrials.length > 0
       ? [
-          `${counted(ofTrials.length, "round")} of ${size}, at up to ${figure(most("requestsPerSecond"))} requests a second.`,
+          `${counted(ofTrials.length, "round")} of ${size}, at up to ${figure(most("requestsPerSecond", ofTrials))} requests a second.`,
         ]
       : []),
     ...(ofClaims > 0 ? [`${counted(ofClaims, "round")} of claims.`] : []),

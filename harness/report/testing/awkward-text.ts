@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import type { RunResult } from "../../analysis/result.js";
-import { failing, neverReady, passing, run, SIGNAL_IGNORED, stream } from "./results.js";
+import type { DisruptionName } from "../../scenario/disruptions.js";
+import { claim, failing, neverReady, passing, run, SIGNAL_IGNORED, stream } from "./results.js";
 
 export const SEEDED = { seed: 1, numRuns: 100 };
 
@@ -14,8 +15,8 @@ export const awkwardText = fc.string({
   maxLength: 12,
 });
 
-/** A run with `text` wherever the words of a user, a pod or a cluster can stand. */
-export function runSaying(text: string): RunResult {
+/** A run with `text` wherever the words of a user, a pod or a cluster can stand. Another `disruption` makes a matrix. */
+export function runSaying(text: string, disruption: DisruptionName = "rollout"): RunResult {
   const { cluster } = run([]);
   const trials = [
     failing({
@@ -28,9 +29,10 @@ export function runSaying(text: string): RunResult {
       streams: [stream({ [text]: 1 })],
     }),
     neverReady({ scenario: "another", inconclusiveReasons: [text] }),
-    passing({ proof: { ...passing().proof!, untested: [text] } }),
+    passing({ disruption, proof: { ...passing().proof!, untested: [text] } }),
   ];
   return run(trials, {
+    claims: [claim({ id: text, statement: text, evidence: text })],
     complete: false,
     ending: { kind: "broke-off", message: text, exitCode: 4 },
     cluster: { ...cluster!, runtime: text, nodeImage: text },

@@ -1,4 +1,4 @@
-import type { Finding, RunResult, StreamResult, TrialResult } from "../../analysis/result.js";
+import type { ClaimResult, Finding, Recovery, RunResult, StreamResult, TrialResult } from "../../analysis/result.js";
 
 export function stream(errors: Record<string, number> = {}, changes: Partial<StreamResult> = {}): StreamResult {
   const lost = Object.values(errors).reduce((sum, count) => sum + count, 0);
@@ -21,7 +21,7 @@ export function failing(changes: Partial<TrialResult> = {}): TrialResult {
     variant: "shell-pid1",
     about: "A shell keeps SIGTERM from the server.",
     disruption: "rollout",
-    config: { graceSeconds: 8, preStop: null, pid1: "shell", onSignal: "drain", replicas: 2 },
+    config: { app: "node", graceSeconds: 8, preStop: null, pid1: "shell", onSignal: "drain", replicas: 2 },
     verdict: "fail",
     expected: "fail",
     expectedBecause: ["signal-ignored"],
@@ -39,6 +39,7 @@ export function failing(changes: Partial<TrialResult> = {}): TrialResult {
     ],
     causes: { unexplained: 13 },
     findings: [SIGNAL_IGNORED],
+    recoveries: [],
     proof: null,
     ...changes,
   };
@@ -49,7 +50,7 @@ export function passing(changes: Partial<TrialResult> = {}): TrialResult {
     id: "matrix/graceful/rollout",
     variant: "graceful",
     about: "Waits for routes to go, then ends its own connections.",
-    config: { graceSeconds: 20, preStop: { exec: ["sleep", "3"] }, pid1: "node", onSignal: "drain", replicas: 2 },
+    config: { ...failing().config, graceSeconds: 20, preStop: { exec: ["sleep", "3"] }, pid1: "node" },
     verdict: "pass",
     expected: "pass",
     expectedBecause: [],
@@ -75,6 +76,34 @@ export function neverReady(changes: Partial<TrialResult> = {}): TrialResult {
   });
 }
 
+export function recovery(changes: Partial<Recovery> = {}): Recovery {
+  return {
+    repeat: 1,
+    node: "worker-2",
+    nodeOffMs: 15_000,
+    nodeUnknownMs: null,
+    endpointsGoneMs: 9000,
+    trafficCleanMs: 9500,
+    taintedMs: null,
+    podsGoneMs: null,
+    staleRoutes: 0,
+    ...changes,
+  };
+}
+
+export function claim(changes: Partial<ClaimResult> = {}): ClaimResult {
+  return {
+    id: "long-hook-no-sigterm",
+    statement: "A hook that outlasts the grace period keeps SIGTERM from the process.",
+    round: 1,
+    holds: false,
+    evidence: "SIGTERM came after 5.2 s.",
+    expected: false,
+    outcome: "expected",
+    ...changes,
+  };
+}
+
 export function run(trials: TrialResult[], changes: Partial<RunResult> = {}): RunResult {
   return {
     formatVersion: 1,
@@ -94,9 +123,17 @@ export function run(trials: TrialResult[], changes: Partial<RunResult> = {}): Ru
       cores: 2,
     },
     rounds: [
-      { round: 1, trials: trials.length, requestsPerSecond: 230, worstProbeDelayMs: 41, worstControlDelayMs: 120 },
+      {
+        round: 1,
+        trials: trials.length,
+        claims: 0,
+        requestsPerSecond: 230,
+        worstProbeDelayMs: 41,
+        worstControlDelayMs: 120,
+      },
     ],
     trials,
+    claims: [],
     ...changes,
   };
 }
