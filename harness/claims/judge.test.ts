@@ -55,6 +55,11 @@ test.each([
   expect(records.map((lines) => judged({ ...claim, expected }, lines).outcome)).toEqual(outcomes);
 });
 
+test("expecting any does not excuse an overload", () => {
+  const answer = judged({ ...claim, expected: "any" }, finished(timedOut), { control: stallAt(2) });
+  expect(answer).toMatchObject(unchecked("overloaded"));
+});
+
 test("a bug in a check is not passed off as null", () => {
   const check = () => JSON.parse("{");
   expect(() => judged({ ...claim, check }, finished(holds))).toThrow(SyntaxError);

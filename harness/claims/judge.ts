@@ -21,19 +21,23 @@ export function judgeClaim(
     : [facts.gaps[0]?.detail ?? "The run ended before this claim did."];
   const answer =
     doubts.length > 0 ? { holds: null, evidence: doubts.join(" ") } : answerOf(claim, recorded, round, facts);
-  return { id, statement, ...answer, expected, outcome: done ? outcomeOf(expected, answer.holds) : "inconclusive" };
+  // `any` excuses an experiment that came to nothing, and never a record that cannot be trusted.
+  const prevention = recorded.harness.find((entry) => entry.type === "prevented");
+  const isSound = doubts.every((doubt) => doubt === prevention?.detail);
+  return { id, statement, ...answer, expected, outcome: isSound ? outcomeOf(expected, answer.holds) : "inconclusive" };
 }
 
 function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): string[] {
   const doubts = [...doubtsAboutRecord(recorded), ...facts.gaps.map(({ detail }) => detail)];
-  if (doubts.length > 0) return doubts;
   const offsetMs = facts.clockOffsetsMs.get(1);
-  if (offsetMs === undefined || !facts.wasWatched(1)) return [`The round's own record has a gap. ${RUN_AGAIN}`];
+  if (offsetMs === undefined || !facts.wasWatched(1)) {
+    return facts.gaps.length > 0 ? doubts : [...doubts, `The round's own record has a gap. ${RUN_AGAIN}`];
+  }
   // Claims compare times, which a stalled machine stretches.
   const firstAction = recorded.harness.find(({ type }) => type === "mark");
   const [fromMs, toMs] = [(firstAction?.atMs ?? 0) + offsetMs, doneAtMs + offsetMs];
   const overload = overloadAround(spellsOf(facts.overloads), { fromMs, toMs });
-  return overload ? [`The machine was overloaded: ${overload.evidence}. ${LIGHTEN}`] : [];
+  return overload ? [...doubts, `The machine was overloaded: ${overload.evidence}. ${LIGHTEN}`] : doubts;
 }
 
 function answerOf(claim: Claim, recorded: Recorded, round: Recorded, facts: RoundFacts): Answer {

@@ -10,8 +10,8 @@ const SIGNAL_SHIM = `
 const signalShim = (cluster: Cluster, node: string, sandbox: string, signal: string): Promise<string> =>
   runOnNode(cluster, node, ["sh", "-c", SIGNAL_SHIM, "sh", sandbox, signal], { timeoutMs: 60_000 });
 
-/** Stops the runtime's process for one pod, so that every call about its containers hangs. */
-export async function freezeRuntime(cluster: Cluster, node: string, podUid: string): Promise<void> {
+/** Stops the runtime's process for one pod, so that every call about its containers hangs. False if it has no sandbox. */
+export async function freezeRuntime(cluster: Cluster, node: string, podUid: string): Promise<boolean> {
   const filter = `labels."io.kubernetes.pod.uid"==${podUid},labels."io.cri-containerd.kind"==sandbox`;
   const sandbox = await runOnNode(cluster, node, [
     "ctr",
@@ -22,8 +22,10 @@ export async function freezeRuntime(cluster: Cluster, node: string, podUid: stri
     "--quiet",
     filter,
   ]);
+  if (!sandbox) return false;
   announceChange(cluster.state, { kind: "freeze", node, sandbox });
   await signalShim(cluster, node, sandbox, "STOP");
+  return true;
 }
 
 export async function thawRuntime(cluster: Cluster, node: string, sandbox: string): Promise<void> {

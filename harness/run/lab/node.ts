@@ -58,9 +58,10 @@ export function createNodeLab({ cluster, node, signal }: Stage, subject: Subject
       return kill(node);
     },
     putOutOfService: () => putOutOfService(node),
-    freezeRuntime({ uid }) {
+    async freezeRuntime({ uid }) {
       recorder.write("harness", { type: "mark", name: "freeze-runtime", pod: uid });
-      return freezeRuntime(cluster, node.name, uid);
+      if (!(await freezeRuntime(cluster, node.name, uid)))
+        throw new NotChecked("The runtime lists no sandbox for the pod.");
     },
   };
 }
