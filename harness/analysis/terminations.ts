@@ -15,7 +15,7 @@ const SIGKILL_EXIT_CODE = 137;
 /** `atMs` is known where the runtime reported the exit. */
 export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & { atMs?: number };
 
-export const isKill = ({ code }: Exit): boolean => code === SIGKILL_EXIT_CODE;
+export const isKill = ({ code }: Pick<Exit, "code">): boolean => code === SIGKILL_EXIT_CODE;
 
 type PodState = Stamped<KubernetesEntry & { type: "pod" }>;
 type Injection = Stamped<HarnessEntry & { type: "injected" }>;

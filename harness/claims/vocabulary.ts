@@ -1,15 +1,14 @@
+import { isKill } from "../analysis/terminations.js";
 import { seconds } from "../quantities.js";
 import { known, NotChecked, provided } from "./claim.js";
 import type { PodPlan } from "./lab.js";
 import type { PodStory, Seen } from "./seen.js";
 
-const SIGKILL_EXIT_CODE = 137;
-
 /** A server that logs SIGTERM, and then serves on until it is killed. */
 export const STUBBORN: PodPlan = { onSignal: "drain", lameDuckSeconds: 3600 };
 
 export function wasKilled(pod: PodStory, container?: string): boolean {
-  return pod.exit(container).code === SIGKILL_EXIT_CODE;
+  return isKill(pod.exit(container));
 }
 
 /** For a check that means nothing unless the signal came. */
@@ -31,7 +30,7 @@ export function signalInWords(pod: PodStory): string {
 
 export function exitInWords(pod: PodStory, container?: string): string {
   const { code, ms } = pod.exit(container);
-  return `${code === SIGKILL_EXIT_CODE ? "was killed" : `exited with ${code}`} at ${seconds(ms)}`;
+  return `${wasKilled(pod, container) ? "was killed" : `exited with ${code}`} at ${seconds(ms)}`;
 }
 
 /** The seconds that a poweroff gives ordinary pods, and then critical ones. The claims' own pods need room in both. */

@@ -31,10 +31,9 @@ function roundNotes(rounds: readonly RoundResult[]): string[] {
   const most = (key: keyof RoundResult, among = rounds): number => Math.max(...among.map((round) => round[key]));
   const ofTrials = rounds.filter(({ trials }) => trials > 0);
   const ofClaims = rounds.length - ofTrials.length;
-  const upTo = (key: keyof RoundResult): string =>
-    `${ofTrials.some((round) => round[key] < most(key)) ? "up to " : ""}${figure(most(key))}`;
+  const upTo = ofTrials.some(({ trials }) => trials < most("trials")) ? "up to " : "";
   const sideBySide = most("trials") > 1;
-  const size = sideBySide ? `${upTo("trials")} trials side by side` : "one trial";
+  const size = sideBySide ? `${upTo}${figure(most("trials"))} trials side by side` : "one trial";
   return [
     ...(ofTrials.length > 0
       ? [
