@@ -9,6 +9,7 @@ import { runEngine } from "./engine/engine.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
 import { resolveTool } from "./tools/resolve.js";
 import { provideNodeTree } from "./node-image/node-tree.js";
+import { KUBERNETES_VERSION } from "./versions.js";
 
 /** A confined and capped engine that drainlab knows nothing of, and the way to run a command on "its machine". */
 async function startOtherEngine() {
@@ -26,7 +27,7 @@ async function startOtherEngine() {
   for (const tool of ["kind", "kubectl"] as const) await resolveTool(tool, context);
   symlinkSync(join(context.home, "builds"), join(home, "builds"));
   const engine = await startOwnEngine(await getPort(), { ...context, home });
-  await provideNodeTree(context);
+  await provideNodeTree(KUBERNETES_VERSION, context);
 
   const { pid } = processes().find(
     ({ command }) => command[0] === "dockerd" && command.some((word) => word.startsWith(home)),
