@@ -1,3 +1,4 @@
+import { haveExited } from "../observe/namespace.js";
 import { waitFor } from "../wait.js";
 import type { Disruption } from "./disruption.js";
 import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
@@ -18,9 +19,7 @@ export const forceDelete: Disruption = {
   // The object goes at once, and the process outlives it.
   async settled(target, victims) {
     const { trial, view, signal } = target;
-    const haveExited = (): boolean =>
-      [...view.containers.values()].every(({ pod, exited }) => exited || !victims.includes(pod));
-    if (await waitFor(haveExited, { timeoutMs: replacementSeconds(trial) * 1000, signal })) {
+    if (await waitFor(() => haveExited(view, victims), { timeoutMs: replacementSeconds(trial) * 1000, signal })) {
       return untilReplaced(target, victims);
     }
     return { outcome: "unfinished", detail: "The node's runtime never reported that the deleted pod had exited." };

@@ -1,10 +1,9 @@
-import { ignoreMissing } from "../cluster/api.js";
 import { livePods, uidOf } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
 import { dropStaleRoutes } from "../traffic/conntrack.js";
 import { sleep, waitFor } from "../wait.js";
 import type { DisruptionTarget } from "./disruption.js";
-import { areGone } from "./pods.js";
+import { areGone, discardPod } from "./pods.js";
 
 // Kubernetes takes 50 s to notice a dead node, and a request that went there 24 s to time out.
 export const RECOVERY_SECONDS = 180;
@@ -45,7 +44,7 @@ export async function removeVictims(
   victims: string[],
 ): Promise<void> {
   for (const name of victims.flatMap((uid) => view.pods.get(uid)?.metadata?.name ?? [])) {
-    await cluster.api.core.deleteNamespacedPod({ namespace, name, gracePeriodSeconds: 1 }).catch(ignoreMissing);
+    await discardPod(cluster.api, namespace, name);
   }
   await waitFor(() => !livePods(view).some((pod) => victims.includes(uidOf(pod))), { timeoutMs: 20_000, signal });
 }

@@ -1,4 +1,5 @@
-import { livePods, readyPods, uidOf } from "../observe/namespace.js";
+import { ignoreMissing, type Api } from "../cluster/api.js";
+import { livePodsOn, readyPods, uidOf } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
 import type { Trial } from "../scenario/trial.js";
 import { waitFor } from "../wait.js";
@@ -14,10 +15,7 @@ export function replacementSeconds({ readyTimeoutSeconds, settings }: Trial): nu
 
 export const onePod = ({ view }: DisruptionTarget): string[] => readyPods(view).slice(0, 1).map(uidOf);
 
-export const podsOnVictimNode = ({ view, node }: DisruptionTarget): string[] =>
-  livePods(view)
-    .filter((pod) => pod.spec?.nodeName === node.name)
-    .map(uidOf);
+export const podsOnVictimNode = ({ view, node }: DisruptionTarget): string[] => livePodsOn(view, node.name).map(uidOf);
 
 export const nameOf = ({ view }: DisruptionTarget, uid: string): string => view.pods.get(uid)?.metadata?.name ?? uid;
 
@@ -28,6 +26,11 @@ export const areGone = ({ view }: DisruptionTarget, victims: string[]): boolean 
 export function areReplaced({ view, trial }: DisruptionTarget, victims: string[]): boolean {
   const wanted = view.deployment?.spec?.replicas ?? trial.settings.replicas;
   return readyPods(view).filter((pod) => !victims.includes(uidOf(pod))).length >= wanted;
+}
+
+/** Deletes a pod while nothing is measured, so there is no grace period to sit out. */
+export async function discardPod({ core }: Api, namespace: string, name: string): Promise<void> {
+  await core.deleteNamespacedPod({ namespace, name, gracePeriodSeconds: 1 }).catch(ignoreMissing);
 }
 
 export function stillThere(trial: Trial): Settlement {

@@ -27,6 +27,15 @@ export function readyPods(view: NamespaceView): V1Pod[] {
   return livePods(view).filter(isReady);
 }
 
+export function livePodsOn(view: NamespaceView, node: string): V1Pod[] {
+  return livePods(view).filter((pod) => pod.spec?.nodeName === node);
+}
+
+/** Whether the runtime has reported the end of every container of these pods. */
+export function haveExited(view: NamespaceView, uids: string[]): boolean {
+  return [...view.containers.values()].every(({ pod, exited }) => exited || !uids.includes(pod));
+}
+
 export async function observeNamespace(
   api: Api,
   namespace: string,

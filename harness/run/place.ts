@@ -1,8 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { ignoreMissing } from "../cluster/api.js";
 import { workersOf } from "../cluster/cluster.js";
 import type { VictimNode } from "../disruption/disruption.js";
-import { livePods, uidOf, type NamespaceView } from "../observe/namespace.js";
+import { discardPod } from "../disruption/pods.js";
+import { livePods, livePodsOn, uidOf, type NamespaceView } from "../observe/namespace.js";
 import { cordon, uncordon } from "../undo/scheduling.js";
 import { allEnded, waitFor } from "../wait.js";
 
@@ -15,10 +15,7 @@ interface Placeable {
   settings: { replicas: number };
 }
 
-const onNode = ({ view }: Placeable, node: string): V1Pod[] =>
-  livePods(view).filter((pod) => pod.spec?.nodeName === node);
-
-export const isPlaced = (workload: Placeable, node: string): boolean => onNode(workload, node).length === 1;
+export const isPlaced = ({ view }: Placeable, node: string): boolean => livePodsOn(view, node).length === 1;
 
 /**
  * Gets one pod of each workload onto the victim node, and its other pods elsewhere. It deletes a misplaced pod while the
@@ -43,11 +40,7 @@ export async function placePods(workloads: Placeable[], node: VictimNode): Promi
     for (const closed of awayFrom) await cordon(cluster, closed);
     await allEnded(
       moves.map(async ({ workload, pods }) => {
-        for (const pod of pods) {
-          // Nothing is measured now, so there is no grace period to sit out.
-          const which = { namespace: workload.namespace, name: pod.metadata?.name ?? "", gracePeriodSeconds: 1 };
-          await cluster.api.core.deleteNamespacedPod(which).catch(ignoreMissing);
-        }
+        for (const pod of pods) await discardPod(cluster.api, workload.namespace, pod.metadata?.name ?? "");
         await scheduled(workload, pods);
       }),
     );
@@ -57,10 +50,8 @@ export async function placePods(workloads: Placeable[], node: VictimNode): Promi
   const otherWorkers = workersOf(cluster).filter((worker) => worker !== name);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
     await allEnded(workloads.map((workload) => scheduled(workload)));
-    await move([name], (workload) => onNode(workload, name).slice(1));
-    await move(otherWorkers, (workload) =>
-      onNode(workload, name).length > 0 ? [] : livePods(workload.view).slice(0, 1),
-    );
+    await move([name], ({ view }) => livePodsOn(view, name).slice(1));
+    await move(otherWorkers, ({ view }) => (livePodsOn(view, name).length > 0 ? [] : livePods(view).slice(0, 1)));
     if (workloads.every((workload) => isPlaced(workload, name))) return;
   }
 }

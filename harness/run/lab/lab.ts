@@ -1,6 +1,6 @@
 import type { Lab, Pod } from "../../claims/lab.js";
 import { runOnNode } from "../../cluster/cluster.js";
-import { readyPods } from "../../observe/namespace.js";
+import { haveExited, readyPods } from "../../observe/namespace.js";
 import { requestId } from "../../traffic/protocol.js";
 import { sleep } from "../../wait.js";
 import { restartDeployment } from "../../workload/deploy.js";
@@ -77,9 +77,7 @@ export async function createLab(stage: Stage, subject: Subject, poweroff: Shared
     until,
     async untilGone(...pods) {
       for (const { name, uid } of pods) {
-        const hasExited = (): boolean =>
-          [...view.containers.values()].every(({ pod, exited }) => exited || pod !== uid);
-        await until(`the pod ${name} to go`, () => !view.pods.has(uid) && hasExited() && !logs.isOpen(uid));
+        await until(`the pod ${name} to go`, () => !view.pods.has(uid) && haveExited(view, [uid]) && !logs.isOpen(uid));
       }
     },
     watchFor: (seconds) => sleep(seconds * 1000, signal),
