@@ -3,7 +3,7 @@ formatVersion: 1
 name: shutdown-matrix
 about: One Node server, stopped in eleven ways.
 workload: { app: node }
-disruptions: [rollout]
+disruptions: [rollout, drain, poweroff]
 repeat: 2
 defaults: { replicas: 2, grace: 8s, pid1: node, onSignal: drain, preStop: none }
 
@@ -61,4 +61,6 @@ variants:
   - name: graceful
     about: "Waits for its routes to go, ends its own connections with `Connection: close`, and finishes every request."
     set: { preStop: 3s, grace: 30s }
-    expect: pass
+    disruptions: [rollout, drain, poweroff, drain+poweroff]
+    # No setting of a pod keeps requests away from it while its node shuts down. Draining first does.
+    expect: { poweroff: any }
