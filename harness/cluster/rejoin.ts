@@ -9,6 +9,11 @@ const REJOIN_TIMEOUT_SECONDS = 240;
 const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
 // What the kubelet gives the pods that a node shutdown stopped or turned away.
 const SHUTDOWN_REASONS = ["Terminated", "NodeShutdown"];
+const SYSTEM = "kube-system";
+
+// A bare pod's object is all that is left of it, so it stays.
+const isLeftByShutdown = (pod: V1Pod): boolean =>
+  hasEnded(pod) && pod.metadata?.ownerReferences !== undefined && SHUTDOWN_REASONS.includes(pod.status?.reason ?? "");
 
 /** Returns when a node that was started again is Ready, takes pods and has its routes. */
 export async function waitUntilRejoined(
@@ -17,7 +22,7 @@ export async function waitUntilRejoined(
   startedAt: Date,
   signal: AbortSignal,
 ): Promise<void> {
-  const { core } = cluster.api;
+  const { core, apps } = cluster.api;
   // Kubernetes keeps whole seconds. What it says from before the start may well be "Ready".
   const isNew = (time: Date | undefined): boolean => time !== undefined && time.getTime() > startedAt.getTime() - 1000;
   const podsOnNode = async (): Promise<V1Pod[]> =>
@@ -30,12 +35,22 @@ export async function waitUntilRejoined(
   }
 
   async function runsItsDaemons(): Promise<boolean> {
-    const daemons = (await podsOnNode()).filter(
-      (pod) => pod.metadata?.namespace === "kube-system" && pod.metadata.ownerReferences?.[0]?.kind === "DaemonSet",
+    const pods = await podsOnNode();
+    // Nothing else would remove a Deployment's. A DaemonSet waits twice as long each time before it replaces its own.
+    for (const { metadata } of pods.filter(isLeftByShutdown)) {
+      const { namespace = "", name = "" } = metadata ?? {};
+      await core.deleteNamespacedPod({ namespace, name }).catch(ignoreMissing);
+    }
+    const daemons = pods.filter(
+      (pod) => pod.metadata?.namespace === SYSTEM && pod.metadata.ownerReferences?.[0]?.kind === "DaemonSet",
     );
     const hasRestarted = (pod: V1Pod): boolean =>
       pod.status?.containerStatuses?.every(({ state }) => isNew(state?.running?.startedAt)) ?? false;
-    return daemons.every((pod) => isReady(pod) && hasRestarted(pod));
+    const { items } = await apps.listNamespacedDaemonSet({ namespace: SYSTEM });
+    return (
+      daemons.every((pod) => isReady(pod) && hasRestarted(pod)) &&
+      items.every(({ status }) => status && status.currentNumberScheduled >= status.desiredNumberScheduled)
+    );
   }
 
   async function until(what: string, test: () => Promise<boolean>): Promise<void> {
@@ -49,12 +64,4 @@ export async function waitUntilRejoined(
   await until("is not Ready", isBack);
   await cluster.image.reconnectNodes(cluster, signal);
   await until("does not run its DaemonSets", runsItsDaemons);
-
-  // Their controllers have replaced them, and nothing else would remove them. A bare pod's object is all that is left of it.
-  for (const pod of await podsOnNode()) {
-    const { namespace = "", name = "", ownerReferences } = pod.metadata ?? {};
-    if (hasEnded(pod) && ownerReferences && SHUTDOWN_REASONS.includes(pod.status?.reason ?? "")) {
-      await core.deleteNamespacedPod({ namespace, name }).catch(ignoreMissing);
-    }
-  }
 }
