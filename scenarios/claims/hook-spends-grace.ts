@@ -1,4 +1,12 @@
-import { exitInWords, isAbout, provided, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
+import {
+  exitInWords,
+  isAbout,
+  isWellBefore,
+  provided,
+  signalInWords,
+  STUBBORN,
+  type Claim,
+} from "../../harness/claims/kit.js";
 
 const [hookSeconds, graceSeconds] = [5, 10];
 
@@ -21,8 +29,11 @@ export default {
   check(seen) {
     const pod = seen.pod("app");
     provided(!pod.events.some(({ reason }) => reason === "FailedPreStopHook"), "The hook failed, so it took no time.");
+    const signalMs = pod.signalMs() ?? Infinity;
     return {
-      holds: isAbout(pod.signalMs() ?? Infinity, hookSeconds) && isAbout(pod.exit().ms, graceSeconds),
+      // A kubelet that begins late moves the signal and the kill alike.
+      holds:
+        !isWellBefore(signalMs, hookSeconds * 1000) && isAbout(pod.exit().ms - signalMs, graceSeconds - hookSeconds),
       evidence: `With a hook of ${hookSeconds} s and a grace period of ${graceSeconds} s, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,
     };
   },

@@ -112,7 +112,10 @@ export const CASES: Record<string, Cases> = {
     },
   },
   "hook-spends-grace": {
-    true: { "killed when the grace period ends": deleted("app", { signal: 5, killed: 10 }) },
+    true: {
+      "killed when the grace period ends": deleted("app", { signal: 5, killed: 10 }),
+      "the kubelet begins 2 s late": deleted("app", { signal: 7.1, killed: 12.1 }),
+    },
     false: {
       "the grace period begins after the hook": deleted("app", { signal: 5, killed: 15 }),
       "SIGTERM does not wait": deleted("app", { signal: 0.1, killed: 10 }),

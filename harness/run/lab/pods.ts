@@ -2,12 +2,15 @@ import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod, PodPlan } from "../../claims/lab.js";
 import { readyPods, uidOf } from "../../observe/namespace.js";
-import { waitFor } from "../../wait.js";
+import { sleep, waitFor } from "../../wait.js";
 import { claimPod } from "../../workload/claim-pod.js";
 import { APP, appConfigMap } from "../../workload/sample-app.js";
 import { explainUnready } from "../../workload/unready.js";
 import type { Stage } from "../stage.js";
 import type { Subject } from "../subject.js";
+
+// Having just updated a pod, the kubelet does nothing more to it until it has listed the containers again, up to 2 s later.
+const KUBELET_REST_MS = 2500;
 
 type PodStarts = Pick<Lab, "createPod" | "startPod" | "startDeployment" | "startStatefulSet" | "replacementOf">;
 
@@ -32,6 +35,7 @@ export async function createPodStarts({ cluster, node, signal }: Stage, subject:
     });
     if (!pod) throw new NotChecked(`A pod never got ready. ${await explainUnready(cluster.api, namespace)}`);
     await logs.follow([uidOf(pod)]);
+    await sleep(KUBELET_REST_MS, signal);
     return { name: pod.metadata?.name ?? "", uid: uidOf(pod) };
   }
 
