@@ -99,6 +99,17 @@ describe("poweroff", () => {
     expect(messageOf(written)).toMatch(/1 of 2 pods stayed ready for up to 8 s of it\. 1 request on new/);
   });
 
+  test("says so where an endpoint stayed ready long after its node was off", () => {
+    const written = record(under("poweroff", { requests: [refused] }));
+    const withdrawnLate = damage(written, "own", "kubernetes", (entries) =>
+      entries.map((entry) => (entry.type === "endpoints" ? { ...entry, atMs: entry.atMs + 6000 } : entry)),
+    );
+    expect(messageOf(written)).not.toContain("until it is evicted");
+    expect(messageOf(withdrawnLate)).toMatch(/ready for up to 14 s .* until it is evicted/);
+    // That was after the wait for it had ended, so restoring the node may have done it.
+    expect(judge(withdrawnLate).recoveries[0].endpointsGoneMs).toBeNull();
+  });
+
   test.each([
     ["on a kept-alive connection", { stream: STREAM.service, error: "CLOSED" }],
     ["that a deletion would have routed there too", { atMs: AT.deletion + 500 }],

@@ -23,6 +23,9 @@ export function recoveriesOf({ harness, kubernetes }: Recorded, repeats: Repeat[
     const goneAtMs = dead.map(
       ({ pod }) => kubernetes.find((entry) => entry.type === "pod" && entry.pod === pod && entry.gone)?.atMs,
     );
+    // Bringing the node back withdraws them too.
+    const settledAtMs = (own.findLast(({ type }) => type === "settlement")?.atMs ?? Infinity) + offsetMs;
+    const withdrawnAtMs = ofLast(dead.map((termination) => termination.withdrawnAtMs)) ?? Infinity;
     const lastFailure = requests.findLast(({ error }) => error !== undefined);
     const lastOfStreams = [...new Map(requests.map((request) => [request.stream, request])).values()];
     const becameClean = settlement?.outcome === "settled" && lastOfStreams.every(({ error }) => error === undefined);
@@ -31,7 +34,7 @@ export function recoveriesOf({ harness, kubernetes }: Recorded, repeats: Repeat[
       node,
       nodeOffMs: sinceByOurClock(round.nodeActedAtMs(repeat, "off")),
       nodeUnknownMs: sinceByOurClock(round.nodeUnknownAtMs(repeat, node)),
-      endpointsGoneMs: since(ofLast(dead.map(({ withdrawnAtMs }) => withdrawnAtMs))),
+      endpointsGoneMs: withdrawnAtMs < settledAtMs ? since(withdrawnAtMs) : null,
       trafficCleanMs: becameClean ? since(lastFailure?.startMs ?? fromMs) : null,
       taintedMs,
       podsGoneMs: taintedMs === null ? null : sinceByOurClock(ofLast(goneAtMs)),

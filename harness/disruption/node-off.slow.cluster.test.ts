@@ -4,12 +4,14 @@ import { drainlab, GRACEFUL, runFolder } from "../testing/drainlab.js";
 import { engine, expectRestored, victimNode } from "../testing/nodes.js";
 import { waitFor } from "../wait.js";
 
+const CRITICAL = { priorityClass: "system-cluster-critical", preStop: "none" };
+
 describe.skipIf(inject("noCluster"))("a node that goes off", () => {
   test("poweroff stops ordinary pods and then critical ones, on every repeat", async () => {
     const run = await disrupted("poweroff", {
       variants: [
         { name: "ordinary", expect: { verdict: "fail", because: ["endpoints-stayed-ready"] } },
-        { name: "critical", set: { priorityClass: "system-cluster-critical", preStop: "none" }, expect: "fail" },
+        { name: "critical", set: { ...CRITICAL, onSignal: "exit" }, expect: "fail" },
       ],
     });
     const critical = await run.repeatsOf("critical");
@@ -22,6 +24,18 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
       );
     }
     expect(run.stdout).toContain("Drain the node first");
+  });
+
+  test("poweroff leaves a pod that uses up the budget ready until it is evicted", async () => {
+    const because = ["sigkill", "endpoints-stayed-ready"];
+    const run = await disrupted("poweroff", {
+      repeat: 1,
+      variants: [{ name: "last", set: { ...CRITICAL, onSignal: "none" }, expect: { verdict: "fail", because } }],
+    });
+    const { repeats, recoveries, findings } = run.trial("last");
+    expect(repeats).toBe(1);
+    expect(recoveries[0].endpointsGoneMs).toBeGreaterThan(recoveries[0].nodeUnknownMs);
+    expect(findings.at(-1).message).toContain("until it is evicted");
   });
 
   test("drain+poweroff loses nothing", async () => {

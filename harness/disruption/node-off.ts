@@ -7,6 +7,8 @@ import { areGone, discardPod } from "./pods.js";
 
 // Kubernetes takes 50 s to notice a dead node, and a request that went there 24 s to time out.
 export const RECOVERY_SECONDS = 180;
+// A pod that a node's shutdown never reported as stopped stays ready until its eviction, five minutes after the node is Unknown.
+export const WITHDRAWAL_SECONDS = 420;
 // kube-proxy follows an endpoint's withdrawal, and the probe's status is a moment old.
 const ROUTE_LAG_MS = 3000;
 
@@ -14,15 +16,17 @@ const ROUTE_LAG_MS = 3000;
 export async function untilRoutedAround(target: DisruptionTarget, victims: string[]): Promise<Settlement> {
   const { cluster, trial, view, recorder, service, signal } = target;
   const addresses = victims.flatMap((uid) => view.pods.get(uid)?.status?.podIP ?? []);
-  const until = (test: () => boolean): Promise<boolean | undefined> =>
-    waitFor(test, { timeoutMs: RECOVERY_SECONDS * 1000, signal });
-  const gaveUp = (what: string): Settlement => ({
+  const until = (test: () => boolean, seconds = RECOVERY_SECONDS): Promise<boolean | undefined> =>
+    waitFor(test, { timeoutMs: seconds * 1000, signal });
+  const gaveUp = (what: string, seconds = RECOVERY_SECONDS): Settlement => ({
     outcome: "unfinished",
-    detail: `${what} after ${RECOVERY_SECONDS} s.`,
+    detail: `${what} after ${seconds} s.`,
   });
 
   const areWithdrawn = (): boolean => !view.endpoints.some(({ pod, ready }) => ready && victims.includes(pod ?? ""));
-  if (!(await until(areWithdrawn))) return gaveUp("The endpoints of the node's pods were still ready");
+  if (!(await until(areWithdrawn, WITHDRAWAL_SECONDS))) {
+    return gaveUp("The endpoints of the node's pods were still ready", WITHDRAWAL_SECONDS);
+  }
   if (trial.outOfService && !(await until(() => areGone(target, victims)))) {
     return gaveUp("Despite the out-of-service taint, the node's pods were still there");
   }

@@ -3,7 +3,7 @@ import { cutPower, letNodeStayOff } from "../undo/power.js";
 import { markOutOfService } from "../undo/scheduling.js";
 import { waitFor } from "../wait.js";
 import type { Disruption, VictimNode } from "./disruption.js";
-import { RECOVERY_SECONDS, removeVictims, untilRoutedAround } from "./node-off.js";
+import { RECOVERY_SECONDS, removeVictims, untilRoutedAround, WITHDRAWAL_SECONDS } from "./node-off.js";
 import { podsOnVictimNode } from "./pods.js";
 
 export async function kill(node: VictimNode): Promise<void> {
@@ -20,7 +20,7 @@ export async function putOutOfService(node: VictimNode): Promise<void> {
 
 /** The node dies with no warning. */
 export const powerCut: Disruption = {
-  deadlineSeconds: () => 4 * RECOVERY_SECONDS,
+  deadlineSeconds: () => WITHDRAWAL_SECONDS + 3 * RECOVERY_SECONDS,
   victims: podsOnVictimNode,
   node: {
     async inject(node, trials) {

@@ -2,7 +2,7 @@ import { holdsInhibitor, shutdownBudgetOf } from "../cluster/graceful-shutdown.j
 import { EnvironmentError } from "../errors.js";
 import { beginShutdown, letNodeStayOff, waitUntilOff } from "../undo/power.js";
 import type { Disruption, VictimNode } from "./disruption.js";
-import { RECOVERY_SECONDS, removeVictims, untilRoutedAround } from "./node-off.js";
+import { RECOVERY_SECONDS, removeVictims, untilRoutedAround, WITHDRAWAL_SECONDS } from "./node-off.js";
 import { podsOnVictimNode } from "./pods.js";
 
 // After the kubelet's budget, systemd gives what still runs 90 s.
@@ -35,7 +35,8 @@ export async function shutDown(node: VictimNode): Promise<{ off: Promise<void> }
 /** A graceful node shutdown: logind waits for the kubelet, which stops ordinary pods and then critical ones. */
 export const poweroff: Disruption = {
   hidesExits: true,
-  deadlineSeconds: ({ settings }) => settings.graceSeconds + BEYOND_BUDGET_SECONDS + 3 * RECOVERY_SECONDS,
+  deadlineSeconds: ({ settings }) =>
+    settings.graceSeconds + BEYOND_BUDGET_SECONDS + WITHDRAWAL_SECONDS + 2 * RECOVERY_SECONDS,
   victims: podsOnVictimNode,
   node: { prepare: whyNotGraceful, inject: async (node) => (await shutDown(node)).off },
   settled: untilRoutedAround,

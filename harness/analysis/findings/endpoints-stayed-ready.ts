@@ -6,6 +6,11 @@ import { share, type Rule } from "./evidence.js";
 // A deleted pod's endpoint is withdrawn within this time, so a request that was routed sooner would have been in any case.
 const USUAL_WITHDRAWAL_MS = 1000;
 
+// The kubelet's last report can reach us after its node is off.
+const LAST_REPORT_MS = 5000;
+
+const outlivedNode = ({ toMs, withdrawnAtMs = toMs }: Termination): boolean => withdrawnAtMs > toMs + LAST_REPORT_MS;
+
 export const endpointsStayedReady: Rule = ({ terminations, freshLosses }) => {
   const poweredOff = terminations.filter(({ step }) => step === "poweroff");
   const wasMisrouted = ({ startMs, pod }: Request, termination: Termination): boolean =>
@@ -21,7 +26,10 @@ export const endpointsStayedReady: Rule = ({ terminations, freshLosses }) => {
   return {
     message:
       `A node shutdown does not delete its pods, so the endpoints of ${share(guilty, poweredOff)} stayed ready for up to ` +
-      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} on new connections failed in that time.`,
+      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} on new connections failed in that time.` +
+      (guilty.some(outlivedNode)
+        ? " The node went off before its kubelet had reported the pod's end, and such a pod stays ready until it is evicted."
+        : ""),
     fix: "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets",
   };
 };
