@@ -7,7 +7,7 @@ import { areGone, discardPod } from "./pods.js";
 
 // Kubernetes takes 50 s to notice a dead node, and a request that went there 24 s to time out.
 export const RECOVERY_SECONDS = 180;
-// A pod that a node's shutdown never reported as stopped stays ready until its eviction, five minutes after the node is Unknown.
+// A pod that a node's shutdown never reported as stopped stays ready until its eviction, five minutes after the shutdown began.
 export const WITHDRAWAL_SECONDS = 420;
 // kube-proxy follows an endpoint's withdrawal, and the probe's status is a moment old.
 const ROUTE_LAG_MS = 3000;

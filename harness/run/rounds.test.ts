@@ -25,6 +25,15 @@ test.each([
   expect(planRounds(trials(count), SMALL, parallel).map((round) => round.trials.length)).toEqual(sizes);
 });
 
+test.each([
+  ["drain", [11]],
+  ["poweroff", [6, 5]],
+  ["drain+power-cut", [6, 5]],
+])("on 2 cores, 11 trials under %s make rounds of %j", (disruption, sizes) => {
+  const all = trials(11).map((one) => ({ ...one, disruption }));
+  expect(planRounds(all, SMALL, null).map((round) => round.trials.length)).toEqual(sizes);
+});
+
 test("a round has a control on each worker, and folders that differ in more than case", () => {
   expect(planRounds([trial(1, { variant: "a" }), trial(2, { variant: "A" })], SMALL, null)).toEqual([
     {

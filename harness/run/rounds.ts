@@ -1,8 +1,9 @@
 import { groupBy } from "../analysis/tally.js";
 import type { Claim } from "../claims/claim.js";
 import type { RoundPlan } from "../record/run-file.js";
-import { needsVictimNode } from "../scenario/disruptions.js";
+import { needsVictimNode, stepsOf, stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
+import { TURNS_PER_CORE } from "./turns.js";
 
 // Measured on 2 cores: beyond these, the machine fails apps that are correct.
 const REQUESTS_PER_SECOND_PER_CORE = 120;
@@ -26,6 +27,10 @@ const controlsFor = (needsNode: boolean, { workers }: Machine): number => worker
 
 const anyNeedsNode = (trials: Trial[]): boolean => trials.some(({ disruption }) => needsVictimNode(disruption));
 
+// A node that goes off befalls them all at once, so they cannot take turns.
+const mustGoTogether = (trials: Trial[]): boolean =>
+  trials.some(({ disruption }) => stepsOf(disruption).some(stopsNode));
+
 function requestsPerSecond(trials: Trial[], machine: Machine): number {
   const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
   return trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.length, controls);
@@ -37,7 +42,8 @@ export function planRounds(trials: Trial[], machine: Machine, parallel: number |
   const fits = (group: Trial[]): boolean =>
     parallel === null
       ? requestsPerSecond(group, machine) <= capacity.requestsPerSecond &&
-        group.reduce((pods, { settings }) => pods + settings.replicas, 0) <= capacity.pods
+        group.reduce((pods, { settings }) => pods + settings.replicas, 0) <= capacity.pods &&
+        (!mustGoTogether(group) || group.length <= machine.cores * TURNS_PER_CORE)
       : group.length <= parallel;
 
   const groups: Trial[][] = [];

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { sleep } from "../wait.js";
 
-const TURNS_PER_CORE = 3;
+export const TURNS_PER_CORE = 3;
 // Trials that began together would start their pods together.
 const FIRST_TURNS_APART_MS = 1500;
 
