@@ -1,12 +1,4 @@
-import {
-  exitInWords,
-  isAbout,
-  isWellBefore,
-  provided,
-  signalInWords,
-  STUBBORN,
-  type Claim,
-} from "../../harness/claims/kit.js";
+import { exitInWords, isAbout, provided, signalInWords, STUBBORN, type Claim } from "../../harness/claims/kit.js";
 
 const [hookSeconds, graceSeconds] = [5, 10];
 
@@ -29,11 +21,12 @@ export default {
   check(seen) {
     const pod = seen.pod("app");
     provided(!pod.events.some(({ reason }) => reason === "FailedPreStopHook"), "The hook failed, so it took no time.");
-    const signalMs = pod.signalMs() ?? Infinity;
+    const [signalMs, exitMs] = [pod.signalMs() ?? Infinity, pod.exit().ms];
+    const holds = isAbout(signalMs, hookSeconds) && isAbout(exitMs, graceSeconds);
+    const areBothLate = signalMs > hookSeconds * 1000 && isAbout(exitMs - signalMs, graceSeconds - hookSeconds);
+    provided(holds || !areBothLate, "The signal and the kill were both late, as when the kubelet is slow to begin.");
     return {
-      // A kubelet that begins late moves the signal and the kill alike.
-      holds:
-        !isWellBefore(signalMs, hookSeconds * 1000) && isAbout(pod.exit().ms - signalMs, graceSeconds - hookSeconds),
+      holds,
       evidence: `With a hook of ${hookSeconds} s and a grace period of ${graceSeconds} s, the server ${signalInWords(pod)} and ${exitInWords(pod)}.`,
     };
   },

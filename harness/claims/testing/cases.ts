@@ -112,15 +112,15 @@ export const CASES: Record<string, Cases> = {
     },
   },
   "hook-spends-grace": {
-    true: {
-      "killed when the grace period ends": deleted("app", { signal: 5, killed: 10 }),
-      "the kubelet begins 2 s late": deleted("app", { signal: 7.1, killed: 12.1 }),
-    },
+    true: { "killed when the grace period ends": deleted("app", { signal: 5, killed: 10 }) },
     false: {
       "the grace period begins after the hook": deleted("app", { signal: 5, killed: 15 }),
       "SIGTERM does not wait": deleted("app", { signal: 0.1, killed: 10 }),
     },
-    null: { "the hook fails": [deleted("app", { signal: 0.1, killed: 10 }), event("app", "FailedPreStopHook")] },
+    null: {
+      "the hook fails": [deleted("app", { signal: 0.1, killed: 10 }), event("app", "FailedPreStopHook")],
+      "the kubelet begins 2 s late": deleted("app", { signal: 7.1, killed: 12.1 }),
+    },
   },
   "long-hook-no-sigterm": {
     true: { "a whole log has no signal": deleted("app", { killed: 5 }) },
