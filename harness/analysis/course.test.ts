@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { append, damage, empty, judge, record, until, without } from "./testing/record.js";
+import { nothingRecorded } from "../record/entries.js";
+import { append, damage, judge, record, until, without } from "./testing/record.js";
 import { AT } from "./testing/script.js";
 import { inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
 
 test("a workload that never got ready says why, with its log after the first line", () => {
   const detail = "Pod app-1 crashed.\nIts last log lines:\n  oops";
-  let written = append({ ...record(), own: empty() }, "own", "harness", { type: "not-ready", detail });
+  let written = append({ ...record(), own: nothingRecorded() }, "own", "harness", { type: "not-ready", detail });
   written = append(written, "own", "harness", { type: "phase", phase: "done" });
   expect(judge(written)).toMatchObject({
     verdict: "inconclusive",
@@ -15,7 +16,7 @@ test("a workload that never got ready says why, with its log after the first lin
 });
 
 test("an empty record proves nothing", () => {
-  const written = { ...record(), own: empty(), control: empty(), round: empty() };
+  const written = { ...record(), own: nothingRecorded(), control: nothingRecorded(), round: nothingRecorded() };
   expect(summaryOf(written)).toEqual(inconclusive("The run ended before this trial did. Run the trial again."));
 });
 
@@ -55,7 +56,7 @@ describe("the control", () => {
   const unwatched = inconclusive("nothing shows that the machine kept up");
 
   test("is missing", () => {
-    expect(summaryOf({ ...record(), control: empty() })).toEqual(unwatched);
+    expect(summaryOf({ ...record(), control: nothingRecorded() })).toEqual(unwatched);
   });
 
   test("stops early", () => {

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { SOURCES } from "../record/entries.js";
 import { holesIn } from "./doubts.js";
-import { append, damage, judge, record, SOURCES, without } from "./testing/record.js";
+import { append, damage, judge, record, without } from "./testing/record.js";
 import { LOSS, STREAM } from "./testing/script.js";
 import { inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
 

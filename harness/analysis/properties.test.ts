@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { damage, judge, record, SOURCES, until, without } from "./testing/record.js";
+import { SOURCES } from "../record/entries.js";
+import { damage, judge, record, until, without } from "./testing/record.js";
 import { AT, KILLED, LOSS, STREAM, type RepeatScript, type Script } from "./testing/script.js";
 
 const QUICK = { seed: 1, numRuns: 150 };

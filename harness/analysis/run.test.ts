@@ -2,11 +2,12 @@ import { mkdtemp, readFile, rm, truncate } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
+import { SOURCES } from "../record/entries.js";
 import { CLAIMS } from "../claims/table.js";
 import type { RunFile } from "../record/run-file.js";
 import { createRecordWriter } from "../record/writer.js";
 import { judgeRun } from "./run.js";
-import { judge, record, SOURCES, type Written } from "./testing/record.js";
+import { judge, record, type Written } from "./testing/record.js";
 import { LOSS, trialOf } from "./testing/script.js";
 
 let folder: string;

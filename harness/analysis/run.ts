@@ -1,13 +1,13 @@
 import { judgeClaim } from "../claims/judge.js";
 import { CLAIMS } from "../claims/table.js";
-import type { Recorded } from "../record/entries.js";
+import { nothingRecorded, type Recorded } from "../record/entries.js";
 import { readRecorded, readRun } from "../record/reader.js";
 import { exitCodeOf } from "./outcome.js";
 import type { ClaimResult, RoundResult, RunResult, TrialResult } from "./result.js";
 import { roundFactsOf } from "./round.js";
 import { judgeTrial } from "./trial.js";
 
-const NOTHING: Recorded = { harness: [], kubernetes: [], probe: [], nginx: [], app: [] };
+const NOTHING = nothingRecorded();
 
 /** Left out, a claim that another version recorded would count as a success. */
 function unknownClaim(id: string): ClaimResult {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { append, judge, record, SOURCES, until, without, damage } from "./testing/record.js";
+import { SOURCES } from "../record/entries.js";
+import { append, judge, record, until, without, damage } from "./testing/record.js";
 import { AT, KILLED, LOSS, STREAM } from "./testing/script.js";
 import { fail, inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
 

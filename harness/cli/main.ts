@@ -4,6 +4,7 @@ import { EXIT, UserFacingError } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { plainText } from "../report/plain-text.js";
 import { STEPS } from "../scenario/disruptions.js";
+import { flagsToRepeat } from "./run-command.js";
 import type { RunFlags } from "./run.js";
 
 // Each command is imported when it is called: the Kubernetes client alone takes most of a second to load.
@@ -65,7 +66,7 @@ const run = program
   .addOption(new Option("--serial", "one trial at a time").conflicts("parallel"))
   .addOption(new Option("--engine <name>", "what sends the requests").choices(["undici"]).default("undici"));
 withClusterOptions(run).action(async (sources: string[], flags: RunFlags) => {
-  process.exitCode = await (await import("./run.js")).run(sources, flags);
+  process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
 });
 
 const cluster = program.command("cluster").description("keep a cluster between runs").enablePositionalOptions();

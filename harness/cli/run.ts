@@ -25,7 +25,7 @@ export interface RunFlags extends ClusterFlags {
   nodeImage?: NodeImageName;
 }
 
-export async function run(sources: string[], flags: RunFlags): Promise<number> {
+export async function run(sources: string[], flags: RunFlags, flagsToRepeat: string[]): Promise<number> {
   const { variant, disruption, via, connection, repeat, rate, maxErrors, outOfService } = flags;
   const overrides = { variants: variant, disruptions: disruption, vias: via, connections: connection };
   const plan = await planRun(sources, { ...overrides, repeat, rate, maxErrors, outOfService, cluster: flags });
@@ -34,8 +34,9 @@ export async function run(sources: string[], flags: RunFlags): Promise<number> {
     const out = claimFolder(flags.out, plan.trials[0]?.scenario ?? "claims");
     const recordFolder = join(out, "record");
     const parallel = flags.serial ? 1 : (flags.parallel ?? null);
+    const command = { sources, flags: flagsToRepeat };
     const { recordRun } = await import("../run/run.js");
-    await recordRun(plan, { recordFolder, parallel, nodeImage: flags.nodeImage, progress }, context);
+    await recordRun(plan, { recordFolder, command, parallel, nodeImage: flags.nodeImage, progress }, context);
 
     const result = await judgeRun(recordFolder);
     await writeReports(out, result);

@@ -34,3 +34,7 @@ export function runOnNode(
 ): Promise<string> {
   return runEngine(cluster.state.engine, ["exec", "--interactive", node, ...command], options);
 }
+
+export function probeNodeOf({ nodes }: Cluster): string {
+  return nodes.find(({ isWorker }) => !isWorker)?.name ?? "";
+}

@@ -41,8 +41,6 @@ export interface NodePart {
 
 /** One way to stop pods. */
 export interface Disruption {
-  /** The API does not show how its victims' containers ended, so the runtime has to. */
-  hidesExits?: true;
   node?: NodePart;
   /** How long it may take to settle. */
   deadlineSeconds(trial: Trial): number;

@@ -5,7 +5,6 @@ import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
 
 /** `kubectl delete pod --force --grace-period=0`, of one replica. */
 export const forceDelete: Disruption = {
-  hidesExits: true,
   deadlineSeconds: (trial) => 2 * replacementSeconds(trial),
   victims: onePod,
 

@@ -34,7 +34,6 @@ export async function shutDown(node: VictimNode): Promise<{ off: Promise<void> }
 
 /** A graceful node shutdown: logind waits for the kubelet, which stops ordinary pods and then critical ones. */
 export const poweroff: Disruption = {
-  hidesExits: true,
   deadlineSeconds: ({ settings }) =>
     settings.graceSeconds + BEYOND_BUDGET_SECONDS + WITHDRAWAL_SECONDS + 2 * RECOVERY_SECONDS,
   victims: podsOnVictimNode,

@@ -1,50 +1,51 @@
-import { createInterface } from "node:readline";
-import { execa } from "execa";
 import { workersOf, type Cluster } from "../cluster/cluster.js";
 import type { Recorder } from "../record/writer.js";
+import { followOnNode } from "./follow.js";
 import type { NamespaceView } from "./namespace.js";
 
-// Ending the engine's client would leave ctr running in the node, so it ends when its input does.
-const FOLLOW_EVENTS = "ctr --namespace k8s.io events & read -r _; kill $!";
-const EXIT_EVENT = /^(\S+) (\S+) \+0000 UTC \S+ \/tasks\/exit (\{.*\})$/;
+const FOLLOW_EVENTS = ["ctr", "--namespace", "k8s.io", "events"];
+const TASK_EVENT = /^(\S+) (\S+) \+0000 UTC \S+ \/tasks\/(exit|exec-started) (\{.*\})$/;
 
-/** The end of a container's main process, from a line of `ctr events`. A hook's process has an id of its own. */
-export function exitOf(line: string): { id: string; code: number; exitedAtMs: number } | undefined {
-  const [, day, time, json] = EXIT_EVENT.exec(line) ?? [];
+/** `exec` names a process that was started in a running container, as a hook is. Without it, the event is of the main process. */
+type TaskEvent = { container: string; exec?: string; atMs: number } & (
+  { kind: "started" } | { kind: "exited"; code: number }
+);
+
+/** From a line of `ctr events`. */
+export function taskEventOf(line: string): TaskEvent | undefined {
+  const [, day, time, topic, json] = TASK_EVENT.exec(line) ?? [];
   if (json === undefined) return undefined;
-  const event = JSON.parse(json) as { container_id: string; id: string; exit_status?: number };
-  if (event.id !== event.container_id) return undefined;
-  return { id: event.id, code: event.exit_status ?? 0, exitedAtMs: Date.parse(`${day}T${time}Z`) };
+  const event = JSON.parse(json) as { container_id: string; id?: string; exec_id?: string; exit_status?: number };
+  const process = event.exec_id ?? event.id;
+  const which = {
+    container: event.container_id,
+    exec: process === event.container_id ? undefined : process,
+    atMs: Date.parse(`${day}T${time}Z`),
+  };
+  return topic === "exit" ? { ...which, kind: "exited", code: event.exit_status ?? 0 } : { ...which, kind: "started" };
 }
 
 /**
- * Records how the containers of these namespaces end, until the returned function is called or their node stops.
- * An exit that is missed is missing evidence, which the analysis sees for itself.
+ * Records how the containers of these namespaces and their hooks end, until the returned function is called or their node
+ * stops. An exit that is missed is missing evidence, which the analysis sees for itself.
  */
 export function observeExits(cluster: Cluster, subjects: { view: NamespaceView; recorder: Recorder }[]): () => void {
   function onLine(line: string): void {
-    const exit = exitOf(line);
+    const event = taskEventOf(line);
     for (const { view, recorder } of subjects) {
-      const container = exit && view.containers.get(exit.id);
-      if (!container || container.exited) continue;
-      container.exited = true;
-      const { code, exitedAtMs } = exit;
-      recorder.write("kubernetes", {
-        type: "container-exit",
-        pod: container.pod,
-        container: container.name,
-        code,
-        exitedAtMs,
-      });
+      const container = event && view.containers.get(event.container);
+      if (!container) continue;
+      const which = { pod: container.pod, container: container.name };
+      if (event.exec !== undefined) {
+        const type = event.kind === "started" ? "exec-started" : "exec-ended";
+        recorder.write("kubernetes", { type, ...which, exec: event.exec, runtimeAtMs: event.atMs });
+      } else if (event.kind === "exited" && !container.exited) {
+        container.exited = true;
+        recorder.write("kubernetes", { type: "container-exit", ...which, code: event.code, exitedAtMs: event.atMs });
+      }
     }
   }
 
-  const { client, env } = cluster.state.engine;
-  const followers = workersOf(cluster).map((node) => {
-    const args = ["exec", "--interactive", node, "sh", "-c", FOLLOW_EVENTS];
-    const follower = execa(client, args, { env, reject: false, buffer: false, stderr: "ignore", detached: true });
-    createInterface({ input: follower.stdout }).on("line", onLine);
-    return follower;
-  });
-  return () => followers.forEach(({ stdin }) => stdin.end());
+  const stops = workersOf(cluster).map((node) => followOnNode(cluster, node, FOLLOW_EVENTS, onLine));
+  return () => stops.forEach((stop) => stop());
 }

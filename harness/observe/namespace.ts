@@ -104,6 +104,7 @@ function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
     deadline: metadata?.deletionTimestamp && String(metadata.deletionTimestamp),
     finalizers: metadata?.finalizers,
     priority: spec?.priority,
+    hook: spec?.containers.flatMap(({ lifecycle }) => Object.keys(lifecycle?.preStop ?? {}))[0],
     containers: containerStatusesOf(pod).map(({ name, restartCount, state }) => ({
       name,
       restarts: restartCount,

@@ -10,6 +10,14 @@ export interface Sources {
   probe: ProbeEntry;
   nginx: NginxEntry;
   app: AppEntry;
+  conntrack: ConntrackEntry;
+}
+
+/** In the order in which they are read: the later ones tell of the probe's requests. */
+export const SOURCES = ["harness", "kubernetes", "probe", "nginx", "app", "conntrack"] as const;
+
+export function bySource<T>(valueOf: () => T): Record<keyof Sources, T> {
+  return Object.fromEntries(SOURCES.map((source) => [source, valueOf()])) as Record<keyof Sources, T>;
 }
 
 export interface Stamp {
@@ -24,6 +32,8 @@ export type Stamped<Entry> = Entry & Stamp;
 
 /** Everything that was recorded in one folder. */
 export type Recorded = { [Source in keyof Sources]: Stamped<Sources[Source]>[] };
+
+export const nothingRecorded = (): Recorded => bySource(() => []);
 
 export type TrafficPhase = "warm-up" | "baseline" | "disruption";
 
@@ -56,7 +66,7 @@ export type HarnessEntry =
   | { type: "log-ended"; pod: string }
   | { type: "gap"; detail: string }
   /** How many lines each file had when the trial was done, which shows a file that was later cut at a line's end. */
-  | { type: "lengths"; lines: Record<keyof Sources, number> }
+  | { type: "lengths"; lines: Partial<Record<keyof Sources, number>> }
   /** Stale conntrack entries that were deleted: a round's before a baseline, a trial's after its node went off. */
   | { type: "routes-dropped"; count: number }
   /** The cluster's clock is the harness's plus `offsetMs`. */
@@ -88,6 +98,8 @@ export type KubernetesEntry =
       deadline?: string;
       finalizers?: string[];
       priority?: number;
+      /** The kind of its first preStop hook, such as `exec`. */
+      hook?: string;
       containers: ContainerState[];
     }
   | { type: "endpoints"; endpoints: Endpoint[] }
@@ -102,11 +114,10 @@ export type KubernetesEntry =
       unschedulable?: boolean;
       taints?: string[];
     }
-  /**
-   * From the node's container runtime, which knows of exits that the API never shows. It is recorded for claims, `force-delete`
-   * and `poweroff`. `exitedAtMs` is by the cluster's clock.
-   */
-  | { type: "container-exit"; pod: string; container: string; code: number; exitedAtMs: number };
+  /** From the node's container runtime, which knows of exits that the API never shows. `exitedAtMs` is by the cluster's clock. */
+  | { type: "container-exit"; pod: string; container: string; code: number; exitedAtMs: number }
+  /** From there too: a process that the kubelet ran in a container, as it does an `exec` hook. */
+  | { type: "exec-started" | "exec-ended"; pod: string; container: string; exec: string; runtimeAtMs: number };
 
 export interface Endpoint {
   pod?: string;
@@ -118,10 +129,24 @@ export interface Endpoint {
 
 export type ProbeEntry =
   | { type: "phase"; phase: TrafficPhase }
-  /** `stream` is an index into the trial's streams, or -1 for a claim's single request. `workMs` is how long the app was asked to take. */
-  | { type: "start"; id: string; stream: number; phase: TrafficPhase; lateMs: number; workMs: number; target?: string }
-  /** `error` is set unless the whole of a 2xx answer arrived. */
-  | { type: "end"; id: string; error?: string; pod?: string; localPort?: number }
+  | {
+      type: "start";
+      id: string;
+      /** An index into the trial's streams, or -1 for a claim's single request. */
+      stream: number;
+      phase: TrafficPhase;
+      lateMs: number;
+      /** How long the app was asked to take. */
+      workMs: number;
+      target?: string;
+      /** Requests of a stream with the same number share a kept-alive connection, for as long as the pod leaves it open. */
+      link?: number;
+    }
+  /**
+   * `error` is set unless the whole of a 2xx answer arrived. The ports are the probe's own, straight to a Service: `localPort`
+   * of a connection that was made, and `failedPort` of one that was not.
+   */
+  | { type: "end"; id: string; error?: string; pod?: string; localPort?: number; failedPort?: number }
   /** A connection that a claim left open after the request `id` has closed. */
   | { type: "closed"; id: string }
   /** The addresses that the `ingress` path uses from now on. */
@@ -137,6 +162,13 @@ export interface NginxEntry {
   upstream: string;
   connectTime: string;
   headerTime: string;
+}
+
+/** A new connection to the Service from that port of the probe's pod, and the pod's address that it was sent to. */
+export interface ConntrackEntry {
+  type: "connection";
+  port: number;
+  address: string;
 }
 
 /** `line` counts the sample app's own lines, from 1 in each process. */

@@ -18,6 +18,7 @@ export async function readRecorded(recordFolder: string, folder: string): Promis
     probe: await read("probe"),
     nginx: await read("nginx"),
     app: await read("app"),
+    conntrack: await read("conntrack"),
   };
 }
 

@@ -31,6 +31,7 @@ test("entries come back stamped, and numbered within their source", async () => 
     kubernetes: [{ type: "node", name: "worker", ready: true, seq: 1, repeat: 1, atMs }],
     probe: [],
     nginx: [],
+    conntrack: [],
     app: [],
   });
 });

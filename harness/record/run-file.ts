@@ -42,6 +42,8 @@ export interface RunFile {
   endedAtMs: number | null;
   versions: { drainlab: string; node: string };
   options: { parallel: number | null; cluster?: ClusterSpec };
+  /** What `drainlab run` was given, less the flags that pick trials or say where the results go. */
+  command?: { sources: string[]; flags: string[] };
   trials: Trial[];
   /** The ids of the claims. */
   claims?: string[];

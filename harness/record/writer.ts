@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EnvironmentError, messageOf } from "../errors.js";
-import type { Sources, Stamp } from "./entries.js";
+import { bySource, type Sources, type Stamp } from "./entries.js";
 import type { RunFile } from "./run-file.js";
 
 /** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */
@@ -43,7 +43,7 @@ export function createRecordWriter(recordFolder: string): RecordWriter {
 
     recorder(folder) {
       attempt(() => mkdirSync(join(recordFolder, folder), { recursive: true }));
-      const counts = { harness: 0, kubernetes: 0, probe: 0, nginx: 0, app: 0 };
+      const counts = bySource(() => 0);
       return {
         repeat: 0,
         finish() {

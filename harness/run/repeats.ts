@@ -1,4 +1,5 @@
 import { DISRUPTION_TABLE } from "../disruption/table.js";
+import { observeConnections } from "../observe/connections.js";
 import { observeExits } from "../observe/exits.js";
 import { needsVictimNode, stepsOf, type DisruptionName } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
@@ -23,13 +24,18 @@ export function longestRepeatSeconds(trial: Trial): number {
 /** Takes trials of one disruption through their repeats, in step with each other. */
 export async function runRepeats(stage: Stage, subjects: TrialSubject[], controls: Subject[]): Promise<void> {
   let trials = subjects;
-  for (let repeat = 1; trials[0]; repeat++) {
-    const { disruption } = trials[0].trial;
-    for (const { recorder } of [stage, ...controls, ...trials]) recorder.repeat = repeat;
-    trials = await prepare(stage, trials, disruption);
-    if (trials.length === 0) return;
-    if (repeat === 1) await sleep(FIRST_ROUTES_MS, stage.signal);
-    trials = await restore(stage, await measure(stage, trials, controls, disruption), disruption);
+  const stopObserving = observeConnections(stage.cluster, subjects);
+  try {
+    for (let repeat = 1; trials[0]; repeat++) {
+      const { disruption } = trials[0].trial;
+      for (const { recorder } of [stage, ...controls, ...trials]) recorder.repeat = repeat;
+      trials = await prepare(stage, trials, disruption);
+      if (trials.length === 0) return;
+      if (repeat === 1) await sleep(FIRST_ROUTES_MS, stage.signal);
+      trials = await restore(stage, await measure(stage, trials, controls, disruption), disruption);
+    }
+  } finally {
+    stopObserving();
   }
 }
 
@@ -64,9 +70,7 @@ async function measure(
 ): Promise<Passage[]> {
   const { cluster, channel, recorder, together } = stage;
   const steps = stepsOf(disruption);
-  const stopObserving = steps.some((step) => DISRUPTION_TABLE[step].hidesExits)
-    ? observeExits(cluster, trials)
-    : undefined;
+  const stopObserving = observeExits(cluster, trials);
   try {
     await recordClock(channel, recorder);
     const watching = together(
@@ -77,7 +81,7 @@ async function measure(
     await together(controls.map((subject) => stopTraffic(stage, subject)));
     return await passages;
   } finally {
-    stopObserving?.();
+    stopObserving();
   }
 }
 

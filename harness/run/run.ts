@@ -21,6 +21,7 @@ import { capacityOf, planClaimRounds, planRounds } from "./rounds.js";
 
 export interface RunOptions {
   recordFolder: string;
+  command: RunFile["command"];
   /** Trials to a round. Null fits the rounds to the machine. */
   parallel: number | null;
   nodeImage: NodeImageName | undefined;
@@ -41,6 +42,7 @@ export async function recordRun(
     endedAtMs: null,
     versions: { drainlab: VERSION, node: process.version },
     options: { parallel: options.parallel, cluster: spec },
+    command: options.command,
     trials,
     claims,
     cluster: null,

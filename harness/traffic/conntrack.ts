@@ -1,4 +1,4 @@
-import { runOnNode, type Cluster } from "../cluster/cluster.js";
+import { probeNodeOf, runOnNode, type Cluster } from "../cluster/cluster.js";
 
 // conntrack prints a line for each entry, and exits 1 if there was none.
 const DELETE_STALE =
@@ -15,7 +15,7 @@ export async function dropStaleRoutes(
   route: { service: string; pod?: string },
   signal: AbortSignal,
 ): Promise<number> {
-  const node = cluster.nodes.find(({ isWorker }) => !isWorker)?.name ?? "";
+  const node = probeNodeOf(cluster);
   const filter = ["--orig-dst", route.service.replace(/:\d+$/, ""), ...(route.pod ? ["--reply-src", route.pod] : [])];
   const deleted = await runOnNode(cluster, node, ["sh", "-c", DELETE_STALE, "sh", ...filter], {
     signal,

@@ -1,11 +1,9 @@
-import type { Recorded, Sources, Stamp } from "../../record/entries.js";
+import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "../../record/entries.js";
 import type { Trial } from "../../scenario/trial.js";
 import { roundFactsOf } from "../round.js";
 import { judgeTrial } from "../trial.js";
 import { writeControl, writeRepeat, type Sheet } from "./repeat.js";
 import { AT, timeOf, trialOf, type Script } from "./script.js";
-
-export const SOURCES = ["harness", "kubernetes", "probe", "nginx", "app"] as const;
 
 /** The record of a round of one trial. */
 export interface Written {
@@ -17,15 +15,13 @@ export interface Written {
 
 export type Folder = Exclude<keyof Written, "trial">;
 
-export const empty = (): Recorded => ({ harness: [], kubernetes: [], probe: [], nginx: [], app: [] });
-
 const numbered = <Entry extends Stamp>(entries: Entry[]): Entry[] =>
   entries.map((entry, index) => ({ ...entry, seq: index + 1 }));
 
 /** Writes out a trial that loses nothing, but for what `script` changes. */
 export function record(script: Script = {}): Written {
   const trial = trialOf(script);
-  const [own, control, round] = [empty(), empty(), empty()];
+  const [own, control, round] = [nothingRecorded(), nothingRecorded(), nothingRecorded()];
 
   for (let repeat = 1; repeat <= trial.repeat; repeat++) {
     const offsetMs = script.clockOffsetsMs?.[repeat - 1] ?? 0;

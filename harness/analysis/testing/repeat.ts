@@ -128,6 +128,7 @@ export function writeRepeat(sheet: Sheet, round: Sheet, script: RepeatScript, { 
   const requests = [...steady, ...(script.requests ?? [])];
 
   writeTraffic(sheet, requests);
+  for (const port of [40_000, 40_001]) sheet.add("conntrack", 0, { type: "connection", port, address: "10.0.0.1" });
   const stopping = Object.entries(pods).slice(0, step === "rollout" ? 2 : 1);
   const inject = (atMs: number, step: Step, victims: string[]): void =>
     sheet.add("harness", atMs, { type: "injected", victims, step, node: needsVictimNode(step) ? NODE : undefined });

@@ -1,5 +1,5 @@
 import { roundFactsOf } from "../../analysis/round.js";
-import type { Recorded } from "../../record/entries.js";
+import { nothingRecorded, type Recorded } from "../../record/entries.js";
 import type { Claim } from "../claim.js";
 import { judgeClaim } from "../judge.js";
 import { line, msOf, ofRound, type Line, type Lines } from "./lines.js";
@@ -26,7 +26,7 @@ export function finished(lines: Lines, offsetMs = 0): Line[] {
 
 /** The sequence numbers are always whole, as when an entry never got to the writer. */
 export function recordedOf(lines: Lines, folder: Line["folder"] = "claim", offsetMs = 0): Recorded {
-  const recorded: Record<keyof Recorded, object[]> = { harness: [], kubernetes: [], probe: [], nginx: [], app: [] };
+  const recorded: Record<keyof Recorded, object[]> = nothingRecorded();
   for (const { source, at, entry } of flat(lines).filter((one) => one.folder === folder)) {
     const atMs = msOf(at) - (source === "harness" || source === "kubernetes" ? offsetMs : 0);
     recorded[source].push({ ...entry, seq: recorded[source].length + 1, repeat: 1, atMs });

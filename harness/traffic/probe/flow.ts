@@ -37,6 +37,7 @@ export function startFlow(spec: FlowSpec, nginx: Dispatcher, record: (entry: Pro
       lateMs: Math.round(lateMs),
       workMs: trip.work.workMs,
       target: trip.target,
+      link: trip.link,
     });
     const ended = trip.send({ id, ...trip.work }).then((answer) => {
       record({ type: "end", id, ...answer });

@@ -3,6 +3,7 @@ import type { Link } from "./links.js";
 import type { Path, Trip } from "./paths.js";
 
 interface Lane {
+  number: number;
   link: Link;
   busy: boolean;
   /** The pod that answered last. */
@@ -17,11 +18,13 @@ export function keptAlivePath(open: () => Link, holds: Holds, perPod: number, re
   const countOf = (pod: string | undefined): number => [...lanes].filter((lane) => lane.pod === pod).length;
   let spreading = true;
   let mayOpen = false;
+  let opened = 0;
 
   function tripOn(lane: Lane, nowMs: number): Trip {
     lane.busy = true;
     lanes.add(lane);
     return {
+      link: lane.number,
       work: lane.pod === undefined ? SHORT_WORK : holds.next(lane.pod, nowMs),
       async send(request) {
         const answer = await lane.link.send(request);
@@ -35,7 +38,7 @@ export function keptAlivePath(open: () => Link, holds: Holds, perPod: number, re
     };
   }
 
-  const newLane = (): Lane => ({ link: open(), busy: false });
+  const newLane = (): Lane => ({ number: ++opened, link: open(), busy: false });
 
   return {
     next(nowMs) {

@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import { buildConnector, Client, type Dispatcher } from "undici";
 import { send, type Answer, type Request } from "./send.js";
 
@@ -12,18 +13,22 @@ const connector = buildConnector({ timeout: 5000 });
 const IDLE_MS = 2500;
 
 export function directLink(service: string, keepAlive: boolean): Link {
-  let localPort: number | undefined;
+  let ports: Pick<Answer, "localPort" | "failedPort"> = {};
   const client = new Client(`http://${service}`, {
     keepAliveTimeout: IDLE_MS,
     keepAliveMaxTimeout: IDLE_MS,
-    connect: (options, done) =>
-      connector(options, (...result) => {
-        localPort = result[1]?.localPort;
+    connect(options, done) {
+      let failedPort: number | undefined;
+      const socket = connector(options, (...result) => {
+        ports = result[1] ? { localPort: result[1].localPort } : { failedPort };
         done(...result);
-      }),
+      }) as unknown as Socket;
+      // A socket gets its port on the next tick, and has forgotten it by the time that it has failed.
+      process.nextTick(() => (failedPort = socket.localPort));
+    },
   });
   return {
-    send: async (request) => ({ ...(await send(client, request, { close: !keepAlive })), localPort }),
+    send: async (request) => ({ ...(await send(client, request, { close: !keepAlive })), ...ports }),
     close: () => void client.close(),
   };
 }

@@ -11,6 +11,8 @@ export interface Trip {
   work: Work;
   /** The pod's address, on the one path that picks it. */
   target?: string;
+  /** Which of its stream's kept-alive connections it takes. */
+  link?: number;
   send(request: Request): Promise<Answer>;
 }
 

@@ -40,10 +40,10 @@ test.each([
   expect((await link.send(request)).error).toBe(error);
 });
 
-test("names a refused connection", async () => {
+test("names a refused connection, and the port that it came from", async () => {
   const { server, link } = await serve(() => undefined);
   await once(server.close(), "close");
-  expect((await link.send(request)).error).toBe("ECONNREFUSED");
+  expect(await link.send(request)).toEqual({ error: "ECONNREFUSED", failedPort: expect.any(Number) });
 });
 
 test("never sends a request again when a kept-alive connection dies under it", async () => {

@@ -10,6 +10,7 @@ export interface Answer {
   error?: string;
   pod?: string;
   localPort?: number;
+  failedPort?: number;
 }
 
 // On top of the time that the request asks for. Beyond nginx's own limits, so that its 504 is what the paths through it report.
