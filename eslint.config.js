@@ -10,7 +10,7 @@ export default tseslint.config(
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts"],
+    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts", "bench/**/*.ts"],
     ignores: tests,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -18,7 +18,7 @@ export default tseslint.config(
   },
   {
     // A stored record must be enough to judge a run, so these folders never touch a cluster.
-    files: ["harness/{analysis,claims,report,record,scenario}/**/*.ts", "scenarios/**/*.ts"],
+    files: ["harness/{analysis,claims,compare,report,record,scenario}/**/*.ts", "scenarios/**/*.ts"],
     ignores: tests,
     rules: {
       "no-restricted-imports": [

@@ -11,12 +11,12 @@ variants:
   - name: exit-at-once
     about: Exiting on SIGTERM cuts every request in flight.
     extends: shutdown-matrix.yaml#exit-at-once
-    expect: fail
+    expect: { verdict: fail, because: [cut-in-flight] }
 
   - name: shell-pid1
     about: "`sh -c` keeps SIGTERM to itself, so the server runs on until SIGKILL."
     extends: shutdown-matrix.yaml#shell-pid1
-    expect: { verdict: fail, because: [signal-ignored, sigkill] }
+    expect: { verdict: fail, because: [signal-ignored, sigkill, killed] }
 
   - name: graceful
     about: A hook, a full drain and enough grace lose nothing.

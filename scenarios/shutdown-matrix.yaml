@@ -11,32 +11,39 @@ variants:
   - name: exit-at-once
     about: Exiting on SIGTERM cuts every request in flight, while new ones are still on their way.
     set: { onSignal: exit }
-    expect: fail
+    expect:
+      default: { verdict: fail, because: [cut-in-flight] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: no-handler
     about: As PID 1, Node ignores a SIGTERM that it has no handler for, and serves on until SIGKILL.
     set: { onSignal: none }
-    expect: { verdict: fail, because: [signal-ignored, sigkill] }
+    expect: { verdict: fail, because: [signal-ignored, sigkill, killed] }
 
   - name: shell-pid1
     about: A correct server is no use under `sh -c`, which keeps SIGTERM to itself.
     set: { pid1: shell }
-    expect: { verdict: fail, because: [signal-ignored, sigkill] }
+    expect: { verdict: fail, because: [signal-ignored, sigkill, killed] }
 
   - name: npm-start
     about: npm passes SIGTERM to its shell and exits, which ends the container with the server still at work.
     set: { pid1: npm }
-    expect: { verdict: fail, because: [signal-ignored] }
+    expect: { verdict: fail, because: [signal-ignored, cut-in-flight] }
 
   - name: init-no-handler
     about: Once the server is not PID 1, a SIGTERM that it has no handler for kills it on the spot.
     set: { pid1: init, onSignal: none }
-    expect: fail
+    expect:
+      default: { verdict: fail, because: [cut-in-flight] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: close-only
     about: close() refuses connections that are still routed here, and never ends a busy kept-alive one.
     set: { onSignal: close }
-    expect: { verdict: fail, because: [sigkill] }
+    # After a delete, routes can go before the next request comes. In a node shutdown they stay for seconds.
+    expect:
+      default: { verdict: fail, because: [sigkill] }
+      poweroff: { verdict: fail, because: [sigkill, routed-after-close] }
 
   - name: close-with-prestop
     about: The textbook fix saves new connections, but no hook moves one that is already open.
@@ -63,4 +70,6 @@ variants:
     set: { preStop: 3s, grace: 30s }
     disruptions: [rollout, drain, poweroff, drain+poweroff]
     # No setting of a pod keeps requests away from it while its node shuts down. Draining first does.
-    expect: { poweroff: any }
+    expect:
+      poweroff: any
+      power-cut: { verdict: fail, because: [node-unreachable] }

@@ -1,8 +1,12 @@
-// These run from ConfigMaps in a stock Node image, so each must be one file of under 1 MiB.
-// CommonJS, because a round starts dozens of pods and Node's ES module loader adds half again to each start.
 import { build } from "esbuild";
 
+// These run from ConfigMaps in a stock Node image, so each must be one file of under 1 MiB.
+// CommonJS, because a round starts dozens of pods and Node's ES module loader adds half again to each start.
 const options = { bundle: true, platform: "node", format: "cjs", target: "node20" };
 
 await build({ ...options, entryPoints: ["harness/traffic/probe/main.ts"], outfile: "dist/probe.cjs", minify: true });
 await build({ ...options, entryPoints: ["apps/node/server.mts"], outfile: "dist/apps/node/server.cjs" });
+
+// These go into every report.html.
+const page = ["harness/report/page/main.ts", "harness/report/page/page.css"].map((file) => ({ in: file, out: "page" }));
+await build({ bundle: true, minify: true, target: "es2022", entryPoints: page, outdir: "dist" });

@@ -1,6 +1,7 @@
-import type { NodeAction, Recorded } from "../record/entries.js";
+import type { NodeAction } from "../record/entries.js";
 import { stepsOf, type Step } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
+import type { Digest } from "./digest.js";
 import { doubtsAboutPods, doubtsAboutRepeat, RUN_AGAIN } from "./doubts.js";
 import type { Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
@@ -24,7 +25,7 @@ function doubtsAboutSteps({ disruption }: Trial, { repeat, steps, settlement }: 
 }
 
 /** Why a trial cannot be said to have run from its start to its end, and been seen to. */
-export function doubtsAboutCourse(trial: Trial, { harness }: Recorded, round: RoundFacts, repeats: Repeat[]): string[] {
+export function doubtsAboutCourse(trial: Trial, { harness }: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
   const isDone = harness.some((entry) => entry.type === "phase" && entry.phase === "done");
   const mayHaveHook = trial.settings.preStop !== null || trial.patches.length > 0;
   // An unfinished trial's last repeat lacks all sorts of things, for one reason.

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { STEPS } from "../scenario/disruptions.js";
 import { damage, insert, judge, record, until, without } from "./testing/record.js";
 import { AT, KILLED, LOSS, NODE, STREAM, timeOf, under } from "./testing/script.js";
-import { fail, inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
+import { fail, inconclusive, isCause, PASS, summaryOf } from "./testing/verdicts.js";
 
 const DISRUPTIONS = [...STEPS, "drain+poweroff", "drain+power-cut"] as const;
 const LONG_GRACE = { graceSeconds: 30 };
@@ -17,7 +17,7 @@ const exitAt = (atMs, code) => ({
   exitedAtMs: timeOf(1, atMs),
 });
 const event = (reason) => ({ type: "event", object: "a-1", reason, message: "" });
-const messageOf = (written) => judge(written).findings.at(-1)?.message;
+const messageOf = (written) => judge(written).findings.findLast(({ id }) => !isCause(id))?.message;
 
 test.each(DISRUPTIONS)("%s passes when nothing is lost, and fails on one loss", (disruption) => {
   const terminations = disruption === "rollout" ? 4 : 2;

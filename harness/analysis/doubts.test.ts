@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { SOURCES } from "../record/entries.js";
-import { holesIn } from "./doubts.js";
+import { digestOf } from "./digest.js";
 import { append, damage, judge, record, without } from "./testing/record.js";
 import { LOSS, STREAM } from "./testing/script.js";
 import { inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
@@ -142,7 +142,7 @@ test("a file that is shorter than it was when the trial was done has a gap", () 
   const { own } = record();
   const lines = { harness: 0, kubernetes: own.kubernetes.length, probe: 0, nginx: 0, app: 0 };
   own.harness.push({ type: "lengths", lines, seq: own.harness.length + 1, repeat: 1, atMs: 0 });
-  expect(holesIn(own)).toEqual([]);
+  expect(digestOf(own).holes).toEqual([]);
   own.kubernetes.pop();
-  expect(holesIn(own)).toEqual([expect.stringContaining("lines of kubernetes.ndjson are missing")]);
+  expect(digestOf(own).holes).toEqual([expect.stringContaining("lines of kubernetes.ndjson are missing")]);
 });

@@ -1,4 +1,4 @@
-import type { Recorded, Stamp } from "../record/entries.js";
+import type { Digest } from "./digest.js";
 import type { Repeat } from "./repeats.js";
 import { countBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
@@ -8,24 +8,12 @@ import { counted } from "../quantities.js";
 
 export const RUN_AGAIN = "Run the trial again.";
 
-export function holesIn(recorded: Recorded): string[] {
-  const lengths = recorded.harness.find((entry) => entry.type === "lengths")?.lines;
-  return (Object.keys(recorded) as (keyof Recorded)[])
-    .filter((source) => {
-      const entries: Stamp[] = recorded[source];
-      return entries.length < (lengths?.[source] ?? 0) || entries.some(({ seq }, index) => seq !== index + 1);
-    })
-    .map((source) => `The record has a gap: lines of ${source}.ndjson are missing. ${RUN_AGAIN}`);
-}
-
-export function doubtsAboutRecord(recorded: Recorded): string[] {
-  const neverReady = recorded.harness.flatMap((entry) =>
+export function doubtsAboutRecord({ harness, holes }: Digest): string[] {
+  const neverReady = harness.flatMap((entry) =>
     entry.type === "not-ready" ? `The workload never got ready. ${entry.detail}` : [],
   );
-  const gaps = recorded.harness.flatMap((entry) =>
-    entry.type === "gap" || entry.type === "prevented" ? entry.detail : [],
-  );
-  return [...neverReady, ...gaps, ...holesIn(recorded)];
+  const gaps = harness.flatMap((entry) => (entry.type === "gap" || entry.type === "prevented" ? entry.detail : []));
+  return [...neverReady, ...gaps, ...holes];
 }
 
 export function doubtsAboutBaseline({ repeat, baselineFailures }: Repeat): string[] {

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { roundFactsOf } from "./round.js";
-import { damage, judge, record, until, without } from "./testing/record.js";
+import { factsOf, damage, judge, record, until, without } from "./testing/record.js";
 import { KILLED, LOSS, STREAM, timeOf } from "./testing/script.js";
 import { fail, inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
 
@@ -20,7 +19,7 @@ describe("an overload", () => {
   test("begins beyond the limits, and the round says how near it came", () => {
     const written = record({ control: [{ atMs: 11_000, lateMs: 500, tookMs: 1100 }] });
     expect(summaryOf(written)).toEqual(PASS);
-    expect(roundFactsOf(written.round, [written.control])).toMatchObject({
+    expect(factsOf(written)).toMatchObject({
       worstProbeDelayMs: 500,
       worstControlDelayMs: 1000,
     });

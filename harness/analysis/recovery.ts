@@ -1,11 +1,11 @@
-import type { Recorded } from "../record/entries.js";
 import { stopsNode } from "../scenario/disruptions.js";
+import type { Digest } from "./digest.js";
 import type { Repeat } from "./repeats.js";
 import type { Recovery } from "./result.js";
 import type { RoundFacts } from "./round.js";
 
 /** How long the cluster took to get over a node that went off, in each repeat where that cost the trial a pod. */
-export function recoveriesOf({ harness, kubernetes }: Recorded, repeats: Repeat[], round: RoundFacts): Recovery[] {
+export function recoveriesOf({ harness, kubernetes }: Digest, repeats: Repeat[], round: RoundFacts): Recovery[] {
   return repeats.flatMap(({ repeat, terminations, requests, settlement }) => {
     const dead = terminations.filter(({ step }) => stopsNode(step));
     const own = harness.filter((entry) => entry.repeat === repeat);

@@ -1,6 +1,7 @@
-import type { Recorded, Settlement } from "../record/entries.js";
+import type { Settlement } from "../record/entries.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
 import type { Stream, Trial } from "../scenario/trial.js";
+import type { Digest } from "./digest.js";
 import type { Span } from "./overload.js";
 import { isCounted, type Request } from "./requests.js";
 import { groupBy } from "./tally.js";
@@ -32,7 +33,7 @@ export interface Repeat extends Span {
 }
 
 /** The repeats that the probe closed, with a total that the record bears out. */
-export function wholeRepeatsOf({ probe }: Recorded, requests: Request[]): Set<number> {
+export function wholeRepeatsOf({ probe, requests }: Digest): Set<number> {
   const ended = groupBy(requests, ({ repeat }) => repeat);
   const totals = probe.filter((entry) => entry.type === "totals");
   return new Set(
@@ -41,18 +42,17 @@ export function wholeRepeatsOf({ probe }: Recorded, requests: Request[]): Set<nu
 }
 
 export function repeatsOf(
-  recorded: Recorded,
-  allRequests: Request[],
+  digest: Digest,
   terminations: Termination[],
   { disruption, traffic: { streams } }: Trial,
 ): Repeat[] {
-  const phases = recorded.probe.filter((entry) => entry.type === "phase");
-  const whole = wholeRepeatsOf(recorded, allRequests);
-  const countedByRepeat = groupBy(allRequests.filter(isCounted), ({ repeat }) => repeat);
+  const phases = digest.probe.filter((entry) => entry.type === "phase");
+  const whole = wholeRepeatsOf(digest);
+  const countedByRepeat = groupBy(digest.requests.filter(isCounted), ({ repeat }) => repeat);
   return phases
     .filter(({ phase }) => phase === "baseline")
     .map(({ repeat, atMs: fromMs }) => {
-      const harness = recorded.harness.filter((entry) => entry.repeat === repeat);
+      const harness = digest.harness.filter((entry) => entry.repeat === repeat);
       const injections = harness.filter((entry) => entry.type === "injected");
       const steps = injections.map(({ step = "rollout" }) => step);
       const settlements = harness.filter((entry) => entry.type === "settlement");

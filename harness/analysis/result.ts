@@ -1,5 +1,6 @@
 import type { ClusterFacts, Ending } from "../record/run-file.js";
-import type { App, DisruptionName, Expectation, FindingId, Settings, Stream } from "../scenario/trial.js";
+import type { Step } from "../scenario/disruptions.js";
+import type { App, CAUSES, DisruptionName, Expectation, FindingId, Settings, Stream } from "../scenario/trial.js";
 
 /** The shape of `result.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
 export interface RunResult {
@@ -45,7 +46,9 @@ export interface RoundResult {
 
 export type Verdict = "pass" | "fail" | "inconclusive";
 export type Outcome = "expected" | "unexpected" | "inconclusive";
-export type Cause = "overloaded" | "unexplained";
+export type Cause = (typeof CAUSES)[number] | "overloaded";
+/** `observed`: the pod that the request went to is known. `inferred`: the cause follows from timing alone. */
+export type Basis = "observed" | "inferred";
 
 export interface TrialResult {
   id: string;
@@ -70,13 +73,67 @@ export interface TrialResult {
   /** Pods that stopped while our streams were reaching them. */
   terminations: number;
   longestOutageMs: number;
+  /** Requests a second on each stream. */
+  rate: number;
   streams: StreamResult[];
   causes: Partial<Record<Cause, number>>;
+  /** The same counts, split by how each cause is known. The largest comes first. */
+  failures: { cause: Cause; basis: Basis; count: number }[];
   findings: Finding[];
+  /** One for each pod that was stopped, in the order of time. */
+  shutdowns: Shutdown[];
+  byRepeat: RepeatResult[];
   /** One for each repeat in which the node went off with a pod of the trial on it. */
   recoveries: Recovery[];
   /** What a pass proves. Null for any other verdict. */
   proof: Proof | null;
+  /** The shell command that runs this trial again, from the folder that the run was started in. */
+  command: string;
+}
+
+export interface RepeatResult {
+  repeat: number;
+  sent: number;
+  lost: number;
+  causes: Partial<Record<Cause, number>>;
+  /** It ran to its end, after a clean baseline and with no overload, so that its numbers can be compared. */
+  isSound: boolean;
+}
+
+/** Times count from the pod's deletion, or from the command that stopped its node. Null is what was not seen. */
+export interface ShutdownTimes {
+  endpointWithdrawnMs: number | null;
+  /** Until the last new connection was sent to it. */
+  routeLagMs: number | null;
+  hookStartMs: number | null;
+  hookEndMs: number | null;
+  /** When the server logged SIGTERM. */
+  signalMs: number | null;
+  listenerClosedMs: number | null;
+  lastAnswerMs: number | null;
+  /** Of its last container. */
+  exitMs: number | null;
+  goneMs: number | null;
+  /** The rest are lengths. The hook's, up to the signal. */
+  preStopMs: number | null;
+  /** From the signal to the exit. */
+  drainMs: number | null;
+  /** The grace period, or the node's shutdown budget where that is shorter. Null where nothing waits for the pod. */
+  graceMs: number | null;
+  /** What was left of that at the exit. SIGKILL comes a little after it has run out, and 2 s after for a hook that still runs. */
+  slackMs: number | null;
+}
+
+export interface Shutdown extends ShutdownTimes {
+  pod: string;
+  node: string | null;
+  repeat: number;
+  step: Step;
+  /** ISO 8601, by the cluster's clock. */
+  startedAt: string;
+  exitCode: number | null;
+  /** The times that rest on the API's or an event's word, and so can be a second out. */
+  toTheSecond: (keyof ShutdownTimes)[];
 }
 
 /** Times count from the command that stopped the node. Null is what was not seen before the repeat ended. */
@@ -107,6 +164,7 @@ export interface StreamResult extends Stream {
 export interface Finding {
   id: FindingId;
   severity: "error" | "warning";
+  /** The lines after the first, here and in `fix`, are quoted output or code. */
   message: string;
   fix: string;
 }

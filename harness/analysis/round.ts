@@ -1,13 +1,17 @@
-import type { NodeAction, Recorded } from "../record/entries.js";
-import { holesIn } from "./doubts.js";
+import type { NodeAction, Stamp } from "../record/entries.js";
+import type { ClusterFacts } from "../record/run-file.js";
+import type { Digest } from "./digest.js";
 import { controlOverloads, worstDelays, type Overload } from "./overload.js";
 import { wholeRepeatsOf } from "./repeats.js";
-import { isCounted, requestsOf, unendedOf, type Request } from "./requests.js";
+import { isCounted } from "./requests.js";
 
 /** What the trials of a round share. */
 export interface RoundFacts extends ReturnType<typeof worstDelays> {
+  cluster: ClusterFacts | null;
   /** By repeat, since a virtual machine's clock drifts and jumps. */
   clockOffsetsMs: Map<number, number>;
+  /** For an entry that the harness stamped. */
+  clusterTimeOf(this: void, entry: Omit<Stamp, "seq">): number;
   overloads: Overload[];
   /** Whether every control saw this repeat through. Otherwise nothing shows that the machine kept up. */
   wasWatched(repeat: number): boolean;
@@ -18,36 +22,36 @@ export interface RoundFacts extends ReturnType<typeof worstDelays> {
   gaps: { repeat: number; detail: string }[];
 }
 
-export function roundFactsOf(round: Recorded, controls: Recorded[]): RoundFacts {
-  const watchers = controls.map((recorded) => {
-    const requests = requestsOf(recorded);
-    // The worst stall is the one that outlasts the record.
-    return { attempts: [...requests, ...unendedOf(recorded)], watched: watchedRepeats(recorded, requests) };
-  });
-  const attempts = watchers.flatMap((watcher) => watcher.attempts);
+export function roundFactsOf(round: Digest, controls: Digest[], cluster: ClusterFacts | null = null): RoundFacts {
+  const watched = controls.map(watchedRepeats);
+  // The worst stall is the one that outlasts the record.
+  const attempts = controls.flatMap(({ requests, unended }) => [...requests, ...unended]);
   const clocks = round.harness.filter((entry) => entry.type === "clock");
   const actions = round.harness.filter((entry) => entry.type === "node-action");
   const unknown = round.kubernetes
     .filter((entry) => entry.type === "node")
     .filter(({ status }) => status === "Unknown");
+  const clockOffsetsMs = new Map(clocks.map(({ repeat, offsetMs }) => [repeat, offsetMs]));
   return {
-    clockOffsetsMs: new Map(clocks.map(({ repeat, offsetMs }) => [repeat, offsetMs])),
+    cluster,
+    clockOffsetsMs,
+    clusterTimeOf: ({ atMs, repeat }) => atMs + (clockOffsetsMs.get(repeat) ?? clocks[0]?.offsetMs ?? 0),
     overloads: controlOverloads(attempts),
-    wasWatched: (repeat) => watchers.every(({ watched }) => watched.has(repeat)),
+    wasWatched: (repeat) => watched.every((repeats) => repeats.has(repeat)),
     nodeActedAtMs: (repeat, action) =>
       actions.find((entry) => entry.repeat === repeat && entry.action === action)?.atMs,
     nodeUnknownAtMs: (repeat, node) => unknown.find((entry) => entry.repeat === repeat && entry.name === node)?.atMs,
     gaps: [
       ...round.harness.filter((entry) => entry.type === "gap"),
-      ...holesIn(round).map((detail) => ({ repeat: 0, detail })),
+      ...round.holes.map((detail) => ({ repeat: 0, detail })),
     ],
     ...worstDelays(attempts),
   };
 }
 
-function watchedRepeats(control: Recorded, requests: Request[]): Set<number> {
-  const whole = wholeRepeatsOf(control, requests);
+function watchedRepeats(control: Digest): Set<number> {
+  const whole = wholeRepeatsOf(control);
   return new Set(
-    requests.filter((request) => isCounted(request) && whole.has(request.repeat)).map(({ repeat }) => repeat),
+    control.requests.filter((request) => isCounted(request) && whole.has(request.repeat)).map(({ repeat }) => repeat),
   );
 }

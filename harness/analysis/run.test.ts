@@ -16,6 +16,8 @@ beforeEach(async () => {
 });
 afterEach(() => rm(folder, { recursive: true }));
 
+const resultOf = async (record: string) => (await judgeRun(record)).result;
+
 function store({ trial, own, control, round }: Written, changes: Partial<RunFile> = {}): void {
   const writer = createRecordWriter(folder);
   for (const [name, recorded] of Object.entries({ "r/own": own, "r/control": control, r: round })) {
@@ -48,7 +50,7 @@ function store({ trial, own, control, round }: Written, changes: Partial<RunFile
 test("judges a stored run", async () => {
   const written = record({ control: [{ atMs: 6000, lateMs: 40, tookMs: 300 }] });
   store(written);
-  expect(await judgeRun(folder)).toEqual({
+  expect(await resultOf(folder)).toEqual({
     formatVersion: 1,
     complete: true,
     exitCode: 0,
@@ -57,7 +59,9 @@ test("judges a stored run", async () => {
     durationMs: 60_000,
     cluster: null,
     rounds: [{ round: 1, trials: 1, claims: 0, requestsPerSecond: 3, worstProbeDelayMs: 40, worstControlDelayMs: 200 }],
-    trials: [{ ...judge(written), round: 1 }],
+    trials: [
+      { ...judge(written), round: 1, command: "npx drainlab run matrix --variant graceful --disruption rollout" },
+    ],
     claims: [],
   });
 });
@@ -67,7 +71,7 @@ test.each([
   ["this version does not know", "from-the-future", "This version of drainlab has no such claim."],
 ])("a claim that %s is not checked, and no success", async (_, id, evidence) => {
   store(record(), { claims: [id] });
-  expect(await judgeRun(folder)).toMatchObject({
+  expect(await resultOf(folder)).toMatchObject({
     exitCode: 3,
     claims: [{ id, round: null, holds: null, evidence, outcome: "inconclusive" }],
   });
@@ -76,7 +80,7 @@ test.each([
 test("lists a trial that an interrupted run never got to", async () => {
   const ending = { kind: "interrupted", signal: "SIGINT", exitCode: 130 } as const;
   store(record(), { ending, trials: [trialOf(), trialOf({ trial: { id: "later" } })] });
-  expect(await judgeRun(folder)).toMatchObject({
+  expect(await resultOf(folder)).toMatchObject({
     complete: false,
     exitCode: 130,
     trials: [
@@ -88,13 +92,13 @@ test("lists a trial that an interrupted run never got to", async () => {
 
 test("a run that was killed is never a success", async () => {
   store(record(), { ending: null, endedAtMs: null });
-  expect(await judgeRun(folder)).toMatchObject({ complete: false, exitCode: 3, durationMs: null });
+  expect(await resultOf(folder)).toMatchObject({ complete: false, exitCode: 3, durationMs: null });
 });
 
 test("a file cut in the middle of the line that shows the loss does not pass", async () => {
   store(record({ second: { requests: [LOSS] } }));
-  expect((await judgeRun(folder)).exitCode).toBe(1);
+  expect((await resultOf(folder)).exitCode).toBe(1);
   const file = join(folder, "r/own/probe.ndjson");
   await truncate(file, (await readFile(file, "utf8")).indexOf(LOSS.error));
-  expect(await judgeRun(folder)).toMatchObject({ exitCode: 3, trials: [{ verdict: "inconclusive" }] });
+  expect(await resultOf(folder)).toMatchObject({ exitCode: 3, trials: [{ verdict: "inconclusive" }] });
 });

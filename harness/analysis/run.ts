@@ -1,13 +1,26 @@
 import { judgeClaim } from "../claims/judge.js";
 import { CLAIMS } from "../claims/table.js";
-import { nothingRecorded, type Recorded } from "../record/entries.js";
-import { readRecorded, readRun } from "../record/reader.js";
+import { nothingRecorded } from "../record/entries.js";
+import { readRecorded } from "../record/reader.js";
+import { readRun } from "../record/run-reader.js";
+import type { Trial } from "../scenario/trial.js";
+import { commandFor } from "./command.js";
+import { digestOf, readDigest, type Digest } from "./digest.js";
 import { exitCodeOf } from "./outcome.js";
 import type { ClaimResult, RoundResult, RunResult, TrialResult } from "./result.js";
-import { roundFactsOf } from "./round.js";
+import { roundFactsOf, type RoundFacts } from "./round.js";
+import { budgetFor, timelinesOf, type Timeline } from "./timeline.js";
 import { judgeTrial } from "./trial.js";
 
 const NOTHING = nothingRecorded();
+const NO_ROUND = roundFactsOf(digestOf(NOTHING), []);
+
+/** All that the reports are made from. */
+export interface JudgedRun {
+  result: RunResult;
+  /** By the trial's id. */
+  timelines: Map<string, Timeline[]>;
+}
 
 /** Left out, a claim that another version recorded would count as a success. */
 function unknownClaim(id: string): ClaimResult {
@@ -16,17 +29,24 @@ function unknownClaim(id: string): ClaimResult {
 }
 
 /** Judges a stored run. It needs nothing but the record, and holds one trial of that at a time. */
-export async function judgeRun(recordFolder: string): Promise<RunResult> {
+export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
   const run = await readRun(recordFolder);
-  const read = (folder: string): Promise<Recorded> => readRecorded(recordFolder, folder);
+  const read = (folder: string): Promise<Digest> => readDigest(recordFolder, folder);
   const rounds: RoundResult[] = [];
   const judged = new Map<string, TrialResult>();
   const checked = new Map<string, ClaimResult>();
   const ownClaims = CLAIMS.filter(({ id }) => run.claims?.includes(id));
+  const timelines: JudgedRun["timelines"] = new Map();
+  const budget = budgetFor(run.trials);
+
+  function judge(trial: Trial, digest: Digest, facts: RoundFacts, round: number | null): TrialResult {
+    const { result, examined } = judgeTrial(trial, digest, facts);
+    timelines.set(trial.id, timelinesOf(examined, budget));
+    return { ...result, round, command: commandFor(trial, run.command) };
+  }
 
   for (const { round, folder, controls, trials, claims = [], requestsPerSecond } of run.rounds) {
-    const shared = await read(folder);
-    const facts = roundFactsOf(shared, await Promise.all(controls.map(read)));
+    const facts = roundFactsOf(await read(folder), await Promise.all(controls.map(read)), run.cluster);
     const { worstProbeDelayMs, worstControlDelayMs } = facts;
     rounds.push({
       round,
@@ -38,25 +58,24 @@ export async function judgeRun(recordFolder: string): Promise<RunResult> {
     });
     for (const trial of run.trials) {
       const place = trials.find(({ id }) => id === trial.id);
-      if (place) judged.set(trial.id, { ...judgeTrial(trial, await read(place.folder), facts), round });
+      if (place) judged.set(trial.id, judge(trial, await read(place.folder), facts, round));
     }
     for (const claim of ownClaims) {
       const place = claims.find(({ id }) => id === claim.id);
-      if (place) checked.set(claim.id, { ...judgeClaim(claim, await read(place.folder), shared, facts), round });
+      if (!place) continue;
+      const [own, shared] = [await readRecorded(recordFolder, place.folder), await readRecorded(recordFolder, folder)];
+      checked.set(claim.id, { ...judgeClaim(claim, own, shared, facts), round });
     }
   }
 
-  const trials = run.trials.map(
-    (trial) => judged.get(trial.id) ?? { ...judgeTrial(trial, NOTHING, roundFactsOf(NOTHING, [])), round: null },
-  );
+  const trials = run.trials.map((trial) => judged.get(trial.id) ?? judge(trial, digestOf(NOTHING), NO_ROUND, null));
   const claims = [
     ...ownClaims.map(
-      (claim) =>
-        checked.get(claim.id) ?? { ...judgeClaim(claim, NOTHING, NOTHING, roundFactsOf(NOTHING, [])), round: null },
+      (claim) => checked.get(claim.id) ?? { ...judgeClaim(claim, NOTHING, NOTHING, NO_ROUND), round: null },
     ),
     ...(run.claims ?? []).filter((id) => !ownClaims.some((claim) => claim.id === id)).map(unknownClaim),
   ];
-  return {
+  const result: RunResult = {
     formatVersion: 1,
     complete: run.ending?.kind === "finished",
     exitCode: exitCodeOf(
@@ -71,4 +90,5 @@ export async function judgeRun(recordFolder: string): Promise<RunResult> {
     trials,
     claims,
   };
+  return { result, timelines };
 }

@@ -1,4 +1,5 @@
 import type { Overload, Span } from "./overload.js";
+import { firstIndex } from "./sorted.js";
 
 // A stall leaves routes and shutdowns behind for a while, and a delay is noticed only when it ends.
 const AFTERMATH_MS = 10_000;
@@ -29,14 +30,9 @@ export function spellsOf(overloads: Overload[]): Spell[] {
 
 /** The worst overload of the spells that touch `span`. */
 export function overloadAround(spells: Spell[], span: Span): Overload | undefined {
-  let [low, high] = [0, spells.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((spells[middle]?.toMs ?? Infinity) < span.fromMs) low = middle + 1;
-    else high = middle;
-  }
+  let index = firstIndex(spells, ({ toMs }) => toMs >= span.fromMs);
   let worst: Overload | undefined;
-  for (let spell = spells[low]; spell && spell.fromMs <= span.toMs; spell = spells[++low]) {
+  for (let spell = spells[index]; spell && spell.fromMs <= span.toMs; spell = spells[++index]) {
     worst = worseOf(worst, spell.worst);
   }
   return worst;

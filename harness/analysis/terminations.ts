@@ -1,7 +1,8 @@
-import type { ContainerState, HarnessEntry, KubernetesEntry, Recorded, Stamp, Stamped } from "../record/entries.js";
+import type { ContainerState, HarnessEntry, KubernetesEntry, Stamp, Stamped } from "../record/entries.js";
 import { stopsNode, type Step } from "../scenario/disruptions.js";
+import type { Digest } from "./digest.js";
 import type { Span } from "./overload.js";
-import { readPodLog, type PodLog } from "./pod-log.js";
+import { noLines, readPodLog, type PodLog } from "./pod-log.js";
 import { isCounted, type Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
 import { groupBy } from "./tally.js";
@@ -12,8 +13,11 @@ const LAST_NEWS_MS = 2000;
 const CRITICAL_PRIORITY = 2_000_000_000;
 const SIGKILL_EXIT_CODE = 137;
 
-/** `atMs` is known where the runtime reported the exit. */
-export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & { atMs?: number };
+/** `atMs` is known where the runtime reported the exit. The API's `finishedAt` is rounded down to the second. */
+export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & {
+  atMs?: number;
+  finishedAt?: string;
+};
 
 export const isKill = ({ code }: Pick<Exit, "code">): boolean => code === SIGKILL_EXIT_CODE;
 
@@ -27,6 +31,9 @@ export interface Termination extends Span, PodLog {
   repeat: number;
   step: Step;
   graceSeconds: number | undefined;
+  isCritical: boolean;
+  /** The kind of its preStop hook, where the record has that. */
+  hook: string | undefined;
   /** When its grace period began. In a node shutdown, a critical pod's waits for the other pods. */
   graceFromMs: number;
   /** Its object went, or its node went off. */
@@ -41,15 +48,13 @@ export interface Termination extends Span, PodLog {
   reached: boolean;
   /** The kubelet's events about its stopping got through. They can be dropped, and only they show a failed hook. */
   hasEvents: boolean;
+  /** When we saw the event that the kubelet had begun to stop it. */
+  killingAtMs: number | undefined;
   /** When we saw the event, which can be seconds after the failure. */
   hookFailedAtMs: number | undefined;
 }
 
-export function terminationsOf(
-  { harness, kubernetes, app }: Recorded,
-  requests: Request[],
-  round: RoundFacts,
-): Termination[] {
+export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, round: RoundFacts): Termination[] {
   const statesByPod = groupBy(
     kubernetes.filter((entry) => entry.type === "pod"),
     ({ pod }) => pod,
@@ -64,7 +69,6 @@ export function terminationsOf(
   );
   const endpointLists = kubernetes.filter((entry) => entry.type === "endpoints");
   const requestsByPod = groupBy(requests, ({ pod }) => pod);
-  const logsByPod = groupBy(app, ({ pod }) => pod);
   const followed = new Set(harness.flatMap((entry) => (entry.type === "log-ended" ? entry.pod : [])));
 
   function terminationOf(pod: string, injection: Injection): Termination | [] {
@@ -83,13 +87,14 @@ export function terminationsOf(
     );
     const events = (eventsByPod.get(pod) ?? []).filter(({ atMs }) => atMs <= newsUntilMs);
     const killing = events.filter(isOfThisStop).find(({ reason }) => reason === "Killing");
-    const waitedItsTurn = step === "poweroff" && (last.priority ?? 0) >= CRITICAL_PRIORITY;
+    const isCritical = (last.priority ?? 0) >= CRITICAL_PRIORITY;
+    const waitedItsTurn = step === "poweroff" && isCritical;
     const hookFailure = events.find(({ reason }) => reason === "FailedPreStopHook");
     const own = requestsByPod.get(pod) ?? [];
     const counted = own.filter(isCounted);
     const end = { wasFollowed: followed.has(pod), wasClean: exits?.every(({ code }) => code === 0) ?? false };
     return {
-      ...{ pod, name: last.name, repeat, step, fromMs, gone, exits },
+      ...{ pod, name: last.name, repeat, step, fromMs, gone, exits, isCritical, hook: last.hook },
       // After a force delete, the process outlives its object.
       toMs: Math.max(course.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
       graceSeconds: last.graceSeconds,
@@ -98,8 +103,9 @@ export function terminationsOf(
       requests: counted,
       reached: counted.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= fromMs - JUST_BEFORE_MS),
       hasEvents: hookFailure !== undefined || killing !== undefined,
+      killingAtMs: killing && killing.atMs + offsetMs,
       hookFailedAtMs: hookFailure && hookFailure.atMs + offsetMs,
-      ...readPodLog(logsByPod.get(pod) ?? [], own, end),
+      ...readPodLog(logs.get(pod) ?? noLines(), own, end),
     };
   }
 

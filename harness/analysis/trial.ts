@@ -1,92 +1,120 @@
-import type { Recorded } from "../record/entries.js";
 import { stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
+import { explainerOf, type Failure } from "./causes/explain.js";
 import { doubtsAboutCourse } from "./course.js";
+import type { Digest } from "./digest.js";
 import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
 import { doubtsAboutLoad, isRateLimited } from "./load.js";
 import { outcomeOf } from "./outcome.js";
 import { isHarnessFailure, probeOverloads } from "./overload.js";
+import { podsOf } from "./pods.js";
 import { proofOf } from "./proof.js";
 import { recoveriesOf } from "./recovery.js";
-import { repeatsOf } from "./repeats.js";
-import { requestsOf, unendedOf, type Request } from "./requests.js";
-import type { Cause, TrialResult, Verdict } from "./result.js";
+import { repeatsOf, type Repeat } from "./repeats.js";
+import type { Request } from "./requests.js";
+import type { TrialResult, Verdict } from "./result.js";
 import type { RoundFacts } from "./round.js";
+import { shutdownsOf } from "./shutdown.js";
 import { overloadAround, spellsOf } from "./spells.js";
 import { longestOutageMs, streamResults } from "./streams.js";
-import { countBy } from "./tally.js";
+import { countBy, groupBy } from "./tally.js";
 import { terminationsOf } from "./terminations.js";
+import type { Examined } from "./timeline.js";
 
-/** Judges one trial from its record and from what its round shares. */
-export function judgeTrial(trial: Trial, recorded: Recorded, round: RoundFacts): Omit<TrialResult, "round"> {
+/** Judges one trial from its record and from what its round shares. `examined` is what the judgement rests on. */
+export function judgeTrial(
+  trial: Trial,
+  digest: Digest,
+  round: RoundFacts,
+): { result: Omit<TrialResult, "round" | "command">; examined: Examined } {
   const { streams, rate } = trial.traffic;
-  const requests = requestsOf(recorded);
-  const terminations = terminationsOf(recorded, requests, round);
-  const repeats = repeatsOf(recorded, requests, terminations, trial);
+  const terminations = terminationsOf(digest, round);
+  const repeats = repeatsOf(digest, terminations, trial);
   const counted = repeats.flatMap((repeat) => repeat.requests);
-  const spells = spellsOf([...round.overloads, ...probeOverloads([...counted, ...unendedOf(recorded)])]);
+  const spells = spellsOf([...round.overloads, ...probeOverloads(counted), ...probeOverloads(digest.unended)]);
+  const pods = podsOf(digest, terminations, round);
+  const shutdowns = shutdownsOf(trial, digest, pods, round);
 
   const isOurs = (request: Request): boolean =>
     streams.some((stream, index) => index === request.stream && isHarnessFailure(request, stream));
-  const causeOf = (request: Request): Cause | undefined => {
-    if (request.error === undefined) return undefined;
-    const span = { fromMs: request.startMs, toMs: request.endMs };
-    return isOurs(request) || overloadAround(spells, span) ? "overloaded" : "unexplained";
+  const explain = explainerOf(trial, digest, pods, round);
+  const failureOf = (request: Request): Failure => {
+    if (isOurs(request)) return { ...explain(request), cause: "overloaded", basis: "observed" };
+    const wasBusy = overloadAround(spells, { fromMs: request.startMs, toMs: request.endMs });
+    return wasBusy ? { ...explain(request), cause: "overloaded", basis: "inferred" } : explain(request);
   };
-  const losses = repeats
-    .flatMap((repeat) => repeat.losses)
-    .filter((request) => causeOf(request) !== "overloaded" && !isRateLimited(request));
+  const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
+  const lossy = new Set(repeats.filter((repeat) => repeat.losses.length > 0).map(({ repeat }) => repeat));
+  const losses = failures.filter(
+    ({ request, cause }) => lossy.has(request.repeat) && cause !== "overloaded" && !isRateLimited(request),
+  );
 
   const settlements = repeats.flatMap((repeat) => (overloadAround(spells, repeat) ? [] : (repeat.settlement ?? [])));
-  const freshLosses = losses.filter(({ stream }) => streams[stream]?.connection === "fresh");
-  const undisturbed = terminations.filter((termination) => !overloadAround(spells, termination));
-  const findings = findingsOf({ settings: trial.settings, terminations: undisturbed, settlements, freshLosses });
+  const findings = findingsOf({
+    ...{ app: trial.app, settings: trial.settings, maxErrors: trial.maxErrors, settlements, losses },
+    terminations: terminations.filter((termination) => !overloadAround(spells, termination)),
+    shutdowns: shutdowns.filter(({ stop }) => !overloadAround(spells, stop)),
+    freshLosses: losses.map(({ request }) => request).filter(({ stream }) => streams[stream]?.connection === "fresh"),
+  });
 
   const doubts = [
-    ...doubtsAboutRecord(recorded),
+    ...doubtsAboutRecord(digest),
     ...repeats.flatMap(doubtsAboutBaseline),
-    ...doubtsAboutCourse(trial, recorded, round, repeats),
+    ...doubtsAboutCourse(trial, digest, round, repeats),
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
   ];
   const failed = losses.length > trial.maxErrors || findings.some(({ id }) => BLOCKING.includes(id));
   const verdict: Verdict = failed ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
   const outcome = outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
 
-  const { graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds } =
-    trial.settings;
-  return {
+  const failuresIn = groupBy(failures, ({ request }) => request.repeat);
+  const result = {
     id: trial.id,
     scenario: trial.scenario,
     variant: trial.variant,
     about: trial.about,
     disruption: trial.disruption,
-    config: {
-      app: trial.app,
-      graceSeconds,
-      preStop,
-      pid1,
-      onSignal,
-      replicas,
-      priorityClass,
-      budget,
-      shutdownTimeoutSeconds,
-    },
+    config: configOf(trial),
     verdict,
     expected: trial.expect.verdict,
     expectedBecause: trial.expect.because,
     outcome,
     inconclusiveReasons: outcome === "inconclusive" ? doubts : [],
     caveats: outcome === "inconclusive" ? [] : doubts,
-    repeats: repeats.filter(({ isWhole, settlement }) => isWhole && settlement?.outcome === "settled").length,
+    repeats: repeats.filter(ranToItsEnd).length,
     terminations: terminations.filter(
       ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
     ).length,
     longestOutageMs: longestOutageMs(repeats, rate),
+    rate,
     streams: streamResults(streams, counted),
-    causes: countBy(counted, causeOf),
+    causes: countBy(failures, ({ cause }) => cause),
+    failures: groupsOf(failures),
     findings,
-    recoveries: recoveriesOf(recorded, repeats, round),
+    shutdowns: shutdowns.map(({ shutdown }) => shutdown),
+    byRepeat: repeats.map((facts) => ({
+      repeat: facts.repeat,
+      sent: facts.requests.length,
+      lost: failuresIn.get(facts.repeat)?.length ?? 0,
+      causes: countBy(failuresIn.get(facts.repeat) ?? [], ({ cause }) => cause),
+      isSound: ranToItsEnd(facts) && facts.baselineFailures.length === 0 && !overloadAround(spells, facts),
+    })),
+    recoveries: recoveriesOf(digest, repeats, round),
     proof: verdict === "pass" ? proofOf(streams, repeats) : null,
   };
+  return { result, examined: { trial, digest, round, repeats, pods, failures, shutdowns } };
+}
+
+const ranToItsEnd = ({ isWhole, settlement }: Repeat): boolean => isWhole && settlement?.outcome === "settled";
+
+function configOf({ app, settings }: Trial): TrialResult["config"] {
+  const { graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds } = settings;
+  return { app, graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds };
+}
+
+function groupsOf(failures: Failure[]): TrialResult["failures"] {
+  return [...groupBy(failures, ({ cause, basis }) => `${cause} ${basis}`).values()]
+    .flatMap((group) => (group[0] ? { cause: group[0].cause, basis: group[0].basis, count: group.length } : []))
+    .sort((a, b) => b.count - a.count);
 }

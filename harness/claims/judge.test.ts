@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import claim from "../../scenarios/claims/hook-spends-grace.js";
+import { digestOf } from "../analysis/digest.js";
 import { roundFactsOf } from "../analysis/round.js";
 import { judgeClaim } from "./judge.js";
 import { deleted, line, ofRound, traffic } from "./testing/lines.js";
@@ -27,7 +28,9 @@ describe("a record that would refute its claim gives null", () => {
   test("when a file lacks a line", () => {
     const [recorded, round] = [recordedOf(finished(refuted)), recordedOf(finished(refuted), "round")];
     recorded.kubernetes.splice(1, 1);
-    expect(judgeClaim(claim, recorded, round, roundFactsOf(round, []))).toMatchObject(unchecked("kubernetes.ndjson"));
+    expect(judgeClaim(claim, recorded, round, roundFactsOf(digestOf(round), []))).toMatchObject(
+      unchecked("kubernetes.ndjson"),
+    );
   });
 
   test("when the control did not see the round through", () => {

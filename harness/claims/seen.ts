@@ -1,6 +1,7 @@
+import { digestOf, type Digest } from "../analysis/digest.js";
 import { isHarnessFailure } from "../analysis/overload.js";
-import { readPodLog } from "../analysis/pod-log.js";
-import { isCounted, requestsOf, type Request } from "../analysis/requests.js";
+import { noLines, readPodLog } from "../analysis/pod-log.js";
+import { isCounted, type Request } from "../analysis/requests.js";
 import { groupBy } from "../analysis/tally.js";
 import type { Endpoint, KubernetesEntry, NodeAction, Recorded, Stamped } from "../record/entries.js";
 import { isWellBefore, known, provided } from "./claim.js";
@@ -52,13 +53,13 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
     shift(entries).filter(({ atMs }) => atMs <= endedAtMs);
   const own = { ...recorded, harness, kubernetes: ofSteps(recorded.kubernetes) };
   const actions = shift(round.harness).filter((entry) => entry.type === "node-action");
-  const requests = requestsOf(recorded);
+  const digest = digestOf(recorded);
   const poweroffAtMs = actions.find(({ action }) => action === "poweroff")?.atMs;
   const statesByPod = groupBy(
     own.kubernetes.filter((entry) => entry.type === "pod"),
     ({ pod }) => pod,
   );
-  const pods = [...statesByPod].map(([uid, states]) => storyOf(uid, states, own, requests, poweroffAtMs));
+  const pods = [...statesByPod].map(([uid, states]) => storyOf(uid, states, own, digest, poweroffAtMs));
   return {
     pods,
     pod: (name) =>
@@ -66,7 +67,7 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
         pods.find((pod) => pod.name === name),
         `the pod ${name}`,
       ),
-    traffic: () => trafficOf(recorded, requests),
+    traffic: () => trafficOf(digest),
     mark(name) {
       const mark = own.harness.filter((entry) => entry.type === "mark").find((entry) => entry.name === name);
       return { value: "", ...known(mark, `the step "${name}"`) };
@@ -90,7 +91,7 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
   };
 }
 
-function trafficOf({ probe }: Recorded, requests: Request[]): Request[] {
+function trafficOf({ probe, requests }: Digest): Request[] {
   const ofStream = requests.filter(({ stream }) => stream >= 0);
   const totals = probe.find((entry) => entry.type === "totals");
   provided(totals?.started === ofStream.length, "The record does not show the end of every request.");
@@ -104,7 +105,7 @@ function storyOf(
   uid: string,
   states: Entry<"pod">[],
   recorded: Recorded,
-  requests: Request[],
+  { requests, logs }: Digest,
   poweroffAtMs: number | undefined,
 ): PodStory {
   const { harness, kubernetes, probe } = recorded;
@@ -149,7 +150,7 @@ function storyOf(
     },
     signalMs() {
       const end = { wasFollowed, wasClean: exits.every(({ code }) => code === 0) };
-      const { signalAtMs, logIsWhole } = readPodLog(log, [], end);
+      const { signalAtMs, logIsWhole } = readPodLog(logs.get(uid) ?? noLines(), [], end);
       return signalAtMs === undefined
         ? known(logIsWhole ? null : undefined, `the whole log of ${name}`)
         : sinceZero(signalAtMs, `${name} saw SIGTERM`);

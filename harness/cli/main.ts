@@ -4,6 +4,7 @@ import { EXIT, UserFacingError } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { plainText } from "../report/plain-text.js";
 import { STEPS } from "../scenario/disruptions.js";
+import type { ReportFlags } from "./report.js";
 import { flagsToRepeat } from "./run-command.js";
 import type { RunFlags } from "./run.js";
 
@@ -68,6 +69,26 @@ const run = program
 withClusterOptions(run).action(async (sources: string[], flags: RunFlags) => {
   process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
 });
+
+program
+  .command("report")
+  .description("judge a stored run again, and write its reports; it needs no cluster")
+  .argument("<run-dir>", "a folder that holds record/")
+  .option("--out <dir>", "where to write the reports (default: beside record/)")
+  .option("--json", "print result.json instead of the table")
+  .action(async (folder: string, flags: ReportFlags) => {
+    process.exitCode = await (await import("./report.js")).report(folder, flags);
+  });
+
+program
+  .command("compare")
+  .description("say what got worse or better between two stored runs")
+  .argument("<old-dir>")
+  .argument("<new-dir>")
+  .option("--json", "print the comparison as JSON")
+  .action(async (old: string, now: string, flags: { json?: boolean }) => {
+    process.exitCode = await (await import("./compare.js")).compare(old, now, flags);
+  });
 
 const cluster = program.command("cluster").description("keep a cluster between runs").enablePositionalOptions();
 withClusterOptions(cluster.command("up").description("start a cluster that later runs reuse")).action(

@@ -8,6 +8,7 @@ import { renderJson, writeReports } from "../report/write.js";
 import type { ClusterFlags } from "../scenario/cluster.js";
 import { planRun } from "../scenario/plan.js";
 import { interruptibly } from "./interruptibly.js";
+import { terminalStyle } from "./terminal-style.js";
 
 export interface RunFlags extends ClusterFlags {
   out?: string;
@@ -38,14 +39,14 @@ export async function run(sources: string[], flags: RunFlags, flagsToRepeat: str
     const { recordRun } = await import("../run/run.js");
     await recordRun(plan, { recordFolder, command, parallel, nodeImage: flags.nodeImage, progress }, context);
 
-    const result = await judgeRun(recordFolder);
-    await writeReports(out, result);
+    const judged = await judgeRun(recordFolder);
+    const { result } = judged;
+    await writeReports(out, judged);
     if (result.ending?.kind === "broke-off") progress.note(result.ending.message);
-    const color = process.stdout.isTTY && process.stdout.hasColors();
     // With no cluster there are no counts, and a table would only bury the reason.
     if (flags.json) process.stdout.write(renderJson(result));
-    else if (result.cluster) process.stdout.write(renderTerminal(result, { color }));
-    progress.note(`Written to ${out}`);
+    else if (result.cluster) process.stdout.write(renderTerminal(result, terminalStyle()));
+    progress.note(`Written to ${out}: open report.html`);
     return result.exitCode;
   });
 }

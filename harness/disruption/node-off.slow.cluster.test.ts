@@ -35,7 +35,7 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
     const { repeats, recoveries, findings } = run.trial("last");
     expect(repeats).toBe(1);
     expect(recoveries[0].endpointsGoneMs).toBeGreaterThan(recoveries[0].nodeUnknownMs);
-    expect(findings.at(-1).message).toContain("until it is evicted");
+    expect(findings.find(({ id }) => id === "endpoints-stayed-ready").message).toContain("until it is evicted");
   });
 
   test("drain+poweroff loses nothing", async () => {

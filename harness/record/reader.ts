@@ -1,38 +1,58 @@
 import { createReadStream, existsSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Recorded } from "./entries.js";
-import type { RunFile } from "./run-file.js";
+import { InputError } from "../errors.js";
+import { causeOf } from "../scenario/read-text.js";
+import { isRecord } from "../scenario/yaml-values.js";
+import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "./entries.js";
 
-export async function readRun(recordFolder: string): Promise<RunFile> {
-  return JSON.parse(await readFile(join(recordFolder, "run.json"), "utf8")) as RunFile;
+/** Takes a folder's entries one at a time, source after source, so that they need not all be held. */
+export interface EntrySink {
+  add<Source extends keyof Sources>(source: Source, entry: Sources[Source] & Stamp): void;
+  /** That line is no entry, and nothing after it in its file is read. */
+  cut(source: keyof Sources, line: number): void;
+}
+
+export async function readInto(sink: EntrySink, recordFolder: string, folder: string): Promise<void> {
+  for (const source of SOURCES) {
+    const file = join(recordFolder, folder, `${source}.ndjson`);
+    if (existsSync(file)) await readSource(sink, source, file);
+  }
 }
 
 export async function readRecorded(recordFolder: string, folder: string): Promise<Recorded> {
-  const read = <Source extends keyof Recorded>(source: Source): Promise<Recorded[Source][number][]> =>
-    readEntries(join(recordFolder, folder, `${source}.ndjson`));
-  return {
-    harness: await read("harness"),
-    kubernetes: await read("kubernetes"),
-    probe: await read("probe"),
-    nginx: await read("nginx"),
-    app: await read("app"),
-    conntrack: await read("conntrack"),
-  };
+  const recorded = nothingRecorded();
+  const sink: EntrySink = { add: (source, entry) => (recorded[source] as Stamp[]).push(entry), cut: () => undefined };
+  await readInto(sink, recordFolder, folder);
+  return recorded;
 }
 
-/** Reads up to the first line that is cut off. The analysis notices what is missing after it. */
-async function readEntries<Entry>(file: string): Promise<Entry[]> {
-  const entries: Entry[] = [];
-  if (!existsSync(file)) return entries;
+async function readSource(sink: EntrySink, source: keyof Sources, file: string): Promise<void> {
   const input = createReadStream(file);
+  let line = 0;
   try {
-    for await (const line of createInterface({ input })) entries.push(JSON.parse(line) as Entry);
+    for await (const text of createInterface({ input, crlfDelay: Infinity })) {
+      line++;
+      // `trim` also takes the byte order mark that an editor may have added.
+      const json = text.trim();
+      if (json === "") continue;
+      const entry = entryOf(json);
+      if (!entry) return sink.cut(source, line);
+      sink.add(source, entry);
+    }
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
+    throw error === input.errored ? new InputError([`${file}: cannot be read: ${causeOf(error)}`]) : error;
   } finally {
     input.destroy();
   }
-  return entries;
+}
+
+function entryOf(json: string): (Sources[keyof Sources] & Stamp) | undefined {
+  try {
+    const value: unknown = JSON.parse(json);
+    const isEntry = isRecord(value) && typeof value.type === "string" && typeof value.atMs === "number";
+    return isEntry ? (value as unknown as Sources[keyof Sources] & Stamp) : undefined;
+  } catch {
+    return undefined;
+  }
 }

@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { EnvironmentError } from "../errors.js";
-import { readRecorded, readRun } from "./reader.js";
+import { readRecorded } from "./reader.js";
+import { readRun } from "./run-reader.js";
 import type { RunFile } from "./run-file.js";
 import { createRecordWriter } from "./writer.js";
 

@@ -91,8 +91,11 @@ test("a matrix has its advice under it, and claims follow the trials", () => {
   const markdown = renderMarkdown(run(trials, { claims: [claim()] }));
   expect(markdown).toContain("| Variant | Grace | preStop | PID 1 | rollout | poweroff |\n");
   expect(markdown).toContain("| graceful | 20s | sleep 3 | node | PASS 0/0/0/0 | FAIL 5/3/4/1 |\n");
-  expect(markdown).toMatch(/Drain the node first.*\n\n## Details[^]*\n- Node: off after 15 s[^]*\n## Claims\n/);
-  expect(markdown).toContain("| long-hook-no-sigterm | FALSE | yes |\n\n### long-hook-no-sigterm · FALSE\n\n- Claim: ");
+  expect(markdown).toMatch(
+    /Drain the node first.*\n\n<details><summary>2 trials that[^]*\n- Node: off after 15 s[^]*\n## Claims\n/,
+  );
+  expect(markdown).toContain("| long-hook-no-sigterm | FALSE | yes |\n\n<details><summary>1 claim that");
+  expect(markdown).toContain("### long-hook-no-sigterm · FALSE\n\n- Claim: ");
 });
 
 test("escaping loses nothing", () => {

@@ -1,4 +1,5 @@
-import type { ClaimResult, RunResult, TrialResult } from "../analysis/result.js";
+import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
+import { counted } from "../quantities.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
 import { summaryOf } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";
@@ -9,31 +10,64 @@ import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-not
 import { markdownNote, markdownText } from "./markdown-text.js";
 
 const PRESTOP_WIDTH = 40;
+// GitHub refuses a comment of more than 65,536 characters. The rest is for whatever a job puts around the report.
+const MOST_CHARACTERS = 60_000;
+const MOST_IN_NOTE = 4000;
+
+/** Blocks that are left out together where there is no room, those of the highest urgency last. */
+interface Part {
+  blocks: string[];
+  urgency: number;
+}
+
+// Both are above the urgency of any trial.
+const TABLES = 10;
+const ALWAYS = 11;
 
 /** What matters most comes first, as a pull request comment is read from the top. */
 export function renderMarkdown(result: RunResult): string {
   const ending = endingNote(result);
-  const blocks = [
+  const opening = [
     "# drainlab report",
     `**${totals(result).text}**`,
-    ...(ending ? [markdownNote(ending).join("\n")] : []),
-    ...(result.trials.length > 0 ? trialsBlocks(result.trials) : []),
-    ...(result.claims.length > 0 ? claimsBlocks(result.claims) : []),
-    "## How it ran",
-    list(runNotes(result)),
+    ...(ending ? [noteLines(ending).join("\n")] : []),
   ];
+  const parts = [
+    { blocks: opening, urgency: ALWAYS },
+    ...(result.trials.length > 0 ? trialsParts(result.trials) : []),
+    ...(result.claims.length > 0 ? claimsParts(result.claims) : []),
+    { blocks: ["## How it ran", list(runNotes(result))], urgency: ALWAYS },
+  ];
+  const kept = fitting(parts);
+  const blocks = parts.filter((part) => kept.has(part)).flatMap((part) => part.blocks);
+  if (kept.size < parts.length)
+    blocks.push(
+      `For lack of room, ${counted(parts.length - kept.size, "section is", "sections are")} only in report.html.`,
+    );
   return `${blocks.join("\n\n")}\n`;
 }
 
-function trialsBlocks(trials: readonly TrialResult[]): string[] {
+function fitting(parts: Part[]): Set<Part> {
+  const kept = new Set<Part>();
+  let room = MOST_CHARACTERS;
+  for (const part of parts.toSorted((a, b) => b.urgency - a.urgency)) {
+    const length = part.blocks.join("\n\n").length + 2;
+    if (length > room && part.urgency !== ALWAYS) continue;
+    kept.add(part);
+    room -= length;
+  }
+  return kept;
+}
+
+function trialsParts(trials: readonly TrialResult[]): Part[] {
   const nameOf = namerOf(trials);
   const { rows, names, settings, results, legend } = summaryOf(trials, PRESTOP_WIDTH);
   return [
-    table([...names, ...settings, ...results], rows),
-    legend.join(" "),
-    ...adviceFor(trials),
-    "## Details",
-    ...trials.toSorted((a, b) => urgencyOf(b) - urgencyOf(a)).flatMap((trial) => trialBlocks(trial, nameOf(trial))),
+    {
+      blocks: [table([...names, ...settings, ...results], rows), legend.join(" "), ...adviceFor(trials)],
+      urgency: TABLES,
+    },
+    ...detailsOf(trials, "trial", (trial) => trialBlocks(trial, nameOf(trial))),
   ];
 }
 
@@ -42,25 +76,48 @@ function trialBlocks(trial: TrialResult, name: string): string[] {
   return [
     `### ${markdownText([name, trial.verdict.toUpperCase(), lossSummary(trial)].join(" · "))}`,
     markdownText(trial.about ?? ""),
-    list(trialNotes(trial)),
+    list([...trialNotes(trial), ...(urgencyOf(trial) > 0 ? [`Repeat it:\n${trial.command}`] : [])]),
     ...(wasTested ? ["<details><summary>By stream</summary>", table(STREAM_COLUMNS, trial.streams), "</details>"] : []),
   ].filter(Boolean);
 }
 
-function claimsBlocks(claims: readonly ClaimResult[]): string[] {
-  const details = claims.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
+function claimsParts(claims: readonly ClaimResult[]): Part[] {
   return [
-    "## Claims",
-    table(CLAIM_COLUMNS, claims),
-    ...details.flatMap((claim) => [
+    { blocks: ["## Claims", table(CLAIM_COLUMNS, claims)], urgency: TABLES },
+    ...detailsOf(claims, "claim", (claim) => [
       `### ${markdownText(`${claim.id} · ${answerInWords(claim)}`)}`,
       list(claimNotes(claim)),
     ]),
   ];
 }
 
+/** Those that ended as expected are folded away. */
+function detailsOf<Item extends { outcome: Outcome }>(
+  items: readonly Item[],
+  noun: string,
+  blocksOf: (item: Item) => string[],
+): Part[] {
+  const parts = items
+    .map((item) => ({ blocks: blocksOf(item), urgency: urgencyOf(item) }))
+    .sort((a, b) => b.urgency - a.urgency);
+  const expected = parts.filter(({ urgency }) => urgency === 0);
+  if (expected.length === 0) return parts;
+  return [
+    ...parts.filter(({ urgency }) => urgency > 0),
+    {
+      blocks: [`<details><summary>${counted(expected.length, noun)} that ended as expected</summary>`],
+      urgency: ALWAYS,
+    },
+    ...expected,
+    { blocks: ["</details>"], urgency: ALWAYS },
+  ];
+}
+
+const noteLines = (note: string): string[] =>
+  markdownNote(note.length > MOST_IN_NOTE ? `${note.slice(0, MOST_IN_NOTE)}…` : note);
+
 function list(notes: readonly string[]): string {
-  return notes.map((note) => `- ${markdownNote(note).join("\n  ")}`).join("\n");
+  return notes.map((note) => `- ${noteLines(note).join("\n  ")}`).join("\n");
 }
 
 function table<Row>(columns: readonly Column<Row>[], rows: readonly Row[]): string {

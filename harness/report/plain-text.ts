@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 
 const LINE_BREAKS = /\r\n?|[\u2028\u2029]/g;
-// Bidirectional controls would let one cell reorder the rest of its line.
-const CONTROLS = /(?!\n)[\p{Cc}\p{Bidi_Control}]/gu;
+// Bidirectional controls would let one cell reorder the rest of its line. XML has no place for noncharacters.
+const CONTROLS = /(?!\n)[\p{Cc}\p{Bidi_Control}\p{Noncharacter_Code_Point}]/gu;
 
 /** Makes text from a user or a pod safe to print: it can no longer move the cursor, set colours or hide output. */
 export function plainText(text: string): string {
@@ -16,4 +16,12 @@ export function plainLine(text: string): string {
     .map((line) => line.trim())
     .filter(Boolean)
     .join(" ");
+}
+
+/** A note's lines. The bar before the later ones keeps a pod's log from passing for ours, or for a command to a CI runner. */
+export function quotedLines(note: string, indent: string): string[] {
+  return plainText(note)
+    .trimEnd()
+    .split("\n")
+    .map((line, index) => (index === 0 ? indent + line : `${indent}  | ${line}`).trimEnd());
 }

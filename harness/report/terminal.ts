@@ -1,4 +1,3 @@
-import { styleText } from "node:util";
 import stringWidth from "string-width";
 import type { ClaimResult, RunResult, TrialResult } from "../analysis/result.js";
 import { alignColumns } from "./columns.js";
@@ -8,20 +7,17 @@ import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
 import { describeErrors } from "./content/stream-table.js";
 import { OUTCOME_TONES, VERDICT_TONES } from "./content/summary-table.js";
-import type { Column, Tone } from "./content/table.js";
+import type { Column } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
-import { plainLine, plainText } from "./plain-text.js";
+import { painter, type Paint } from "./paint.js";
+import { plainLine, quotedLines } from "./plain-text.js";
 
 const WIDTH = 120;
 const PRESTOP_WIDTH = 12;
-const STYLES = { good: "green", bad: "red", doubtful: "yellow", heading: "bold" } as const;
-
-type Paint = (text: string, style: Tone | "heading" | undefined) => string;
 
 /** What matters most comes last, where it is still on the screen when the command ends. */
 export function renderTerminal(result: RunResult, options: { color: boolean }): string {
-  const paint: Paint = (text, style) =>
-    options.color && style ? styleText(STYLES[style], text, { validateStream: false }) : text;
+  const paint = painter(options);
   const nameOf = namerOf(result.trials);
   const ending = endingNote(result);
   const total = totals(result);
@@ -34,7 +30,7 @@ export function renderTerminal(result: RunResult, options: { color: boolean }): 
     ...(result.trials.length > 0 ? summaryBlocks(result.trials, paint) : []),
     adviceFor(result.trials),
     result.claims.length > 0 ? tableLines(CLAIM_COLUMNS, result.claims, paint) : [],
-    [...(ending ? noteLines(ending, "") : []), paint(total.text, total.tone)],
+    [...(ending ? quotedLines(ending, "") : []), paint(total.text, total.tone)],
   ];
   return `${blocks
     .filter((lines) => lines.length > 0)
@@ -46,7 +42,7 @@ function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
   const verdict = paint(plainLine(trial.verdict.toUpperCase()), VERDICT_TONES[trial.verdict]);
   return [
     [paint(plainLine(name), "heading"), verdict, lossSummary(trial)].join(" · "),
-    ...trialNotes(trial).flatMap((note) => noteLines(note, "  ")),
+    ...trialNotes(trial).flatMap((note) => quotedLines(note, "  ")),
     ...streamLines(trial),
   ];
 }
@@ -54,16 +50,8 @@ function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
 function claimBlock(claim: ClaimResult, paint: Paint): string[] {
   return [
     `${paint(plainLine(claim.id), "heading")} · ${paint(answerInWords(claim), OUTCOME_TONES[claim.outcome])}`,
-    ...claimNotes(claim).flatMap((note) => noteLines(note, "  ")),
+    ...claimNotes(claim).flatMap((note) => quotedLines(note, "  ")),
   ];
-}
-
-function noteLines(note: string, indent: string): string[] {
-  // The bar keeps a pod's log from passing for a line of the report, or for a command to a CI runner.
-  return plainText(note)
-    .trimEnd()
-    .split("\n")
-    .map((line, index) => (index === 0 ? indent + line : `${indent}  | ${line}`).trimEnd());
 }
 
 function streamLines(trial: TrialResult): string[] {

@@ -1,22 +1,28 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { RunResult } from "../analysis/result.js";
+import type { JudgedRun } from "../analysis/run.js";
+import type { Comparison } from "../compare/comparison.js";
 import { EnvironmentError, messageOf } from "../errors.js";
+import { renderHtml } from "./html/page.js";
+import { renderJunit } from "./junit.js";
 import { renderMarkdown } from "./markdown.js";
 
-const FORMATS: Record<string, (result: RunResult) => string> = {
-  "result.json": renderJson,
-  "report.md": renderMarkdown,
+const FORMATS: Record<string, (run: JudgedRun) => string> = {
+  "result.json": ({ result }) => renderJson(result),
+  "report.html": renderHtml,
+  "report.md": ({ result }) => renderMarkdown(result),
+  "junit.xml": ({ result }) => renderJunit(result),
 };
 
-export function renderJson(result: RunResult): string {
+export function renderJson(result: RunResult | Comparison): string {
   return `${JSON.stringify(result, null, 2)}\n`;
 }
 
-export async function writeReports(outDir: string, result: RunResult): Promise<void> {
+export async function writeReports(outDir: string, run: JudgedRun): Promise<void> {
   for (const [name, render] of Object.entries(FORMATS)) {
     // Outside the try: a renderer that throws is a bug, not a fault of the machine.
-    const content = render(result);
+    const content = render(run);
     try {
       await mkdir(outDir, { recursive: true });
       await writeFile(join(outDir, name), content);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
-import { readRecorded, readRun } from "../record/reader.js";
+import { readRecorded } from "../record/reader.js";
+import { readRun } from "../record/run-reader.js";
 import { drainlab, GRACEFUL, kubectl, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
 import { sleep, waitFor } from "../wait.js";
 

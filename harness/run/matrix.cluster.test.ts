@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
-import { readRecorded, readRun } from "../record/reader.js";
+import { readRecorded } from "../record/reader.js";
+import { readRun } from "../record/run-reader.js";
 import { drainlab, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
 
 describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () => {

@@ -17,9 +17,9 @@ const word = z.string().pipe(verdict).meta({ enum: verdict.options });
 
 const reasoned = {
   verdict: verdict.optional().describe("The verdict that the trial should get."),
-  because: uniqueList(choice(FINDING_IDS), "a list of findings such as [sigkill]")
+  because: uniqueList(choice(FINDING_IDS), "a list of causes or findings such as [sigkill]")
     .optional()
-    .describe("Findings that must all appear. Only with verdict: fail."),
+    .describe("Causes or findings that must all appear. Only with verdict: fail."),
 };
 
 type Reasoned = z.output<z.ZodObject<typeof reasoned>>;

@@ -10,6 +10,22 @@ export type App = (typeof APPS)[number];
 /** Images that the nodes get only when a run needs them. */
 export type OnDemandImage = "distroless" | "aspnet";
 
+/** Why one request failed. */
+export const CAUSES = [
+  "routed-after-close",
+  "cut-in-flight",
+  "killed",
+  "idle-close-race",
+  "error-while-stopping",
+  "no-ready-endpoint",
+  "not-listening-yet",
+  "not-registered-yet",
+  "node-unreachable",
+  "app-error",
+  "unexplained",
+] as const;
+
+/** Each cause has a finding of its name. `overloaded` is not among them, since it says nothing of the workload. */
 export const FINDING_IDS = [
   "sigkill",
   "signal-ignored",
@@ -17,6 +33,7 @@ export const FINDING_IDS = [
   "rollout-stalled",
   "drain-blocked",
   "endpoints-stayed-ready",
+  ...CAUSES,
 ] as const;
 export type FindingId = (typeof FINDING_IDS)[number];
 

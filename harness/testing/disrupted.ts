@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
-import { readRecorded, readRun } from "../record/reader.js";
+import { readRecorded } from "../record/reader.js";
+import { readRun } from "../record/run-reader.js";
 import { drainlab, GRACEFUL, runFolder } from "./drainlab.js";
 import { expectRestored } from "./nodes.js";
 

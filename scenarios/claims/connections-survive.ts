@@ -26,9 +26,9 @@ export default {
     );
     const openPorts = traffic
       .filter((request) => request.pod === pod.uid && !request.error && request.startMs < pod.zeroMs())
-      .flatMap(({ localPort }) => localPort ?? []);
+      .flatMap(({ port }) => port ?? []);
     const later = traffic.filter(
-      ({ endMs, localPort }) => endMs > atMs && openPorts.some((port) => port === localPort),
+      ({ endMs, connected, port }) => endMs > atMs && connected && openPorts.some((open) => open === port),
     );
     // The pod's death cuts the rest, which is not the withdrawal's doing.
     const broken = later.filter(

@@ -3,6 +3,8 @@ import type { Request } from "../requests.js";
 import type { Termination } from "../terminations.js";
 import { share, type Rule } from "./evidence.js";
 
+export const DRAIN_FIRST = "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets";
+
 // A deleted pod's endpoint is withdrawn within this time, so a request that was routed sooner would have been in any case.
 const USUAL_WITHDRAWAL_MS = 1000;
 
@@ -30,6 +32,6 @@ export const endpointsStayedReady: Rule = ({ terminations, freshLosses }) => {
       (guilty.some(outlivedNode)
         ? " The node went off before its kubelet had reported the pod's end, and such a pod stays ready until it is evicted."
         : ""),
-    fix: "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets",
+    fix: DRAIN_FIRST,
   };
 };

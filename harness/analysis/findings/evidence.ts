@@ -1,20 +1,30 @@
 import type { Settlement } from "../../record/entries.js";
-import type { Settings } from "../../scenario/trial.js";
+import type { App, Settings } from "../../scenario/trial.js";
+import type { Failure } from "../causes/explain.js";
 import type { Request } from "../requests.js";
 import type { Finding } from "../result.js";
+import type { Measured } from "../shutdown.js";
 import type { Exit, Termination } from "../terminations.js";
 import { counted } from "../../quantities.js";
 
 /** What happened in a trial, less whatever an overload could explain. */
 export interface Evidence {
+  app: App;
   settings: Settings;
+  maxErrors: number;
   terminations: Termination[];
+  shutdowns: Measured[];
   settlements: Settlement[];
+  /** The failures that count against the workload. */
+  losses: Failure[];
   /** The lost requests that had a connection of their own, and so were routed when they were sent. */
   freshLosses: Request[];
 }
 
-export type Rule = (evidence: Evidence) => Omit<Finding, "id" | "severity"> | undefined;
+/** A finding is an error unless it says otherwise. */
+export type Rule = (
+  evidence: Evidence,
+) => (Pick<Finding, "message" | "fix"> & Partial<Pick<Finding, "severity">>) | undefined;
 
 export const isOutOfMemory = ({ reason }: Exit): boolean => reason === "OOMKilled";
 

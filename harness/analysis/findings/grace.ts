@@ -1,6 +1,7 @@
 import type { Settings } from "../../scenario/trial.js";
 import type { Termination } from "../terminations.js";
 
+export const RAISE_GRACE = "Raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
 export const SHORTEN_HOOK =
   "Shorten the hook, or raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
 

@@ -2,9 +2,7 @@ import { seconds } from "../../quantities.js";
 import type { Step } from "../../scenario/disruptions.js";
 import { isKill } from "../terminations.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
-import { graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
-
-const RAISE_GRACE = "Raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
+import { graceSecondsOf, hadGraceRunOut, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
 
 /** The disruptions that do not wait for the grace period. */
 const CUT_SHORT: Partial<Record<Step, { message: string; fix: string }>> = {

@@ -1,12 +1,15 @@
 import type { FindingId } from "../../scenario/trial.js";
 import type { Finding } from "../result.js";
+import { cutInFlight, idleCloseRace, killed } from "./cut-off.js";
 import { drainBlocked } from "./drain-blocked.js";
 import { endpointsStayedReady } from "./endpoints-stayed-ready.js";
 import type { Evidence, Rule } from "./evidence.js";
 import { hookFailed } from "./hook-failed.js";
+import { nodeUnreachable, noReadyEndpoint, notListeningYet, notRegisteredYet, routedAfterClose } from "./misrouted.js";
 import { rolloutStalled } from "./rollout-stalled.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
+import { appError, errorWhileStopping, unexplained } from "./wrong-answers.js";
 
 /** These fail a trial even when it lost no request. */
 export const BLOCKING: readonly FindingId[] = ["sigkill", "hook-failed", "rollout-stalled", "drain-blocked"];
@@ -19,6 +22,17 @@ const RULES: Record<FindingId, Rule> = {
   "rollout-stalled": rolloutStalled,
   "drain-blocked": drainBlocked,
   "endpoints-stayed-ready": endpointsStayedReady,
+  killed,
+  "cut-in-flight": cutInFlight,
+  "routed-after-close": routedAfterClose,
+  "idle-close-race": idleCloseRace,
+  "node-unreachable": nodeUnreachable,
+  "no-ready-endpoint": noReadyEndpoint,
+  "not-listening-yet": notListeningYet,
+  "not-registered-yet": notRegisteredYet,
+  "error-while-stopping": errorWhileStopping,
+  "app-error": appError,
+  unexplained,
 };
 
 export function findingsOf(evidence: Evidence): Finding[] {

@@ -1,6 +1,7 @@
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "../../record/entries.js";
 import type { Trial } from "../../scenario/trial.js";
-import { roundFactsOf } from "../round.js";
+import { digestOf } from "../digest.js";
+import { roundFactsOf, type RoundFacts } from "../round.js";
 import { judgeTrial } from "../trial.js";
 import { writeControl, writeRepeat, type Sheet } from "./repeat.js";
 import { AT, timeOf, trialOf, type Script } from "./script.js";
@@ -86,6 +87,8 @@ export function until(written: Written, repeat: number, atMs: number): Written {
   return cut;
 }
 
-export function judge({ trial, own, control, round }: Written): ReturnType<typeof judgeTrial> {
-  return judgeTrial(trial, own, roundFactsOf(round, [control]));
-}
+export const factsOf = ({ round, control }: Written): RoundFacts => roundFactsOf(digestOf(round), [digestOf(control)]);
+
+export const examine = (written: Written) => judgeTrial(written.trial, digestOf(written.own), factsOf(written));
+
+export const judge = (written: Written) => examine(written).result;

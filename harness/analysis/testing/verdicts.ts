@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import type { FindingId } from "../../scenario/trial.js";
+import { CAUSES, type FindingId } from "../../scenario/trial.js";
 import type { Verdict } from "../result.js";
 import { judge, type Written } from "./record.js";
 
@@ -7,12 +7,19 @@ export interface Summary {
   verdict: Verdict;
   /** Its reasons if it is inconclusive, and its caveats if not. */
   doubts: unknown[];
+  /** Other than those of causes, which every loss has. */
   findings: FindingId[];
 }
 
+export const isCause = (id: string): boolean => CAUSES.some((cause) => cause === id);
+
 export function summaryOf(written: Written): Summary {
   const { verdict, inconclusiveReasons, caveats, findings } = judge(written);
-  return { verdict, doubts: [...inconclusiveReasons, ...caveats], findings: findings.map(({ id }) => id) };
+  return {
+    verdict,
+    doubts: [...inconclusiveReasons, ...caveats],
+    findings: findings.map(({ id }) => id).filter((id) => !isCause(id)),
+  };
 }
 
 const containing = (texts: string[]): unknown[] => texts.map((text) => expect.stringContaining(text));

@@ -1,3 +1,4 @@
+import { digestOf } from "../../analysis/digest.js";
 import { roundFactsOf } from "../../analysis/round.js";
 import { nothingRecorded, type Recorded } from "../../record/entries.js";
 import type { Claim } from "../claim.js";
@@ -40,6 +41,6 @@ export function judged(
   { offsetMs = 0, control }: { offsetMs?: number; control?: Lines } = {},
 ) {
   const round = recordedOf(lines, "round", offsetMs);
-  const facts = roundFactsOf(round, control ? [recordedOf(control)] : []);
+  const facts = roundFactsOf(digestOf(round), control ? [digestOf(recordedOf(control))] : []);
   return judgeClaim(claim, recordedOf(lines, "claim", offsetMs), round, facts);
 }

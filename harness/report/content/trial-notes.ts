@@ -1,6 +1,8 @@
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
+import { describeCauses } from "./cause-notes.js";
 import { lossesOf } from "./losses.js";
 import { recoveryNotes } from "./recovery-notes.js";
+import { shutdownNotes } from "./shutdown-table.js";
 import { counted, duration, figure } from "../../quantities.js";
 
 const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
@@ -23,11 +25,29 @@ export function lossSummary(trial: TrialResult): string {
 
 /** What there is to say about a trial, the most pressing first. Lines after a note's first are quoted output. */
 export function trialNotes(trial: TrialResult): string[] {
-  const overloaded = trial.causes.overloaded ?? 0;
+  const causes = describeCauses(trial);
+  return [
+    ...openingNotes(trial),
+    ...(causes ? [`Causes: ${causes}.`] : []),
+    ...trial.findings.flatMap((finding) => findingNotes(finding, trial.findings)),
+    ...closingNotes(trial),
+  ];
+}
+
+/** Why it did not end as expected. */
+export function openingNotes(trial: TrialResult): string[] {
   return [
     ...(trial.outcome === "unexpected" ? [surprise(trial)] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
-    ...trial.findings.flatMap(findingNotes),
+  ];
+}
+
+/** What was measured, and how far that can be trusted. */
+export function closingNotes(trial: TrialResult): string[] {
+  const overloaded = trial.causes.overloaded ?? 0;
+  return [
+    ...(trial.longestOutageMs > 0 ? [`Longest outage of one stream: ${duration(trial.longestOutageMs)}.`] : []),
+    ...shutdownNotes(trial),
     ...recoveryNotes(trial),
     ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),
     ...(overloaded > 0
@@ -46,8 +66,19 @@ function surprise({ expected, expectedBecause, verdict, findings }: TrialResult)
   return `Unexpected: expected ${expected}${because}, got ${verdict}${verdict === "fail" ? evidence : ""}.`;
 }
 
-function findingNotes({ id, severity, message, fix }: Finding): string[] {
-  return [`${id}${severity === "warning" ? " (warning)" : ""}: ${message}`, `Fix: ${fix}`];
+/** One change often mends a cause and the findings that led to it. */
+export function earlierWithFix(finding: Finding, findings: readonly Finding[]): Finding | undefined {
+  const first = findings.find(({ fix }) => fix === finding.fix);
+  return first === finding ? undefined : first;
+}
+
+function findingNotes(finding: Finding, findings: readonly Finding[]): string[] {
+  const { id, severity, message, fix } = finding;
+  const earlier = earlierWithFix(finding, findings);
+  return [
+    `${id}${severity === "warning" ? " (warning)" : ""}: ${message}`,
+    `Fix: ${earlier ? `as for ${earlier.id}.` : fix}`,
+  ];
 }
 
 function proofNotes(trial: TrialResult, proof: Proof): string[] {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import type { RunResult } from "../../analysis/result.js";
 import type { DisruptionName } from "../../scenario/disruptions.js";
-import { claim, failing, neverReady, passing, run, SIGNAL_IGNORED, stream } from "./results.js";
+import { claim, failing, neverReady, passing, run, shutdown, SIGNAL_IGNORED, stream } from "./results.js";
 
 export const SEEDED = { seed: 1, numRuns: 100 };
 
@@ -26,6 +26,8 @@ export function runSaying(text: string, disruption: DisruptionName = "rollout"):
       config: { ...failing().config, preStop: { exec: [text] } },
       findings: [{ ...SIGNAL_IGNORED, message: text, fix: text }],
       caveats: [text],
+      shutdowns: [shutdown({ pod: text, node: text })],
+      command: text,
       streams: [stream({ [text]: 1 })],
     }),
     neverReady({ scenario: "another", inconclusiveReasons: [text] }),

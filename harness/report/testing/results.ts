@@ -1,4 +1,12 @@
-import type { ClaimResult, Finding, Recovery, RunResult, StreamResult, TrialResult } from "../../analysis/result.js";
+import type {
+  ClaimResult,
+  Finding,
+  Recovery,
+  RunResult,
+  Shutdown,
+  StreamResult,
+  TrialResult,
+} from "../../analysis/result.js";
 
 export function stream(errors: Record<string, number> = {}, changes: Partial<StreamResult> = {}): StreamResult {
   const lost = Object.values(errors).reduce((sum, count) => sum + count, 0);
@@ -31,13 +39,21 @@ export function failing(changes: Partial<TrialResult> = {}): TrialResult {
     repeats: 2,
     terminations: 4,
     longestOutageMs: 40,
+    rate: 5,
     streams: [
       stream({ ECONNREFUSED: 4, TIMEOUT: 1 }),
       stream({ ECONNRESET: 1, CLOSED: 2 }, { connection: "keep-alive" }),
       stream({ 502: 5 }, { via: "proxy", connection: "keep-alive" }),
       stream({}, { via: "ingress" }),
     ],
-    causes: { unexplained: 13 },
+    causes: { killed: 8, "routed-after-close": 5 },
+    failures: [
+      { cause: "killed", basis: "observed", count: 8 },
+      { cause: "routed-after-close", basis: "inferred", count: 5 },
+    ],
+    shutdowns: [],
+    byRepeat: [],
+    command: "npx drainlab run matrix --variant shell-pid1 --disruption rollout",
     findings: [SIGNAL_IGNORED],
     recoveries: [],
     proof: null,
@@ -55,7 +71,9 @@ export function passing(changes: Partial<TrialResult> = {}): TrialResult {
     expected: "pass",
     expectedBecause: [],
     streams: failing().streams.map(({ via, connection }) => stream({}, { via, connection })),
+    longestOutageMs: 0,
     causes: {},
+    failures: [],
     findings: [],
     proof: { inFlightAtSignal: 14, longestRequestMs: 2040, lossChanceBelow: 0.7764, untested: ["your own ingress"] },
     ...changes,
@@ -74,6 +92,16 @@ export function neverReady(changes: Partial<TrialResult> = {}): TrialResult {
     proof: null,
     ...changes,
   });
+}
+
+export function shutdown(changes: Partial<Shutdown> = {}): Shutdown {
+  return {
+    ...{ pod: "app-1", node: "worker", repeat: 1, step: "rollout", startedAt: "2026-01-05T10:21:00.000Z" },
+    ...{ endpointWithdrawnMs: 40, routeLagMs: 900, hookStartMs: 100, hookEndMs: 3100, signalMs: 3150 },
+    ...{ listenerClosedMs: 6150, lastAnswerMs: 7000, exitMs: 7050, exitCode: 0, goneMs: 7600 },
+    ...{ preStopMs: 3050, drainMs: 3900, graceMs: 20_000, slackMs: 12_950, toTheSecond: [] },
+    ...changes,
+  };
 }
 
 export function recovery(changes: Partial<Recovery> = {}): Recovery {

@@ -1,0 +1,55 @@
+/** The causes of a request that had a connection to a server. */
+import { allowedMsOf, exitTimesOf } from "../exit-times.js";
+import { isKill } from "../terminations.js";
+import { isQuick, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
+
+// A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
+const REAPING_MS = 1000;
+// The API tells of a container's end by the kubelet's next status update.
+const EXIT_NEWS_MS = 5000;
+// The kubelet leaves this between SIGTERM and SIGKILL even after a force delete.
+const SHORTEST_GRACE_MS = 2000;
+
+/** The exits that the connection can have gone with. */
+function exitsAtDrop({ request: { endMs }, symptom, pod: { stop } }: Case): { code: number }[] {
+  if (symptom !== "dropped" || !stop) return [];
+  return exitTimesOf(stop).filter(({ fromMs, toMs }) => endMs >= fromMs - REAPING_MS && endMs <= toMs + TOLERANCE_MS);
+}
+
+/** The connection went while the pod was stopping, and as far as is known still ran. */
+function wasDroppedWhileStopping({ request: { endMs }, symptom, pod: { stop } }: Case): boolean {
+  if (symptom !== "dropped" || !stop || stop.step === "power-cut") return false;
+  const endedAtMs =
+    exitTimesOf(stop).at(-1)?.toMs ?? (stop.gone && stop.step !== "force-delete" ? stop.toMs : Infinity);
+  return endMs >= (stop.signalAtMs ?? stop.fromMs) - TOLERANCE_MS && endMs <= endedAtMs + TOLERANCE_MS;
+}
+
+export const killed: Rule = (facts) => {
+  if (exitsAtDrop(facts).some(isKill)) return "fits";
+  const { stop } = facts.pod;
+  if (!stop || exitTimesOf(stop).length > 0 || !wasDroppedWhileStopping(facts)) return false;
+  if (stop.exits) return stop.exits.some(isKill) && "may";
+  const allowedMs = allowedMsOf(stop, facts.trial.settings, facts.round) ?? SHORTEST_GRACE_MS;
+  return facts.request.endMs >= stop.graceFromMs + allowedMs - TOLERANCE_MS && "may";
+};
+
+export const cutAtExit: Rule = (facts) => exitsAtDrop(facts).some((exit) => !isKill(exit)) && "fits";
+
+/** As `closeAllConnections()` does, or as an exit does whose time is not on record. */
+export const cutBeforeExit: Rule = (facts) => wasDroppedWhileStopping(facts) && "may";
+
+export const idleCloseRace: Rule = (facts) => {
+  const { request, symptom, isReused, isKnown, pod, pods } = facts;
+  if (symptom !== "dropped" || !isReused || !isQuick(facts) || request.arrivedMs !== undefined) return false;
+  if (Math.abs(request.endMs - (pod.stop?.closedAtMs ?? Infinity)) <= TOLERANCE_MS) return "fits";
+  // A crash looks the same to the client.
+  const crashed = (isKnown ? [pod] : pods.all).some(
+    ({ stop, endsAtMs }) => !stop && endsAtMs.some((atMs) => Math.abs(atMs - request.endMs) <= EXIT_NEWS_MS),
+  );
+  return !crashed && "may";
+};
+
+export const errorWhileStopping: Rule = ({ request: { startMs, endMs }, symptom, isKnown, pod: { stop } }) =>
+  symptom === "status" && stop !== undefined && endMs >= stop.fromMs && (isKnown || startMs <= stop.toMs) && "fits";
+
+export const appError: Rule = ({ symptom }) => symptom === "status" && "may";

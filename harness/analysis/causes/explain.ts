@@ -1,0 +1,95 @@
+import type { Trial } from "../../scenario/trial.js";
+import type { Digest } from "../digest.js";
+import type { Pod, Pods } from "../pods.js";
+import type { Request } from "../requests.js";
+import type { Basis, Cause } from "../result.js";
+import type { RoundFacts } from "../round.js";
+import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
+import { routerOf } from "./routes.js";
+import type { Case, Match, Rule } from "./rule.js";
+import { symptomOf, type Symptom } from "./symptom.js";
+import {
+  nodeUnreachable,
+  noReadyEndpoint,
+  notListeningYet,
+  notRegisteredYet,
+  routedAfterClose,
+} from "./unconnected.js";
+
+/** A failed request, and why it failed. */
+export interface Failure {
+  request: Request;
+  cause: Cause;
+  basis: Basis;
+  symptom: Symptom | undefined;
+  /** The pod that it went to, or the only one that it can have gone to. */
+  pod: Pod | undefined;
+}
+
+/** These need no pod, since it found none. */
+const SERVICE_RULES: [Cause, (facts: Omit<Case, "pod">) => Match][] = [
+  ["no-ready-endpoint", noReadyEndpoint],
+  ["not-registered-yet", notRegisteredYet],
+];
+
+// Where several match one pod equally well, the first is the cause.
+const POD_RULES: [Cause, Rule][] = [
+  ["node-unreachable", nodeUnreachable],
+  ["killed", killed],
+  ["cut-in-flight", cutAtExit],
+  ["routed-after-close", routedAfterClose],
+  ["not-listening-yet", notListeningYet],
+  ["idle-close-race", idleCloseRace],
+  ["cut-in-flight", cutBeforeExit],
+  ["error-while-stopping", errorWhileStopping],
+  ["app-error", appError],
+];
+
+const STRENGTHS = ["fits", "may"] as const;
+
+/** Returns what gives a failed request its cause. Whether the machine was overloaded is for the caller to ask first. */
+export function explainerOf(
+  trial: Trial,
+  digest: Digest,
+  pods: Pods,
+  round: RoundFacts,
+): (request: Request) => Failure {
+  const { streams } = trial.traffic;
+  const routeOf = routerOf(digest, streams, pods);
+  const candidates = new Map<number, Pod[]>();
+
+  /** The pods that stop in a repeat, and those that serve in it and stop later or never. */
+  function candidatesIn(repeat: number): Pod[] {
+    const found =
+      candidates.get(repeat) ?? pods.all.filter(({ stop }) => !stop || [repeat, repeat + 1].includes(stop.repeat));
+    candidates.set(repeat, found);
+    return found;
+  }
+
+  return (request) => {
+    const symptom = symptomOf(request, streams[request.stream]?.via);
+    const { pod: known, isReused } = routeOf(request);
+    // The `ingress` path's own word that it had no pod is as good as a pod's name.
+    const basis = known || symptom === "no-route" ? "observed" : "inferred";
+    const failure = (cause: Cause, pod = known): Failure => ({ request, cause, basis, symptom, pod });
+    if (symptom === undefined) return failure("unexplained");
+
+    const facts = { request, symptom, isReused, isKnown: known !== undefined, pods, trial, round };
+    const ofService = SERVICE_RULES.find(([, rule]) => rule(facts));
+    if (ofService) return failure(ofService[0]);
+
+    const matches = (known ? [known] : candidatesIn(request.repeat)).flatMap((pod) => bestMatch({ ...facts, pod }));
+    const strength = STRENGTHS.find((wanted) => matches.some(({ match }) => match === wanted));
+    const best = matches.filter(({ match }) => match === strength).sort((a, b) => a.rank - b.rank);
+    const [first] = best;
+    // Two pods that each fit with a cause of their own leave nothing but a guess.
+    if (!first || (strength === "fits" && best.some(({ cause }) => cause !== first.cause)))
+      return failure("unexplained");
+    return failure(first.cause, best[1]?.cause === first.cause ? undefined : first.pod);
+  };
+}
+
+function bestMatch(facts: Case): { pod: Pod; cause: Cause; match: Match; rank: number } | [] {
+  const matches = POD_RULES.map(([cause, rule], rank) => ({ pod: facts.pod, cause, match: rule(facts), rank }));
+  return matches.find(({ match }) => match === "fits") ?? matches.find(({ match }) => match === "may") ?? [];
+}

@@ -1,0 +1,55 @@
+import type { Stream } from "../../scenario/trial.js";
+import type { Connection, Digest } from "../digest.js";
+import type { Pod, Pods } from "../pods.js";
+import type { Request } from "../requests.js";
+import { between, firstIndex, latestAt } from "../sorted.js";
+import { groupBy } from "../tally.js";
+
+// conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
+const EVENT_DELAY_MS = 250;
+const CLOCK_STEP_MS = 2;
+// A new connection from the port of one that was reset or never answered takes over its entry, and makes no event.
+const STALE_ENTRY_MS = 120_000;
+
+export interface Route {
+  pod: Pod | undefined;
+  /** It was written to a connection that an earlier request had left open. */
+  isReused: boolean;
+}
+
+/** Returns what finds the pod that a request went to, where the record shows that. */
+export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Route {
+  const byPort = groupBy(digest.connections, ({ port }) => port);
+  const eventOf = ({ port, startMs }: Request): Connection | undefined => {
+    const event = port === undefined ? undefined : latestAt(byPort.get(port) ?? [], startMs + EVENT_DELAY_MS);
+    return event && event.atMs >= startMs - STALE_ENTRY_MS ? event : undefined;
+  };
+
+  // nginx does not log its own port. Its connections are those that were not the probe's, in the order of its requests.
+  const proxied = digest.requests.filter(({ stream }) => streams[stream]?.via === "proxy");
+  const probes = new Set(proxied.length > 0 ? digest.requests.flatMap((request) => eventOf(request) ?? []) : []);
+  const ofNginx = digest.connections.filter((connection) => !probes.has(connection));
+  function addressesOpenedFor({ startMs }: Request): string[] {
+    const next = proxied[firstIndex(proxied, (other) => other.startMs > startMs)];
+    const events = between(
+      ofNginx,
+      startMs - CLOCK_STEP_MS,
+      Math.min(startMs + EVENT_DELAY_MS, next?.startMs ?? Infinity),
+    );
+    return [...new Set(events.map(({ address }) => address))];
+  }
+
+  function routeByTraffic(request: Request): Route {
+    const { previous, port, connected, stream, startMs } = request;
+    const mayBeReused = previous !== undefined && connected === true && previous.port === port;
+    const opened = streams[stream]?.via === "proxy" ? addressesOpenedFor(request) : [];
+    if (mayBeReused && opened.length === 0) return { pod: pods.of(previous), isReused: true };
+    const address = opened.length === 1 ? opened[0] : eventOf(request)?.address;
+    return { pod: address === undefined ? undefined : pods.at(address, startMs), isReused: false };
+  }
+
+  return (request) => {
+    const { pod, isReused } = routeByTraffic(request);
+    return { pod: pods.of(request) ?? pod, isReused };
+  };
+}

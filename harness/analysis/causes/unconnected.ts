@@ -1,0 +1,72 @@
+/** The causes of a request that got no connection to a server. */
+import { exitTimesOf } from "../exit-times.js";
+import { between, latestAt } from "../sorted.js";
+import { couldReach, isQuick, ROUTE_LAG_MS, TOLERANCE_MS, type Case, type Match, type Rule } from "./rule.js";
+
+// conntrack keeps the entry of a connection that was reset for 10 s, and of one that was never answered for 120 s.
+const RESET_ENTRY_MS = 10_000;
+const UNANSWERED_ENTRY_MS = 120_000;
+// The engine reports a node as off this long after its network went.
+const OFF_NEWS_MS = 2000;
+
+/** Whether no endpoint was ready at some time in the `backMs` before the request. */
+function wasEmpty({ pods: { readyCounts }, request: { startMs } }: Omit<Case, "pod">, backMs: number): boolean {
+  const fromMs = startMs - backMs;
+  return [latestAt(readyCounts, fromMs), ...between(readyCounts, fromMs, startMs)].some((count) => count?.ready === 0);
+}
+
+export function noReadyEndpoint(facts: Omit<Case, "pod">): Match {
+  // With no endpoint kube-proxy rejects at once. With only terminating ones it still uses them, and they may be gone.
+  const isUnrouted = ["no-route", "refused", "unreachable"].includes(facts.symptom);
+  return isUnrouted && wasEmpty(facts, facts.isKnown ? 0 : TOLERANCE_MS) && "fits";
+}
+
+export function notRegisteredYet(facts: Omit<Case, "pod">): Match {
+  if (facts.symptom === "no-route") return facts.pods.readyCounts.length > 0 && "fits";
+  return facts.symptom === "refused" && !facts.isKnown && wasEmpty(facts, ROUTE_LAG_MS) && "fits";
+}
+
+export const nodeUnreachable: Rule = (facts) => {
+  const { request, symptom, pod } = facts;
+  const { stop } = pod;
+  if (!stop || symptom === "status" || symptom === "no-route") return false;
+  const isSilent = symptom === "unreachable" || symptom === "hung";
+  if (stop.step === "power-cut") {
+    // A node that is off neither refuses nor resets, but one that is being cut off does.
+    const isInTime = request.endMs >= stop.fromMs && (isSilent || request.startMs <= stop.toMs + TOLERANCE_MS);
+    return isInTime && couldReach(facts, UNANSWERED_ENTRY_MS);
+  }
+  if (stop.step !== "poweroff" || !stop.gone || !isSilent) return false;
+  // Until the node is off, a pod that has ended is as closed as any other.
+  const wentWithNode = symptom === "hung" || exitTimesOf(stop).length === 0;
+  const isInTime = wentWithNode ? request.startMs >= stop.toMs - OFF_NEWS_MS : request.startMs >= stop.toMs;
+  const wasWaiting = symptom === "hung" && request.startMs + request.workMs >= stop.toMs - OFF_NEWS_MS;
+  return (isInTime || wasWaiting) && couldReach(facts, UNANSWERED_ENTRY_MS);
+};
+
+export const routedAfterClose: Rule = (facts) => {
+  const { request, symptom, pod, isReused } = facts;
+  const { stop } = pod;
+  if (!stop || stop.step === "power-cut") return false;
+  if (symptom === "dropped") {
+    // The kernel had accepted it, and the server closed before it took it up.
+    const wasAtClose = Math.abs(request.endMs - (stop.closedAtMs ?? Infinity)) <= TOLERANCE_MS;
+    return wasAtClose && !isReused && request.arrivedMs === undefined && isQuick(facts) && "fits";
+  }
+  if (symptom !== "refused" && symptom !== "unreachable") return false;
+
+  const [exit] = exitTimesOf(stop);
+  // A closed listener refuses. Silence takes a pod whose network is gone.
+  const closedAtMs = symptom === "refused" ? (stop.closedAtMs ?? exit?.fromMs) : exit?.fromMs;
+  if (closedAtMs !== undefined && request.startMs >= closedAtMs - TOLERANCE_MS)
+    return couldReach(facts, RESET_ENTRY_MS);
+  const mayHaveClosed = closedAtMs === undefined || (symptom === "refused" && !stop.logIsWhole);
+  return mayHaveClosed && request.endMs >= stop.fromMs - TOLERANCE_MS && couldReach(facts, RESET_ENTRY_MS) && "may";
+};
+
+export const notListeningYet: Rule = ({ request: { startMs }, symptom, pod }) => {
+  const { readyAtMs = Infinity, listeningAtMs, firstAnswerMs } = pod;
+  if (symptom !== "refused" || startMs < readyAtMs - TOLERANCE_MS) return false;
+  if (listeningAtMs !== undefined) return startMs <= listeningAtMs && "fits";
+  return firstAnswerMs !== undefined && startMs < firstAnswerMs && "may";
+};

@@ -1,0 +1,97 @@
+import {
+  bySource,
+  SOURCES,
+  type ConntrackEntry,
+  type Recorded,
+  type Sources,
+  type Stamp,
+  type Stamped,
+} from "../record/entries.js";
+import { readInto, type EntrySink } from "../record/reader.js";
+import { RUN_AGAIN } from "./doubts.js";
+import { addLine, noLines, type PodLines } from "./pod-log.js";
+import { createRequestJoin } from "./request-join.js";
+import type { Attempt, Request } from "./requests.js";
+
+export type Connection = Omit<ConntrackEntry, "type"> & { atMs: number };
+
+/** One folder of a record, with the four or five lines that tell of each request folded into one object. */
+export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
+  /** All but the starts and ends of requests. */
+  probe: Recorded["probe"];
+  /** In the order in which they began. */
+  requests: Request[];
+  /** Those that were still waiting when the record stopped. Each is taken to end there, though it took longer. */
+  unended: Attempt[];
+  /** By pod. */
+  logs: Map<string, PodLines>;
+  connections: Connection[];
+  /** A reason for each file that has lost lines. */
+  holes: string[];
+}
+
+function createDigester(): EntrySink & { finish(): Digest } {
+  const digest: Omit<Digest, "requests" | "unended" | "holes"> = {
+    harness: [],
+    kubernetes: [],
+    probe: [],
+    logs: new Map(),
+    connections: [],
+  };
+  const files = bySource<{ lines: number; isNumbered: boolean; cutAt?: number }>(() => ({
+    lines: 0,
+    isNumbered: true,
+  }));
+  const join = createRequestJoin();
+
+  const take: { [Source in keyof Sources]: (entry: Stamped<Sources[Source]>) => void } = {
+    harness: (entry) => digest.harness.push(entry),
+    kubernetes: (entry) => digest.kubernetes.push(entry),
+    probe(entry) {
+      if (entry.type === "start") join.start(entry);
+      else if (entry.type === "end") join.end(entry);
+      else digest.probe.push(entry);
+      join.reach(entry.atMs);
+    },
+    nginx: (entry) => entry.type === "request" && join.proxied(entry),
+    app(entry) {
+      if (entry.type === "request") join.arrived(entry);
+      const lines = digest.logs.get(entry.pod) ?? noLines();
+      digest.logs.set(entry.pod, addLine(lines, entry));
+    },
+    conntrack: ({ type, port, address, atMs }) =>
+      type === "connection" && digest.connections.push({ port, address, atMs }),
+  };
+
+  function holeIn(source: keyof Sources): string | [] {
+    const { lines, isNumbered, cutAt } = files[source];
+    const written = digest.harness.find((entry) => entry.type === "lengths")?.lines[source] ?? 0;
+    if (cutAt === undefined && isNumbered && lines >= written) return [];
+    const cut = cutAt === undefined ? "" : `, from line ${cutAt} on, which is cut off or damaged`;
+    return `The record has a gap: lines of ${source}.ndjson are missing${cut}. ${RUN_AGAIN}`;
+  }
+
+  return {
+    add(source, entry) {
+      const file = files[source];
+      if (entry.seq !== ++file.lines) file.isNumbered = false;
+      take[source](entry);
+    },
+    cut: (source, line) => void (files[source].cutAt = line),
+    finish: () => ({ ...digest, ...join.finish(), holes: SOURCES.flatMap(holeIn) }),
+  };
+}
+
+export async function readDigest(recordFolder: string, folder: string): Promise<Digest> {
+  const digester = createDigester();
+  await readInto(digester, recordFolder, folder);
+  return digester.finish();
+}
+
+export function digestOf(recorded: Recorded): Digest {
+  const digester = createDigester();
+  for (const source of SOURCES) {
+    for (const entry of recorded[source] as (Sources[typeof source] & Stamp)[]) digester.add(source, entry);
+  }
+  return digester.finish();
+}

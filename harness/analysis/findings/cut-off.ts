@@ -1,0 +1,71 @@
+/** The findings of requests whose connection went before their answer. */
+import { duration, seconds } from "../../quantities.js";
+import { exitTimesOf } from "../exit-times.js";
+import type { Measured } from "../shutdown.js";
+import { largest } from "../tally.js";
+import { isKill } from "../terminations.js";
+import type { Evidence } from "./evidence.js";
+import { graceSecondsOf, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
+import { longestOf, lostTo } from "./lost.js";
+import { sigkill } from "./sigkill.js";
+import { signalIgnored } from "./signal-ignored.js";
+
+const MARGIN_SECONDS = 10;
+const AT_EXIT_MS = 1500;
+
+/** The hook's whole time, where it is a plain wait. */
+function hookSecondsOf({ settings: { preStop }, shutdowns }: Evidence): number {
+  const asked =
+    preStop &&
+    ("sleep" in preStop ? preStop.sleep : "exec" in preStop && preStop.exec[0] === "sleep" && preStop.exec[1]);
+  return Number(asked) || largest(shutdowns.map(({ shutdown }) => shutdown.preStopMs ?? 0)) / 1000;
+}
+
+export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
+  const { terminations, settings } = evidence;
+  const longestMs = longestOf(failures, ({ request }) => request.endMs - request.startMs);
+  const message = `SIGKILL cut ${requests} in progress, the oldest after ${seconds(longestMs)}.`;
+  const ofRoot = (signalIgnored(evidence) ?? sigkill(evidence))?.fix;
+  if (ofRoot !== undefined && ofRoot !== RAISE_GRACE && ofRoot !== SHORTEN_HOOK) return { message, fix: ofRoot };
+
+  const spentSeconds = Math.max(hookSecondsOf(evidence), ...terminations.map((stop) => graceSecondsOf(stop, settings)));
+  const workSeconds =
+    Math.max(
+      longestMs,
+      longestOf(failures, ({ request }) => request.workMs),
+    ) / 1000;
+  const graceSeconds = Math.ceil(spentSeconds + workSeconds) + MARGIN_SECONDS;
+  return {
+    message,
+    fix: `Leave time for the hook and then the longest request:\nterminationGracePeriodSeconds: ${graceSeconds}`,
+  };
+});
+
+const FINISH_FIRST = {
+  node: 'Finish them before exiting, and end kept-alive connections with Connection: close:\nprocess.on("SIGTERM", () => server.close(() => process.exit(0)));',
+  aspnet:
+    "Let the host wait for the longest request:\nservices.Configure<HostOptions>(o => o.ShutdownTimeout = TimeSpan.FromSeconds(30));",
+};
+
+export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evidence) => {
+  const wentWith = ({ stop }: Measured): boolean =>
+    exitTimesOf(stop).some(
+      (exit) => !isKill(exit) && failures.some(({ request }) => Math.abs(request.endMs - exit.fromMs) <= AT_EXIT_MS),
+    );
+  const exits = evidence.shutdowns.filter(wentWith);
+  const soonestMs = Math.min(...exits.map(({ shutdown }) => shutdown.exitMs ?? Infinity));
+  const codes = [...new Set(exits.map(({ shutdown }) => shutdown.exitCode))].join(" or ");
+  const how =
+    exits.length > 0
+      ? `it exited with ${codes}, as soon as ${duration(soonestMs)} into the shutdown`
+      : "their connections closed while it was stopping";
+  return {
+    message: `The server left ${requests} unanswered: ${how}.`,
+    fix: signalIgnored(evidence)?.fix ?? FINISH_FIRST[evidence.app],
+  };
+});
+
+export const idleCloseRace = lostTo("idle-close-race", ({ requests }) => ({
+  message: `The server closed a kept-alive connection just as the client wrote to it, which cost ${requests}.`,
+  fix: 'Before closing any, answer with this for longer than clients keep one idle:\nresponse.setHeader("connection", "close");',
+}));

@@ -1,0 +1,29 @@
+import { counted, figure } from "../../quantities.js";
+import type { Failure } from "../causes/explain.js";
+import type { Cause, Finding } from "../result.js";
+import type { Evidence, Rule } from "./evidence.js";
+
+/** The losses of one cause. `requests` counts them, as the subject of a sentence. */
+export interface Lost {
+  failures: Failure[];
+  requests: string;
+}
+
+/** The finding of a cause, which there is whenever a request was lost to it. */
+export function lostTo(
+  cause: Cause,
+  describe: (lost: Lost, evidence: Evidence) => Pick<Finding, "message" | "fix">,
+): Rule {
+  return (evidence) => {
+    const failures = evidence.losses.filter((failure) => failure.cause === cause);
+    if (failures.length === 0) return undefined;
+    const inferred = failures.filter(({ basis }) => basis === "inferred").length;
+    const how =
+      inferred === 0 ? "" : ` (${inferred < failures.length ? `${figure(inferred)} ` : ""}inferred from timing)`;
+    const severity = evidence.losses.length > evidence.maxErrors ? "error" : "warning";
+    return { severity, ...describe({ failures, requests: counted(failures.length, "request") + how }, evidence) };
+  };
+}
+
+export const longestOf = (failures: Failure[], lengthOf: (failure: Failure) => number): number =>
+  failures.reduce((longest, failure) => Math.max(longest, lengthOf(failure)), 0);

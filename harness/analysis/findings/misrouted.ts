@@ -1,0 +1,93 @@
+/** The findings of requests that were sent where no server was. */
+import { counted, duration, seconds } from "../../quantities.js";
+import type { Failure } from "../causes/explain.js";
+import { ROUTE_LAG_MS } from "../causes/rule.js";
+import { largest } from "../tally.js";
+import { cutInFlight, killed } from "./cut-off.js";
+import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
+import type { Evidence } from "./evidence.js";
+import { hookFailed } from "./hook-failed.js";
+import { longestOf, lostTo } from "./lost.js";
+
+const MARGIN_SECONDS = 2;
+const SHORTEST_SLEEP_SECONDS = 5;
+
+const wasUnder = (step: string, { terminations }: Evidence): boolean => terminations.some((stop) => stop.step === step);
+
+/** It was sent after the last connection that kube-proxy routed to the pod, so an old conntrack entry took it there. */
+function tookStaleRoute({ request, pod }: Failure, { shutdowns }: Evidence): boolean {
+  const own = shutdowns.find((measured) => measured.pod === pod);
+  const routedUntilMs = own && own.zeroMs + (own.shutdown.routeLagMs ?? Infinity);
+  return request.startMs > (routedUntilMs ?? Infinity) + ROUTE_LAG_MS / 3;
+}
+
+export const routedAfterClose = lostTo("routed-after-close", ({ failures, requests }, evidence) => {
+  const sent = `${requests} went to a pod that had stopped listening`;
+  const lagMs = largest(evidence.shutdowns.map(({ shutdown }) => shutdown.routeLagMs ?? 0));
+  if (wasUnder("poweroff", evidence)) {
+    return {
+      message: `${sent}: new connections came for up to ${seconds(lagMs)} of the node's shutdown.`,
+      fix: DRAIN_FIRST,
+    };
+  }
+  const cutFix = (killed(evidence) ?? cutInFlight(evidence))?.fix;
+  if (cutFix && failures.every((failure) => tookStaleRoute(failure, evidence))) {
+    return {
+      message: `${sent}, by the conntrack entry that a reset connection had left on the same port.`,
+      fix: cutFix,
+    };
+  }
+
+  const closings = evidence.shutdowns.flatMap(({ shutdown }) => shutdown.listenerClosedMs ?? []);
+  const closed =
+    closings.length > 0 ? `, and the listener closed after as little as ${duration(Math.min(...closings))}` : "";
+  const sleepSeconds = Math.max(SHORTEST_SLEEP_SECONDS, Math.ceil(lagMs / 1000) + MARGIN_SECONDS);
+  const advice = hookFailed(evidence)
+    ? "Wait with a hook that needs no program"
+    : "Keep listening until the routes have gone";
+  return {
+    message: `${sent}: new connections came for up to ${duration(lagMs)} after the delete${closed}.`,
+    fix: wasUnder("force-delete", evidence)
+      ? "Delete pods without --force, which leaves a hook no time:\nkubectl delete pod NAME"
+      : `${advice}, and add its time to the grace period:\nlifecycle: { preStop: { sleep: { seconds: ${sleepSeconds} } } }`,
+  };
+});
+
+export const noReadyEndpoint = lostTo("no-ready-endpoint", ({ requests }, evidence) => {
+  const { replicas } = evidence.settings;
+  const message = `${requests} found no ready pod behind the Service, which is meant to have ${counted(replicas, "replica")}.`;
+  if (wasUnder("rollout", evidence)) {
+    const strategy = "strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }";
+    return { message, fix: `Have a new pod ready before an old one stops:\n${strategy}` };
+  }
+  const spread =
+    "{ maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: … }";
+  return {
+    message,
+    fix: `Keep a replica on another node:\nreplicas: ${Math.max(2, replicas)}\ntopologySpreadConstraints: [${spread}]`,
+  };
+});
+
+export const notListeningYet = lostTo("not-listening-yet", ({ failures, requests }) => {
+  const lateMs = longestOf(failures, ({ request, pod }) => request.startMs - (pod?.readyAtMs ?? Infinity));
+  return {
+    message: `A new pod refused ${requests}${lateMs > 0 ? `, up to ${seconds(lateMs)}` : ""} after it was Ready: it was not listening yet.`,
+    fix: "Let it be Ready only once it answers:\nreadinessProbe: { httpGet: { path: /ready, port: 8080 }, periodSeconds: 2 }",
+  };
+});
+
+export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }) => ({
+  message: `${requests} found the old pods gone, and the new ones ready but not yet in use.`,
+  fix: "Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: 10",
+}));
+
+export const nodeUnreachable = lostTo("node-unreachable", ({ requests }, evidence) => {
+  const readyMs = largest(evidence.shutdowns.map(({ shutdown }) => shutdown.endpointWithdrawnMs ?? 0));
+  const stayed = readyMs > 0 ? `: its pod's endpoint stayed ready for up to ${seconds(readyMs)}` : "";
+  return {
+    message: `${requests} went to a node that was off${stayed}.`,
+    fix: wasUnder("power-cut", evidence)
+      ? "No setting of a pod helps. Have the proxy try another pod, which in nginx is:\nproxy_connect_timeout 1s; proxy_next_upstream error timeout;"
+      : DRAIN_FIRST,
+  };
+});

@@ -1,0 +1,30 @@
+/** The findings of failures that neither routing nor the end of a process accounts for. */
+import { figure } from "../../quantities.js";
+import type { Failure } from "../causes/explain.js";
+import { countBy } from "../tally.js";
+import { lostTo } from "./lost.js";
+
+function errorsOf(failures: Failure[]): string {
+  const counts = countBy(failures, ({ request }) => request.error);
+  return Object.entries(counts)
+    .map(([error, count]) => `${error} ×${figure(count)}`)
+    .join(", ");
+}
+
+export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, requests }) => ({
+  message: `A pod that had begun to shut down answered ${requests} with an error: ${errorsOf(failures)}.`,
+  fix: "Serve as usual until the last request has ended, and only then close what requests need:\nserver.close(() => database.end());",
+}));
+
+export const appError = lostTo("app-error", ({ failures, requests }) => ({
+  message: `A pod that was not stopping answered ${requests} with an error: ${errorsOf(failures)}.`,
+  fix: "Read its log in app.ndjson. If it was new, let it be Ready only once it can serve:\nreadinessProbe: { httpGet: { path: /ready, port: 8080 } }",
+}));
+
+export const unexplained = lostTo("unexplained", ({ failures }) => {
+  const [first] = failures;
+  return {
+    message: `No cause fits ${figure(failures.length)} of the failures: ${errorsOf(failures)}.`,
+    fix: `Look at what else happened then, in report.html or in the record:\ngrep -rF '"${first?.request.id.replace(/[^\w.-]/g, "")}"' record/round-*/`,
+  };
+});

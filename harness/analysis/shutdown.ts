@@ -1,0 +1,117 @@
+import type { Settings, Trial } from "../scenario/trial.js";
+import type { Digest } from "./digest.js";
+import { allowedMsOf, exitTimesOf } from "./exit-times.js";
+import type { Pod, Pods } from "./pods.js";
+import type { Shutdown } from "./result.js";
+import type { RoundFacts } from "./round.js";
+import { groupBy } from "./tally.js";
+import { isKill, type Termination } from "./terminations.js";
+
+// Our watch tells of a deletion up to this long after the kubelet has acted on it.
+const DELETION_NEWS_MS = 2000;
+
+/** A shutdown, and the cluster's time that its own count from. */
+export interface Measured {
+  pod: Pod;
+  stop: Termination;
+  zeroMs: number;
+  shutdown: Shutdown;
+}
+
+interface Hook {
+  startMs: number | undefined;
+  endMs: number | undefined;
+  isExact: boolean;
+}
+
+type Exec = Digest["kubernetes"][number] & { type: "exec-started" | "exec-ended" };
+
+export function shutdownsOf({ settings, traffic }: Trial, digest: Digest, pods: Pods, round: RoundFacts): Measured[] {
+  const execs = groupBy(
+    digest.kubernetes.filter((entry): entry is Exec => entry.type === "exec-started" || entry.type === "exec-ended"),
+    ({ pod }) => pod,
+  );
+  const lastConnections = new Map<Pod | undefined, number>();
+  const connect = (pod: Pod | undefined, atMs: number): unknown =>
+    lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
+  for (const { address, atMs } of digest.connections) connect(pods.at(address, atMs), atMs);
+  for (const request of digest.requests) {
+    if (traffic.streams[request.stream]?.connection === "fresh") connect(pods.of(request), request.startMs);
+  }
+
+  const measured = pods.all.flatMap((pod) => {
+    const { stop } = pod;
+    if (!stop) return [];
+    const hook = hookOf(stop, settings, execs.get(pod.uid) ?? []);
+    return measure(pod, stop, hook, lastConnections.get(pod), allowedMsOf(stop, settings, round));
+  });
+  return measured.sort((a, b) => a.zeroMs - b.zeroMs);
+}
+
+function hookOf(stop: Termination, { preStop }: Settings, execs: Exec[]): Hook | undefined {
+  const kind = stop.hook ?? Object.keys(preStop ?? {})[0];
+  if (kind === undefined || stop.step === "power-cut") return undefined;
+  // A probe can be an exec too, but it is over sooner than a hook that is there to wait.
+  const runs = [...groupBy(kind === "exec" ? execs : [], ({ exec }) => exec).values()]
+    .map((events) => {
+      const timeOf = (type: Exec["type"]): number | undefined =>
+        events.find((event) => event.type === type)?.runtimeAtMs;
+      return { startMs: timeOf("exec-started") ?? -Infinity, endMs: timeOf("exec-ended"), isExact: true };
+    })
+    .filter(({ startMs }) => startMs >= stop.fromMs - DELETION_NEWS_MS && startMs <= stop.toMs);
+  const lengthOf = ({ startMs, endMs = stop.toMs }: (typeof runs)[number]): number => endMs - startMs;
+  const [longest] = runs.sort((a, b) => lengthOf(b) - lengthOf(a));
+  // The kubelet says that it is killing a container just before the hook, and signals it straight after.
+  const endMs = stop.signalAtMs;
+  const startMs = stop.killingAtMs && Math.min(stop.killingAtMs, endMs ?? Infinity);
+  return longest ?? { startMs, endMs, isExact: false };
+}
+
+function measure(
+  pod: Pod,
+  stop: Termination,
+  hook: Hook | undefined,
+  lastConnectionMs: number | undefined,
+  allowedMs: number | undefined,
+): Measured {
+  const exit = exitTimesOf(stop).at(-1);
+  const firstSigns = [hook?.startMs, stop.signalAtMs, stop.withdrawnAtMs, exit?.toMs].flatMap((atMs) => atMs ?? []);
+  const zeroMs = Math.min(stop.fromMs, ...firstSigns.filter((atMs) => atMs >= stop.fromMs - DELETION_NEWS_MS));
+  const since = (atMs: number | undefined, fromMs = zeroMs): number | null =>
+    atMs === undefined ? null : Math.max(0, Math.round(atMs - fromMs));
+
+  // A hook that outlasts the grace period runs on beside the signal.
+  const drainFromMs = stop.signalAtMs ?? (hook ? hook.endMs : zeroMs);
+  const graceFromMs = stop.graceFromMs === stop.fromMs ? zeroMs : stop.graceFromMs;
+  const exitIsRough = exit !== undefined && exit.toMs > exit.fromMs;
+  const hookIsRough = hook?.startMs !== undefined && !hook.isExact;
+  const shutdown: Shutdown = {
+    pod: pod.name,
+    node: pod.node ?? null,
+    repeat: stop.repeat,
+    step: stop.step,
+    startedAt: new Date(zeroMs).toISOString(),
+    endpointWithdrawnMs: since(stop.withdrawnAtMs),
+    routeLagMs: since(lastConnectionMs),
+    hookStartMs: since(hook?.startMs),
+    hookEndMs: since(hook?.endMs),
+    signalMs: since(stop.signalAtMs),
+    listenerClosedMs: since(stop.closedAtMs ?? (stop.logIsWhole ? exit?.fromMs : undefined)),
+    lastAnswerMs: since(pod.lastAnswerMs),
+    exitMs: since(exit?.fromMs),
+    exitCode: (stop.exits?.find(isKill) ?? exit ?? stop.exits?.[0])?.code ?? null,
+    // After a node has gone off, it is drainlab that removes the objects.
+    goneMs: stop.step === "poweroff" || stop.step === "power-cut" ? null : since(pod.goneAtMs),
+    preStopMs: !hook ? 0 : hook.startMs === undefined ? null : since(drainFromMs, hook.startMs),
+    drainMs: drainFromMs === undefined ? null : since(exit?.fromMs, drainFromMs),
+    graceMs: allowedMs ?? null,
+    slackMs: allowedMs === undefined || !exit ? null : Math.round(graceFromMs + allowedMs - exit.fromMs),
+    toTheSecond: [
+      ...(hookIsRough ? (["hookStartMs", "preStopMs"] as const) : []),
+      ...(exitIsRough ? (["exitMs", "drainMs", "slackMs"] as const) : []),
+      ...(exitIsRough && stop.closedAtMs === undefined ? (["listenerClosedMs"] as const) : []),
+    ],
+  };
+  shutdown.toTheSecond = shutdown.toTheSecond.filter((time) => shutdown[time] !== null);
+  return { pod, stop, zeroMs, shutdown };
+}

@@ -1,0 +1,1 @@
+export const terminalStyle = (): { color: boolean } => ({ color: process.stdout.isTTY && process.stdout.hasColors() });

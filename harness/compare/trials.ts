@@ -1,0 +1,128 @@
+import { mean } from "simple-statistics";
+import type { Cause, RepeatResult, TrialResult } from "../analysis/result.js";
+import { figure, seconds } from "../quantities.js";
+import type { Change } from "./comparison.js";
+import { shiftBetween, type Floor } from "./noise.js";
+
+/** A number that each repeat gives. */
+interface Measure {
+  what: Change["what"];
+  name: string;
+  of(repeat: RepeatResult, trial: TrialResult): number[];
+  isWorse: "higher" | "lower";
+  floor: Floor;
+  format(this: void, value: number): string;
+}
+
+const COUNTS = { isWorse: "higher", floor: { absolute: 3, relative: 0.25 }, format: figure } as const;
+
+/** The worst of a repeat's pods. */
+function worstTime(time: "routeLagMs" | "slackMs", worstOf: (...values: number[]) => number): Measure["of"] {
+  return ({ repeat }, { shutdowns }) => {
+    const values = shutdowns.flatMap((shutdown) => (shutdown.repeat === repeat ? (shutdown[time] ?? []) : []));
+    return values.length > 0 ? [worstOf(...values)] : [];
+  };
+}
+
+const TIMES: Measure[] = [
+  {
+    ...{ what: "route-lag", name: "route lag", of: worstTime("routeLagMs", Math.max) },
+    ...{ isWorse: "higher", floor: { absolute: 750, relative: 0.2 }, format: seconds },
+  },
+  {
+    ...{ what: "slack", name: "slack", of: worstTime("slackMs", Math.min) },
+    ...{ isWorse: "lower", floor: { absolute: 750, relative: 0 }, format: seconds },
+  },
+];
+
+function lossMeasures(trials: TrialResult[]): Measure[] {
+  const causes = new Set(trials.flatMap((trial) => Object.keys(trial.causes) as Cause[]));
+  return [
+    { ...COUNTS, what: "lost", name: "requests lost a repeat", of: ({ lost }) => [lost] },
+    ...[...causes].map((cause): Measure => {
+      return { ...COUNTS, what: "cause", name: `${cause} a repeat`, of: (repeat) => [repeat.causes[cause] ?? 0] };
+    }),
+  ];
+}
+
+function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change | [] {
+  const sampleOf = (trial: TrialResult): number[] =>
+    trial.byRepeat.filter(({ isSound }) => isSound).flatMap((repeat) => measure.of(repeat, trial));
+  const [before, after] = [sampleOf(old), sampleOf(now)];
+  const shift = shiftBetween(before, after, measure.floor);
+  if (shift === 0) return [];
+  return {
+    what: measure.what,
+    status: shift > 0 === (measure.isWorse === "higher") ? "worse" : "better",
+    text: `${measure.name}: ${measure.format(mean(before))} → ${measure.format(mean(after))}`,
+  };
+}
+
+const trafficOf = ({ rate, streams }: TrialResult): string =>
+  `${rate} a second on ${streams.map(({ via, connection }) => `${via} ${connection}`).join(", ")}`;
+
+function settingChanges(old: TrialResult, now: TrialResult): Change[] {
+  const settingsOf = (trial: TrialResult): Record<string, unknown> => ({ ...trial.config, expect: trial.expected });
+  const [before, after] = [settingsOf(old), settingsOf(now)];
+  return Object.keys({ ...before, ...after }).flatMap((key): Change | [] => {
+    const [from, to] = [before, after].map((settings) => JSON.stringify(settings[key] ?? null));
+    return from === to ? [] : { what: "setting", status: "same", text: `${key}: ${from} → ${to}` };
+  });
+}
+
+function findingChanges(old: TrialResult, now: TrialResult): Change[] {
+  // A cause comes and goes with one request, so its counts speak for it.
+  const idsOf = ({ findings, causes }: TrialResult): string[] =>
+    findings.map(({ id }) => id).filter((id) => !(id in causes));
+  const onlyIn = (one: TrialResult, other: TrialResult, news: string): Change[] =>
+    idsOf(one)
+      .filter((id) => !idsOf(other).includes(id))
+      .map((id) => ({ what: "finding", status: "same", text: `${news}: ${id}` }));
+  return [...onlyIn(now, old, "new finding"), ...onlyIn(old, now, "no longer found")];
+}
+
+export function trialChanges(old: TrialResult, now: TrialResult): Change[] {
+  const verdicts = `verdict: ${old.verdict} → ${now.verdict}`;
+  const doubtful = [old, now].find(({ outcome }) => outcome === "inconclusive");
+  // A failure stands whatever else is missing, so one that follows a pass is still a regression.
+  const broke = old.verdict === "pass" && now.verdict === "fail";
+  if (doubtful && !broke) {
+    const reason = `The ${doubtful === old ? "old" : "new"} run is inconclusive: ${doubtful.inconclusiveReasons[0] ?? ""}`;
+    return [{ what: "verdict", status: "unknown", text: `${verdicts}. ${reason}` }];
+  }
+
+  const causes = Object.entries(now.causes).map(([cause, count]) => `${cause} ×${figure(count)}`);
+  const verdict: Change = {
+    what: "verdict",
+    status: broke ? "worse" : "better",
+    text: broke && causes.length > 0 ? `${verdicts}, with ${causes.join(", ")}` : verdicts,
+  };
+  const isSameTraffic = trafficOf(old) === trafficOf(now);
+  const traffic = `traffic: ${trafficOf(old)} → ${trafficOf(now)}, so the counts are not compared`;
+  const hasSample = [old, now].every(({ byRepeat }) => byRepeat.some(({ isSound }) => isSound));
+  const changes: Change[] = [
+    ...(old.verdict === now.verdict ? [] : [verdict]),
+    ...[...(isSameTraffic ? lossMeasures([old, now]) : []), ...TIMES].flatMap((measure) => shiftIn(measure, old, now)),
+    ...findingChanges(old, now),
+    ...settingChanges(old, now),
+    ...(isSameTraffic ? [] : [{ what: "setting", status: "same", text: traffic } as const]),
+    ...(hasSample || old.verdict !== now.verdict ? [] : unsampled(old, now)),
+  ];
+  return now.expected === "any" ? changes.map(excused) : changes;
+}
+
+/** Trials that never get to the end of a repeat, as when a drain is blocked, are the same if they stop for the same reasons. */
+function unsampled(old: TrialResult, now: TrialResult): Change[] {
+  const reasonsOf = ({ findings }: TrialResult): string[] =>
+    findings.map(({ id }) => id).filter((id) => id === "drain-blocked" || id === "rollout-stalled");
+  if (reasonsOf(old).length > 0 && reasonsOf(old).join() === reasonsOf(now).join()) return [];
+  const text = "One run has no repeat that ran to its end without an overload, so the numbers cannot be compared.";
+  return [{ what: "lost", status: "unknown", text }];
+}
+
+function excused(change: Change): Change {
+  const isJudged = change.status === "worse" || change.status === "better";
+  return isJudged
+    ? { ...change, status: "same", text: `${change.text} (${change.status}, but it expects any)` }
+    : change;
+}

@@ -1,0 +1,67 @@
+import { escapeUTF8 } from "entities";
+import type { Column } from "../content/table.js";
+import { plainText } from "../plain-text.js";
+
+/** Text that is already HTML. Anything else that goes into `html` is escaped. */
+export class Markup {
+  constructor(readonly source: string) {}
+}
+
+type Part = Markup | string | number | false | null | undefined | readonly Part[];
+
+function sourceOf(part: Part): string {
+  if (part instanceof Markup) return part.source;
+  if (part === false || part === null || part === undefined) return "";
+  return typeof part === "object" ? part.map(sourceOf).join("") : escapeUTF8(plainText(String(part)));
+}
+
+export function html(template: TemplateStringsArray, ...parts: Part[]): Markup {
+  return new Markup(template.map((text, index) => text.replace(/\s*\n\s*/g, "\n") + sourceOf(parts[index])).join(""));
+}
+
+/** Data for the page's script. No text in it can end its element. */
+export function jsonScript(data: unknown): Markup {
+  const json = JSON.stringify(data, (_, value: unknown) => (typeof value === "string" ? plainText(value) : value));
+  return new Markup(`<script type="application/json">${json.replaceAll("<", "\\u003c")}</script>`);
+}
+
+export function codeBlock(code: string): Markup {
+  return html`<pre tabindex="0"><code>${code}</code></pre>`;
+}
+
+/** A note's first line as text, and any others as code. */
+export function note(text: string): Markup {
+  const [first, ...quoted] = plainText(text).trimEnd().split("\n");
+  return html`<p>${first}</p>
+    ${quoted.length > 0 && codeBlock(quoted.join("\n"))}`;
+}
+
+/** A table that is wider than the window scrolls by itself, and so takes the keyboard's focus. */
+export function scrolling(label: string, table: Markup): Markup {
+  return html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">${table}</div>`;
+}
+
+export function table<Row>(label: string, columns: readonly Column<Row>[], rows: readonly Row[]): Markup {
+  const cell = (column: Column<Row>, row: Row): Markup =>
+    html`<td class="${column.align} ${column.tone?.(row)}">${column.text(row)}</td>`;
+  const heads = columns.map(({ align, title }) => html`<th scope="col" class="${align}">${title}</th>`);
+  const body = rows.map(
+    (row) =>
+      html`<tr>
+        ${columns.map((column) => cell(column, row))}
+      </tr>`,
+  );
+  return scrolling(
+    label,
+    html`<table>
+      <thead>
+        <tr>
+          ${heads}
+        </tr>
+      </thead>
+      <tbody>
+        ${body}
+      </tbody>
+    </table>`,
+  );
+}

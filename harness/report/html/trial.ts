@@ -1,0 +1,116 @@
+import type { Finding, Shutdown, TrialResult } from "../../analysis/result.js";
+import type { Timeline } from "../../analysis/timeline.js";
+import { counted, figure } from "../../quantities.js";
+import { CAUSE_MEANINGS, causeCounts, describeCauses, type CauseCount } from "../content/cause-notes.js";
+import { BUDGET_COLUMNS, MILESTONE_COLUMNS, SHUTDOWN_LEGEND, tightestFirst } from "../content/shutdown-table.js";
+import { STREAM_COLUMNS } from "../content/stream-table.js";
+import type { Column } from "../content/table.js";
+import { closingNotes, earlierWithFix, lossSummary, openingNotes } from "../content/trial-notes.js";
+import type { ChartData } from "../page/data.js";
+import { badge } from "./badge.js";
+import { codeBlock, html, jsonScript, note, table, type Markup } from "./markup.js";
+
+export interface Placing {
+  anchor: string;
+  name: string;
+  isOpen: boolean;
+  /** The most shutdowns that it may list. */
+  rows: number;
+}
+
+const CAUSE_COLUMNS: Column<CauseCount>[] = [
+  { title: "Cause", align: "left", text: ({ cause }) => cause },
+  { title: "The request…", align: "left", text: ({ cause }) => CAUSE_MEANINGS[cause] },
+  { title: "Failed", align: "right", text: ({ count }) => figure(count) },
+  { title: "Observed", align: "right", text: ({ observed }) => figure(observed) },
+  { title: "Inferred", align: "right", text: ({ inferred }) => figure(inferred) },
+];
+
+const SHUTDOWN_COLUMNS: Column<Shutdown>[] = [
+  { title: "Pod", align: "left", text: ({ pod }) => pod },
+  { title: "Repeat", align: "right", text: ({ repeat }) => String(repeat) },
+  ...BUDGET_COLUMNS,
+  ...MILESTONE_COLUMNS,
+];
+
+export function trialSection(
+  trial: TrialResult,
+  timelines: Timeline[],
+  { anchor, name, isOpen, rows }: Placing,
+): Markup {
+  const causes = causeCounts(trial);
+  const opening = openingNotes(trial);
+  const closing = closingNotes(trial);
+  return html`<details class="trial" id="${anchor}" ${isOpen && "open"}>
+    <summary>
+      ${badge(trial)}
+      <h3>${name}</h3>
+      <span class="loss">${lossSummary(trial)}</span> <span class="causes">${describeCauses(trial)}</span>
+    </summary>
+    ${trial.about && html`<p class="about">${trial.about}</p>`}
+    ${opening.length > 0 && html`<div class="notice">${opening.map(note)}</div>`} ${chart(trial, timelines)}
+    ${
+      trial.findings.length > 0 &&
+      html`<h4>Findings</h4>
+        ${trial.findings.map((finding) => findingBlock(finding, trial))}`
+    }
+    ${
+      causes.length > 0 &&
+      html`<h4>Causes</h4>
+        ${table("Causes", CAUSE_COLUMNS, causes)}
+        <p class="legend">
+          Observed: the pod that the request went to is known. Inferred: the cause follows from timing.
+        </p>`
+    }
+    ${
+      closing.length > 0 &&
+      html`<h4>${trial.proof ? "Measured, and what this pass proves" : "Measured"}</h4>
+        ${closing.map(note)}`
+    }
+    ${trial.shutdowns.length > 0 && shutdownTable(trial.shutdowns, rows)}
+    ${
+      trial.streams.some(({ sent }) => sent > 0) &&
+      html`<h4>Streams</h4>
+        ${table("Streams", STREAM_COLUMNS, trial.streams)}`
+    }
+    <h4>Repeat it</h4>
+    ${codeBlock(trial.command)}
+  </details>`;
+}
+
+function chart(trial: TrialResult, timelines: Timeline[]): Markup | false {
+  const data: ChartData = { streams: trial.streams.map(({ via, connection }) => `${via} ${connection}`), timelines };
+  const all = trial.byRepeat.filter(({ sent }) => sent > 0).length;
+  const leftOut = `The timeline has the ${figure(timelines.length)} of ${counted(all, "repeat")} that lost most. The counts are of all.`;
+  return (
+    timelines.length > 0 &&
+    html`<figure class="timeline">${jsonScript(data)}<noscript>The timeline needs JavaScript.</noscript></figure>
+      ${timelines.length < all && html`<p class="legend">${leftOut}</p>`}`
+  );
+}
+
+function findingBlock(finding: Finding, { findings }: TrialResult): Markup {
+  const { id, severity, message, fix } = finding;
+  const earlier = earlierWithFix(finding, findings);
+  return html`<div class="finding ${severity}">
+    <h5>${id}${severity === "warning" && " (warning)"}</h5>
+    <div>
+      ${note(message)}
+      <div class="fix">${note(`Fix: ${earlier ? `as for ${earlier.id}.` : fix}`)}</div>
+    </div>
+  </div>`;
+}
+
+function shutdownTable(shutdowns: Shutdown[], rows: number): Markup {
+  const tightest = new Set(tightestFirst(shutdowns).slice(0, rows));
+  const leftOut = `These are the ${figure(rows)} of ${figure(shutdowns.length)} with the least slack; result.json has all.`;
+  return html`<h4>Each pod's shutdown</h4>
+    <div class="shutdowns">
+      ${table(
+        "Shutdowns",
+        SHUTDOWN_COLUMNS,
+        shutdowns.filter((shutdown) => tightest.has(shutdown)),
+      )}
+    </div>
+    <p class="legend">${SHUTDOWN_LEGEND} ${shutdowns.length > rows && leftOut}</p>`;
+}

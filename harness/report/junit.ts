@@ -1,0 +1,68 @@
+import { escapeUTF8 } from "entities";
+import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
+import { groupBy } from "../analysis/tally.js";
+import { answerInWords, claimNotes } from "./content/claim-notes.js";
+import { endingNote } from "./content/run-notes.js";
+import { lossSummary, trialNotes } from "./content/trial-notes.js";
+import { plainLine, plainText, quotedLines } from "./plain-text.js";
+
+interface Case {
+  suite: string;
+  name: string;
+  outcome: Outcome;
+  summary: string;
+  notes: string[];
+}
+
+const ELEMENTS: Record<Outcome, string> = { expected: "system-out", unexpected: "failure", inconclusive: "error" };
+
+/** A case is green when it ended as expected, be that a failure. Missing evidence is an error, which no CI shows as green. */
+export function renderJunit(result: RunResult): string {
+  const ending = endingNote(result);
+  const cases = [...result.trials.map(trialCase), ...result.claims.map(claimCase)];
+  if (ending !== undefined) {
+    cases.push({ suite: "drainlab", name: "the run ends", outcome: "inconclusive", summary: ending, notes: [ending] });
+  }
+  const timestamp = result.startedAt.slice(0, 19);
+  const suites = [...groupBy(cases, ({ suite }) => suite)].flatMap(([name, own]) => [
+    `  <testsuite${attributes({ name, ...countsOf(own), timestamp })}>`,
+    ...own.flatMap(caseLines),
+    "  </testsuite>",
+  ]);
+  const root = attributes({ name: "drainlab", ...countsOf(cases), time: (result.durationMs ?? 0) / 1000 });
+  return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites${root}>`, ...suites, "</testsuites>", ""].join("\n");
+}
+
+function trialCase(trial: TrialResult): Case {
+  const { scenario, variant, disruption, verdict, expected, outcome } = trial;
+  const summary = `${verdict.toUpperCase()}, expected ${expected}: ${lossSummary(trial)}`;
+  const notes = [summary, ...trialNotes(trial), `Repeat it: ${trial.command}`];
+  return { suite: scenario, name: `${variant}/${disruption}`, outcome, summary, notes };
+}
+
+function claimCase(claim: ClaimResult): Case {
+  const summary = `${answerInWords(claim)}, expected ${claim.expected}`;
+  return { suite: "claims", name: claim.id, outcome: claim.outcome, summary, notes: [summary, ...claimNotes(claim)] };
+}
+
+function countsOf(cases: Case[]): Record<string, number> {
+  const count = (wanted: Outcome): number => cases.filter(({ outcome }) => outcome === wanted).length;
+  return { tests: cases.length, failures: count("unexpected"), errors: count("inconclusive") };
+}
+
+function caseLines({ suite, name, outcome, summary, notes }: Case): string[] {
+  const element = ELEMENTS[outcome];
+  const own = outcome === "expected" ? "" : attributes({ type: outcome, message: summary });
+  const text = escapeUTF8(plainText(notes.flatMap((note) => quotedLines(note, "")).join("\n")));
+  return [
+    `    <testcase${attributes({ classname: suite, name })}>`,
+    `      <${element}${own}>${text}</${element}>`,
+    "    </testcase>",
+  ];
+}
+
+function attributes(values: Record<string, string | number>): string {
+  return Object.entries(values)
+    .map(([name, value]) => ` ${name}="${escapeUTF8(plainLine(String(value)))}"`)
+    .join("");
+}

@@ -1,0 +1,76 @@
+/** The lanes of what Kubernetes did. */
+import type { PodLane } from "../../analysis/lanes.js";
+import type { Span } from "../../analysis/overload.js";
+import type { Timeline } from "../../analysis/timeline.js";
+import { duration } from "../../quantities.js";
+import { BAR_HEIGHT, drawBar, overlaps, type Group, type Plot } from "./plot.js";
+import { moment, PHASES, shortName } from "./words.js";
+
+type Node = NonNullable<Timeline["node"]>;
+
+const NODE_STATES: Record<Node["events"][number]["what"], [kind: string, label: string]> = {
+  cordon: ["hook", "cordoned"],
+  poweroff: ["draining", "shutting down"],
+  "power-cut": ["dead", "power cut"],
+  off: ["dead", "off"],
+  unknown: ["dead", "off, and known to be"],
+  "out-of-service": ["dead", "out of service"],
+  restored: ["serving", "up"],
+};
+
+function drawPhase(plot: Plot, lane: Group, bar: Span, [kind, label]: [string, string], subject: string): void {
+  const times = `${moment(bar.fromMs)} to ${moment(bar.toMs)}, ${duration(bar.toMs - bar.fromMs)}`;
+  const group = drawBar(plot, lane, bar, kind, label);
+  if (group)
+    plot.tooltip.attach(group.attr("role", "img").attr("aria-label", `${subject}: ${label}, ${times}`), () => [
+      label,
+      subject,
+      times,
+    ]);
+}
+
+/** Each state lasts until the next. */
+function spansOf<State extends { atMs: number }>(states: State[], endMs: number): (State & Span)[] {
+  return states.map((state, index) => ({ ...state, fromMs: state.atMs, toMs: states[index + 1]?.atMs ?? endMs }));
+}
+
+export function drawPod(plot: Plot, { name, node, phases, routed, race, stopMs, exit }: PodLane): void {
+  const { x, span } = plot;
+  const end = exit && (exit.wasKilled ? `SIGKILL, exit ${exit.code}` : `exit ${exit.code ?? "?"}`);
+  const role = stopMs !== null ? (end ?? "stopped") : phases[0]?.kind === "starting" ? "new" : "stays";
+  const lane = plot.lane(shortName(name), 36, role);
+  const subject = `${name}${node === null ? "" : ` on ${node}`}`;
+  for (const phase of phases) {
+    drawPhase(plot, lane, phase, [phase.kind, phase.kind === "ended" && end ? end : PHASES[phase.kind]], subject);
+  }
+  for (const [line, kind] of [
+    [routed, "routed"],
+    [race, "routed late"],
+  ] as const) {
+    if (!line || !overlaps(line, span)) continue;
+    lane
+      .append("path")
+      .attr("class", kind)
+      .attr("d", `M${x(line.fromMs)} ${BAR_HEIGHT + 9}H${x(line.toMs)}`);
+  }
+}
+
+export function drawEndpoints(plot: Plot, { endpoints, toMs }: Timeline): void {
+  const lane = plot.lane("endpoints", 28);
+  for (const state of spansOf(endpoints, toMs)) {
+    drawPhase(
+      plot,
+      lane,
+      state,
+      [state.ready > 0 ? "plain" : "closed", `${state.ready} ready`],
+      "The Service's endpoints",
+    );
+  }
+}
+
+export function drawNode(plot: Plot, { name, events }: Node, { fromMs, toMs }: Span): void {
+  const lane = plot.lane("node", 36, name.length > 24 ? `…${name.slice(-23)}` : name);
+  for (const state of spansOf([{ atMs: fromMs, what: "restored" as const }, ...events], toMs)) {
+    drawPhase(plot, lane, state, NODE_STATES[state.what], name);
+  }
+}

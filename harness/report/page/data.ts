@@ -1,0 +1,7 @@
+import type { Timeline } from "../../analysis/timeline.js";
+
+/** What the page's script is given of one trial. */
+export interface ChartData {
+  streams: string[];
+  timelines: Timeline[];
+}

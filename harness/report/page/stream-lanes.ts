@@ -1,0 +1,102 @@
+/** The lanes of what the clients saw. */
+import { axisLeft } from "d3-axis";
+import { scaleSqrt } from "d3-scale";
+import type { FailureMark } from "../../analysis/marks.js";
+import type { Timeline } from "../../analysis/timeline.js";
+import { duration, figure } from "../../quantities.js";
+import { CAUSE_MEANINGS } from "../content/cause-notes.js";
+import type { Plot } from "./plot.js";
+import { moment, pathOf, placeAt, SYMPTOMS } from "./words.js";
+
+const HEIGHT = 58;
+const PADDING = 8;
+
+/** A request that got no connection was lost when it was sent, however long it then waited. */
+const lostAtMs = ({ startMs, tookMs, symptom }: FailureMark): number =>
+  symptom === "unreachable" ? startMs : startMs + tookMs;
+
+function detailsOf(mark: FailureMark, stream: string): string[] {
+  const { count, id, startMs, tookMs, error, symptom, cause, basis, pod } = mark;
+  return [
+    `${cause} (${basis})`,
+    `The request ${CAUSE_MEANINGS[cause]}.`,
+    `${error}${symptom ? `, ${SYMPTOMS[symptom]}` : ""}`,
+    `Sent at ${moment(startMs)} on ${stream}, failed ${duration(tookMs)} later`,
+    pod === undefined ? "Pod not known" : `Pod ${pod}${basis === "inferred" ? ", by timing" : ""}`,
+    `Request ${id}${count > 1 ? `, and ${figure(count - 1)} more like it` : ""}`,
+  ];
+}
+
+export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams: string[]): void {
+  const { x, span, tooltip } = plot;
+  const isShown = (atMs: number): boolean => atMs >= span.fromMs && atMs <= span.toMs;
+  const longestMs = Math.max(
+    1000,
+    ...answers.flat().map(([, tookMs]) => tookMs),
+    ...failures.map(({ tookMs }) => tookMs),
+  );
+  // The root keeps a quick answer apart from an instant refusal, beside requests that were held for seconds.
+  const y = scaleSqrt([0, longestMs], [HEIGHT - PADDING, PADDING]);
+  const axis = axisLeft(y)
+    .tickValues([0, Math.floor(longestMs / 1000) * 1000])
+    .tickSize(3)
+    .tickFormat((ms) => `${Number(ms) / 1000} s`);
+  const marks: { atMs: number; element: SVGElement | null }[] = [];
+
+  streams.forEach((name, stream) => {
+    const own = failures.filter((mark) => mark.stream === stream);
+    const lost = own.reduce((sum, { count }) => sum + count, 0);
+    const lane = plot.lane(name, HEIGHT, lost > 0 ? `${figure(lost)} failed` : "none failed");
+    lane
+      .append("g")
+      .attr("class", "axis")
+      .attr("aria-hidden", true)
+      .attr("transform", `translate(${x(span.fromMs)},0)`)
+      .call(axis);
+    // One path for all, since each is only a dot.
+    const dots = (answers[stream] ?? [])
+      .filter(([startMs, tookMs]) => isShown(startMs + tookMs))
+      .map(([startMs, tookMs]) => `M${x(startMs + tookMs).toFixed(1)} ${y(tookMs).toFixed(1)}h0`);
+    lane.append("path").attr("class", "answers").attr("d", dots.join(""));
+
+    const tails = lane.append("g");
+    for (const mark of own.filter((other) => isShown(lostAtMs(other)))) {
+      const [top, details] = [y(mark.tookMs), detailsOf(mark, name)];
+      tails
+        .append("path")
+        .attr("class", `tail ${mark.cause}`)
+        .attr("d", `M${x(mark.startMs)} ${top}H${x(mark.startMs + mark.tookMs)}`);
+      const shape = lane.append("path").attr("class", `mark ${mark.cause} ${mark.basis}`).attr("d", pathOf(mark.cause));
+      shape
+        .attr("transform", placeAt(mark.cause, x(lostAtMs(mark)), top))
+        .attr("role", "img")
+        .attr("aria-label", details.join(". "));
+      tooltip.attach(shape, () => details);
+      marks.push({ atMs: lostAtMs(mark), element: shape.node() });
+    }
+  });
+  letArrowsMove(marks.sort((a, b) => a.atMs - b.atMs).flatMap(({ element }) => element ?? []));
+}
+
+/** Hundreds of failures are one stop for the Tab key. */
+function letArrowsMove(elements: SVGElement[]): void {
+  elements.forEach((element, index) => {
+    element.tabIndex = index === 0 ? 0 : -1;
+    element.addEventListener("focus", () => elements.forEach((other) => (other.tabIndex = other === element ? 0 : -1)));
+    const [before, after] = [index - 1, index + 1];
+    const moves: Record<string, number> = {
+      ArrowLeft: before,
+      ArrowUp: before,
+      ArrowRight: after,
+      ArrowDown: after,
+      Home: 0,
+      End: elements.length - 1,
+    };
+    element.addEventListener("keydown", (event) => {
+      const next = moves[event.key];
+      if (next === undefined) return;
+      event.preventDefault();
+      elements[next]?.focus();
+    });
+  });
+}
