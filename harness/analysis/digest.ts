@@ -43,6 +43,8 @@ function createDigester(): EntrySink & { finish(): Digest } {
     isNumbered: true,
   }));
   const join = createRequestJoin();
+  // Each line that is parsed brings its own copy of a text.
+  const addresses = new Map<string, string>();
 
   const take: { [Source in keyof Sources]: (entry: Stamped<Sources[Source]>) => void } = {
     harness: (entry) => digest.harness.push(entry),
@@ -59,8 +61,11 @@ function createDigester(): EntrySink & { finish(): Digest } {
       const lines = digest.logs.get(entry.pod) ?? noLines();
       digest.logs.set(entry.pod, addLine(lines, entry));
     },
-    conntrack: ({ type, port, address, atMs }) =>
-      type === "connection" && digest.connections.push({ port, address, atMs }),
+    conntrack({ type, port, address, atMs }) {
+      if (type !== "connection") return;
+      if (!addresses.has(address)) addresses.set(address, address);
+      digest.connections.push({ port, address: addresses.get(address) ?? address, atMs });
+    },
   };
 
   function holeIn(source: keyof Sources): string | [] {

@@ -4,7 +4,7 @@ import type { Stream, Trial } from "../scenario/trial.js";
 import type { Digest } from "./digest.js";
 import type { Span } from "./overload.js";
 import { isCounted, type Request } from "./requests.js";
-import { groupBy } from "./tally.js";
+import { countBy, groupBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
 
 // A request that was this overdue when the disruption began was in trouble before it.
@@ -34,11 +34,9 @@ export interface Repeat extends Span {
 
 /** The repeats that the probe closed, with a total that the record bears out. */
 export function wholeRepeatsOf({ probe, requests }: Digest): Set<number> {
-  const ended = groupBy(requests, ({ repeat }) => repeat);
+  const ended = countBy(requests, ({ repeat }) => repeat);
   const totals = probe.filter((entry) => entry.type === "totals");
-  return new Set(
-    totals.filter(({ repeat, started }) => started === (ended.get(repeat)?.length ?? 0)).map(({ repeat }) => repeat),
-  );
+  return new Set(totals.filter(({ repeat, started }) => started === (ended[repeat] ?? 0)).map(({ repeat }) => repeat));
 }
 
 export function repeatsOf(
@@ -48,7 +46,7 @@ export function repeatsOf(
 ): Repeat[] {
   const phases = digest.probe.filter((entry) => entry.type === "phase");
   const whole = wholeRepeatsOf(digest);
-  const countedByRepeat = groupBy(digest.requests.filter(isCounted), ({ repeat }) => repeat);
+  const countedByRepeat = groupBy(digest.requests, (request) => (isCounted(request) ? request.repeat : undefined));
   return phases
     .filter(({ phase }) => phase === "baseline")
     .map(({ repeat, atMs: fromMs }) => {

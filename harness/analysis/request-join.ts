@@ -1,4 +1,5 @@
 import type { AppEntry, NginxEntry, ProbeEntry, Stamped } from "../record/entries.js";
+import { createRequestTable } from "./request-table.js";
 import type { Attempt, Request } from "./requests.js";
 
 /** Joins what the probe, nginx and the apps say of each request, by its id. The probe's entries must come first. */
@@ -15,50 +16,28 @@ export interface RequestJoin {
 const hasTime = (variable: string): boolean => /\d/.test(variable);
 
 export function createRequestJoin(): RequestJoin {
-  const byId = new Map<string, Request>();
+  const table = createRequestTable();
   const open = new Set<Request>();
   const lastOnLink = new Map<string, Request>();
   let lastMs = 0;
 
-  // Every line that is parsed brings its own copy of a pod's UID.
-  const texts = new Map<string | undefined, string | undefined>();
-  const shared = <Text extends string | undefined>(text: Text): Text =>
-    (texts.get(text) ?? texts.set(text, text).get(text)) as Text;
-
   return {
     start({ id, repeat, stream, phase, atMs, lateMs, workMs, target, link }) {
-      const linkName = link === undefined ? undefined : `${repeat}.${stream}.${link}`;
-      // One literal with every field, so that V8 stores them all in the object itself.
-      const request: Request = {
-        id,
-        repeat,
-        stream,
-        phase: shared(phase),
-        startMs: atMs,
-        endMs: atMs,
-        lateMs,
-        workMs,
-        error: undefined,
-        pod: undefined,
-        arrivedMs: undefined,
-        answeredByPod: false,
-        connected: undefined,
-        port: undefined,
-        target: shared(target),
-        previous: linkName === undefined ? undefined : lastOnLink.get(linkName),
-      };
-      if (linkName !== undefined) lastOnLink.set(linkName, request);
-      byId.set(id, request);
+      const request = Object.assign(table.add(id), { repeat, stream, phase, startMs: atMs, lateMs, workMs, target });
       open.add(request);
+      if (link === undefined) return;
+      const linkName = `${repeat}.${stream}.${link}`;
+      request.previous = lastOnLink.get(linkName);
+      lastOnLink.set(linkName, request);
     },
 
     end({ id, atMs, error, pod, localPort, failedPort }) {
-      const request = byId.get(id);
+      const request = table.find(id);
       if (!request) return;
       open.delete(request);
       request.endMs = atMs;
-      request.error = shared(error);
-      request.pod = shared(pod);
+      request.error = error;
+      request.pod = pod;
       request.answeredByPod = pod !== undefined;
       request.port = localPort ?? failedPort;
       if (localPort !== undefined) request.connected = true;
@@ -67,22 +46,22 @@ export function createRequestJoin(): RequestJoin {
     reach: (atMs) => void (lastMs = atMs),
 
     proxied({ id, connectTime, headerTime }) {
-      const request = byId.get(id);
+      const request = table.find(id);
       if (!request) return;
       request.connected = hasTime(connectTime);
       request.answeredByPod ||= hasTime(headerTime);
     },
 
     arrived({ id, pod, atMs }) {
-      const request = byId.get(id);
+      const request = table.find(id);
       if (!request) return;
-      request.pod ??= shared(pod);
+      request.pod ??= pod;
       if (request.pod === pod) request.arrivedMs = atMs;
     },
 
     finish: () => ({
-      requests: [...byId.values()].filter((request) => !open.has(request)),
-      unended: [...open].map((request) => ({ ...request, endMs: lastMs })),
+      requests: open.size === 0 ? table.all : table.all.filter((request) => !open.has(request)),
+      unended: [...open].map((request) => Object.assign(request, { endMs: lastMs })),
     }),
   };
 }

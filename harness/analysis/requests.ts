@@ -14,7 +14,7 @@ export interface Attempt {
   error?: string;
 }
 
-/** A request that has ended, with all that the sources know of it. A run can have millions: add no field lightly. */
+/** A request that has ended, with all that the sources know of it. A new field needs a column in the request table. */
 export interface Request extends Attempt {
   /** The pod that answered it, or that logged it. */
   pod: string | undefined;

@@ -5,10 +5,18 @@ import type { StreamResult } from "./result.js";
 import { countBy } from "./tally.js";
 
 export function streamResults(streams: Stream[], requests: Request[]): StreamResult[] {
+  const sentOn = countBy(requests, ({ stream }) => stream);
+  const failed = requests.filter(({ error }) => error !== undefined);
   return streams.map(({ via, connection }, index) => {
-    const own = requests.filter(({ stream }) => stream === index);
-    const ok = own.filter(({ error }) => error === undefined).length;
-    return { via, connection, engine: "undici", sent: own.length, ok, errors: countBy(own, ({ error }) => error) };
+    const [sent, own] = [sentOn[index] ?? 0, failed.filter(({ stream }) => stream === index)];
+    return {
+      via,
+      connection,
+      engine: "undici",
+      sent,
+      ok: sent - own.length,
+      errors: countBy(own, ({ error }) => error),
+    };
   });
 }
 

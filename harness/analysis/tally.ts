@@ -10,9 +10,15 @@ export function groupBy<T, Key>(items: T[], keyOf: (item: T) => Key): Map<Key, T
   return groups;
 }
 
-export function countBy<T, Key extends string>(items: T[], keyOf: (item: T) => Key | undefined): Record<Key, number> {
+export function countBy<T, Key extends string | number>(
+  items: T[],
+  keyOf: (item: T) => Key | undefined,
+): Record<Key, number> {
   const counts = new Map<Key, number>();
-  for (const key of items.map(keyOf)) if (key !== undefined) counts.set(key, (counts.get(key) ?? 0) + 1);
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined) counts.set(key, (counts.get(key) ?? 0) + 1);
+  }
   return Object.fromEntries(counts) as Record<Key, number>;
 }
 

@@ -31,7 +31,8 @@ export function judgeTrial(
   const { streams, rate } = trial.traffic;
   const terminations = terminationsOf(digest, round);
   const repeats = repeatsOf(digest, terminations, trial);
-  const counted = repeats.flatMap((repeat) => repeat.requests);
+  // `concat` sizes its array once, where `flatMap` grows it and leaves each smaller one to the collector.
+  const counted = ([] as Request[]).concat(...repeats.map((repeat) => repeat.requests));
   const spells = spellsOf([...round.overloads, ...probeOverloads(counted), ...probeOverloads(digest.unended)]);
   const pods = podsOf(digest, terminations, round);
   const shutdowns = shutdownsOf(trial, digest, pods, round);

@@ -27,7 +27,7 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
   });
 
   test("poweroff leaves a pod that uses up the budget ready until it is evicted", async () => {
-    const because = ["sigkill", "endpoints-stayed-ready"];
+    const because = ["sigkill", "endpoints-stayed-ready", "node-unreachable"];
     const run = await disrupted("poweroff", {
       repeat: 1,
       variants: [{ name: "last", set: { ...CRITICAL, onSignal: "none" }, expect: { verdict: "fail", because } }],
@@ -76,7 +76,7 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
     const run = await disrupted("power-cut", {
       outOfService: true,
       variants: [
-        { name: "cut", expect: "fail" },
+        { name: "cut", expect: { verdict: "fail", because: ["node-unreachable"] } },
         { name: "after", disruptions: ["rollout"] },
       ],
     });

@@ -38,6 +38,6 @@ describe.skipIf(inject("noCluster"))("on every repeat", () => {
       variants: [{ name: "hasty", set: { shutdownTimeout: "1s" }, expect: "fail" }],
     });
     for (const { ofVictims } of await run.repeatsOf("hasty")) expect(ofVictims("app", "exit")).toHaveLength(1);
-    expect(run.trial("hasty")).toMatchObject({ findings: [], caveats: [] });
+    expect(run.trial("hasty")).toMatchObject({ findings: [{ id: "cut-in-flight" }], caveats: [] });
   });
 });

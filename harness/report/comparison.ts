@@ -23,7 +23,10 @@ export function renderComparison({ cluster, trials, claims }: Comparison, option
   );
   const block = ({ id, status, changes }: Compared): string[] => [
     `${paint(plainLine(id), "heading")} · ${paint(WORDS[status].text, WORDS[status].tone)}`,
-    ...changes.flatMap(({ text }) => quotedLines(text, "  ")),
+    ...changes.flatMap((change) => {
+      const isAgainstTrend = change.status === "better" && status !== "better";
+      return quotedLines(`${change.text}${isAgainstTrend ? " (better)" : ""}`, "  ");
+    }),
   ];
   const changed = LEAST_URGENT_FIRST.flatMap((wanted) =>
     all.filter(({ status, changes }) => status === wanted && changes.length > 0),

@@ -32,8 +32,6 @@ test("the whole report", () => {
 
     ECONNRESET also counts CLOSED (closed with no answer), as Node's client does. The details split them.
 
-    ## Details
-
     ### crashes · rollout · INCONCLUSIVE · no requests counted
 
     Waits for routes to go, then ends its own connections.
@@ -43,13 +41,21 @@ test("the whole report", () => {
       Error: no config
           at main (server.js:3)
       \`\`\`
+    - Repeat it:
+      \`\`\`text
+      npx drainlab run matrix --variant shell-pid1 --disruption rollout
+      \`\`\`
+
+    <details><summary>1 trial that ended as expected</summary>
 
     ### shell-pid1 · rollout · FAIL · 13 of 1,200 requests lost over 4 terminations
 
     A shell keeps SIGTERM from the server.
 
+    - Causes: killed ×8, routed-after-close ×5 (inferred).
     - signal-ignored: The server never saw SIGTERM: PID 1 is \\\`sh -c\\\`.
     - Fix: command: \\["node", "server.js"\\]
+    - Longest outage of one stream: 40 ms.
 
     <details><summary>By stream</summary>
 
@@ -59,6 +65,8 @@ test("the whole report", () => {
     | service | keep-alive | 300 | 297 | 3 | CLOSED ×2, ECONNRESET ×1 |
     | proxy | keep-alive | 300 | 295 | 5 | 502 ×5 |
     | ingress | fresh | 300 | 300 | 0 | none |
+
+    </details>
 
     </details>
 
@@ -111,4 +119,13 @@ test("text links to nothing and notifies nobody", () => {
   expect(markdownText("@team #12 https://www.example.com")).toBe(
     String.raw`@&#8203;team \#&#8203;12 https\://www\.example.com`,
   );
+});
+
+test("a run too large for a comment keeps its table and its surprises, and says what it left out", () => {
+  const trials = Array.from({ length: 199 }, (_, index) => failing({ variant: `variant-${index}` }));
+  const last = neverReady({ inconclusiveReasons: [`Its log:\n${"a line\n".repeat(50_000)}`] });
+  const markdown = renderMarkdown(run([...trials, last]));
+  expect(markdown.length).toBeLessThan(65_536);
+  expect(markdown).toMatch(/\| variant-198 \|[^]*### crashes[^]*## How it ran[^]*sections are only in report.html/);
+  expect(markdown.split("<details>").length).toBe(markdown.split("</details>").length);
 });

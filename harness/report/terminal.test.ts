@@ -14,8 +14,10 @@ const tableOf = (result: RunResult) => /^.*Expected\?(\n.+)+/m.exec(render(resul
 test("the whole report", () => {
   expect(render(run([neverReady(), failing(), passing()]))).toMatchInlineSnapshot(`
     "shell-pid1 · rollout · FAIL · 13 of 1,200 requests lost over 4 terminations
+      Causes: killed ×8, routed-after-close ×5 (inferred).
       signal-ignored: The server never saw SIGTERM: PID 1 is \`sh -c\`.
       Fix: command: ["node", "server.js"]
+      Longest outage of one stream: 40 ms.
       Lost: service fresh: ECONNREFUSED ×4, TIMEOUT ×1 · service keep-alive: CLOSED ×2, ECONNRESET ×1
             proxy keep-alive: 502 ×5
 

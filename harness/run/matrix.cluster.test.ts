@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { isCause } from "../analysis/testing/verdicts.js";
 import { readRecorded } from "../record/reader.js";
 import { readRun } from "../record/run-reader.js";
+import { expectCausesFound } from "../testing/causes.js";
 import { drainlab, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
 
 describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () => {
@@ -18,7 +20,11 @@ describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () =
     run
       .trial(variant)
       .streams.reduce((sum, { sent, ok, errors }) => sum + (error ? (errors[error] ?? 0) : sent - ok), 0);
-  const findings = (variant) => run.trial(variant).findings.map(({ id }) => id);
+  const findings = (variant) =>
+    run
+      .trial(variant)
+      .findings.map(({ id }) => id)
+      .filter((id) => !isCause(id));
 
   test("ends as expected, reports it and leaves nothing behind", async () => {
     expect(run.result().trials.filter(({ outcome }) => outcome !== "expected")).toEqual([]);
@@ -51,6 +57,36 @@ describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () =
     expect(findings("no-handler")).toEqual(["signal-ignored", "sigkill"]);
     expect(findings("prestop-missing-binary")).toEqual(["hook-failed"]);
     for (const variant of ["exit-at-once", "init-no-handler", "graceful"]) expect(findings(variant)).toEqual([]);
+  });
+
+  test("the failures have their causes, and each cause its finding", async () => {
+    await expectCausesFound(run.out);
+    for (const { causes, findings } of run.result().trials) {
+      expect(
+        findings
+          .map(({ id }) => id)
+          .filter(isCause)
+          .sort(),
+      ).toEqual(Object.keys(causes).sort());
+    }
+  });
+
+  test("each of graceful's shutdowns is measured to the millisecond, with its hook", () => {
+    const { shutdowns } = run.trial("graceful");
+    expect(shutdowns).toHaveLength(4);
+    for (const shutdown of shutdowns) {
+      const { hookStartMs, hookEndMs, signalMs, listenerClosedMs, exitMs, goneMs } = shutdown;
+      expect(Object.values(shutdown)).not.toContain(null);
+      expect(shutdown).toMatchObject({ exitCode: 0, graceMs: 30_000, slackMs: 30_000 - exitMs, toTheSecond: [] });
+      const times = [hookStartMs, hookEndMs, listenerClosedMs, exitMs, goneMs];
+      expect(times).toEqual(times.toSorted((a, b) => a - b));
+      expect(signalMs).toBeGreaterThanOrEqual(3000);
+    }
+  });
+
+  test("`report` gives the same results from the record", async () => {
+    const { stdout } = await drainlab(["report", run.out, "--json", "--out", join(run.folder, "again")]);
+    expect(JSON.parse(stdout)).toEqual(run.result());
   });
 
   test("the probe's requests agree with the logs of the apps and of nginx", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { expectCausesFound } from "../testing/causes.js";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { expectRestored } from "../testing/nodes.js";
 
@@ -16,6 +17,7 @@ describe.skipIf(inject("noCluster"))("the whole shutdown matrix", () => {
     expect(
       trials.filter(({ verdict }) => verdict === "pass").map(({ variant, disruption }) => `${variant} ${disruption}`),
     ).toEqual(["graceful rollout", "graceful drain", "graceful drain+poweroff"]);
+    await expectCausesFound(run.out);
     await expectRestored();
   });
 });

@@ -17,25 +17,30 @@ export interface Route {
   isReused: boolean;
 }
 
-/** Returns what finds the pod that a request went to, where the record shows that. */
+/** Returns what finds the pod that a failed request went to, where the record shows that. */
 export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Route {
-  const byPort = groupBy(digest.connections, ({ port }) => port);
+  const { requests, connections } = digest;
+  const failedPorts = new Set(requests.filter(({ error }) => error !== undefined).map(({ port }) => port));
+  const byPort = groupBy(
+    connections.filter(({ port }) => failedPorts.has(port)),
+    ({ port }) => port,
+  );
   const eventOf = ({ port, startMs }: Request): Connection | undefined => {
     const event = port === undefined ? undefined : latestAt(byPort.get(port) ?? [], startMs + EVENT_DELAY_MS);
     return event && event.atMs >= startMs - STALE_ENTRY_MS ? event : undefined;
   };
 
   // nginx does not log its own port. Its connections are those that were not the probe's, in the order of its requests.
-  const proxied = digest.requests.filter(({ stream }) => streams[stream]?.via === "proxy");
-  const probes = new Set(proxied.length > 0 ? digest.requests.flatMap((request) => eventOf(request) ?? []) : []);
-  const ofNginx = digest.connections.filter((connection) => !probes.has(connection));
+  const proxied = requests.filter(({ stream }) => streams[stream]?.via === "proxy");
+  const indexAfter = (among: Request[], atMs: number): number => firstIndex(among, ({ startMs }) => startMs > atMs);
   function addressesOpenedFor({ startMs }: Request): string[] {
-    const next = proxied[firstIndex(proxied, (other) => other.startMs > startMs)];
-    const events = between(
-      ofNginx,
-      startMs - CLOCK_STEP_MS,
-      Math.min(startMs + EVENT_DELAY_MS, next?.startMs ?? Infinity),
+    const untilMs = Math.min(startMs + EVENT_DELAY_MS, proxied[indexAfter(proxied, startMs)]?.startMs ?? Infinity);
+    const nearby = requests.slice(
+      indexAfter(requests, startMs - EVENT_DELAY_MS),
+      indexAfter(requests, untilMs + CLOCK_STEP_MS),
     );
+    const probes = new Set(nearby.map(({ port }) => port));
+    const events = between(connections, startMs - CLOCK_STEP_MS, untilMs).filter(({ port }) => !probes.has(port));
     return [...new Set(events.map(({ address }) => address))];
   }
 

@@ -1,0 +1,20 @@
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { expectCausesFound } from "../testing/causes.js";
+import { EXAMPLE } from "../testing/example.js";
+import { judgeRun } from "./run.js";
+
+test("the failures of a real run have their causes, with the app's logs and conntrack and without", () =>
+  expectCausesFound(EXAMPLE));
+
+test.each([
+  ["exit-at-once", "cut-in-flight"],
+  ["close-only", "routed-after-close"],
+  ["shell-pid1", "killed"],
+])("%s shows %s under both disruptions", async (name, cause) => {
+  const { result } = await judgeRun(join(EXAMPLE, "record"));
+  expect(result.trials.filter(({ variant }) => variant === name).map(({ causes }) => causes[cause] > 0)).toEqual([
+    true,
+    true,
+  ]);
+});

@@ -1,0 +1,73 @@
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { tell, type Sent, type Story } from "../causes/testing/story.js";
+import { judge, record } from "../testing/record.js";
+import { LOSS } from "../testing/script.js";
+
+const KILLED = { signalMs: 100, exit: { ms: 8000, code: 137 } };
+const CLOSES = { ...KILLED, closedMs: 110 };
+const cut = (endMs: number): Sent => ({ atMs: endMs - 3000, tookMs: 3000, error: "CLOSED", got: "app" });
+const refused = (atMs: number): Sent => ({ atMs, error: "ECONNREFUSED" });
+
+const findingOf = (id: string, story: Story, blind = false) =>
+  tell(story, { blind }).result.findings.find((finding) => finding.id === id);
+const yamlOf = ({ fix }) => parse(fix.split("\n").slice(1).join("\n"));
+
+test("the hook that routed-after-close asks for outlasts the route lag that was measured", () => {
+  const finding = findingOf("routed-after-close", { ...CLOSES, requests: [refused(400), refused(6200)] });
+  expect(finding.message).toBe(
+    "2 requests went to a pod that had stopped listening: new connections came for up to 6.2 s after the delete, " +
+      "and the listener closed after as little as 110 ms.",
+  );
+  expect(yamlOf(finding)).toEqual({ lifecycle: { preStop: { sleep: { seconds: 9 } } } });
+});
+
+test("no hook is proposed where none would help", () => {
+  const poweroff = { ...CLOSES, step: "poweroff", offMs: 12_000, withdrawnMs: 9000 } as const;
+  expect(findingOf("routed-after-close", { ...poweroff, requests: [refused(4000)] }).fix).toMatch(/^Drain the node/);
+  const stale = { atMs: 15_000, tookMs: 5000, error: "TIMEOUT", routedAtMs: -500 };
+  const finding = findingOf("routed-after-close", { ...KILLED, requests: [cut(8000), stale] });
+  expect(finding.message).toContain("conntrack");
+  expect(finding.fix).not.toContain("preStop");
+});
+
+test("the grace period that killed asks for covers the hook and the longest request", () => {
+  const settings = { preStop: { exec: ["sleep", "15"] } };
+  const finding = findingOf("killed", { ...KILLED, signalMs: 7900, settings, requests: [cut(8000)] });
+  expect(yamlOf(finding)).toEqual({ terminationGracePeriodSeconds: 28 });
+});
+
+test("killed takes the fix of the root cause, where more grace would not help", () => {
+  const deaf = { exit: KILLED.exit, settings: { pid1: "shell" }, requests: [cut(8000)] } satisfies Story;
+  expect(findingOf("killed", deaf).fix).toBe('command: ["node", "server.js"]');
+  expect(findingOf("killed", { ...CLOSES, settings: { onSignal: "close" }, requests: [cut(8000)] }).fix).toContain(
+    '"connection", "close"',
+  );
+});
+
+test("cut-in-flight names an exit only if the connections went with it", () => {
+  const exits = { signalMs: 100, exit: { ms: 6000, code: 0 } };
+  expect(findingOf("cut-in-flight", { ...exits, requests: [cut(6000)] }).message).toContain("it exited with 0");
+  expect(findingOf("cut-in-flight", { ...exits, requests: [cut(1000)] }).message).toContain("while it was stopping");
+});
+
+test("no-ready-endpoint proposes what the disruption calls for", () => {
+  const story = { ...CLOSES, alone: true, settings: { replicas: 1 }, requests: [{ ...refused(3000), to: null }] };
+  expect(yamlOf(findingOf("no-ready-endpoint", story)).strategy.rollingUpdate.maxUnavailable).toBe(0);
+  expect(yamlOf(findingOf("no-ready-endpoint", { ...story, step: "drain" })).replicas).toBe(2);
+});
+
+test("a finding says when its causes are inferred", () => {
+  expect(findingOf("killed", { ...KILLED, requests: [cut(8000)] }, true).message).toContain("(inferred from timing)");
+});
+
+test("a loss within maxErrors is a warning, and a cause meets `because`", () => {
+  const requests = [{ ...LOSS, atMs: 15_000 }];
+  expect(judge(record({ requests, trial: { maxErrors: 1 } }))).toMatchObject({
+    verdict: "pass",
+    findings: [{ id: "cut-in-flight", severity: "warning" }],
+  });
+  const outcomeFor = (cause) =>
+    judge(record({ requests, trial: { expect: { verdict: "fail", because: [cause] } } })).outcome;
+  expect([outcomeFor("cut-in-flight"), outcomeFor("killed")]).toEqual(["expected", "unexpected"]);
+});

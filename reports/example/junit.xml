@@ -1,0 +1,118 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="drainlab" tests="8" failures="0" errors="0" time="196.267">
+  <testsuite name="shutdown-matrix" tests="8" failures="0" errors="0" timestamp="2026-12-26T07:12:34">
+    <testcase classname="shutdown-matrix" name="exit-at-once/rollout">
+      <system-out>FAIL, expected fail: 69 of 616 requests lost over 4 terminations
+Causes: cut-in-flight ×44, routed-after-close ×25.
+cut-in-flight: The server left 44 requests unanswered: it exited with 0, as soon as 96 ms into the shutdown.
+Fix: Finish them before exiting, and end kept-alive connections with Connection: close:
+  | process.on(&quot;SIGTERM&quot;, () =&gt; server.close(() =&gt; process.exit(0)));
+routed-after-close: 25 requests went to a pod that had stopped listening: new connections came for up to 1.7 s after the delete, and the listener closed after as little as 96 ms.
+Fix: Keep listening until the routes have gone, and add its time to the grace period:
+  | lifecycle: { preStop: { sleep: { seconds: 5 } } }
+Longest outage of one stream: 603 ms.
+Shutdown at worst: preStop 0 s + drain 0.1 s of 8 s grace, slack 7.7 s; route lag 1.7 s.
+Repeat it: npx drainlab run shutdown-matrix --variant exit-at-once --disruption rollout</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="exit-at-once/poweroff">
+      <system-out>FAIL, expected fail: 37 of 920 requests lost over 2 terminations
+Causes: cut-in-flight ×20, routed-after-close ×17.
+endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 2.1 s of it. 5 requests on new connections failed in that time.
+Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
+cut-in-flight: The server left 20 requests unanswered: it exited with 0, as soon as 501 ms into the shutdown.
+Fix: Finish them before exiting, and end kept-alive connections with Connection: close:
+  | process.on(&quot;SIGTERM&quot;, () =&gt; server.close(() =&gt; process.exit(0)));
+routed-after-close: 17 requests went to a pod that had stopped listening: new connections came for up to 2.1 s of the node&apos;s shutdown.
+Fix: as for endpoints-stayed-ready.
+Longest outage of one stream: 753 ms.
+Shutdown at worst: preStop 0 s + drain 0.2 s of 8 s grace, slack 7 s; route lag 2.1 s.
+Node: off after 13.6 to 14.5 s, endpoints gone after 1.5 to 2.1 s, traffic clean after 1.5 to 2.1 s.
+Stale routes: 3 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
+Repeat it: npx drainlab run shutdown-matrix --variant exit-at-once --disruption poweroff</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="shell-pid1/rollout">
+      <system-out>FAIL, expected fail: 27 of 915 requests lost over 4 terminations
+Causes: killed ×27.
+signal-ignored: The server never saw SIGTERM, by the logs of 4 of 4 pods: PID 1 is `sh -c`, which does not pass it on.
+Fix: command: [&quot;node&quot;, &quot;server.js&quot;]
+sigkill: 4 of 4 pods got SIGKILL (exit 137) when the grace period of 8 s had run out.
+Fix: Get SIGTERM to the server. A longer grace period only delays the kill.
+killed: SIGKILL cut 27 requests in progress, the oldest after 4 s.
+Fix: as for signal-ignored.
+Longest outage of one stream: 400 ms.
+Shutdown at worst: preStop 0 s + drain 8.3 s of 8 s grace, slack -0.3 s; route lag 0.5 s.
+Repeat it: npx drainlab run shutdown-matrix --variant shell-pid1 --disruption rollout</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="shell-pid1/poweroff">
+      <system-out>FAIL, expected fail: 41 of 929 requests lost over 2 terminations
+Causes: killed ×22, routed-after-close ×19.
+signal-ignored: The server never saw SIGTERM, by the logs of 2 of 2 pods: PID 1 is `sh -c`, which does not pass it on.
+Fix: command: [&quot;node&quot;, &quot;server.js&quot;]
+sigkill: 2 of 2 pods got SIGKILL (exit 137) when the grace period of 8 s had run out.
+Fix: Get SIGTERM to the server. A longer grace period only delays the kill.
+endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 9.9 s of it. 18 requests on new connections failed in that time.
+Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
+killed: SIGKILL cut 22 requests in progress, the oldest after 3.7 s.
+Fix: as for signal-ignored.
+routed-after-close: 19 requests went to a pod that had stopped listening: new connections came for up to 10.6 s of the node&apos;s shutdown.
+Fix: as for endpoints-stayed-ready.
+Longest outage of one stream: 413 ms.
+Shutdown at worst: preStop 0 s + drain 8.8 s of 8 s grace, slack -0.8 s; route lag 10.6 s.
+Node: off after 13.6 to 14.5 s, endpoints gone after 9.6 to 9.9 s, traffic clean after 9.4 to 10.6 s.
+Stale routes: 13 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
+Repeat it: npx drainlab run shutdown-matrix --variant shell-pid1 --disruption poweroff</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="close-only/rollout">
+      <system-out>FAIL, expected fail: 30 of 936 requests lost over 4 terminations
+Causes: killed ×23, routed-after-close ×7.
+sigkill: 4 of 4 pods got SIGKILL (exit 137) when the grace period of 8 s had run out: close() waits for kept-alive connections, and busy ones never end.
+Fix: After SIGTERM, end them: response.setHeader(&quot;connection&quot;, &quot;close&quot;)
+killed: SIGKILL cut 23 requests in progress, the oldest after 3.2 s.
+Fix: as for sigkill.
+routed-after-close: 7 requests went to a pod that had stopped listening: new connections came for up to 1.1 s after the delete, and the listener closed after as little as 47 ms.
+Fix: Keep listening until the routes have gone, and add its time to the grace period:
+  | lifecycle: { preStop: { sleep: { seconds: 5 } } }
+Longest outage of one stream: 401 ms.
+Shutdown at worst: preStop 0 s + drain 8.2 s of 8 s grace, slack -0.4 s; route lag 1.1 s.
+Repeat it: npx drainlab run shutdown-matrix --variant close-only --disruption rollout</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="close-only/poweroff">
+      <system-out>FAIL, expected fail: 118 of 939 requests lost over 2 terminations
+Causes: routed-after-close ×108, killed ×10.
+sigkill: 2 of 2 pods got SIGKILL (exit 137) when the grace period of 8 s had run out: close() waits for kept-alive connections, and busy ones never end.
+Fix: After SIGTERM, end them: response.setHeader(&quot;connection&quot;, &quot;close&quot;)
+endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 9.8 s of it. 94 requests on new connections failed in that time.
+Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
+killed: SIGKILL cut 10 requests in progress, the oldest after 2.9 s.
+Fix: as for sigkill.
+routed-after-close: 108 requests went to a pod that had stopped listening: new connections came for up to 10.1 s of the node&apos;s shutdown.
+Fix: as for endpoints-stayed-ready.
+Longest outage of one stream: 1.4 s.
+Shutdown at worst: preStop 0 s + drain 8.2 s of 8 s grace, slack -1 s; route lag 10.1 s.
+Node: off after 13.6 to 14.5 s, endpoints gone after 9.6 to 9.8 s, traffic clean after 9.6 to 10.1 s.
+Stale routes: 8 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
+Repeat it: npx drainlab run shutdown-matrix --variant close-only --disruption poweroff</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="graceful/rollout">
+      <system-out>PASS, expected pass: 0 of 839 requests lost over 4 terminations
+Shutdown at worst: preStop 3.1 s + drain 4.2 s of 30 s grace, slack 22.2 s; route lag 0.7 s.
+Tested: 29 requests in flight at the signal, the longest taking 4 s.
+Proves: after 2 clean repeats, the chance that one loses a request is below 78%, with 95% confidence.
+Not tested: your own ingress or load balancer.
+Repeat it: npx drainlab run shutdown-matrix --variant graceful --disruption rollout</system-out>
+    </testcase>
+    <testcase classname="shutdown-matrix" name="graceful/poweroff">
+      <system-out>FAIL, expected any: 51 of 994 requests lost over 2 terminations
+Causes: routed-after-close ×51.
+endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 11.6 s of it. 40 requests on new connections failed in that time.
+Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
+routed-after-close: 51 requests went to a pod that had stopped listening: new connections came for up to 11.9 s of the node&apos;s shutdown.
+Fix: as for endpoints-stayed-ready.
+Longest outage of one stream: 811 ms.
+Shutdown at worst: preStop 3 s + drain 6.6 s of 15 s grace, slack 4.4 s; route lag 11.9 s.
+Node: off after 13.6 to 14.5 s, endpoints gone after 11.1 to 11.6 s, traffic clean after 11.4 to 11.9 s.
+Stale routes: 6 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
+Repeat it: npx drainlab run shutdown-matrix --variant graceful --disruption poweroff</system-out>
+    </testcase>
+  </testsuite>
+</testsuites>
