@@ -24,13 +24,15 @@ function doubtsAboutSteps({ disruption }: Trial, { repeat, steps, settlement }: 
     .map((step) => `The record has a gap: nothing shows that the ${step} of repeat ${repeat} took place. ${RUN_AGAIN}`);
 }
 
+export const isDone = ({ harness }: Digest): boolean =>
+  harness.some((entry) => entry.type === "phase" && entry.phase === "done");
+
 /** Why a trial cannot be said to have run from its start to its end, and been seen to. */
-export function doubtsAboutCourse(trial: Trial, { harness }: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
-  const isDone = harness.some((entry) => entry.type === "phase" && entry.phase === "done");
+export function doubtsAboutCourse(trial: Trial, digest: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
   const mayHaveHook = trial.settings.preStop !== null || trial.patches.length > 0;
   // An unfinished trial's last repeat lacks all sorts of things, for one reason.
   const doubts = repeats
-    .filter(({ isWhole }) => isDone || isWhole)
+    .filter(({ isWhole }) => isDone(digest) || isWhole)
     .flatMap((facts) => [
       ...doubtsAboutSteps(trial, facts, round),
       ...doubtsAboutRepeat(facts),
@@ -41,7 +43,7 @@ export function doubtsAboutCourse(trial: Trial, { harness }: Digest, round: Roun
     ...(round.gaps.length > 0 ? round.gaps.map(({ detail }) => detail) : [`${otherwise} ${RUN_AGAIN}`]),
   ];
 
-  if (!isDone) return because("The run ended before this trial did.");
+  if (!isDone(digest)) return because("The run ended before this trial did.");
   if (!repeats.every(({ repeat }) => round.wasWatched(repeat))) {
     return because("The control's record has a gap, so nothing shows that the machine kept up.");
   }
@@ -53,7 +55,8 @@ export function doubtsAboutCourse(trial: Trial, { harness }: Digest, round: Roun
   const lastRepeat = repeats.at(-1)?.repeat ?? -1;
   doubts.push(...round.gaps.filter(({ repeat }) => repeat <= lastRepeat).map(({ detail }) => detail));
   const settled = repeats.filter(({ settlement }) => settlement?.outcome === "settled").length;
-  const isExplained = doubts.length > 0 || harness.some(({ type }) => type === "not-ready" || type === "prevented");
+  const isExplained =
+    doubts.length > 0 || digest.harness.some(({ type }) => type === "not-ready" || type === "prevented");
   if (settled >= trial.repeat || isExplained) return doubts;
   return [`Only ${settled} of ${counted(trial.repeat, "repeat")} ran to the end. ${RUN_AGAIN}`];
 }

@@ -68,6 +68,8 @@ export interface TrialResult {
   inconclusiveReasons: string[];
   /** The same kind of gaps, where the trial failed regardless of them. */
   caveats: string[];
+  /** The trial was recorded to its end, and no line of that is missing. */
+  recordIsWhole: boolean;
   /** Repeats that ran to their end. */
   repeats: number;
   /** Pods that stopped while our streams were reaching them. */

@@ -102,7 +102,14 @@ function measure(
     exitCode: (stop.exits?.find(isKill) ?? exit ?? stop.exits?.[0])?.code ?? null,
     // After a node has gone off, it is drainlab that removes the objects.
     goneMs: stop.step === "poweroff" || stop.step === "power-cut" ? null : since(pod.goneAtMs),
-    preStopMs: !hook ? 0 : hook.startMs === undefined ? null : since(drainFromMs, hook.startMs),
+    preStopMs:
+      stop.step === "power-cut"
+        ? null
+        : !hook
+          ? 0
+          : hook.startMs === undefined
+            ? null
+            : since(drainFromMs, hook.startMs),
     drainMs: drainFromMs === undefined ? null : since(exit?.fromMs, drainFromMs),
     graceMs: allowedMs ?? null,
     slackMs: allowedMs === undefined || !exit ? null : Math.round(graceFromMs + allowedMs - exit.fromMs),

@@ -1,7 +1,7 @@
 import { stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
 import { explainerOf, type Failure } from "./causes/explain.js";
-import { doubtsAboutCourse } from "./course.js";
+import { doubtsAboutCourse, isDone } from "./course.js";
 import type { Digest } from "./digest.js";
 import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
@@ -83,6 +83,7 @@ export function judgeTrial(
     outcome,
     inconclusiveReasons: outcome === "inconclusive" ? doubts : [],
     caveats: outcome === "inconclusive" ? [] : doubts,
+    recordIsWhole: isDone(digest) && digest.holes.length === 0 && repeats.every(({ isWhole }) => isWhole),
     repeats: repeats.filter(ranToItsEnd).length,
     terminations: terminations.filter(
       ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),

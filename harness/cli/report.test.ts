@@ -47,6 +47,14 @@ describe("report", () => {
     expect(inconclusiveReasons[0]).toContain("lines of probe.ndjson are missing, from line 500 on");
   });
 
+  test("a line that lacks a field is a cut too", async () => {
+    const { folder, fileOf, edit } = copyOfExample();
+    edit(fileOf("graceful/rollout", "kubernetes.ndjson"), (text) => text.replace('"containers"', '"other"'));
+    const { exitCode, trial } = await reportOn(folder);
+    expect(exitCode).toBe(3);
+    expect(trial("graceful/rollout").inconclusiveReasons[0]).toMatch(/kubernetes.ndjson are missing, from line \d+ on/);
+  });
+
   test.each<[string, (text: string) => string]>([
     [
       "has format 2, and this drainlab reads up to 1. Upgrade",

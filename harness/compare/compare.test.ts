@@ -5,7 +5,7 @@ import { renderComparison } from "../report/comparison.js";
 import { awkwardText, runSaying, SEEDED } from "../report/testing/awkward-text.js";
 import { claim, failing, neverReady, passing, run, shutdown, SIGNAL_IGNORED } from "../report/testing/results.js";
 import { compareRuns } from "./compare.js";
-import { shiftBetween } from "./noise.js";
+import { inProportion, shiftBetween } from "./noise.js";
 
 type Sample = { lost?: number; routeLagMs?: number; slackMs?: number; isSound?: boolean };
 
@@ -56,6 +56,7 @@ describe("verdicts", () => {
     ["inconclusive in both", neverReady(), neverReady()],
     ["inconclusive, though it expects any", trial(), neverReady({ variant: "graceful", expected: "any" })],
     ["missing", trial(), trial(undefined, { variant: "another" })],
+    ["cut off after it had failed", twice({ lost: 9 }), { ...twice({ lost: 9 }), recordIsWhole: false }],
     ["overloaded in every repeat", twice({ lost: 9 }), twice({ lost: 9, isSound: false })],
   ])("a trial that is %s is never the same", (_, old, now) => {
     expect(compare(old, now)[0]).toBe(3);
@@ -90,6 +91,24 @@ describe("numbers", () => {
     ]);
   });
 
+  test.each<[Sample[], Sample[]]>([
+    [[{ lost: 1 }], [{ lost: 100 }]],
+    [
+      [{ lost: 10 }, { lost: 10 }],
+      [{ lost: 100 }, { lost: 900 }],
+    ],
+    [
+      [{ slackMs: 20_000 }, { slackMs: 20_000 }],
+      [{ slackMs: 100 }, { slackMs: 14_000 }],
+    ],
+    [
+      [{ routeLagMs: 500 }, { routeLagMs: 500 }],
+      [{ routeLagMs: 4000 }, { routeLagMs: 8000 }],
+    ],
+  ])("a large change shows in one repeat, and in repeats that scatter: %j to %j", (old, now) => {
+    expect(compare(trial(old), trial(now))[0]).toBe(1);
+  });
+
   test("more repeats show a smaller change", () => {
     const runOf = (repeats: number, slackMs: number) => trial(Array(repeats).fill({ slackMs }));
     expect(compare(runOf(2, 13_000), runOf(2, 11_800))[0]).toBe(0);
@@ -97,7 +116,10 @@ describe("numbers", () => {
   });
 
   test("an overloaded repeat is no sample", () => {
-    expect(compare(trial(), trial([{}, { slackMs: 0, isSound: false }]))).toEqual([0]);
+    expect(compare(trial(), trial([{}, { slackMs: 0, isSound: false }]))).toEqual([
+      0,
+      expect.stringContaining("1 of the new run's 2 repeats"),
+    ]);
   });
 
   test("counts at another rate are not compared, and that is said", () => {
@@ -109,7 +131,7 @@ describe("numbers", () => {
 
   test("a shift is none between equal samples, and the reverse the other way round", () => {
     const sample = fc.array(fc.nat(1000), { minLength: 1 });
-    const floor = { absolute: 3, relative: 0.1 };
+    const floor = inProportion(10, 0.1);
     const property = fc.property(sample, sample, (a, b) => {
       expect(shiftBetween(a, a, floor)).toBe(0);
       expect(shiftBetween(a, b, floor) + shiftBetween(b, a, floor)).toBe(0);

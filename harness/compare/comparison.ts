@@ -18,7 +18,8 @@ export interface Compared {
 }
 
 export interface Change {
-  what: "presence" | "verdict" | "answer" | "lost" | "cause" | "route-lag" | "slack" | "finding" | "setting";
+  what:
+    "presence" | "evidence" | "verdict" | "answer" | "lost" | "cause" | "route-lag" | "slack" | "finding" | "setting";
   /** `same` is a difference that says neither: a setting, or any change in a trial that expects `any`. */
   status: Status;
   text: string;

@@ -1,20 +1,31 @@
-import { mean, sampleVariance } from "simple-statistics";
+import { max, mean, min, sampleVariance } from "simple-statistics";
 
 const STANDARD_ERRORS = 3;
 
-/** The least spread that repeats are taken to have, since two of them can agree by chance. */
-export interface Floor {
-  absolute: number;
-  /** As a share of the larger mean. */
-  relative: number;
+/** How a number varies from one repeat to the next. */
+export interface Noise {
+  /** Puts it on a scale on which it varies as much at any size. */
+  scale(this: void, value: number): number;
+  /** The least standard deviation on that scale, since two repeats can agree by chance. */
+  floor: number;
 }
 
-/** By how much the mean rose from one run's repeats to the other's, or 0 if noise can account for that. */
-export function shiftBetween(before: number[], after: number[], floor: Floor): number {
+/** For a number that varies by a share of itself, and by a fixed amount while it is well below `knee`. */
+export const inProportion = (knee: number, floor: number): Noise => ({
+  scale: (value) => Math.log(value + knee),
+  floor,
+});
+
+/** Whether the second run's repeats are higher (1) or lower (-1) than the first's, or 0 if noise can account for it. */
+export function shiftBetween(before: number[], after: number[], { scale, floor }: Noise): number {
   if (before.length === 0 || after.length === 0) return 0;
-  const [from, to] = [mean(before), mean(after)];
-  const least = Math.max(floor.absolute, floor.relative * Math.max(Math.abs(from), Math.abs(to)));
-  const errorOf = (sample: number[]): number =>
-    Math.max(least ** 2, sample.length > 1 ? sampleVariance(sample) : 0) / sample.length;
-  return Math.abs(to - from) > STANDARD_ERRORS * Math.sqrt(errorOf(before) + errorOf(after)) ? to - from : 0;
+  const [from, to] = [before.map(scale), after.map(scale)];
+  const limitWith = (varianceOf: (sample: number[]) => number): number =>
+    STANDARD_ERRORS * Math.sqrt(varianceOf(from) / from.length + varianceOf(to) / to.length);
+  const ownVariance = (sample: number[]): number =>
+    Math.max(floor ** 2, sample.length > 1 ? sampleVariance(sample) : 0);
+  const shift = mean(to) - mean(from);
+  // A run that has gone bad often scatters too, which must not hide that even its best repeat is far off.
+  const gap = Math.max(min(to) - max(from), min(from) - max(to));
+  return Math.abs(shift) > limitWith(ownVariance) || gap > limitWith(() => floor ** 2) ? Math.sign(shift) : 0;
 }

@@ -1,8 +1,8 @@
 import { mean } from "simple-statistics";
 import type { Cause, RepeatResult, TrialResult } from "../analysis/result.js";
-import { figure, seconds } from "../quantities.js";
+import { counted, figure, seconds } from "../quantities.js";
 import type { Change } from "./comparison.js";
-import { shiftBetween, type Floor } from "./noise.js";
+import { inProportion, shiftBetween, type Noise } from "./noise.js";
 
 /** A number that each repeat gives. */
 interface Measure {
@@ -10,11 +10,11 @@ interface Measure {
   name: string;
   of(repeat: RepeatResult, trial: TrialResult): number[];
   isWorse: "higher" | "lower";
-  floor: Floor;
+  noise: Noise;
   format(this: void, value: number): string;
 }
 
-const COUNTS = { isWorse: "higher", floor: { absolute: 3, relative: 0.25 }, format: figure } as const;
+const COUNTS = { isWorse: "higher", noise: inProportion(10, 0.35), format: figure } as const;
 
 /** The worst of a repeat's pods. */
 function worstTime(time: "routeLagMs" | "slackMs", worstOf: (...values: number[]) => number): Measure["of"] {
@@ -27,11 +27,11 @@ function worstTime(time: "routeLagMs" | "slackMs", worstOf: (...values: number[]
 const TIMES: Measure[] = [
   {
     ...{ what: "route-lag", name: "route lag", of: worstTime("routeLagMs", Math.max) },
-    ...{ isWorse: "higher", floor: { absolute: 750, relative: 0.2 }, format: seconds },
+    ...{ isWorse: "higher", noise: inProportion(3000, 0.2), format: seconds },
   },
   {
     ...{ what: "slack", name: "slack", of: worstTime("slackMs", Math.min) },
-    ...{ isWorse: "lower", floor: { absolute: 750, relative: 0 }, format: seconds },
+    ...{ isWorse: "lower", noise: { scale: (ms) => ms, floor: 750 }, format: seconds },
   },
 ];
 
@@ -49,7 +49,7 @@ function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change |
   const sampleOf = (trial: TrialResult): number[] =>
     trial.byRepeat.filter(({ isSound }) => isSound).flatMap((repeat) => measure.of(repeat, trial));
   const [before, after] = [sampleOf(old), sampleOf(now)];
-  const shift = shiftBetween(before, after, measure.floor);
+  const shift = shiftBetween(before, after, measure.noise);
   if (shift === 0) return [];
   return {
     what: measure.what,
@@ -99,25 +99,33 @@ export function trialChanges(old: TrialResult, now: TrialResult): Change[] {
   };
   const isSameTraffic = trafficOf(old) === trafficOf(now);
   const traffic = `traffic: ${trafficOf(old)} → ${trafficOf(now)}, so the counts are not compared`;
-  const hasSample = [old, now].every(({ byRepeat }) => byRepeat.some(({ isSound }) => isSound));
   const changes: Change[] = [
     ...(old.verdict === now.verdict ? [] : [verdict]),
     ...[...(isSameTraffic ? lossMeasures([old, now]) : []), ...TIMES].flatMap((measure) => shiftIn(measure, old, now)),
     ...findingChanges(old, now),
     ...settingChanges(old, now),
     ...(isSameTraffic ? [] : [{ what: "setting", status: "same", text: traffic } as const]),
-    ...(hasSample || old.verdict !== now.verdict ? [] : unsampled(old, now)),
+    ...gapsIn(old, "old", now),
+    ...gapsIn(now, "new", old),
   ];
   return now.expected === "any" ? changes.map(excused) : changes;
 }
 
-/** Trials that never get to the end of a repeat, as when a drain is blocked, are the same if they stop for the same reasons. */
-function unsampled(old: TrialResult, now: TrialResult): Change[] {
-  const reasonsOf = ({ findings }: TrialResult): string[] =>
-    findings.map(({ id }) => id).filter((id) => id === "drain-blocked" || id === "rollout-stalled");
-  if (reasonsOf(old).length > 0 && reasonsOf(old).join() === reasonsOf(now).join()) return [];
-  const text = "One run has no repeat that ran to its end without an overload, so the numbers cannot be compared.";
-  return [{ what: "lost", status: "unknown", text }];
+const obstacleOf = ({ findings }: TrialResult): string | undefined =>
+  findings.find(({ id }) => id === "drain-blocked" || id === "rollout-stalled")?.id;
+
+/** A trial can fail for certain, and still leave too little to say that it is no worse. */
+function gapsIn(trial: TrialResult, which: string, other: TrialResult): Change[] {
+  const say = (status: Change["status"], text: string): Change[] => [{ what: "evidence", status, text }];
+  // Whatever is missing from a failure, a pass is better.
+  if (trial.verdict !== other.verdict) return [];
+  if (!trial.recordIsWhole) return say("unknown", `The ${which} run's record of it is unfinished or has a gap.`);
+  // Neither gets to the end of a repeat, and for the same reason.
+  if (obstacleOf(trial) !== undefined && obstacleOf(trial) === obstacleOf(other)) return [];
+  const [sound, all] = [trial.byRepeat.filter(({ isSound }) => isSound).length, trial.byRepeat.length];
+  if (sound > 0 && sound === all) return [];
+  const text = `${sound} of the ${which} run's ${counted(all, "repeat")} can be compared: the rest were overloaded or did not end.`;
+  return say(sound > 0 ? "same" : "unknown", text);
 }
 
 function excused(change: Change): Change {

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { InputError } from "../errors.js";
 import { causeOf } from "../scenario/read-text.js";
-import { isRecord } from "../scenario/yaml-values.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "./entries.js";
+import { isEntry } from "./entry-shapes.js";
 
 /** Takes a folder's entries one at a time, source after source, so that they need not all be held. */
 export interface EntrySink {
@@ -50,8 +50,7 @@ async function readSource(sink: EntrySink, source: keyof Sources, file: string):
 function entryOf(json: string): (Sources[keyof Sources] & Stamp) | undefined {
   try {
     const value: unknown = JSON.parse(json);
-    const isEntry = isRecord(value) && typeof value.type === "string" && typeof value.atMs === "number";
-    return isEntry ? (value as unknown as Sources[keyof Sources] & Stamp) : undefined;
+    return isEntry(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -12,13 +12,19 @@ const folder = z
   .refine((path) => !isAbsolute(path) && !path.split(/[/\\]/).includes(".."), "leads out of the record");
 const places = z.array(z.object({ id: z.string(), folder }));
 
+const preStop = z.union([
+  z.object({ exec: z.array(z.string()) }),
+  z.object({ sleep: z.number() }),
+  z.object({ httpGet: z.object({}) }),
+]);
+
 const trial = z.object({
   id: z.string(),
   scenario: z.string(),
   variant: z.string(),
   about: z.string().nullable(),
   disruption: z.string(),
-  settings: z.object({ graceSeconds: z.number(), preStop: z.object({}).nullable(), pid1: z.string() }),
+  settings: z.object({ graceSeconds: z.number(), preStop: preStop.nullable(), pid1: z.string() }),
   patches: z.array(z.unknown()),
   traffic: z.object({ streams: z.array(z.object({ via: z.string(), connection: z.string() })), rate: z.number() }),
   repeat: z.number(),
@@ -39,7 +45,10 @@ const runShape = z.object({
     z.object({ round: z.number(), folder, trials: places, claims: places.optional(), controls: z.array(folder) }),
   ),
   ending: z
-    .union([z.object({ kind: z.literal("finished") }), z.object({ kind: z.string(), exitCode: z.int().min(1) })])
+    .union([
+      z.object({ kind: z.literal("finished") }),
+      z.object({ kind: z.string(), exitCode: z.int().min(1).max(255) }),
+    ])
     .nullable(),
 });
 

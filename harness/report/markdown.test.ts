@@ -55,7 +55,7 @@ test("the whole report", () => {
     - Causes: killed ×8, routed-after-close ×5 (inferred).
     - signal-ignored: The server never saw SIGTERM: PID 1 is \\\`sh -c\\\`.
     - Fix: command: \\["node", "server.js"\\]
-    - Longest outage of one stream: 40 ms.
+    - Longest outage, with every request of a stream failing: 40 ms.
 
     <details><summary>By stream</summary>
 

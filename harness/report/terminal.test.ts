@@ -17,7 +17,7 @@ test("the whole report", () => {
       Causes: killed ×8, routed-after-close ×5 (inferred).
       signal-ignored: The server never saw SIGTERM: PID 1 is \`sh -c\`.
       Fix: command: ["node", "server.js"]
-      Longest outage of one stream: 40 ms.
+      Longest outage, with every request of a stream failing: 40 ms.
       Lost: service fresh: ECONNREFUSED ×4, TIMEOUT ×1 · service keep-alive: CLOSED ×2, ECONNRESET ×1
             proxy keep-alive: 502 ×5
 

@@ -5,12 +5,13 @@
       <system-out>FAIL, expected fail: 69 of 616 requests lost over 4 terminations
 Causes: cut-in-flight ×44, routed-after-close ×25.
 cut-in-flight: The server left 44 requests unanswered: it exited with 0, as soon as 96 ms into the shutdown.
-Fix: Finish them before exiting, and end kept-alive connections with Connection: close:
-  | process.on(&quot;SIGTERM&quot;, () =&gt; server.close(() =&gt; process.exit(0)));
+Fix: Finish them before exiting. close() alone never ends a busy kept-alive connection, so tell clients to:
+  | process.on(&quot;SIGTERM&quot;, () =&gt; { stopping = true; setTimeout(() =&gt; server.close(() =&gt; process.exit(0)), 3000); });
+  | if (stopping) response.setHeader(&quot;connection&quot;, &quot;close&quot;); // before each answer
 routed-after-close: 25 requests went to a pod that had stopped listening: new connections came for up to 1.7 s after the delete, and the listener closed after as little as 96 ms.
 Fix: Keep listening until the routes have gone, and add its time to the grace period:
   | lifecycle: { preStop: { sleep: { seconds: 5 } } }
-Longest outage of one stream: 603 ms.
+Longest outage, with every request of a stream failing: 603 ms.
 Shutdown at worst: preStop 0 s + drain 0.1 s of 8 s grace, slack 7.7 s; route lag 1.7 s.
 Repeat it: npx drainlab run shutdown-matrix --variant exit-at-once --disruption rollout</system-out>
     </testcase>
@@ -20,11 +21,12 @@ Causes: cut-in-flight ×20, routed-after-close ×17.
 endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 2.1 s of it. 5 requests on new connections failed in that time.
 Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
 cut-in-flight: The server left 20 requests unanswered: it exited with 0, as soon as 501 ms into the shutdown.
-Fix: Finish them before exiting, and end kept-alive connections with Connection: close:
-  | process.on(&quot;SIGTERM&quot;, () =&gt; server.close(() =&gt; process.exit(0)));
+Fix: Finish them before exiting. close() alone never ends a busy kept-alive connection, so tell clients to:
+  | process.on(&quot;SIGTERM&quot;, () =&gt; { stopping = true; setTimeout(() =&gt; server.close(() =&gt; process.exit(0)), 3000); });
+  | if (stopping) response.setHeader(&quot;connection&quot;, &quot;close&quot;); // before each answer
 routed-after-close: 17 requests went to a pod that had stopped listening: new connections came for up to 2.1 s of the node&apos;s shutdown.
 Fix: as for endpoints-stayed-ready.
-Longest outage of one stream: 753 ms.
+Longest outage, with every request of a stream failing: 753 ms.
 Shutdown at worst: preStop 0 s + drain 0.2 s of 8 s grace, slack 7 s; route lag 2.1 s.
 Node: off after 13.6 to 14.5 s, endpoints gone after 1.5 to 2.1 s, traffic clean after 1.5 to 2.1 s.
 Stale routes: 3 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
@@ -39,7 +41,7 @@ sigkill: 4 of 4 pods got SIGKILL (exit 137) when the grace period of 8 s had run
 Fix: Get SIGTERM to the server. A longer grace period only delays the kill.
 killed: SIGKILL cut 27 requests in progress, the oldest after 4 s.
 Fix: as for signal-ignored.
-Longest outage of one stream: 400 ms.
+Longest outage, with every request of a stream failing: 400 ms.
 Shutdown at worst: preStop 0 s + drain 8.3 s of 8 s grace, slack -0.3 s; route lag 0.5 s.
 Repeat it: npx drainlab run shutdown-matrix --variant shell-pid1 --disruption rollout</system-out>
     </testcase>
@@ -56,7 +58,7 @@ killed: SIGKILL cut 22 requests in progress, the oldest after 3.7 s.
 Fix: as for signal-ignored.
 routed-after-close: 19 requests went to a pod that had stopped listening: new connections came for up to 10.6 s of the node&apos;s shutdown.
 Fix: as for endpoints-stayed-ready.
-Longest outage of one stream: 413 ms.
+Longest outage, with every request of a stream failing: 413 ms.
 Shutdown at worst: preStop 0 s + drain 8.8 s of 8 s grace, slack -0.8 s; route lag 10.6 s.
 Node: off after 13.6 to 14.5 s, endpoints gone after 9.6 to 9.9 s, traffic clean after 9.4 to 10.6 s.
 Stale routes: 13 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
@@ -72,7 +74,7 @@ Fix: as for sigkill.
 routed-after-close: 7 requests went to a pod that had stopped listening: new connections came for up to 1.1 s after the delete, and the listener closed after as little as 47 ms.
 Fix: Keep listening until the routes have gone, and add its time to the grace period:
   | lifecycle: { preStop: { sleep: { seconds: 5 } } }
-Longest outage of one stream: 401 ms.
+Longest outage, with every request of a stream failing: 401 ms.
 Shutdown at worst: preStop 0 s + drain 8.2 s of 8 s grace, slack -0.4 s; route lag 1.1 s.
 Repeat it: npx drainlab run shutdown-matrix --variant close-only --disruption rollout</system-out>
     </testcase>
@@ -87,7 +89,7 @@ killed: SIGKILL cut 10 requests in progress, the oldest after 2.9 s.
 Fix: as for sigkill.
 routed-after-close: 108 requests went to a pod that had stopped listening: new connections came for up to 10.1 s of the node&apos;s shutdown.
 Fix: as for endpoints-stayed-ready.
-Longest outage of one stream: 1.4 s.
+Longest outage, with every request of a stream failing: 1.4 s.
 Shutdown at worst: preStop 0 s + drain 8.2 s of 8 s grace, slack -1 s; route lag 10.1 s.
 Node: off after 13.6 to 14.5 s, endpoints gone after 9.6 to 9.8 s, traffic clean after 9.6 to 10.1 s.
 Stale routes: 8 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.
@@ -108,7 +110,7 @@ endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoin
 Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
 routed-after-close: 51 requests went to a pod that had stopped listening: new connections came for up to 11.9 s of the node&apos;s shutdown.
 Fix: as for endpoints-stayed-ready.
-Longest outage of one stream: 811 ms.
+Longest outage, with every request of a stream failing: 811 ms.
 Shutdown at worst: preStop 3 s + drain 6.6 s of 15 s grace, slack 4.4 s; route lag 11.9 s.
 Node: off after 13.6 to 14.5 s, endpoints gone after 11.1 to 11.6 s, traffic clean after 11.4 to 11.9 s.
 Stale routes: 6 conntrack entries still led to the dead pods once traffic was clean. drainlab deleted them. Left alone, they fail new connections for up to two more minutes.

@@ -1,12 +1,10 @@
 /** The causes of a request that had a connection to a server. */
 import { allowedMsOf, exitTimesOf } from "../exit-times.js";
 import { isKill } from "../terminations.js";
-import { isQuick, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
+import { isQuick, toldAtMs, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
 
 // A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
 const REAPING_MS = 1000;
-// The API tells of a container's end by the kubelet's next status update.
-const EXIT_NEWS_MS = 5000;
 // The kubelet leaves this between SIGTERM and SIGKILL even after a force delete.
 const SHORTEST_GRACE_MS = 2000;
 
@@ -17,11 +15,12 @@ function exitsAtDrop({ request: { endMs }, symptom, pod: { stop } }: Case): { co
 }
 
 /** The connection went while the pod was stopping, and as far as is known still ran. */
-function wasDroppedWhileStopping({ request: { endMs }, symptom, pod: { stop } }: Case): boolean {
+function wasDroppedWhileStopping(facts: Case): boolean {
+  const [{ endMs }, { stop }, symptom] = [facts.request, facts.pod, facts.symptom];
   if (symptom !== "dropped" || !stop || stop.step === "power-cut") return false;
   const endedAtMs =
     exitTimesOf(stop).at(-1)?.toMs ?? (stop.gone && stop.step !== "force-delete" ? stop.toMs : Infinity);
-  return endMs >= (stop.signalAtMs ?? stop.fromMs) - TOLERANCE_MS && endMs <= endedAtMs + TOLERANCE_MS;
+  return endMs >= toldAtMs(stop, facts) - TOLERANCE_MS && endMs <= endedAtMs + TOLERANCE_MS;
 }
 
 export const killed: Rule = (facts) => {
@@ -39,17 +38,15 @@ export const cutAtExit: Rule = (facts) => exitsAtDrop(facts).some((exit) => !isK
 export const cutBeforeExit: Rule = (facts) => wasDroppedWhileStopping(facts) && "may";
 
 export const idleCloseRace: Rule = (facts) => {
-  const { request, symptom, isReused, isKnown, pod, pods } = facts;
+  const { request, symptom, isReused, pod } = facts;
   if (symptom !== "dropped" || !isReused || !isQuick(facts) || request.arrivedMs !== undefined) return false;
-  if (Math.abs(request.endMs - (pod.stop?.closedAtMs ?? Infinity)) <= TOLERANCE_MS) return "fits";
-  // A crash looks the same to the client.
-  const crashed = (isKnown ? [pod] : pods.all).some(
-    ({ stop, endsAtMs }) => !stop && endsAtMs.some((atMs) => Math.abs(atMs - request.endMs) <= EXIT_NEWS_MS),
-  );
-  return !crashed && "may";
+  return Math.abs(request.endMs - (pod.stop?.closedAtMs ?? Infinity)) <= TOLERANCE_MS ? "fits" : "may";
 };
 
-export const errorWhileStopping: Rule = ({ request: { startMs, endMs }, symptom, isKnown, pod: { stop } }) =>
-  symptom === "status" && stop !== undefined && endMs >= stop.fromMs && (isKnown || startMs <= stop.toMs) && "fits";
+export const errorWhileStopping: Rule = (facts) => {
+  const { request, symptom, isKnown, pod } = facts;
+  if (symptom !== "status" || !pod.stop || request.endMs < toldAtMs(pod.stop, facts)) return false;
+  return (isKnown || request.startMs <= pod.stop.toMs) && "fits";
+};
 
 export const appError: Rule = ({ symptom }) => symptom === "status" && "may";

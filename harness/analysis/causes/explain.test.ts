@@ -13,6 +13,8 @@ const POWEROFF = {
 } as const;
 const POWER_CUT = { step: "power-cut", offMs: 400, withdrawnMs: 45_000 } as const;
 
+const SLEEPS = { settings: { preStop: { sleep: 5 } }, signalMs: 5100, exit: { ms: 7500, code: 0 } };
+
 const held = (endMs: number, error = "CLOSED"): Sent => ({ atMs: endMs - 900, tookMs: 900, error, got: "app" });
 const refused = (atMs: number): Sent => ({ atMs, error: "ECONNREFUSED" });
 const silent = (atMs: number): Sent => ({ atMs, tookMs: 5000, error: "TIMEOUT" });
@@ -46,6 +48,7 @@ describe("with the pod known, and from timing alone", () => {
     ],
     ["error-while-stopping", "a 503 from the app", CLOSES, { atMs: 200, error: "503", got: "answer" }],
     ["app-error", "a 500 before any stop", CLOSES, { atMs: -3000, error: "500", got: "answer" }],
+    ["app-error", "a 500 while the hook sleeps", SLEEPS, { atMs: 2000, error: "500", got: "answer" }],
     [
       "not-listening-yet",
       "a new pod",
@@ -95,6 +98,8 @@ describe("with no pod to go to", () => {
 describe("a fault that fits no cause is unexplained", () => {
   test.each<[string, Story, Sent]>([
     ["a pod that is not stopping crashes", { ...EXITS, otherCrashesMs: 30_000 }, { ...held(30_000), to: "other" }],
+    ["it crashes while another stops", { ...CLOSES, otherCrashesMs: 4500 }, { ...held(4000), to: "other" }],
+    ["it refuses while another's hook sleeps", SLEEPS, { ...refused(1500), to: "other" }],
     ["a pod that has long answered refuses", EXITS, { ...refused(40_000), to: "other" }],
     ["a connection hangs with every node up", CLOSES, { atMs: 200, tookMs: 20_000, error: "TIMEOUT", got: "app" }],
     ["a connect is lost before anything stops", EXITS, silent(-4000)],

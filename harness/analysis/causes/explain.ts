@@ -6,7 +6,7 @@ import type { Basis, Cause } from "../result.js";
 import type { RoundFacts } from "../round.js";
 import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
 import { routerOf } from "./routes.js";
-import type { Case, Match, Rule } from "./rule.js";
+import { crashedNear, type Case, type Match, type Rule } from "./rule.js";
 import { symptomOf, type Symptom } from "./symptom.js";
 import {
   nodeUnreachable,
@@ -45,8 +45,6 @@ const POD_RULES: [Cause, Rule][] = [
   ["app-error", appError],
 ];
 
-const STRENGTHS = ["fits", "may"] as const;
-
 /** Returns what gives a failed request its cause. Whether the machine was overloaded is for the caller to ask first. */
 export function explainerOf(
   trial: Trial,
@@ -78,8 +76,12 @@ export function explainerOf(
     const ofService = SERVICE_RULES.find(([, rule]) => rule(facts));
     if (ofService) return failure(ofService[0]);
 
-    const matches = (known ? [known] : candidatesIn(request.repeat)).flatMap((pod) => bestMatch({ ...facts, pod }));
-    const strength = STRENGTHS.find((wanted) => matches.some(({ match }) => match === wanted));
+    const reachable = known ? [known] : candidatesIn(request.repeat);
+    const matches = reachable.flatMap((pod) => bestMatch({ ...facts, pod }));
+    const strength = matches.some(({ match }) => match === "fits") ? "fits" : "may";
+    // A crash looks the same to a client as a stop does, and is no less likely than what is merely possible.
+    const mayBeCrash = symptom !== "status" && reachable.some((pod) => crashedNear(pod, request));
+    if (strength === "may" && mayBeCrash) return failure("unexplained");
     const best = matches.filter(({ match }) => match === strength).sort((a, b) => a.rank - b.rank);
     const [first] = best;
     // Two pods that each fit with a cause of their own leave nothing but a guess.

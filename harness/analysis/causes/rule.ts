@@ -1,7 +1,10 @@
+import type { Trial } from "../../scenario/trial.js";
+import { allowedMsOf } from "../exit-times.js";
+import { sleepSecondsOf } from "../hook-time.js";
 import type { Pod, Pods } from "../pods.js";
 import type { Request } from "../requests.js";
 import type { RoundFacts } from "../round.js";
-import type { Trial } from "../../scenario/trial.js";
+import type { Termination } from "../terminations.js";
 import type { Symptom } from "./symptom.js";
 
 /** A failed request, and a pod that it went to or may have gone to. */
@@ -36,6 +39,24 @@ export function couldReach({ isKnown, pod, request: { startMs } }: Case, staleMs
   if (isKnown) return "fits";
   const routedUntilMs = (pod.withdrawnAtMs ?? pod.stop?.withdrawnAtMs ?? Infinity) + ROUTE_LAG_MS;
   return startMs <= routedUntilMs ? "fits" : startMs <= routedUntilMs + staleMs && "may";
+}
+
+/** The earliest that the app can have known that it was to stop. A hook that only sleeps tells it nothing. */
+export function toldAtMs(stop: Termination, { trial, round }: Case): number {
+  // A patch may have replaced the hook.
+  const sleepSeconds = trial.patches.length > 0 ? undefined : sleepSecondsOf(trial.settings);
+  if (sleepSeconds === undefined && (stop.hook !== undefined || trial.settings.preStop)) return stop.fromMs;
+  const sleptMs = stop.hookFailedAtMs === undefined ? (sleepSeconds ?? 0) * 1000 : 0;
+  return stop.signalAtMs ?? stop.fromMs + Math.min(sleptMs, allowedMsOf(stop, trial.settings, round) ?? 0);
+}
+
+// The API tells of a container's end with the kubelet's next status, and its endpoint goes only after that.
+const CRASH_NEWS_MS = 5000;
+
+/** Whether a container of that pod ended about then, before anything had told it to. */
+export function crashedNear({ stop, endsAtMs }: Pod, { startMs, endMs }: Request): boolean {
+  const isNear = (atMs: number): boolean => atMs >= startMs - CRASH_NEWS_MS && atMs <= endMs + CRASH_NEWS_MS;
+  return endsAtMs.some((atMs) => atMs < (stop?.fromMs ?? Infinity) - TOLERANCE_MS && isNear(atMs));
 }
 
 const ROUND_TRIP_MS = 100;

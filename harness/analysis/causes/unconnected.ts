@@ -1,7 +1,7 @@
 /** The causes of a request that got no connection to a server. */
 import { exitTimesOf } from "../exit-times.js";
 import { between, latestAt } from "../sorted.js";
-import { couldReach, isQuick, ROUTE_LAG_MS, TOLERANCE_MS, type Case, type Match, type Rule } from "./rule.js";
+import { couldReach, isQuick, ROUTE_LAG_MS, toldAtMs, TOLERANCE_MS, type Case, type Match, type Rule } from "./rule.js";
 
 // conntrack keeps the entry of a connection that was reset for 10 s, and of one that was never answered for 120 s.
 const RESET_ENTRY_MS = 10_000;
@@ -61,7 +61,9 @@ export const routedAfterClose: Rule = (facts) => {
   if (closedAtMs !== undefined && request.startMs >= closedAtMs - TOLERANCE_MS)
     return couldReach(facts, RESET_ENTRY_MS);
   const mayHaveClosed = closedAtMs === undefined || (symptom === "refused" && !stop.logIsWhole);
-  return mayHaveClosed && request.endMs >= stop.fromMs - TOLERANCE_MS && couldReach(facts, RESET_ENTRY_MS) && "may";
+  return (
+    mayHaveClosed && request.endMs >= toldAtMs(stop, facts) - TOLERANCE_MS && couldReach(facts, RESET_ENTRY_MS) && "may"
+  );
 };
 
 export const notListeningYet: Rule = ({ request: { startMs }, symptom, pod }) => {

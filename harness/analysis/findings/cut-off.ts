@@ -1,11 +1,11 @@
 /** The findings of requests whose connection went before their answer. */
 import { duration, seconds } from "../../quantities.js";
 import { exitTimesOf } from "../exit-times.js";
+import { sleepSecondsOf } from "../hook-time.js";
 import type { Measured } from "../shutdown.js";
 import { largest } from "../tally.js";
 import { isKill } from "../terminations.js";
-import type { Evidence } from "./evidence.js";
-import { graceSecondsOf, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
+import { CUT_SHORT, graceSecondsOf, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
 import { longestOf, lostTo } from "./lost.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
@@ -13,22 +13,21 @@ import { signalIgnored } from "./signal-ignored.js";
 const MARGIN_SECONDS = 10;
 const AT_EXIT_MS = 1500;
 
-/** The hook's whole time, where it is a plain wait. */
-function hookSecondsOf({ settings: { preStop }, shutdowns }: Evidence): number {
-  const asked =
-    preStop &&
-    ("sleep" in preStop ? preStop.sleep : "exec" in preStop && preStop.exec[0] === "sleep" && preStop.exec[1]);
-  return Number(asked) || largest(shutdowns.map(({ shutdown }) => shutdown.preStopMs ?? 0)) / 1000;
-}
-
 export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
-  const { terminations, settings } = evidence;
+  const { terminations, shutdowns, settings } = evidence;
   const longestMs = longestOf(failures, ({ request }) => request.endMs - request.startMs);
   const message = `SIGKILL cut ${requests} in progress, the oldest after ${seconds(longestMs)}.`;
   const ofRoot = (signalIgnored(evidence) ?? sigkill(evidence))?.fix;
   if (ofRoot !== undefined && ofRoot !== RAISE_GRACE && ofRoot !== SHORTEN_HOOK) return { message, fix: ofRoot };
 
-  const spentSeconds = Math.max(hookSecondsOf(evidence), ...terminations.map((stop) => graceSecondsOf(stop, settings)));
+  for (const { stop, shutdown } of shutdowns) {
+    const hadLess = (shutdown.graceMs ?? 0) < graceSecondsOf(stop, settings) * 1000;
+    if (hadLess && (stop.step === "poweroff" || stop.step === "force-delete"))
+      return { message, fix: CUT_SHORT[stop.step].fix };
+  }
+  const hookSeconds =
+    sleepSecondsOf(settings) ?? largest(shutdowns.map(({ shutdown }) => shutdown.preStopMs ?? 0)) / 1000;
+  const spentSeconds = Math.max(hookSeconds, ...terminations.map((stop) => graceSecondsOf(stop, settings)));
   const workSeconds =
     Math.max(
       longestMs,
@@ -42,7 +41,11 @@ export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
 });
 
 const FINISH_FIRST = {
-  node: 'Finish them before exiting, and end kept-alive connections with Connection: close:\nprocess.on("SIGTERM", () => server.close(() => process.exit(0)));',
+  node: [
+    "Finish them before exiting. close() alone never ends a busy kept-alive connection, so tell clients to:",
+    'process.on("SIGTERM", () => { stopping = true; setTimeout(() => server.close(() => process.exit(0)), 3000); });',
+    'if (stopping) response.setHeader("connection", "close"); // before each answer',
+  ].join("\n"),
   aspnet:
     "Let the host wait for the longest request:\nservices.Configure<HostOptions>(o => o.ShutdownTimeout = TimeSpan.FromSeconds(30));",
 };

@@ -1,7 +1,8 @@
 import type { Settings } from "../../scenario/trial.js";
+import { sleepSecondsOf } from "../hook-time.js";
 import type { Termination } from "../terminations.js";
 import { share, type Rule } from "./evidence.js";
-import { graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
+import { CUT_SHORT, graceSecondsOf, hadGraceRunOut, SHORTEN_HOOK } from "./grace.js";
 
 // On one line, since a message's later lines are shown as quoted output.
 function commandOf({ preStop }: Settings): string | undefined {
@@ -14,8 +15,7 @@ function outlastedGrace(termination: Termination, settings: Settings): boolean {
   if (hookFailedAtMs === undefined || !hadGraceRunOut(hookFailedAtMs, termination, settings)) return false;
   // A late event is not enough, since events trail by seconds. SIGTERM follows a hook at once.
   if (signalAtMs !== undefined) return hadGraceRunOut(signalAtMs, termination, settings);
-  const sleepSeconds = Number(/^sleep ([\d.]+)$/.exec(commandOf(settings) ?? "")?.[1]);
-  return sleepSeconds >= graceSecondsOf(termination, settings);
+  return (sleepSecondsOf(settings) ?? -1) >= graceSecondsOf(termination, settings);
 }
 
 export const hookFailed: Rule = ({ settings, terminations }) => {
@@ -29,6 +29,8 @@ export const hookFailed: Rule = ({ settings, terminations }) => {
     const grace = `the grace period of ${graceSecondsOf(tooLong, settings)} s`;
     return { message: `${message}: it was still running when ${grace} ran out.`, fix: SHORTEN_HOOK };
   }
+  const forced = failed.every(({ step }) => step === "force-delete") && sleepSecondsOf(settings) !== undefined;
+  if (forced) return { message: `${message}: a force delete leaves it no time.`, fix: CUT_SHORT["force-delete"].fix };
   return {
     message: `${message}.`,
     fix: "Check that the hook can run in the image and ends in time. To wait, this needs no program: preStop: { sleep: { seconds: 5 } }",

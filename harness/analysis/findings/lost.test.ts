@@ -45,6 +45,19 @@ test("killed takes the fix of the root cause, where more grace would not help", 
   );
 });
 
+test("killed asks for no more grace where the node's budget ended first, with the exit on record or not", () => {
+  const story: Story = {
+    step: "poweroff",
+    settings: { graceSeconds: 60 },
+    signalMs: 100,
+    exit: { ms: 15_200, code: 137 },
+    offMs: 17_000,
+  };
+  for (const blind of [false, true]) {
+    expect(findingOf("killed", { ...story, requests: [cut(15_200)] }, blind).fix).toContain("shutdownGracePeriod");
+  }
+});
+
 test("cut-in-flight names an exit only if the connections went with it", () => {
   const exits = { signalMs: 100, exit: { ms: 6000, code: 0 } };
   expect(findingOf("cut-in-flight", { ...exits, requests: [cut(6000)] }).message).toContain("it exited with 0");
@@ -54,7 +67,10 @@ test("cut-in-flight names an exit only if the connections went with it", () => {
 test("no-ready-endpoint proposes what the disruption calls for", () => {
   const story = { ...CLOSES, alone: true, settings: { replicas: 1 }, requests: [{ ...refused(3000), to: null }] };
   expect(yamlOf(findingOf("no-ready-endpoint", story)).strategy.rollingUpdate.maxUnavailable).toBe(0);
-  expect(yamlOf(findingOf("no-ready-endpoint", { ...story, step: "drain" })).replicas).toBe(2);
+  expect(yamlOf(findingOf("no-ready-endpoint", { ...story, step: "drain" }))).toHaveProperty(
+    "topologySpreadConstraints",
+  );
+  expect(yamlOf(findingOf("no-ready-endpoint", { ...story, step: "delete" }))).toEqual({ replicas: 2 });
 });
 
 test("a finding says when its causes are inferred", () => {

@@ -1,11 +1,13 @@
 /** The findings of requests that were sent where no server was. */
 import { counted, duration, seconds } from "../../quantities.js";
+import { needsVictimNode } from "../../scenario/disruptions.js";
 import type { Failure } from "../causes/explain.js";
 import { ROUTE_LAG_MS } from "../causes/rule.js";
 import { largest } from "../tally.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
 import type { Evidence } from "./evidence.js";
+import { CUT_SHORT } from "./grace.js";
 import { hookFailed } from "./hook-failed.js";
 import { longestOf, lostTo } from "./lost.js";
 
@@ -48,7 +50,7 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
   return {
     message: `${sent}: new connections came for up to ${duration(lagMs)} after the delete${closed}.`,
     fix: wasUnder("force-delete", evidence)
-      ? "Delete pods without --force, which leaves a hook no time:\nkubectl delete pod NAME"
+      ? CUT_SHORT["force-delete"].fix
       : `${advice}, and add its time to the grace period:\nlifecycle: { preStop: { sleep: { seconds: ${sleepSeconds} } } }`,
   };
 });
@@ -59,6 +61,9 @@ export const noReadyEndpoint = lostTo("no-ready-endpoint", ({ requests }, eviden
   if (wasUnder("rollout", evidence)) {
     const strategy = "strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }";
     return { message, fix: `Have a new pod ready before an old one stops:\n${strategy}` };
+  }
+  if (!evidence.terminations.some(({ step }) => needsVictimNode(step))) {
+    return { message, fix: `Keep a replica ready while another is replaced:\nreplicas: ${replicas + 1}` };
   }
   const spread =
     "{ maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: … }";

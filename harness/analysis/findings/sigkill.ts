@@ -1,17 +1,7 @@
 import { seconds } from "../../quantities.js";
-import type { Step } from "../../scenario/disruptions.js";
 import { isKill } from "../terminations.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
-import { graceSecondsOf, hadGraceRunOut, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
-
-/** The disruptions that do not wait for the grace period. */
-const CUT_SHORT: Partial<Record<Step, { message: string; fix: string }>> = {
-  "force-delete": { message: "a force delete does not wait for it", fix: "Delete pods without --force." },
-  poweroff: {
-    message: "the node's shutdown budget had run out",
-    fix: "Drain the node first, or raise the kubelet's shutdownGracePeriod.",
-  },
-};
+import { CUT_SHORT, graceSecondsOf, hadGraceRunOut, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
 
 export const sigkill: Rule = ({ settings, terminations }) => {
   const killed = terminations.filter(({ exits }) => exits?.some(isKill));
@@ -22,7 +12,7 @@ export const sigkill: Rule = ({ settings, terminations }) => {
     return { message: `${count}, out of memory while stopping.`, fix: "Raise resources.limits.memory." };
   }
   const killedAtMs = example.exits?.find(isKill)?.atMs;
-  const early = CUT_SHORT[example.step];
+  const early = example.step === "force-delete" || example.step === "poweroff" ? CUT_SHORT[example.step] : undefined;
   const killedByMs = killedAtMs ?? (example.gone ? example.toMs : Infinity);
   if (early && !hadGraceRunOut(killedByMs, example, settings)) {
     const when = `${killedAtMs === undefined ? "within" : "after"} ${seconds(killedByMs - example.graceFromMs)} of a grace period of ${graceSecondsOf(example, settings)} s`;

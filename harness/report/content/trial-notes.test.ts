@@ -35,7 +35,7 @@ test("caveats and overload are told", () => {
   const trial = failing({ findings: [], caveats: ["The probe fell behind."], causes: { overloaded: 3 } });
   expect(trialNotes(trial)).toEqual([
     "Causes: overloaded ×3.",
-    "Longest outage of one stream: 40 ms.",
+    "Longest outage, with every request of a stream failing: 40 ms.",
     "Caveat: The probe fell behind.",
     expect.stringMatching(/^Overloaded: 3 failures/),
   ]);

@@ -46,7 +46,9 @@ export function openingNotes(trial: TrialResult): string[] {
 export function closingNotes(trial: TrialResult): string[] {
   const overloaded = trial.causes.overloaded ?? 0;
   return [
-    ...(trial.longestOutageMs > 0 ? [`Longest outage of one stream: ${duration(trial.longestOutageMs)}.`] : []),
+    ...(trial.longestOutageMs > 0
+      ? [`Longest outage, with every request of a stream failing: ${duration(trial.longestOutageMs)}.`]
+      : []),
     ...shutdownNotes(trial),
     ...recoveryNotes(trial),
     ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),

@@ -36,6 +36,7 @@ export function failing(changes: Partial<TrialResult> = {}): TrialResult {
     outcome: "expected",
     inconclusiveReasons: [],
     caveats: [],
+    recordIsWhole: true,
     repeats: 2,
     terminations: 4,
     longestOutageMs: 40,
