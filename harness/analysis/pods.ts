@@ -22,6 +22,8 @@ export interface Pod {
   /** The start of the first request that it answered, and the end of the last. */
   firstAnswerMs: number | undefined;
   lastAnswerMs: number | undefined;
+  /** A request that is known to have gone to it got no connection, before it had answered any. */
+  wasLate: boolean;
   /** When we learned of each end of a container, the crashes too. */
   endsAtMs: number[];
   stop: Termination | undefined;
@@ -78,8 +80,9 @@ export function podsOf(digest: Digest, terminations: Termination[], { clusterTim
     byUid.get(pod) ?? (target ? at(target.replace(/:\d+$/, ""), startMs) : undefined);
 
   for (const request of digest.requests) {
-    const pod = request.answeredByPod ? of(request) : undefined;
-    if (!pod) continue;
+    const pod = of(request);
+    if (pod && request.connected === false && pod.firstAnswerMs === undefined) pod.wasLate = true;
+    if (!pod || !request.answeredByPod) continue;
     pod.firstAnswerMs ??= request.startMs;
     pod.lastAnswerMs = Math.max(pod.lastAnswerMs ?? 0, request.endMs);
   }
@@ -90,6 +93,6 @@ function newPod(uid: string, createdAtMs: number, listeningAtMs: number | undefi
   return {
     ...{ uid, name: uid, node: undefined, createdAtMs, listeningAtMs, endsAtMs: [], stop },
     ...{ readyAtMs: undefined, withdrawnAtMs: undefined, goneAtMs: undefined },
-    ...{ firstAnswerMs: undefined, lastAnswerMs: undefined },
+    ...{ firstAnswerMs: undefined, lastAnswerMs: undefined, wasLate: false },
   };
 }

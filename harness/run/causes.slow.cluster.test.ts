@@ -48,10 +48,9 @@ describe.skipIf(inject("noCluster"))("causes that the matrix does not have", () 
       },
       { timeoutMs: 10_000 },
     );
-    const killServer =
-      'for p in /proc/[0-9]*; do [ "$(readlink $p/exe)" = "$(readlink -f "$(command -v node)")" ] && kill -9 ${p#/proc/}; done';
-    // The container's end takes this command with it.
-    await kubectl("-n", namespace, "exec", bystander, "--", "sh", "-c", killServer).catch(() => undefined);
+    // -1 is every other process of that pod. The container's end may take this command with it.
+    const killServer = ["node", "-e", "process.kill(-1, 'SIGKILL')"];
+    await kubectl("-n", namespace, "exec", bystander, "--", ...killServer).catch(console.log);
 
     const { exitCode, stdout } = await running;
     console.log(stdout);

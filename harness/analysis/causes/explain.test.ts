@@ -81,6 +81,15 @@ test("a new connection that the kernel took just before close() was routed too l
   expect(causeOf(CLOSES, { atMs: 109, error: "ECONNRESET", got: "connection" })).toBe("routed-after-close observed");
 });
 
+test("a new pod that the ingress path saw refuse is likelier than an old one that may have closed", () => {
+  const story = { ...CLOSES, newPod: { readyMs: -100, answersMs: 3000 } };
+  const requests: Sent[] = [
+    { on: "ingress", atMs: 700, error: "502", to: "new" },
+    { ...refused(1500), to: "new" },
+  ];
+  expect(tell({ ...story, requests }, { blind: true }).result.causes).toEqual({ "not-listening-yet": 2 });
+});
+
 describe("with no pod to go to", () => {
   const gap = { ...EXITS, alone: true, newPod: { readyMs: 5000, answersMs: 9000 } };
   const unrouted = (atMs: number): Sent => ({ on: "ingress", atMs, error: "503", to: null });

@@ -61,14 +61,13 @@ export const routedAfterClose: Rule = (facts) => {
   if (closedAtMs !== undefined && request.startMs >= closedAtMs - TOLERANCE_MS)
     return couldReach(facts, RESET_ENTRY_MS);
   const mayHaveClosed = closedAtMs === undefined || (symptom === "refused" && !stop.logIsWhole);
-  return (
-    mayHaveClosed && request.endMs >= toldAtMs(stop, facts) - TOLERANCE_MS && couldReach(facts, RESET_ENTRY_MS) && "may"
-  );
+  // A closing that nobody saw and a stale route that nobody saw are one guess too many.
+  return mayHaveClosed && request.endMs >= toldAtMs(stop, facts) - TOLERANCE_MS && couldReach(facts, 0) && "may";
 };
 
 export const notListeningYet: Rule = ({ request: { startMs }, symptom, pod }) => {
-  const { readyAtMs = Infinity, listeningAtMs, firstAnswerMs } = pod;
+  const { readyAtMs = Infinity, listeningAtMs, firstAnswerMs, wasLate } = pod;
   if (symptom !== "refused" || startMs < readyAtMs - TOLERANCE_MS) return false;
   if (listeningAtMs !== undefined) return startMs <= listeningAtMs && "fits";
-  return firstAnswerMs !== undefined && startMs < firstAnswerMs && "may";
+  return firstAnswerMs !== undefined && startMs < firstAnswerMs && (wasLate ? "fits" : "may");
 };

@@ -40,6 +40,11 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
     };
   }
 
+  // While no pod is ready, kube-proxy goes on using those that are stopping, and no hook can outlast that.
+  const ofEmptyService = noReadyEndpoint(evidence)?.fix;
+  if (ofEmptyService)
+    return { message: `${sent}, in a trial that left the Service with no ready pod.`, fix: ofEmptyService };
+
   const closings = evidence.shutdowns.flatMap(({ shutdown }) => shutdown.listenerClosedMs ?? []);
   const closed =
     closings.length > 0 ? `, and the listener closed after as little as ${duration(Math.min(...closings))}` : "";
