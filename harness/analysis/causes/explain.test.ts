@@ -99,6 +99,14 @@ describe("with no pod to go to", () => {
     expect(causeOf(gap, unrouted(3000))).toBe("no-ready-endpoint observed");
   });
 
+  test("nginx is not credited with a connection that the probe had to try twice", () => {
+    const retried: Sent = { atMs: 4400, tookMs: 1100, to: "new", got: "answer", routedAtMs: 5450 };
+    const requests = [retried, { on: "proxy", atMs: 5400, error: "502", to: null } as const];
+    expect(tell({ ...gap, requests }).result.failures).toEqual([
+      { cause: "no-ready-endpoint", basis: "inferred", count: 1 },
+    ]);
+  });
+
   test("one was, and the balancer did not use it yet", () => {
     expect(causeOf(gap, unrouted(8000))).toBe("not-registered-yet observed");
   });

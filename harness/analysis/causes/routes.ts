@@ -8,6 +8,9 @@ import { groupBy } from "../tally.js";
 // conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
 const EVENT_DELAY_MS = 250;
 const CLOCK_STEP_MS = 2;
+// A SYN that got no answer is sent again after this, and may be routed only then.
+const RETRY_MS = 1000;
+const CONNECT_LIMIT_MS = 5000;
 // A new connection from the port of one that was reset or never answered takes over its entry, and makes no event.
 const STALE_ENTRY_MS = 120_000;
 
@@ -16,6 +19,11 @@ export interface Route {
   /** It was written to a connection that an earlier request had left open. */
   isReused: boolean;
 }
+
+const indexAfter = (requests: Request[], atMs: number): number => firstIndex(requests, ({ startMs }) => startMs > atMs);
+
+const begunIn = (requests: Request[], fromMs: number, toMs: number): Request[] =>
+  requests.slice(indexAfter(requests, fromMs), indexAfter(requests, toMs));
 
 /** Returns what finds the pod that a failed request went to, where the record shows that. */
 export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Route {
@@ -27,18 +35,23 @@ export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (reques
   );
   const eventOf = ({ port, startMs }: Request): Connection | undefined => {
     const event = port === undefined ? undefined : latestAt(byPort.get(port) ?? [], startMs + EVENT_DELAY_MS);
-    return event && event.atMs >= startMs - STALE_ENTRY_MS ? event : undefined;
+    if (!event || event.atMs >= startMs - CLOCK_STEP_MS) return event;
+    const hadStopped = (pods.at(event.address, event.atMs)?.stop?.fromMs ?? Infinity) <= startMs;
+    return hadStopped && event.atMs >= startMs - STALE_ENTRY_MS ? event : undefined;
   };
 
   // nginx does not log its own port. Its connections are those that were not the probe's, in the order of its requests.
   const proxied = requests.filter(({ stream }) => streams[stream]?.via === "proxy");
-  const indexAfter = (among: Request[], atMs: number): number => firstIndex(among, ({ startMs }) => startMs > atMs);
+  const mayHaveRetried = requests.filter(
+    ({ port, startMs, endMs, workMs, error }) =>
+      port !== undefined && endMs - startMs - (error ? 0 : workMs) >= RETRY_MS,
+  );
   function addressesOpenedFor({ startMs }: Request): string[] {
     const untilMs = Math.min(startMs + EVENT_DELAY_MS, proxied[indexAfter(proxied, startMs)]?.startMs ?? Infinity);
-    const nearby = requests.slice(
-      indexAfter(requests, startMs - EVENT_DELAY_MS),
-      indexAfter(requests, untilMs + CLOCK_STEP_MS),
-    );
+    const nearby = [
+      ...begunIn(requests, startMs - EVENT_DELAY_MS, untilMs + CLOCK_STEP_MS),
+      ...begunIn(mayHaveRetried, startMs - CONNECT_LIMIT_MS, startMs),
+    ];
     const probes = new Set(nearby.map(({ port }) => port));
     const events = between(connections, startMs - CLOCK_STEP_MS, untilMs).filter(({ port }) => !probes.has(port));
     return [...new Set(events.map(({ address }) => address))];

@@ -68,6 +68,8 @@ export const routedAfterClose: Rule = (facts) => {
 export const notListeningYet: Rule = ({ request: { startMs }, symptom, pod }) => {
   const { readyAtMs = Infinity, listeningAtMs, firstAnswerMs, wasLate } = pod;
   if (symptom !== "refused" || startMs < readyAtMs - TOLERANCE_MS) return false;
+  // One that has answered was listening, whatever a later process of it logs.
+  if (startMs >= (firstAnswerMs ?? Infinity)) return false;
   if (listeningAtMs !== undefined) return startMs <= listeningAtMs && "fits";
-  return firstAnswerMs !== undefined && startMs < firstAnswerMs && (wasLate ? "fits" : "may");
+  return firstAnswerMs !== undefined && (wasLate ? "fits" : "may");
 };

@@ -86,9 +86,11 @@ export const notListeningYet = lostTo("not-listening-yet", ({ failures, requests
   };
 });
 
-export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }) => ({
+export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }, evidence) => ({
   message: `${requests} found the old pods gone, and the new ones ready but not yet in use.`,
-  fix: "Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: 10",
+  fix:
+    noReadyEndpoint(evidence)?.fix ??
+    "Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: 10",
 }));
 
 export const nodeUnreachable = lostTo("node-unreachable", ({ requests }, evidence) => {
