@@ -27,7 +27,8 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
   });
 
   test("poweroff leaves a pod that uses up the budget ready until it is evicted", async () => {
-    const because = ["sigkill", "endpoints-stayed-ready", "node-unreachable"];
+    // Not `sigkill`: the runtime stops as the budget ends, and only sometimes reports the exit first.
+    const because = ["killed", "endpoints-stayed-ready", "node-unreachable"];
     const run = await disrupted("poweroff", {
       repeat: 1,
       variants: [{ name: "last", set: { ...CRITICAL, onSignal: "none" }, expect: { verdict: "fail", because } }],

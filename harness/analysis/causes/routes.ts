@@ -8,9 +8,6 @@ import { groupBy } from "../tally.js";
 // conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
 const EVENT_DELAY_MS = 250;
 const CLOCK_STEP_MS = 2;
-// A SYN that got no answer is sent again after this, and may be routed only then.
-const RETRY_MS = 1000;
-const CONNECT_LIMIT_MS = 5000;
 // A new connection from the port of one that was reset or never answered takes over its entry, and makes no event.
 const STALE_ENTRY_MS = 120_000;
 
@@ -20,10 +17,20 @@ export interface Route {
   isReused: boolean;
 }
 
-const indexAfter = (requests: Request[], atMs: number): number => firstIndex(requests, ({ startMs }) => startMs > atMs);
-
-const begunIn = (requests: Request[], fromMs: number, toMs: number): Request[] =>
-  requests.slice(indexAfter(requests, fromMs), indexAfter(requests, toMs));
+/**
+ * nginx does not log its own port, so its connections are those on a port that no request of the probe's was using. That
+ * can be long after the request began, since a SYN that got no answer is sent again.
+ */
+function connectionsOfNginx({ requests, connections }: Digest): Connection[] {
+  const lastOnPort = new Map<number | undefined, Request>();
+  let index = 0;
+  return connections.filter(({ port, atMs }) => {
+    for (let next = requests[index]; next && next.startMs <= atMs + CLOCK_STEP_MS; next = requests[++index]) {
+      lastOnPort.set(next.port, next);
+    }
+    return (lastOnPort.get(port)?.endMs ?? -Infinity) + EVENT_DELAY_MS < atMs;
+  });
+}
 
 /** Returns what finds the pod that a failed request went to, where the record shows that. */
 export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Route {
@@ -40,20 +47,15 @@ export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (reques
     return hadStopped && event.atMs >= startMs - STALE_ENTRY_MS ? event : undefined;
   };
 
-  // nginx does not log its own port. Its connections are those that were not the probe's, in the order of its requests.
   const proxied = requests.filter(({ stream }) => streams[stream]?.via === "proxy");
-  const mayHaveRetried = requests.filter(
-    ({ port, startMs, endMs, workMs, error }) =>
-      port !== undefined && endMs - startMs - (error ? 0 : workMs) >= RETRY_MS,
-  );
+  const ofNginx = connectionsOfNginx(digest);
   function addressesOpenedFor({ startMs }: Request): string[] {
-    const untilMs = Math.min(startMs + EVENT_DELAY_MS, proxied[indexAfter(proxied, startMs)]?.startMs ?? Infinity);
-    const nearby = [
-      ...begunIn(requests, startMs - EVENT_DELAY_MS, untilMs + CLOCK_STEP_MS),
-      ...begunIn(mayHaveRetried, startMs - CONNECT_LIMIT_MS, startMs),
-    ];
-    const probes = new Set(nearby.map(({ port }) => port));
-    const events = between(connections, startMs - CLOCK_STEP_MS, untilMs).filter(({ port }) => !probes.has(port));
+    const next = proxied[firstIndex(proxied, (other) => other.startMs > startMs)];
+    const events = between(
+      ofNginx,
+      startMs - CLOCK_STEP_MS,
+      Math.min(startMs + EVENT_DELAY_MS, next?.startMs ?? Infinity),
+    );
     return [...new Set(events.map(({ address }) => address))];
   }
 
