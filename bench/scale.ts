@@ -12,7 +12,7 @@ import { lossesOf } from "../harness/report/content/losses.js";
 import { inflate } from "./inflate.js";
 
 const EXAMPLE = packageFile("reports", "example", "record");
-// The trial that loses most, since a failure costs more than an answer.
+// A trial that loses one request in nine, since a failure costs more than an answer.
 const TRIAL = "shutdown-matrix/exit-at-once/rollout";
 const GOALS = { megabytes: 500, timeRatio: 12, pageMegabytes: 5 };
 const LAPS = 5;

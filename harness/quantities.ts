@@ -9,6 +9,11 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
   return `${figure(count)} ${count === 1 ? noun : plural}`;
 }
 
+/** Such as `CLOSED ×2, 502 ×1`, in the order given. */
+export function tallied(counts: [name: string, count: number][]): string {
+  return counts.map(([name, count]) => `${name} ×${figure(count)}`).join(", ");
+}
+
 export function seconds(ms: number): string {
   return `${figure(ms / 1000)} s`;
 }

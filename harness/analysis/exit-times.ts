@@ -1,4 +1,5 @@
 import type { Settings } from "../scenario/trial.js";
+import { graceSecondsOf } from "./findings/grace.js";
 import type { Span } from "./overload.js";
 import type { RoundFacts } from "./round.js";
 import type { Termination } from "./terminations.js";
@@ -16,7 +17,7 @@ export function exitTimesOf({ exits = [] }: Termination): (Span & { code: number
 /** How long it had from `graceFromMs`, which a node's shutdown budget can shorten. Undefined where nothing waits for it. */
 export function allowedMsOf(stop: Termination, settings: Settings, { cluster }: RoundFacts): number | undefined {
   if (stop.step === "force-delete" || stop.step === "power-cut") return undefined;
-  const graceSeconds = stop.graceSeconds ?? settings.graceSeconds;
+  const graceSeconds = graceSecondsOf(stop, settings);
   if (stop.step !== "poweroff" || cluster?.shutdownGraceSeconds === undefined) return graceSeconds * 1000;
   const critical = cluster.shutdownGraceCriticalSeconds ?? 0;
   return Math.min(graceSeconds, stop.isCritical ? critical : cluster.shutdownGraceSeconds - critical) * 1000;

@@ -60,10 +60,11 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
       const place = trials.find(({ id }) => id === trial.id);
       if (place) judged.set(trial.id, judge(trial, await read(place.folder), facts, round));
     }
+    const shared = claims.length > 0 ? await readRecorded(recordFolder, folder) : NOTHING;
     for (const claim of ownClaims) {
       const place = claims.find(({ id }) => id === claim.id);
       if (!place) continue;
-      const [own, shared] = [await readRecorded(recordFolder, place.folder), await readRecorded(recordFolder, folder)];
+      const own = await readRecorded(recordFolder, place.folder);
       checked.set(claim.id, { ...judgeClaim(claim, own, shared, facts), round });
     }
   }

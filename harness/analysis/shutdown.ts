@@ -1,3 +1,4 @@
+import { stopsNode } from "../scenario/disruptions.js";
 import type { Settings, Trial } from "../scenario/trial.js";
 import type { Digest } from "./digest.js";
 import { allowedMsOf, exitTimesOf } from "./exit-times.js";
@@ -82,6 +83,7 @@ function measure(
 
   // A hook that outlasts the grace period runs on beside the signal.
   const drainFromMs = stop.signalAtMs ?? (hook ? hook.endMs : zeroMs);
+  const hookMs = !hook ? 0 : hook.startMs === undefined ? null : since(drainFromMs, hook.startMs);
   const graceFromMs = stop.graceFromMs === stop.fromMs ? zeroMs : stop.graceFromMs;
   const exitIsRough = exit !== undefined && exit.toMs > exit.fromMs;
   const hookIsRough = hook?.startMs !== undefined && !hook.isExact;
@@ -101,15 +103,8 @@ function measure(
     exitMs: since(exit?.fromMs),
     exitCode: (stop.exits?.find(isKill) ?? exit ?? stop.exits?.[0])?.code ?? null,
     // After a node has gone off, it is drainlab that removes the objects.
-    goneMs: stop.step === "poweroff" || stop.step === "power-cut" ? null : since(pod.goneAtMs),
-    preStopMs:
-      stop.step === "power-cut"
-        ? null
-        : !hook
-          ? 0
-          : hook.startMs === undefined
-            ? null
-            : since(drainFromMs, hook.startMs),
+    goneMs: stopsNode(stop.step) ? null : since(pod.goneAtMs),
+    preStopMs: stop.step === "power-cut" ? null : hookMs,
     drainMs: drainFromMs === undefined ? null : since(exit?.fromMs, drainFromMs),
     graceMs: allowedMs ?? null,
     slackMs: allowedMs === undefined || !exit ? null : Math.round(graceFromMs + allowedMs - exit.fromMs),

@@ -1,6 +1,6 @@
 import { mean } from "simple-statistics";
 import type { Cause, RepeatResult, TrialResult } from "../analysis/result.js";
-import { counted, figure, seconds } from "../quantities.js";
+import { counted, figure, seconds, tallied } from "../quantities.js";
 import type { Change } from "./comparison.js";
 import { inProportion, shiftBetween, type Noise } from "./noise.js";
 
@@ -91,11 +91,11 @@ export function trialChanges(old: TrialResult, now: TrialResult): Change[] {
     return [{ what: "verdict", status: "unknown", text: `${verdicts}. ${reason}` }];
   }
 
-  const causes = Object.entries(now.causes).map(([cause, count]) => `${cause} ×${figure(count)}`);
+  const causes = tallied(Object.entries(now.causes));
   const verdict: Change = {
     what: "verdict",
     status: broke ? "worse" : "better",
-    text: broke && causes.length > 0 ? `${verdicts}, with ${causes.join(", ")}` : verdicts,
+    text: broke && causes ? `${verdicts}, with ${causes}` : verdicts,
   };
   const isSameTraffic = trafficOf(old) === trafficOf(now);
   const traffic = `traffic: ${trafficOf(old)} → ${trafficOf(now)}, so the counts are not compared`;

@@ -1,7 +1,7 @@
 /** The causes of a request that had a connection to a server. */
 import { allowedMsOf, exitTimesOf } from "../exit-times.js";
 import { isKill } from "../terminations.js";
-import { isQuick, toldAtMs, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
+import { endedAtClose, isQuick, toldAtMs, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
 
 // A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
 const REAPING_MS = 1000;
@@ -38,9 +38,9 @@ export const cutAtExit: Rule = (facts) => exitsAtDrop(facts).some((exit) => !isK
 export const cutBeforeExit: Rule = (facts) => wasDroppedWhileStopping(facts) && "may";
 
 export const idleCloseRace: Rule = (facts) => {
-  const { request, symptom, isReused, pod } = facts;
+  const { request, symptom, isReused } = facts;
   if (symptom !== "dropped" || !isReused || !isQuick(facts) || request.arrivedMs !== undefined) return false;
-  return Math.abs(request.endMs - (pod.stop?.closedAtMs ?? Infinity)) <= TOLERANCE_MS ? "fits" : "may";
+  return endedAtClose(facts) ? "fits" : "may";
 };
 
 export const errorWhileStopping: Rule = (facts) => {

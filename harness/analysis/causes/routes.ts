@@ -4,12 +4,11 @@ import type { Pod, Pods } from "../pods.js";
 import type { Request } from "../requests.js";
 import { between, firstIndex, latestAt } from "../sorted.js";
 import { groupBy } from "../tally.js";
+import { UNANSWERED_ENTRY_MS } from "./rule.js";
 
 // conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
 const EVENT_DELAY_MS = 250;
 const CLOCK_STEP_MS = 2;
-// A new connection from the port of one that was reset or never answered takes over its entry, and makes no event.
-const STALE_ENTRY_MS = 120_000;
 
 export interface Route {
   pod: Pod | undefined;
@@ -43,8 +42,9 @@ export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (reques
   const eventOf = ({ port, startMs }: Request): Connection | undefined => {
     const event = port === undefined ? undefined : latestAt(byPort.get(port) ?? [], startMs + EVENT_DELAY_MS);
     if (!event || event.atMs >= startMs - CLOCK_STEP_MS) return event;
+    // A new connection from the port of one that was reset or never answered takes over its entry, and makes no event.
     const hadStopped = (pods.at(event.address, event.atMs)?.stop?.fromMs ?? Infinity) <= startMs;
-    return hadStopped && event.atMs >= startMs - STALE_ENTRY_MS ? event : undefined;
+    return hadStopped && event.atMs >= startMs - UNANSWERED_ENTRY_MS ? event : undefined;
   };
 
   const proxied = requests.filter(({ stream }) => streams[stream]?.via === "proxy");

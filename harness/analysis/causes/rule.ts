@@ -31,6 +31,10 @@ export const TOLERANCE_MS = 500;
 /** kube-proxy has followed a change of the endpoints by then. */
 export const ROUTE_LAG_MS = 3000;
 
+/** conntrack keeps the entry of a connection that was reset for 10 s, and of one that was never answered for 120 s. */
+export const RESET_ENTRY_MS = 10_000;
+export const UNANSWERED_ENTRY_MS = 120_000;
+
 /**
  * Whether a request that was routed when it was sent can have gone to that pod, which counts as certain while its routes
  * stood. Later only a stale conntrack entry leads there, for `staleMs` more.
@@ -57,6 +61,10 @@ const CRASH_NEWS_MS = 5000;
 export function crashedNear({ stop, endsAtMs }: Pod, { startMs, endMs }: Request): boolean {
   const isNear = (atMs: number): boolean => atMs >= startMs - CRASH_NEWS_MS && atMs <= endMs + CRASH_NEWS_MS;
   return endsAtMs.some((atMs) => atMs < (stop?.fromMs ?? Infinity) - TOLERANCE_MS && isNear(atMs));
+}
+
+export function endedAtClose({ request, pod }: Case): boolean {
+  return Math.abs(request.endMs - (pod.stop?.closedAtMs ?? Infinity)) <= TOLERANCE_MS;
 }
 
 const ROUND_TRIP_MS = 100;

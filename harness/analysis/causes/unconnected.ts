@@ -1,11 +1,20 @@
 /** The causes of a request that got no connection to a server. */
 import { exitTimesOf } from "../exit-times.js";
 import { between, latestAt } from "../sorted.js";
-import { couldReach, isQuick, ROUTE_LAG_MS, toldAtMs, TOLERANCE_MS, type Case, type Match, type Rule } from "./rule.js";
+import {
+  couldReach,
+  endedAtClose,
+  isQuick,
+  RESET_ENTRY_MS,
+  ROUTE_LAG_MS,
+  toldAtMs,
+  TOLERANCE_MS,
+  UNANSWERED_ENTRY_MS,
+  type Case,
+  type Match,
+  type Rule,
+} from "./rule.js";
 
-// conntrack keeps the entry of a connection that was reset for 10 s, and of one that was never answered for 120 s.
-const RESET_ENTRY_MS = 10_000;
-const UNANSWERED_ENTRY_MS = 120_000;
 // The engine reports a node as off this long after its network went.
 const OFF_NEWS_MS = 2000;
 
@@ -39,9 +48,9 @@ export const nodeUnreachable: Rule = (facts) => {
   if (stop.step !== "poweroff" || !stop.gone || !isSilent) return false;
   // Until the node is off, a pod that has ended is as closed as any other.
   const wentWithNode = symptom === "hung" || exitTimesOf(stop).length === 0;
-  const isInTime = wentWithNode ? request.startMs >= stop.toMs - OFF_NEWS_MS : request.startMs >= stop.toMs;
-  const wasWaiting = symptom === "hung" && request.startMs + request.workMs >= stop.toMs - OFF_NEWS_MS;
-  return (isInTime || wasWaiting) && couldReach(facts, UNANSWERED_ENTRY_MS);
+  const offAtMs = stop.toMs - (wentWithNode ? OFF_NEWS_MS : 0);
+  const neededNodeUntilMs = request.startMs + (symptom === "hung" ? request.workMs : 0);
+  return neededNodeUntilMs >= offAtMs && couldReach(facts, UNANSWERED_ENTRY_MS);
 };
 
 export const routedAfterClose: Rule = (facts) => {
@@ -50,8 +59,7 @@ export const routedAfterClose: Rule = (facts) => {
   if (!stop || stop.step === "power-cut") return false;
   if (symptom === "dropped") {
     // The kernel had accepted it, and the server closed before it took it up.
-    const wasAtClose = Math.abs(request.endMs - (stop.closedAtMs ?? Infinity)) <= TOLERANCE_MS;
-    return wasAtClose && !isReused && request.arrivedMs === undefined && isQuick(facts) && "fits";
+    return endedAtClose(facts) && !isReused && request.arrivedMs === undefined && isQuick(facts) && "fits";
   }
   if (symptom !== "refused" && symptom !== "unreachable") return false;
 

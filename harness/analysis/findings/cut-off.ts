@@ -6,7 +6,7 @@ import type { Measured } from "../shutdown.js";
 import { largest } from "../tally.js";
 import { isKill } from "../terminations.js";
 import { CUT_SHORT, graceSecondsOf, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
-import { longestOf, lostTo } from "./lost.js";
+import { lostTo } from "./lost.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
 
@@ -15,7 +15,7 @@ const AT_EXIT_MS = 1500;
 
 export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
   const { terminations, shutdowns, settings } = evidence;
-  const longestMs = longestOf(failures, ({ request }) => request.endMs - request.startMs);
+  const longestMs = largest(failures.map(({ request }) => request.endMs - request.startMs));
   const message = `SIGKILL cut ${requests} in progress, the oldest after ${seconds(longestMs)}.`;
   const ofRoot = (signalIgnored(evidence) ?? sigkill(evidence))?.fix;
   if (ofRoot !== undefined && ofRoot !== RAISE_GRACE && ofRoot !== SHORTEN_HOOK) return { message, fix: ofRoot };
@@ -28,11 +28,7 @@ export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
   const hookSeconds =
     sleepSecondsOf(settings) ?? largest(shutdowns.map(({ shutdown }) => shutdown.preStopMs ?? 0)) / 1000;
   const spentSeconds = Math.max(hookSeconds, ...terminations.map((stop) => graceSecondsOf(stop, settings)));
-  const workSeconds =
-    Math.max(
-      longestMs,
-      longestOf(failures, ({ request }) => request.workMs),
-    ) / 1000;
+  const workSeconds = Math.max(longestMs, largest(failures.map(({ request }) => request.workMs))) / 1000;
   const graceSeconds = Math.ceil(spentSeconds + workSeconds) + MARGIN_SECONDS;
   return {
     message,

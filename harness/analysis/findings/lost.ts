@@ -24,6 +24,3 @@ export function lostTo(
     return { severity, ...describe({ failures, requests: counted(failures.length, "request") + how }, evidence) };
   };
 }
-
-export const longestOf = (failures: Failure[], lengthOf: (failure: Failure) => number): number =>
-  failures.reduce((longest, failure) => Math.max(longest, lengthOf(failure)), 0);

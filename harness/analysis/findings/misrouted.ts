@@ -2,17 +2,17 @@
 import { counted, duration, seconds } from "../../quantities.js";
 import { needsVictimNode } from "../../scenario/disruptions.js";
 import type { Failure } from "../causes/explain.js";
-import { ROUTE_LAG_MS } from "../causes/rule.js";
 import { largest } from "../tally.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
 import type { Evidence } from "./evidence.js";
 import { CUT_SHORT } from "./grace.js";
 import { hookFailed } from "./hook-failed.js";
-import { longestOf, lostTo } from "./lost.js";
+import { lostTo } from "./lost.js";
 
 const MARGIN_SECONDS = 2;
 const SHORTEST_SLEEP_SECONDS = 5;
+const WELL_AFTER_MS = 1000;
 
 const wasUnder = (step: string, { terminations }: Evidence): boolean => terminations.some((stop) => stop.step === step);
 
@@ -20,7 +20,7 @@ const wasUnder = (step: string, { terminations }: Evidence): boolean => terminat
 function tookStaleRoute({ request, pod }: Failure, { shutdowns }: Evidence): boolean {
   const own = shutdowns.find((measured) => measured.pod === pod);
   const routedUntilMs = own && own.zeroMs + (own.shutdown.routeLagMs ?? Infinity);
-  return request.startMs > (routedUntilMs ?? Infinity) + ROUTE_LAG_MS / 3;
+  return request.startMs > (routedUntilMs ?? Infinity) + WELL_AFTER_MS;
 }
 
 export const routedAfterClose = lostTo("routed-after-close", ({ failures, requests }, evidence) => {
@@ -79,7 +79,7 @@ export const noReadyEndpoint = lostTo("no-ready-endpoint", ({ requests }, eviden
 });
 
 export const notListeningYet = lostTo("not-listening-yet", ({ failures, requests }) => {
-  const lateMs = longestOf(failures, ({ request, pod }) => request.startMs - (pod?.readyAtMs ?? Infinity));
+  const lateMs = largest(failures.map(({ request, pod }) => request.startMs - (pod?.readyAtMs ?? Infinity)));
   return {
     message: `A new pod refused ${requests}${lateMs > 0 ? `, up to ${seconds(lateMs)}` : ""} after it was Ready: it was not listening yet.`,
     fix: "Let it be Ready only once it answers:\nreadinessProbe: { httpGet: { path: /ready, port: 8080 }, periodSeconds: 2 }",

@@ -1,14 +1,11 @@
 /** The findings of failures that neither routing nor the end of a process accounts for. */
-import { figure } from "../../quantities.js";
+import { figure, tallied } from "../../quantities.js";
 import type { Failure } from "../causes/explain.js";
 import { countBy } from "../tally.js";
 import { lostTo } from "./lost.js";
 
 function errorsOf(failures: Failure[]): string {
-  const counts = countBy(failures, ({ request }) => request.error);
-  return Object.entries(counts)
-    .map(([error, count]) => `${error} ×${figure(count)}`)
-    .join(", ");
+  return tallied(Object.entries(countBy(failures, ({ request }) => request.error)));
 }
 
 export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, requests }) => ({

@@ -29,7 +29,7 @@ const MATRIX_LEGEND = [
 ];
 const MARKS: Record<Outcome, string> = { expected: "", unexpected: "!", inconclusive: "?" };
 
-const variantOf = ({ scenario, variant }: TrialResult): string => `${scenario}/${variant}`;
+export const variantOf = ({ scenario, variant }: TrialResult): string => `${scenario}/${variant}`;
 
 /** A row for each variant. With one disruption each kind of error has a column, and with several each disruption. */
 export function summaryOf(trials: readonly TrialResult[], preStopWidth: number): Summary {

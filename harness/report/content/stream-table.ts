@@ -1,6 +1,6 @@
 import type { StreamResult } from "../../analysis/result.js";
 import { lossesOf } from "./losses.js";
-import { figure } from "../../quantities.js";
+import { figure, tallied } from "../../quantities.js";
 import type { Column } from "./table.js";
 
 export const STREAM_COLUMNS: Column<StreamResult>[] = [
@@ -14,9 +14,6 @@ export const STREAM_COLUMNS: Column<StreamResult>[] = [
 
 /** Such as `CLOSED ×2, ECONNRESET ×1`. Empty for a stream that lost nothing. */
 export function describeErrors(stream: StreamResult): string {
-  return Object.entries(stream.errors)
-    .filter(([, count]) => count > 0)
-    .sort(([, a], [, b]) => b - a)
-    .map(([error, count]) => `${error} ×${figure(count)}`)
-    .join(", ");
+  const errors = Object.entries(stream.errors).filter(([, count]) => count > 0);
+  return tallied(errors.sort(([, a], [, b]) => b - a));
 }

@@ -69,18 +69,15 @@ function surprise({ expected, expectedBecause, verdict, findings }: TrialResult)
 }
 
 /** One change often mends a cause and the findings that led to it. */
-export function earlierWithFix(finding: Finding, findings: readonly Finding[]): Finding | undefined {
-  const first = findings.find(({ fix }) => fix === finding.fix);
-  return first === finding ? undefined : first;
+export function fixNote(finding: Finding, findings: readonly Finding[]): string {
+  const first = findings.find(({ fix }) => fix === finding.fix) ?? finding;
+  return `Fix: ${first === finding ? finding.fix : `as for ${first.id}.`}`;
 }
 
+export const titleOf = ({ id, severity }: Finding): string => `${id}${severity === "warning" ? " (warning)" : ""}`;
+
 function findingNotes(finding: Finding, findings: readonly Finding[]): string[] {
-  const { id, severity, message, fix } = finding;
-  const earlier = earlierWithFix(finding, findings);
-  return [
-    `${id}${severity === "warning" ? " (warning)" : ""}: ${message}`,
-    `Fix: ${earlier ? `as for ${earlier.id}.` : fix}`,
-  ];
+  return [`${titleOf(finding)}: ${finding.message}`, fixNote(finding, findings)];
 }
 
 function proofNotes(trial: TrialResult, proof: Proof): string[] {

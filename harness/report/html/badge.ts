@@ -1,8 +1,9 @@
-import type { TrialResult, Verdict } from "../../analysis/result.js";
+import type { TrialResult } from "../../analysis/result.js";
 import { VERDICT_TONES } from "../content/summary-table.js";
+import type { Tone } from "../content/table.js";
 import { html, type Markup } from "./markup.js";
 
-const SIGNS: Record<Verdict, string> = { pass: "✓", fail: "✕", inconclusive: "?" };
+export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✕", doubtful: "?" };
 
 export const anchorOf = (trial: TrialResult, trials: readonly TrialResult[]): string =>
   `trial-${trials.indexOf(trial) + 1}`;
@@ -12,7 +13,7 @@ export function badge({ verdict, outcome }: TrialResult): Markup {
   const remark =
     outcome === "unexpected" ? "unexpected" : outcome === "inconclusive" && verdict === "fail" && "unconfirmed";
   return html`<span class="badge ${VERDICT_TONES[verdict]} ${outcome}"
-    ><span aria-hidden="true">${SIGNS[verdict]}</span>
+    ><span aria-hidden="true">${SIGNS[VERDICT_TONES[verdict]]}</span>
     ${verdict.toUpperCase()}${remark && html` <small>${remark}</small>`}</span
   >`;
 }

@@ -2,6 +2,7 @@ import type { TrialResult } from "../../analysis/result.js";
 import { groupBy } from "../../analysis/tally.js";
 import { figure } from "../../quantities.js";
 import { lossesOf } from "../content/losses.js";
+import { variantOf } from "../content/matrix-table.js";
 import { nameColumns, settingColumns } from "../content/summary-table.js";
 import { anchorOf, badge } from "./badge.js";
 import { html, scrolling, type Markup } from "./markup.js";
@@ -12,7 +13,7 @@ const COUNT_TITLES = ["502", "ECONNRESET", "Other"];
 /** Variants against disruptions. Each verdict leads to its trial. */
 export function matrix(trials: readonly TrialResult[]): Markup {
   const disruptions = [...new Set(trials.map(({ disruption }) => disruption))];
-  const variants = groupBy([...trials], ({ scenario, variant }) => `${scenario}/${variant}`);
+  const variants = groupBy([...trials], variantOf);
   const [names, settings] = [nameColumns(trials), settingColumns(PRESTOP_WIDTH)];
 
   function cells(trial: TrialResult | undefined): Markup {

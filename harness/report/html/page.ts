@@ -7,14 +7,13 @@ import { answerInWords, CLAIM_COLUMNS, claimNotes } from "../content/claim-notes
 import { adviceFor } from "../content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "../content/run-notes.js";
 import { namerOf, urgencyOf } from "../content/trial-notes.js";
-import { anchorOf } from "./badge.js";
+import { anchorOf, SIGNS } from "./badge.js";
 import { html, note, table, type Markup } from "./markup.js";
 import { matrix } from "./matrix.js";
 import { trialSection } from "./trial.js";
 
 const SHUTDOWN_ROWS = { inPage: 1200, inTrial: 40 };
 const MOST_OPEN = 3;
-const SIGNS = { good: "✓", bad: "✕", doubtful: "?" };
 
 const asset = (name: string): string => readFileSync(packageFile("dist", name), "utf8");
 const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;

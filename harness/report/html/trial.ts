@@ -5,7 +5,7 @@ import { CAUSE_MEANINGS, causeCounts, describeCauses, type CauseCount } from "..
 import { BUDGET_COLUMNS, MILESTONE_COLUMNS, SHUTDOWN_LEGEND, tightestFirst } from "../content/shutdown-table.js";
 import { STREAM_COLUMNS } from "../content/stream-table.js";
 import type { Column } from "../content/table.js";
-import { closingNotes, earlierWithFix, lossSummary, openingNotes } from "../content/trial-notes.js";
+import { closingNotes, fixNote, lossSummary, openingNotes, titleOf } from "../content/trial-notes.js";
 import type { ChartData } from "../page/data.js";
 import { badge } from "./badge.js";
 import { codeBlock, html, jsonScript, note, table, type Markup } from "./markup.js";
@@ -90,13 +90,11 @@ function chart(trial: TrialResult, timelines: Timeline[]): Markup | false {
 }
 
 function findingBlock(finding: Finding, { findings }: TrialResult): Markup {
-  const { id, severity, message, fix } = finding;
-  const earlier = earlierWithFix(finding, findings);
-  return html`<div class="finding ${severity}">
-    <h5>${id}${severity === "warning" && " (warning)"}</h5>
+  return html`<div class="finding ${finding.severity}">
+    <h5>${titleOf(finding)}</h5>
     <div>
-      ${note(message)}
-      <div class="fix">${note(`Fix: ${earlier ? `as for ${earlier.id}.` : fix}`)}</div>
+      ${note(finding.message)}
+      <div class="fix">${note(fixNote(finding, findings))}</div>
     </div>
   </div>`;
 }
