@@ -1,9 +1,9 @@
 import { basename, join, resolve } from "node:path";
-import { judgeRun } from "../analysis/run.js";
 import { findRecord } from "../record/run-reader.js";
 import { plainLine } from "../report/plain-text.js";
 import { renderTerminal } from "../report/terminal.js";
 import { renderJson, writeReports } from "../report/write.js";
+import { judgeInLittleMemory } from "./judge.js";
 import { terminalStyle } from "./terminal-style.js";
 
 export interface ReportFlags {
@@ -13,7 +13,7 @@ export interface ReportFlags {
 
 export async function report(runFolder: string, flags: ReportFlags): Promise<number> {
   const recordFolder = findRecord(runFolder);
-  const judged = await judgeRun(recordFolder);
+  const judged = await judgeInLittleMemory(recordFolder);
   const { result } = judged;
   // First, so that a folder which cannot be written to still gives its results.
   process.stdout.write(flags.json ? renderJson(result) : renderTerminal(result, terminalStyle()));

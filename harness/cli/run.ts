@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { judgeRun } from "../analysis/run.js";
 import type { NodeImageName } from "../cluster/node-image/node-image.js";
 import { InputError, messageOf } from "../errors.js";
 import { renderTerminal } from "../report/terminal.js";
@@ -8,6 +7,7 @@ import { renderJson, writeReports } from "../report/write.js";
 import type { ClusterFlags } from "../scenario/cluster.js";
 import { planRun } from "../scenario/plan.js";
 import { interruptibly } from "./interruptibly.js";
+import { judgeInLittleMemory } from "./judge.js";
 import { terminalStyle } from "./terminal-style.js";
 
 export interface RunFlags extends ClusterFlags {
@@ -39,7 +39,7 @@ export async function run(sources: string[], flags: RunFlags, flagsToRepeat: str
     const { recordRun } = await import("../run/run.js");
     await recordRun(plan, { recordFolder, command, parallel, nodeImage: flags.nodeImage, progress }, context);
 
-    const judged = await judgeRun(recordFolder);
+    const judged = await judgeInLittleMemory(recordFolder);
     const { result } = judged;
     await writeReports(out, judged);
     if (result.ending?.kind === "broke-off") progress.note(result.ending.message);
