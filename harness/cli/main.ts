@@ -4,6 +4,7 @@ import { EXIT, UserFacingError } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { plainText } from "../report/plain-text.js";
 import { STEPS } from "../scenario/disruptions.js";
+import type { LintFlags } from "./lint.js";
 import type { ReportFlags } from "./report.js";
 import { flagsToRepeat } from "./run-command.js";
 import type { RunFlags } from "./run.js";
@@ -69,6 +70,21 @@ const run = program
 withClusterOptions(run).action(async (sources: string[], flags: RunFlags) => {
   process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
 });
+
+program
+  .command("lint")
+  .description("find shutdown mistakes in manifests; it needs no cluster")
+  .argument("<path...>", "files, folders, or - for stdin")
+  .option("--ignore <rules>", "leave out these rules, with commas between them (repeatable)", collect)
+  .addOption(
+    new Option("--fail-on <severity>", "the least that gives exit 1")
+      .choices(["error", "warning", "info", "never"])
+      .default("error"),
+  )
+  .option("--json", "print the findings as JSON")
+  .action(async (sources: string[], flags: LintFlags) => {
+    process.exitCode = await (await import("./lint.js")).lintManifests(sources, flags);
+  });
 
 program
   .command("report")

@@ -30,15 +30,17 @@ export function besideFile(file: string, reference: string): string {
   return path === STDIN ? `./${path}` : path;
 }
 
-export async function readText(file: string): Promise<{ text: string } | { failure: string }> {
+export async function readText(
+  file: string,
+  mostBytes: number = LIMITS.fileBytes,
+): Promise<{ text: string } | { failure: string }> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     // Pipes and devices have no size to ask for, and some never end.
     for await (const chunk of (file === STDIN ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
       size += chunk.length;
-      if (size > LIMITS.fileBytes)
-        return { failure: `it is larger than the limit of ${LIMITS.fileBytes / 2 ** 20} MiB` };
+      if (size > mostBytes) return { failure: `it is larger than the limit of ${mostBytes / 2 ** 20} MiB` };
       chunks.push(chunk);
     }
   } catch (error) {

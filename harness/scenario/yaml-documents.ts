@@ -1,9 +1,8 @@
 import { LineCounter, parseAllDocuments, type Document, type ErrorCode, type YAMLError } from "yaml";
-import { LIMITS } from "./limits.js";
 import { atLine, type Path, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
 import type { ScalarReader } from "./yaml-scalars.js";
-import { Unreadable, ValueReader } from "./yaml-values.js";
+import { SCENARIOS, Unreadable, ValueReader, type Dialect } from "./yaml-values.js";
 
 export interface YamlDocument {
   value: unknown;
@@ -17,7 +16,6 @@ export interface YamlFile {
   complete: boolean;
 }
 
-const TOO_DEEP = `values are nested beyond the limit of ${LIMITS.nesting} levels`;
 const INDENT_OR_COLON = 'check the indentation, and put quotes around text that has ": " in it';
 
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
@@ -25,7 +23,6 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   BLOCK_AS_IMPLICIT_KEY: INDENT_OR_COLON,
   MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon; check the indentation too',
   TAG_RESOLVE_FAILED: "it has an unknown tag; put quotes around text that starts with !",
-  RESOURCE_EXHAUSTION: TOO_DEEP,
 };
 
 export function parseYaml(
@@ -33,11 +30,13 @@ export function parseYaml(
   text: string,
   scalarsAt: (path: Path) => ScalarReader,
   problems: Problems,
+  dialect: Dialect = SCENARIOS,
 ): YamlFile {
+  const tooDeep = `values are nested beyond the limit of ${dialect.limits.nesting} levels`;
   // YAML counts a lone CR as a line break, and the library does not.
   const source = text.replace(/\r\n?/g, "\n");
   const lineCounter = new LineCounter();
-  const reader = new ValueReader(file, lineCounter, scalarsAt, problems);
+  const reader = new ValueReader(file, lineCounter, scalarsAt, problems, dialect);
   const result: YamlFile = { documents: [], complete: true };
   try {
     // The library's check for duplicate keys takes quadratic time and does not name the key.
@@ -47,7 +46,10 @@ export function parseYaml(
       for (const error of errors) {
         const { line } = lineCounter.linePos(error.pos[0]);
         const lineText = source.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line]);
-        problems.at(atLine(file, line), `not valid YAML: ${explain(error, lineText)}`);
+        problems.at(
+          atLine(file, line),
+          `not valid YAML: ${error.code === "RESOURCE_EXHAUSTION" ? tooDeep : explain(error, lineText)}`,
+        );
         result.complete = false;
       }
       if (errors.length > 0) continue;
@@ -56,7 +58,7 @@ export function parseYaml(
     }
   } catch (error) {
     if (error instanceof Unreadable) problems.at(error.place, error.message);
-    else if (error instanceof RangeError) problems.about(file, TOO_DEEP);
+    else if (error instanceof RangeError) problems.about(file, tooDeep);
     else throw error;
     result.complete = false;
   }

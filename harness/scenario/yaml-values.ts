@@ -11,6 +11,17 @@ interface Value {
   lines: Lines;
 }
 
+/** What differs between drainlab's own files and Kubernetes manifests. */
+export interface Dialect {
+  limits: Record<"aliases" | "values" | "nesting", number>;
+  /** Otherwise a key that is given twice is a mistake. */
+  lastKeyWins: boolean;
+  /** Prose may well open with a quotation. */
+  isProse(path: Path): boolean;
+}
+
+export const SCENARIOS: Dialect = { limits: LIMITS, lastKeyWins: false, isProse: (path) => path.at(-1) === "about" };
+
 /** Reading cannot go on past this point. */
 export class Unreadable extends Error {
   constructor(
@@ -38,14 +49,16 @@ export class ValueReader {
     private readonly lineCounter: LineCounter,
     private readonly scalarsAt: (path: Path) => ScalarReader,
     private readonly problems: Problems,
+    private readonly dialect: Dialect,
   ) {}
 
   read(document: Document.Parsed, node: ParsedNode | null, path: Path): Value {
     if (node === null) return { value: null, lines: { line: 1 } };
     const line = this.#lineOf(node);
-    if (++this.#values > LIMITS.values) this.#stop(line, `the file has more than the limit of ${LIMITS.values} values`);
-    if (path.length > LIMITS.nesting)
-      this.#stop(line, `values are nested beyond the limit of ${LIMITS.nesting} levels`);
+    const { limits } = this.dialect;
+    if (++this.#values > limits.values) this.#stop(line, `the file has more than the limit of ${limits.values} values`);
+    if (path.length > limits.nesting)
+      this.#stop(line, `values are nested beyond the limit of ${limits.nesting} levels`);
 
     if (isAlias(node)) return this.read(document, this.#follow(document, node, line), path);
     if (isScalar(node)) return { value: this.#readScalar(node, path), lines: { line } };
@@ -56,8 +69,9 @@ export class ValueReader {
   }
 
   #follow(document: Document.Parsed, alias: Alias, line: number): ParsedNode {
-    if (++this.#aliases > LIMITS.aliases) {
-      this.#stop(line, `the file follows more than the limit of ${LIMITS.aliases} YAML aliases`);
+    const { limits } = this.dialect;
+    if (++this.#aliases > limits.aliases) {
+      this.#stop(line, `the file follows more than the limit of ${limits.aliases} YAML aliases`);
     }
     const target = alias.resolve(document) as ParsedNode | undefined;
     return target ?? this.#stop(line, `the alias ${show(`*${alias.source}`)} has no anchor above it in its document`);
@@ -66,8 +80,7 @@ export class ValueReader {
   #readScalar(node: Scalar.Parsed, path: Path): unknown {
     const isBare = node.type === "PLAIN" && node.tag === undefined;
     const value = isBare ? this.scalarsAt(path)(node) : node.value;
-    // Prose may well open with a quotation.
-    return typeof value === "string" ? this.#mend(value, node, path, !isBare || path.at(-1) === "about") : value;
+    return typeof value === "string" ? this.#mend(value, node, path, !isBare || this.dialect.isProse(path)) : value;
   }
 
   #readMap(document: Document.Parsed, node: YAMLMap.Parsed, path: Path): Value {
@@ -85,7 +98,8 @@ export class ValueReader {
       const name = this.#mend(key.source, key, path, key.type !== "PLAIN");
       const entry = this.read(document, value, [...path, name]);
       const first = own.get(name);
-      if (first) this.#report(line, [...path, name], `is given twice; the first is on line ${first.lines.line}`);
+      if (first && !this.dialect.lastKeyWins)
+        this.#report(line, [...path, name], `is given twice; the first is on line ${first.lines.line}`);
       else own.set(name, { value: entry.value, lines: { ...entry.lines, line } });
     }
     const entries = [...merged, ...own];

@@ -1,0 +1,40 @@
+import { EXIT, InputError } from "../errors.js";
+import { lint, ruleIdsIn } from "../lint/lint.js";
+import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
+import { inventoryOf } from "../manifests/inventory.js";
+import { readManifests, type Manifest } from "../manifests/read.js";
+import { renderLint } from "../report/lint.js";
+import { Problems } from "../scenario/problems.js";
+import { labelOf } from "../scenario/read-text.js";
+import { alternatives, printable } from "../scenario/wording.js";
+import { terminalStyle } from "./terminal-style.js";
+
+export interface LintFlags {
+  ignore?: string[];
+  failOn: Severity | "never";
+  json?: boolean;
+}
+
+export async function lintManifests(sources: string[], flags: LintFlags): Promise<number> {
+  const problems = new Problems();
+  const ignore = ruleIdsIn((flags.ignore ?? []).join(), (message) => problems.about("--ignore", message));
+  const manifests = await readManifests(sources, problems);
+  const inventory = inventoryOf(manifests, problems);
+  const result = lint(inventory, ignore, problems);
+  problems.throwIfAny();
+  // A renderer that failed pipes in nothing, which must not pass.
+  if (inventory.workloads.length + inventory.budgets.length === 0)
+    throw new InputError([noWorkloadIn(sources, manifests)]);
+
+  process.stdout.write(flags.json ? `${JSON.stringify(result, null, 2)}\n` : renderLint(result, terminalStyle()));
+  const failing = SEVERITIES.slice(0, SEVERITIES.findIndex((severity) => severity === flags.failOn) + 1);
+  return result.findings.some(({ severity }) => failing.includes(severity)) ? EXIT.unexpected : EXIT.expected;
+}
+
+function noWorkloadIn(sources: string[], manifests: Manifest[]): string {
+  const kinds = [...new Set(manifests.map(({ kind, apiVersion }) => `${kind} (${apiVersion})`))];
+  const found = kinds.length > 0 ? `each object is a ${alternatives(kinds)}` : "it has no Kubernetes object";
+  return printable(
+    `${sources.map(labelOf).join(", ")}: there is no Deployment or other built-in workload to check: ${found}`,
+  );
+}

@@ -1,0 +1,59 @@
+import { nameOf, type Inventory, type Resource } from "../manifests/inventory.js";
+import { within } from "../scenario/place.js";
+import type { Problems } from "../scenario/problems.js";
+import { mismatch, show, suggest } from "../scenario/wording.js";
+import type { Severity } from "./rules/rule.js";
+import { RULE_IDS, RULES, type RuleId } from "./rules/table.js";
+
+export const IGNORE_ANNOTATION = "drainlab/ignore";
+
+/** What `drainlab lint --json` prints. Users' scripts rely on it: add fields, but never rename or remove one. */
+export interface LintResult {
+  findings: LintFinding[];
+  /** All that were read, such as `deployment/checkout`. */
+  workloads: string[];
+  /** How many findings `--ignore` and annotations took out. */
+  ignored: number;
+}
+
+export interface LintFinding {
+  id: RuleId;
+  severity: Severity;
+  workload: string;
+  file: string;
+  line: number;
+  message: string;
+  fix: string;
+}
+
+/** The rules that a flag or an annotation names, with commas or spaces between them. */
+export function ruleIdsIn(text: string, refuse: (message: string) => void): string[] {
+  const ids = text.split(/[\s,]+/).filter(Boolean);
+  for (const id of ids.filter((given) => !Object.hasOwn(RULES, given)))
+    refuse(`there is no rule ${show(id)}${suggest(id, RULE_IDS)}`);
+  return ids;
+}
+
+function ignoredOn({ metadata, place }: Resource<unknown>, problems: Problems): string[] {
+  const text = metadata.annotations?.[IGNORE_ANNOTATION] ?? "";
+  const refuse = (message: string): void =>
+    problems.at(within(place, "metadata", "annotations", IGNORE_ANNOTATION), message);
+  if (typeof text === "string") return ruleIdsIn(text, refuse);
+  refuse(mismatch('text such as "no-prestop, single-replica"', text));
+  return [];
+}
+
+export function lint(inventory: Inventory, ignore: string[], problems: Problems): LintResult {
+  const annotated = new Map<Resource<unknown>, string[]>(
+    [...inventory.workloads, ...inventory.budgets].map((resource) => [resource, ignoredOn(resource, problems)]),
+  );
+  const hits = RULE_IDS.flatMap((id) =>
+    RULES[id].check(inventory).map((hit) => ({ id, severity: RULES[id].severity, ...hit })),
+  );
+  const findings = hits
+    .filter(({ id, about }) => !ignore.includes(id) && !about.some((resource) => annotated.get(resource)?.includes(id)))
+    .map(({ id, severity, about, place, message, fix }) => {
+      return { id, severity, workload: nameOf(about[0]), file: place.file, line: place.lines.line, message, fix };
+    });
+  return { findings, workloads: inventory.workloads.map(nameOf), ignored: hits.length - findings.length };
+}

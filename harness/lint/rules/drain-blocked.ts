@@ -1,0 +1,71 @@
+import { areTogether, nameOf, type Inventory, type Workload } from "../../manifests/inventory.js";
+import { hasReplicas, podsIn, replicasOf, selects } from "../../manifests/relations.js";
+import { counted } from "../../quantities.js";
+import { within } from "../../scenario/place.js";
+import type { Hit, Rule } from "./rule.js";
+
+type Budget = Inventory["budgets"][number];
+
+function covers(budget: Budget, workload: Workload): boolean {
+  const { selector } = budget.spec;
+  return Boolean(selector && areTogether(budget, workload) && selects(selector, workload.pod.metadata?.labels));
+}
+
+/** Undefined where one of them may be scaled by something outside the input. */
+function mostPodsOf(workloads: Workload[], inventory: Inventory): number | undefined {
+  const counts = workloads.map((workload) =>
+    workload.kind === "Pod" ? 1 : hasReplicas(workload) ? replicasOf(workload, inventory)?.most : undefined,
+  );
+  return counts.length > 0 && counts.every((count) => count !== undefined)
+    ? counts.reduce((sum, count) => sum + count)
+    : undefined;
+}
+
+function tooStrict(budget: Budget, inventory: Inventory): Hit | [] {
+  const covered = inventory.workloads.filter((workload) => covers(budget, workload));
+  // A drain leaves a DaemonSet's pods alone.
+  const evicted = covered.filter(({ kind }) => kind !== "DaemonSet");
+  const pods = mostPodsOf(covered, inventory);
+  if (!budget.spec.selector || pods === 0 || (covered.length > 0 && evicted.length === 0)) return [];
+
+  const { minAvailable, maxUnavailable } = budget.spec;
+  const hit = (key: string, what: string): Hit => ({
+    about: evicted[0] ? [evicted[0], budget] : [budget],
+    place: within(budget.place, "spec", key),
+    message: `The budget ${budget.name} has ${what}.`,
+    fix: "In its place: maxUnavailable: 1",
+  });
+  if (maxUnavailable === 0 || maxUnavailable === "0%")
+    return hit("maxUnavailable", `maxUnavailable: ${maxUnavailable}`);
+  if (minAvailable === "100%") return hit("minAvailable", "minAvailable: 100%");
+  if (!minAvailable || pods === undefined || pods === Infinity || podsIn(minAvailable, pods, Math.ceil) < pods)
+    return [];
+  return hit("minAvailable", `minAvailable: ${minAvailable}, of at most ${counted(pods, "pod")}`);
+}
+
+function coveredTwice(workload: Workload, { budgets }: Inventory): Hit | [] {
+  const [first, second] = budgets.filter((budget) => covers(budget, workload));
+  if (
+    !first ||
+    !second ||
+    !areTogether(first, second) ||
+    nameOf(first) === nameOf(second) ||
+    workload.kind === "DaemonSet"
+  )
+    return [];
+  return {
+    about: [workload, first, second],
+    place: within(second.place, "spec", "selector"),
+    message: `The budgets ${first.name} and ${second.name} both select its pods, and Kubernetes evicts no pod that has two.`,
+    fix: "Let only one budget select each pod.",
+  };
+}
+
+export const drainBlocked: Rule = {
+  severity: "error",
+  reason: "A drain waits for ever, until someone forces it or the node goes off under its pods.",
+  check: (inventory) => [
+    ...inventory.budgets.flatMap((budget) => tooStrict(budget, inventory)),
+    ...inventory.workloads.flatMap((workload) => coveredTwice(workload, inventory)),
+  ],
+};

@@ -1,0 +1,63 @@
+/** What can be seen of a container's or a hook's command, without the image. */
+import { basename } from "node:path/posix";
+import { parse } from "shell-quote";
+
+const SHELLS = ["sh", "bash", "ash", "dash", "ksh", "zsh"];
+const KEYWORDS = ["if", "then", "else", "elif", "while", "until", "for", "do", "case", "{", "!"];
+const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** One simple command, and the operator that ends it. */
+export interface Command {
+  words: string[];
+  next: string;
+}
+
+export const programOf = (words: string[]): string => basename(words[0] ?? "");
+
+/** The commands of `sh -c SCRIPT`. Undefined for any other command, and for a script that cannot be made out. */
+export function scriptOf(words: string[]): Command[] | undefined {
+  const flag = words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word));
+  const script = words.slice(flag + 1).find((word) => word !== "--");
+  if (!SHELLS.includes(programOf(words)) || flag < 0 || script === undefined) return undefined;
+  try {
+    return script.replaceAll("\\\n", " ").split("\n").flatMap(commandsIn);
+  } catch {
+    return undefined;
+  }
+}
+
+function commandsIn(line: string): Command[] {
+  const commands: Command[] = [];
+  let words: string[] = [];
+  for (const token of [...parse(line, (name) => `$${name}`), { op: ";" }]) {
+    if (typeof token === "string") words.push(token);
+    else if ("pattern" in token) words.push(token.pattern);
+    else if ("op" in token && /^[<>]/.test(token.op)) words.push(token.op);
+    else if ("op" in token) {
+      if (words.length > 0) commands.push({ words, next: token.op });
+      words = [];
+    }
+  }
+  return commands;
+}
+
+/** Without the keywords and assignments before its program. */
+export function bare({ words }: Command): string[] {
+  const start = words.findIndex((word) => !KEYWORDS.includes(word) && !/^\w+=/.test(word));
+  return start < 0 ? [] : words.slice(start);
+}
+
+function sleepSeconds(words: string[]): number | undefined {
+  const [, number, unit = ""] = (programOf(words) === "sleep" && /^(\d*\.?\d+)([smhd]?)$/.exec(words[1] ?? "")) || [];
+  return number === undefined ? undefined : Number(number) * (SECONDS_IN[unit] ?? 1);
+}
+
+/** The least time that a command takes, by the sleeps that it is sure to get to. Undefined if it has none. */
+export function leastSecondsOf(words: string[]): number | undefined {
+  const script = scriptOf(words) ?? [{ words, next: ";" }];
+  const branch = script.findIndex((command) => command.next === "||" || KEYWORDS.includes(command.words[0] ?? ""));
+  const sleeps = (branch < 0 ? script : script.slice(0, branch)).flatMap((command) =>
+    command.next === "&" ? [] : (sleepSeconds(command.words) ?? []),
+  );
+  return sleeps.length > 0 ? sleeps.reduce((sum, seconds) => sum + seconds) : undefined;
+}

@@ -1,0 +1,44 @@
+import { inventoryOf } from "../../manifests/inventory.js";
+import { Problems } from "../../scenario/problems.js";
+import { atLine } from "../../scenario/place.js";
+import { lint } from "../lint.js";
+
+const labels = { app: "web" };
+export const sleeps = (seconds: number) => ({ preStop: { sleep: { seconds } } });
+
+/** A Deployment with nothing wrong, but for what is given. */
+export function workload({ kind = "Deployment", metadata = {}, spec = {}, pod = {}, container = {} } = {}) {
+  const good = { name: "web", ports: [{ containerPort: 80 }], readinessProbe: {}, lifecycle: sleeps(5) };
+  const template = { metadata: { labels }, spec: { containers: [{ ...good, ...container }], ...pod } };
+  const head = { apiVersion: "apps/v1", kind, metadata: { name: "web", ...metadata } };
+  if (kind === "Pod") return { ...head, ...template, metadata: { ...head.metadata, labels } };
+  return {
+    ...head,
+    spec: kind === "CronJob" ? { jobTemplate: { spec: { template } } } : { replicas: 2, template, ...spec },
+  };
+}
+
+export const other = (kind: string, spec: object, metadata = {}) => ({
+  apiVersion: "v1",
+  kind,
+  metadata: { name: "web", ...metadata },
+  spec,
+});
+export const budget = (spec: object, metadata = {}) =>
+  other("PodDisruptionBudget", { selector: { matchLabels: labels }, ...spec }, metadata);
+export const service = (ports: object[], metadata = {}) => other("Service", { selector: labels, ports }, metadata);
+export const autoscaler = (minReplicas: number, maxReplicas: number) =>
+  other("HorizontalPodAutoscaler", { scaleTargetRef: { kind: "Deployment", name: "web" }, minReplicas, maxReplicas });
+
+export function findingsIn(...objects: { apiVersion: string; kind: string }[]) {
+  const problems = new Problems();
+  const manifests = objects.map((value) => ({
+    apiVersion: value.apiVersion,
+    kind: value.kind,
+    value,
+    place: atLine("a.yaml", 1),
+  }));
+  const { findings } = lint(inventoryOf(manifests, problems), [], problems);
+  problems.throwIfAny();
+  return findings;
+}

@@ -1,0 +1,66 @@
+/** What the other objects of the input say about a workload. */
+import { areTogether, type Inventory, type Workload } from "./inventory.js";
+import type { Amount, Container, Labels, Selector } from "./shapes.js";
+
+const FOR_METRICS = /metrics|prometheus|monitoring|telemetry|pprof/;
+
+export const isJob = ({ kind }: Workload): boolean => kind === "Job" || kind === "CronJob";
+
+export const hasReplicas = ({ kind }: Workload): boolean =>
+  ["Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"].includes(kind);
+
+export function selects({ matchLabels, matchExpressions }: Selector, labels: Labels): boolean {
+  const own = new Map(Object.entries(labels ?? {}));
+  const holds = ({ key, operator, values }: NonNullable<typeof matchExpressions>[number]): boolean => {
+    const isIn = values?.some((value) => value === own.get(key)) ?? false;
+    return { In: isIn, NotIn: !isIn, Exists: own.has(key), DoesNotExist: !own.has(key) }[operator] === true;
+  };
+  return (
+    Object.entries(matchLabels ?? {}).every(([key, value]) => own.get(key) === value) &&
+    (matchExpressions ?? []).every(holds)
+  );
+}
+
+/** A Service with no selector has endpoints of someone else's making. */
+export function servicesOf(workload: Workload, { services }: Inventory): Inventory["services"] {
+  return services.filter((service) => {
+    const matchLabels = service.spec.selector ?? {};
+    const hasSelector = Object.keys(matchLabels).length > 0;
+    return hasSelector && areTogether(service, workload) && selects({ matchLabels }, workload.pod.metadata?.labels);
+  });
+}
+
+/** Whether it has a port, its own or a Service's, that is not only for metrics. */
+export function serves(workload: Workload, inventory: Inventory): boolean {
+  if (isJob(workload)) return false;
+  const published = servicesOf(workload, inventory).flatMap(({ name, spec }) =>
+    (spec.ports ?? []).map((port) => ({
+      target: port.targetPort ?? String(port.port),
+      isForMetrics: FOR_METRICS.test(port.name ?? "") || /metrics(-service)?$/.test(name),
+    })),
+  );
+  const isOnlyForMetrics = ({ name, containerPort }: NonNullable<Container["ports"]>[number]): boolean =>
+    FOR_METRICS.test(name ?? "") ||
+    published.some(({ target, isForMetrics }) => isForMetrics && [name, String(containerPort)].includes(target));
+  const ports = workload.pod.spec.containers.flatMap((container) => container.ports ?? []);
+  return published.some(({ isForMetrics }) => !isForMetrics) || !ports.every(isOnlyForMetrics);
+}
+
+/** How few and how many replicas it can have. Undefined where neither it nor an autoscaler of the input says. */
+export function replicasOf(
+  workload: Workload,
+  { autoscalers }: Inventory,
+): { least: number; most: number } | undefined {
+  const scaler = autoscalers.find((other) => {
+    const { kind, name } = other.spec.scaleTargetRef;
+    return areTogether(other, workload) && kind === workload.kind && name === workload.name;
+  });
+  if (scaler) return { least: scaler.spec.minReplicas ?? 1, most: scaler.spec.maxReplicas ?? Infinity };
+  const { replicas } = workload.spec;
+  return typeof replicas === "number" ? { least: replicas, most: replicas } : undefined;
+}
+
+/** Kubernetes rounds a percentage down for a Deployment's `maxUnavailable`, and up everywhere else. */
+export function podsIn(amount: Amount, replicas: number, round: (value: number) => number): number {
+  return typeof amount === "number" ? amount : round((Number.parseInt(amount) * replicas) / 100);
+}

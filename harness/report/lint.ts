@@ -1,0 +1,48 @@
+import { countBy, groupBy } from "../analysis/tally.js";
+import type { LintFinding, LintResult } from "../lint/lint.js";
+import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
+import { RULES } from "../lint/rules/table.js";
+import { counted } from "../quantities.js";
+import { alignColumns } from "./columns.js";
+import type { Tone } from "./content/table.js";
+import { painter, type Paint } from "./paint.js";
+import { plainLine } from "./plain-text.js";
+
+const TONES: Record<Severity, Tone | undefined> = { error: "bad", warning: "doubtful", info: undefined };
+
+/** A block for each rule. The gravest comes last, where it is still on the screen. */
+export function renderLint({ findings, workloads, ignored }: LintResult, options: { color: boolean }): string {
+  const paint = painter(options);
+  const groups = SEVERITIES.flatMap((wanted) => [
+    ...groupBy(
+      findings.filter(({ severity }) => severity === wanted),
+      ({ id }) => id,
+    ).values(),
+  ]);
+  const counts = countBy(findings, ({ severity }) => severity);
+  const parts = SEVERITIES.flatMap((severity) =>
+    counts[severity] ? counted(counts[severity], severity, severity === "info" ? "info" : undefined) : [],
+  );
+  const total = `${counted(workloads.length, "workload")}: ${parts.join(", ") || "no findings"}${ignored > 0 ? `, ${ignored} ignored` : ""}.`;
+  const [gravest] = groups.flat();
+  const blocks = [
+    ...groups.reverse().map((group) => blockOf(group, paint)),
+    [paint(total, gravest ? TONES[gravest.severity] : "good")],
+  ];
+  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+}
+
+function blockOf(group: LintFinding[], paint: Paint): string[] {
+  const { id, severity } = group[0] as LintFinding;
+  const lines = [...groupBy(group, ({ fix }) => fix)].flatMap(([fix, own]) => {
+    const rows = own.map(({ file, line, workload, message }) => [`${file}:${line}`, workload, message].map(plainLine));
+    return [
+      ...alignColumns(rows, ["left", "left", "left"]).map((cells) => `  ${cells.join("  ")}`.trimEnd()),
+      `Fix: ${plainLine(fix)}`,
+    ];
+  });
+  return [
+    `${paint(id, "heading")} · ${paint(severity, TONES[severity])}`,
+    ...[RULES[id].reason, ...lines].map((line) => `  ${line}`),
+  ];
+}
