@@ -9,6 +9,7 @@ export default tseslint.config(
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
+  { files: ["images/probe/k6-*.js"], languageOptions: { globals: { __ENV: "readonly", open: "readonly" } } },
   {
     files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts", "bench/**/*.ts"],
     ignores: tests,

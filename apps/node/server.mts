@@ -1,5 +1,6 @@
 // The sample server. ON_SIGNAL chooses how it shuts down: none, exit, close, bare-close or drain.
 //   /ready, /live   for the kubelet's probes
+//   /               answers at once
 //   /work?ms=N      answers after N milliseconds, and reads the request's body only then
 import { writeSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
@@ -24,7 +25,7 @@ function answer(response: ServerResponse, status: number): void {
 
 function handle(request: IncomingMessage, response: ServerResponse): void {
   const [path, query] = (request.url ?? "").split("?");
-  if (path === "/live") return answer(response, 200);
+  if (path === "/live" || path === "/") return answer(response, 200);
   if (path === "/ready") return answer(response, draining ? 503 : 200);
   if (path !== "/work") {
     log("not-found", { path });

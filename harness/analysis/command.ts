@@ -6,7 +6,10 @@ const isAboutClaims = (source: string): boolean => /^claims($|[/\\][^.]*$)|\.ts$
 
 /** A record with no command of its own leaves the scenario's name, which is enough for a shipped one. */
 export function commandFor({ scenario, variant, disruption }: Trial, command: RunFile["command"]): string {
-  const sources = command?.sources.filter((source) => !isAboutClaims(source)) ?? [];
-  const picks = ["--variant", variant, "--disruption", disruption, ...(command?.flags ?? [])];
+  const { name = "run", sources: given = [], flags = [] } = command ?? {};
+  if (name === "watch") return `${quote(["npx", "drainlab", name, ...given, ...flags, "--"])} COMMAND`;
+  if (name === "verify") return quote(["npx", "drainlab", name, ...flags, "--disruption", disruption]);
+  const sources = given.filter((source) => !isAboutClaims(source));
+  const picks = ["--variant", variant, "--disruption", disruption, ...flags];
   return quote(["npx", "drainlab", "run", ...(sources.length > 0 ? sources : [scenario]), ...picks]);
 }

@@ -52,6 +52,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     probe(entry) {
       if (entry.type === "start") join.start(entry);
       else if (entry.type === "end") join.end(entry);
+      else if (entry.type === "abandoned") join.abandon(entry.id);
       else digest.probe.push(entry);
       join.reach(entry.atMs);
     },

@@ -8,12 +8,13 @@ import { counted } from "../quantities.js";
 
 export const RUN_AGAIN = "Run the trial again.";
 
-export function doubtsAboutRecord({ harness, holes }: Digest): string[] {
+export function doubtsAboutRecord({ harness, probe, holes }: Digest): string[] {
   const neverReady = harness.flatMap((entry) =>
     entry.type === "not-ready" ? `The workload never got ready. ${entry.detail}` : [],
   );
   const gaps = harness.flatMap((entry) => (entry.type === "gap" || entry.type === "prevented" ? entry.detail : []));
-  return [...neverReady, ...gaps, ...holes];
+  const ofK6 = probe.flatMap((entry) => (entry.type === "k6-failed" ? entry.detail : []));
+  return [...neverReady, ...gaps, ...new Set(ofK6), ...holes];
 }
 
 export function doubtsAboutBaseline({ repeat, baselineFailures }: Repeat): string[] {
@@ -41,8 +42,11 @@ export function doubtsAboutRepeat(facts: Repeat): string[] {
   const unfinished = settlement?.outcome === "unfinished" ? settlement.detail : undefined;
   if (settlement?.outcome === "blocked") {
     doubts.push(`The drain was blocked in repeat ${repeat}, which ended the trial.`);
-  } else if (terminations.length === 0) {
-    doubts.push(`No pod was replaced in repeat ${repeat}, so nothing was tested. ${unfinished ?? ""}`.trim());
+  } else if (terminations.length + facts.othersReplaced === 0) {
+    const hint = facts.steps.includes("command")
+      ? "If the change comes later, raise --duration. If it is to another workload, name that with --also-watch."
+      : "";
+    doubts.push(`No pod was replaced in repeat ${repeat}, so nothing was tested. ${unfinished ?? hint}`.trim());
   } else if (unfinished !== undefined) {
     doubts.push(`The disruption did not finish in repeat ${repeat}. ${unfinished}`);
   } else if (
@@ -68,16 +72,23 @@ export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolea
   };
   return [
     ...doubt(
-      ({ reached }) => !reached,
+      ({ reached, outside }) => !reached && !outside,
       "had no traffic just before stopping. Check the Service's selector, or raise --rate.",
+    ),
+    ...doubt(
+      ({ reached, outside }) => !reached && outside !== undefined,
+      "had no traffic that is known of just before stopping. Keep the ingress path among the streams, since it names each pod, or raise --rate.",
     ),
     ...doubt(
       (termination) => isOver(termination) && !termination.exits,
       `went with no exit code on record, so SIGKILL cannot be ruled out. ${RUN_AGAIN}`,
     ),
-    ...doubt((termination) => isOver(termination) && !termination.logIsWhole, `left an incomplete log. ${RUN_AGAIN}`),
     ...doubt(
-      (termination) => mayHaveHook && isOver(termination) && !termination.hasEvents,
+      (termination) => isOver(termination) && !termination.outside && !termination.logIsWhole,
+      `left an incomplete log. ${RUN_AGAIN}`,
+    ),
+    ...doubt(
+      (termination) => (mayHaveHook || termination.hook !== undefined) && isOver(termination) && !termination.hasEvents,
       `went with no event from the kubelet, so a failed hook cannot be ruled out. ${RUN_AGAIN}`,
     ),
   ];

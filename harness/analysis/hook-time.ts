@@ -4,6 +4,6 @@ import type { Settings } from "../scenario/trial.js";
 export function sleepSecondsOf({ preStop }: Settings): number | undefined {
   if (!preStop || "httpGet" in preStop) return undefined;
   if ("sleep" in preStop) return preStop.sleep;
-  const seconds = /^sleep\s+([\d.]+)$/.exec(preStop.exec.join(" ").trim())?.[1];
+  const seconds = /^(?:(?:\S*\/)?(?:ba)?sh -c )?(?:\S*\/)?sleep\s+([\d.]+)s?$/.exec(preStop.exec.join(" ").trim())?.[1];
   return seconds === undefined ? undefined : Number(seconds);
 }

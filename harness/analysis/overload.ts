@@ -1,7 +1,8 @@
 import type { Stream } from "../scenario/trial.js";
+import type { Digest } from "./digest.js";
 import { isCounted, type Attempt, type Request } from "./requests.js";
 import { largest } from "./tally.js";
-import { seconds } from "../quantities.js";
+import { counted, seconds } from "../quantities.js";
 
 // A round that fits the machine stays well below both.
 const PROBE_DELAY_LIMIT_MS = 500;
@@ -35,6 +36,14 @@ export function probeOverloads(requests: Attempt[]): Overload[] {
     }));
 }
 
+/** k6 drops an iteration where undici would send it late. */
+export function droppedIterations({ probe }: Digest): Overload[] {
+  const drops = probe.filter((entry) => entry.type === "dropped");
+  const total = drops.reduce((sum, { count }) => sum + count, 0);
+  const evidence = `k6 dropped ${counted(total, "iteration")} for want of a free VU, so the load was not held`;
+  return drops.map(({ atMs }) => ({ fromMs: atMs, toMs: atMs, delayMs: 0, evidence }));
+}
+
 export function controlOverloads(requests: Attempt[]): Overload[] {
   const suffered = requests
     .filter((request) => isCounted(request) && (request.error || controlDelayMs(request) > CONTROL_DELAY_LIMIT_MS))
@@ -52,10 +61,10 @@ export function controlOverloads(requests: Attempt[]): Overload[] {
 }
 
 export function worstDelays(controls: Attempt[]): { worstProbeDelayMs: number; worstControlDelayMs: number } {
-  const counted = controls.filter(isCounted);
+  const own = controls.filter(isCounted);
   return {
-    worstProbeDelayMs: largest(counted.map(({ lateMs }) => lateMs)),
-    worstControlDelayMs: largest(counted.map(controlDelayMs)),
+    worstProbeDelayMs: largest(own.map(({ lateMs }) => lateMs)),
+    worstControlDelayMs: largest(own.map(controlDelayMs)),
   };
 }
 
@@ -63,6 +72,6 @@ export function worstDelays(controls: Attempt[]): { worstProbeDelayMs: number; w
 export function isHarnessFailure({ error, answeredByPod }: Request, { via }: Stream): boolean {
   if (error === undefined) return false;
   if (OUT_OF_RESOURCES.includes(error)) return true;
-  if (via === "service" || UPSTREAM_FAILURES.includes(error)) return false;
+  if (via === "service" || via === "url" || UPSTREAM_FAILURES.includes(error)) return false;
   return !(answeredByPod && /^\d+$/.test(error));
 }

@@ -1,12 +1,8 @@
+import { addressBookOf } from "./addresses.js";
 import type { Digest } from "./digest.js";
 import type { Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
-import { latestAt } from "./sorted.js";
-import { groupBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
-
-// A pod has its address a little before we hear of it.
-const ADDRESS_NEWS_MS = 1000;
 
 /** A pod of the workload from its creation on, whether or not it was stopped. Times are the cluster's. */
 export interface Pod {
@@ -33,15 +29,13 @@ export interface Pods {
   all: Pod[];
   /** How many endpoints were ready, at each change. */
   readyCounts: { atMs: number; ready: number }[];
-  /** An address stays with its pod until another is given it, since routes outlive pods. */
   at(address: string, atMs: number): Pod | undefined;
   /** The pod that a request is known to have gone to, by its answer, the pod's log or the `ingress` path. */
   of(request: Request): Pod | undefined;
 }
 
-export function podsOf(digest: Digest, terminations: Termination[], { clusterTimeOf }: RoundFacts): Pods {
+export function podsOf(digest: Digest, terminations: Termination[], round: RoundFacts): Pods {
   const byUid = new Map<string | undefined, Pod>();
-  const addresses: { atMs: number; address: string; pod: Pod }[] = [];
   const readyCounts: Pods["readyCounts"] = [];
   const stops = new Map(terminations.map((stop) => [stop.pod, stop]));
   const endCounts = new Map<Pod, number>();
@@ -54,10 +48,9 @@ export function podsOf(digest: Digest, terminations: Termination[], { clusterTim
 
   let wereReady: Pod[] = [];
   for (const entry of digest.kubernetes) {
-    const atMs = clusterTimeOf(entry);
+    const atMs = round.clusterTimeOf(entry);
     if (entry.type === "pod") {
       const pod = Object.assign(podNamed(entry.pod, atMs), { name: entry.name, node: entry.node });
-      if (entry.address) addresses.push({ atMs, address: entry.address, pod });
       if (entry.gone) pod.goneAtMs ??= atMs;
       const ends = entry.containers.reduce((sum, { restarts, exit }) => sum + restarts + (exit ? 1 : 0), 0);
       if (ends > (endCounts.get(pod) ?? 0)) pod.endsAtMs.push(atMs);
@@ -74,10 +67,9 @@ export function podsOf(digest: Digest, terminations: Termination[], { clusterTim
     }
   }
 
-  const owners = groupBy(addresses, ({ address }) => address);
-  const at: Pods["at"] = (address, atMs) => latestAt(owners.get(address) ?? [], atMs + ADDRESS_NEWS_MS)?.pod;
-  const of: Pods["of"] = ({ pod, target, startMs }) =>
-    byUid.get(pod) ?? (target ? at(target.replace(/:\d+$/, ""), startMs) : undefined);
+  const uidAt = addressBookOf(digest, round);
+  const at: Pods["at"] = (address, atMs) => byUid.get(uidAt(address, atMs));
+  const of: Pods["of"] = ({ pod, target, startMs }) => byUid.get(pod) ?? (target ? at(target, startMs) : undefined);
 
   for (const request of digest.requests) {
     const pod = of(request);

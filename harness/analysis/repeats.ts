@@ -15,7 +15,11 @@ export interface Repeat extends Span {
   repeat: number;
   /** Its counted requests. */
   requests: Request[];
+  /** None, where there were no more than the trial allows. Those are then counted in `allowedFailures`. */
   baselineFailures: Request[];
+  allowedFailures: number;
+  /** Pods of `--also-watch` workloads that went. */
+  othersReplaced: number;
   /** Streams with no successful request in the baseline, or no request at all in the disruption. */
   silentStreams: Stream[];
   /** The failures after a clean baseline. After any other, they prove nothing. */
@@ -33,22 +37,29 @@ export interface Repeat extends Span {
 }
 
 /** The repeats that the probe closed, with a total that the record bears out. */
-export function wholeRepeatsOf({ probe, requests }: Digest): Set<number> {
+export function wholeRepeatsOf({ probe, requests, unended }: Digest): Set<number> {
   const ended = countBy(requests, ({ repeat }) => repeat);
-  const totals = probe.filter((entry) => entry.type === "totals");
-  return new Set(totals.filter(({ repeat, started }) => started === (ended[repeat] ?? 0)).map(({ repeat }) => repeat));
+  const totals = groupBy(
+    probe.filter((entry) => entry.type === "totals"),
+    ({ repeat }) => repeat,
+  );
+  const isWhole = (repeat: number): boolean =>
+    totals.get(repeat)?.reduce((sum, { started }) => sum + started, 0) === (ended[repeat] ?? 0) &&
+    !unended.some((request) => request.repeat === repeat);
+  return new Set([...totals.keys()].filter(isWhole));
 }
 
 export function repeatsOf(
   digest: Digest,
   terminations: Termination[],
-  { disruption, traffic: { streams } }: Trial,
+  { disruption, maxBaselineErrors = 0, traffic: { streams } }: Trial,
 ): Repeat[] {
   const phases = digest.probe.filter((entry) => entry.type === "phase");
   const whole = wholeRepeatsOf(digest);
   const countedByRepeat = groupBy(digest.requests, (request) => (isCounted(request) ? request.repeat : undefined));
-  return phases
-    .filter(({ phase }) => phase === "baseline")
+  const baselines = phases.filter(({ phase }) => phase === "baseline");
+  return baselines
+    .filter((entry) => entry === baselines.find(({ repeat }) => repeat === entry.repeat))
     .map(({ repeat, atMs: fromMs }) => {
       const harness = digest.harness.filter((entry) => entry.repeat === repeat);
       const injections = harness.filter((entry) => entry.type === "injected");
@@ -59,9 +70,11 @@ export function repeatsOf(
       const requests = countedByRepeat.get(repeat) ?? [];
       const failures = requests.filter(({ error }) => error !== undefined);
       // A held request begins in the baseline in order to be cut later, so it is the end that tells.
-      const baselineFailures = failures.filter(
+      const early = failures.filter(
         ({ startMs, endMs, workMs }) => Math.min(endMs, startMs + workMs + OVERDUE_MS) < disruptedAtMs,
       );
+      const baselineFailures = early.length > maxBaselineErrors ? early : [];
+      const allowed = new Set(early.length > maxBaselineErrors ? [] : early);
       const answered = new Set(
         requests.filter(({ phase, error }) => phase === "baseline" && !error).map(({ stream }) => stream),
       );
@@ -73,9 +86,12 @@ export function repeatsOf(
         toMs: requests.reduce((latest, { endMs }) => Math.max(latest, endMs), fromMs),
         requests,
         baselineFailures,
+        allowedFailures: allowed.size,
+        othersReplaced: harness.reduce((sum, entry) => sum + (entry.type === "also-watched" ? entry.replaced : 0), 0),
         silentStreams: streams.filter((_, index) => !answered.has(index) || !disrupted.has(index)),
-        losses: isClean ? failures : [],
-        victims: injections.flatMap(({ victims }) => victims),
+        losses: isClean ? failures.filter((request) => !allowed.has(request)) : [],
+        // Nothing says which pods a command is to stop.
+        victims: injections.flatMap(({ victims, step }) => (step === "command" ? [] : victims)),
         steps,
         idleSteps: steps.filter(
           (step, index) => injections[index]?.victims.length === 0 && !(stopsNode(step) && steps.includes("drain")),

@@ -6,6 +6,7 @@ import type { Attempt, Request } from "./requests.js";
 export interface RequestJoin {
   start(entry: Stamped<ProbeEntry & { type: "start" }>): void;
   end(entry: Stamped<ProbeEntry & { type: "end" }>): void;
+  abandon(id: string): void;
   /** The probe's record goes on at least until then. */
   reach(atMs: number): void;
   proxied(entry: NginxEntry): void;
@@ -18,6 +19,7 @@ const hasTime = (variable: string): boolean => /\d/.test(variable);
 export function createRequestJoin(): RequestJoin {
   const table = createRequestTable();
   const open = new Set<Request>();
+  const abandoned = new Set<Request | undefined>();
   const lastOnLink = new Map<string, Request>();
   let lastMs = 0;
 
@@ -26,12 +28,13 @@ export function createRequestJoin(): RequestJoin {
       const request = Object.assign(table.add(id), { repeat, stream, phase, startMs: atMs, lateMs, workMs, target });
       open.add(request);
       if (link === undefined) return;
-      const linkName = `${repeat}.${stream}.${link}`;
+      // Each probe numbers its own.
+      const linkName = `${/\.p\d+-/.exec(id)?.[0] ?? ""}${repeat}.${stream}.${link}`;
       request.previous = lastOnLink.get(linkName);
       lastOnLink.set(linkName, request);
     },
 
-    end({ id, atMs, error, pod, localPort, failedPort }) {
+    end({ id, atMs, error, pod, localPort, failedPort, connected }) {
       const request = table.find(id);
       if (!request) return;
       open.delete(request);
@@ -40,8 +43,10 @@ export function createRequestJoin(): RequestJoin {
       request.pod = pod;
       request.answeredByPod = pod !== undefined;
       request.port = localPort ?? failedPort;
-      if (localPort !== undefined) request.connected = true;
+      request.connected = localPort === undefined ? connected : true;
     },
+
+    abandon: (id) => void abandoned.add(table.find(id)),
 
     reach: (atMs) => void (lastMs = atMs),
 
@@ -59,9 +64,15 @@ export function createRequestJoin(): RequestJoin {
       if (request.pod === pod) request.arrivedMs = atMs;
     },
 
-    finish: () => ({
-      requests: open.size === 0 ? table.all : table.all.filter((request) => !open.has(request)),
-      unended: [...open].map((request) => Object.assign(request, { endMs: lastMs })),
-    }),
+    finish() {
+      const ended = open.size === 0 ? table.all : table.all.filter((request) => !open.has(request));
+      // Several probes are read in turn, and k6 tells of a script's request when it has ended.
+      const isInOrder = ended.every(({ startMs }, index) => startMs >= (ended[index - 1]?.startMs ?? 0));
+      const waiting = [...open].filter((request) => !abandoned.has(request));
+      return {
+        requests: isInOrder ? ended : ended.toSorted((a, b) => a.startMs - b.startMs),
+        unended: waiting.map((request) => Object.assign(request, { endMs: lastMs })),
+      };
+    },
   };
 }

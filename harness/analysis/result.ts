@@ -1,6 +1,16 @@
 import type { ClusterFacts, Ending } from "../record/run-file.js";
 import type { Step } from "../scenario/disruptions.js";
-import type { App, CAUSES, DisruptionName, Expectation, FindingId, Settings, Stream } from "../scenario/trial.js";
+import type {
+  CAUSES,
+  DisruptionName,
+  Engine,
+  Expectation,
+  FindingId,
+  Settings,
+  Stream,
+  Trial,
+  UserWorkload,
+} from "../scenario/trial.js";
 
 /** The shape of `result.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
 export interface RunResult {
@@ -59,15 +69,21 @@ export interface TrialResult {
   about: string | null;
   disruption: DisruptionName;
   /** `pid1` and `onSignal` apply only to the `node` app. */
-  config: Omit<Settings, "lameDuckSeconds"> & { app: App };
+  config: Omit<Settings, "lameDuckSeconds"> & Pick<Trial, "app">;
+  /** Only for the user's own workload. */
+  workload?: UserWorkload;
+  /** Of the command that `watch` ran. Any but 0 makes the outcome unexpected. */
+  commandExitCode?: number;
   verdict: Verdict;
   expected: Expectation["verdict"];
   expectedBecause: FindingId[];
   outcome: Outcome;
-  /** What is missing and what to change. A reason may span lines and hold a pod's log. Empty unless the outcome is inconclusive. */
+  /** What is missing and what to change. A reason may span lines and hold a pod's log. Empty unless the verdict or the outcome is inconclusive. */
   inconclusiveReasons: string[];
   /** The same kind of gaps, where the trial failed regardless of them. */
   caveats: string[];
+  /** What limits the verdict without standing in its way. */
+  warnings: string[];
   /** The trial was recorded to its end, and no line of that is missing. */
   recordIsWhole: boolean;
   /** Repeats that ran to their end. */
@@ -156,7 +172,7 @@ export interface Recovery {
 }
 
 export interface StreamResult extends Stream {
-  engine: "undici";
+  engine: Engine;
   sent: number;
   ok: number;
   /** By HTTP status, `ECONNRESET`, `CLOSED`, `ECONNREFUSED`, `EHOSTUNREACH`, `TRUNCATED`, `TIMEOUT` or another system code. */

@@ -18,6 +18,8 @@ export interface RoundFacts extends ReturnType<typeof worstDelays> {
   /** These two are by the harness's clock. */
   nodeActedAtMs(repeat: number, action: NodeAction): number | undefined;
   nodeUnknownAtMs(repeat: number, node: string): number | undefined;
+  /** Those whose loss the other probes covered. */
+  probesLost: number;
   /** Why the round broke off, or what its own record lacks. */
   gaps: { repeat: number; detail: string }[];
 }
@@ -41,6 +43,7 @@ export function roundFactsOf(round: Digest, controls: Digest[], cluster: Cluster
     nodeActedAtMs: (repeat, action) =>
       actions.find((entry) => entry.repeat === repeat && entry.action === action)?.atMs,
     nodeUnknownAtMs: (repeat, node) => unknown.find((entry) => entry.repeat === repeat && entry.name === node)?.atMs,
+    probesLost: round.harness.filter(({ type }) => type === "probe-lost").length,
     gaps: [
       ...round.harness.filter((entry) => entry.type === "gap"),
       ...round.holes.map((detail) => ({ repeat: 0, detail })),

@@ -2,14 +2,11 @@ import { stopsNode } from "../scenario/disruptions.js";
 import type { Settings, Trial } from "../scenario/trial.js";
 import type { Digest } from "./digest.js";
 import { allowedMsOf, exitTimesOf } from "./exit-times.js";
+import { DELETION_NEWS_MS, hookFinderOf } from "./hook-run.js";
 import type { Pod, Pods } from "./pods.js";
 import type { Shutdown } from "./result.js";
 import type { RoundFacts } from "./round.js";
-import { groupBy } from "./tally.js";
 import { isKill, type Termination } from "./terminations.js";
-
-// Our watch tells of a deletion up to this long after the kubelet has acted on it.
-const DELETION_NEWS_MS = 2000;
 
 /** A shutdown, and the cluster's time that its own count from. */
 export interface Measured {
@@ -25,13 +22,8 @@ interface Hook {
   isExact: boolean;
 }
 
-type Exec = Digest["kubernetes"][number] & { type: "exec-started" | "exec-ended" };
-
 export function shutdownsOf({ settings, traffic }: Trial, digest: Digest, pods: Pods, round: RoundFacts): Measured[] {
-  const execs = groupBy(
-    digest.kubernetes.filter((entry): entry is Exec => entry.type === "exec-started" || entry.type === "exec-ended"),
-    ({ pod }) => pod,
-  );
+  const findHook = hookFinderOf(digest);
   const lastConnections = new Map<Pod | undefined, number>();
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
@@ -43,29 +35,20 @@ export function shutdownsOf({ settings, traffic }: Trial, digest: Digest, pods: 
   const measured = pods.all.flatMap((pod) => {
     const { stop } = pod;
     if (!stop) return [];
-    const hook = hookOf(stop, settings, execs.get(pod.uid) ?? []);
+    const hook = hookOf(stop, settings, findHook(stop));
     return measure(pod, stop, hook, lastConnections.get(pod), allowedMsOf(stop, settings, round));
   });
   return measured.sort((a, b) => a.zeroMs - b.zeroMs);
 }
 
-function hookOf(stop: Termination, { preStop }: Settings, execs: Exec[]): Hook | undefined {
+function hookOf(stop: Termination, { preStop }: Settings, run: Omit<Hook, "isExact"> | undefined): Hook | undefined {
   const kind = stop.hook ?? Object.keys(preStop ?? {})[0];
   if (kind === undefined || stop.step === "power-cut") return undefined;
-  // A probe can be an exec too, but it is over sooner than a hook that is there to wait.
-  const runs = [...groupBy(kind === "exec" ? execs : [], ({ exec }) => exec).values()]
-    .map((events) => {
-      const timeOf = (type: Exec["type"]): number | undefined =>
-        events.find((event) => event.type === type)?.runtimeAtMs;
-      return { startMs: timeOf("exec-started") ?? -Infinity, endMs: timeOf("exec-ended"), isExact: true };
-    })
-    .filter(({ startMs }) => startMs >= stop.fromMs - DELETION_NEWS_MS && startMs <= stop.toMs);
-  const lengthOf = ({ startMs, endMs = stop.toMs }: (typeof runs)[number]): number => endMs - startMs;
-  const [longest] = runs.sort((a, b) => lengthOf(b) - lengthOf(a));
+  if (kind === "exec" && run) return { ...run, isExact: true };
   // The kubelet says that it is killing a container just before the hook, and signals it straight after.
   const endMs = stop.signalAtMs;
   const startMs = stop.killingAtMs && Math.min(stop.killingAtMs, endMs ?? Infinity);
-  return longest ?? { startMs, endMs, isExact: false };
+  return { startMs, endMs, isExact: false };
 }
 
 function measure(
@@ -82,7 +65,7 @@ function measure(
     atMs === undefined ? null : Math.max(0, Math.round(atMs - fromMs));
 
   // A hook that outlasts the grace period runs on beside the signal.
-  const drainFromMs = stop.signalAtMs ?? (hook ? hook.endMs : zeroMs);
+  const drainFromMs = stop.signalAtMs ?? (hook ? (hook.endMs ?? stop.outside?.signalDueAtMs) : zeroMs);
   const hookMs = !hook ? 0 : hook.startMs === undefined ? null : since(drainFromMs, hook.startMs);
   const graceFromMs = stop.graceFromMs === stop.fromMs ? zeroMs : stop.graceFromMs;
   const exitIsRough = exit !== undefined && exit.toMs > exit.fromMs;

@@ -1,18 +1,19 @@
-import type { Stream } from "../scenario/trial.js";
+import type { Traffic } from "../scenario/trial.js";
 import type { Repeat } from "./repeats.js";
 import type { Request } from "./requests.js";
 import type { StreamResult } from "./result.js";
 import { countBy } from "./tally.js";
 
-export function streamResults(streams: Stream[], requests: Request[]): StreamResult[] {
+export function streamResults({ streams, engine = "undici" }: Traffic, requests: Request[]): StreamResult[] {
   const sentOn = countBy(requests, ({ stream }) => stream);
   const failed = requests.filter(({ error }) => error !== undefined);
-  return streams.map(({ via, connection }, index) => {
+  return streams.map(({ via, connection, script }, index) => {
     const [sent, own] = [sentOn[index] ?? 0, failed.filter(({ stream }) => stream === index)];
     return {
       via,
       connection,
-      engine: "undici",
+      ...(script !== undefined && { script }),
+      engine: script !== undefined ? "k6" : via === "url" ? "undici" : engine,
       sent,
       ok: sent - own.length,
       errors: countBy(own, ({ error }) => error),

@@ -52,6 +52,8 @@ export interface Termination extends Span, PodLog {
   killingAtMs: number | undefined;
   /** When we saw the event, which can be seconds after the failure. */
   hookFailedAtMs: number | undefined;
+  /** For a pod of the user's, which has no log to go by. */
+  outside?: { signalDueAtMs: number | undefined; listenedUntilMs: number | undefined };
 }
 
 export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, round: RoundFacts): Termination[] {
@@ -80,7 +82,10 @@ export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, 
     const fromMs = course.fromMs + offsetMs;
     // A container can also stop before the disruption, and again when its node is back.
     const isOfThisStop = ({ atMs }: Stamp): boolean => atMs >= injection.atMs && atMs <= newsUntilMs;
-    const exits = exitsOf(last.containers, (runtimeExitsByPod.get(pod) ?? []).filter(isOfThisStop));
+    const exits = exitsOf(
+      runningOf(last, statesByPod.get(pod) ?? [], fromMs - offsetMs),
+      (runtimeExitsByPod.get(pod) ?? []).filter(isOfThisStop),
+    );
     const withdrawal = endpointLists.find(
       ({ atMs, endpoints }) =>
         atMs >= injection.atMs && !endpoints.some((endpoint) => endpoint.pod === pod && endpoint.ready),
@@ -109,9 +114,25 @@ export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, 
     };
   }
 
+  /** A command can stop any pod that serves, even one that it started. */
+  function victimsOf({ step, victims, atMs }: Injection): string[] {
+    if (step !== "command") return victims;
+    const served = (states: PodState[]): boolean =>
+      states.some(({ ready }) => ready) && !states.some((state) => state.atMs < atMs && (state.deleting || state.gone));
+    return [...statesByPod].flatMap(([pod, states]) => (served(states) ? pod : []));
+  }
+
   return harness.flatMap((entry) =>
-    entry.type === "injected" ? entry.victims.flatMap((pod) => terminationOf(pod, entry)) : [],
+    entry.type === "injected" ? victimsOf(entry).flatMap((pod) => terminationOf(pod, entry)) : [],
   );
+}
+
+/** Without the init containers, which had ended well while the pod was ready. */
+function runningOf(last: PodState, states: PodState[], untilMs: number): ContainerState[] {
+  const serving = states.findLast(({ ready, deleting, atMs }) => ready && !deleting && atMs <= untilMs);
+  const isDone = (name: string): boolean =>
+    serving?.containers.some((it) => it.name === name && it.exit?.code === 0) ?? false;
+  return last.containers.filter(({ name }) => !isDone(name));
 }
 
 /** When a victim began to stop, by the harness's clock, and the last state that tells of that. Nothing if it never did. */

@@ -7,7 +7,8 @@ import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
 import { doubtsAboutLoad, isRateLimited } from "./load.js";
 import { outcomeOf } from "./outcome.js";
-import { isHarnessFailure, probeOverloads } from "./overload.js";
+import { droppedIterations, isHarnessFailure, probeOverloads } from "./overload.js";
+import { attribute, seenFromOutside } from "./outside.js";
 import { podsOf } from "./pods.js";
 import { proofOf } from "./proof.js";
 import { recoveriesOf } from "./recovery.js";
@@ -21,6 +22,7 @@ import { longestOutageMs, streamResults } from "./streams.js";
 import { countBy, groupBy } from "./tally.js";
 import { terminationsOf } from "./terminations.js";
 import type { Examined } from "./timeline.js";
+import { warningsOf } from "./warnings.js";
 
 /** Judges one trial from its record and from what its round shares. `examined` is what the judgement rests on. */
 export function judgeTrial(
@@ -29,11 +31,20 @@ export function judgeTrial(
   round: RoundFacts,
 ): { result: Omit<TrialResult, "round" | "command">; examined: Examined } {
   const { streams, rate } = trial.traffic;
-  const terminations = terminationsOf(digest, round);
+  const isUsers = trial.app === "user";
+  if (isUsers) attribute(digest, round);
+  const terminations = terminationsOf(digest, round).map((stop) =>
+    isUsers ? seenFromOutside(stop, trial, digest) : stop,
+  );
   const repeats = repeatsOf(digest, terminations, trial);
   // `concat` sizes its array once, where `flatMap` grows it and leaves each smaller one to the collector.
   const counted = ([] as Request[]).concat(...repeats.map((repeat) => repeat.requests));
-  const spells = spellsOf([...round.overloads, ...probeOverloads(counted), ...probeOverloads(digest.unended)]);
+  const spells = spellsOf([
+    ...round.overloads,
+    ...probeOverloads(counted),
+    ...probeOverloads(digest.unended),
+    ...droppedIterations(digest),
+  ]);
   const pods = podsOf(digest, terminations, round);
   const shutdowns = shutdownsOf(trial, digest, pods, round);
 
@@ -46,14 +57,21 @@ export function judgeTrial(
     return wasBusy ? { ...explain(request), cause: "overloaded", basis: "inferred" } : explain(request);
   };
   const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
-  const lossy = new Set(repeats.filter((repeat) => repeat.losses.length > 0).map(({ repeat }) => repeat));
+  const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
   const losses = failures.filter(
-    ({ request, cause }) => lossy.has(request.repeat) && cause !== "overloaded" && !isRateLimited(request),
+    ({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request),
   );
 
   const settlements = repeats.flatMap((repeat) => (overloadAround(spells, repeat) ? [] : (repeat.settlement ?? [])));
   const findings = findingsOf({
-    ...{ app: trial.app, settings: trial.settings, maxErrors: trial.maxErrors, settlements, losses },
+    ...{
+      app: trial.app,
+      settings: trial.settings,
+      maxErrors: trial.maxErrors,
+      lint: trial.workload?.lint ?? [],
+      settlements,
+      losses,
+    },
     terminations: terminations.filter((termination) => !overloadAround(spells, termination)),
     shutdowns: shutdowns.filter(({ stop }) => !overloadAround(spells, stop)),
     freshLosses: losses.map(({ request }) => request).filter(({ stream }) => streams[stream]?.connection === "fresh"),
@@ -67,8 +85,10 @@ export function judgeTrial(
   ];
   const failed = losses.length > trial.maxErrors || findings.some(({ id }) => BLOCKING.includes(id));
   const verdict: Verdict = failed ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
-  const outcome = outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
+  const commandExitCode = digest.harness.find((entry) => entry.type === "command-ended")?.exitCode;
+  const outcome = commandExitCode ? "unexpected" : outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
 
+  const isInconclusive = verdict === "inconclusive" || outcome === "inconclusive";
   const failuresIn = groupBy(failures, ({ request }) => request.repeat);
   const result = {
     id: trial.id,
@@ -77,12 +97,15 @@ export function judgeTrial(
     about: trial.about,
     disruption: trial.disruption,
     config: configOf(trial),
+    ...(trial.workload && { workload: trial.workload }),
+    ...(commandExitCode !== undefined && { commandExitCode }),
     verdict,
     expected: trial.expect.verdict,
     expectedBecause: trial.expect.because,
     outcome,
-    inconclusiveReasons: outcome === "inconclusive" ? doubts : [],
-    caveats: outcome === "inconclusive" ? [] : doubts,
+    inconclusiveReasons: isInconclusive ? doubts : [],
+    caveats: isInconclusive ? [] : doubts,
+    warnings: warningsOf(digest, round, repeats),
     recordIsWhole: isDone(digest) && digest.holes.length === 0 && repeats.every(({ isWhole }) => isWhole),
     repeats: repeats.filter(ranToItsEnd).length,
     terminations: terminations.filter(
@@ -90,7 +113,7 @@ export function judgeTrial(
     ).length,
     longestOutageMs: longestOutageMs(repeats, rate),
     rate,
-    streams: streamResults(streams, counted),
+    streams: streamResults(trial.traffic, counted),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),
     findings,
@@ -103,7 +126,7 @@ export function judgeTrial(
       isSound: ranToItsEnd(facts) && facts.baselineFailures.length === 0 && !overloadAround(spells, facts),
     })),
     recoveries: recoveriesOf(digest, repeats, round),
-    proof: verdict === "pass" ? proofOf(streams, repeats) : null,
+    proof: verdict === "pass" ? proofOf(trial, repeats, digest.connections.length > 0) : null,
   };
   return { result, examined: { trial, digest, round, repeats, pods, failures, shutdowns } };
 }

@@ -1,13 +1,26 @@
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { KUBERNETES_VERSION } from "../cluster/versions.js";
+import { Command, CommanderError, Option } from "commander";
 import { EXIT, UserFacingError } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { plainText } from "../report/plain-text.js";
-import { STEPS } from "../scenario/disruptions.js";
+import type { WatchFlags } from "../scenario/watch.js";
 import type { LintFlags } from "./lint.js";
+import {
+  collect,
+  consent,
+  contextOption,
+  nodeImageOption,
+  number,
+  ourCluster,
+  results,
+  traffic,
+  trials,
+  withGroups,
+  yourCluster,
+} from "./options.js";
 import type { ReportFlags } from "./report.js";
 import { flagsToRepeat } from "./run-command.js";
 import type { RunFlags } from "./run.js";
+import type { VerifyFlags } from "./verify.js";
 
 // Each command is imported when it is called: the Kubernetes client alone takes most of a second to load.
 const program = new Command("drainlab")
@@ -16,37 +29,6 @@ const program = new Command("drainlab")
   .enablePositionalOptions()
   .exitOverride();
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-function number(value: string): number {
-  if (!/^-?\d+(\.\d+)?$/.test(value.trim())) throw new InvalidArgumentError("Expected a number.");
-  return Number(value);
-}
-
-function count(value: string): number {
-  if (!/^0*[1-9]\d*$/.test(value.trim())) throw new InvalidArgumentError("Expected a whole number, 1 or more.");
-  return Number(value);
-}
-
-function nodeImageOption(): Option {
-  const description = "what a new cluster's nodes are made of (default: kindest where an engine runs)";
-  return new Option("--node-image <image>", description).choices(["kindest", "packages"]);
-}
-
-/** The keys of a scenario's `cluster:`, which they override. */
-function withClusterOptions(command: Command): Command {
-  return command
-    .optionsGroup("The cluster:")
-    .addOption(nodeImageOption())
-    .option("--kubernetes <version>", `such as 1.33.7 (default: ${KUBERNETES_VERSION})`)
-    .option("--proxy-mode <mode>", "kube-proxy's: iptables (default) or nftables")
-    .option("--workers <n>", "worker nodes (default: 2)")
-    .option("--shutdown-grace <seconds>", "the kubelet's budget for a graceful node shutdown (default: 20)")
-    .option("--shutdown-grace-critical <seconds>", "the end of it that is for critical pods (default: a quarter)")
-    .option("--kind-config <file>", "a kind configuration of your own")
-    .option("--setup <command>", "a shell command to run before the nodes must be Ready (repeatable)", collect);
-}
-
 const run = program
   .command("run")
   .description("run scenarios, and report what each variant lost")
@@ -54,22 +36,53 @@ const run = program
     "[scenario...]",
     "files, folders, - for stdin, or names of shipped scenarios such as quick, claims or claims/ID (default: shutdown-matrix)",
   )
-  .option("--out <dir>", "where to write the run (default: reports/<time>-<scenario>)")
-  .option("--json", "print result.json instead of the table")
   .option("--variant <name>", "run only this variant (repeatable)", collect)
-  .option("--disruption <name>", `${STEPS.join(", ")}, or a chain such as drain+poweroff (repeatable)`, collect)
-  .option("--out-of-service", "after a power-cut, taint the node out-of-service")
-  .option("--via <path>", "only streams by service, proxy or ingress (repeatable)", collect)
-  .option("--connection <kind>", "only fresh or keep-alive streams (repeatable)", collect)
-  .option("--repeat <n>", "how often each trial is disrupted", number)
-  .option("--rate <n>", "requests a second on each stream", number)
-  .option("--max-errors <n>", "failed requests that a trial may have and still pass", number)
-  .option("--parallel <n>", "trials side by side (default: what the cores carry)", count)
-  .addOption(new Option("--serial", "one trial at a time").conflicts("parallel"))
-  .addOption(new Option("--engine <name>", "what sends the requests").choices(["undici"]).default("undici"));
-withClusterOptions(run).action(async (sources: string[], flags: RunFlags) => {
-  process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
+  .option("--out-of-service", "after a power-cut, taint the node out-of-service");
+withGroups(run, trials, results, traffic, yourCluster, consent, ourCluster).action(
+  async (sources: string[], flags: RunFlags) => {
+    process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
+  },
+);
+
+const verify = program
+  .command("verify")
+  .description("deploy a copy of your own manifests, disrupt it, and report what it lost")
+  .requiredOption("-f, --filename <path>", "a file, a folder, or - for stdin (repeatable)", collect)
+  .option("--with <path>", "manifests that it needs: made ready first, and never disrupted (repeatable)", collect)
+  .option("--patch <file>", "run it with and without this strategic merge patch (repeatable)", collect)
+  .option("--workload <name>", "the one to test, where there are several")
+  .option("--service <name>", "the Service that gets the traffic")
+  .option("--port <port>", "its port, by number or name")
+  .option("--replicas <n>", "(default: the manifest's, else its autoscaler's minimum)", number)
+  .option("--include <kind/name>", "a Job, hook or custom resource to deploy too (repeatable)", collect)
+  .option("--exclude <kind/name>", "a kind or an object to leave out (repeatable)", collect)
+  .option("--dry-run", "say what would be done, and stop")
+  .addHelpText("after", "\nExample:\n  helm template . | drainlab verify -f - --load my-app:dev");
+withGroups(verify, trials, results, traffic, yourCluster, consent, ourCluster).action(async (flags: VerifyFlags) => {
+  process.exitCode = await (await import("./verify.js")).verify(flags, flagsToRepeat(verify));
 });
+
+const watch = program
+  .command("watch")
+  .description("send traffic to a running Service while your own command changes it")
+  .usage("[options] <service> -- <command...>")
+  .argument("<service>")
+  .argument("<command...>", "run once traffic is flowing")
+  .option("-n, --namespace <name>", "the Service's (default: the context's)")
+  .option("--port <port>", "the Service's port, by number or name")
+  .option("--duration <seconds>", "the least time to watch for, from the command's start (default: 30)")
+  .option("--timeout <seconds>", "the most (default: 30 minutes more)")
+  .option("--also-watch <workload>", "one whose restart counts too, such as ds/kube-proxy (repeatable)", collect)
+  .option("--url <url>", "add a stream from this machine, through your own ingress")
+  .addHelpText(
+    "after",
+    "\nExample:\n  drainlab watch checkout -n shop --context prod -- kubectl -n shop rollout restart deploy/checkout",
+  );
+withGroups(watch, results, traffic, yourCluster).action(
+  async (service: string, words: string[], flags: RunFlags & WatchFlags) => {
+    process.exitCode = await (await import("./watch.js")).watch(service, words, flags, flagsToRepeat(watch));
+  },
+);
 
 program
   .command("lint")
@@ -107,8 +120,8 @@ program
   });
 
 const cluster = program.command("cluster").description("keep a cluster between runs").enablePositionalOptions();
-withClusterOptions(cluster.command("up").description("start a cluster that later runs reuse")).action(
-  async (flags: RunFlags) => (await import("./cluster.js")).up(flags),
+ourCluster(cluster.command("up").description("start a cluster that later runs reuse")).action(async (flags: RunFlags) =>
+  (await import("./cluster.js")).up(flags),
 );
 cluster
   .command("down")
@@ -140,7 +153,8 @@ program
 program
   .command("cleanup")
   .description("restore what a killed run left: cordons, taints, stopped nodes, namespaces, its cluster and its engine")
-  .action(async () => (await import("./cleanup.js")).cleanup());
+  .addOption(contextOption("clear up after a run on this cluster of yours instead"))
+  .action(async (flags: { context?: string }) => (await import("./cleanup.js")).cleanup(flags));
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;

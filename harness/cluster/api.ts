@@ -38,6 +38,10 @@ export function connectApi(kubeconfig: string): Api {
   config.loadFromFile(kubeconfig);
   // kind empties the file before it deletes the nodes.
   if (!config.getCurrentCluster()) throw new ApiUnreachable(`${kubeconfig} names no cluster`);
+  return apiOf(config);
+}
+
+export function apiOf(config: KubeConfig): Api {
   const configuration = withDeadline(config);
   return {
     config,

@@ -1,11 +1,31 @@
 import { parse } from "yaml";
 import type { ClusterFacts } from "../record/run-file.js";
-import { ignoreMissing } from "./api.js";
-import { workersOf, type Cluster } from "./cluster.js";
+import { hasStatus, ignoreMissing } from "./api.js";
+import { isOwn, workersOf, type Cluster } from "./cluster.js";
 import { shutdownBudgetOf } from "./graceful-shutdown.js";
 import { bringsOwnNetwork } from "./kind-config.js";
 
+const UNKNOWN = "unknown";
+// One probe's process, which is what limits a round where the machines are not ours to measure.
+const CORES_ASSUMED = 2;
+
+/** What may not be read stays unknown, since no verdict rests on it. */
+async function describeBorrowed({ api }: Cluster): Promise<ClusterFacts> {
+  const nodes = await api.core.listNode().catch((error: unknown) => {
+    if (!hasStatus(error, 403)) throw error;
+  });
+  return {
+    context: api.config.currentContext,
+    kubernetesVersion: (await api.version.getCode()).gitVersion,
+    runtime: nodes?.items[0]?.status?.nodeInfo?.containerRuntimeVersion ?? UNKNOWN,
+    ...{ proxyMode: UNKNOWN, cni: UNKNOWN, engine: UNKNOWN, nodeImage: UNKNOWN },
+    nodes: nodes?.items.length ?? 0,
+    cores: CORES_ASSUMED,
+  };
+}
+
 export async function describeCluster(cluster: Cluster, signal: AbortSignal): Promise<ClusterFacts> {
+  if (!isOwn(cluster)) return describeBorrowed(cluster);
   const { api, state, image } = cluster;
   const nodes = (await api.core.listNode()).items;
   // A CNI can take kube-proxy's place.
@@ -15,7 +35,7 @@ export async function describeCluster(cluster: Cluster, signal: AbortSignal): Pr
   const proxyConfig = parse(proxy?.data?.["config.conf"] ?? "{}") as { mode?: string };
   return {
     kubernetesVersion: (await api.version.getCode()).gitVersion,
-    runtime: nodes[0]?.status?.nodeInfo?.containerRuntimeVersion ?? "unknown",
+    runtime: nodes[0]?.status?.nodeInfo?.containerRuntimeVersion ?? UNKNOWN,
     proxyMode: proxy ? proxyConfig.mode || "iptables" : "none",
     cni: bringsOwnNetwork(state.spec) ? "from the set-up commands" : image.cni,
     engine: state.engine.kind,

@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import getPort from "get-port";
 import { stringify } from "yaml";
 import { EnvironmentError } from "../errors.js";
@@ -6,7 +5,7 @@ import { listLeftovers, restoreCluster } from "../undo/undo.js";
 import { waitFor } from "../wait.js";
 import { describeApiError } from "./api.js";
 import { chooseEngine } from "./choose.js";
-import { connectCluster, type Cluster } from "./cluster.js";
+import { connectCluster, type OwnCluster } from "./cluster.js";
 import { askCommand } from "./command.js";
 import { clusterName, type Context } from "./context.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
@@ -19,7 +18,7 @@ import { packagesImage } from "./node-image/packages.js";
 import { reserveCpuForKubeProxy, waitUntilReady } from "./ready.js";
 import { checkResources } from "./resources.js";
 import { checkMatches, runSetup, type WantedCluster } from "./spec.js";
-import { kubeconfigPath, readState, removeState, writeState, type ClusterState } from "./state.js";
+import { folderOfState, kubeconfigPath, readState, removeState, writeState, type ClusterState } from "./state.js";
 import { THROWAWAY_WARNING } from "./throwaway-host.js";
 import { resolveTool } from "./tools/resolve.js";
 import { KUBERNETES_VERSION } from "./versions.js";
@@ -30,7 +29,7 @@ const NODE_IMAGES: Record<NodeImageName, NodeImage> = { kindest: kindestImage, p
  * Returns the cluster that `cluster up` left, or else a new one, which the caller keeps or deletes.
  * The caller holds the cluster lock, so any other cluster on record is the leftover of a killed command.
  */
-export async function provideCluster(wanted: WantedCluster, context: Context): Promise<Cluster> {
+export async function provideCluster(wanted: WantedCluster, context: Context): Promise<OwnCluster> {
   const state = await readState(context.home);
   const kept = state?.kept ? await reconnect(state) : undefined;
   if (kept) {
@@ -58,7 +57,7 @@ export async function provideCluster(wanted: WantedCluster, context: Context): P
   }
 }
 
-export async function reconnect(state: ClusterState): Promise<Cluster | undefined> {
+export async function reconnect(state: ClusterState): Promise<OwnCluster | undefined> {
   try {
     return await connectCluster(state, NODE_IMAGES[state.nodeImage]);
   } catch (error) {
@@ -68,7 +67,7 @@ export async function reconnect(state: ClusterState): Promise<Cluster | undefine
   }
 }
 
-async function createCluster(wanted: WantedCluster, context: Context): Promise<Cluster> {
+async function createCluster(wanted: WantedCluster, context: Context): Promise<OwnCluster> {
   const { home, signal } = context;
   const { nodeImage, ...spec } = wanted;
   const { kubernetes = KUBERNETES_VERSION } = spec;
@@ -111,7 +110,7 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<C
   await runKind(state, ["create", "cluster", "--image", tag, "--config", "-"], { input, signal, timeoutMs: 900_000 });
 
   // kubeadm does not wait for a worker to register.
-  const withAllNodes = async (): Promise<Cluster | undefined> => {
+  const withAllNodes = async (): Promise<OwnCluster | undefined> => {
     const connected = await connectCluster(state, image);
     return connected.nodes.length === config.nodes.length ? connected : undefined;
   };
@@ -143,7 +142,7 @@ export async function deleteCluster(context: Context): Promise<void> {
     } else {
       throw new EnvironmentError(
         `The nodes of ${state.name} are in ${engine.kind}, which does not answer, and would start again with it. ` +
-          `Start it and run \`drainlab cluster down\`. If it is gone for good, delete ${dirname(state.kubeconfig)}.`,
+          `Start it and run \`drainlab cluster down\`. If it is gone for good, delete ${folderOfState(state)}.`,
       );
     }
   }

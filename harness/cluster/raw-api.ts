@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { request, type RequestOptions } from "node:https";
 import { json, text } from "node:stream/consumers";
 import { ApiException } from "@kubernetes/client-node";
+import { messageOf } from "../errors.js";
 import { ApiUnreachable, CALL_TIMEOUT_MS, type Api } from "./api.js";
 
 interface RawOptions {
@@ -13,9 +14,12 @@ interface RawOptions {
 /** For what the typed client gets wrong: it drops fields that it does not know, and never notices that a log was cut. */
 export async function openResponse(api: Api, path: string, options: RawOptions): Promise<IncomingMessage> {
   const { method, body, signal } = options;
-  const headers = { "content-type": "application/json" };
+  const headers = { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" };
   const requestOptions: RequestOptions = { method, signal, headers, timeout: CALL_TIMEOUT_MS };
-  await api.config.applyToHTTPSOptions(requestOptions);
+  // A credential plugin can fail at any time.
+  await api.config.applyToHTTPSOptions(requestOptions).catch((error: unknown) => {
+    throw new ApiUnreachable(messageOf(error));
+  });
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const sent = request(`${api.config.getCurrentCluster()?.server}${path}`, requestOptions, resolve);
     sent.on("timeout", () => sent.destroy(new Error(`no answer for ${CALL_TIMEOUT_MS / 1000} s`)));

@@ -1,14 +1,14 @@
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
 import { ignoreMissing, STRATEGIC_MERGE } from "./api.js";
-import type { Cluster } from "./cluster.js";
+import type { OwnCluster } from "./cluster.js";
 import { hasEnded, isReady } from "./status.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;
 
 /** kube-proxy asks for no CPU, so on a busy machine it would be the first to starve, and its delay is the route lag. */
-export async function reserveCpuForKubeProxy({ api }: Cluster): Promise<void> {
+export async function reserveCpuForKubeProxy({ api }: OwnCluster): Promise<void> {
   const containers = [{ name: "kube-proxy", resources: { requests: { cpu: "300m" } } }];
   const updateStrategy = { rollingUpdate: { maxUnavailable: "100%" } };
   const body = { spec: { updateStrategy, template: { spec: { containers } } } };
@@ -17,7 +17,7 @@ export async function reserveCpuForKubeProxy({ api }: Cluster): Promise<void> {
     .catch(ignoreMissing);
 }
 
-export async function waitUntilReady(cluster: Cluster, signal: AbortSignal): Promise<void> {
+export async function waitUntilReady(cluster: OwnCluster, signal: AbortSignal): Promise<void> {
   let waitingFor: string[] = [];
   const isUp = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
   if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
@@ -26,7 +26,7 @@ export async function waitUntilReady(cluster: Cluster, signal: AbortSignal): Pro
   );
 }
 
-async function notReady({ api, nodes }: Cluster): Promise<string[]> {
+async function notReady({ api, nodes }: OwnCluster): Promise<string[]> {
   const proxy = await api.apps.readNamespacedDaemonSet({ namespace, name: "kube-proxy" }).catch(ignoreMissing);
   const isProxyCurrent =
     !proxy ||

@@ -2,7 +2,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { EnvironmentError } from "../errors.js";
 import { waitFor } from "../wait.js";
 import { ignoreMissing } from "./api.js";
-import type { Cluster } from "./cluster.js";
+import type { OwnCluster } from "./cluster.js";
 import { hasEnded, isReady, readyConditionOf } from "./status.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
@@ -17,7 +17,7 @@ const isLeftByShutdown = (pod: V1Pod): boolean =>
 
 /** Returns when a node that was started again is Ready, takes pods and has its routes. */
 export async function waitUntilRejoined(
-  cluster: Cluster,
+  cluster: OwnCluster,
   node: string,
   startedAt: Date,
   signal: AbortSignal,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { EnvironmentError } from "../errors.js";
 import type { ClusterSpec } from "../scenario/cluster-spec.js";
-import { workersOf, type Cluster } from "./cluster.js";
+import { workersOf, type OwnCluster } from "./cluster.js";
 import { runCommand } from "./command.js";
 import type { Context } from "./context.js";
 import { describeCluster } from "./facts.js";
@@ -15,7 +15,7 @@ export interface WantedCluster extends ClusterSpec {
 }
 
 /** Refuses a running cluster that differs in anything that was asked for. It asks the cluster itself wherever it can. */
-export async function checkMatches(cluster: Cluster, wanted: WantedCluster, signal: AbortSignal): Promise<void> {
+export async function checkMatches(cluster: OwnCluster, wanted: WantedCluster, signal: AbortSignal): Promise<void> {
   const facts = await describeCluster(cluster, signal);
   const compare = (what: string, has: unknown, asked: unknown): string[] =>
     asked === undefined || has === asked ? [] : [`${what} is ${String(has)}, not ${asked as string}`];
@@ -44,7 +44,7 @@ export async function checkMatches(cluster: Cluster, wanted: WantedCluster, sign
   );
 }
 
-export async function runSetup({ state }: Cluster, { signal, note }: Context): Promise<void> {
+export async function runSetup({ state }: OwnCluster, { signal, note }: Context): Promise<void> {
   for (const { command, folder } of state.spec?.setup ?? []) {
     note(`Setting up: ${command}`);
     await runCommand("sh", ["-c", command], {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { ClusterSpec } from "../scenario/cluster-spec.js";
 import type { Engine } from "./engine/engine.js";
 import type { NodeImageName } from "./node-image/node-image.js";
@@ -20,6 +20,8 @@ export interface ClusterState {
 
 const folderOf = (home: string): string => join(home, "cluster");
 const fileOf = (home: string): string => join(folderOf(home), "state.json");
+
+export const folderOfState = ({ kubeconfig }: ClusterState): string => dirname(kubeconfig);
 
 export function kubeconfigPath(home: string): string {
   return join(folderOf(home), "kubeconfig");

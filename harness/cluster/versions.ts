@@ -4,6 +4,8 @@ export const KUBERNETES_VERSION = "1.34.3";
 /** kind supports a node image only with the release that it was published for, and others at best effort. */
 export const KIND_VERSION = "0.31.0";
 
+export const K6_VERSION = "1.2.3";
+
 const KINDEST_DIGESTS: Record<string, string> = {
   "1.33.7": "d26ef333bdb2cbe9862a0f7c3803ecc7b4303d8cea8e814b481b09949d353040",
   "1.34.3": "08497ee19eace7b4b5348db5c6a1591d7752b164530a36f855cb0f2bdcbadd48",

@@ -1,8 +1,10 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
+import type { ControllerRef } from "../manifests/objects.js";
 import type { NamespaceView } from "../observe/namespace.js";
 import type { NodeAction, Settlement } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
+import type { TrialInput } from "../scenario/inputs.js";
 import type { Trial } from "../scenario/trial.js";
 
 /** The worker that a round's node disruptions befall. */
@@ -19,7 +21,11 @@ export interface VictimNode {
 export interface DisruptionTarget {
   cluster: Cluster;
   trial: Trial;
+  input: TrialInput | undefined;
   namespace: string;
+  ref: ControllerRef | undefined;
+  /** Where stale conntrack entries may be deleted. */
+  probeNodes: string[];
   /** The Service's `address:port`. */
   service: string;
   view: NamespaceView;
@@ -43,7 +49,7 @@ export interface NodePart {
 export interface Disruption {
   node?: NodePart;
   /** How long it may take to settle. */
-  deadlineSeconds(trial: Trial): number;
+  deadlineSeconds(trial: Trial, input?: TrialInput): number;
   /** The UIDs of the pods that it is to stop. */
   victims(target: DisruptionTarget): string[];
   inject?(target: DisruptionTarget, victims: string[]): Promise<void>;

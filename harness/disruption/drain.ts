@@ -53,8 +53,9 @@ async function evictVictims(target: DisruptionTarget, victims: string[]): Promis
 }
 
 /** Such as CoreDNS. No trial is judged by them, so those that will not go are left. */
-async function evictOtherPods({ cluster: { api }, name, signal }: VictimNode): Promise<void> {
-  const ours = await listOurNamespaces(api);
+async function evictOtherPods({ cluster, name, signal }: VictimNode): Promise<void> {
+  const { api } = cluster;
+  const ours = await listOurNamespaces(cluster);
   const isOther = (pod: V1Pod): boolean => isDrainable(pod) && !ours.includes(pod.metadata?.namespace ?? "");
   async function areGone(): Promise<boolean> {
     const { items } = await api.core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${name}` });

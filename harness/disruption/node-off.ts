@@ -37,7 +37,7 @@ export async function untilRoutedAround(target: DisruptionTarget, victims: strin
 
   // No sooner: deleting the entry of a connection that is still being tried would route it again, and hide its failure.
   let count = 0;
-  for (const pod of addresses) count += await dropStaleRoutes(cluster, { service, pod }, signal);
+  for (const pod of addresses) count += await dropStaleRoutes(cluster, target.probeNodes, { service, pod }, signal);
   if (addresses.length > 0) recorder.write("harness", { type: "routes-dropped", count });
   return { outcome: "settled" };
 }

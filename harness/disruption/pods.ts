@@ -1,9 +1,11 @@
+import type { V1Pod } from "@kubernetes/client-node";
 import { ignoreMissing, type Api } from "../cluster/api.js";
-import { livePodsOn, readyPods, uidOf } from "../observe/namespace.js";
+import { isOwn } from "../cluster/cluster.js";
+import { livePods, livePodsOn, readyPods, uidOf, wantedPods } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
 import type { Trial } from "../scenario/trial.js";
 import { waitFor } from "../wait.js";
-import { explainUnready } from "../workload/unready.js";
+import { checkRoom, explainUnready, isHeldByVolume, watchForTrouble } from "../workload/unready.js";
 import type { DisruptionTarget } from "./disruption.js";
 
 const SECONDS_PER_REPLICA = 10;
@@ -13,7 +15,16 @@ export function replacementSeconds({ readyTimeoutSeconds, settings }: Trial): nu
   return readyTimeoutSeconds + settings.graceSeconds + settings.replicas * SECONDS_PER_REPLICA;
 }
 
-export const onePod = ({ view }: DisruptionTarget): string[] => readyPods(view).slice(0, 1).map(uidOf);
+/** The last by name, which is the one that a StatefulSet scales away. */
+export function onePod({ view }: DisruptionTarget): string[] {
+  const byName = (a: V1Pod, b: V1Pod): number =>
+    (a.metadata?.name ?? "").localeCompare(b.metadata?.name ?? "", "en", { numeric: true });
+  return readyPods(view).sort(byName).slice(-1).map(uidOf);
+}
+
+export const LOCAL_VOLUME =
+  "On drainlab's cluster a volume is a folder on one node, so its pod cannot move, as yours may. " +
+  "Leave the drain out with --disruption rollout, or test it with --context and --node.";
 
 export const podsOnVictimNode = ({ view, node }: DisruptionTarget): string[] => livePodsOn(view, node.name).map(uidOf);
 
@@ -22,9 +33,9 @@ export const nameOf = ({ view }: DisruptionTarget, uid: string): string => view.
 export const areGone = ({ view }: DisruptionTarget, victims: string[]): boolean =>
   !victims.some((uid) => view.pods.has(uid));
 
-/** Whether the Deployment has the ready pods that it asks for, without the victims. */
+/** Whether the workload has the ready pods that it asks for, without the victims. */
 export function areReplaced({ view, trial }: DisruptionTarget, victims: string[]): boolean {
-  const wanted = view.deployment?.spec?.replicas ?? trial.settings.replicas;
+  const wanted = wantedPods(view) ?? trial.settings.replicas;
   return readyPods(view).filter((pod) => !victims.includes(uidOf(pod))).length >= wanted;
 }
 
@@ -34,18 +45,40 @@ export async function discardPod({ core }: Api, namespace: string, name: string)
 }
 
 export function stillThere(trial: Trial): Settlement {
-  const detail = `Old pods were still there after ${replacementSeconds(trial)} s. Look for a finalizer, or raise \`readyTimeout\`.`;
+  const detail = `Old pods were still there after ${replacementSeconds(trial)} s. Look for a finalizer, or raise --ready-timeout.`;
   return { outcome: "unfinished", detail };
 }
 
 /** Settles when the victims are gone, and the workload is whole again. */
 export async function untilReplaced(target: DisruptionTarget, victims: string[]): Promise<Settlement> {
-  const { cluster, trial, namespace, signal } = target;
+  const { cluster, trial, signal } = target;
   const isOver = (): boolean => areGone(target, victims) && areReplaced(target, victims);
-  if (await waitFor(isOver, { timeoutMs: replacementSeconds(trial) * 1000, signal })) return { outcome: "settled" };
+  const isStuck = watchForStall(target);
+  await waitFor(() => isOver() || (isStuck() && areGone(target, victims)), {
+    timeoutMs: replacementSeconds(trial) * 1000,
+    signal,
+  });
+  if (isOver()) return { outcome: "settled" };
   if (!areGone(target, victims)) return stillThere(trial);
+  const why = await explainStall(target);
+  const onOurVolume = isOwn(cluster) && isHeldByVolume(why);
   return {
     outcome: "unfinished",
-    detail: `No pod took the place of the stopped one. ${await explainUnready(cluster.api, namespace)}`,
+    detail: `No pod took the place of the stopped one. ${onOurVolume ? LOCAL_VOLUME : why}`,
   };
+}
+
+/** Returns what tells whether a new pod of the user's has for some time had no node to go to, with nothing left to make room. */
+export function watchForStall({ cluster, view, input }: DisruptionTarget): () => boolean {
+  const isStuck = watchForTrouble(cluster, { isPatient: true });
+  return () => {
+    const isMakingRoom = livePods(view).length < view.pods.size;
+    return isStuck(input && !isMakingRoom ? livePods(view).filter(({ spec }) => !spec?.nodeName) : [], false);
+  };
+}
+
+export async function explainStall({ cluster, trial, namespace, input, ref }: DisruptionTarget): Promise<string> {
+  const explanation = await explainUnready(cluster, namespace, { namePrefix: input && ref?.name.slice(0, 45) });
+  checkRoom(cluster, trial, explanation);
+  return explanation;
 }

@@ -1,34 +1,40 @@
+import { isOwn } from "../cluster/cluster.js";
+import type { ControllerRef } from "../manifests/objects.js";
 import { livePods, uidOf } from "../observe/namespace.js";
 import { waitFor } from "../wait.js";
-import { restartDeployment } from "../workload/deploy.js";
-import { explainUnready } from "../workload/unready.js";
+import { isGivenUp, restart } from "../workload/controller.js";
+import { isHeldByVolume } from "../workload/unready.js";
 import type { Disruption } from "./disruption.js";
-import { areGone, areReplaced, replacementSeconds, stillThere } from "./pods.js";
+import { areGone, areReplaced, explainStall, replacementSeconds, stillThere, watchForStall } from "./pods.js";
 
 /** What `kubectl rollout restart` does. */
 export const rollout: Disruption = {
-  deadlineSeconds: replacementSeconds,
+  deadlineSeconds: (trial) => trial.settings.replicas * replacementSeconds(trial),
   victims: ({ view }) => livePods(view).map(uidOf),
-  inject: ({ cluster, namespace }) => restartDeployment(cluster.api, namespace),
+  inject: ({ cluster, namespace, ref }) => restart(cluster.api, namespace, ref as ControllerRef),
 
   // `kubectl rollout status` returns while old pods still run. A rollout is over when the last of them is gone.
   async settled(target, victims) {
-    const { cluster, trial, namespace, view, signal } = target;
+    const { cluster, trial, view, signal } = target;
     const isOver = (): boolean => areReplaced(target, victims) && areGone(target, victims);
-    const isPaused = (): boolean => view.deployment?.spec?.paused === true;
-    const kubernetesGaveUp = (): boolean =>
-      view.deployment?.status?.conditions?.some(({ reason }) => reason === "ProgressDeadlineExceeded") ?? false;
+    const isPaused = (): boolean => [...view.controllers.values()].some(({ spec }) => spec?.paused);
+    const isStuck = watchForStall(target);
+    const isDecided = (): boolean =>
+      isOver() || isPaused() || isStuck() || [...view.controllers.values()].some(isGivenUp);
+    const left = (): number => victims.filter((uid) => view.pods.has(uid)).length;
 
-    await waitFor(() => isOver() || isPaused() || kubernetesGaveUp(), {
-      timeoutMs: replacementSeconds(trial) * 1000,
-      signal,
-    });
+    // Each old pod that goes earns more time, since some workloads replace theirs one by one.
+    for (let before = Infinity; !isDecided() && left() < before;) {
+      before = left();
+      await waitFor(() => isDecided() || left() < before, { timeoutMs: replacementSeconds(trial) * 1000, signal });
+    }
     if (isOver()) return { outcome: "settled" };
     if (isPaused())
       return { outcome: "unfinished", detail: "The Deployment is paused. Resume it, or it replaces no pod." };
     if (areReplaced(target, victims)) return stillThere(trial);
-    const detail = await explainUnready(cluster.api, namespace);
-    // No room on our own small cluster says nothing about the workload.
-    return { outcome: /Insufficient|Too many pods/.test(detail) ? "unfinished" : "stalled", detail };
+    const detail = await explainStall(target);
+    // No room, or a volume that only we have tied to a node, says nothing about the workload.
+    const isTheClusters = /Insufficient|Too many pods/.test(detail) || (isOwn(cluster) && isHeldByVolume(detail));
+    return { outcome: isTheClusters ? "unfinished" : "stalled", detail };
   },
 };

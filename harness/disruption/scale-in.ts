@@ -1,15 +1,12 @@
 import { STRATEGIC_MERGE } from "../cluster/api.js";
+import type { ControllerRef } from "../manifests/objects.js";
 import { livePods } from "../observe/namespace.js";
-import { APP } from "../workload/sample-app.js";
+import { scale } from "../workload/controller.js";
 import type { Disruption, DisruptionTarget } from "./disruption.js";
 import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
 
-async function scale({ cluster, namespace }: DisruptionTarget, replicas: number): Promise<void> {
-  await cluster.api.apps.patchNamespacedDeployment(
-    { namespace, name: APP, body: { spec: { replicas } } },
-    STRATEGIC_MERGE,
-  );
-}
+const scaleTo = ({ cluster, namespace, ref }: DisruptionTarget, replicas: number): Promise<void> =>
+  scale(cluster.api, namespace, ref as ControllerRef, replicas);
 
 /** `kubectl scale` to one replica fewer, as an autoscaler does. */
 export const scaleIn: Disruption = {
@@ -23,9 +20,9 @@ export const scaleIn: Disruption = {
     for (const uid of victims) {
       await cluster.api.core.patchNamespacedPod({ namespace, name: nameOf(target, uid), body }, STRATEGIC_MERGE);
     }
-    await scale(target, livePods(view).length - victims.length);
+    await scaleTo(target, livePods(view).length - victims.length);
   },
 
   settled: untilReplaced,
-  restore: (target) => scale(target, target.trial.settings.replicas),
+  restore: (target) => scaleTo(target, target.trial.settings.replicas),
 };

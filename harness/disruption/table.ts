@@ -1,4 +1,5 @@
 import type { Step } from "../scenario/disruptions.js";
+import { command } from "./command.js";
 import { deletePod } from "./delete.js";
 import type { Disruption } from "./disruption.js";
 import { drain } from "./drain.js";
@@ -16,4 +17,5 @@ export const DISRUPTION_TABLE: Record<Step, Disruption> = {
   drain,
   poweroff,
   "power-cut": powerCut,
+  command,
 };

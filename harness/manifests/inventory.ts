@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { within, type Place } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
 import { validate } from "../scenario/validate.js";
-import { isRecord } from "../scenario/yaml-values.js";
+import { isBuiltIn, POD_PATHS, TEMPLATE, valueAt } from "./objects.js";
 import type { Manifest } from "./read.js";
 import {
   autoscalerShape,
@@ -37,19 +37,6 @@ export interface Inventory {
   claims: Resource<z.output<typeof claimShape>>[];
 }
 
-const TEMPLATE = ["spec", "template"];
-const POD_PATHS = new Map([
-  ...["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"].map(
-    (kind): [string, string[]] => [kind, TEMPLATE],
-  ),
-  ["CronJob", ["spec", "jobTemplate", ...TEMPLATE]],
-  ["PodTemplate", ["template"]],
-  ["Pod", []],
-]);
-
-// Other groups have kinds of the same names, such as Knative's Service.
-const BUILT_IN = /^((apps|batch|policy|autoscaling|extensions)\/)?v\w+$/;
-
 /** As kubectl names it. */
 export const nameOf = ({ kind, name }: Pick<Resource<unknown>, "kind" | "name">): string =>
   `${kind.toLowerCase()}/${name}`;
@@ -60,14 +47,15 @@ export function areTogether({ metadata: a }: Resource<unknown>, { metadata: b }:
 }
 
 export function inventoryOf(manifests: Manifest[], problems: Problems): Inventory {
-  const builtIn = manifests.filter(({ apiVersion }) => BUILT_IN.test(apiVersion));
+  // Other groups have kinds of the same names, such as Knative's Service.
+  const builtIn = manifests.filter(isBuiltIn);
 
   function partOf<Shape extends z.ZodType>(
     { value, place }: Manifest,
     path: string[],
     shape: Shape,
   ): z.output<Shape> | undefined {
-    const part = path.reduce<unknown>((parent, key) => (isRecord(parent) ? parent[key] : undefined), value);
+    const part = valueAt(value, ...path);
     validate(shape, part, within(place, ...path), problems);
     return shape.safeParse(part).data;
   }

@@ -2,7 +2,7 @@
 import { areTogether, type Inventory, type Workload } from "./inventory.js";
 import type { Amount, Container, Labels, Selector } from "./shapes.js";
 
-const FOR_METRICS = /metrics|prometheus|monitoring|telemetry|pprof/;
+export const FOR_METRICS = /metrics|prometheus|monitoring|telemetry|pprof/;
 
 export const isJob = ({ kind }: Workload): boolean => kind === "Job" || kind === "CronJob";
 

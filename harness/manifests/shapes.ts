@@ -34,6 +34,7 @@ const container = object({
   restartPolicy: text.nullish(),
   ports: list(object({ name: word.nullish(), containerPort: count.nullish() })),
   readinessProbe: object({}).nullish(),
+  resources: object({}).nullish(),
   lifecycle: object({
     preStop: object({
       exec: object({ command: list(word) }).nullish(),
@@ -50,6 +51,9 @@ export const podShape = object({
     terminationGracePeriodSeconds: count.nullish(),
     containers: z.array(container, expecting("a list of containers")).min(1, expecting("a list of containers")),
     initContainers: list(container),
+    nodeSelector: labels,
+    affinity: object({}).nullish(),
+    topologySpreadConstraints: list(object({})),
     volumes: list(object({ persistentVolumeClaim: object({ claimName: word }).nullish() })),
   }),
 });

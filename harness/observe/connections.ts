@@ -1,4 +1,4 @@
-import { probeNodeOf, type Cluster } from "../cluster/cluster.js";
+import type { Cluster } from "../cluster/cluster.js";
 import type { Recorder } from "../record/writer.js";
 import { followOnNode } from "./follow.js";
 
@@ -24,10 +24,11 @@ export function connectionOf(
  */
 export function observeConnections(
   cluster: Cluster,
+  node: string,
   subjects: { target: { service: string }; recorder: Recorder }[],
 ): () => void {
   const recorders = new Map(subjects.map(({ target, recorder }) => [target.service, recorder]));
-  return followOnNode(cluster, probeNodeOf(cluster), FOLLOW_NEW.split(" "), (line) => {
+  return followOnNode(cluster, node, FOLLOW_NEW.split(" "), (line) => {
     const seen = connectionOf(line);
     if (!seen) return;
     const { service, ...connection } = seen;

@@ -38,7 +38,8 @@ export function observeExits(cluster: Cluster, subjects: { view: NamespaceView; 
       const which = { pod: container.pod, container: container.name };
       if (event.exec !== undefined) {
         const type = event.kind === "started" ? "exec-started" : "exec-ended";
-        recorder.write("kubernetes", { type, ...which, exec: event.exec, runtimeAtMs: event.atMs });
+        const code = event.kind === "exited" ? event.code : undefined;
+        recorder.write("kubernetes", { type, ...which, exec: event.exec, runtimeAtMs: event.atMs, code });
       } else if (event.kind === "exited" && !container.exited) {
         container.exited = true;
         recorder.write("kubernetes", { type: "container-exit", ...which, code: event.code, exitedAtMs: event.atMs });

@@ -1,16 +1,44 @@
-import type { CoreV1Event, V1ContainerStatus, V1Deployment, V1EndpointSlice, V1Pod } from "@kubernetes/client-node";
+import { createHash } from "node:crypto";
+import type {
+  CoreV1Event,
+  V1ContainerStatus,
+  V1EndpointSlice,
+  V1LabelSelector,
+  V1Pod,
+  V1PodSpec,
+} from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
 import { containerStatusesOf, hasEnded, isReady } from "../cluster/status.js";
+import type { ControllerRef } from "../manifests/objects.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
+import { pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
 import { watchObjects } from "./watch.js";
+
+/** What to look at in a namespace. */
+export interface Scope {
+  namespace: string;
+  kinds: ControllerRef["kind"][];
+  service: string;
+  portName: string | undefined;
+  /** For pods. */
+  labelSelector?: string;
+  /** Where more than the workload lives there. Nothing of the rest is recorded. */
+  only?: { pod(pod: V1Pod): boolean; controller(controller: Controller): boolean };
+}
+
+/** An endpoint, with the port that gets the traffic. */
+export type Route = Endpoint & { port: number };
 
 /** A workload's namespace as it is now. Every change to it is also recorded. */
 export interface NamespaceView {
   /** By UID. */
   pods: Map<string, V1Pod>;
-  deployment: V1Deployment | undefined;
+  controllers: Map<string, Controller>;
   endpoints: Endpoint[];
+  routes: Route[];
+  /** The last news of creating a pod there is that the API server refused. */
+  refusesPods: boolean;
   /** By the runtime's id. They stay when their pod has gone. */
   containers: Map<string, { pod: string; name: string; node: string | undefined; exited: boolean }>;
   onEndpoints: () => void;
@@ -27,6 +55,19 @@ export function readyPods(view: NamespaceView): V1Pod[] {
   return livePods(view).filter(isReady);
 }
 
+/** Undefined until a controller says. */
+export function wantedPods({ controllers }: NamespaceView): number | undefined {
+  const counts = [...controllers.values()].flatMap((controller) => wantedBy(controller) ?? []);
+  return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
+}
+
+export function labelSelectorOf({ matchLabels = {}, matchExpressions = [] }: V1LabelSelector): string {
+  const expressions = matchExpressions.map(({ key, operator, values }) =>
+    values ? `${key} ${operator.toLowerCase()} (${values.join()})` : `${operator === "Exists" ? "" : "!"}${key}`,
+  );
+  return [...Object.entries(matchLabels).map((pair) => pair.join("=")), ...expressions].join();
+}
+
 export function livePodsOn(view: NamespaceView, node: string): V1Pod[] {
   return livePods(view).filter((pod) => pod.spec?.nodeName === node);
 }
@@ -38,22 +79,28 @@ export function haveExited(view: NamespaceView, uids: string[]): boolean {
 
 export async function observeNamespace(
   api: Api,
-  namespace: string,
+  { namespace, kinds, service, portName, labelSelector, only }: Scope,
   recorder: Recorder,
   signal: AbortSignal,
 ): Promise<NamespaceView> {
   const view: NamespaceView = {
     pods: new Map(),
-    deployment: undefined,
+    controllers: new Map(),
     endpoints: [],
+    routes: [],
+    refusesPods: false,
     containers: new Map(),
     onEndpoints: () => undefined,
   };
-  const slices = new Map<string | undefined, Endpoint[]>();
+  const slices = new Map<string | undefined, V1EndpointSlice>();
+  const seen = new Set<string | undefined>();
+  let isListed = false;
 
   function onPod(pod: V1Pod, gone: boolean): void {
+    if (only && !only.pod(pod)) return;
     const uid = uidOf(pod);
-    recorder.write("kubernetes", podEntry(pod, gone));
+    seen.add(uid);
+    recorder.write("kubernetes", { ...podEntry(pod, gone), ...(only && { stopsBy: digestOfShutdown(pod.spec) }) });
     for (const status of containerStatusesOf(pod)) {
       const id = runtimeIdOf(status);
       if (id && !view.containers.has(id))
@@ -64,29 +111,52 @@ export async function observeNamespace(
   }
 
   function onSlice(slice: V1EndpointSlice, gone: boolean): void {
-    slices.set(slice.metadata?.uid, gone ? [] : endpointsOf(slice));
-    view.endpoints = [...slices.values()].flat();
+    if (gone) slices.delete(slice.metadata?.uid);
+    else slices.set(slice.metadata?.uid, slice);
+    // A dual-stack Service has each pod twice.
+    const all = [...slices.values()];
+    const own = all.some(isIPv4) ? all.filter(isIPv4) : all;
+    view.endpoints = own.flatMap(endpointsOf);
+    view.routes = own.flatMap((it) => routesOf(it, portName));
     recorder.write("kubernetes", { type: "endpoints", endpoints: view.endpoints });
     view.onEndpoints();
   }
 
   function onEvent({ involvedObject, reason = "", message = "" }: CoreV1Event, gone: boolean): void {
-    if (!gone) recorder.write("kubernetes", { type: "event", object: involvedObject.uid ?? "", reason, message });
+    if (gone) return;
+    if (reason === "FailedCreate" || reason === "SuccessfulCreate")
+      view.refusesPods = isListed && reason === "FailedCreate";
+    if (!only || (isListed && seen.has(involvedObject.uid)))
+      recorder.write("kubernetes", { type: "event", object: involvedObject.uid ?? "", reason, message });
   }
 
   const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });
-  const onDeployment = (deployment: V1Deployment): void => void (view.deployment = deployment);
+  function onController(controller: Controller, gone: boolean): void {
+    const uid = controller.metadata?.uid ?? "";
+    if (gone || only?.controller(controller) === false) view.controllers.delete(uid);
+    else view.controllers.set(uid, controller);
+  }
+
   const pathOf = (group: string, resource: string): string => `/${group}/namespaces/${namespace}/${resource}`;
-  await watchObjects(api, pathOf("api/v1", "pods"), { onChange: onPod, onGap }, signal);
+  await watchObjects(api, pathOf("api/v1", "pods"), { labelSelector, onChange: onPod, onGap }, signal);
   await watchObjects(api, pathOf("api/v1", "events"), { onChange: onEvent, onGap }, signal);
-  await watchObjects(api, pathOf("apis/apps/v1", "deployments"), { onChange: onDeployment, onGap }, signal);
-  await watchObjects(api, pathOf("apis/discovery.k8s.io/v1", "endpointslices"), { onChange: onSlice, onGap }, signal);
+  isListed = true;
+  for (const kind of kinds)
+    await watchObjects(api, pathOfKind(namespace, kind), { onChange: onController, onGap }, signal);
+  const ofService = { labelSelector: `kubernetes.io/service-name=${service}`, onChange: onSlice, onGap };
+  await watchObjects(api, pathOf("apis/discovery.k8s.io/v1", "endpointslices"), ofService, signal);
   return view;
 }
 
 const runtimeIdOf = ({ containerID }: V1ContainerStatus): string | undefined => containerID?.split("://")[1];
 
-function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
+function digestOfShutdown(spec: V1PodSpec | undefined): string {
+  const ofContainers = spec?.containers.map(({ lifecycle, command, args }) => [lifecycle, command, args]);
+  const settings = [spec?.terminationGracePeriodSeconds, spec?.shareProcessNamespace, ofContainers];
+  return createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 8);
+}
+
+function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry & { type: "pod" } {
   const { metadata, spec, status } = pod;
   return {
     type: "pod",
@@ -115,6 +185,13 @@ function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry {
       },
     })),
   };
+}
+
+const isIPv4 = ({ addressType }: V1EndpointSlice): boolean => addressType === "IPv4";
+
+function routesOf(slice: V1EndpointSlice, portName = ""): Route[] {
+  const port = slice.ports?.find(({ name = "" }) => name === portName)?.port;
+  return port === undefined ? [] : endpointsOf(slice).map((endpoint) => ({ ...endpoint, port }));
 }
 
 function endpointsOf(slice: V1EndpointSlice): Endpoint[] {

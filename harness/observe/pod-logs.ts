@@ -26,6 +26,14 @@ export interface PodLogs {
   readRest(): Promise<void>;
 }
 
+/** The user's own pods log nothing for us, and may log secrets. */
+export const NO_LOGS: PodLogs = {
+  follow: () => Promise.resolve(),
+  isOpen: () => false,
+  expectLoss: () => undefined,
+  readRest: () => Promise.resolve(),
+};
+
 export function createPodLogs(
   api: Api,
   namespace: string,

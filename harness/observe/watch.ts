@@ -5,6 +5,7 @@ import { messageOf } from "../errors.js";
 import { sleep } from "../wait.js";
 
 export interface Watcher<T> {
+  labelSelector?: string;
   /** Timestamps in `object` are strings, whatever its type says. */
   onChange(object: T, gone: boolean): void;
   /** The watch has ended for good, and later changes will not be seen. */
@@ -18,7 +19,9 @@ export async function watchObjects<T extends KubernetesObject>(
   watcher: Watcher<T>,
   signal: AbortSignal,
 ): Promise<void> {
-  const list = await requestJson<KubernetesListObject<T>>(api, path, { signal });
+  const { labelSelector = "" } = watcher;
+  const query = new URLSearchParams({ labelSelector }).toString();
+  const list = await requestJson<KubernetesListObject<T>>(api, `${path}?${query}`, { signal });
   for (const object of list.items) watcher.onChange(object, false);
   let resourceVersion = list.metadata?.resourceVersion;
 
@@ -31,8 +34,11 @@ export async function watchObjects<T extends KubernetesObject>(
         if (type !== "BOOKMARK") queueMicrotask(() => signal.aborted || watcher.onChange(object, type === "DELETED"));
       };
       // However the connection ends, the next one resumes from the last version, so nothing is missed.
-      const started = new Watch(api.config).watch(path, { resourceVersion, allowWatchBookmarks: true }, onEvent, () =>
-        resolve(),
+      const started = new Watch(api.config).watch(
+        path,
+        { labelSelector, resourceVersion, allowWatchBookmarks: true },
+        onEvent,
+        () => resolve(),
       );
       started.then((controller) => {
         if (signal.aborted) controller.abort();

@@ -64,6 +64,12 @@ export type HarnessEntry =
   /** Something that a claim's steps did, written just before they did it, or something that they read. */
   | { type: "mark"; name: string; pod?: string; value?: string }
   | { type: "log-ended"; pod: string }
+  /** The command that `watch` was given has ended. */
+  | { type: "command-ended"; exitCode: number }
+  /** How many pods of an `--also-watch` workload went during that change. */
+  | { type: "also-watched"; workload: string; replaced: number }
+  /** In a round's record: one of several probes went, and the others carried on. */
+  | { type: "probe-lost"; probe: number; detail: string }
   | { type: "gap"; detail: string }
   /** How many lines each file had when the trial was done, which shows a file that was later cut at a line's end. */
   | { type: "lengths"; lines: Partial<Record<keyof Sources, number>> }
@@ -100,6 +106,8 @@ export type KubernetesEntry =
       priority?: number;
       /** The kind of its first preStop hook, such as `exec`. */
       hook?: string;
+      /** A digest of its grace period, hooks and commands, which differs where a change has touched them. */
+      stopsBy?: string;
       containers: ContainerState[];
     }
   | { type: "endpoints"; endpoints: Endpoint[] }
@@ -117,7 +125,14 @@ export type KubernetesEntry =
   /** From the node's container runtime, which knows of exits that the API never shows. `exitedAtMs` is by the cluster's clock. */
   | { type: "container-exit"; pod: string; container: string; code: number; exitedAtMs: number }
   /** From there too: a process that the kubelet ran in a container, as it does an `exec` hook. */
-  | { type: "exec-started" | "exec-ended"; pod: string; container: string; exec: string; runtimeAtMs: number };
+  | {
+      type: "exec-started" | "exec-ended";
+      pod: string;
+      container: string;
+      exec: string;
+      runtimeAtMs: number;
+      code?: number;
+    };
 
 export interface Endpoint {
   pod?: string;
@@ -127,6 +142,7 @@ export interface Endpoint {
   terminating: boolean;
 }
 
+/** Several probes, and k6 beside undici, each write their own `phase` and `totals`. */
 export type ProbeEntry =
   | { type: "phase"; phase: TrafficPhase }
   | {
@@ -144,9 +160,27 @@ export type ProbeEntry =
     }
   /**
    * `error` is set unless the whole of a 2xx answer arrived. The ports are the probe's own, straight to a Service: `localPort`
-   * of a connection that was made, and `failedPort` of one that was not.
+   * of a connection that was made, and `failedPort` of one that was not. k6 tells only whether it had `connected`.
    */
-  | { type: "end"; id: string; error?: string; pod?: string; localPort?: number; failedPort?: number }
+  | {
+      type: "end";
+      id: string;
+      error?: string;
+      pod?: string;
+      localPort?: number;
+      failedPort?: number;
+      connected?: boolean;
+    }
+  /** The probe that sent the request was lost, and with it the answer. */
+  | { type: "abandoned"; id: string }
+  /** A stopping pod of the user's accepted connections until `openAtMs`, and refused them from `closedAtMs` on. */
+  | { type: "listener"; pod: string; openAtMs?: number; closedAtMs?: number }
+  /** k6 had no free VU for that many iterations. */
+  | { type: "dropped"; count: number }
+  /** k6 sent a request that it silently sends again when a kept-alive connection breaks. */
+  | { type: "replayable"; method: string }
+  /** k6 ended too soon, or its script failed. */
+  | { type: "k6-failed"; detail: string }
   /** A connection that a claim left open after the request `id` has closed. */
   | { type: "closed"; id: string }
   /** The addresses that the `ingress` path uses from now on. */

@@ -13,6 +13,7 @@ const SHAPES = new Map<unknown, z.ZodType>(
     gap: detailed,
     prevented: detailed,
     "not-ready": detailed,
+    "k6-failed": detailed,
     injected: z.object({ victims: z.array(text) }),
     settlement: z.union([
       z.object({ outcome: z.literal("blocked"), budgets: z.array(text) }),

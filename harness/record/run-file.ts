@@ -4,6 +4,8 @@ import type { Trial } from "../scenario/trial.js";
 export const FORMAT_VERSION = 1;
 
 export interface ClusterFacts {
+  /** Only for a user's cluster, of which most of the rest is `unknown`. */
+  context?: string;
   kubernetesVersion: string;
   runtime: string;
   proxyMode: string;
@@ -42,8 +44,8 @@ export interface RunFile {
   endedAtMs: number | null;
   versions: { drainlab: string; node: string };
   options: { parallel: number | null; cluster?: ClusterSpec };
-  /** What `drainlab run` was given, less the flags that pick trials or say where the results go. */
-  command?: { sources: string[]; flags: string[] };
+  /** What the command was given, less secrets and the flags that pick trials or say where the results go. With no `name`, it was `run`. */
+  command?: { name?: "verify" | "watch"; sources: string[]; flags: string[] };
   trials: Trial[];
   /** The ids of the claims. */
   claims?: string[];

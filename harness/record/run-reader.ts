@@ -25,6 +25,7 @@ const trial = z.object({
   about: z.string().nullable(),
   disruption: z.string(),
   settings: z.object({ graceSeconds: z.number(), preStop: preStop.nullable(), pid1: z.string() }),
+  workload: z.object({ name: z.string(), notes: z.array(z.string()), lint: z.array(z.object({})) }).optional(),
   patches: z.array(z.unknown()),
   traffic: z.object({ streams: z.array(z.object({ via: z.string(), connection: z.string() })), rate: z.number() }),
   repeat: z.number(),

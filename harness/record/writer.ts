@@ -2,6 +2,7 @@ import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EnvironmentError, messageOf } from "../errors.js";
 import { bySource, type Sources, type Stamp } from "./entries.js";
+import { replacerFor } from "./redact.js";
 import type { RunFile } from "./run-file.js";
 
 /** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */
@@ -21,7 +22,8 @@ export interface RecordWriter {
   failed: AbortSignal;
 }
 
-export function createRecordWriter(recordFolder: string): RecordWriter {
+export function createRecordWriter(recordFolder: string, secrets: string[] = []): RecordWriter {
+  const withoutSecrets = replacerFor(secrets);
   const failure = new AbortController();
   const attempt = (write: () => void): void => {
     try {
@@ -37,7 +39,7 @@ export function createRecordWriter(recordFolder: string): RecordWriter {
     saveRun: (run) =>
       attempt(() => {
         mkdirSync(recordFolder, { recursive: true });
-        writeFileSync(join(recordFolder, "run.json.new"), `${JSON.stringify(run, null, 2)}\n`);
+        writeFileSync(join(recordFolder, "run.json.new"), `${JSON.stringify(run, withoutSecrets, 2)}\n`);
         renameSync(join(recordFolder, "run.json.new"), join(recordFolder, "run.json"));
       }),
 
@@ -52,7 +54,7 @@ export function createRecordWriter(recordFolder: string): RecordWriter {
         write(source, ...entries) {
           const lines = entries.map(({ type, ...fields }) => {
             const stamp: Stamp = { seq: ++counts[source], repeat: this.repeat, atMs: Date.now() };
-            return `${JSON.stringify({ type, ...stamp, ...fields })}\n`;
+            return `${JSON.stringify({ type, ...stamp, ...fields }, withoutSecrets)}\n`;
           });
           attempt(() => appendFileSync(join(recordFolder, folder, `${source}.ndjson`), lines.join("")));
         },

@@ -59,12 +59,12 @@ test("the whole report", () => {
 
     <details><summary>By stream</summary>
 
-    | Path | Connection | Sent | OK | Lost | Errors |
-    | --- | --- | --: | --: | --: | --- |
-    | service | fresh | 300 | 295 | 5 | ECONNREFUSED ×4, TIMEOUT ×1 |
-    | service | keep-alive | 300 | 297 | 3 | CLOSED ×2, ECONNRESET ×1 |
-    | proxy | keep-alive | 300 | 295 | 5 | 502 ×5 |
-    | ingress | fresh | 300 | 300 | 0 | none |
+    | Path | Connection | Engine | Sent | OK | Lost | Errors |
+    | --- | --- | --- | --: | --: | --: | --- |
+    | service | fresh | undici | 300 | 295 | 5 | ECONNREFUSED ×4, TIMEOUT ×1 |
+    | service | keep-alive | undici | 300 | 297 | 3 | CLOSED ×2, ECONNRESET ×1 |
+    | proxy | keep-alive | undici | 300 | 295 | 5 | 502 ×5 |
+    | ingress | fresh | undici | 300 | 300 | 0 | none |
 
     </details>
 

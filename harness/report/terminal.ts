@@ -5,7 +5,7 @@ import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.
 import { summaryOf } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
-import { describeErrors } from "./content/stream-table.js";
+import { describeErrors, nameOfStream } from "./content/stream-table.js";
 import { OUTCOME_TONES, VERDICT_TONES } from "./content/summary-table.js";
 import type { Column } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
@@ -59,7 +59,7 @@ function streamLines(trial: TrialResult): string[] {
   for (const stream of trial.streams) {
     const errors = describeErrors(stream);
     if (!errors) continue;
-    const item = plainLine(`${stream.via} ${stream.connection}: ${errors}`);
+    const item = plainLine(`${nameOfStream(stream)}: ${errors}`);
     const last = lines.pop();
     if (last === undefined) lines.push(`  Lost: ${item}`);
     else if (stringWidth(`${last} · ${item}`) <= WIDTH) lines.push(`${last} · ${item}`);

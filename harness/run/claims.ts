@@ -2,7 +2,6 @@ import pLimit from "p-limit";
 import { NotChecked } from "../claims/claim.js";
 import { describeApiError } from "../cluster/api.js";
 import { observeExits } from "../observe/exits.js";
-import { recordClock } from "../traffic/collector.js";
 import { undoChanges } from "../undo/undo.js";
 import { sleep } from "../wait.js";
 import { createLab } from "./lab/lab.js";
@@ -26,14 +25,14 @@ export async function runClaims(
   controls: Subject[],
   parallel: number | null,
 ): Promise<void> {
-  const { cluster, channel, node, signal, together } = stage;
+  const { cluster, probes, node, signal, together } = stage;
   for (const { recorder } of [stage, ...controls, ...claims]) recorder.repeat = 1;
   const isOnNode = claims.some(({ claim }) => claim?.needs === "node");
   const limit = pLimit(isOnNode ? Infinity : (parallel ?? stage.cores * CLAIMS_PER_CORE));
   const poweroff = createSharedPoweroff(stage, claims);
   const stopObserving = observeExits(cluster, claims);
   try {
-    await recordClock(channel, stage.recorder);
+    await probes.recordClock();
     await together(controls.map((control) => warmUp(stage, control).then(() => baseline(stage, control, 0))));
     await together(
       claims.map(async (subject, place) => {
@@ -50,7 +49,7 @@ export async function runClaims(
 }
 
 async function runClaim(stage: Stage, subject: Subject, poweroff: SharedPoweroff): Promise<void> {
-  const { channel, collector, progress, signal } = stage;
+  const { probes, collector, progress, signal } = stage;
   const { claim, key, recorder, logs } = subject;
   if (!claim) return;
   signal.throwIfAborted();
@@ -64,7 +63,7 @@ async function runClaim(stage: Stage, subject: Subject, poweroff: SharedPoweroff
     const detail = error instanceof NotChecked ? error.message : describeApiError(error);
     if (detail === undefined) throw error;
     recorder.write("harness", { type: "prevented", detail });
-    if (key in (await channel.call("status"))) await stopTraffic(stage, subject);
+    if (key in (await probes.ask("status"))) await stopTraffic(stage, subject);
   } finally {
     poweroff.leave(subject);
   }

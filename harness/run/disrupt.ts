@@ -1,8 +1,8 @@
+import { isOwn } from "../cluster/cluster.js";
 import type { DisruptionTarget } from "../disruption/disruption.js";
 import { areReplaced } from "../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../disruption/table.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
-import type { Trial } from "../scenario/trial.js";
 import { dropStaleRoutes } from "../traffic/conntrack.js";
 import { sleep, waitFor } from "../wait.js";
 import { baseline, enter, flowIs, stopTraffic, warmUp } from "./phases.js";
@@ -26,10 +26,10 @@ export interface Passage {
   settled: boolean;
 }
 
-export function longestDisruptionSeconds(trial: Trial): number {
+export function longestDisruptionSeconds({ trial, input }: Pick<TrialSubject, "trial" | "input">): number {
   const around = trial.traffic.baselineSeconds + LOG_END_DEADLINE_SECONDS;
   return stepsOf(trial.disruption).reduce(
-    (sum, step) => sum + DISRUPTION_TABLE[step].deadlineSeconds(trial) + around,
+    (sum, step) => sum + DISRUPTION_TABLE[step].deadlineSeconds(trial, input) + around,
     0,
   );
 }
@@ -95,10 +95,26 @@ export async function disrupt(
 
 function passageOf(stage: Stage, subject: TrialSubject): Passage {
   const { cluster, node, signal } = stage;
-  const { trial, namespace, view, recorder } = subject;
+  const { trial, input, namespace, ref, view, recorder } = subject;
   const { service } = subject.target;
   const trafficIsClean = (): boolean => flowIs(stage, subject, ({ clean }) => clean);
-  const target = { cluster, trial, namespace, service, view, recorder, node, trafficIsClean, signal };
+  // `watch` changes nothing but its probe.
+  const mayDropRoutes = isOwn(cluster) && !input?.watched && service !== "";
+  const probeNodes = mayDropRoutes ? [...new Set(stage.probes.members.flatMap((member) => member.node ?? []))] : [];
+  const target = {
+    cluster,
+    trial,
+    input,
+    namespace,
+    ref,
+    service,
+    probeNodes,
+    view,
+    recorder,
+    node,
+    trafficIsClean,
+    signal,
+  };
   return { subject, target, victims: new Map(), settled: true };
 }
 
@@ -109,7 +125,7 @@ async function begin(stage: Stage, passage: Passage, step: Step, watching: Promi
   const isFirst = passage.victims.size === 0;
   if (isFirst) {
     await warmUp(stage, subject);
-    const count = await dropStaleRoutes(stage.cluster, { service: target.service }, stage.signal);
+    const count = await dropStaleRoutes(stage.cluster, target.probeNodes, { service: target.service }, stage.signal);
     stage.recorder.write("harness", { type: "routes-dropped", count });
     await watching;
     await baseline(stage, subject, baselineSeconds);

@@ -1,7 +1,7 @@
 import type { TrafficPhase } from "../record/entries.js";
-import type { FlowStatus } from "../traffic/protocol.js";
+import { SLOW_ANSWER_SECONDS } from "../traffic/channel.js";
+import { hostAndPort, mergeStatuses, type FlowStatus } from "../traffic/protocol.js";
 import { sleep, waitFor } from "../wait.js";
-import { APP_PORT } from "../workload/sample-app.js";
 import type { Stage } from "./stage.js";
 import type { Subject } from "./subject.js";
 
@@ -10,7 +10,7 @@ const WARM_UP_DEADLINE_SECONDS = 30;
 const REQUEST_DEADLINE_SECONDS = 30;
 
 /** The most that a repeat's traffic adds to its baseline and its disruption. */
-export const TRAFFIC_WAITS_SECONDS = WARM_UP_DEADLINE_SECONDS + 2 * REQUEST_DEADLINE_SECONDS;
+export const TRAFFIC_WAITS_SECONDS = WARM_UP_DEADLINE_SECONDS + REQUEST_DEADLINE_SECONDS + SLOW_ANSWER_SECONDS;
 
 function announce({ progress }: Stage, { recorder, trial }: Subject, phase: TrafficPhase): void {
   recorder.write("harness", { type: "phase", phase });
@@ -33,21 +33,25 @@ async function untilFlow(
 
 /** Reaching the deadline is not judged here: the baseline or the terminations will show what was wrong. */
 export async function warmUp(stage: Stage, subject: Subject): Promise<void> {
-  const { channel } = stage;
-  const { key, view, recorder } = subject;
+  const { probes } = stage;
+  const { key, view, recorder, input } = subject;
   announce(stage, subject, "warm-up");
-  const route = (): Promise<void> => {
-    const addresses = view.endpoints.filter(({ ready }) => ready).map(({ address }) => `${address}:${APP_PORT}`);
-    return channel.call("route", key, addresses);
+  const route = (): Promise<unknown> => {
+    const addresses = view.routes.filter(({ ready }) => ready).map(({ address, port }) => hostAndPort(address, port));
+    // A sample app logs when it stops listening.
+    const stopping = view.routes.flatMap(({ pod, address: host, port, terminating }) =>
+      input && pod && terminating ? { pod, host, port } : [],
+    );
+    return probes.tell("route", key, addresses, stopping);
   };
   // A call fails only when the probe is lost, which ends the whole round.
   view.onEndpoints = () => void route().catch(() => undefined);
-  await Promise.all([channel.call("start", { ...subject.target, repeat: recorder.repeat }), route()]);
+  await Promise.all([probes.tell("start", { ...subject.target, repeat: recorder.repeat }), route()]);
   await untilFlow(stage, subject, ({ warm }) => warm, WARM_UP_DEADLINE_SECONDS);
 }
 
 export async function enter(stage: Stage, subject: Subject, phase: TrafficPhase): Promise<void> {
-  await stage.channel.call("enter", subject.key, phase);
+  await stage.probes.tell("enter", subject.key, phase);
   announce(stage, subject, phase);
 }
 
@@ -60,7 +64,7 @@ export async function baseline(stage: Stage, subject: Subject, seconds: number):
 
 /** Returns when the subject's last request has ended and is in the record. */
 export async function stopTraffic(stage: Stage, subject: Subject): Promise<void> {
-  const { sent, failed } = await stage.channel.call("stop", subject.key);
+  const { sent, failed } = mergeStatuses(await stage.probes.tell("stop", subject.key));
   await stage.collector.pull();
   const { trial, totals } = subject;
   totals.sent += sent;

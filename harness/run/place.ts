@@ -2,7 +2,9 @@ import type { V1Pod } from "@kubernetes/client-node";
 import { workersOf } from "../cluster/cluster.js";
 import type { VictimNode } from "../disruption/disruption.js";
 import { discardPod } from "../disruption/pods.js";
+import { podSpecOf } from "../manifests/objects.js";
 import { livePods, livePodsOn, uidOf, type NamespaceView } from "../observe/namespace.js";
+import type { TrialInput } from "../scenario/inputs.js";
 import { cordon, uncordon } from "../undo/scheduling.js";
 import { allEnded, waitFor } from "../wait.js";
 
@@ -13,6 +15,12 @@ interface Placeable {
   namespace: string;
   view: NamespaceView;
   settings: { replicas: number };
+}
+
+/** Whether its pods mount one claim, and not each its own as those of a StatefulSet's template do. */
+export function sharesVolume({ input }: { input?: TrialInput }): boolean {
+  const pod = input?.copy && podSpecOf(input.copy.workload);
+  return pod?.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim) ?? false;
 }
 
 export const isPlaced = ({ view }: Placeable, node: string): boolean => livePodsOn(view, node).length === 1;

@@ -1,14 +1,15 @@
+import { isOwn } from "../cluster/cluster.js";
+import { LOCAL_VOLUME } from "../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../disruption/table.js";
 import { observeConnections } from "../observe/connections.js";
 import { observeExits } from "../observe/exits.js";
 import { needsVictimNode, stepsOf, type DisruptionName } from "../scenario/disruptions.js";
-import type { Trial } from "../scenario/trial.js";
-import { recordClock } from "../traffic/collector.js";
 import { undoChanges } from "../undo/undo.js";
 import { sleep } from "../wait.js";
 import { disrupt, longestDisruptionSeconds, type Passage } from "./disrupt.js";
+import { tryRequests } from "./first-requests.js";
 import { baseline, stopTraffic, TRAFFIC_WAITS_SECONDS, warmUp } from "./phases.js";
-import { isPlaced, placePods } from "./place.js";
+import { isPlaced, placePods, sharesVolume } from "./place.js";
 import type { Stage } from "./stage.js";
 import { untilAtRest, type Subject, type TrialSubject } from "./subject.js";
 
@@ -16,15 +17,24 @@ import { untilAtRest, type Subject, type TrialSubject } from "./subject.js";
 const FIRST_ROUTES_MS = 1500;
 const RESTORE_AND_PLACE_SECONDS = 600;
 
-export function longestRepeatSeconds(trial: Trial): number {
+export function longestRepeatSeconds({ trial, input }: Pick<TrialSubject, "trial" | "input">): number {
   const preparation = trial.readyTimeoutSeconds + (needsVictimNode(trial.disruption) ? RESTORE_AND_PLACE_SECONDS : 0);
-  return preparation + TRAFFIC_WAITS_SECONDS + trial.traffic.baselineSeconds + longestDisruptionSeconds(trial);
+  return (
+    preparation + TRAFFIC_WAITS_SECONDS + trial.traffic.baselineSeconds + longestDisruptionSeconds({ trial, input })
+  );
 }
 
 /** Takes trials of one disruption through their repeats, in step with each other. */
 export async function runRepeats(stage: Stage, subjects: TrialSubject[], controls: Subject[]): Promise<void> {
-  let trials = subjects;
-  const stopObserving = observeConnections(stage.cluster, subjects);
+  const { cluster, probes } = stage;
+  let trials = await keepFit(stage, subjects, (subject) => {
+    const isTied = isOwn(cluster) && needsVictimNode(subject.trial.disruption) && sharesVolume(subject);
+    return isTied ? Promise.resolve(`Its pods share a volume claim. ${LOCAL_VOLUME}`) : tryRequests(stage, subject);
+  });
+  // conntrack's events do not say which of several probes they are about.
+  const [node, ...others] = probes.members.flatMap((member) => member.node ?? []);
+  const stopObserving =
+    isOwn(cluster) && node && others.length === 0 ? observeConnections(cluster, node, subjects) : undefined;
   try {
     for (let repeat = 1; trials[0]; repeat++) {
       const { disruption } = trials[0].trial;
@@ -35,11 +45,27 @@ export async function runRepeats(stage: Stage, subjects: TrialSubject[], control
       trials = await restore(stage, await measure(stage, trials, controls, disruption), disruption);
     }
   } finally {
-    stopObserving();
+    stopObserving?.();
   }
 }
 
-/** Returns the trials whose pods are ready, and where the disruption needs them. The others are finished, with the reason. */
+/** Returns the trials that `objectionTo` has nothing against. The others are finished, with the reason. */
+async function keepFit(
+  stage: Stage,
+  trials: TrialSubject[],
+  objectionTo: (subject: TrialSubject) => Promise<string | undefined>,
+): Promise<TrialSubject[]> {
+  const fit = trials.map(async (subject) => {
+    const detail = await objectionTo(subject);
+    if (detail === undefined) return [subject];
+    subject.recorder.write("harness", { type: "prevented", detail });
+    await finish(stage, subject, "gave up");
+    return [];
+  });
+  return (await stage.together(fit)).flat();
+}
+
+/** Returns the trials whose pods are ready, and where the disruption needs them. */
 async function prepare(stage: Stage, trials: TrialSubject[], disruption: DisruptionName): Promise<TrialSubject[]> {
   const { cluster, node, signal, progress } = stage;
   let refusal: string | undefined;
@@ -51,15 +77,10 @@ async function prepare(stage: Stage, trials: TrialSubject[], disruption: Disrupt
   }
 
   const misplaced = `Its pods could not be placed with one on ${node.name} and the rest elsewhere. Remove what ties them to a node.`;
-  const prepared = trials.map(async (subject) => {
-    let detail = refusal ?? (await untilAtRest(cluster, subject, signal));
-    if (isPlacing && !isPlaced(subject, node.name)) detail ??= misplaced;
-    if (detail === undefined) return [subject];
-    subject.recorder.write("harness", { type: "prevented", detail });
-    await finish(stage, subject, "gave up");
-    return [];
+  return keepFit(stage, trials, async (subject) => {
+    const detail = refusal ?? (await untilAtRest(cluster, subject, signal));
+    return detail ?? (isPlacing && !isPlaced(subject, node.name) ? misplaced : undefined);
   });
-  return (await stage.together(prepared)).flat();
 }
 
 async function measure(
@@ -68,11 +89,11 @@ async function measure(
   controls: Subject[],
   disruption: DisruptionName,
 ): Promise<Passage[]> {
-  const { cluster, channel, recorder, together } = stage;
+  const { cluster, probes, together } = stage;
   const steps = stepsOf(disruption);
   const stopObserving = observeExits(cluster, trials);
   try {
-    await recordClock(channel, recorder);
+    await probes.recordClock();
     const watching = together(
       controls.map((control) => warmUp(stage, control).then(() => baseline(stage, control, 0))),
     );

@@ -1,60 +1,78 @@
 import { setMaxListeners } from "node:events";
 import { describeApiError } from "../cluster/api.js";
 import { CLAIMS } from "../claims/table.js";
-import { workersOf, type Cluster } from "../cluster/cluster.js";
+import { isOwn, workersOf } from "../cluster/cluster.js";
 import type { VictimNode } from "../disruption/disruption.js";
 import { observeNodes } from "../observe/nodes.js";
 import type { RoundPlan, RunFile } from "../record/run-file.js";
 import type { Recorder, RecordWriter } from "../record/writer.js";
-import { ProbeLost, type Channel } from "../traffic/channel.js";
-import { launchProbe } from "../traffic/launch.js";
+import { needsVictimNode } from "../scenario/disruptions.js";
+import type { Inputs } from "../scenario/inputs.js";
+import { ProbeLost } from "../traffic/channel.js";
+import { launchProbes } from "../traffic/launch.js";
+import type { Placement } from "../traffic/probe-job.js";
+import { createProbes } from "../traffic/probes.js";
 import { allEnded } from "../wait.js";
 import { createNamespace } from "../workload/namespaces.js";
+import { checkRoom } from "../workload/unready.js";
 import { CLAIMS_ROUND_SECONDS, runClaims } from "./claims.js";
+import { openSubject, type Opening } from "./open.js";
 import type { Progress } from "./progress.js";
 import { longestRepeatSeconds, runRepeats } from "./repeats.js";
 import { withStage } from "./stage.js";
-import { controlOn, deploySubject, openSubject, type Subject, type SubjectSpec, type TrialSubject } from "./subject.js";
+import { controlOn, untilAtRest, type Subject, type SubjectSpec, type TrialSubject } from "./subject.js";
 
 // Node fires a longer timer at once.
 const LONGEST_TIMER_SECONDS = 2_000_000;
 
-export interface RoundContext {
-  cluster: Cluster;
+export interface RoundContext extends Omit<Opening, "runId" | "observing"> {
+  inputs: Inputs;
+  placement: Placement;
   run: RunFile;
   writer: RecordWriter;
   progress: Progress;
-  signal: AbortSignal;
 }
 
 /** Runs the trials or claims of a round side by side, and records them. The caller restores the cluster. */
 export async function runRound(plan: RoundPlan, context: RoundContext): Promise<void> {
-  const { cluster, run, writer, progress, signal } = context;
+  const { cluster, run, inputs, placement, writer, progress, signal } = context;
+  const { runId } = run;
   const recorder = writer.recorder(plan.folder);
-  const prefix = `drainlab-${run.runId}-r${plan.round}`;
+  const prefix = `drainlab-${runId}-r${plan.round}`;
   const specs = subjectsOf(plan, prefix, context);
   // Observing outlasts an interruption, so that what was seen until the end is recorded.
   const observing = new AbortController();
   setMaxListeners(0, observing.signal, signal);
-  let channel: Channel | undefined;
+  const probes = createProbes(recorder);
+  const first = specs[0]?.trial;
+  const victim = first && needsVictimNode(first.disruption) ? cluster.victim : undefined;
 
   progress.showTrials([...plan.trials, ...(plan.claims ?? [])].map(({ id }) => id));
   try {
     for (const { trial } of specs) if (trial) progress.trialStep(trial.id, "deploying", 0, trial.repeat);
-    const nodes = await observeNodes(cluster.api, recorder, observing.signal);
-    // The controls take the workers from the first on, and a round that disrupts a node has one fewer.
-    const name = workersOf(cluster).at(-1) ?? "";
+    const nodes = isOwn(cluster) ? await observeNodes(cluster.api, recorder, observing.signal) : undefined;
+    const name = cluster.victim ?? "";
     const node: VictimNode = {
       ...{ cluster, name, signal },
-      object: () => nodes.get(name),
+      object: () => nodes?.get(name),
       record: (action) => recorder.write("harness", { type: "node-action", node: name, action }),
     };
-    await createNamespace(cluster.api, `${prefix}-probe`, run.runId);
-    const subjects = await allEnded(specs.map((spec) => openSubject(cluster, spec, run.runId, observing.signal)));
+    const home = `${prefix}-probe`;
+    if (placement.namespace === undefined) await createNamespace(cluster, home, runId);
+    const opening = { ...context, runId, observing: observing.signal };
+    const subjects = await allEnded(specs.map((spec) => openSubject(spec, opening)));
 
-    const targets = subjects.map(({ target }) => target);
-    const probe = { namespace: `${prefix}-probe`, targets, deadlineSeconds: longestRoundSeconds(specs), signal };
-    const launched = launchProbe(cluster, probe).then((opened) => (channel = opened));
+    const probePlan = {
+      ...{
+        namespace: placement.namespace ?? home,
+        name: placement.namespace === undefined ? "probe" : home,
+        runId,
+        placement,
+      },
+      ...{ targets: subjects.map(({ target }) => target), count: first?.traffic.probes ?? 1, victim },
+      ...{ script: first && inputs.k6Script, deadlineSeconds: longestRoundSeconds(specs) },
+    };
+    const launched = launchProbes(cluster, probes, probePlan, AbortSignal.any([signal, observing.signal]));
     const deployed = deployAll(subjects, recorder, context);
     await allEnded<unknown>([launched, deployed]);
     const ready = await deployed;
@@ -62,7 +80,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const trials = ready.filter((subject): subject is TrialSubject => subject.trial !== undefined);
     const claims = ready.filter(({ claim }) => claim);
     await withStage(
-      { cluster, cores: run.cluster?.cores ?? 1, channel: await launched, recorder, node, progress, signal },
+      { cluster, cores: run.cluster?.cores ?? 1, probes, recorder, node, progress, signal },
       ready,
       (stage) =>
         plan.claims ? runClaims(stage, claims, controls, run.options.parallel) : runRepeats(stage, trials, controls),
@@ -71,13 +89,13 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     signal.throwIfAborted();
     recorder.write("harness", { type: "gap", detail: describeBreak(error) });
   } finally {
-    channel?.close();
+    probes.close();
     observing.abort();
     progress.showTrials([]);
   }
 }
 
-function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, writer }: RoundContext): SubjectSpec[] {
+function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, inputs, writer }: RoundContext): SubjectSpec[] {
   const place = (key: string, folder: string): Pick<SubjectSpec, "key" | "namespace" | "recorder"> => ({
     key,
     namespace: `${prefix}-${key}`,
@@ -86,7 +104,7 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, writer }: R
   const trials = plan.trials.flatMap(({ id, folder }, index) =>
     run.trials
       .filter((trial) => trial.id === id)
-      .map((trial) => ({ ...trial, trial, ...place(`t${index + 1}`, folder) })),
+      .map((trial) => ({ ...trial, trial, input: inputs.ofTrials.get(id), ...place(`t${index + 1}`, folder) })),
   );
   const claims = (plan.claims ?? []).map(({ id, folder }, index) => ({
     ...controlOn(""),
@@ -101,15 +119,15 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, writer }: R
 }
 
 function longestRoundSeconds(specs: SubjectSpec[]): number {
-  const trials = specs.flatMap(({ trial }) => trial ?? []);
+  const trials = specs.flatMap(({ trial, input }) => (trial ? { trial, input } : []));
   if (trials.length === 0) return CLAIMS_ROUND_SECONDS;
-  const repeats = Math.max(...trials.map(({ repeat }) => repeat));
+  const repeats = Math.max(...trials.map(({ trial }) => trial.repeat));
   // At worst the trials take their turns one by one.
-  const repeatSeconds = trials.reduce((sum, trial) => sum + longestRepeatSeconds(trial), 0);
-  return Math.min(
-    LONGEST_TIMER_SECONDS,
-    Math.max(...specs.map((spec) => spec.readyTimeoutSeconds)) + repeats * repeatSeconds,
+  const repeatSeconds = trials.reduce((sum, subject) => sum + longestRepeatSeconds(subject), 0);
+  const deploySeconds = specs.map(
+    ({ readyTimeoutSeconds, input }) => readyTimeoutSeconds * (1 + (input?.copy?.steps.length ?? 0)),
   );
+  return Math.min(LONGEST_TIMER_SECONDS, Math.max(...deploySeconds) + repeats * repeatSeconds);
 }
 
 /** Returns the subjects that got ready. The others have their reason recorded, and hold nobody up. */
@@ -120,15 +138,18 @@ async function deployAll(
 ): Promise<Subject[]> {
   const ready = await allEnded(
     subjects.map(async (subject) => {
-      const detail = subject.claim ? undefined : await deploySubject(cluster, subject, signal);
+      const detail = subject.claim
+        ? undefined
+        : ((await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal)));
       const { trial, recorder, namespace } = subject;
       if (detail === undefined) return [subject];
       if (trial) {
+        checkRoom(cluster, trial, detail);
         recorder.write("harness", { type: "not-ready", detail });
         recorder.finish();
         progress.trialStep(trial.id, "gave up", 0, trial.repeat);
         // Pods that crash over and over would load the machine.
-        await cluster.api.core.deleteNamespace({ name: namespace });
+        if (!subject.input?.watched) await cluster.api.core.deleteNamespace({ name: namespace });
       } else {
         round.write("harness", { type: "gap", detail: `A control pod never got ready. ${detail}` });
       }

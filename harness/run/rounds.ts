@@ -15,6 +15,7 @@ export const CONTROL_RATE = 5;
 
 export interface Machine {
   cores: number;
+  /** Those that can have a control. */
   workers: number;
 }
 
@@ -23,7 +24,7 @@ export function capacityOf({ cores }: Machine): { requestsPerSecond: number; pod
 }
 
 /** One on each worker that stays up. */
-const controlsFor = (needsNode: boolean, { workers }: Machine): number => workers - (needsNode ? 1 : 0);
+const controlsFor = (needsNode: boolean, { workers }: Machine): number => Math.max(0, workers - (needsNode ? 1 : 0));
 
 const anyNeedsNode = (trials: Trial[]): boolean => trials.some(({ disruption }) => needsVictimNode(disruption));
 
@@ -33,7 +34,10 @@ const mustGoTogether = (trials: Trial[]): boolean =>
 
 function requestsPerSecond(trials: Trial[], machine: Machine): number {
   const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
-  return trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.length, controls);
+  return (
+    trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.length, controls) *
+    (trials[0]?.traffic.probes ?? 1)
+  );
 }
 
 /** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. */

@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { CLAIMS } from "../claims/table.js";
-import { workersOf, type Cluster } from "../cluster/cluster.js";
+import { isOwn, workersOf, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
 import { describeCluster } from "../cluster/facts.js";
 import { reasonFor } from "../cluster/failure.js";
+import { provideK6Image } from "../cluster/k6-image.js";
 import { deleteCluster, provideCluster } from "../cluster/lifecycle.js";
+import { loadImage } from "../cluster/load.js";
 import { withClusterLock } from "../cluster/lock.js";
-import type { NodeImageName } from "../cluster/node-image/node-image.js";
+import type { NodeImageName, PodImages } from "../cluster/node-image/node-image.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
 import { VERSION } from "../package-files.js";
@@ -14,7 +16,10 @@ import { counted } from "../quantities.js";
 import { FORMAT_VERSION, type Ending, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
-import { restoreCluster } from "../undo/undo.js";
+import type { Placement } from "../traffic/probe-job.js";
+import { listLeftovers, restoreCluster } from "../undo/undo.js";
+import { likenessOf } from "../workload/namespaces.js";
+import { createPatcher } from "../workload/patch.js";
 import type { Progress } from "./progress.js";
 import { runRound } from "./round.js";
 import { capacityOf, planClaimRounds, planRounds } from "./rounds.js";
@@ -25,16 +30,19 @@ export interface RunOptions {
   /** Trials to a round. Null fits the rounds to the machine. */
   parallel: number | null;
   nodeImage: NodeImageName | undefined;
+  /** The user's cluster, in place of drainlab's own. */
+  borrowed: Cluster | undefined;
+  likeNamespace: string | undefined;
+  placement: Placement;
+  images: Partial<PodImages>;
+  k6Binary: string | undefined;
   progress: Progress;
 }
 
 /** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
-export async function recordRun(
-  { trials, claims, cluster: spec }: Plan,
-  options: RunOptions,
-  outer: Context,
-): Promise<void> {
-  const writer = createRecordWriter(options.recordFolder);
+export async function recordRun(plan: Plan, options: RunOptions, outer: Context): Promise<void> {
+  const { trials, claims, cluster: spec, inputs } = plan;
+  const writer = createRecordWriter(options.recordFolder, inputs.secrets);
   const run: RunFile = {
     formatVersion: FORMAT_VERSION,
     runId: randomBytes(3).toString("hex"),
@@ -54,15 +62,9 @@ export async function recordRun(
 
   const signal = AbortSignal.any([outer.signal, writer.failed]);
   try {
-    await withClusterLock({ ...outer, signal }, async (context) => {
-      const cluster = await provideCluster({ ...spec, nodeImage: options.nodeImage }, context);
-      try {
-        await runRounds(cluster, run, writer, options.progress, context);
-      } finally {
-        if (!cluster.state.kept) await deleteCluster(context);
-        else if (!context.lockLost?.aborted) await restoreCluster(cluster);
-      }
-    });
+    await withCluster(plan, options, { ...outer, signal }, (cluster, context) =>
+      runRounds(cluster, { run, writer, inputs, options }, context),
+    );
     signal.throwIfAborted();
     run.ending = { kind: "finished" };
   } catch (error) {
@@ -72,27 +74,64 @@ export async function recordRun(
   writer.failed.throwIfAborted();
 }
 
-async function runRounds(
-  cluster: Cluster,
-  run: RunFile,
-  writer: RecordWriter,
-  progress: Progress,
-  context: Context,
+/** Holds the cluster's lock around `work`, and leaves the cluster as it was found. */
+async function withCluster(
+  { cluster: spec }: Plan,
+  { borrowed, nodeImage }: RunOptions,
+  outer: Context,
+  work: (cluster: Cluster, context: Context) => Promise<void>,
 ): Promise<void> {
+  await withClusterLock({ ...outer, home: borrowed?.folder ?? outer.home }, async (locked) => {
+    const context = { ...locked, home: outer.home };
+    const cluster = borrowed ?? (await provideCluster({ ...spec, nodeImage }, context));
+    const leftovers = borrowed ? await listLeftovers(borrowed) : [];
+    if (leftovers.length > 0) context.note(`Clearing up what an earlier run left behind: ${leftovers.join(", ")}`);
+    try {
+      await work(cluster, context);
+    } finally {
+      if (isOwn(cluster) && !cluster.state.kept) await deleteCluster(context);
+      else if (!context.lockLost?.aborted) await restoreCluster(cluster);
+    }
+  });
+}
+
+interface Running extends Pick<Plan, "inputs"> {
+  run: RunFile;
+  writer: RecordWriter;
+  options: RunOptions;
+}
+
+/** Before any round, since a build or a pull would load the machine. Returns the cluster with the images that its pods use. */
+async function provideImages(cluster: Cluster, { run, inputs, options }: Running, context: Context): Promise<Cluster> {
+  const podImages = { ...cluster.podImages, ...options.images };
+  if (!isOwn(cluster)) return { ...cluster, podImages };
+  const onDemand = [
+    ...run.trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
+    ...CLAIMS.flatMap(({ id, images = [] }) => (run.claims?.includes(id) ? images : [])),
+  ];
+  for (const image of new Set(onDemand)) await cluster.image.provideOnDemand(image, cluster, context);
+  for (const image of new Set(inputs.load)) {
+    context.note(`Loading ${image}`);
+    await loadImage(cluster.state, image, context);
+  }
+  const usesK6 = inputs.k6Script !== undefined || run.trials.some(({ traffic }) => traffic.engine === "k6");
+  if (usesK6 && !options.images.k6) podImages.k6 = await provideK6Image(cluster, options.k6Binary, context);
+  return { ...cluster, podImages };
+}
+
+async function runRounds(found: Cluster, running: Running, context: Context): Promise<void> {
+  const { run, writer, inputs, options } = running;
+  const { progress, placement, likeNamespace } = options;
   const { signal } = context;
+  const cluster = await provideImages(found, running, context);
+  const likeness = likeNamespace === undefined ? {} : await likenessOf(cluster.api, likeNamespace);
+  const patcher = createPatcher(context);
   run.cluster = await describeCluster(cluster, signal);
-  const machine = { cores: run.cluster.cores, workers: workersOf(cluster).length };
+  const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
   const claims = CLAIMS.filter(({ id }) => run.claims?.includes(id));
   const trialRounds = planRounds(run.trials, machine, run.options.parallel);
   run.rounds = [...trialRounds, ...planClaimRounds(claims, machine, trialRounds.length)];
   writer.saveRun(run);
-
-  // Before any round, since a build or a pull would load the machine.
-  const images = [
-    ...run.trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
-    ...claims.flatMap(({ images }) => images ?? []),
-  ];
-  for (const image of new Set(images)) await cluster.image.provideOnDemand(image, cluster, context);
 
   for (const plan of run.rounds) {
     await restoreCluster(cluster);
@@ -103,12 +142,12 @@ async function runRounds(
       : `${disruption}, ${counted(plan.trials.length, "trial")}, up to ${plan.requestsPerSecond} requests a second`;
     progress.note(`Round ${plan.round} of ${run.rounds.length}: ${content}`);
     const carried = capacityOf(machine).requestsPerSecond;
-    if (plan.requestsPerSecond > carried) {
+    if (isOwn(cluster) && plan.requestsPerSecond > carried) {
       progress.note(
         `Warning: ${machine.cores} cores carry about ${carried} requests a second, so trials may be inconclusive`,
       );
     }
-    await runRound(plan, { cluster, run, writer, progress, signal });
+    await runRound(plan, { cluster, run, inputs, writer, progress, placement, likeness, patcher, signal });
   }
 }
 

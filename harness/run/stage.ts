@@ -2,8 +2,8 @@ import { once, setMaxListeners } from "node:events";
 import type { Cluster } from "../cluster/cluster.js";
 import type { VictimNode } from "../disruption/disruption.js";
 import type { Recorder } from "../record/writer.js";
-import type { Channel } from "../traffic/channel.js";
 import { createCollector, type Collector } from "../traffic/collector.js";
+import type { Probes } from "../traffic/probes.js";
 import { allEnded, sleep } from "../wait.js";
 import type { Progress } from "./progress.js";
 import type { Subject } from "./subject.js";
@@ -15,7 +15,7 @@ const LAST_PULL_DEADLINE_MS = 5000;
 export interface Stage {
   cluster: Cluster;
   cores: number;
-  channel: Channel;
+  probes: Probes;
   collector: Collector;
   /** The round's own record. */
   recorder: Recorder;
@@ -33,10 +33,10 @@ export async function withStage(
   subjects: Subject[],
   work: (stage: Stage) => Promise<void>,
 ): Promise<void> {
-  const { channel, progress } = round;
-  const collector = createCollector(channel, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
+  const { probes, progress } = round;
+  const collector = createCollector(probes, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
   const ended = new AbortController();
-  const signal = AbortSignal.any([round.signal, channel.lost, ended.signal]);
+  const signal = AbortSignal.any([round.signal, probes.lost, ended.signal]);
   setMaxListeners(0, signal);
   const together: Stage["together"] = (steps) =>
     allEnded(steps.map((step) => step.catch((error: unknown) => (ended.abort(error), Promise.reject(error as Error)))));

@@ -1,34 +1,37 @@
 import type { Claim } from "../claims/claim.js";
 import type { Cluster } from "../cluster/cluster.js";
-import { livePods, observeNamespace, readyPods, type NamespaceView } from "../observe/namespace.js";
-import { createPodLogs, type PodLogs } from "../observe/pod-logs.js";
+import type { ControllerRef } from "../manifests/objects.js";
+import { livePods, readyPods, wantedPods, type NamespaceView } from "../observe/namespace.js";
+import type { PodLogs } from "../observe/pod-logs.js";
 import type { Recorder } from "../record/writer.js";
+import type { TrialInput } from "../scenario/inputs.js";
 import type { Trial } from "../scenario/trial.js";
 import type { Target } from "../traffic/probe-job.js";
 import { waitFor } from "../wait.js";
-import { createDeployment, createService } from "../workload/deploy.js";
-import { createNamespace } from "../workload/namespaces.js";
-import { explainUnready, problemOf } from "../workload/unready.js";
+import { explainUnready, watchForTrouble } from "../workload/unready.js";
 import { CONTROL_RATE } from "./rounds.js";
-
-// Long enough for a pull to be tried again, or for a neighbour to make room.
-const LASTING_PROBLEM_MS = 15_000;
 
 /** A workload that the probe sends requests to: a trial's, a claim's, or a control. */
 export interface SubjectSpec extends Pick<Trial, "app" | "settings" | "patches" | "readyTimeoutSeconds"> {
   key: string;
   namespace: string;
-  traffic: Pick<Trial["traffic"], "streams" | "rate">;
+  traffic: Pick<Trial["traffic"], "streams" | "rate" | "engine">;
   trial?: Trial;
+  /** For the user's own workload. */
+  input?: TrialInput;
   /** Its steps deploy what they need. */
   claim?: Claim;
   recorder: Recorder;
 }
 
 export interface Subject extends SubjectSpec {
+  /** What a rollout restarts. A Service that is only watched has none. */
+  ref: ControllerRef | undefined;
   view: NamespaceView;
   logs: PodLogs;
   target: Target;
+  /** Creates the workload. Returns why it could not, if so. */
+  deploy(): Promise<string | undefined>;
   /** Of the repeats that have ended, for the progress display. */
   totals: { sent: number; failed: number };
 }
@@ -46,49 +49,22 @@ export function controlOn(node: string): Omit<SubjectSpec, "key" | "namespace" |
   };
 }
 
-/** Creates the namespace and the Service, and records what happens there until `observing` aborts. */
-export async function openSubject(
-  cluster: Cluster,
-  spec: SubjectSpec,
-  runId: string,
-  observing: AbortSignal,
-): Promise<Subject> {
-  const { key, namespace, recorder, settings, traffic, trial } = spec;
-  recorder.write("harness", { type: "phase", phase: "deploy" });
-  await createNamespace(cluster.api, namespace, runId, trial?.id ?? spec.claim?.id);
-  const view = await observeNamespace(cluster.api, namespace, recorder, observing);
-  const service = await createService(cluster, namespace);
-  const { streams, rate } = traffic;
-  const target = { subject: key, service, replicas: settings.replicas, streams, rate, holds: trial !== undefined };
-  const logs = createPodLogs(cluster.api, namespace, view, recorder, observing);
-  return { ...spec, view, logs, target, totals: { sent: 0, failed: 0 } };
-}
-
-/** Returns once every replica is ready, or with the reason that they will not be. */
-export async function deploySubject(
-  cluster: Cluster,
-  subject: Subject,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  const creation = await createDeployment(cluster, subject.namespace, subject, signal);
-  return creation ? `Its Deployment was refused: ${creation.refused}` : untilAtRest(cluster, subject, signal);
-}
-
 /** Returns once every replica is ready and no other pod is left to answer, or with the reason that this will not be. */
 export async function untilAtRest(
   cluster: Cluster,
   subject: Subject,
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  const { namespace, view, settings } = subject;
+  const { namespace, view, settings, input, ref } = subject;
+  const wanted = (): number => (ref?.kind === "DaemonSet" ? (wantedPods(view) ?? Infinity) : settings.replicas);
   const isReady = (): boolean =>
-    readyPods(view).length >= settings.replicas &&
-    [...view.pods.values()].every((pod) => !pod.metadata?.deletionTimestamp);
-  let lastHealthyMs = performance.now();
-  const isStuck = (): boolean => {
-    if (!livePods(view).some(problemOf)) lastHealthyMs = performance.now();
-    return performance.now() - lastHealthyMs > LASTING_PROBLEM_MS;
-  };
-  await waitFor(() => isReady() || isStuck(), { timeoutMs: subject.readyTimeoutSeconds * 1000, signal });
-  return isReady() ? undefined : explainUnready(cluster.api, namespace);
+    readyPods(view).length >= wanted() && [...view.pods.values()].every((pod) => !pod.metadata?.deletionTimestamp);
+  const isStuck = watchForTrouble(cluster, { isPatient: input !== undefined });
+  await waitFor(() => isReady() || isStuck(livePods(view), view.refusesPods), {
+    timeoutMs: subject.readyTimeoutSeconds * 1000,
+    signal,
+  });
+  if (isReady()) return undefined;
+  if (input?.watched) return "Its pods were already changing. Let that end first.";
+  return explainUnready(cluster, namespace, { namePrefix: input && ref?.name.slice(0, 45) });
 }

@@ -22,7 +22,7 @@ interface Wish {
   blame(message: string): void;
 }
 
-const flagOf = (key: Key): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+export const flagOf = (key: Key): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** For `cluster up`. @throws InputError */
 export async function planCluster(flags: ClusterFlags): Promise<ClusterSpec> {

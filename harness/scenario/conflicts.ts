@@ -33,7 +33,8 @@ export function checkUniqueNames(kind: "scenario" | "variant", items: readonly N
 
 /** Axes make every pair, so the longest sleep and the shortest grace period meet in one of them. */
 export function checkSleepFitsGrace(variant: ResolvedVariant, problems: Problems): void {
-  if (!variant.hasAllSettings) return;
+  // The user's manifests have a grace period of their own.
+  if (!variant.hasAllSettings || variant.scenario.spec.workload?.manifests) return;
   const { preStop, graceSeconds } = resolveSettings(variant.settings);
   const { axes, set } = variant.spec;
   const grace = (axes?.grace ?? [graceSeconds]).reduce((a, b) => Math.min(a, b));
@@ -53,34 +54,41 @@ export function checkSleepFitsGrace(variant: ResolvedVariant, problems: Problems
 const MAX_IDLE_SECONDS = 2;
 
 /** A connection that is used too seldom is closed as idle, and its stream would silently be a fresh one. */
-export function checkRateKeepsAlive({ settings, traffic }: Trial, place: Place, problems: Problems): void {
+export function checkRateKeepsAlive({ settings, traffic }: Trial, blame: (message: string) => void): void {
   const needed = settings.replicas / MAX_IDLE_SECONDS;
   if (traffic.rate >= needed || traffic.streams.every(({ connection }) => connection === "fresh")) return;
   const advice = `raise the rate to ${needed}, or use only fresh streams`;
-  problems.at(
-    place,
-    `a rate of ${traffic.rate} cannot keep a connection to each of ${settings.replicas} replicas alive; ${advice}`,
-  );
+  blame(`a rate of ${traffic.rate} cannot keep a connection to each of ${settings.replicas} replicas alive; ${advice}`);
 }
 
 /** A setting that the app would ignore must not stand in a report as if it had been tried. */
 export function checkSettingsFitApp(variant: ResolvedVariant, problems: Problems): void {
   const { scenario } = variant;
   if (scenario.mistaken.includes("workload")) return;
-  const app = scenario.spec.workload?.app ?? DEFAULTS.app;
-  const foreign = app === "node" ? (["shutdownTimeout"] as const) : (["pid1", "onSignal", "lameDuck"] as const);
+  const { app = DEFAULTS.app, manifests } = scenario.spec.workload ?? {};
+  const foreign = [
+    ...(manifests || app !== "node" ? (["pid1", "onSignal", "lameDuck"] as const) : []),
+    ...(manifests || app !== "aspnet" ? (["shutdownTimeout"] as const) : []),
+  ];
   for (const setting of foreign) {
     const homes = (["axes", "set"] as const)
       .filter((key) => variant.spec[key]?.[setting] !== undefined)
       .map((key) => within(variant.place, key, setting));
     if (scenario.spec.defaults?.[setting] !== undefined) homes.push(within(scenario.place, "defaults", setting));
     if (homes.length === 0 && variant.settings[setting] !== undefined) homes.push(within(variant.place, "extends"));
-    for (const home of homes) problems.at(home, `the ${app} app has no setting ${setting}`);
+    for (const home of homes)
+      problems.at(
+        home,
+        manifests
+          ? `${setting} is for sample apps only; change your own with patches`
+          : `the ${app} app has no setting ${setting}`,
+      );
   }
 }
 
 export function checkRoomToScaleIn({ variant, point, disruptions }: Selection, problems: Problems): void {
   const { replicas } = resolveSettings({ ...variant.settings, ...point.set });
+  if (variant.scenario.spec.workload?.manifests) return;
   if (!variant.hasAllSettings || replicas > 1 || !disruptions.flatMap(stepsOf).includes("scale-in")) return;
   problems.at(variant.place, "scale-in takes one replica away, so it needs replicas: 2 or more");
 }

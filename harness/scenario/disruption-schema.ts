@@ -11,7 +11,7 @@ export const CHAIN_PATTERN = `^${ANY_STEP}( *\\+ *${ANY_STEP})+$`;
 /** The name as reports spell it, or what is wrong with it. */
 export function parseDisruption(text: string): { name: DisruptionName } | { problem: string } {
   const parts = text.split("+").map((part) => part.trim());
-  const unknown = parts.find((part) => !STEPS.includes(part as Step));
+  const unknown = parts.find((part) => !STEPS.some((step) => step === part));
   if (unknown !== undefined) return { problem: mismatch(EXPECTED, text) + didYouMean(unknown, STEPS) };
   const steps = parts as Step[];
   const twice = steps.find((step, index) => steps.indexOf(step) < index);

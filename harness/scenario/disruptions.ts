@@ -1,6 +1,7 @@
 /** The ways to stop pods. A disruption is one of them, or a chain such as `drain+poweroff`. */
 export const STEPS = ["rollout", "delete", "force-delete", "scale-in", "drain", "poweroff", "power-cut"] as const;
-export type Step = (typeof STEPS)[number];
+/** `command` is whatever the user does under `watch`. */
+export type Step = (typeof STEPS)[number] | "command";
 
 export type DisruptionName = Step | `${Step}+${string}`;
 

@@ -1,14 +1,17 @@
+import { basename } from "node:path";
 import type { z } from "zod";
+import type { Patcher } from "../manifests/vary.js";
 import type { ClusterFlags } from "./cluster.js";
 import { disruptionSchema } from "./disruption-schema.js";
-import { choice, number } from "./fields.js";
+import { choice, number, seconds } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
+import type { RequestFlags } from "./requests.js";
 import { allowedStreams, WHY_INGRESS_IS_FRESH } from "./streams.js";
-import { CONNECTIONS, VIAS, type Connection, type DisruptionName, type Via } from "./trial.js";
+import { CONNECTIONS, ENGINES, VIAS, type Connection, type DisruptionName, type Engine, type Via } from "./trial.js";
 
 /** What the command line gave, unchecked. */
-export interface Overrides {
+export interface Overrides extends RequestFlags {
   variants?: string[];
   disruptions?: string[];
   vias?: string[];
@@ -17,7 +20,21 @@ export interface Overrides {
   rate?: number;
   maxErrors?: number;
   outOfService?: boolean;
+  maxBaselineErrors?: number;
+  baseline?: string;
+  readyTimeout?: string;
+  replicas?: number;
+  engine?: string;
+  probes?: number;
+  k6Script?: string;
+  k6Binary?: string;
+  load?: string[];
+  resourceRequests?: boolean;
+  context?: string;
+  node?: string;
   cluster?: ClusterFlags;
+  /** For patches to the user's manifests. */
+  patcher?: Patcher;
 }
 
 /** The valid overrides. A repeatable flag that was not given is an empty list. */
@@ -30,6 +47,14 @@ export interface Flags {
   rate: number | undefined;
   maxErrors: number | undefined;
   outOfService: boolean | undefined;
+  maxBaselineErrors: number | undefined;
+  baseline: number | undefined;
+  readyTimeout: number | undefined;
+  replicas: number | undefined;
+  engine: Engine | undefined;
+  probes: number | undefined;
+  /** Its name, without the folder. */
+  k6Script: string | undefined;
 }
 
 const TRIAL_FLAGS = {
@@ -41,6 +66,13 @@ const TRIAL_FLAGS = {
   rate: "--rate",
   maxErrors: "--max-errors",
   outOfService: "--out-of-service",
+  maxBaselineErrors: "--max-baseline-errors",
+  baseline: "--baseline",
+  readyTimeout: "--ready-timeout",
+  replicas: "--replicas",
+  engine: "--engine",
+  probes: "--probes",
+  k6Script: "--k6-script",
 } satisfies Record<keyof Flags, string>;
 
 /** A claim brings its own steps and traffic, so in a run of claims alone these flags would change nothing. */
@@ -71,6 +103,18 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     rate: one("--rate", number(LIMITS.rate, "fractional"), overrides.rate),
     maxErrors: one("--max-errors", number(LIMITS.maxErrors, "whole"), overrides.maxErrors),
     outOfService: overrides.outOfService,
+    maxBaselineErrors: one("--max-baseline-errors", number(LIMITS.maxErrors, "whole"), overrides.maxBaselineErrors),
+    baseline: one("--baseline", seconds(LIMITS.baselineSeconds, "fractional"), overrides.baseline),
+    readyTimeout: one("--ready-timeout", seconds(LIMITS.readyTimeoutSeconds, "fractional"), overrides.readyTimeout),
+    replicas: one("--replicas", number(LIMITS.replicas, "whole"), overrides.replicas),
+    // A build of k6 with no script can only be meant for the built-in streams.
+    engine:
+      overrides.engine === "undici"
+        ? undefined
+        : (one("--engine", choice(ENGINES), overrides.engine) ??
+          (overrides.k6Binary && !overrides.k6Script ? "k6" : undefined)),
+    probes: one("--probes", number(LIMITS.probes, "whole"), overrides.probes),
+    k6Script: overrides.k6Script && basename(overrides.k6Script),
   };
   if (allowedStreams(flags.vias, flags.connections).length === 0) {
     problems.about("--via and --connection", WHY_INGRESS_IS_FRESH);

@@ -28,4 +28,11 @@ export const LIMITS = {
   /** The nodes' logind lets an inhibitor hold a poweroff for this long. */
   nodeShutdownSeconds: { min: 0, max: 600 },
   readyTimeoutSeconds: { min: 5, max: 1800 },
+  probes: { min: 1, max: 10 },
+  requests: 20,
+  bodyBytes: 1024 * 1024,
+  /** The probe's nginx waits a little longer than these. */
+  quickRequestSeconds: 5,
+  slowRequestSeconds: 120,
+  watchSeconds: { min: 1, max: 86_400 },
 } as const;

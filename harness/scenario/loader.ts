@@ -18,7 +18,8 @@ export interface ScenarioFile {
 
 /** A patch means the same inline as in a file of its own, and a switch may be `True` or `yes`. */
 function scenarioScalars(path: Path): ScalarReader {
-  if (path[0] === "outOfService") return asKubectl;
+  if (path[0] === "outOfService" || (path[0] === "traffic" && path.length === 4 && path[3] === "slow"))
+    return asKubectl;
   return path[0] === "variants" && path[2] === "patches" && path.length > 4 ? asKubectl : asTyped;
 }
 
@@ -51,7 +52,7 @@ export class Loader {
   }
 
   /** One patch for each document. */
-  async patches(file: string, namedAt: Place): Promise<Trial["patches"]> {
+  async patches(file: string, namedAt?: Place): Promise<Trial["patches"]> {
     const known = this.#patchFiles.get(resolve(file));
     if (known) return known;
     const text = await this.#read(file, namedAt);

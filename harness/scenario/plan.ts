@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import type { WorkloadWish } from "../manifests/wish.js";
 import { findClaims } from "./claim-sources.js";
 import type { ClusterSpec } from "./cluster-spec.js";
 import { resolveCluster } from "./cluster.js";
@@ -8,19 +10,26 @@ import {
   checkSleepFitsGrace,
   checkUniqueNames,
 } from "./conflicts.js";
-import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "./defaults.js";
+import { DEFAULTS } from "./defaults.js";
 import { stepsOf } from "./disruptions.js";
 import { expectationFor } from "./expect-schema.js";
 import { readFlags, refuseTrialFlags, type Flags, type Overrides } from "./flags.js";
 import { resolveVariant, type ResolvedVariant } from "./inherit.js";
+import { inputsOf, type Inputs } from "./inputs.js";
 import { Loader, type ScenarioFile } from "./loader.js";
+import { within } from "./place.js";
 import { Problems } from "./problems.js";
+import { besideFile } from "./read-text.js";
+import { readRequestFlags } from "./requests.js";
 import type { Scenario } from "./scenario.js";
 import { checkVariantsExist, select, type Selection } from "./select.js";
 import { resolveSettings } from "./settings-schema.js";
 import { findFiles, shippedFile } from "./sources.js";
-import { chooseStreams } from "./streams.js";
-import type { DisruptionName, Trial } from "./trial.js";
+import { trafficOf } from "./traffic.js";
+import type { DisruptionName, Settings, Trial } from "./trial.js";
+import { trialOfCopy } from "./user-trial.js";
+import { planningOf, readUserWorkload, type Planning, type VariantMaker } from "./user-workload.js";
+import { checkVenue } from "./venue.js";
 
 export type { Overrides };
 
@@ -30,6 +39,7 @@ export interface Plan {
   /** Their ids. */
   claims: string[];
   cluster: ClusterSpec;
+  inputs: Inputs;
 }
 
 /**
@@ -60,18 +70,64 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
   checkNames(scenarios, selections, problems);
   for (const selection of selections) checkRoomToScaleIn(selection, problems);
 
+  const requests = await readRequestFlags(overrides, problems);
+  const inputs = await inputsOf(overrides, problems);
   problems.throwIfAny();
 
-  const trials = selections.flatMap((selection) => {
-    const own = selection.disruptions.map((name) => toTrial(selection, name, flags));
-    for (const trial of own) checkRateKeepsAlive(trial, selection.variant.place, problems);
-    return own;
-  });
+  const makers = await readWorkloads(selections, inputs, planningOf(overrides, cluster, problems));
+  if (requests && makers.size === 0)
+    problems.about(
+      "--path and the other flags of requests",
+      "are for your own manifests; a sample app has requests of its own",
+    );
+  const trials: Trial[] = [];
+  for (const selection of selections) {
+    const { variant, point, disruptions } = selection;
+    const { scenario } = variant;
+    const blame = (message: string): void => problems.at(variant.place, message);
+    const set = { ...variant.settings, ...point.set };
+    const made = await makers.get(scenario)?.(set, variant.allPatches, blame);
+    if (makers.has(scenario) && !made) continue;
+    for (const disruption of disruptions) {
+      const trial = toTrial(selection, disruption, made?.settings ?? resolveSettings(set), flags);
+      checkRateKeepsAlive(trial, blame);
+      trials.push(made ? trialOfCopy(trial, made, requests ?? scenario.spec.traffic?.requests, inputs, blame) : trial);
+    }
+  }
   if (flags.outOfService && !trials.some((trial) => trial.outOfService)) {
     problems.about("--out-of-service", "follows a power-cut, and this run has none; add --disruption power-cut");
   }
+  const plan = { trials, claims, cluster, inputs };
+  checkVenue(plan, overrides, problems);
   problems.throwIfAny();
-  return { trials, claims, cluster };
+  return plan;
+}
+
+/** For each scenario that names manifests, what makes their variants, unless a problem stands in the way. */
+async function readWorkloads(
+  selections: Selection[],
+  inputs: Inputs,
+  planning: Planning,
+): Promise<Map<Scenario, VariantMaker | undefined>> {
+  const makers = new Map<Scenario, VariantMaker | undefined>();
+  for (const scenario of new Set(selections.map(({ variant }) => variant.scenario))) {
+    const { file, place, spec } = scenario;
+    const { manifests, load = [], include = [], exclude = [], ...workload } = spec.workload ?? {};
+    if (!manifests && spec.traffic?.requests)
+      planning.problems.at(
+        within(place, "traffic", "requests"),
+        "is for your own manifests; a sample app has requests of its own",
+      );
+    if (!manifests) continue;
+    const beside = (path: string): string => besideFile(file, path);
+    const wish: WorkloadWish = {
+      ...{ ...workload, include, exclude, manifests: manifests.map(beside), with: (workload.with ?? []).map(beside) },
+      blame: (key, message) => void planning.problems.at(within(place, "workload", key), message),
+    };
+    inputs.load.push(...load.map((image) => (existsSync(beside(image)) ? beside(image) : image)));
+    makers.set(scenario, await readUserWorkload(wish, planning));
+  }
+  return makers;
 }
 
 async function loadAll(sources: string[], loader: Loader, problems: Problems): Promise<ScenarioFile> {
@@ -100,7 +156,7 @@ function checkNames(scenarios: Scenario[], selections: Selection[], problems: Pr
   }
 }
 
-function toTrial({ variant, point }: Selection, disruption: DisruptionName, flags: Flags): Trial {
+function toTrial({ variant, point }: Selection, disruption: DisruptionName, settings: Settings, flags: Flags): Trial {
   const {
     name: scenario = "",
     workload,
@@ -110,7 +166,6 @@ function toTrial({ variant, point }: Selection, disruption: DisruptionName, flag
     readyTimeout,
     outOfService,
   } = variant.scenario.spec;
-  const settings = resolveSettings({ ...variant.settings, ...point.set });
   // Trials would otherwise share their patches and hooks, and a change to one would reach the others.
   return structuredClone({
     id: `${scenario}/${point.name}/${disruption}`,
@@ -122,14 +177,11 @@ function toTrial({ variant, point }: Selection, disruption: DisruptionName, flag
     app: workload?.app ?? DEFAULTS.app,
     settings,
     patches: variant.allPatches,
-    traffic: {
-      streams: chooseStreams(traffic?.streams ?? DEFAULT_STREAMS, flags.vias, flags.connections),
-      rate: flags.rate ?? traffic?.rate ?? defaultRate(settings.replicas),
-      baselineSeconds: traffic?.baseline ?? DEFAULTS.baselineSeconds,
-    },
+    traffic: trafficOf(traffic ?? {}, flags, settings.replicas),
     repeat: flags.repeat ?? repeat ?? DEFAULTS.repeat,
     maxErrors: flags.maxErrors ?? maxErrors ?? DEFAULTS.maxErrors,
-    readyTimeoutSeconds: readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
+    ...(flags.maxBaselineErrors !== undefined && { maxBaselineErrors: flags.maxBaselineErrors }),
+    readyTimeoutSeconds: flags.readyTimeout ?? readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
     expect: expectationFor(variant.spec.expect ?? {}, disruption),
   });
 }

@@ -5,9 +5,11 @@ import { disruptionSchema } from "./disruption-schema.js";
 import { expectSchema } from "./expect-schema.js";
 import { choice, expecting, list, map, name, number, prose, scalar, seconds, uniqueList } from "./fields.js";
 import { LIMITS } from "./limits.js";
+import { requestsSchema } from "./requests.js";
 import { axesSchema, settingsSchema } from "./settings-schema.js";
 import { isPossible, WHY_INGRESS_IS_FRESH } from "./streams.js";
-import { APPS, CONNECTIONS, VIAS } from "./trial.js";
+import { CONNECTIONS, VIAS } from "./trial.js";
+import { workloadSchema } from "./workload-schema.js";
 
 export const FORMAT_VERSION = 1;
 
@@ -33,6 +35,7 @@ const traffic = map(
     baseline: seconds(LIMITS.baselineSeconds, "fractional").describe(
       `How long traffic must be clean before each disruption. Default ${DEFAULTS.baselineSeconds}s.`,
     ),
+    requests: requestsSchema.describe("For your own manifests: what the streams send. Default a GET of /."),
     streams: uniqueList(stream, "a list of streams such as [{ via: service, connection: fresh }]").meta({
       description: "The flows of requests in each trial.",
       default: DEFAULT_STREAMS,
@@ -57,7 +60,7 @@ export const variantSchema = map(
     patches: z
       .array(patchSchema, expecting("a list of patches such as [readiness.yaml]"))
       .optional()
-      .describe("Strategic merge patches for the Deployment, inline or as files, applied in order after set."),
+      .describe("Strategic merge patches for the workload, inline or as files, applied in order after set."),
     axes: axesSchema.optional().describe("Lists of settings. Each combination becomes a variant."),
     disruptions: disruptions.optional().describe("Replaces the scenario's disruptions for this variant."),
     expect: expectSchema
@@ -77,9 +80,7 @@ export const scenarioSchema = map(
     name: name.describe("Unique in a run."),
     about: prose.optional().describe("What the scenario is for."),
     cluster: clusterSchema.optional().describe("What the cluster must be like."),
-    workload: map({ app: choice(APPS).describe("A sample app.") }, "a map such as { app: node }")
-      .optional()
-      .meta({ description: "What is deployed.", default: { app: DEFAULTS.app } }),
+    workload: workloadSchema.optional().meta({ description: "What is deployed.", default: { app: DEFAULTS.app } }),
     disruptions: disruptions.optional().meta({ description: "The ways to stop pods.", default: DEFAULT_DISRUPTIONS }),
     outOfService: z
       .boolean(expecting("true or false"))

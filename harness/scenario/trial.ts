@@ -1,4 +1,5 @@
 /** What scenarios expand to. Trials are stored in `record/run.json`, so their fields are part of the record format. */
+import type { LintFinding } from "../lint/lint.js";
 import type { DisruptionName } from "./disruptions.js";
 
 export type { DisruptionName };
@@ -60,8 +61,9 @@ export type Budget = { minAvailable: number | string } | { maxUnavailable: numbe
 export interface Settings {
   replicas: number;
   graceSeconds: number;
-  pid1: Pid1;
-  onSignal: SignalBehaviour;
+  /** Both are `unknown` for the user's own workload. */
+  pid1: Pid1 | "unknown";
+  onSignal: SignalBehaviour | "unknown";
   lameDuckSeconds: number;
   preStop: PreStop | null;
   priorityClass?: string;
@@ -71,7 +73,8 @@ export interface Settings {
 }
 
 export const VIAS = ["service", "proxy", "ingress"] as const;
-export type Via = (typeof VIAS)[number];
+/** `url` is from the user's machine, which only `watch --url` adds. */
+export type Via = (typeof VIAS)[number] | "url";
 
 export const CONNECTIONS = ["fresh", "keep-alive"] as const;
 export type Connection = (typeof CONNECTIONS)[number];
@@ -79,13 +82,30 @@ export type Connection = (typeof CONNECTIONS)[number];
 export interface Stream {
   via: Via;
   connection: Connection;
+  /** The name of the user's k6 script, where that sends the requests. */
+  script?: string;
 }
+
+export const ENGINES = ["undici", "k6"] as const;
+export type Engine = (typeof ENGINES)[number];
 
 export interface Traffic {
   streams: Stream[];
   /** Requests a second on each stream. */
   rate: number;
   baselineSeconds: number;
+  /** Left out, these are undici and 1. */
+  engine?: Engine;
+  probes?: number;
+}
+
+/** What a report says of the user's own workload. Their manifests and requests can hold secrets, and are not stored. */
+export interface UserWorkload {
+  /** Such as `deployment/checkout`. For `watch`, the Service. */
+  name: string;
+  /** What got the traffic, what the requests were, and what a copy left out or changed. */
+  notes: string[];
+  lint: LintFinding[];
 }
 
 export interface Expectation {
@@ -103,13 +123,16 @@ export interface Trial {
   disruption: DisruptionName;
   /** After a `power-cut`, the node gets the `out-of-service` taint as soon as it is Unknown. */
   outOfService?: boolean;
-  app: App;
+  app: App | "user";
+  /** Only where `app` is `user`. */
+  workload?: UserWorkload;
   settings: Settings;
-  /** Strategic merge patches for the Deployment, applied in order after the settings. */
+  /** Strategic merge patches for a sample app's Deployment, applied in order after the settings. */
   patches: Record<string, unknown>[];
   traffic: Traffic;
   repeat: number;
   maxErrors: number;
+  maxBaselineErrors?: number;
   readyTimeoutSeconds: number;
   expect: Expectation;
 }

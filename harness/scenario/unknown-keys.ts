@@ -57,7 +57,8 @@ export function explainUnknownKey(key: string, known: readonly string[]): string
   if (setting && known.includes(setting)) return `unknown key; did you mean "${setting}"?`;
   if (setting && home) return `unknown key here; write it as "${setting}" under "${home}"`;
   if (PATCH_FIELDS.includes(key)) return `unknown key; other fields of the Deployment go in a variant's "patches"`;
-  if (["rate", "baseline", "streams"].includes(key)) return `unknown key here; it goes under the scenario's "traffic"`;
+  if (["rate", "baseline", "streams", "requests"].includes(key))
+    return `unknown key here; it goes under the scenario's "traffic"`;
   if (/^[\w+-]+:\S/.test(key)) return "unknown key; put a space after the colon";
   return `unknown key${didYouMean(key, known) || `; expected ${alternatives(known)}`}`;
 }

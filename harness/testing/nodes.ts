@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { drainlabHome } from "../cluster/context.js";
-import { readState } from "../cluster/state.js";
+import { folderOfState, readState } from "../cluster/state.js";
 import { readJournal } from "../undo/journal.js";
 import { kubectl, namespacesOfRuns, succeed } from "./drainlab.js";
 
@@ -9,7 +9,7 @@ export async function engine(...args: string[]) {
   return succeed(["cluster", "exec", "--", engine.client, ...args]);
 }
 
-export const journal = async () => readJournal(await readState(drainlabHome()));
+export const journal = async () => readJournal({ folder: folderOfState(await readState(drainlabHome())) });
 
 const nodes = async () => JSON.parse(await kubectl("get", "nodes", "--output=json")).items;
 

@@ -4,8 +4,9 @@ import { PortForward, type KubeConfig } from "@kubernetes/client-node";
 import { CALL_TIMEOUT_MS, type Api } from "../cluster/api.js";
 import { CONTROL_PORT, type Call, type Commands, type Reply } from "./protocol.js";
 
-// Longer than the slowest request that `stop` can have to wait for.
-const ANSWER_TIMEOUT_MS = 60_000;
+const ANSWER_SECONDS = 60;
+// Longer than the slowest request that these can have to wait for.
+export const SLOW_ANSWER_SECONDS = 200;
 
 export class ProbeLost extends Error {}
 
@@ -68,7 +69,8 @@ export async function openChannel(api: Api, namespace: string, pod: string): Pro
     async call(command, ...args) {
       loss.signal.throwIfAborted();
       const id = ++calls;
-      const timer = setTimeout(() => lose(`it did not answer for ${ANSWER_TIMEOUT_MS / 1000} s`), ANSWER_TIMEOUT_MS);
+      const seconds = command === "stop" || command === "sendOnce" ? SLOW_ANSWER_SECONDS : ANSWER_SECONDS;
+      const timer = setTimeout(() => lose(`it did not answer for ${seconds} s`), seconds * 1000);
       const reply = await new Promise<Reply | undefined>((resolve) => {
         waiting.set(id, resolve);
         toProbe.write(`${JSON.stringify({ id, command, args } satisfies Call)}\n`);

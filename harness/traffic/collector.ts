@@ -1,13 +1,12 @@
+import { groupBy } from "../analysis/tally.js";
 import type { NginxEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
-import type { Channel } from "./channel.js";
-import { parseRequestId, type FlowStatus, type Log, type ProbeLine } from "./protocol.js";
-
-const CLOCK_SAMPLES = 5;
+import { ignoreLoss, isThere, type Member, type Probes } from "./probes.js";
+import { mergeStatuses, parseRequestId, type FlowStatus, type Log, type ProbeLine } from "./protocol.js";
 
 type NginxLine = Omit<NginxEntry, "type" | "status"> & { seconds: number; status: string };
 
-/** Brings what the probe and nginx logged into the record, each line to its own subject. */
+/** Brings what the probes and their nginx logged into the record, each line to its own subject. */
 export interface Collector {
   /** Fetches everything that has been logged until now. */
   pull(): Promise<void>;
@@ -15,46 +14,80 @@ export interface Collector {
   statusOf(subject: string): FlowStatus | undefined;
 }
 
-export function createCollector(channel: Channel, recorders: ReadonlyMap<string, Recorder>): Collector {
-  const offsets: Record<Log, number> = { probe: 0, nginx: 0 };
-  let statuses: Record<string, FlowStatus> = {};
+/** How far one probe has been read. */
+interface Reading {
+  offsets: Record<Log, number>;
+  /** By subject: the lines so far, and the requests that no `totals` has counted yet. */
+  subjects: Map<string, { lines: number; repeat: number; uncounted: number; open: Set<string> }>;
+  statuses: Record<string, FlowStatus>;
+}
+
+export function createCollector(probes: Probes, recorders: ReadonlyMap<string, Recorder>): Collector {
+  const readings = new Map<Member, Reading>();
   let lastPull = Promise.resolve();
 
-  async function drain<Line>(log: Log, store: (line: Line) => void): Promise<void> {
-    for (let more = true; more;) {
-      const chunk = await channel.call("read", log, offsets[log]);
-      for (const line of chunk.text.split("\n").slice(0, -1)) store(JSON.parse(line) as Line);
-      offsets[log] = chunk.offset;
-      more = chunk.more;
+  function store({ shiftMs }: Member, { subjects }: Reading, { subject, seq, ...entry }: ProbeLine): void {
+    const recorder = recorders.get(subject);
+    const own = subjects.get(subject) ?? { lines: 0, repeat: 0, uncounted: 0, open: new Set() };
+    subjects.set(subject, Object.assign(own, { repeat: entry.repeat }));
+    if (seq !== own.lines + 1)
+      recorder?.write("harness", { type: "gap", detail: "Lines of a probe's log are missing." });
+    own.lines = seq;
+    if (entry.type === "start") own.open.add(entry.id);
+    if (entry.type === "end" && own.open.delete(entry.id)) own.uncounted++;
+    if (entry.type === "totals") own.uncounted -= entry.started;
+    entry.atMs += shiftMs;
+    if (entry.type === "listener") {
+      entry.openAtMs &&= entry.openAtMs + shiftMs;
+      entry.closedAtMs &&= entry.closedAtMs + shiftMs;
     }
+    recorder?.write("probe", entry);
+  }
+
+  /** What it saw until then counts, and the others cover the rest. */
+  function writeOff(reading: Reading): void {
+    for (const [subject, { repeat, uncounted, open }] of reading.subjects) {
+      const abandoned = [...open].map((id) => ({ type: "abandoned", repeat, id }) as const);
+      if (uncounted + open.size > 0)
+        recorders.get(subject)?.write("probe", ...abandoned, { type: "totals", repeat, started: uncounted });
+    }
+    reading.subjects.clear();
+    reading.statuses = {};
+  }
+
+  async function read(member: Member, reading: Reading): Promise<void> {
+    async function drain<Line>(log: Log, take: (line: Line) => void): Promise<void> {
+      for (let more = true; more;) {
+        const chunk = await member.channel.call("read", log, reading.offsets[log]);
+        for (const line of chunk.text.split("\n").slice(0, -1)) take(JSON.parse(line) as Line);
+        reading.offsets[log] = chunk.offset;
+        more = chunk.more;
+      }
+    }
+    await drain<ProbeLine>("probe", (line) => store(member, reading, line));
+    await drain<NginxLine>("nginx", ({ seconds, status, ...fields }) => {
+      const { subject, repeat } = parseRequestId(fields.id);
+      const atMs = Math.round(seconds * 1000) + member.shiftMs;
+      recorders.get(subject)?.write("nginx", { type: "request", repeat, atMs, status: Number(status), ...fields });
+    });
+    reading.statuses = await member.channel.call("status");
   }
 
   async function pull(): Promise<void> {
-    await drain<ProbeLine>("probe", ({ subject, ...entry }) => recorders.get(subject)?.write("probe", entry));
-    await drain<NginxLine>("nginx", ({ seconds, status, ...fields }) => {
-      const { subject, repeat } = parseRequestId(fields.id);
-      const atMs = Math.round(seconds * 1000);
-      recorders.get(subject)?.write("nginx", { type: "request", repeat, atMs, status: Number(status), ...fields });
-    });
-    statuses = await channel.call("status");
+    for (const member of probes.members.filter((it) => !readings.has(it)))
+      readings.set(member, { offsets: { probe: 0, nginx: 0 }, subjects: new Map(), statuses: {} });
+    await Promise.all([...readings].map(([member, reading]) => read(member, reading).catch(ignoreLoss)));
+    probes.lost.throwIfAborted();
+    for (const [member, reading] of readings) if (!isThere(member)) writeOff(reading);
   }
 
   return {
     // One at a time, or two would read from the same offset.
     pull: () => (lastPull = lastPull.then(pull)),
-    statusOf: (subject) => statuses[subject],
+    statusOf(subject) {
+      const statuses = [...readings.values()].flatMap((reading) => reading.statuses[subject] ?? []);
+      const [latest] = [...groupBy(statuses, ({ repeat }) => repeat)].sort(([a], [b]) => b - a);
+      return latest && mergeStatuses(latest[1]);
+    },
   };
-}
-
-/** The quickest of a few pings tells best how far the cluster's clock is from ours. */
-export async function recordClock(channel: Channel, recorder: Recorder): Promise<void> {
-  let best = { offsetMs: 0, roundTripMs: Infinity };
-  for (let sample = 0; sample < CLOCK_SAMPLES; sample++) {
-    const sentMs = Date.now();
-    const theirMs = await channel.call("now");
-    const roundTripMs = Date.now() - sentMs;
-    if (roundTripMs < best.roundTripMs)
-      best = { offsetMs: Math.round(theirMs - sentMs - roundTripMs / 2), roundTripMs };
-  }
-  recorder.write("harness", { type: "clock", ...best });
 }

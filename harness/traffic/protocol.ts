@@ -1,6 +1,7 @@
 /** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
 import type { ProbeEntry, Stamped, TrafficPhase } from "../record/entries.js";
-import type { Stream } from "../scenario/trial.js";
+import type { RequestSpec } from "../scenario/requests.js";
+import type { Engine, Stream } from "../scenario/trial.js";
 
 export const CONTROL_PORT = 9000;
 export const NGINX_PORT = 8080;
@@ -14,8 +15,32 @@ export interface FlowSpec {
   replicas: number;
   streams: Stream[];
   rate: number;
-  /** Whether some requests are held open. */
+  /** Whether a sample app holds some requests open. */
   holds: boolean;
+  engine?: Engine;
+  /** For the user's own workload, in place of a sample app's. */
+  requests?: UserRequest[];
+  /** The probe that gets this sends the `url` stream, and no other. */
+  url?: string;
+  /** The number of the probe that gets this. */
+  probe?: number;
+}
+
+/** `workMs` is how long it took before the warm-up. */
+export type UserRequest = RequestSpec & { workMs: number };
+
+export interface StoppingPod {
+  pod: string;
+  host: string;
+  port: number;
+}
+
+/** What became of one request outside the counts. */
+export interface Tried {
+  error?: string;
+  location?: string;
+  connected: boolean;
+  tookMs: number;
 }
 
 export interface FlowStatus {
@@ -28,6 +53,17 @@ export interface FlowStatus {
   /** Of the requests that count. */
   sent: number;
   failed: number;
+}
+
+export function mergeStatuses(statuses: FlowStatus[]): FlowStatus {
+  const sumOf = (key: "openWarmUpRequests" | "sent" | "failed"): number =>
+    statuses.reduce((sum, it) => sum + it[key], 0);
+  return {
+    repeat: statuses[0]?.repeat ?? 0,
+    warm: statuses.every(({ warm }) => warm),
+    clean: statuses.every(({ clean }) => clean),
+    ...{ openWarmUpRequests: sumOf("openWarmUpRequests"), sent: sumOf("sent"), failed: sumOf("failed") },
+  };
 }
 
 /** One request outside any stream, straight to a pod. */
@@ -48,7 +84,12 @@ export interface Commands {
   now(this: void): number;
   start(this: void, spec: FlowSpec): void;
   enter(this: void, subject: string, phase: TrafficPhase): void;
-  route(this: void, subject: string, addresses: string[]): void;
+  route(this: void, subject: string, addresses: string[], stopping: StoppingPod[]): void;
+  /** To `address:port`, or to a URL's origin. */
+  sendOnce(this: void, origin: string, request: RequestSpec): Promise<Tried>;
+  /** Appends to a file. */
+  put(this: void, file: string, base64: string): void;
+  inspectScript(this: void, spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined>;
   /** Answers once the request is on its way. */
   send(this: void, request: SingleRequest): void;
   /** Answers when the last request has ended. */
@@ -73,6 +114,20 @@ export interface Reply {
 export function requestId(subject: string, repeat: number, count: number): string {
   return `${subject}.${repeat}.${count}`;
 }
+
+/** What the ids of a flow's requests begin with. */
+export function idStemOf({ subject, repeat, probe = 1 }: FlowSpec): string {
+  return `${subject}.${repeat}.${probe > 1 ? `p${probe}-` : ""}`;
+}
+
+/** An edge goes by the URL's own host name. A path in the URL takes the place of the quick requests'. */
+export function forUrl<Spec extends RequestSpec>(url: string, request: Spec): Spec {
+  const { pathname, search, host } = new URL(url);
+  const path = pathname + search === "/" || request.slow ? request.path : pathname + search;
+  return { ...request, path, headers: { ...request.headers, host } };
+}
+
+export const hostAndPort = (host: string, port: number): string => `${host.includes(":") ? `[${host}]` : host}:${port}`;
 
 export function parseRequestId(id: string): { subject: string; repeat: number } {
   const [subject = "", repeat] = id.split(".");

@@ -23,12 +23,12 @@ export async function freezeRuntime(cluster: Cluster, node: string, podUid: stri
     filter,
   ]);
   if (!sandbox) return false;
-  announceChange(cluster.state, { kind: "freeze", node, sandbox });
+  announceChange(cluster, { kind: "freeze", node, sandbox });
   await signalShim(cluster, node, sandbox, "STOP");
   return true;
 }
 
 export async function thawRuntime(cluster: Cluster, node: string, sandbox: string): Promise<void> {
   await signalShim(cluster, node, sandbox, "CONT");
-  forgetChange(cluster.state, { kind: "freeze", node, sandbox });
+  forgetChange(cluster, { kind: "freeze", node, sandbox });
 }

@@ -7,7 +7,7 @@ import { announceChange, forgetChange, readJournal } from "./journal.js";
 test("the journal lists each change once, oldest first, until it is undone", () => {
   const folder = mkdtempSync(join(tmpdir(), "drainlab-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const state = { kubeconfig: join(folder, "kubeconfig") };
+  const state = { folder };
   const [cordonA, cordonB] = ["a", "b"].map((node) => ({ kind: "cordon", node }));
   const power = { kind: "power", node: "a", restartPolicy: "on-failure:1" };
   expect(readJournal(state)).toEqual([]);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import type { ClusterState } from "../cluster/state.js";
+import { join } from "node:path";
+import type { Cluster } from "../cluster/cluster.js";
 
 /** A change outside drainlab's own namespaces. Undoing one that was never made does no harm. */
 export type Change =
@@ -11,28 +11,34 @@ export type Change =
   /** The runtime's process for one pod sandbox was stopped with SIGSTOP. */
   | { kind: "freeze"; node: string; sandbox: string };
 
-// Beside the cluster's state, with which it goes.
-const fileOf = (state: ClusterState): string => join(dirname(state.kubeconfig), "journal.json");
+type Keeper = Pick<Cluster, "folder">;
+
+const FILE = "journal.json";
+
+export function readList<T>({ folder }: Keeper, name: string): T[] {
+  const file = join(folder, name);
+  return existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as T[]) : [];
+}
+
+/** It is on the disk when this returns. The caller holds the cluster lock. */
+export function saveList<T>({ folder }: Keeper, name: string, list: T[]): void {
+  const file = join(folder, name);
+  writeFileSync(`${file}.new`, JSON.stringify(list, null, 2), { flush: true });
+  renameSync(`${file}.new`, file);
+}
 
 /** The changes that have yet to be undone, oldest first. */
-export function readJournal(state: ClusterState): Change[] {
-  return existsSync(fileOf(state)) ? (JSON.parse(readFileSync(fileOf(state), "utf8")) as Change[]) : [];
-}
+export const readJournal = (cluster: Keeper): Change[] => readList(cluster, FILE);
 
-function save(state: ClusterState, changes: Change[]): void {
-  writeFileSync(`${fileOf(state)}.new`, JSON.stringify(changes, null, 2), { flush: true });
-  renameSync(`${fileOf(state)}.new`, fileOf(state));
-}
+const others = (cluster: Keeper, { kind, node }: Change): Change[] =>
+  readJournal(cluster).filter((other) => other.kind !== kind || other.node !== node);
 
-const others = (state: ClusterState, { kind, node }: Change): Change[] =>
-  readJournal(state).filter((other) => other.kind !== kind || other.node !== node);
-
-/** Call this before making the change. It is on the disk when this returns. The caller holds the cluster lock. */
-export function announceChange(state: ClusterState, change: Change): void {
-  save(state, [...others(state, change), change]);
+/** Call this before making the change. */
+export function announceChange(cluster: Keeper, change: Change): void {
+  saveList(cluster, FILE, [...others(cluster, change), change]);
 }
 
 /** Call this after undoing it. */
-export function forgetChange(state: ClusterState, change: Change): void {
-  save(state, others(state, change));
+export function forgetChange(cluster: Keeper, change: Change): void {
+  saveList(cluster, FILE, others(cluster, change));
 }

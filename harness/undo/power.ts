@@ -1,4 +1,4 @@
-import { runOnNode, type Cluster } from "../cluster/cluster.js";
+import { asOwn, runOnNode, type Cluster } from "../cluster/cluster.js";
 import { runEngine } from "../cluster/engine/engine.js";
 import { waitUntilRejoined } from "../cluster/rejoin.js";
 import { EnvironmentError } from "../errors.js";
@@ -8,7 +8,7 @@ import { announceChange, forgetChange, type Change } from "./journal.js";
 const timeoutMs = 120_000;
 
 const engine = (cluster: Cluster, ...args: string[]): Promise<string> =>
-  runEngine(cluster.state.engine, args, { timeoutMs });
+  runEngine(asOwn(cluster).state.engine, args, { timeoutMs });
 
 const inspect = (cluster: Cluster, node: string, format: string): Promise<string> =>
   engine(cluster, "container", "inspect", "--format", format, node);
@@ -21,7 +21,7 @@ export async function letNodeStayOff(cluster: Cluster, node: string): Promise<vo
   const policy = await inspect(cluster, node, "{{json .HostConfig.RestartPolicy}}");
   const { Name, MaximumRetryCount } = JSON.parse(policy) as { Name: string; MaximumRetryCount: number };
   const restartPolicy = MaximumRetryCount > 0 ? `${Name}:${MaximumRetryCount}` : Name || "no";
-  announceChange(cluster.state, { kind: "power", node, restartPolicy });
+  announceChange(cluster, { kind: "power", node, restartPolicy });
   if (restartPolicy !== "no") await engine(cluster, "update", "--restart=no", node);
 }
 
@@ -63,8 +63,8 @@ export async function powerOn(
   }
   if (restartPolicy !== "no") await engine(cluster, "update", `--restart=${restartPolicy}`, node);
   await engine(cluster, "start", node);
-  announceChange(cluster.state, { ...change, restarted: true });
+  announceChange(cluster, { ...change, restarted: true });
   const startedAt = new Date(JSON.parse(await inspect(cluster, node, "{{json .State.StartedAt}}")) as string);
-  await waitUntilRejoined(cluster, node, startedAt, signal);
-  forgetChange(cluster.state, change);
+  await waitUntilRejoined(asOwn(cluster), node, startedAt, signal);
+  forgetChange(cluster, change);
 }

@@ -12,25 +12,25 @@ async function setUnschedulable({ api }: Cluster, name: string, unschedulable: t
 /** A node that somebody else has cordoned is left to them. */
 export async function cordon(cluster: Cluster, node: string): Promise<void> {
   if ((await cluster.api.core.readNode({ name: node })).spec?.unschedulable) return;
-  announceChange(cluster.state, { kind: "cordon", node });
+  announceChange(cluster, { kind: "cordon", node });
   await setUnschedulable(cluster, node, true);
 }
 
 export async function uncordon(cluster: Cluster, node: string): Promise<void> {
-  if (!readJournal(cluster.state).some((change) => change.kind === "cordon" && change.node === node)) return;
+  if (!readJournal(cluster).some((change) => change.kind === "cordon" && change.node === node)) return;
   await setUnschedulable(cluster, node, null);
-  forgetChange(cluster.state, { kind: "cordon", node });
+  forgetChange(cluster, { kind: "cordon", node });
 }
 
 export async function markOutOfService(cluster: Cluster, node: string): Promise<void> {
   const { key } = OUT_OF_SERVICE;
-  announceChange(cluster.state, { kind: "taint", node, key });
+  announceChange(cluster, { kind: "taint", node, key });
   await changeTaints(cluster, node, (taints) => [...taints.filter((taint) => taint.key !== key), OUT_OF_SERVICE]);
 }
 
 export async function removeTaint(cluster: Cluster, node: string, key: string): Promise<void> {
   await changeTaints(cluster, node, (taints) => taints.filter((taint) => taint.key !== key));
-  forgetChange(cluster.state, { kind: "taint", node, key });
+  forgetChange(cluster, { kind: "taint", node, key });
 }
 
 // A patch replaces the whole list, which the node controller also writes. The version makes it fail instead of undoing that.

@@ -1,12 +1,13 @@
-import type { Cluster } from "../cluster/cluster.js";
+import { isOwn, type Cluster } from "../cluster/cluster.js";
 import { counted } from "../quantities.js";
+import { NEVER } from "../wait.js";
 import { listOurNamespaces, removeOurNamespaces } from "../workload/namespaces.js";
+import { removeVolumeFolders } from "../workload/volumes.js";
 import { thawRuntime } from "./freeze.js";
 import { readJournal, type Change } from "./journal.js";
+import { readObjects, removeObjects } from "./objects.js";
 import { powerOn } from "./power.js";
 import { removeTaint, uncordon } from "./scheduling.js";
-
-const NEVER = new AbortController().signal;
 
 function undo(cluster: Cluster, change: Change, signal: AbortSignal): Promise<void> {
   switch (change.kind) {
@@ -33,18 +34,25 @@ function describe(change: Change): string {
 
 /** Undoes what the journal lists, newest first. If it is cut off, the rest stays in the journal. */
 export async function undoChanges(cluster: Cluster, signal: AbortSignal): Promise<void> {
-  for (const change of readJournal(cluster.state).reverse()) await undo(cluster, change, signal);
+  for (const change of readJournal(cluster).reverse()) await undo(cluster, change, signal);
 }
 
 /** What runs have left on the cluster, in words. The caller holds the cluster lock, so no run is at work. */
 export async function listLeftovers(cluster: Cluster): Promise<string[]> {
-  const { length } = await listOurNamespaces(cluster.api);
-  return [...readJournal(cluster.state).map(describe), ...(length > 0 ? [counted(length, "namespace")] : [])];
+  const namespaces = (await listOurNamespaces(cluster)).length;
+  const others = readObjects(cluster).filter(({ path }) => !/^\/api\/v1\/namespaces\/[^/]+$/.test(path)).length;
+  return [
+    ...readJournal(cluster).map(describe),
+    ...(namespaces > 0 ? [counted(namespaces, "namespace")] : []),
+    ...(others > 0 ? [counted(others, "other object")] : []),
+  ];
 }
 
 /** Leaves the cluster as it was before any run. An interruption does not stop it. */
 export async function restoreCluster(cluster: Cluster): Promise<void> {
   // Nodes first: a namespace cannot go while a pod of it is on a node that is off.
   await undoChanges(cluster, NEVER);
-  await removeOurNamespaces(cluster.api);
+  await removeOurNamespaces(cluster);
+  if (isOwn(cluster)) await removeVolumeFolders(cluster);
+  await removeObjects(cluster);
 }

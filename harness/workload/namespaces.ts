@@ -1,22 +1,60 @@
-import { STRATEGIC_MERGE, type Api } from "../cluster/api.js";
-import { EnvironmentError } from "../errors.js";
+import { basename } from "node:path/posix";
+import type { V1ObjectMeta } from "@kubernetes/client-node";
+import { ignoreMissing, STRATEGIC_MERGE, type Api } from "../cluster/api.js";
+import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { EnvironmentError, InputError } from "../errors.js";
+import { show } from "../scenario/wording.js";
+import { announceObject, labelsOfRun, readObjects, RUN_LABEL } from "../undo/objects.js";
 import { waitFor } from "../wait.js";
 
-const MANAGED_BY = "app.kubernetes.io/managed-by";
 /** The one finalizer that drainlab sets, in a claim. */
 export const OUR_FINALIZER = "drainlab/claim";
 const REMOVAL_TIMEOUT_SECONDS = 180;
 
-export async function createNamespace(api: Api, name: string, runId: string, trialId?: string): Promise<void> {
-  const labels = { [MANAGED_BY]: "drainlab", "drainlab/run": runId };
-  const annotations = trialId === undefined ? undefined : { "drainlab/trial": trialId };
-  await api.core.createNamespace({ body: { metadata: { name, labels, annotations } } });
+const pathOf = (name: string): string => `/api/v1/namespaces/${name}`;
+
+export async function createNamespace(
+  cluster: Cluster,
+  name: string,
+  runId: string,
+  { labels, annotations }: Pick<V1ObjectMeta, "labels" | "annotations"> = {},
+): Promise<void> {
+  if (!isOwn(cluster)) announceObject(cluster, { path: pathOf(name), runId });
+  const metadata = { name, labels: { ...labels, ...labelsOfRun(runId) }, annotations };
+  await cluster.api.core.createNamespace({ body: { metadata } });
 }
 
-/** The caller holds the cluster lock, so these belong to it or to a run that was killed. */
-export async function listOurNamespaces(api: Api): Promise<string[]> {
-  const { items } = await api.core.listNamespace({ labelSelector: `${MANAGED_BY}=drainlab,drainlab/run` });
-  return items.map(({ metadata }) => metadata?.name ?? "");
+/**
+ * The caller holds the cluster lock, so these belong to it or to a run that was killed. Other people's runs can be at work
+ * on a user's cluster, so there only the journal tells.
+ */
+export async function listOurNamespaces(cluster: Cluster): Promise<string[]> {
+  const { core } = cluster.api;
+  if (isOwn(cluster)) {
+    const { items } = await core.listNamespace({ labelSelector: `app.kubernetes.io/managed-by=drainlab,${RUN_LABEL}` });
+    return items.map(({ metadata }) => metadata?.name ?? "");
+  }
+  const ours = readObjects(cluster).map(async ({ path, runId }) => {
+    const name = basename(path);
+    const found = path === pathOf(name) ? await core.readNamespace({ name }).catch(ignoreMissing) : undefined;
+    return found?.metadata?.labels?.[RUN_LABEL] === runId ? [name] : [];
+  });
+  return (await Promise.all(ours)).flat();
+}
+
+// With these, a GitOps tool would take the namespace for one of its own.
+const OF_ITS_OWNER = /^(kubernetes\.io\/metadata\.name|app\.kubernetes\.io\/instance)$|(argoproj|fluxcd)\.io\//;
+
+/** What makes admission treat another namespace like this one. Linkerd goes by an annotation. */
+export async function likenessOf({ core }: Api, name: string): Promise<Pick<V1ObjectMeta, "labels" | "annotations">> {
+  const { metadata } = (await core.readNamespace({ name }).catch(ignoreMissing)) ?? {};
+  if (!metadata) throw new InputError([`--like-namespace: the cluster has no namespace ${show(name)}`]);
+  const kept = (map: Record<string, string> = {}, test: (key: string) => boolean): Record<string, string> =>
+    Object.fromEntries(Object.entries(map).filter(([key]) => test(key)));
+  return {
+    labels: kept(metadata.labels, (key) => !OF_ITS_OWNER.test(key)),
+    annotations: kept(metadata.annotations, (key) => key.includes("linkerd.io/")),
+  };
 }
 
 export async function removeOurFinalizer(api: Api, namespace: string, name: string): Promise<void> {
@@ -25,10 +63,11 @@ export async function removeOurFinalizer(api: Api, namespace: string, name: stri
 }
 
 /** Returns once they are gone. An interruption does not stop it. */
-export async function removeOurNamespaces(api: Api): Promise<void> {
+export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
+  const { api } = cluster;
   // What counts is that they go, which is checked below: a call can fail because a namespace is already going.
   await Promise.allSettled(
-    (await listOurNamespaces(api)).map(async (namespace) => {
+    (await listOurNamespaces(cluster)).map(async (namespace) => {
       await api.core.deleteNamespace({ name: namespace }).catch(() => undefined);
       // Nothing is measured any more, so there is no grace period to sit out. Zero would leave the processes running.
       await api.core.deleteCollectionNamespacedPod({ namespace, gracePeriodSeconds: 1 });
@@ -39,10 +78,12 @@ export async function removeOurNamespaces(api: Api): Promise<void> {
     }),
   );
   let left: string[] = [];
-  const areGone = async (): Promise<boolean> => (left = await listOurNamespaces(api)).length === 0;
+  const areGone = async (): Promise<boolean> => (left = await listOurNamespaces(cluster)).length === 0;
   if (await waitFor(areGone, { timeoutMs: REMOVAL_TIMEOUT_SECONDS * 1000, intervalMs: 500 })) return;
   throw new EnvironmentError(
     `These namespaces are still there after ${REMOVAL_TIMEOUT_SECONDS} s: ${left.join(", ")}. ` +
-      "`drainlab cluster down` removes the whole cluster.",
+      (isOwn(cluster)
+        ? "`drainlab cluster down` removes the whole cluster."
+        : "`drainlab cleanup --context` tries again."),
   );
 }

@@ -4,19 +4,21 @@ import type {
   V1Container,
   V1Deployment,
   V1EnvVar,
-  V1LifecycleHandler,
   V1ObjectMeta,
   V1PodDisruptionBudget,
   V1PodSpec,
   V1Service,
 } from "@kubernetes/client-node";
 import type { PodImages } from "../cluster/node-image/node-image.js";
+import type { ControllerRef } from "../manifests/objects.js";
+import { hookOf } from "../manifests/vary.js";
 import { packageFile } from "../package-files.js";
-import type { App, Budget, Pid1, PreStop, Settings, Trial } from "../scenario/trial.js";
+import type { App, Budget, Pid1, Settings } from "../scenario/trial.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "./restricted.js";
 
 /** The name of the Deployment, its container, its Service and its ConfigMap. */
 export const APP = "app";
+export const APP_REF: ControllerRef = { kind: "Deployment", name: APP };
 export const APP_PORT = 8080;
 
 const labels = { app: APP };
@@ -34,7 +36,7 @@ type Program = Pick<V1Container, "command" | "workingDir"> & { env: V1EnvVar[] }
 const PROGRAMS: Record<App, (settings: Settings) => Program> = {
   node: ({ pid1, onSignal, lameDuckSeconds }) => ({
     workingDir: "/app",
-    command: COMMANDS[pid1],
+    command: COMMANDS[pid1 as Pid1],
     env: [
       { name: "ON_SIGNAL", value: onSignal },
       { name: "LAME_DUCK_SECONDS", value: String(lameDuckSeconds) },
@@ -68,9 +70,12 @@ export function appBudget(budget: Budget): V1PodDisruptionBudget {
   return { metadata: { name: APP }, spec: { selector: { matchLabels: labels }, ...budget } };
 }
 
-type Workload = Pick<Trial, "app" | "settings">;
+export interface SampleApp {
+  app: App;
+  settings: Settings;
+}
 
-export function appDeployment(workload: Workload, images: PodImages): V1Deployment {
+export function appDeployment(workload: SampleApp, images: PodImages): V1Deployment {
   return {
     apiVersion: "apps/v1",
     kind: "Deployment",
@@ -85,7 +90,7 @@ export function appDeployment(workload: Workload, images: PodImages): V1Deployme
 }
 
 export function appPod(
-  { app, settings }: Workload,
+  { app, settings }: SampleApp,
   images: PodImages,
 ): { metadata: V1ObjectMeta; spec: V1PodSpec & { containers: [V1Container] } } {
   return {
@@ -121,15 +126,9 @@ function appContainer(settings: Settings, image: string, program: Program): V1Co
       timeoutSeconds: 10,
       initialDelaySeconds: 30,
     },
-    lifecycle: settings.preStop ? { preStop: hookOf(settings.preStop) } : undefined,
+    lifecycle: settings.preStop ? { preStop: hookOf(settings.preStop, APP_PORT) } : undefined,
     resources: { requests: { cpu: "25m", memory: "48Mi" } },
     securityContext: RESTRICTED_CONTAINER,
     volumeMounts: [{ name: APP, mountPath: "/app" }],
   };
-}
-
-function hookOf(preStop: PreStop): V1LifecycleHandler {
-  if ("exec" in preStop) return { exec: { command: preStop.exec } };
-  if ("sleep" in preStop) return { sleep: { seconds: preStop.sleep } };
-  return { httpGet: { path: preStop.httpGet.path, port: preStop.httpGet.port ?? APP_PORT } };
 }

@@ -1,8 +1,12 @@
 import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
-import type { Api } from "../cluster/api.js";
-import { containerStatusesOf, isReady } from "../cluster/status.js";
+import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { containerStatusesOf, hasEnded, isReady } from "../cluster/status.js";
+import { EnvironmentError } from "../errors.js";
+import type { Trial } from "../scenario/trial.js";
 
 const LOG_LINES = 10;
+// Long enough for a pull to be tried again, or for a neighbour to make room.
+const LASTING_PROBLEM_MS = 15_000;
 const IMAGE_REASONS = ["ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"];
 
 export interface PodProblem {
@@ -18,7 +22,7 @@ export function problemOf(pod: V1Pod): PodProblem | undefined {
   for (const { name, image, ready, state, lastState } of containerStatusesOf(pod)) {
     const { reason = "", message = "" } = state?.waiting ?? {};
     if (IMAGE_REASONS.includes(reason)) {
-      const next = "Check its name, or put it on the nodes with `drainlab cluster load`";
+      const next = "Check its name and its pull secret, or on drainlab's cluster put it on the nodes with --load";
       return { kind: "image", text: `cannot get the image ${image} (${message || reason}). ${next}` };
     }
     if (reason.startsWith("CreateContainer")) return { kind: "configuration", text: `cannot be started: ${message}` };
@@ -31,10 +35,58 @@ export function problemOf(pod: V1Pod): PodProblem | undefined {
   return undefined;
 }
 
+/**
+ * Returns what tells, each time that it is shown the pods, whether waiting for them is no use any more.
+ * The user's pods get patience: they may crash until something else is up, and their cluster may be adding a node.
+ */
+export function watchForTrouble(
+  cluster: Cluster,
+  { isPatient }: { isPatient: boolean },
+): (pods: V1Pod[], areRefused: boolean) => boolean {
+  const firstRestarts = new Map<string | undefined, number>();
+  let lastHopeMs = performance.now();
+
+  function isHopeless(pod: V1Pod): boolean {
+    const restarts = containerStatusesOf(pod).reduce((sum, { restartCount }) => sum + restartCount, 0);
+    const first = firstRestarts.get(pod.metadata?.uid) ?? restarts;
+    firstRestarts.set(pod.metadata?.uid, first);
+    const kind = hasEnded(pod) ? undefined : problemOf(pod)?.kind;
+    if (kind === "crash") return !isPatient || restarts >= first + 2;
+    return kind === "scheduling" ? isOwn(cluster) : kind !== undefined;
+  }
+
+  return (pods, areRefused) => {
+    if (!pods.map(isHopeless).includes(true) && !areRefused) lastHopeMs = performance.now();
+    return performance.now() - lastHopeMs > LASTING_PROBLEM_MS;
+  };
+}
+
+export const isHeldByVolume = (explanation: string): boolean =>
+  /volume node affinity|PersistentVolume's node affinity/.test(explanation);
+
+/** @throws EnvironmentError if the explanation is that drainlab's cluster has no room for the user's pod. */
+export function checkRoom(cluster: Cluster, { workload, settings }: Trial, explanation: string): void {
+  if (!isOwn(cluster) || !workload || !explanation.includes("cannot be scheduled") || isHeldByVolume(explanation))
+    return;
+  const next = /Insufficient/.test(explanation)
+    ? "Use --no-resource-requests, or fewer pods at once with --replicas and --serial"
+    : /anti-affinity|spread constraints|free ports|Too many pods/.test(explanation) &&
+      `Give it more nodes with --workers ${Math.max(settings.replicas + 1, cluster.nodes.length)}, or use fewer --replicas`;
+  if (next)
+    throw new EnvironmentError(`drainlab's cluster is too small for ${workload.name}. ${next}.\n${explanation}`);
+}
+
 /** Says why the pods of a namespace are not ready, with the last lines that one of them logged. */
-export async function explainUnready(api: Api, namespace: string): Promise<string> {
+export async function explainUnready(
+  { api }: Cluster,
+  namespace: string,
+  { labelSelector, namePrefix = "" }: { labelSelector?: string; namePrefix?: string } = {},
+): Promise<string> {
   const warnings = (await api.core.listNamespacedEvent({ namespace, fieldSelector: "type=Warning" })).items;
-  const pods = (await api.core.listNamespacedPod({ namespace })).items;
+  const { items } = await api.core.listNamespacedPod({ namespace, labelSelector });
+  const pods = items.filter(
+    ({ metadata, status }) => metadata?.name?.startsWith(namePrefix) && status?.phase !== "Succeeded",
+  );
   const unready = pods.filter((pod) => !isReady(pod) && !pod.metadata?.deletionTimestamp);
   const pod = unready.find(problemOf) ?? unready[0];
   if (!pod) return `${pods.length} pods exist, and none is waiting to start. ${warnings.at(-1)?.message ?? ""}`.trim();
@@ -59,6 +111,6 @@ export async function explainUnready(api: Api, namespace: string): Promise<strin
 
 function fromEvents(warnings: CoreV1Event[]): string {
   const warning = warnings.at(-1);
-  if (!warning) return "is still starting. If it needs longer, raise `readyTimeout`";
+  if (!warning) return "is still starting. If it needs longer, raise --ready-timeout";
   return `${warning.reason === "Unhealthy" ? "fails its probe" : "cannot be started"}: ${warning.message}`;
 }

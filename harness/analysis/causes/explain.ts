@@ -7,7 +7,7 @@ import type { RoundFacts } from "../round.js";
 import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
 import { routerOf } from "./routes.js";
 import { crashedNear, type Case, type Match, type Rule } from "./rule.js";
-import { symptomOf, type Symptom } from "./symptom.js";
+import { symptomsOf, type Symptom } from "./symptom.js";
 import {
   nodeUnreachable,
   noReadyEndpoint,
@@ -64,8 +64,7 @@ export function explainerOf(
     return found;
   }
 
-  return (request) => {
-    const symptom = symptomOf(request, streams[request.stream]?.via);
+  function explain(request: Request, symptom: Symptom | undefined): Failure {
     const { pod: known, isReused } = routeOf(request);
     // The `ingress` path's own word that it had no pod is as good as a pod's name.
     const basis = known || symptom === "no-route" ? "observed" : "inferred";
@@ -88,6 +87,15 @@ export function explainerOf(
     if (!first || (strength === "fits" && best.some(({ cause }) => cause !== first.cause)))
       return failure("unexplained");
     return failure(first.cause, best[1]?.cause === first.cause ? undefined : first.pod);
+  }
+
+  return (request) => {
+    const symptoms = symptomsOf(request, streams[request.stream]?.via);
+    if (symptoms.length < 2) return explain(request, symptoms[0]);
+    const [first, ...others] = symptoms
+      .map((symptom) => explain(request, symptom))
+      .filter(({ cause }) => cause !== "unexplained");
+    return first && others.every(({ cause }) => cause === first.cause) ? first : explain(request, undefined);
   };
 }
 

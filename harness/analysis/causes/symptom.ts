@@ -25,6 +25,23 @@ const BY_CODE = new Map<string, Symptom>([
   ["TRUNCATED", "dropped"],
 ]);
 
+// The user's edge leaves no log to say what it met, or whether the status is its own.
+const BEHIND_AN_EDGE = new Map<string | undefined, Symptom[]>([
+  ["502", ["refused", "dropped"]],
+  ["503", ["refused", "dropped"]],
+  ["504", ["unreachable", "hung"]],
+]);
+
+/** One, unless the request's path leaves that open. A connection to an edge that fails says nothing of any pod. */
+export function symptomsOf(request: Request, via: Via | undefined): Symptom[] {
+  if (via === "url")
+    return (
+      BEHIND_AN_EDGE.get(request.error) ??
+      (/^\d+$/.test(request.error ?? "") ? ["status"] : request.error === "TRUNCATED" ? ["dropped"] : [])
+    );
+  return [symptomOf(request, via) ?? []].flat();
+}
+
 export function symptomOf(request: Request, via: Via | undefined): Symptom | undefined {
   const { error = "", connected, answeredByPod, target, startMs, endMs } = request;
   if (/^\d+$/.test(error) && (answeredByPod || via === "service")) return "status";

@@ -42,6 +42,9 @@ const FINISH_FIRST = {
     'process.on("SIGTERM", () => { stopping = true; setTimeout(() => server.close(() => process.exit(0)), 3000); });',
     'if (stopping) response.setHeader("connection", "close"); // before each answer',
   ].join("\n"),
+  user:
+    "On SIGTERM, answer with `Connection: close` for a few seconds, then stop listening, finish every request, and only then exit. " +
+    "If the server does that on another signal, send that one from a preStop hook or set the image's STOPSIGNAL.",
   aspnet:
     "Let the host wait for the longest request:\nservices.Configure<HostOptions>(o => o.ShutdownTimeout = TimeSpan.FromSeconds(30));",
 };

@@ -1,5 +1,6 @@
+import type { LintFinding } from "../../lint/lint.js";
 import type { Settlement } from "../../record/entries.js";
-import type { App, Settings } from "../../scenario/trial.js";
+import type { Settings, Trial } from "../../scenario/trial.js";
 import type { Failure } from "../causes/explain.js";
 import type { Request } from "../requests.js";
 import type { Finding } from "../result.js";
@@ -9,7 +10,9 @@ import { counted } from "../../quantities.js";
 
 /** What happened in a trial, less whatever an overload could explain. */
 export interface Evidence {
-  app: App;
+  app: Trial["app"];
+  /** What the user's manifests show. */
+  lint: LintFinding[];
   settings: Settings;
   maxErrors: number;
   terminations: Termination[];

@@ -1,3 +1,4 @@
+import { exitTimesOf } from "../exit-times.js";
 import { isKill, type Termination } from "../terminations.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
 
@@ -9,7 +10,34 @@ function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1 }: Ter
   return hasHandler || isPid1 || exits.every(isKill);
 }
 
-export const signalIgnored: Rule = ({ settings, terminations }) => {
+// Longer than a server that has been told to stop usually goes on listening for, by itself.
+const UNMOVED_MS = 2000;
+const UNTIL_THE_END_MS = 1500;
+
+/** It still took connections when SIGKILL came, well after its signal. */
+function showedNoSign(stop: Termination): boolean {
+  const { signalDueAtMs = Infinity, listenedUntilMs = -Infinity } = stop.outside ?? {};
+  const kill = exitTimesOf(stop).find(isKill);
+  if (!kill || stop.exits?.some(isOutOfMemory)) return false;
+  return listenedUntilMs >= kill.fromMs - UNTIL_THE_END_MS && listenedUntilMs - signalDueAtMs >= UNMOVED_MS;
+}
+
+const ofUsersPods: Rule = ({ terminations, lint }) => {
+  const deaf = terminations.filter(showedNoSign);
+  if (deaf.length === 0) return undefined;
+  const seen = `The server showed no sign of SIGTERM: ${share(deaf, terminations)} still listened when SIGKILL came.`;
+  const shell = lint.find(({ id }) => id === "shell-as-pid1");
+  return {
+    message: shell ? `${seen} ${shell.message}` : seen,
+    fix:
+      shell?.fix ??
+      "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period.",
+  };
+};
+
+export const signalIgnored: Rule = (evidence) => {
+  const { app, settings, terminations } = evidence;
+  if (app === "user") return ofUsersPods(evidence);
   const deaf = terminations.filter(missedSignal);
   if (deaf.length === 0) return undefined;
   const seen = `The server never saw SIGTERM, by the logs of ${share(deaf, terminations)}`;

@@ -15,7 +15,7 @@ export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, re
 
 export const appError = lostTo("app-error", ({ failures, requests }) => ({
   message: `A pod that was not stopping answered ${requests} with an error: ${errorsOf(failures)}.`,
-  fix: "Read its log in app.ndjson. If it was new, let it be Ready only once it can serve:\nreadinessProbe: { httpGet: { path: /ready, port: 8080 } }",
+  fix: "Read its log; a sample app's is in app.ndjson. If it was new, let it be Ready only once it can serve:\nreadinessProbe: { httpGet: { path: /ready, port: 8080 } }",
 }));
 
 export const unexplained = lostTo("unexplained", ({ failures }) => {

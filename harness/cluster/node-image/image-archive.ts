@@ -22,14 +22,14 @@ export async function writeImageArchive(
 /** Makes an image of all that is in `root`, with working files beside that folder. */
 export async function archiveFolder(
   root: string,
-  image: Pick<PackagedImage, "name" | "env" | "entrypoint" | "stopSignal">,
+  image: Pick<PackagedImage, "name" | "env" | "entrypoint" | "stopSignal"> & { architecture?: string },
   archive: string,
   signal: AbortSignal,
 ): Promise<void> {
   const work = dirname(root);
   await mkdir(join(root, "tmp"), { recursive: true });
   // Our pods are not root, and the umask may be strict.
-  await runCommand("chmod", ["--recursive", "a+rX", root], { signal });
+  await runCommand("chmod", ["-R", "a+rX", root], { signal });
   await chmod(join(root, "tmp"), 0o1777);
   await runCommand("tar", ["--create", "--numeric-owner", "--file", "layer.tar", "-C", root, "."], {
     cwd: work,
@@ -40,7 +40,7 @@ export async function archiveFolder(
   await pipeline(createReadStream(join(work, "layer.tar")), layer);
   const config = {
     os: "linux",
-    architecture: "amd64",
+    architecture: image.architecture ?? "amd64",
     config: {
       Env: [`PATH=${IMAGE_PATH}`, ...(image.env ?? [])],
       Entrypoint: image.entrypoint,

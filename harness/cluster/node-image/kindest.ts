@@ -1,18 +1,11 @@
 import { packageFile } from "../../package-files.js";
-import { runOnNode, workersOf, type Cluster } from "../cluster.js";
+import { runOnNode, workersOf, type OwnCluster } from "../cluster.js";
 import { runEngine } from "../engine/engine.js";
 import { loadImage } from "../load.js";
 import { kindestNode } from "../versions.js";
-import { ASPNET_IMAGE, type NodeImage } from "./node-image.js";
+import { ASPNET_IMAGE, STOCK_IMAGES as podImages, type NodeImage } from "./node-image.js";
 
-const podImages = {
-  node: "docker.io/library/node:24-trixie-slim",
-  nginx: "docker.io/nginxinc/nginx-unprivileged:1.30-trixie",
-  distroless: "gcr.io/distroless/nodejs24-debian13:nonroot",
-  aspnet: ASPNET_IMAGE,
-};
-
-async function pull(cluster: Cluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
+async function pull(cluster: OwnCluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
   for (const node of nodes) await runOnNode(cluster, node, ["crictl", "pull", image], { signal, timeoutMs: 900_000 });
 }
 

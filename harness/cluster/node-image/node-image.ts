@@ -3,13 +3,14 @@ import { join, relative } from "node:path";
 import { packageFile } from "../../package-files.js";
 import type { App, OnDemandImage } from "../../scenario/trial.js";
 import { hashOf } from "../cache.js";
-import type { Cluster } from "../cluster.js";
+import type { OwnCluster } from "../cluster.js";
 import type { Context } from "../context.js";
 import { runEngine, type Engine } from "../engine/engine.js";
+import { K6_VERSION } from "../versions.js";
 
 export type NodeImageName = "kindest" | "packages";
 
-export type PodImages = Record<App | OnDemandImage | "nginx", string>;
+export type PodImages = Record<App | OnDemandImage | "nginx" | "k6", string>;
 
 /** Where the nodes, the images of our pods and the pod network come from. Its files are in `images/<name>/`. */
 export interface NodeImage {
@@ -21,16 +22,27 @@ export interface NodeImage {
   /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
   provideBase(kubernetes: string, engine: Engine, context: Context): Promise<string>;
   /** What is left to do between `kind create cluster` and nodes that can run our pods. */
-  finishCluster(cluster: Cluster, context: Context): Promise<void>;
+  finishCluster(cluster: OwnCluster, context: Context): Promise<void>;
   /** Puts one of `podImages` on the workers, which the others already are. */
-  provideOnDemand(image: OnDemandImage, cluster: Cluster, context: Context): Promise<void>;
+  provideOnDemand(image: OnDemandImage, cluster: OwnCluster, context: Context): Promise<void>;
+  /** The path of a k6 program to make an image of. Left out, the nodes pull the one in `podImages`. */
+  provideK6?(context: Context): Promise<string>;
   /** Gives a node that was started again its way to the others' pods, and them their way to its own. */
-  reconnectNodes(cluster: Cluster, signal: AbortSignal): Promise<void>;
+  reconnectNodes(cluster: OwnCluster, signal: AbortSignal): Promise<void>;
 }
 
 // Podman would take a name with no host for one on Docker Hub.
 export const LOCAL_REPOSITORY = "localhost/drainlab";
 export const ASPNET_IMAGE = `${LOCAL_REPOSITORY}/aspnet:10`;
+
+/** For any cluster that can pull. */
+export const STOCK_IMAGES: PodImages = {
+  node: "docker.io/library/node:24-trixie-slim",
+  nginx: "docker.io/nginxinc/nginx-unprivileged:1.30-trixie",
+  distroless: "gcr.io/distroless/nodejs24-debian13:nonroot",
+  aspnet: ASPNET_IMAGE,
+  k6: `docker.io/grafana/k6:${K6_VERSION}`,
+};
 
 /** Returns the tag of the node image, building it unless the engine has it. Older builds are removed. */
 export async function buildNodeImage(

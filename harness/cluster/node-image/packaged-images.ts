@@ -25,6 +25,7 @@ export const POD_IMAGES: PodImages = {
   nginx: `${LOCAL_REPOSITORY}/nginx:debian`,
   distroless: `${LOCAL_REPOSITORY}/node:24-distroless`,
   aspnet: ASPNET_IMAGE,
+  k6: `${LOCAL_REPOSITORY}/k6:latest`,
 };
 
 // The names are those that kubeadm and containerd look for. Nothing is pulled.

@@ -2,9 +2,12 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packageFile } from "../../package-files.js";
 import { STRATEGIC_MERGE } from "../api.js";
+import { cachedBuild } from "../cache.js";
 import { runOnNode, workersOf } from "../cluster.js";
 import { runEngine } from "../engine/engine.js";
 import { loadImage } from "../load.js";
+import { installFromCondaForge } from "../throwaway-host.js";
+import { K6_VERSION } from "../versions.js";
 import { provideAspnetArchive } from "./aspnet-image.js";
 import { LOCAL_REPOSITORY, type NodeImage } from "./node-image.js";
 import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
@@ -37,6 +40,15 @@ export const packagesImage: NodeImage = {
     if (image === "aspnet") return loadImage(cluster.state, await provideAspnetArchive(context), context);
     const command = ["sh", "/usr/local/sbin/import-images", "on-demand"];
     for (const node of workersOf(cluster)) await runOnNode(cluster, node, command, { signal: context.signal });
+  },
+
+  async provideK6(context) {
+    const specs = [`k6=${K6_VERSION}`];
+    const folder = await cachedBuild(context.home, { kind: "k6", inputs: specs }, (into) => {
+      context.note(`Installing k6 ${K6_VERSION} from conda-forge (once)`);
+      return installFromCondaForge(join(into, "conda"), specs, context.signal);
+    });
+    return join(folder, "conda/bin/k6");
   },
 
   reconnectNodes: connectPods,

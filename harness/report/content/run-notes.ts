@@ -4,16 +4,20 @@ import type { ClusterFacts } from "../../record/run-file.js";
 import { counted, duration, figure } from "../../quantities.js";
 import type { Tone } from "./table.js";
 
-export function runNotes({ cluster, rounds, startedAt, durationMs }: RunResult): string[] {
+export function runNotes({ cluster, rounds, trials, startedAt, durationMs }: RunResult): string[] {
   const start = startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
+  const hadControl = cluster?.context === undefined && trials.every(({ disruption }) => disruption !== "command");
   return [
     `Started ${start}${durationMs === null ? "" : ` and took ${duration(durationMs)}`}.`,
+    ...new Set(trials.flatMap(({ workload }) => workload?.notes.map((note) => `${note}.`) ?? [])),
     ...(cluster ? clusterNotes(cluster) : []),
-    ...(rounds.length > 0 ? roundNotes(rounds) : []),
+    ...(rounds.length > 0 ? roundNotes(rounds, hadControl) : []),
   ];
 }
 
 function clusterNotes(cluster: ClusterFacts): string[] {
+  if (cluster.context !== undefined)
+    return [`Context ${cluster.context}: Kubernetes ${cluster.kubernetesVersion}, runtime ${cluster.runtime}.`];
   // A digest is longer than the rest of the line, and result.json has it.
   const image = cluster.nodeImage.replace(/@sha256:\w+$/, "");
   return [
@@ -27,7 +31,7 @@ function clusterNotes(cluster: ClusterFacts): string[] {
   ];
 }
 
-function roundNotes(rounds: readonly RoundResult[]): string[] {
+function roundNotes(rounds: readonly RoundResult[], hadControl: boolean): string[] {
   const most = (key: keyof RoundResult, among = rounds): number => Math.max(...among.map((round) => round[key]));
   const ofTrials = rounds.filter(({ trials }) => trials > 0);
   const ofClaims = rounds.length - ofTrials.length;
@@ -41,8 +45,10 @@ function roundNotes(rounds: readonly RoundResult[]): string[] {
         ]
       : []),
     ...(ofClaims > 0 ? [`${counted(ofClaims, "round")} of claims.`] : []),
-    `At worst the probe was ${duration(most("worstProbeDelayMs"))} behind its schedule, ` +
-      `and an undisrupted control pod answered ${duration(most("worstControlDelayMs"))} late.`,
+    `At worst the probe was ${duration(most("worstProbeDelayMs"))} behind its schedule` +
+      (hadControl
+        ? `, and an undisrupted control pod answered ${duration(most("worstControlDelayMs"))} late.`
+        : ". There was no control pod."),
     ...(sideBySide ? ["Trials side by side affect each other's counts. --serial runs each alone."] : []),
   ];
 }

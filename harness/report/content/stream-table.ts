@@ -1,11 +1,15 @@
 import type { StreamResult } from "../../analysis/result.js";
+import type { Stream } from "../../scenario/trial.js";
 import { lossesOf } from "./losses.js";
 import { figure, tallied } from "../../quantities.js";
 import type { Column } from "./table.js";
 
+export const nameOfStream = ({ via, connection, script }: Stream): string => script ?? `${via} ${connection}`;
+
 export const STREAM_COLUMNS: Column<StreamResult>[] = [
   { title: "Path", align: "left", text: (stream) => stream.via },
-  { title: "Connection", align: "left", text: (stream) => stream.connection },
+  { title: "Connection", align: "left", text: (stream) => stream.script ?? stream.connection },
+  { title: "Engine", align: "left", text: (stream) => stream.engine },
   { title: "Sent", align: "right", text: (stream) => figure(stream.sent) },
   { title: "OK", align: "right", text: (stream) => figure(stream.ok) },
   { title: "Lost", align: "right", text: (stream) => figure(lossesOf([stream]).lost) },

@@ -1,4 +1,5 @@
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
+import type { LintFinding } from "../../lint/lint.js";
 import { describeCauses } from "./cause-notes.js";
 import { lossesOf } from "./losses.js";
 import { recoveryNotes } from "./recovery-notes.js";
@@ -30,16 +31,31 @@ export function trialNotes(trial: TrialResult): string[] {
     ...openingNotes(trial),
     ...(causes ? [`Causes: ${causes}.`] : []),
     ...trial.findings.flatMap((finding) => findingNotes(finding, trial.findings)),
+    ...lintNotes(trial),
     ...closingNotes(trial),
   ];
 }
 
-/** Why it did not end as expected. */
+/** Why it did not end as expected, and what limits its verdict. */
 export function openingNotes(trial: TrialResult): string[] {
   return [
-    ...(trial.outcome === "unexpected" ? [surprise(trial)] : []),
+    ...(trial.commandExitCode
+      ? [`The command failed: it exited with ${trial.commandExitCode}.`]
+      : trial.outcome === "unexpected"
+        ? [surprise(trial)]
+        : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
+    ...trial.warnings.map((warning) => `Warning: ${warning}`),
   ];
+}
+
+/** What `lint` finds in the workload's manifests. */
+export function lintNotes({ workload }: TrialResult): string[] {
+  return (workload?.lint ?? []).map(describeLint);
+}
+
+export function describeLint({ id, severity, file, line, message, fix }: LintFinding): string {
+  return `Lint: ${id} (${severity}) at ${file}:${line}. ${message} Fix: ${fix}`;
 }
 
 /** What was measured, and how far that can be trusted. */

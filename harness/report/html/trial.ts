@@ -3,9 +3,9 @@ import type { Timeline } from "../../analysis/timeline.js";
 import { counted, figure } from "../../quantities.js";
 import { CAUSE_MEANINGS, causeCounts, describeCauses, type CauseCount } from "../content/cause-notes.js";
 import { BUDGET_COLUMNS, MILESTONE_COLUMNS, SHUTDOWN_LEGEND, tightestFirst } from "../content/shutdown-table.js";
-import { STREAM_COLUMNS } from "../content/stream-table.js";
+import { nameOfStream, STREAM_COLUMNS } from "../content/stream-table.js";
 import type { Column } from "../content/table.js";
-import { closingNotes, fixNote, lossSummary, openingNotes, titleOf } from "../content/trial-notes.js";
+import { closingNotes, fixNote, lintNotes, lossSummary, openingNotes, titleOf } from "../content/trial-notes.js";
 import type { ChartData } from "../page/data.js";
 import { badge } from "./badge.js";
 import { codeBlock, html, jsonScript, note, table, type Markup } from "./markup.js";
@@ -55,6 +55,11 @@ export function trialSection(
         ${trial.findings.map((finding) => findingBlock(finding, trial))}`
     }
     ${
+      lintNotes(trial).length > 0 &&
+      html`<h4>In the manifests</h4>
+        ${lintNotes(trial).map(note)}`
+    }
+    ${
       causes.length > 0 &&
       html`<h4>Causes</h4>
         ${table("Causes", CAUSE_COLUMNS, causes)}
@@ -79,7 +84,7 @@ export function trialSection(
 }
 
 function chart(trial: TrialResult, timelines: Timeline[]): Markup | false {
-  const data: ChartData = { streams: trial.streams.map(({ via, connection }) => `${via} ${connection}`), timelines };
+  const data: ChartData = { streams: trial.streams.map(nameOfStream), timelines };
   const all = trial.byRepeat.filter(({ sent }) => sent > 0).length;
   const leftOut = `The timeline has the ${figure(timelines.length)} of ${counted(all, "repeat")} that lost most. The counts are of all.`;
   return (

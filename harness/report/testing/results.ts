@@ -36,6 +36,7 @@ export function failing(changes: Partial<TrialResult> = {}): TrialResult {
     outcome: "expected",
     inconclusiveReasons: [],
     caveats: [],
+    warnings: [],
     recordIsWhole: true,
     repeats: 2,
     terminations: 4,

@@ -3,9 +3,9 @@ import { runOnNode } from "../../cluster/cluster.js";
 import { haveExited, readyPods } from "../../observe/namespace.js";
 import { requestId } from "../../traffic/protocol.js";
 import { sleep } from "../../wait.js";
-import { restartDeployment } from "../../workload/deploy.js";
+import { restart } from "../../workload/controller.js";
 import { removeOurFinalizer } from "../../workload/namespaces.js";
-import { APP_PORT } from "../../workload/sample-app.js";
+import { APP_PORT, APP_REF } from "../../workload/sample-app.js";
 import { baseline, enter, stopTraffic, warmUp } from "../phases.js";
 import type { Stage } from "../stage.js";
 import type { Subject } from "../subject.js";
@@ -20,7 +20,7 @@ const LIST_PROCESSES = 'for file in $(grep -ls "$1" /proc/[0-9]*/cgroup); do cat
 
 /** What one claim's steps act through. */
 export async function createLab(stage: Stage, subject: Subject, poweroff: SharedPoweroff): Promise<Lab> {
-  const { cluster, channel, signal } = stage;
+  const { cluster, probes, signal } = stage;
   const { core } = cluster.api;
   const { key, namespace, view, logs, recorder } = subject;
   const until = createUntil(signal);
@@ -36,7 +36,7 @@ export async function createLab(stage: Stage, subject: Subject, poweroff: Shared
       mark("delete", pod, options?.force ? "force" : undefined);
       await core.deleteNamespacedPod({ namespace, name: pod.name, gracePeriodSeconds: options?.force ? 0 : undefined });
     },
-    rollOut: () => (mark("roll-out"), restartDeployment(cluster.api, namespace)),
+    rollOut: () => (mark("roll-out"), restart(cluster.api, namespace, APP_REF)),
     removeFinalizer: (pod) => (mark("remove-finalizer", pod), removeOurFinalizer(cluster.api, namespace, pod.name)),
     async listProcesses(pod) {
       const node = [...view.containers.values()].find((container) => container.pod === pod.uid)?.node ?? "";
@@ -62,7 +62,7 @@ export async function createLab(stage: Stage, subject: Subject, poweroff: Shared
       const id = requestId(key, 0, ++singleRequests);
       mark("send", pod, id);
       const target = `${view.pods.get(pod.uid)?.status?.podIP}:${APP_PORT}`;
-      await channel.call("send", { subject: key, id, target, workMs: seconds * 1000, keepOpen });
+      await probes.ask("send", { subject: key, id, target, workMs: seconds * 1000, keepOpen });
       await sleep(HEAD_START_MS, signal);
     },
 

@@ -25,7 +25,7 @@ export async function createPodStarts({ cluster, node, signal }: Stage, subject:
     const filesName = `${name}-files`;
     if (plan.files)
       await core.createNamespacedConfigMap({ namespace, body: { metadata: { name: filesName }, data: plan.files } });
-    return claimPod(plan, cluster.image.podImages, { nodeName, filesName });
+    return claimPod(plan, cluster.podImages, { nodeName, filesName });
   }
 
   async function firstReady(test: (pod: V1Pod) => boolean): Promise<Pod> {
@@ -33,7 +33,7 @@ export async function createPodStarts({ cluster, node, signal }: Stage, subject:
       timeoutMs: subject.readyTimeoutSeconds * 1000,
       signal,
     });
-    if (!pod) throw new NotChecked(`A pod never got ready. ${await explainUnready(cluster.api, namespace)}`);
+    if (!pod) throw new NotChecked(`A pod never got ready. ${await explainUnready(cluster, namespace)}`);
     await logs.follow([uidOf(pod)]);
     await sleep(KUBELET_REST_MS, signal);
     return { name: pod.metadata?.name ?? "", uid: uidOf(pod) };

@@ -1,91 +1,46 @@
 import type { Dispatcher } from "undici";
-import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
-import { requestId, type FlowSpec, type FlowStatus } from "../protocol.js";
+import { idStemOf, type FlowSpec } from "../protocol.js";
+import { openLedger, type Flow, type Recording } from "./ledger.js";
 import { createPath, type Trip } from "./paths.js";
 
-const CLEAN_FOR_MS = 2000;
-const OVERDUE_MS = 1000;
-
-/** One repeat's streams to one workload. It starts at once, in the warm-up. */
-export interface Flow {
-  enter(phase: TrafficPhase): void;
-  route(addresses: string[]): void;
-  status(): FlowStatus;
-  stop(): Promise<FlowStatus>;
-}
-
-export function startFlow(spec: FlowSpec, nginx: Dispatcher, record: (entry: ProbeEntry) => void): Flow {
-  let phase: TrafficPhase = "warm-up";
-  let addresses: string[] = [];
-  let cleanSinceMs = performance.now();
-  const counts = { started: 0, openWarmUpRequests: 0, sent: 0, failed: 0 };
-  const podsThatAnswered = new Set<string>();
-  // With the time at which each answer is due.
-  const open = new Map<Promise<void>, number>();
-  const paths = spec.streams.map((stream) => createPath(stream, spec, nginx, () => addresses));
+/** Sends the streams with these indexes, with undici. */
+export function startFlow(spec: FlowSpec, streams: number[], nginx: Dispatcher, record: Recording): Flow {
+  const ledger = openLedger(spec, streams, record);
+  const paths = streams.map((stream) => ({ stream, ...createPath(spec, stream, nginx, ledger) }));
+  const idStem = idStemOf(spec);
+  let count = 0;
 
   function dispatch(trip: Trip, stream: number, lateMs: number): void {
-    const id = requestId(spec.subject, spec.repeat, ++counts.started);
-    const isWarmUp = phase === "warm-up";
-    if (isWarmUp) counts.openWarmUpRequests++;
-    else counts.sent++;
-    record({
-      type: "start",
-      id,
-      stream,
-      phase,
-      lateMs: Math.round(lateMs),
-      workMs: trip.work.workMs,
-      target: trip.target,
-      link: trip.link,
-    });
-    const ended = trip.send({ id, ...trip.work }).then((answer) => {
-      record({ type: "end", id, ...answer });
-      open.delete(ended);
-      if (isWarmUp) counts.openWarmUpRequests--;
-      else if (answer.error) counts.failed++;
-      if (answer.error) cleanSinceMs = performance.now();
-      else if (answer.pod) podsThatAnswered.add(answer.pod);
-    });
-    open.set(ended, performance.now() + trip.work.workMs);
+    const id = `${idStem}${++count}`;
+    const { work, target, link } = trip;
+    const end = ledger.begin({ id, stream, lateMs: Math.round(lateMs), workMs: work.workMs, target, link });
+    void trip.send({ id, ...work }).then(end);
   }
 
-  record({ type: "phase", phase });
-  const schedules = paths.map((path, stream) =>
+  const schedules = paths.map((path) =>
     onSchedule(spec.rate, (lateMs) => {
       const nowMs = performance.now();
-      dispatch(path.next(nowMs), stream, lateMs);
-      const extra = phase === "warm-up" ? path.spread?.(nowMs) : undefined;
-      if (extra) dispatch(extra, stream, lateMs);
+      dispatch(path.next(nowMs), path.stream, lateMs);
+      const extra = ledger.phase === "warm-up" ? path.spread?.(nowMs) : undefined;
+      if (extra) dispatch(extra, path.stream, lateMs);
     }),
   );
 
-  function status(): FlowStatus {
-    const nowMs = performance.now();
-    const isQuiet = nowMs - cleanSinceMs >= CLEAN_FOR_MS;
-    const warm = isQuiet && podsThatAnswered.size >= spec.replicas && paths.every((path) => path.isSpread?.() ?? true);
-    const clean = isQuiet && [...open.values()].every((dueMs) => nowMs - dueMs < OVERDUE_MS);
-    const { openWarmUpRequests, sent, failed } = counts;
-    return { repeat: spec.repeat, warm, clean, openWarmUpRequests, sent, failed };
-  }
-
   return {
-    status,
-    enter(next) {
-      phase = next;
+    status() {
+      const status = ledger.status();
+      return { ...status, warm: status.warm && paths.every((path) => path.isSpread?.() ?? true) };
+    },
+    enter(phase) {
       for (const path of paths) path.stopSpreading?.();
-      record({ type: "phase", phase });
+      ledger.enter(phase);
     },
-    route(next) {
-      addresses = next;
-      record({ type: "routes", addresses });
-    },
+    route: ledger.route,
     async stop() {
       for (const cancel of schedules) cancel();
-      await Promise.all(open.keys());
+      await ledger.close();
       for (const path of paths) path.close?.();
-      record({ type: "totals", started: counts.started });
-      return status();
+      return ledger.status();
     },
   };
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { connectionsPerPod } from "../protocol.js";
-import { createHolds } from "./holds.js";
+import { createHolds, sampleMenu } from "./holds.js";
 import { keptAlivePath } from "./kept-alive.js";
 
 /** Drives a stream on a clock of its own. Each new connection lands on a random pod, as it does through a Service. */
@@ -24,7 +24,7 @@ async function* drive(replicas: number, rate: number, random: () => number) {
     links.push(link);
     return link;
   };
-  const holds = createHolds({ enabled: true, largeBodies: true });
+  const holds = createHolds(sampleMenu({ holds: true, largeBodies: true }));
   const path = keptAlivePath(open, holds, connectionsPerPod({ rate, replicas }), replicas);
   let warm = false;
 

@@ -1,4 +1,4 @@
-import { SHORT_WORK, type Holds } from "./holds.js";
+import type { Holds } from "./holds.js";
 import type { Link } from "./links.js";
 import type { Path, Trip } from "./paths.js";
 
@@ -25,7 +25,7 @@ export function keptAlivePath(open: () => Link, holds: Holds, perPod: number, re
     lanes.add(lane);
     return {
       link: lane.number,
-      work: lane.pod === undefined ? SHORT_WORK : holds.next(lane.pod, nowMs),
+      work: holds.next(lane.pod, nowMs),
       async send(request) {
         const answer = await lane.link.send(request);
         Object.assign(lane, { busy: false, pod: answer.pod });

@@ -12,9 +12,10 @@ export interface Link {
 const connector = buildConnector({ timeout: 5000 });
 const IDLE_MS = 2500;
 
-export function directLink(service: string, keepAlive: boolean): Link {
+/** `origin` is `address:port`, or a URL. */
+export function directLink(origin: string, keepAlive: boolean): Link {
   let ports: Pick<Answer, "localPort" | "failedPort"> = {};
-  const client = new Client(`http://${service}`, {
+  const client = new Client(origin.includes("//") ? new URL(origin).origin : `http://${origin}`, {
     keepAliveTimeout: IDLE_MS,
     keepAliveMaxTimeout: IDLE_MS,
     connect(options, done) {
@@ -35,5 +36,9 @@ export function directLink(service: string, keepAlive: boolean): Link {
 
 /** `upstream` is the name of one in nginx's configuration, which keeps its connection, or an `address:port`, which does not. */
 export function nginxLink(nginx: Dispatcher, upstream: string, onClose: () => void = () => undefined): Link {
-  return { send: (request) => send(nginx, request, { headers: { "x-upstream": upstream } }), close: onClose };
+  const headersOf = ({ user }: Request): Record<string, string> => ({
+    "x-upstream": upstream,
+    ...(user?.slow && { "x-slow": "1" }),
+  });
+  return { send: (request) => send(nginx, request, { headers: headersOf(request) }), close: onClose };
 }

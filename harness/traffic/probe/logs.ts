@@ -8,12 +8,29 @@ const CHUNK_BYTES = 256 * 1024;
 
 /** The probe's entries and nginx's, in a folder from which the harness pulls them. A pod's own log would rotate. */
 export interface Logs {
-  append(subject: string, repeat: number, entry: ProbeEntry): void;
+  append(subject: string, repeat: number, entry: ProbeEntry & { atMs?: number }): void;
   read: Commands["read"];
 }
 
-export function openLogs(folder: string): Logs {
+function appendingTo(take: (line: string) => void): Logs["append"] {
   const counts = new Map<string, number>();
+  return (subject, repeat, entry) => {
+    const seq = (counts.get(subject) ?? 0) + 1;
+    counts.set(subject, seq);
+    take(`${JSON.stringify({ subject, seq, repeat, ...entry, atMs: entry.atMs ?? Date.now() } satisfies ProbeLine)}\n`);
+  };
+}
+
+/** For a probe in the harness's own process. What has been read is forgotten. */
+export function logsInMemory(): Logs {
+  const lines: string[] = [];
+  return {
+    append: appendingTo((line) => lines.push(line)),
+    read: (log) => ({ text: log === "probe" ? lines.splice(0).join("") : "", offset: 0, more: false }),
+  };
+}
+
+export function openLogs(folder: string): Logs {
   const chunk = Buffer.alloc(CHUNK_BYTES);
   let unwritten = "";
 
@@ -24,11 +41,7 @@ export function openLogs(folder: string): Logs {
   setInterval(flush, FLUSH_EVERY_MS).unref();
 
   return {
-    append(subject, repeat, entry) {
-      const seq = (counts.get(subject) ?? 0) + 1;
-      counts.set(subject, seq);
-      unwritten += `${JSON.stringify({ subject, seq, repeat, atMs: Date.now(), ...entry } satisfies ProbeLine)}\n`;
-    },
+    append: appendingTo((line) => (unwritten += line)),
     read(log, offset) {
       flush();
       const file = openSync(join(folder, `${log}.ndjson`), "r");

@@ -1,10 +1,11 @@
 import type { Dispatcher } from "undici";
 import type { Stream } from "../../scenario/trial.js";
-import { connectionsPerPod, upstreamNames, type FlowSpec } from "../protocol.js";
-import { createHolds, type Holds, type Work } from "./holds.js";
+import { connectionsPerPod, forUrl, upstreamNames, type FlowSpec } from "../protocol.js";
+import { createHolds, menuOf, type Holds, type Work } from "./holds.js";
 import { keptAlivePath } from "./kept-alive.js";
+import type { Ledger } from "./ledger.js";
 import { directLink, nginxLink, type Link } from "./links.js";
-import type { Answer, Request } from "./send.js";
+import { SOME_POD, type Answer, type Request } from "./send.js";
 
 /** The way that one request will go, and what it asks for. */
 export interface Trip {
@@ -26,15 +27,28 @@ export interface Path {
   close?(): void;
 }
 
-export function createPath(stream: Stream, spec: FlowSpec, nginx: Dispatcher, readyAddresses: () => string[]): Path {
-  // Through nginx, a reset and a close are the same 502.
-  const holds = createHolds({ enabled: spec.holds, largeBodies: stream.via === "service" });
-  if (stream.via === "ingress") return ingressPath(nginx, readyAddresses, holds);
+export function createPath(
+  spec: FlowSpec,
+  index: number,
+  nginx: Dispatcher,
+  ledger: Pick<Ledger, "phase" | "addresses">,
+): Path {
+  const stream = spec.streams[index] as Stream;
+  const menu = menuOf(spec, index);
+  // The baseline waits for the warm-up's requests, and the user's slow ones can take minutes.
+  const mayHold = (): boolean => !spec.requests || ledger.phase !== "warm-up";
+  if (stream.via === "ingress") return ingressPath(nginx, () => ledger.addresses, createHolds(menu, mayHold));
 
+  // Where no answer names its pod, the replicas are taken for one pod with all of their connections and held requests.
+  const pods = spec.requests ? 1 : spec.replicas;
+  const holds = createHolds({ ...menu, everyMs: (menu.everyMs * pods) / spec.replicas }, mayHold);
   if (stream.connection === "fresh") {
     const open = (): Link =>
-      stream.via === "service" ? directLink(spec.service, false) : nginxLink(nginx, spec.service);
-    return { next: (nowMs) => ({ work: holds.next("any", nowMs), send: (request) => sendOnce(open(), request) }) };
+      stream.via === "proxy" ? nginxLink(nginx, spec.service) : directLink(spec.url ?? spec.service, false);
+    const aim = (request: Request): Request => (spec.url ? aimedAt(spec.url, request) : request);
+    return {
+      next: (nowMs) => ({ work: holds.next(SOME_POD, nowMs), send: (request) => sendOnce(open(), aim(request)) }),
+    };
   }
 
   const unused = upstreamNames(spec);
@@ -43,8 +57,13 @@ export function createPath(stream: Stream, spec: FlowSpec, nginx: Dispatcher, re
     const name = unused.shift();
     return name ? nginxLink(nginx, name, () => unused.push(name)) : nginxLink(nginx, spec.service);
   };
-  return keptAlivePath(open, holds, connectionsPerPod(spec), spec.replicas);
+  return keptAlivePath(open, holds, (connectionsPerPod(spec) * spec.replicas) / pods, pods);
 }
+
+const aimedAt = (url: string, request: Request): Request => ({
+  ...request,
+  user: request.user && forUrl(url, request.user),
+});
 
 function ingressPath(nginx: Dispatcher, readyAddresses: () => string[], holds: Holds): Path {
   let turn = 0;

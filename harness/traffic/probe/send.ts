@@ -1,9 +1,12 @@
 import type { Dispatcher } from "undici";
+import type { UserRequest } from "../protocol.js";
 
 export interface Request {
   id: string;
   workMs: number;
-  body: Buffer;
+  body: Buffer | undefined;
+  /** Left out, it asks a sample app for that much work. */
+  user?: Omit<UserRequest, "workMs">;
 }
 
 export interface Answer {
@@ -11,10 +14,23 @@ export interface Answer {
   pod?: string;
   localPort?: number;
   failedPort?: number;
+  /** Where a redirect leads. */
+  location?: string;
 }
 
-// On top of the time that the request asks for. Beyond nginx's own limits, so that its 504 is what the paths through it report.
+/** The user's pods do not say which of them has answered. */
+export const SOME_POD = "any";
+
+// Both are beyond nginx's own limits, so that its 504 is what the paths through it report.
 const TIMEOUT_MS = 20_000;
+const SLOW_TIMEOUT_MS = 160_000;
+
+export function timeoutMsOf({ workMs, user }: Pick<Request, "workMs" | "user">): number {
+  return user?.slow ? SLOW_TIMEOUT_MS : workMs + TIMEOUT_MS;
+}
+
+export const lineOf = ({ workMs, user }: Pick<Request, "workMs" | "user">): { method: string; path: string } =>
+  user ? { method: user.method, path: user.path } : { method: "POST", path: `/work?ms=${workMs}` };
 
 const ERROR_NAMES: Record<string, string> = {
   UND_ERR_SOCKET: "CLOSED",
@@ -23,35 +39,40 @@ const ERROR_NAMES: Record<string, string> = {
   ETIMEDOUT: "TIMEOUT",
 };
 
-/** Sends one POST, once. Only the whole of a 2xx answer is a success. */
+export const isOk = (status: number, ok: number[] | undefined): boolean =>
+  ok ? ok.includes(status) : status >= 200 && status < 300;
+
+/** Sends one request, once. Only the whole of an answer with a good status is a success. */
 export function send(
   dispatcher: Dispatcher,
   request: Request,
   options: { headers?: Record<string, string>; close?: boolean } = {},
 ): Promise<Answer> {
+  const { id, user, body } = request;
   return new Promise((resolve) => {
     let status = 0;
     let pod: string | undefined;
-    const statusError = (): string | undefined => (status >= 200 && status < 300 ? undefined : String(status));
+    let location: string | undefined;
+    const statusError = (): string | undefined => (isOk(status, user?.ok) ? undefined : String(status));
     dispatcher.dispatch(
       {
-        method: "POST",
-        path: `/work?ms=${request.workMs}`,
-        headers: { "x-request-id": request.id, ...options.headers },
-        body: request.body,
+        ...lineOf(request),
+        headers: { ...user?.headers, "x-request-id": id, ...options.headers },
+        body,
         reset: options.close,
-        headersTimeout: request.workMs + TIMEOUT_MS,
-        bodyTimeout: TIMEOUT_MS,
+        headersTimeout: timeoutMsOf(request),
+        bodyTimeout: user?.slow ? SLOW_TIMEOUT_MS : TIMEOUT_MS,
       },
       {
         onRequestStart: () => undefined,
         onResponseStart(_, statusCode, headers) {
           if (statusCode < 200) return;
           status = statusCode;
-          pod = headers["x-pod"]?.toString();
+          pod = user ? SOME_POD : headers["x-pod"]?.toString();
+          location = headers.location?.toString();
         },
         onResponseData: () => undefined,
-        onResponseEnd: () => resolve({ error: statusError(), pod }),
+        onResponseEnd: () => resolve({ error: statusError(), pod, location }),
         onResponseError(_, { code, name }: Error & { code?: string }) {
           const error = status ? (statusError() ?? "TRUNCATED") : (ERROR_NAMES[code ?? ""] ?? code ?? name);
           resolve({ error, pod });

@@ -10,7 +10,7 @@ export function sendSingle({ id, target, workMs, keepOpen }: SingleRequest, reco
   const client = new Client(`http://${target}`, { keepAliveTimeout: IDLE_MS, keepAliveMaxTimeout: IDLE_MS });
   if (keepOpen) client.once("disconnect", () => record({ type: "closed", id }));
   record({ type: "start", id, stream: -1, phase: "disruption", lateMs: 0, workMs, target });
-  void send(client, { id, workMs, body: Buffer.from("{}") }, { close: !keepOpen }).then((answer) =>
-    record({ type: "end", id, ...answer }),
+  void send(client, { id, workMs, body: Buffer.from("{}") }, { close: !keepOpen }).then(({ error, pod }) =>
+    record({ type: "end", id, error, pod }),
   );
 }

@@ -1,0 +1,63 @@
+/** The user's pods say nothing of themselves, so what a sample app would log is worked out from outside them. */
+import type { Settings, Trial } from "../scenario/trial.js";
+import { addressBookOf } from "./addresses.js";
+import type { Digest } from "./digest.js";
+import { hookFinderOf } from "./hook-run.js";
+import { sleepSecondsOf } from "./hook-time.js";
+import type { Request } from "./requests.js";
+import type { RoundFacts } from "./round.js";
+import { between } from "./sorted.js";
+import { groupBy } from "./tally.js";
+import { isKill, type Termination } from "./terminations.js";
+
+// conntrack stamps an event when it prints it.
+const EVENT_DELAY_MS = 250;
+const CLOCK_STEP_MS = 2;
+
+/** Names the pod of each successful request, where the `ingress` path picked it or conntrack saw its connection made. */
+export function attribute(digest: Digest, round: RoundFacts): void {
+  const podAt = addressBookOf(digest, round);
+  const byPort = groupBy(digest.connections, ({ port }) => port);
+  function podOf({ target, port, previous, startMs }: Request): string | undefined {
+    if (target) return podAt(target, startMs);
+    if (port === undefined) return undefined;
+    const [made] = between(byPort.get(port) ?? [], startMs - CLOCK_STEP_MS, startMs + EVENT_DELAY_MS);
+    return made ? podAt(made.address, startMs) : previous?.port === port ? previous.pod : undefined;
+  }
+  for (const request of digest.requests) {
+    if (request.error !== undefined) continue;
+    request.answeredByPod = true;
+    request.pod ??= podOf(request);
+  }
+}
+
+/** When the kubelet was due to signal it: at once, or after a hook whose end is known. */
+function signalDueAtMs(stop: Termination, settings: Settings, digest: Digest): number | undefined {
+  if (stop.step === "power-cut") return undefined;
+  if (stop.hook === undefined || stop.hookFailedAtMs !== undefined) return stop.graceFromMs;
+  const seconds = sleepSecondsOf(settings);
+  if (seconds !== undefined) return stop.graceFromMs + seconds * 1000;
+  return stop.hook === "exec" ? hookFinderOf(digest)(stop)?.endMs : undefined;
+}
+
+/** A hook that tells the server to stop and then waits is killed when the server has done so, which the kubelet calls a failure. */
+function outlivedServer(stop: Termination, digest: Digest): boolean {
+  const { code = 0 } = hookFinderOf(digest)(stop) ?? {};
+  return stop.hook === "exec" && isKill({ code }) && (stop.exits?.every((exit) => exit.code === 0) ?? false);
+}
+
+export function seenFromOutside(seen: Termination, { settings }: Trial, digest: Digest): Termination {
+  const stop = outlivedServer(seen, digest) ? { ...seen, hookFailedAtMs: undefined } : seen;
+  const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === stop.pod);
+  const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
+  const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
+  const dueAtMs = signalDueAtMs(stop, settings, digest);
+  return {
+    ...stop,
+    closedAtMs: closings.length > 0 ? Math.min(...closings) : undefined,
+    outside: { signalDueAtMs: dueAtMs, listenedUntilMs: openings.length > 0 ? Math.max(...openings) : undefined },
+    inFlight: stop.requests.filter(
+      ({ startMs, endMs }) => dueAtMs !== undefined && startMs <= dueAtMs && endMs >= dueAtMs,
+    ),
+  };
+}

@@ -1,0 +1,35 @@
+import { counted } from "../quantities.js";
+import type { Digest } from "./digest.js";
+import type { Repeat } from "./repeats.js";
+import type { RoundFacts } from "./round.js";
+
+/** What limits a verdict without standing in its way. */
+export function warningsOf(digest: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
+  const methods = new Set(digest.probe.flatMap((entry) => (entry.type === "replayable" ? entry.method : [])));
+  const allowed = repeats.reduce((sum, { allowedFailures }) => sum + allowedFailures, 0);
+  const warnings = [
+    methods.size > 0 &&
+      `k6 sends a ${[...methods].join(" or ")} again without a word when a kept-alive connection breaks, which can hide failures. ` +
+        "Send a POST, or use undici.",
+    round.probesLost > 0 &&
+      `${counted(round.probesLost, "probe")} went while the others carried on. The requests that were waiting there are not counted.`,
+    allowed > 0 && `${counted(allowed, "request")} failed in the baseline, which --max-baseline-errors allows.`,
+    changedShutdown(digest, repeats) &&
+      "The change gave the new pods another grace period, hook or command, and it is the old pods that were stopped. " +
+        "The new settings are untested until the next rollout: watch a `kubectl rollout restart`.",
+  ];
+  return warnings.filter((warning) => warning !== false);
+}
+
+/** Whether a pod that is left has settings that no stopped pod had, and no pod had before the change. */
+function changedShutdown({ kubernetes, harness }: Digest, repeats: Repeat[]): boolean {
+  const change = harness.find((entry) => entry.type === "injected" && entry.step === "command");
+  if (change?.type !== "injected") return false;
+  const old = new Set([
+    ...change.victims,
+    ...repeats.flatMap(({ terminations }) => terminations.map(({ pod }) => pod)),
+  ]);
+  const pods = kubernetes.filter((entry) => entry.type === "pod");
+  const known = new Set(pods.filter(({ pod }) => old.has(pod)).map(({ stopsBy }) => stopsBy));
+  return pods.some(({ stopsBy }) => !known.has(stopsBy));
+}

@@ -1,0 +1,81 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Cluster } from "../cluster/cluster.js";
+import type { Context } from "../cluster/context.js";
+import type { NodeImageName } from "../cluster/node-image/node-image.js";
+import { InputError, messageOf } from "../errors.js";
+import type { RunFile } from "../record/run-file.js";
+import { renderTerminal } from "../report/terminal.js";
+import { renderJson, writeReports } from "../report/write.js";
+import type { Progress } from "../run/progress.js";
+import type { Plan } from "../scenario/plan.js";
+import { judgeInLittleMemory } from "./judge.js";
+import { terminalStyle } from "./terminal-style.js";
+
+export interface PerformFlags {
+  out?: string;
+  json?: boolean;
+  parallel?: number;
+  serial?: boolean;
+  nodeImage?: NodeImageName;
+  likeNamespace?: string;
+  probeNamespace?: string;
+  probeLabels?: Record<string, string>;
+  probeNodeSelector?: Record<string, string>;
+  probeImage?: string;
+  probeNginxImage?: string;
+  k6Image?: string;
+  k6Binary?: string;
+}
+
+interface Performance {
+  flags: PerformFlags;
+  command: RunFile["command"];
+  borrowed: Cluster | undefined;
+  context: Context;
+  progress: Progress;
+}
+
+/** Runs a plan, judges its record and prints the result. Returns the exit code. */
+export async function perform(
+  plan: Plan,
+  { flags, command, borrowed, context, progress }: Performance,
+): Promise<number> {
+  const out = claimFolder(flags.out, plan.trials[0]?.scenario ?? "claims");
+  const recordFolder = join(out, "record");
+  const { nodeImage, likeNamespace, k6Binary } = flags;
+  const images = Object.entries({ node: flags.probeImage, nginx: flags.probeNginxImage, k6: flags.k6Image });
+  const options = {
+    ...{ recordFolder, command, borrowed, nodeImage, likeNamespace, k6Binary, progress },
+    parallel: flags.serial ? 1 : (flags.parallel ?? null),
+    placement: { namespace: flags.probeNamespace, labels: flags.probeLabels, nodeSelector: flags.probeNodeSelector },
+    images: Object.fromEntries(images.filter(([, image]) => image !== undefined)),
+  };
+  await (await import("../run/run.js")).recordRun(plan, options, context);
+
+  const judged = await judgeInLittleMemory(recordFolder);
+  const { result } = judged;
+  await writeReports(out, judged);
+  if (result.ending?.kind === "broke-off") progress.note(result.ending.message);
+  // With no cluster there are no counts, and a table would only bury the reason.
+  if (flags.json) process.stdout.write(renderJson(result));
+  else if (result.cluster) process.stdout.write(renderTerminal(result, terminalStyle()));
+  progress.note(`Written to ${out}: open report.html`);
+  return result.exitCode;
+}
+
+/** Makes the run's `record/`, which no other run can then have: a stored run is never written over. */
+function claimFolder(wanted: string | undefined, scenario: string): string {
+  const time = new Date().toISOString().slice(0, 19).replaceAll(":", "-");
+  for (let attempt = 1; ; attempt++) {
+    const out = wanted ?? join("reports", `${time}-${scenario}${attempt > 1 ? `-${attempt}` : ""}`);
+    try {
+      mkdirSync(out, { recursive: true });
+      if (mkdirSync(join(out, "record"), { recursive: true }) !== undefined) return out;
+    } catch (error) {
+      throw new InputError([`Cannot write the run to ${out}: ${messageOf(error)}. Name another folder with --out.`]);
+    }
+    if (wanted !== undefined)
+      throw new InputError([`--out: ${out} already holds a run. Remove it, or name another folder.`]);
+  }
+}

@@ -1,0 +1,36 @@
+import { hasStatus, type Api } from "./api.js";
+import { requestJson } from "./raw-api.js";
+
+/** Where the objects of a kind live in the API. */
+export interface ApiResource {
+  group: string;
+  /** The plural, as RBAC and paths have it. */
+  name: string;
+  namespaced: boolean;
+  /** The path of the collection. A cluster-scoped kind ignores the namespace. */
+  pathIn(namespace: string): string;
+}
+
+/** Undefined if the cluster does not serve that kind. */
+export async function findResource(
+  api: Api,
+  { apiVersion, kind }: { apiVersion: string; kind: string },
+  signal: AbortSignal,
+): Promise<ApiResource | undefined> {
+  const [version, group = ""] = apiVersion.split("/").map(encodeURIComponent).reverse();
+  const root = group ? `/apis/${group}/${version}` : `/api/${version}`;
+  type Listing = { resources?: { name: string; kind: string; namespaced: boolean }[] };
+  const { resources = [] } = await requestJson<Listing>(api, root, { signal }).catch((error: unknown): Listing => {
+    if (hasStatus(error, 404)) return {};
+    throw error;
+  });
+  const found = resources.find((resource) => resource.kind === kind && !resource.name.includes("/"));
+  if (!found) return undefined;
+  const { name, namespaced } = found;
+  return {
+    group,
+    name,
+    namespaced,
+    pathIn: (namespace) => `${root}${namespaced ? `/namespaces/${namespace}` : ""}/${name}`,
+  };
+}

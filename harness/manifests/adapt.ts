@@ -1,0 +1,100 @@
+/** The changes that let an object run as a copy. None of them bears on how its pods stop, and each is told to the user. */
+import type { V1PersistentVolumeClaim, V1PodSpec, V1ServiceSpec } from "@kubernetes/client-node";
+import { isBuiltIn, mapsIn, podSpecOf, type KubeObject } from "./objects.js";
+import type { Venue } from "./wish.js";
+
+/** The class of every volume claim on drainlab's own cluster. */
+export const LOCAL_CLASS = "drainlab-local";
+
+const HOSTNAME = "kubernetes.io/hostname";
+const ON_EVERY_NODE = ["kubernetes.io/os", "kubernetes.io/arch"];
+// With those of Argo CD, it would take the copy for its own and prune it.
+const OF_THE_ORIGINAL =
+  /^(kubectl\.kubernetes\.io\/last-applied|deployment\.kubernetes\.io\/|(pv|volume(\.beta)?)\.kubernetes\.io\/|argocd\.argoproj\.io\/)/;
+const OUTWARD_FIELDS =
+  /^(externalIPs|externalTrafficPolicy|healthCheckNodePort|loadBalancer\w+|allocateLoadBalancer\w+)$/;
+
+type Tell = (change: string) => void;
+
+function dropKeys(map: object | null | undefined, test: (key: string) => boolean): boolean {
+  const keys = Object.keys(map ?? {}).filter(test);
+  for (const key of keys) delete (map as Record<string, unknown>)[key];
+  return keys.length > 0;
+}
+
+/** Returns a new object, without what the API server sets. */
+export function adapt(original: KubeObject, venue: Venue, tell: Tell): KubeObject {
+  const object = structuredClone(original);
+  const { name, generateName, labels, annotations } = object.metadata;
+  object.metadata = { name, generateName: name ? undefined : generateName, labels, annotations };
+  delete object.status;
+  dropKeys(annotations, (key) => OF_THE_ORIGINAL.test(key));
+  if (!isBuiltIn(object)) return object;
+
+  if (object.kind === "Service") adaptService(object, venue, tell);
+  if (object.kind === "ServiceAccount") delete object.secrets;
+  if (object.kind === "PersistentVolumeClaim") adaptClaim(object, venue, tell);
+  for (const [map, path] of mapsIn(object.spec)) {
+    if (path.at(-2) === "volumeClaimTemplates" || path.at(-1) === "volumeClaimTemplate") adaptClaim(map, venue, tell);
+    if (object.kind === "Job") dropKeys(map, (key) => key.endsWith("controller-uid"));
+  }
+  const pod = podSpecOf(object);
+  if (pod) adaptPod(pod, venue, tell);
+  return object;
+}
+
+function adaptService({ metadata, spec: given }: KubeObject, { isOwn }: Venue, tell: Tell): void {
+  const spec = given as V1ServiceSpec;
+  if (spec.clusterIP !== "None") delete spec.clusterIP;
+  delete spec.clusterIPs;
+  if (isOwn) dropKeys(spec, (key) => key.startsWith("ipFamil"));
+  const isOutward = spec.type === "NodePort" || spec.type === "LoadBalancer";
+  if (isOutward) spec.type = "ClusterIP";
+  for (const port of spec.ports ?? []) delete port.nodePort;
+  if (dropKeys(spec, (key) => OUTWARD_FIELDS.test(key)) || isOutward)
+    tell("is a ClusterIP Service, with no outside address");
+  // DNS controllers, cloud balancers and mesh catalogues all go by annotations.
+  if (!isOwn && dropKeys(metadata.annotations, (key) => !/^service\.kubernetes\.io\/topology|helm\.sh\//.test(key)))
+    tell("has no annotations, which could publish it");
+}
+
+function adaptClaim({ spec }: Pick<V1PersistentVolumeClaim, "spec"> | KubeObject, { isOwn }: Venue, tell: Tell): void {
+  if (typeof spec !== "object" || !spec) return;
+  if (dropKeys(spec, (key) => ["volumeName", "selector", "dataSource", "dataSourceRef"].includes(key)))
+    tell("gets a new, empty volume");
+  if (!isOwn) return;
+  Object.assign(spec, { storageClassName: LOCAL_CLASS });
+  tell("has a folder on one node for its volume");
+}
+
+function adaptPod(pod: V1PodSpec, { isOwn, keepsResourceRequests }: Venue, tell: Tell): void {
+  for (const container of [...(pod.initContainers ?? []), ...pod.containers]) {
+    for (const port of container.ports ?? []) if (dropKeys(port, (key) => key === "hostPort")) tell("has no hostPort");
+    // A limit with no request is a request too.
+    if (!keepsResourceRequests && container.resources) container.resources.requests = { cpu: "0", memory: "0" };
+    // A loaded image is on the nodes and in no registry.
+    if (isOwn && container.imagePullPolicy !== "Never") container.imagePullPolicy = "IfNotPresent";
+  }
+  if (!keepsResourceRequests) tell("requests no CPU or memory");
+  if (!isOwn) return;
+
+  const hadPlace = [
+    dropKeys(pod, (key) => key === "nodeName"),
+    dropKeys(pod.nodeSelector, (key) => !ON_EVERY_NODE.includes(key)),
+    dropKeys(pod.affinity, (key) => key === "nodeAffinity"),
+  ];
+  if (hadPlace.includes(true)) tell("may run on any worker, since these have none of your nodes' labels");
+  for (const [map] of mapsIn([pod.affinity, pod.topologySpreadConstraints])) {
+    if (typeof map.topologyKey !== "string" || map.topologyKey === HOSTNAME) continue;
+    tell(`takes each node for one ${map.topologyKey}`);
+    map.topologyKey = HOSTNAME;
+  }
+  const constraints = pod.topologySpreadConstraints?.map((constraint) => {
+    // The control plane takes no pods, and would count as a place that is for ever empty.
+    return [
+      `${constraint.topologyKey} ${constraint.whenUnsatisfiable}`,
+      { nodeTaintsPolicy: "Honor", ...constraint },
+    ] as const;
+  });
+  if (constraints) pod.topologySpreadConstraints = [...new Map(constraints).values()];
+}

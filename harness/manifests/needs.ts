@@ -1,0 +1,67 @@
+/** What the pods of a copy name, and would wait for in vain. */
+import { within, type Place } from "../scenario/place.js";
+import { isBuiltIn, mapsIn, nameOfObject, podSpecOf, POD_PATHS, valueAt, type KubeObject } from "./objects.js";
+
+export interface Need {
+  kind: string;
+  name: string;
+  /** Of a Secret or a ConfigMap that is there. */
+  key?: string;
+  place: Place;
+}
+
+/** By the key under which a pod spec refers to one. */
+const REFERENCES = new Map(
+  Object.entries({
+    ...{ secretKeyRef: "Secret", secretRef: "Secret", secret: "Secret" },
+    ...{ configMapKeyRef: "ConfigMap", configMapRef: "ConfigMap", configMap: "ConfigMap" },
+    persistentVolumeClaim: "PersistentVolumeClaim",
+  }),
+);
+const ALWAYS_THERE = /^(serviceaccount\/default|configmap\/kube-root-ca\.crt|priorityclass\/system-.*)$/;
+
+function needsOf(object: KubeObject, at: Place, isOwn: boolean): Need[] {
+  const spec = podSpecOf(object);
+  if (!spec) return [];
+  const place = within(at, ...(POD_PATHS.get(object.kind) ?? []), "spec");
+  const references = [...mapsIn(spec)].flatMap(([map, path]): Need | [] => {
+    const kind = REFERENCES.get(String(path.at(-1)));
+    const name = map.secretName ?? map.claimName ?? map.name;
+    if (!kind || typeof name !== "string" || map.optional === true) return [];
+    return { kind, name, key: typeof map.key === "string" ? map.key : undefined, place: within(place, ...path) };
+  });
+  const named = (kind: string, field: "serviceAccountName" | "priorityClassName"): Need[] =>
+    spec[field] ? [{ kind, name: spec[field], place: within(place, field) }] : [];
+  return [
+    ...references,
+    ...named("ServiceAccount", "serviceAccountName"),
+    ...(isOwn ? named("PriorityClass", "priorityClassName") : []),
+  ];
+}
+
+/** Each once, where it is first named. */
+export function missingFrom(deployed: { object: KubeObject; place: Place }[], isOwn: boolean): Need[] {
+  const byName = new Map(deployed.map(({ object }) => [nameOfObject(object), object]));
+  const missing = new Map<string, Need>();
+  for (const need of deployed.flatMap(({ object, place }) => needsOf(object, place, isOwn))) {
+    const name = `${need.kind.toLowerCase()}/${need.name}`;
+    const found = byName.get(name);
+    const hasKey = (field: string): boolean => need.key === undefined || valueAt(found, field, need.key) !== undefined;
+    if (found ? ["data", "stringData", "binaryData"].some(hasKey) : ALWAYS_THERE.test(name)) continue;
+    const id = found ? `${name} ${need.key}` : name;
+    if (!missing.has(id)) missing.set(id, { ...need, key: found && need.key });
+  }
+  return [...missing.values()];
+}
+
+/** Whether something in the copy may yet make it: an operator's resource that names it, or a hook that is allowed to. */
+export function mayBeMade({ kind, name }: Need, objects: KubeObject[]): boolean {
+  const allowsIt = ([{ resources, verbs }]: [Record<string, unknown>, unknown]): boolean =>
+    [resources].flat().includes(`${kind.toLowerCase()}s`) && [verbs].flat().includes("create");
+  const hasJob = objects.some((object) => object.kind === "Job");
+  return objects.some((object) =>
+    isBuiltIn(object)
+      ? hasJob && object.kind.endsWith("Role") && [...mapsIn(object)].some(allowsIt)
+      : JSON.stringify(object).includes(JSON.stringify(name)),
+  );
+}

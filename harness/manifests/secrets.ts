@@ -1,0 +1,14 @@
+import { isRecord } from "../scenario/yaml-values.js";
+import type { Manifest } from "./read.js";
+
+/** The values of the input's Secrets, whether or not a copy gets them. */
+export function secretsIn(manifests: Manifest[]): string[] {
+  const valuesOf = (map: unknown): string[] =>
+    Object.values(isRecord(map) ? map : {}).flatMap((value) => (value === null ? [] : String(value)));
+  return manifests
+    .filter(({ kind }) => kind === "Secret")
+    .flatMap(({ value }) => [
+      ...valuesOf(value.stringData),
+      ...valuesOf(value.data).flatMap((encoded) => [encoded, Buffer.from(encoded, "base64").toString()]),
+    ]);
+}

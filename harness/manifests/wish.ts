@@ -1,0 +1,20 @@
+/** What the user has said about their manifests, with flags or under a scenario's `workload`. */
+export interface WorkloadWish {
+  manifests: string[];
+  with: string[];
+  name?: string;
+  service?: string;
+  port?: string;
+  /** `KIND` or `KIND/NAME`. */
+  include: string[];
+  exclude: string[];
+  /** Reports a problem, against the flag or the key that would mend it. */
+  blame(key: Exclude<keyof WorkloadWish, "blame">, message: string): undefined;
+}
+
+/** The cluster that a copy is for. */
+export interface Venue {
+  /** Otherwise it is the user's, and shared. */
+  isOwn: boolean;
+  keepsResourceRequests: boolean;
+}

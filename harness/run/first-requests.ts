@@ -1,0 +1,53 @@
+import { describeRequest, type RequestSpec } from "../scenario/requests.js";
+import { forUrl, hostAndPort, type Tried, type UserRequest } from "../traffic/protocol.js";
+import { waitFor } from "../wait.js";
+import type { Stage } from "./stage.js";
+import type { TrialSubject } from "./subject.js";
+import { explainRefusal, mayPassSoon } from "./unanswered.js";
+
+const ENDPOINT_TIMEOUT_MS = 15_000;
+// A pod with no readiness probe is Ready before it listens.
+const STARTING_MS = 15_000;
+
+/**
+ * Sends each of the user's requests once before any stream does, outside the counts, to learn how long it takes.
+ * Returns why the streams would be of no use, if so.
+ */
+export async function tryRequests(
+  { probes, signal }: Stage,
+  { input, view, target, trial }: TrialSubject,
+): Promise<string | undefined> {
+  if (trial.traffic.streams.some(({ script }) => script)) {
+    const complaint = await probes.ask("inspectScript", target);
+    if (complaint !== undefined)
+      return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${complaint}`;
+  }
+  if (!input) return undefined;
+  const route = await waitFor(() => view.routes.find(({ ready }) => ready), { timeoutMs: ENDPOINT_TIMEOUT_MS, signal });
+  if (!route)
+    return `service/${input.door.service} has no ready endpoint on its port ${input.door.port}. Check its selector and its targetPort.`;
+
+  async function attempt(send: () => Promise<Tried>): Promise<Tried> {
+    let tried = await send();
+    const isDecided = async (): Promise<boolean> => !mayPassSoon(tried) || !mayPassSoon((tried = await send()));
+    await waitFor(isDecided, { timeoutMs: STARTING_MS, intervalMs: 500, signal });
+    return tried;
+  }
+
+  const requests: UserRequest[] = [];
+  for (const given of input.requests) {
+    const request: RequestSpec = { ...given, headers: { host: input.host, ...given.headers } };
+    const tried = await attempt(() => probes.ask("sendOnce", hostAndPort(route.address, route.port), request));
+    const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
+    if (refusal) return `${describeRequest(request)} ${refusal}`;
+    requests.push({ ...request, workMs: tried.tookMs });
+  }
+  target.requests = requests;
+
+  const [{ url }, local] = [target, probes.members.find(({ node }) => node === undefined)];
+  const quick = requests.find(({ slow }) => !slow);
+  if (!url || !local || !quick) return undefined;
+  const request = forUrl(url, quick);
+  const refusal = explainRefusal(await local.channel.call("sendOnce", url, request), request, undefined);
+  return refusal && `Through --url, ${describeRequest(request)} ${refusal}`;
+}

@@ -1,0 +1,144 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { hasStatus, ignoreMissing } from "../cluster/api.js";
+import type { Cluster } from "../cluster/cluster.js";
+import { checkPermissions, may } from "../cluster/permissions.js";
+import { requestJson } from "../cluster/raw-api.js";
+import { isReady } from "../cluster/status.js";
+import { InputError } from "../errors.js";
+import { doorsOf, describeDoor, pickDoor, type Door } from "../manifests/port.js";
+import { settingsOf } from "../manifests/vary.js";
+import { labelSelectorOf } from "../observe/namespace.js";
+import { counted } from "../quantities.js";
+import { DEFAULTS } from "../scenario/defaults.js";
+import type { UserCommand, Watched } from "../scenario/inputs.js";
+import type { Plan } from "../scenario/plan.js";
+import { withoutQuery } from "../scenario/requests.js";
+import { trafficOf } from "../scenario/traffic.js";
+import type { Trial } from "../scenario/trial.js";
+import { aimAt } from "../scenario/user-trial.js";
+import type { WatchWish } from "../scenario/watch.js";
+import { printable, show } from "../scenario/wording.js";
+import { pathOfKind, type Controller } from "../workload/controller.js";
+import { toProbe, toWatch } from "./access.js";
+
+const SYSTEM = "kube-system";
+
+function refuse(message: string): never {
+  throw new InputError([printable(message)]);
+}
+
+/** One with no namespace is looked for beside the Service, and then in kube-system. */
+async function findOther(
+  { api }: Cluster,
+  other: WatchWish["also"][number],
+  beside: string,
+  signal: AbortSignal,
+): Promise<Watched["also"][number]> {
+  const { kind, name } = other;
+  const namespaces = other.namespace === undefined ? [beside, SYSTEM] : [other.namespace];
+  for (const namespace of namespaces) {
+    await checkPermissions(
+      api,
+      [
+        ...may("watch", "get", [`${kind.toLowerCase()}s.apps`], namespace),
+        ...may("watch", "list", ["pods"], namespace),
+      ],
+      signal,
+    );
+    const found = await requestJson<Controller>(api, `${pathOfKind(namespace, kind)}/${name}`, { signal }).catch(
+      ignoreMissing,
+    );
+    if (found) return { kind, name, namespace, labelSelector: labelSelectorOf(found.spec?.selector ?? {}) };
+  }
+  refuse(
+    `--also-watch: there is no ${kind} ${show(name)} in ${namespaces.join(" or ")}; name its namespace as NAMESPACE/KIND/NAME`,
+  );
+}
+
+function containerBehind({ target }: Door, { spec }: V1Pod): number {
+  const index = spec?.containers.findIndex(({ ports }) =>
+    ports?.some(({ name, containerPort }) => [name, String(containerPort)].includes(target)),
+  );
+  return Math.max(0, index ?? 0);
+}
+
+/** Looks at the Service, and plans the one trial of `drainlab watch`. It changes nothing. */
+export async function planWatch(
+  cluster: Cluster,
+  wish: WatchWish,
+  command: UserCommand,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const { api } = cluster;
+  const { flags, inputs, requests, url, durationSeconds, timeoutSeconds } = wish;
+  const namespace = wish.namespace ?? api.config.getContextObject(api.config.currentContext)?.namespace ?? "default";
+  const name = `service/${wish.service}`;
+  await checkPermissions(api, [...toWatch(namespace), ...toProbe(wish.probeNamespace)], signal);
+  if (wish.probeNamespace !== undefined) {
+    await api.core.readNamespace({ name: wish.probeNamespace }).catch((error: unknown) => {
+      if (hasStatus(error, 404)) refuse(`--probe-namespace: the cluster has no namespace ${show(wish.probeNamespace)}`);
+    });
+  }
+
+  const service = await api.core.readNamespacedService({ namespace, name: wish.service }).catch(ignoreMissing);
+  if (!service) refuse(`There is no ${name} in the namespace ${namespace}; name its namespace with -n`);
+  const { selector = {}, clusterIP, ports } = service.spec ?? {};
+  if (Object.keys(selector).length === 0) refuse(`${name} has no selector, so there are no pods of its own to watch`);
+  const door = pickDoor(doorsOf(wish.service, { clusterIP, ports }), wish.port);
+  if ("refusal" in door) refuse(`--port: ${door.refusal}`);
+  const labelSelector = labelSelectorOf({ matchLabels: selector });
+  const { items } = await api.core.listNamespacedPod({ namespace, labelSelector });
+  const pods = items.filter((pod) => isReady(pod) && !pod.metadata?.deletionTimestamp);
+  const [pod] = pods;
+  if (!pod?.spec) {
+    const what = items.length === 0 ? "selects nothing: no pod has" : "has no ready pod among those with";
+    refuse(`${name} ${what} the labels ${labelSelector}. See: kubectl -n ${namespace} get pods --show-labels`);
+  }
+
+  const also: Watched["also"] = [];
+  for (const other of wish.also) also.push(await findOther(cluster, other, namespace, signal));
+  const traffic = trafficOf({}, flags, pods.length);
+  if (url !== undefined) traffic.streams.push({ via: "url", connection: "fresh" });
+  const trial: Trial = {
+    ...{
+      id: `${wish.service}/live/command`,
+      scenario: wish.service,
+      variant: "live",
+      about: null,
+      disruption: "command",
+    },
+    ...{
+      app: "user",
+      settings: settingsOf(pod.spec, containerBehind(door, pod), pods.length),
+      patches: [],
+      traffic,
+      repeat: 1,
+    },
+    maxErrors: flags.maxErrors ?? DEFAULTS.maxErrors,
+    maxBaselineErrors: flags.maxBaselineErrors,
+    readyTimeoutSeconds: DEFAULTS.readyTimeoutSeconds,
+    expect: { verdict: "pass", because: [] },
+  };
+  const notes = [
+    `Watched: ${describeDoor(door)} in ${namespace}, with ${counted(pods.length, "ready pod")}`,
+    ...also.map((other) => `Also watched: ${other.kind.toLowerCase()}/${other.name} in ${other.namespace}`),
+    ...(url === undefined ? [] : [`From this machine: ${withoutQuery(url)}`]),
+  ];
+  const watched = {
+    namespace,
+    selector,
+    clusterIP: door.isHeadless ? undefined : clusterIP,
+    also,
+    command,
+    durationSeconds,
+    timeoutSeconds,
+    url,
+  };
+  const host = url === undefined ? undefined : new URL(url).host;
+  return {
+    trials: [aimAt(trial, { name, notes, lint: [] }, { door, host, requests, watched }, inputs, refuse)],
+    claims: [],
+    cluster: {},
+    inputs,
+  };
+}

@@ -1,0 +1,182 @@
+/** The requests that the user's own service gets, from flags or from a scenario. */
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import { z } from "zod";
+import { expecting, list, map, scalar } from "./fields.js";
+import { LIMITS } from "./limits.js";
+import type { Problems } from "./problems.js";
+import { readText } from "./read-text.js";
+
+/** It can hold secrets, so it goes to the probe and never into a record. */
+export interface RequestSpec {
+  method: string;
+  path: string;
+  /** With names in lower case. */
+  headers: Record<string, string>;
+  body?: string;
+  /** Left out, any 2xx is a success. */
+  ok?: number[];
+  /** One of the longest: some are kept in flight at all times. */
+  slow: boolean;
+}
+
+export interface RequestFlags {
+  method?: string;
+  path?: string;
+  header?: string[];
+  body?: string;
+  ok?: string[];
+  slowPath?: string;
+}
+
+export const DEFAULT_REQUEST: RequestSpec = { method: "GET", path: "/", headers: {}, slow: false };
+
+const SET_BY_US = [
+  "connection",
+  "content-length",
+  "transfer-encoding",
+  "keep-alive",
+  "upgrade",
+  "expect",
+  "x-upstream",
+  "x-slow",
+  "x-request-id",
+];
+const STATUSES = /^([2-5])(\d\d|xx)$/i;
+
+const method = scalar("a method such as POST", (input, refuse) =>
+  /^[a-z]{1,20}$/i.test(String(input)) && !/^connect$/i.test(String(input)) ? String(input).toUpperCase() : refuse(),
+);
+
+const path = scalar("a path that starts with /, such as /orders?page=1", (input, refuse) => {
+  const [text = ""] = String(input).split("#");
+  if (!text.startsWith("/") || /[\p{Cc}\p{Cs}]/u.test(text)) return refuse();
+  return text.replace(/[^!-~]+/gu, encodeURIComponent);
+});
+
+// A 502, 503 or 504 is how a lost request looks through a proxy.
+const statuses = scalar("a status such as 201 or 3xx, other than 502, 503 and 504", (input, refuse) => {
+  const [, hundreds, rest] = STATUSES.exec(String(input).trim()) ?? [];
+  const all = Array.from({ length: 100 }, (_, index) => Number(hundreds) * 100 + index);
+  const own = /x/i.test(rest ?? "") ? all : [Number(input)];
+  return hundreds && !own.some((status) => status >= 502 && status <= 504) ? own : refuse();
+});
+
+/** It never repeats the value. */
+function whyNoHeader(name: string, value: string): string | undefined {
+  if (SET_BY_US.includes(name.toLowerCase())) return `drainlab sets ${name} itself`;
+  try {
+    validateHeaderName(name);
+  } catch {
+    return "this is not a header's name, which has no spaces or colons";
+  }
+  try {
+    validateHeaderValue(name, value);
+    return undefined;
+  } catch {
+    return `the value of ${name} has a line break or another character that no header can hold`;
+  }
+}
+
+const HEADER_VALUE = "text, or { env: NAME } for the value of an environment variable";
+const fromEnvironment = map({ env: z.string(expecting("a variable's name")) }, HEADER_VALUE).transform(
+  ({ env }, context) => {
+    if (!process.env[env]) context.addIssue({ code: "custom", message: `the environment variable ${env} is not set` });
+    return process.env[env] ?? "";
+  },
+);
+
+const headers = z
+  .record(
+    z.string(),
+    z.union(
+      [z.union([z.string(), z.number(), z.boolean()]).transform(String), fromEnvironment],
+      expecting(HEADER_VALUE),
+    ),
+    { error: "expected a map such as { Accept: text/html }" },
+  )
+  .transform((given, context) => {
+    const pairs = Object.entries(given).map(([name, value]): [string, string] => {
+      const message = whyNoHeader(name, value.trim());
+      if (message) context.addIssue({ code: "custom", path: [name], message });
+      return [name.toLowerCase(), value.trim()];
+    });
+    return Object.fromEntries(pairs);
+  });
+
+const request = map(
+  {
+    method: method.describe("Default GET, or POST with a body."),
+    path: path.describe("Default /."),
+    headers: headers.describe("Their values reach no record."),
+    body: z.string(expecting("text; put quotes around it")).describe("Sent as it is."),
+    ok: list(statuses, "a list of statuses such as [201]").describe("What counts as a success. Default any 2xx."),
+    slow: z.boolean(expecting("true or false")).describe("One of your longest requests: some are always in flight."),
+  },
+  "a request such as { method: POST, path: /orders }",
+).partial();
+
+function specOf({ ok, ...given }: z.output<typeof request>): RequestSpec {
+  const hasBody = given.body !== undefined;
+  const isJson = hasBody && /^\s*[[{]/.test(given.body ?? "");
+  return {
+    ...{ ...DEFAULT_REQUEST, method: hasBody ? "POST" : "GET", ...given, ok: ok?.flat() },
+    headers: { ...(isJson && { "content-type": "application/json" }), ...given.headers },
+  };
+}
+
+export const requestsSchema = list(request.transform(specOf), "a list of requests such as [{ path: / }]")
+  .max(LIMITS.requests, `has more than the limit of ${LIMITS.requests} requests`)
+  .refine((requests) => requests.some(({ slow }) => !slow), "needs a request that is not slow");
+
+/** Undefined if no flag speaks of requests. */
+export async function readRequestFlags(flags: RequestFlags, problems: Problems): Promise<RequestSpec[] | undefined> {
+  const { header = [], ok, slowPath } = flags;
+  if ([flags.method, flags.path, flags.body, flags.header, ok, slowPath].every((it) => it === undefined))
+    return undefined;
+  function read<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
+    const { data, error } = schema.optional().safeParse(value);
+    for (const { message } of error?.issues ?? []) problems.about(flag, message);
+    return data;
+  }
+  if (header.some((line) => !line.includes(":")))
+    problems.about("--header", 'expected a name, a colon and a value, such as "Accept: text/html"');
+  const pairs = header.flatMap((line) => {
+    const [, name, value] = /^([^:]*):(.*)$/s.exec(line) ?? [];
+    return name === undefined ? [] : [[name.trim(), value]];
+  });
+  const given = {
+    method: read("--method", method, flags.method),
+    path: read("--path", path, flags.path),
+    headers: read("--header", headers, Object.fromEntries(pairs)),
+    body: await readBody(flags.body, problems),
+    ok: ok?.flatMap((text) => text.split(",")).map((text) => read("--ok", statuses, text) ?? []),
+  };
+  const quick = specOf(Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)));
+  const slow = read("--slow-path", path, slowPath);
+  return [quick, ...(slow ? [{ ...quick, path: slow, slow: true }] : [])];
+}
+
+async function readBody(body: string | undefined, problems: Problems): Promise<string | undefined> {
+  if (!body?.startsWith("@")) return body;
+  const read = await readText(body.slice(1), LIMITS.bodyBytes);
+  if ("text" in read) return read.text;
+  problems.about("--body", `cannot read ${body.slice(1)}: ${read.failure}`);
+  return undefined;
+}
+
+/** A query can hold a token. */
+export const withoutQuery = (target: string): string => target.replace(/\?.*/s, "?…");
+
+export function describeRequest({ method, path, slow }: RequestSpec): string {
+  return `${method} ${withoutQuery(path)}${slow ? " (slow)" : ""}`;
+}
+
+// These say nothing about who is asking, and their values are common words.
+const PLAIN_HEADERS = ["content-type", "accept"];
+
+export function secretsOfRequests(requests: RequestSpec[]): string[] {
+  return requests.flatMap(({ headers, path }) => [
+    ...Object.entries(headers).flatMap(([name, value]) => (PLAIN_HEADERS.includes(name) ? [] : value)),
+    ...path.split("?").slice(1),
+  ]);
+}

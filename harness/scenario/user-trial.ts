@@ -1,0 +1,61 @@
+import { valueAt } from "../manifests/objects.js";
+import type { Door } from "../manifests/port.js";
+import { stepsOf } from "./disruptions.js";
+import type { Inputs, TrialInput } from "./inputs.js";
+import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "./requests.js";
+import type { Trial, UserWorkload } from "./trial.js";
+import type { UserVariant } from "./user-workload.js";
+
+type Blame = (message: string) => void;
+
+/** Makes `trial` one of the user's workload, and notes in `inputs` what it is to send. */
+export function aimAt(
+  trial: Trial,
+  workload: UserWorkload,
+  given: Omit<TrialInput, "requests" | "host"> & { requests: RequestSpec[] | undefined; host: string | undefined },
+  inputs: Inputs,
+  blame: Blame,
+): Trial {
+  const { door, host, requests = [DEFAULT_REQUEST] } = given;
+  inputs.ofTrials.set(trial.id, { ...given, requests, host: host ?? door.service });
+  inputs.secrets.push(...secretsOfRequests(requests));
+  const namesHost = host !== undefined && requests.some(({ headers }) => headers.host === undefined);
+  const notes = [
+    ...workload.notes.slice(0, 1),
+    `Requests: ${requests.map(describeRequest).join(", ")}${namesHost ? `, with Host: ${host}` : ""}`,
+    ...(door.isHeadless ? ["The Service is headless, so requests go to its pods by the ingress path alone"] : []),
+    ...workload.notes.slice(1),
+  ];
+  const traffic = { ...trial.traffic, streams: streamsThrough(door, trial, blame) };
+  return { ...trial, app: "user", patches: [], traffic, workload: { ...workload, notes } };
+}
+
+function streamsThrough({ isHeadless, service }: Door, { traffic }: Trial, blame: Blame): Trial["traffic"]["streams"] {
+  const streams = traffic.streams.filter(({ via }) => !isHeadless || via === "ingress" || via === "url");
+  if (streams.length === 0 || (isHeadless && traffic.streams.some(({ script }) => script)))
+    blame(`service/${service} is headless, and has no address to send to; only --via ingress reaches its pods`);
+  return streams;
+}
+
+export function trialOfCopy(
+  trial: Trial,
+  { copy, host, workload, secrets }: UserVariant,
+  requests: RequestSpec[] | undefined,
+  inputs: Inputs,
+  blame: Blame,
+): Trial {
+  const { name } = workload;
+  const { kind, spec } = copy.workload;
+  const steps = stepsOf(trial.disruption);
+  const holdsPodsBack =
+    valueAt(spec, "updateStrategy", "type") === "OnDelete" ||
+    valueAt(spec, "updateStrategy", "rollingUpdate", "partition");
+  if (kind === "DaemonSet" && steps.some((step) => step === "drain" || step === "scale-in"))
+    blame(`${name} is neither drained nor scaled; use rollout, delete or poweroff`);
+  if (holdsPodsBack && steps.includes("rollout"))
+    blame(`the updateStrategy of ${name} keeps a rollout from replacing every pod; use --disruption delete`);
+  if (trial.settings.replicas < 2 && steps.includes("scale-in"))
+    blame("scale-in takes one replica away, so it needs 2 or more");
+  inputs.secrets.push(...secrets);
+  return aimAt(trial, workload, { copy, door: copy.door, host, requests }, inputs, blame);
+}

@@ -1,0 +1,79 @@
+import { appendFileSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { Pool } from "undici";
+import { mergeStatuses, NGINX_PORT, type Commands, type FlowSpec, type FlowStatus } from "../protocol.js";
+import { startFlow } from "./flow.js";
+import { workOf } from "./holds.js";
+import { inspectScript, startScript } from "./k6/script.js";
+import { startK6Streams } from "./k6/streams.js";
+import type { Flow, Recording } from "./ledger.js";
+import { directLink } from "./links.js";
+import { checkListeners } from "./listeners.js";
+import type { Logs } from "./logs.js";
+import { sendSingle } from "./single.js";
+
+interface Traffic {
+  flows: Flow[];
+  listeners: ReturnType<typeof checkListeners>;
+}
+
+/** What a probe does for the harness, be it in a pod or, for the `url` path, in the harness's own process. */
+export function createCommands(logs: Logs): Commands {
+  // As many connections as there are requests, so that none waits for another.
+  const nginx = new Pool(`http://127.0.0.1:${NGINX_PORT}`, { connections: null, keepAliveTimeout: 60_000 });
+  const subjects = new Map<string, Traffic>();
+
+  function trafficOf(subject: string): Traffic {
+    const traffic = subjects.get(subject);
+    if (!traffic) throw new Error(`${subject} has no traffic`);
+    return traffic;
+  }
+
+  function startFlows(spec: FlowSpec, record: Recording): Flow[] {
+    const own = [...spec.streams.keys()].filter(
+      (index) => (spec.streams[index]?.via === "url") === (spec.url !== undefined),
+    );
+    const builtIn = own.filter((index) => !spec.streams[index]?.script);
+    return [
+      spec.engine === "k6" && !spec.url
+        ? startK6Streams(spec, builtIn, record)
+        : startFlow(spec, builtIn, nginx, record),
+      ...own.filter((index) => !builtIn.includes(index)).map((index) => startScript(spec, index, record)),
+    ];
+  }
+
+  const statusOf = ({ flows }: Traffic): FlowStatus => mergeStatuses(flows.map((flow) => flow.status()));
+
+  return {
+    now: () => Date.now(),
+    start(spec) {
+      const record: Recording = (entry) => logs.append(spec.subject, spec.repeat, entry);
+      subjects.set(spec.subject, { flows: startFlows(spec, record), listeners: checkListeners(record) });
+    },
+    enter: (subject, phase) => trafficOf(subject).flows.forEach((flow) => flow.enter(phase)),
+    route(subject, addresses, stopping) {
+      subjects.get(subject)?.flows[0]?.route(addresses);
+      subjects.get(subject)?.listeners.add(stopping);
+    },
+    send: (request) => sendSingle(request, (entry) => logs.append(request.subject, 1, entry)),
+    async sendOnce(origin, request) {
+      const [link, startMs] = [directLink(origin, false), performance.now()];
+      const { error, location, localPort } = await link.send({ id: "check", ...workOf({ ...request, workMs: 0 }) });
+      link.close();
+      return { error, location, connected: localPort !== undefined, tookMs: Math.round(performance.now() - startMs) };
+    },
+    put(file, base64) {
+      mkdirSync(dirname(file), { recursive: true });
+      appendFileSync(file, base64, "base64");
+    },
+    inspectScript,
+    async stop(subject) {
+      const { flows, listeners } = trafficOf(subject);
+      subjects.delete(subject);
+      await listeners.stop();
+      return mergeStatuses(await Promise.all(flows.map((flow) => flow.stop())));
+    },
+    status: () => Object.fromEntries([...subjects].map(([subject, traffic]) => [subject, statusOf(traffic)])),
+    read: logs.read,
+  };
+}

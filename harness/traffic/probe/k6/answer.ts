@@ -1,0 +1,28 @@
+const BY_CODE: Record<number, string> = {
+  1050: "TIMEOUT",
+  1201: "EPIPE",
+  1211: "TIMEOUT",
+  1212: "ECONNREFUSED",
+  1220: "ECONNRESET",
+};
+
+const BY_TEXT: [RegExp, string][] = [
+  [/unexpected EOF/, "TRUNCATED"],
+  [/EOF|server closed idle connection|use of closed network connection/, "CLOSED"],
+  [/connection reset/, "ECONNRESET"],
+  [/broken pipe/, "EPIPE"],
+  [/no route to host/, "EHOSTUNREACH"],
+  [/network is unreachable/, "ENETUNREACH"],
+  [/too many open files/, "EMFILE"],
+  [/cannot assign requested address/, "EADDRNOTAVAIL"],
+];
+
+/** The name that the undici probe gives the same failure. A body that a reset cuts is `ECONNRESET`, since k6 cannot tell. */
+export function errorNameOf(code: number, text: string): string {
+  return BY_CODE[code] ?? BY_TEXT.find(([pattern]) => pattern.test(text))?.[1] ?? `K6_${code}`;
+}
+
+/** Go's client sends these again, without a word, when a connection that it has reused breaks. */
+export function isReplayed(method: string, headers: Record<string, string> = {}): boolean {
+  return /^(GET|HEAD|OPTIONS|TRACE)$/.test(method) || "idempotency-key" in headers || "x-idempotency-key" in headers;
+}

@@ -1,0 +1,61 @@
+import type { TrafficPhase } from "../../../record/entries.js";
+import { waitFor } from "../../../wait.js";
+import { idStemOf, type FlowSpec } from "../../protocol.js";
+import { openLedger, type Flow, type Recording } from "../ledger.js";
+import { errorNameOf, isReplayed } from "./answer.js";
+import { runK6, spawnK6, type Point } from "./process.js";
+
+const { K6_WRAPPER = "/logs/script/k6-wrapper.js", K6_LINGER_MS = "32000" } = process.env;
+
+function environmentOf({ service, rate }: Pick<FlowSpec, "service" | "rate">): Record<string, string> {
+  return { BASE_URL: `http://${service}`, DRAINLAB_RATE: String(rate) };
+}
+
+/** Why k6 cannot load the script, if it cannot. */
+export async function inspectScript(spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined> {
+  const variables = Object.entries(environmentOf(spec)).map((pair) => `--env=${pair.join("=")}`);
+  const { code, output } = await spawnK6(["inspect", ...variables, K6_WRAPPER], {}).ended;
+  return code === 0 ? undefined : output;
+}
+
+/** The user's own script, as one stream. k6 tells of a request only when it has ended. */
+export function startScript(spec: FlowSpec, stream: number, record: Recording): Flow {
+  const ledger = openLedger(spec, [stream], record);
+  const phases: { phase: TrafficPhase; atMs: number }[] = [];
+  const replayed = new Set<string>();
+  let count = 0;
+  let longestMs = 0;
+
+  function onPoint({ data: { time, value, tags = {} } }: Point): void {
+    const { status = "0", error = "", error_code: code, expected_response: expected, method = "" } = tags;
+    const [endMs, startMs] = [Date.parse(time), Math.round(Date.parse(time) - value)];
+    const name = status === "0" ? errorNameOf(Number(code), error) : expected === "true" ? undefined : status;
+    if (!name) longestMs = Math.max(longestMs, Math.round(value));
+    if (isReplayed(method) && !replayed.has(method)) record({ type: "replayable", method });
+    replayed.add(method);
+    // One that the disruption could cut must count, even if it began in the warm-up.
+    const atStart = phases.findLast(({ atMs }) => atMs <= startMs)?.phase;
+    const phase = atStart ?? (ledger.phase === "disruption" ? "baseline" : "warm-up");
+    const id = `${idStemOf(spec)}s${++count}`;
+    const end = ledger.begin({ id, stream, phase, atMs: startMs, lateMs: 0, workMs: longestMs });
+    end({ error: name, connected: value > 0, atMs: endMs });
+  }
+
+  const k6 = runK6(K6_WRAPPER, environmentOf(spec), { ledger, record }, { onPoint });
+  return {
+    enter(phase) {
+      phases.push({ phase, atMs: Date.now() });
+      ledger.enter(phase);
+    },
+    route: () => undefined,
+    status: () => ledger.status(),
+    async stop() {
+      // Stopping k6 loses the requests that still wait, so it runs on until an unanswered connection would have timed out.
+      await waitFor(() => k6.hasEnded(), { timeoutMs: Number(K6_LINGER_MS) });
+      const output = await k6.stop();
+      if (count === 0) record({ type: "k6-failed", detail: `The k6 script sent no request.\n${output}`.trim() });
+      await ledger.close();
+      return ledger.status();
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
+import type { FlowSpec, FlowStatus } from "../protocol.js";
+import { SOME_POD, type Answer } from "./send.js";
+
+const CLEAN_FOR_MS = 2000;
+const OVERDUE_MS = 1000;
+
+/** An entry that k6 has timed brings its own `atMs`. */
+export type Recording = (entry: ProbeEntry & { atMs?: number }) => void;
+
+/** One repeat's streams to one workload, by one engine. It starts at once, in the warm-up. */
+export interface Flow {
+  enter(phase: TrafficPhase): void;
+  route(addresses: string[]): void;
+  status(): FlowStatus;
+  stop(): Promise<FlowStatus>;
+}
+
+type Start = Omit<ProbeEntry & { type: "start" }, "type" | "phase"> & { phase?: TrafficPhase; atMs?: number };
+export type End = (answer: Answer & { connected?: boolean; atMs?: number }) => void;
+
+/** Records a flow's requests, and keeps count of them. */
+export interface Ledger {
+  phase: TrafficPhase;
+  addresses: string[];
+  enter(this: void, phase: TrafficPhase): void;
+  route(this: void, addresses: string[]): void;
+  begin(start: Start): End;
+  status(): FlowStatus;
+  /** Returns when every request has ended. */
+  close(): Promise<void>;
+}
+
+/** `streams` are the indexes of those that this flow sends. */
+export function openLedger(spec: FlowSpec, streams: number[], record: Recording): Ledger {
+  let cleanSinceMs: number | undefined;
+  const counts = { started: 0, openWarmUpRequests: 0, sent: 0, failed: 0 };
+  const answered = { pods: new Set<string>(), targets: new Set<string | undefined>(), streams: new Set<number>() };
+  // With the time at which each answer is due.
+  const open = new Map<Promise<void>, number>();
+
+  function haveAllAnswered(): boolean {
+    if (answered.streams.size < streams.length) return false;
+    if (streams.some((index) => spec.streams[index]?.script)) return true;
+    if (!spec.requests) return answered.pods.size >= spec.replicas;
+    const picksPods = streams.some((index) => spec.streams[index]?.via === "ingress");
+    return !picksPods || ledger.addresses.every((address) => answered.targets.has(address));
+  }
+
+  const ledger: Ledger = {
+    phase: "warm-up",
+    addresses: [],
+    enter(phase) {
+      ledger.phase = phase;
+      record({ type: "phase", phase });
+    },
+    route(addresses) {
+      ledger.addresses = addresses;
+      record({ type: "routes", addresses });
+    },
+
+    begin({ phase = ledger.phase, ...start }) {
+      const isWarmUp = phase === "warm-up";
+      cleanSinceMs ??= performance.now();
+      counts.started++;
+      if (isWarmUp) counts.openWarmUpRequests++;
+      else counts.sent++;
+      record({ type: "start", phase, ...start });
+      let done: () => void;
+      const ended = new Promise<void>((resolve) => (done = resolve));
+      open.set(ended, performance.now() + start.workMs);
+      return ({ error, pod, localPort, failedPort, connected, atMs }) => {
+        const named = pod === SOME_POD ? undefined : pod;
+        record({ type: "end", id: start.id, error, pod: named, localPort, failedPort, connected, atMs });
+        open.delete(ended);
+        done();
+        if (isWarmUp) counts.openWarmUpRequests--;
+        else if (error) counts.failed++;
+        if (error) return void (cleanSinceMs = performance.now());
+        if (named) answered.pods.add(named);
+        answered.targets.add(start.target);
+        answered.streams.add(start.stream);
+      };
+    },
+
+    status() {
+      const nowMs = performance.now();
+      const isQuiet = nowMs - (cleanSinceMs ?? nowMs) >= CLEAN_FOR_MS;
+      const clean = isQuiet && [...open.values()].every((dueMs) => nowMs - dueMs < OVERDUE_MS);
+      const { openWarmUpRequests, sent, failed } = counts;
+      return { repeat: spec.repeat, warm: isQuiet && haveAllAnswered(), clean, openWarmUpRequests, sent, failed };
+    },
+
+    async close() {
+      await Promise.all(open.keys());
+      record({ type: "totals", started: counts.started });
+    },
+  };
+  ledger.enter("warm-up");
+  return ledger;
+}

@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { sleep } from "../../wait.js";
+import type { StoppingPod } from "../protocol.js";
+import type { Recording } from "./ledger.js";
+
+const CHECK_EVERY_MS = 200;
+const SILENCE_MS = 1000;
+
+export async function knock(host: string, port: number): Promise<"open" | "refused" | "silent"> {
+  const socket = connect(port, host).on("error", () => undefined);
+  try {
+    await once(socket, "connect", { signal: AbortSignal.timeout(SILENCE_MS) });
+    return "open";
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "ECONNREFUSED" ? "refused" : "silent";
+  } finally {
+    socket.destroy();
+  }
+}
+
+/** The user's pods log nothing for us, so a connection with no request on it asks whether each still listens. */
+export function checkListeners(record: Recording): { add(pods: StoppingPod[]): void; stop(): Promise<unknown> } {
+  const checks = new Map<string, Promise<void>>();
+  let stopping = new Set<string>();
+
+  async function check({ pod, host, port }: StoppingPod): Promise<void> {
+    let openAtMs: number | undefined;
+    // Once its endpoint has gone, the address may be another pod's.
+    while (stopping.has(pod)) {
+      const atMs = Date.now();
+      const found = await knock(host, port);
+      if (found === "refused") return record({ type: "listener", pod, openAtMs, closedAtMs: atMs });
+      if (found === "open") openAtMs = atMs;
+      await sleep(CHECK_EVERY_MS);
+    }
+    record({ type: "listener", pod, openAtMs });
+  }
+
+  return {
+    add(pods) {
+      stopping = new Set(pods.map(({ pod }) => pod));
+      for (const it of pods) if (!checks.has(it.pod)) checks.set(it.pod, check(it));
+    },
+    stop() {
+      stopping.clear();
+      return Promise.all(checks.values());
+    },
+  };
+}

@@ -1,0 +1,21 @@
+// Runs the user's script for as long as the trial takes. drainlab writes user.js, which exports all that the script does.
+import "./k6-statuses.js";
+import * as user from "./user.js";
+
+export * from "./user.js";
+export default user.default;
+
+const rate = Number(__ENV.DRAINLAB_RATE);
+// Open loop, as the built-in streams are. A script with scenarios of its own keeps them.
+const steady = {
+  executor: "constant-arrival-rate",
+  rate: Math.round(rate * 60),
+  timeUnit: "1m",
+  duration: "24h",
+  preAllocatedVUs: Math.ceil(rate * 5),
+  gracefulStop: "0s",
+};
+
+const REPLACED = ["vus", "duration", "iterations", "stages", "thresholds", "systemTags"];
+const kept = Object.entries(user.options ?? {}).filter(([name]) => !REPLACED.includes(name));
+export const options = { scenarios: { steady }, ...Object.fromEntries(kept) };
