@@ -81,7 +81,8 @@ export function copyOf(
       tell("Left out unless the cluster has its CRD (--with adds one)");
     return { ...item, ...fate, object: adapt(item.object, venue, (change) => tell(`In the copy it ${change}`)) };
   });
-  checkKept(kept, venue, problems, (what, name) => remarks.push({ what, name }));
+  const leavesJobsOut = remarks.some(({ what, name }) => what.startsWith("Left out") && name.startsWith("job/"));
+  checkKept(kept, leavesJobsOut, venue, problems, (what, name) => remarks.push({ what, name }));
 
   const find = (kind: string, name: string): KubeObject | undefined =>
     kept.find(({ object }) => isBuiltIn(object) && object.kind === kind && object.metadata.name === name)?.object;
@@ -102,7 +103,13 @@ function lacksDefinition(object: KubeObject, all: KubeObject[]): boolean {
   return !isBuiltIn(object) && !all.some((it) => valueAt(it, "spec", "names", "kind") === object.kind);
 }
 
-function checkKept(kept: Item[], venue: Venue, problems: Problems, remark: (what: string, name: string) => void): void {
+function checkKept(
+  kept: Item[],
+  leavesJobsOut: boolean,
+  venue: Venue,
+  problems: Problems,
+  remark: (what: string, name: string) => void,
+): void {
   const first = new Map<string, Place>();
   for (const { object, place } of kept) {
     const id = `${object.apiVersion} ${nameOfObject(object)}`;
@@ -120,11 +127,12 @@ function checkKept(kept: Item[], venue: Venue, problems: Problems, remark: (what
       );
   }
   const objects = kept.map(({ object }) => object);
+  const orJob = leavesJobsOut ? ", or if a Job makes it, add that with --include" : "";
   for (const need of missingFrom(kept, venue.isOwn)) {
     const what = `${need.kind} ${show(need.name)}`;
     if (need.key !== undefined) problems.at(need.place, `the ${what} has no key ${show(need.key)}`);
     else if (mayBeMade(need, objects)) remark("Missing, unless a hook or an operator makes it", what);
-    else problems.at(need.place, `the ${what} is not in the input; add it with --with FILE`);
+    else problems.at(need.place, `the ${what} is not in the input; add it with --with FILE${orJob}`);
   }
 }
 

@@ -4,7 +4,9 @@ import type { Manifest } from "./read.js";
 /** The values of the input's Secrets, whether or not a copy gets them. */
 export function secretsIn(manifests: Manifest[]): string[] {
   const valuesOf = (map: unknown): string[] =>
-    Object.values(isRecord(map) ? map : {}).flatMap((value) => (value === null ? [] : String(value)));
+    Object.values(isRecord(map) ? map : {}).flatMap((value) =>
+      typeof value === "string" || typeof value === "number" ? String(value) : [],
+    );
   return manifests
     .filter(({ kind }) => kind === "Secret")
     .flatMap(({ value }) => [

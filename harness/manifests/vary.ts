@@ -7,7 +7,7 @@ import type { Inventory, Workload } from "./inventory.js";
 import { POD_PATHS, podSpecOf, valueAt, type KubeObject } from "./objects.js";
 import type { Entrance } from "./pick.js";
 import type { Manifest } from "./read.js";
-import { replicasOf, selects } from "./relations.js";
+import { selects } from "./relations.js";
 
 const KUBERNETES_GRACE_SECONDS = 30;
 
@@ -20,7 +20,7 @@ export function hookOf(preStop: PreStop, port: number | string): V1LifecycleHand
   return { httpGet: { path: preStop.httpGet.path, port: preStop.httpGet.port ?? port } };
 }
 
-/** The manifests with `set` applied to the workload. It has `replicas` afterwards, unless it is a DaemonSet. */
+/** The manifests with `set` applied to the workload. */
 export function withSettings(
   input: Manifest[],
   { workload, entrance, inventory }: { workload: Workload; entrance: Entrance; inventory: Inventory },
@@ -30,8 +30,7 @@ export function withSettings(
   const pod = podSpecOf(value) as V1PodSpec;
   const container = pod.containers[entrance.container] as V1Container;
   const { target } = entrance.door;
-  if (workload.kind !== "DaemonSet")
-    value.spec.replicas = set.replicas ?? (workload.spec.replicas || replicasOf(workload, inventory)?.least || 1);
+  if (set.replicas !== undefined) value.spec.replicas = set.replicas;
   if (set.grace !== undefined) pod.terminationGracePeriodSeconds = set.grace;
   if (set.priorityClass !== undefined) pod.priorityClassName = set.priorityClass ?? undefined;
   if (set.preStop !== undefined) {

@@ -1,10 +1,11 @@
 import { lint } from "../lint/lint.js";
 import { copyOf, type Copy, type Sources } from "../manifests/copy.js";
 import { inventoryOf, nameOf, type Inventory, type Workload } from "../manifests/inventory.js";
-import { podSpecOf, valueAt } from "../manifests/objects.js";
+import { podSpecOf } from "../manifests/objects.js";
 import { pickEntrance, pickWorkload, type Entrance } from "../manifests/pick.js";
 import { describeDoor } from "../manifests/port.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
+import { replicasOf } from "../manifests/relations.js";
 import { secretsIn } from "../manifests/secrets.js";
 import { settingsOf, withPatch, withSettings, type Patcher } from "../manifests/vary.js";
 import type { Venue, WorkloadWish } from "../manifests/wish.js";
@@ -102,7 +103,8 @@ function describe(
   const { workload, entrance, inventory } = picked;
   const name = nameOf(workload);
   const isDaemon = workload.kind === "DaemonSet";
-  const replicas = isDaemon ? workers : Number(valueAt(copy.workload, "spec", "replicas") ?? 1);
+  const replicas = isDaemon ? workers : workload.spec.replicas || (replicasOf(workload, inventory)?.least ?? 1);
+  if (!isDaemon) Object.assign(copy.workload.spec as object, { replicas });
   const { min, max } = LIMITS.replicas;
   const pod = podSpecOf(copy.workload);
   if (!pod || replicas < min || replicas > max) {
