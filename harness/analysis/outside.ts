@@ -52,12 +52,13 @@ export function seenFromOutside(seen: Termination, { settings }: Trial, digest: 
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
   const dueAtMs = signalDueAtMs(stop, settings, digest);
+  const closedAtMs = closings.length > 0 ? Math.min(...closings) : undefined;
+  // A server that closed sooner was told to by its hook.
+  const toldAtMs = Math.min(dueAtMs ?? Infinity, closedAtMs ?? Infinity);
   return {
     ...stop,
-    closedAtMs: closings.length > 0 ? Math.min(...closings) : undefined,
+    closedAtMs,
     outside: { signalDueAtMs: dueAtMs, listenedUntilMs: openings.length > 0 ? Math.max(...openings) : undefined },
-    inFlight: stop.requests.filter(
-      ({ startMs, endMs }) => dueAtMs !== undefined && startMs <= dueAtMs && endMs >= dueAtMs,
-    ),
+    inFlight: stop.requests.filter(({ startMs, endMs }) => startMs <= toldAtMs && endMs >= toldAtMs),
   };
 }

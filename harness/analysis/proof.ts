@@ -29,7 +29,7 @@ export function proofOf(
   const ofStopping = [
     inFlight.length === 0 &&
       (isUsers
-        ? "the drain, since no request is known to have been in flight at the signal (--slow-path names a long one)"
+        ? "the drain, since no request is known to have been in flight at the signal (--slow-path keeps some in flight)"
         : "the drain, since no request was in flight at the signal"),
     !terminations.some(hadKeptAlive) &&
       (cannotTell

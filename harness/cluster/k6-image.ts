@@ -1,12 +1,23 @@
 import { createHash } from "node:crypto";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { architectureOf } from "../scenario/k6.js";
-import type { OwnCluster } from "./cluster.js";
+import { runOnNode, type OwnCluster } from "./cluster.js";
 import type { Context } from "./context.js";
+import { runEngine } from "./engine/engine.js";
 import { checkArchitecture, loadImage } from "./load.js";
 import { archiveFolder } from "./node-image/image-archive.js";
 import { LOCAL_REPOSITORY } from "./node-image/node-image.js";
+
+/** A build that uses cgo needs it, and conda-forge's names the loader all the same. A node has them for its own architecture. */
+async function addLibc(cluster: OwnCluster, root: string, signal: AbortSignal): Promise<void> {
+  const node = cluster.nodes[0]?.name ?? "";
+  for (const [path] of (await runOnNode(cluster, node, ["ldd", "/bin/sh"], { signal })).matchAll(/(?<=\s)\/\S+/g)) {
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    const real = await runOnNode(cluster, node, ["realpath", path], { signal });
+    await runEngine(cluster.state.engine, ["cp", `${node}:${real}`, join(root, path)], { signal });
+  }
+}
 
 /** Returns the name of a k6 image that the nodes have or can pull. `binary` is the user's own build. */
 export async function provideK6Image(
@@ -27,6 +38,7 @@ export async function provideK6Image(
     const [root, archive] = [join(folder, "root"), join(folder, "image.tar")];
     await mkdir(root);
     await writeFile(join(root, "k6"), program, { mode: 0o755 });
+    await addLibc(cluster, root, context.signal);
     await archiveFolder(root, { name, architecture, entrypoint: ["/k6"] }, archive, context.signal);
     await loadImage(cluster.state, archive, context);
   } finally {

@@ -1,0 +1,84 @@
+import { execa } from "execa";
+import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
+import { drainlabHome } from "../cluster/context.js";
+import { readState } from "../cluster/state.js";
+import { drainlab, kubectl, runFolder, succeed } from "../testing/drainlab.js";
+import { debianServers, serverFile } from "../testing/servers/image.js";
+import * as users from "../testing/users-cluster.js";
+
+describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context, under the shipped RBAC", () => {
+  const run = runFolder();
+  let shared, withoutRole, unasked, ended, before, after;
+  const verify = (...flags: string[]) =>
+    drainlab(["verify", "-f", serverFile("haproxy.yaml"), "--context", "shared", ...shared.images, ...flags], shared);
+
+  beforeAll(async () => {
+    await succeed(["cluster", "load", await debianServers()]);
+    await users.grant("watch");
+    shared = await users.sharedContext(run.folder);
+    withoutRole = await verify("--yes", "--out", run.out);
+    await users.grant("verify");
+    await users.apply([
+      users.namespace("shop", users.RESTRICTED),
+      users.namespace("drainlab-probes", users.RESTRICTED),
+    ]);
+    // The original, which has the copy's names and holds its node port.
+    await kubectl("apply", "--filename", serverFile("haproxy.yaml"));
+    await kubectl("--namespace", "shop", "delete", "hpa", "edge");
+    await kubectl("--namespace", "shop", "rollout", "status", "deployment/edge");
+    unasked = await verify("--out", run.out);
+
+    before = await users.everyObject();
+    ended = await verify(
+      ...["--patch", serverFile("haproxy-fix.yaml"), "--slow-path", "/export", "--repeat", "1"],
+      ...["--header", "Authorization: Bearer marker-in-a-header", "--yes", "--out", run.out],
+      ...["--like-namespace", "shop", "--probe-namespace", "drainlab-probes"],
+    );
+    after = await users.everyObject();
+  });
+  afterAll(async () => {
+    await kubectl("delete", "clusterrole", "edge", "--ignore-not-found");
+    await Promise.all([users.removeNamespaces("shop", "drainlab-probes"), users.revokeAll()]);
+    run.remove();
+  });
+
+  test("missing permissions are listed first", () => {
+    expect(withoutRole.stderr).toMatch(/lacks these permissions[^]*create services[^]*rbac\/verify\.yaml/);
+    expect(withoutRole.exitCode).toBe(4);
+  });
+
+  test("it shows what it will create, and with nobody to ask creates nothing", () => {
+    expect(unasked.stderr).toMatch(/Left out \(cluster-scoped\): clusterrole\/edge/);
+    expect(unasked.stderr).toMatch(/Each gets: .*secret\/edge[^]*reaches whatever its configuration names[^]*--yes/);
+    expect(unasked.exitCode).toBe(2);
+  });
+
+  test("HAProxy fails when SIGTERM stops it, and passes with a soft stop", () => {
+    expect(run.trial("as-is"), ended.stderr).toMatchObject({
+      verdict: "fail",
+      causes: { "cut-in-flight": expect.any(Number) },
+    });
+    expect(run.trial("patched"), ended.stdout).toMatchObject({ verdict: "pass", terminations: 2 });
+    expect(run.result().cluster.context).toBe("shared");
+    expect(ended.exitCode).toBe(0);
+  });
+
+  test("every object is as it was", () => {
+    expect(before).toContainEqual(expect.stringMatching(/^Deployment shop edge \d+/));
+    expect(after).toEqual(before);
+  });
+
+  test("no Secret, header or token is in the output", () => {
+    const output = users.allTextIn(run.out) + ended.stdout + ended.stderr;
+    expect(output).toContain("Authorization");
+    for (const secret of ["marker-in-a", btoa("marker-in-a-secret"), shared.token])
+      expect(output).not.toContain(secret);
+  });
+
+  test("the account cannot write outside drainlab's namespaces", async () => {
+    const { tools } = await readState(drainlabHome());
+    const create = ["--context=shared", "--namespace=shop", "create", "configmap", "stray"];
+    const { stderr } = await execa(tools.kubectl, create, { env: shared.env, reject: false });
+    expect(stderr).toContain("drainlab may change only namespaces whose names begin with drainlab-");
+  });
+});
