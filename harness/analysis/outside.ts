@@ -2,6 +2,7 @@
 import type { Settings, Trial } from "../scenario/trial.js";
 import { addressBookOf } from "./addresses.js";
 import type { Digest } from "./digest.js";
+import { exitTimesOf } from "./exit-times.js";
 import { hookFinderOf } from "./hook-run.js";
 import { sleepSecondsOf } from "./hook-time.js";
 import type { Request } from "./requests.js";
@@ -13,6 +14,8 @@ import { isKill, type Termination } from "./terminations.js";
 // conntrack stamps an event when it prints it.
 const EVENT_DELAY_MS = 250;
 const CLOCK_STEP_MS = 2;
+// One that cannot start fails sooner.
+const HOOK_RAN_MS = 1000;
 
 /** Names the pod of each successful request, where the `ingress` path picked it or conntrack saw its connection made. */
 export function attribute(digest: Digest, round: RoundFacts): void {
@@ -42,12 +45,17 @@ function signalDueAtMs(stop: Termination, settings: Settings, digest: Digest): n
 
 /** A hook that tells the server to stop and then waits is killed when the server has done so, which the kubelet calls a failure. */
 function outlivedServer(stop: Termination, digest: Digest): boolean {
-  const { code = 0 } = hookFinderOf(digest)(stop) ?? {};
-  return stop.hook === "exec" && isKill({ code }) && (stop.exits?.every((exit) => exit.code === 0) ?? false);
+  const { hook, exits, hookFailedAtMs, killingAtMs = Infinity } = stop;
+  if (hook !== "exec" || hookFailedAtMs === undefined || !exits?.every(({ code }) => code === 0)) return false;
+  const { code } = hookFinderOf(digest)(stop) ?? {};
+  if (code !== undefined) return isKill({ code });
+  // With no word from the runtime: the hook ran for a while, and the server was gone when it ended.
+  return hookFailedAtMs - killingAtMs >= HOOK_RAN_MS && (exitTimesOf(stop)[0]?.fromMs ?? Infinity) <= hookFailedAtMs;
 }
 
 export function seenFromOutside(seen: Termination, { settings }: Trial, digest: Digest): Termination {
-  const stop = outlivedServer(seen, digest) ? { ...seen, hookFailedAtMs: undefined } : seen;
+  const hookOutlivedIt = outlivedServer(seen, digest);
+  const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
   const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === stop.pod);
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
@@ -58,7 +66,11 @@ export function seenFromOutside(seen: Termination, { settings }: Trial, digest: 
   return {
     ...stop,
     closedAtMs,
-    outside: { signalDueAtMs: dueAtMs, listenedUntilMs: openings.length > 0 ? Math.max(...openings) : undefined },
+    outside: {
+      hookOutlivedIt,
+      signalDueAtMs: dueAtMs,
+      listenedUntilMs: openings.length > 0 ? Math.max(...openings) : undefined,
+    },
     inFlight: stop.requests.filter(({ startMs, endMs }) => startMs <= toldAtMs && endMs >= toldAtMs),
   };
 }

@@ -22,13 +22,19 @@ interface Hook {
   isExact: boolean;
 }
 
-export function shutdownsOf({ settings, traffic }: Trial, digest: Digest, pods: Pods, round: RoundFacts): Measured[] {
+export function shutdownsOf(
+  { app, settings, traffic }: Trial,
+  digest: Digest,
+  pods: Pods,
+  round: RoundFacts,
+): Measured[] {
   const findHook = hookFinderOf(digest);
   const lastConnections = new Map<Pod | undefined, number>();
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
   for (const { address, atMs } of digest.connections) connect(pods.at(address, atMs), atMs);
-  for (const request of digest.requests) {
+  // Without conntrack only the `ingress` path names the user's pods, and it has next to no lag.
+  for (const request of app === "user" && digest.connections.length === 0 ? [] : digest.requests) {
     if (traffic.streams[request.stream]?.connection === "fresh") connect(pods.of(request), request.startMs);
   }
 
@@ -90,7 +96,8 @@ function measure(
     preStopMs: stop.step === "power-cut" ? null : hookMs,
     drainMs: drainFromMs === undefined ? null : since(exit?.fromMs, drainFromMs),
     graceMs: allowedMs ?? null,
-    slackMs: allowedMs === undefined || !exit ? null : Math.round(graceFromMs + allowedMs - exit.fromMs),
+    slackMs:
+      allowedMs === undefined || !exit ? null : Math.round(graceFromMs + allowedMs - Math.max(exit.fromMs, zeroMs)),
     toTheSecond: [
       ...(hookIsRough ? (["hookStartMs", "preStopMs"] as const) : []),
       ...(exitIsRough ? (["exitMs", "drainMs", "slackMs"] as const) : []),

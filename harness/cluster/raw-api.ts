@@ -14,7 +14,11 @@ interface RawOptions {
 /** For what the typed client gets wrong: it drops fields that it does not know, and never notices that a log was cut. */
 export async function openResponse(api: Api, path: string, options: RawOptions): Promise<IncomingMessage> {
   const { method, body, signal } = options;
-  const headers = { "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json" };
+  const headers = {
+    "content-type": method === "PATCH" ? "application/merge-patch+json" : "application/json",
+    // Node gives a DELETE no length, and the server would ignore its options.
+    "content-length": Buffer.byteLength(body ?? ""),
+  };
   const requestOptions: RequestOptions = { method, signal, headers, timeout: CALL_TIMEOUT_MS };
   // A credential plugin can fail at any time.
   await api.config.applyToHTTPSOptions(requestOptions).catch((error: unknown) => {

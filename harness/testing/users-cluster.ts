@@ -1,6 +1,6 @@
 /** Makes the tests' kind cluster stand in for a user's own. */
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import which from "which";
 import { parse, stringify } from "yaml";
@@ -74,7 +74,8 @@ export async function sharedContext(folder: string) {
   );
   chmodSync(join(folder, "plugin"), 0o755);
 
-  const own = parse(readFileSync((await readState(drainlabHome())).kubeconfig, "utf8"));
+  const { kubeconfig, tools } = await readState(drainlabHome());
+  const own = parse(readFileSync(kubeconfig, "utf8"));
   const config = {
     ...{ apiVersion: "v1", kind: "Config", "current-context": "elsewhere", clusters: own.clusters },
     users: [
@@ -90,6 +91,7 @@ export async function sharedContext(folder: string) {
   const { node, nginx } = await podImages();
   return {
     token,
+    tools: dirname(tools.kubectl),
     env: { KUBECONFIG: join(folder, "kubeconfig") },
     images: ["--probe-image", node, "--probe-nginx-image", nginx],
   };

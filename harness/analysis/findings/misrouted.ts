@@ -25,7 +25,10 @@ function tookStaleRoute({ request, pod }: Failure, { shutdowns }: Evidence): boo
 
 export const routedAfterClose = lostTo("routed-after-close", ({ failures, requests }, evidence) => {
   const sent = `${requests} went to a pod that had stopped listening`;
-  const lagMs = largest(evidence.shutdowns.map(({ shutdown }) => shutdown.routeLagMs ?? 0));
+  const measuredMs = evidence.shutdowns.flatMap(({ shutdown }) => shutdown.routeLagMs ?? []);
+  const sinceStopMs = ({ request: { startMs } }: Failure): number =>
+    startMs - (evidence.shutdowns.findLast(({ zeroMs }) => zeroMs <= startMs)?.zeroMs ?? startMs);
+  const lagMs = largest(measuredMs.length > 0 ? measuredMs : failures.map(sinceStopMs));
   if (wasUnder("poweroff", evidence)) {
     return {
       message: `${sent}: new connections came for up to ${seconds(lagMs)} of the node's shutdown.`,
