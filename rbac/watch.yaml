@@ -43,10 +43,15 @@ spec:
   matchConditions:
     - name: is-drainlab
       expression: request.userInfo.username == "system:serviceaccount:drainlab-system:drainlab"
+  variables:
+    - name: home
+      expression: 'request.resource.resource == "namespaces" ? request.name : request.namespace'
+    # List here a --probe-namespace of another name. The account can then run any pod in it.
+    - name: others
+      expression: "[]"
   validations:
-    - expression: >-
-        (request.resource.resource == "namespaces" ? request.name : request.namespace).startsWith("drainlab-")
-      message: drainlab may change only namespaces whose names begin with drainlab-
+    - expression: variables.home.startsWith("drainlab-") || variables.home in variables.others
+      message: drainlab may change only namespaces whose names begin with drainlab-, and those that this policy lists
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

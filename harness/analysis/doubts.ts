@@ -80,6 +80,11 @@ export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolea
       "had no traffic that is known of just before stopping. Keep the ingress path among the streams, since it names each pod, or raise --rate.",
     ),
     ...doubt(
+      ({ outside }) => outside?.hookOutlivedIt === "perhaps",
+      "exited with 0 just as the kubelet reported FailedPreStopHook. The hook failed, or was killed because it had stopped the server: " +
+        "drainlab's own cluster can tell which.",
+    ),
+    ...doubt(
       (termination) => isOver(termination) && !termination.exits,
       `went with no exit code on record, so SIGKILL cannot be ruled out. ${RUN_AGAIN}`,
     ),

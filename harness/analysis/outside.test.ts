@@ -153,7 +153,10 @@ describe("warnings", () => {
       "1 request failed in the baseline",
       users({ requests: [{ ...LOSS, atMs: 3000 }], trial: { maxBaselineErrors: 1 } }),
     ],
-    ["the server exited with 0 while the hook still ran", outlived],
+    [
+      "the server exited with 0 while the hook still ran",
+      probed(outlived, { type: "listener", pod: "a-1", closedAtMs: timeOf(1, 13_000) }),
+    ],
     ["The new settings are untested until the next rollout", newPod("new")],
   ])("a pass says: %s", (warning, written) => {
     expect(judge(written)).toMatchObject({ verdict: "pass", warnings: [expect.stringContaining(warning)] });
@@ -161,6 +164,11 @@ describe("warnings", () => {
 
   test("there is none where the new pods stop as the old ones did", () => {
     expect(judge(newPod("old")).warnings).toEqual([]);
+  });
+
+  test("a hook that fails just as the server closes may have failed by itself", () => {
+    const closed = probed(outlived, { type: "listener", pod: "a-1", closedAtMs: timeOf(1, 17_500) });
+    expect(summaryOf(closed)).toEqual(inconclusive("just as the kubelet reported FailedPreStopHook"));
   });
 
   test("a hook that fails at once is a failure, and not a warning", () => {

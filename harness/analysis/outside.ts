@@ -1,6 +1,7 @@
 /** The user's pods say nothing of themselves, so what a sample app would log is worked out from outside them. */
 import type { Settings, Trial } from "../scenario/trial.js";
 import { addressBookOf } from "./addresses.js";
+import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "./causes/routes.js";
 import type { Digest } from "./digest.js";
 import { exitTimesOf } from "./exit-times.js";
 import { hookFinderOf } from "./hook-run.js";
@@ -11,9 +12,6 @@ import { between } from "./sorted.js";
 import { groupBy } from "./tally.js";
 import { isKill, type Termination } from "./terminations.js";
 
-// conntrack stamps an event when it prints it.
-const EVENT_DELAY_MS = 250;
-const CLOCK_STEP_MS = 2;
 // One that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;
 
@@ -44,23 +42,25 @@ function signalDueAtMs(stop: Termination, settings: Settings, digest: Digest): n
 }
 
 /** A hook that tells the server to stop and then waits is killed when the server has done so, which the kubelet calls a failure. */
-function outlivedServer(stop: Termination, digest: Digest): boolean {
+function outlivedServer(stop: Termination, closedAtMs: number | undefined, digest: Digest): boolean | "perhaps" {
   const { hook, exits, hookFailedAtMs, killingAtMs = Infinity } = stop;
   if (hook !== "exec" || hookFailedAtMs === undefined || !exits?.every(({ code }) => code === 0)) return false;
   const { code } = hookFinderOf(digest)(stop) ?? {};
   if (code !== undefined) return isKill({ code });
-  // With no word from the runtime: the hook ran for a while, and the server was gone when it ended.
-  return hookFailedAtMs - killingAtMs >= HOOK_RAN_MS && (exitTimesOf(stop)[0]?.fromMs ?? Infinity) <= hookFailedAtMs;
+  // With no word from the runtime, both events trail alike. SIGTERM comes after a hook, so a server that closed during it was told by it.
+  const ranMs = hookFailedAtMs - killingAtMs;
+  if (ranMs < HOOK_RAN_MS || (exitTimesOf(stop)[0]?.fromMs ?? Infinity) > hookFailedAtMs) return false;
+  return (closedAtMs ?? Infinity) - stop.fromMs + HOOK_RAN_MS <= ranMs || "perhaps";
 }
 
 export function seenFromOutside(seen: Termination, { settings }: Trial, digest: Digest): Termination {
-  const hookOutlivedIt = outlivedServer(seen, digest);
-  const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
-  const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === stop.pod);
+  const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === seen.pod);
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
-  const dueAtMs = signalDueAtMs(stop, settings, digest);
   const closedAtMs = closings.length > 0 ? Math.min(...closings) : undefined;
+  const hookOutlivedIt = outlivedServer(seen, closedAtMs, digest);
+  const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
+  const dueAtMs = signalDueAtMs(stop, settings, digest);
   // A server that closed sooner was told to by its hook.
   const toldAtMs = Math.min(dueAtMs ?? Infinity, closedAtMs ?? Infinity);
   return {

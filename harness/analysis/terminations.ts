@@ -53,7 +53,11 @@ export interface Termination extends Span, PodLog {
   /** When we saw the event, which can be seconds after the failure. */
   hookFailedAtMs: number | undefined;
   /** For a pod of the user's, which has no log to go by. */
-  outside?: { hookOutlivedIt: boolean; signalDueAtMs: number | undefined; listenedUntilMs: number | undefined };
+  outside?: {
+    hookOutlivedIt: boolean | "perhaps";
+    signalDueAtMs: number | undefined;
+    listenedUntilMs: number | undefined;
+  };
 }
 
 export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, round: RoundFacts): Termination[] {

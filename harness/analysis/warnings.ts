@@ -14,7 +14,7 @@ export function warningsOf(digest: Digest, round: RoundFacts, repeats: Repeat[])
     round.probesLost > 0 &&
       `${counted(round.probesLost, "probe")} went while the others carried on. The requests that were waiting there are not counted.`,
     allowed > 0 && `${counted(allowed, "request")} failed in the baseline, which --max-baseline-errors allows.`,
-    repeats.some(({ terminations }) => terminations.some(({ outside }) => outside?.hookOutlivedIt)) &&
+    repeats.some(({ terminations }) => terminations.some(({ outside }) => outside?.hookOutlivedIt === true)) &&
       "The kubelet reported FailedPreStopHook, because the server exited with 0 while the hook still ran. That is not counted as a failure.",
     changedShutdown(digest, repeats) &&
       "The change gave the new pods another grace period, hook or command, and it is the old pods that were stopped. " +

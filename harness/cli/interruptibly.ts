@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { drainlabHome, type Context } from "../cluster/context.js";
 import { Interruption } from "../interruption.js";
 import type { Progress } from "../run/progress.js";
@@ -9,6 +10,7 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 export async function interruptibly<T>(work: (context: Context, progress: Progress) => Promise<T>): Promise<T> {
   const progress = createProgress(process.stderr);
   const interrupted = new AbortController();
+  setMaxListeners(0, interrupted.signal);
   // Later signals change nothing: under npm, one Ctrl-C arrives twice.
   const onSignal = (signal: NodeJS.Signals): void => {
     if (interrupted.signal.aborted) return;

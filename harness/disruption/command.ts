@@ -36,8 +36,15 @@ async function follow(
   };
 }
 
-function isAtRest({ view, trial }: DisruptionTarget): boolean {
+const revisionOf = ({ metadata }: V1Pod): string =>
+  `${metadata?.ownerReferences?.[0]?.uid} ${metadata?.labels?.["controller-revision-hash"]}`;
+
+/** `revisions` are those from before the change. */
+function isAtRest({ view, trial }: DisruptionTarget, revisions: Set<string>): boolean {
+  // A controller of another kind, such as Argo's Rollout, is under way for as long as old pods stand beside new ones.
+  const areOld = new Set(livePods(view).map((pod) => revisions.has(revisionOf(pod))));
   return (
+    (view.controllers.size > 0 || areOld.size < 2) &&
     [...view.controllers.values()].every(isRolledOut) &&
     [...view.pods.values()].every((pod) => !pod.metadata?.deletionTimestamp) &&
     readyPods(view).length >= Math.min(trial.settings.replicas, wantedPods(view) ?? 0)
@@ -54,6 +61,7 @@ export const command: Disruption = {
     const { cluster, view, recorder, signal } = target;
     const { also, durationSeconds, timeoutSeconds, command: own } = target.input?.watched as Watched;
     const others = await Promise.all(also.map((other) => follow(cluster.api, other, signal)));
+    const revisions = new Set(livePods(view).map(revisionOf));
     const startMs = performance.now();
     let [hasExited, busyAtMs] = [false, startMs];
     void own.start().then((exitCode) => {
@@ -70,7 +78,7 @@ export const command: Disruption = {
           it.isOver().catch((error: Error) => (describeApiError(error) ? false : Promise.reject(error))),
         ),
       );
-      if (!hasExited || !isAtRest(target) || answers.includes(false)) busyAtMs = performance.now();
+      if (!hasExited || !isAtRest(target, revisions) || answers.includes(false)) busyAtMs = performance.now();
       return performance.now() >= Math.max(startMs + durationSeconds * 1000, busyAtMs + CALM_MS);
     }
     const end = await waitFor(

@@ -78,7 +78,7 @@ export function watchForStall({ cluster, view, input }: DisruptionTarget): () =>
 }
 
 export async function explainStall({ cluster, trial, namespace, input, ref }: DisruptionTarget): Promise<string> {
-  const explanation = await explainUnready(cluster, namespace, { namePrefix: input && ref?.name.slice(0, 45) });
+  const explanation = await explainUnready(cluster, namespace, { owner: input && ref?.name });
   checkRoom(cluster, trial, explanation);
   return explanation;
 }

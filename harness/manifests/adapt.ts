@@ -1,6 +1,11 @@
 /** The changes that let an object run as a copy. None of them bears on how its pods stop, and each is told to the user. */
-import type { V1PersistentVolumeClaim, V1PodSpec, V1ServiceSpec } from "@kubernetes/client-node";
-import { isBuiltIn, mapsIn, podSpecOf, type KubeObject } from "./objects.js";
+import type {
+  V1PersistentVolumeClaim,
+  V1PersistentVolumeClaimSpec,
+  V1PodSpec,
+  V1ServiceSpec,
+} from "@kubernetes/client-node";
+import { isBuiltIn, mapsIn, podSpecOf, TEMPLATE, valueAt, type KubeObject } from "./objects.js";
 import type { Venue } from "./wish.js";
 
 /** The class of every volume claim on drainlab's own cluster. */
@@ -10,7 +15,8 @@ const HOSTNAME = "kubernetes.io/hostname";
 const ON_EVERY_NODE = ["kubernetes.io/os", "kubernetes.io/arch"];
 // With those of Argo CD, it would take the copy for its own and prune it.
 const OF_THE_ORIGINAL =
-  /^(kubectl\.kubernetes\.io\/last-applied|deployment\.kubernetes\.io\/|(pv|volume(\.beta)?)\.kubernetes\.io\/|argocd\.argoproj\.io\/)/;
+  /^(kubectl\.kubernetes\.io\/last-applied|deployment\.kubernetes\.io\/|(pv|volume(\.beta)?)\.kubernetes\.io\/|argocd\.argoproj\.io\/|.*service-account\.uid)/;
+const HARMLESS_ANNOTATIONS = /^(service\.kubernetes\.io\/topology|kubernetes\.io\/service-account\.name|helm\.sh\/)/;
 const OUTWARD_FIELDS =
   /^(externalIPs|externalTrafficPolicy|healthCheckNodePort|loadBalancer\w+|allocateLoadBalancer\w+)$/;
 
@@ -32,6 +38,19 @@ export function adapt(original: KubeObject, venue: Venue, tell: Tell): KubeObjec
   if (!isBuiltIn(object)) return object;
 
   if (object.kind === "Service") adaptService(object, venue, tell);
+  // DNS controllers, cloud balancers, mesh catalogues and the tools that copy Secrets elsewhere all go by annotations.
+  const mayPublish = !venue.isOwn && ["Service", "Secret", "ConfigMap"].includes(object.kind);
+  if (mayPublish && dropKeys(annotations, (key) => !HARMLESS_ANNOTATIONS.test(key)))
+    tell("has no annotations, which could publish it");
+  // The cluster fills it in for the new account.
+  if (object.type === "kubernetes.io/service-account-token") delete object.data;
+  if (
+    !venue.isOwn &&
+    dropKeys(valueAt(object, ...TEMPLATE, "metadata", "annotations") as object, (key) =>
+      key.startsWith("consul.hashicorp.com/"),
+    )
+  )
+    tell("has no Consul annotations, which would register it beside the original");
   if (object.kind === "ServiceAccount") delete object.secrets;
   if (object.kind === "PersistentVolumeClaim") adaptClaim(object, venue, tell);
   for (const [map, path] of mapsIn(object.spec)) {
@@ -43,7 +62,7 @@ export function adapt(original: KubeObject, venue: Venue, tell: Tell): KubeObjec
   return object;
 }
 
-function adaptService({ metadata, spec: given }: KubeObject, { isOwn }: Venue, tell: Tell): void {
+function adaptService({ spec: given }: KubeObject, { isOwn }: Venue, tell: Tell): void {
   const spec = given as V1ServiceSpec;
   if (spec.clusterIP !== "None") delete spec.clusterIP;
   delete spec.clusterIPs;
@@ -53,13 +72,17 @@ function adaptService({ metadata, spec: given }: KubeObject, { isOwn }: Venue, t
   for (const port of spec.ports ?? []) delete port.nodePort;
   if (dropKeys(spec, (key) => OUTWARD_FIELDS.test(key)) || isOutward)
     tell("is a ClusterIP Service, with no outside address");
-  // DNS controllers, cloud balancers and mesh catalogues all go by annotations.
-  if (!isOwn && dropKeys(metadata.annotations, (key) => !/^service\.kubernetes\.io\/topology|helm\.sh\//.test(key)))
-    tell("has no annotations, which could publish it");
+  // All of the probe's connections would go to one pod, and could miss the one that stops.
+  if (spec.sessionAffinity === "ClientIP") tell("has no session affinity");
+  dropKeys(spec, (key) => key.startsWith("sessionAffinity"));
 }
 
 function adaptClaim({ spec }: Pick<V1PersistentVolumeClaim, "spec"> | KubeObject, { isOwn }: Venue, tell: Tell): void {
   if (typeof spec !== "object" || !spec) return;
+  // A class of volumes that were made by hand could bind somebody else's.
+  const { storageClassName, selector, volumeName } = spec as V1PersistentVolumeClaimSpec;
+  const isStatic = storageClassName === "" || selector || (volumeName && !String(volumeName).startsWith("pvc-"));
+  if (!isOwn && isStatic && dropKeys(spec, (key) => key === "storageClassName")) tell("has the default storage class");
   if (dropKeys(spec, (key) => ["volumeName", "selector", "dataSource", "dataSourceRef"].includes(key)))
     tell("gets a new, empty volume");
   if (!isOwn) return;
@@ -76,7 +99,8 @@ function adaptPod(pod: V1PodSpec, { isOwn, keepsResourceRequests }: Venue, tell:
     if (isOwn && container.imagePullPolicy !== "Never") container.imagePullPolicy = "IfNotPresent";
   }
   if (!keepsResourceRequests) tell("requests no CPU or memory");
-  if (!isOwn) return;
+  if (!isOwn && pod.priorityClassName) tell("has no priority, with which it could preempt other pods");
+  if (!isOwn) return void dropKeys(pod, (key) => key.startsWith("priority"));
 
   const hadPlace = [
     dropKeys(pod, (key) => key === "nodeName"),

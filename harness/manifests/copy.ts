@@ -1,3 +1,4 @@
+import type { V1PodSpec } from "@kubernetes/client-node";
 import { groupBy } from "../analysis/tally.js";
 import { fileAndLine, within, type Place } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
@@ -5,7 +6,7 @@ import { show, suggest } from "../scenario/wording.js";
 import { adapt } from "./adapt.js";
 import type { Workload } from "./inventory.js";
 import { mayBeMade, missingFrom } from "./needs.js";
-import { isBuiltIn, isNamedBy, nameOfObject, podSpecOf, valueAt, type KubeObject } from "./objects.js";
+import { isBuiltIn, isNamedBy, mapsIn, nameOfObject, podSpecOf, valueAt, type KubeObject } from "./objects.js";
 import type { Entrance } from "./pick.js";
 import type { Door } from "./port.js";
 import type { Manifest } from "./read.js";
@@ -103,6 +104,16 @@ function lacksDefinition(object: KubeObject, all: KubeObject[]): boolean {
   return !isBuiltIn(object) && !all.some((it) => valueAt(it, "spec", "names", "kind") === object.kind);
 }
 
+/** How a copy of that pod would get in the way of the original on its node. */
+function holdOnNode(pod: V1PodSpec | undefined): string | undefined {
+  if (pod?.hostNetwork) return "has hostNetwork, so a copy would take a node's ports";
+  const mounts = [...mapsIn(pod)].filter(([, path]) => path.at(-2) === "volumeMounts");
+  const written = pod?.volumes?.find(
+    ({ name, hostPath }) => hostPath && mounts.some(([it]) => it.name === name && !it.readOnly),
+  );
+  return written && `can write to the hostPath volume ${show(written.name)}, which a copy would share`;
+}
+
 function checkKept(
   kept: Item[],
   leavesJobsOut: boolean,
@@ -120,17 +131,15 @@ function checkKept(
         `${nameOfObject(object)} is also at ${fileAndLine(twin)}, and a copy has one namespace; leave one out`,
       );
     else first.set(id, place);
-    if (!venue.isOwn && podSpecOf(object)?.hostNetwork)
-      problems.at(
-        place,
-        `${nameOfObject(object)} has hostNetwork, so a copy would take a node's ports; test it without --context, or with watch`,
-      );
+    const hold = venue.isOwn ? undefined : holdOnNode(podSpecOf(object));
+    if (hold) problems.at(place, `${nameOfObject(object)} ${hold}; test it without --context, or with watch`);
   }
   const objects = kept.map(({ object }) => object);
   const orJob = leavesJobsOut ? ", or if a Job makes it, add that with --include" : "";
   for (const need of missingFrom(kept, venue.isOwn)) {
     const what = `${need.kind} ${show(need.name)}`;
-    if (need.key !== undefined) problems.at(need.place, `the ${what} has no key ${show(need.key)}`);
+    if (need.isForPulls) remark("Missing, so a private image cannot be pulled (--with adds one)", what);
+    else if (need.key !== undefined) problems.at(need.place, `the ${what} has no key ${show(need.key)}`);
     else if (mayBeMade(need, objects)) remark("Missing, unless a hook or an operator makes it", what);
     else problems.at(need.place, `the ${what} is not in the input; add it with --with FILE${orJob}`);
   }

@@ -7,6 +7,8 @@ export interface Need {
   name: string;
   /** Of a Secret or a ConfigMap that is there. */
   key?: string;
+  /** A node may have credentials of its own, so the pod can start without it. */
+  isForPulls?: boolean;
   place: Place;
 }
 
@@ -25,10 +27,17 @@ function needsOf(object: KubeObject, at: Place, isOwn: boolean): Need[] {
   if (!spec) return [];
   const place = within(at, ...(POD_PATHS.get(object.kind) ?? []), "spec");
   const references = [...mapsIn(spec)].flatMap(([map, path]): Need | [] => {
-    const kind = REFERENCES.get(String(path.at(-1)));
+    const isForPulls = !isOwn && path.at(-2) === "imagePullSecrets";
+    const kind = isForPulls ? "Secret" : REFERENCES.get(String(path.at(-1)));
     const name = map.secretName ?? map.claimName ?? map.name;
     if (!kind || typeof name !== "string" || map.optional === true) return [];
-    return { kind, name, key: typeof map.key === "string" ? map.key : undefined, place: within(place, ...path) };
+    return {
+      kind,
+      name,
+      isForPulls,
+      key: typeof map.key === "string" ? map.key : undefined,
+      place: within(place, ...path),
+    };
   });
   const named = (kind: string, field: "serviceAccountName" | "priorityClassName"): Need[] =>
     spec[field] ? [{ kind, name: spec[field], place: within(place, field) }] : [];
@@ -47,9 +56,11 @@ export function missingFrom(deployed: { object: KubeObject; place: Place }[], is
     const name = `${need.kind.toLowerCase()}/${need.name}`;
     const found = byName.get(name);
     const hasKey = (field: string): boolean => need.key === undefined || valueAt(found, field, need.key) !== undefined;
+    // The cluster fills that kind in.
+    if (found?.type === "kubernetes.io/service-account-token") continue;
     if (found ? ["data", "stringData", "binaryData"].some(hasKey) : ALWAYS_THERE.test(name)) continue;
     const id = found ? `${name} ${need.key}` : name;
-    if (!missing.has(id)) missing.set(id, { ...need, key: found && need.key });
+    if (missing.get(id)?.isForPulls ?? true) missing.set(id, { ...need, key: found && need.key });
   }
   return [...missing.values()];
 }

@@ -4,7 +4,7 @@ import type { Problems } from "../scenario/problems.js";
 import { alternatives, show, suggest } from "../scenario/wording.js";
 import { nameOf, type Inventory, type Workload } from "./inventory.js";
 import { CONTROLLERS, mapsIn, meansKind, valueAt } from "./objects.js";
-import { doorsOf, pickDoor, type Door } from "./port.js";
+import { doorsOf, isBehind, pickDoor, type Door } from "./port.js";
 import type { Manifest } from "./read.js";
 import { servicesOf } from "./relations.js";
 import type { WorkloadWish } from "./wish.js";
@@ -73,11 +73,9 @@ export function pickEntrance(
   );
   if ("refusal" in door) return wish.blame("port", door.refusal);
 
-  const { containers } = workload.pod.spec;
-  const container = containers.findIndex(({ ports }) =>
-    ports?.some(({ name, containerPort }) => [name, String(containerPort)].includes(door.target)),
-  );
-  if (container < 0 && !/^\d+$/.test(door.target)) {
+  const { containers, initContainers } = workload.pod.spec;
+  const container = containers.findIndex((it) => isBehind(door, it));
+  if (container < 0 && !initContainers?.some((it) => isBehind(door, it)) && !/^\d+$/.test(door.target)) {
     const { place } = services.find(({ name }) => name === door.service) ?? workload;
     problems.at(
       within(place, "spec", "ports"),

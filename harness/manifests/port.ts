@@ -35,6 +35,13 @@ export function doorsOf(service: string, { clusterIP, ports }: ServiceSpec): Doo
     }));
 }
 
+export function isBehind(
+  { target }: Door,
+  { ports }: { ports?: { name?: string | null; containerPort?: number | null }[] | null },
+): boolean {
+  return ports?.some(({ name, containerPort }) => [name, String(containerPort)].includes(target)) ?? false;
+}
+
 export const describeDoor = ({ service, port, name }: Door): string =>
   `port ${port}${name ? ` (${name})` : ""} of service/${service}`;
 

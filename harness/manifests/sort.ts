@@ -36,7 +36,9 @@ function isMadeByTheCluster(object: KubeObject, all: KubeObject[]): boolean {
     MADE_BY_THE_CLUSTER.test(kind) ||
     (kind === "ConfigMap" && metadata.name === "kube-root-ca.crt") ||
     (kind === "Endpoints" && all.some(selects)) ||
-    (kind === "Secret" && /^(kubernetes\.io\/service-account-token|helm\.sh\/release)/.test(String(object.type))) ||
+    (kind === "Secret" && String(object.type).startsWith("helm.sh/release")) ||
+    // It would stand behind the Service as a replica that nothing disrupts.
+    (kind === "Pod" && (metadata.ownerReferences ?? []).length > 0) ||
     // A Secret that an operator made is needed, since the operator will not be there.
     ((POD_PATHS.has(kind) || kind === "EndpointSlice") && (metadata.ownerReferences ?? []).some(isIn))
   );

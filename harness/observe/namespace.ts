@@ -1,18 +1,11 @@
-import { createHash } from "node:crypto";
-import type {
-  CoreV1Event,
-  V1ContainerStatus,
-  V1EndpointSlice,
-  V1LabelSelector,
-  V1Pod,
-  V1PodSpec,
-} from "@kubernetes/client-node";
+import type { CoreV1Event, V1ContainerStatus, V1EndpointSlice, V1LabelSelector, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
 import { containerStatusesOf, hasEnded, isReady } from "../cluster/status.js";
 import type { ControllerRef } from "../manifests/objects.js";
-import type { Endpoint, KubernetesEntry } from "../record/entries.js";
+import type { Endpoint } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
+import { digestOfShutdown, endpointsOf, isIPv4, podEntry, routesOf, type Route } from "./summaries.js";
 import { watchObjects } from "./watch.js";
 
 /** What to look at in a namespace. */
@@ -26,9 +19,6 @@ export interface Scope {
   /** Where more than the workload lives there. Nothing of the rest is recorded. */
   only?: { pod(pod: V1Pod): boolean; controller(controller: Controller): boolean };
 }
-
-/** An endpoint, with the port that gets the traffic. */
-export type Route = Endpoint & { port: number };
 
 /** A workload's namespace as it is now. Every change to it is also recorded. */
 export interface NamespaceView {
@@ -149,58 +139,3 @@ export async function observeNamespace(
 }
 
 const runtimeIdOf = ({ containerID }: V1ContainerStatus): string | undefined => containerID?.split("://")[1];
-
-function digestOfShutdown(spec: V1PodSpec | undefined): string {
-  const ofContainers = spec?.containers.map(({ lifecycle, command, args }) => [lifecycle, command, args]);
-  const settings = [spec?.terminationGracePeriodSeconds, spec?.shareProcessNamespace, ofContainers];
-  return createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 8);
-}
-
-function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry & { type: "pod" } {
-  const { metadata, spec, status } = pod;
-  return {
-    type: "pod",
-    pod: metadata?.uid ?? "",
-    name: metadata?.name ?? "",
-    node: spec?.nodeName,
-    address: status?.podIP,
-    ready: isReady(pod),
-    deleting: metadata?.deletionTimestamp !== undefined,
-    gone,
-    graceSeconds: spec?.terminationGracePeriodSeconds,
-    phase: status?.phase,
-    reason: status?.reason,
-    message: status?.message,
-    deadline: metadata?.deletionTimestamp && String(metadata.deletionTimestamp),
-    finalizers: metadata?.finalizers,
-    priority: spec?.priority,
-    hook: spec?.containers.flatMap(({ lifecycle }) => Object.keys(lifecycle?.preStop ?? {}))[0],
-    containers: containerStatusesOf(pod).map(({ name, restartCount, state }) => ({
-      name,
-      restarts: restartCount,
-      exit: state?.terminated && {
-        code: state.terminated.exitCode,
-        reason: state.terminated.reason ?? "",
-        finishedAt: String(state.terminated.finishedAt),
-      },
-    })),
-  };
-}
-
-const isIPv4 = ({ addressType }: V1EndpointSlice): boolean => addressType === "IPv4";
-
-function routesOf(slice: V1EndpointSlice, portName = ""): Route[] {
-  const port = slice.ports?.find(({ name = "" }) => name === portName)?.port;
-  return port === undefined ? [] : endpointsOf(slice).map((endpoint) => ({ ...endpoint, port }));
-}
-
-function endpointsOf(slice: V1EndpointSlice): Endpoint[] {
-  // The API sends null for an empty list.
-  return (slice.endpoints ?? []).map(({ targetRef, addresses, conditions }) => ({
-    pod: targetRef?.uid,
-    address: addresses[0] ?? "",
-    ready: conditions?.ready ?? true,
-    serving: conditions?.serving ?? true,
-    terminating: conditions?.terminating ?? false,
-  }));
-}

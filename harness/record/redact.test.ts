@@ -7,6 +7,7 @@ const FORMS = {
   plain: (text: string) => text,
   JSON: (text: string) => JSON.stringify(text).slice(1, -1),
   "URL-encoded": encodeURIComponent,
+  base64: (text: string) => Buffer.from(text).toString("base64"),
 };
 
 const anySecret = fc.oneof(fc.string({ minLength: 8 }), fc.string({ minLength: 8, unit: "binary" }));
@@ -43,6 +44,14 @@ test.each([
   ["a value in base64", ["hunter2222"], "got aHVudGVyMjIyMg==", `got ${REDACTED}==`],
   ["the whole of a secret that holds another", ["abcd", "abcd-efgh"], "abcd-efgh", REDACTED],
   ["a JSON web token that it was not told of", [], "got eyJhbGciOiJub25lIn0.e30.c2ln", `got ${REDACTED}`],
+  ["a value inside other base64", ["hunter2222"], "got Ym9iOmh1bnRlcjIyMjI=", `got Ym9iOm${REDACTED}I=`],
+  ["a hook's token", [], "curl -H 'Authorization: Bearer abcd1234' x", `curl -H 'Authorization: Bearer ${REDACTED}' x`],
+  [
+    "a password that it was not told of",
+    [],
+    "curl http://me:hunter2@x?token=abcd1234",
+    `curl http://me:${REDACTED}@x?token=${REDACTED}`,
+  ],
   ["nothing for a value too short to be a secret", ["", "on", "1"], "connection 1", "connection 1"],
 ])("takes out %s", (_, secrets, text, left) => {
   expect(redactorFor(secrets)(text)).toBe(left);

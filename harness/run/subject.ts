@@ -66,5 +66,5 @@ export async function untilAtRest(
   });
   if (isReady()) return undefined;
   if (input?.watched) return "Its pods were already changing. Let that end first.";
-  return explainUnready(cluster, namespace, { namePrefix: input && ref?.name.slice(0, 45) });
+  return explainUnready(cluster, namespace, { owner: input && ref?.name });
 }

@@ -1,11 +1,10 @@
-import type { V1Pod } from "@kubernetes/client-node";
 import { hasStatus, ignoreMissing } from "../cluster/api.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { checkPermissions, may } from "../cluster/permissions.js";
 import { requestJson } from "../cluster/raw-api.js";
 import { isReady } from "../cluster/status.js";
 import { InputError } from "../errors.js";
-import { doorsOf, describeDoor, pickDoor, type Door } from "../manifests/port.js";
+import { doorsOf, describeDoor, isBehind, pickDoor } from "../manifests/port.js";
 import { settingsOf } from "../manifests/vary.js";
 import { labelSelectorOf } from "../observe/namespace.js";
 import { counted } from "../quantities.js";
@@ -55,13 +54,6 @@ async function findOther(
   );
 }
 
-function containerBehind({ target }: Door, { spec }: V1Pod): number {
-  const index = spec?.containers.findIndex(({ ports }) =>
-    ports?.some(({ name, containerPort }) => [name, String(containerPort)].includes(target)),
-  );
-  return Math.max(0, index ?? 0);
-}
-
 /** Looks at the Service, and plans the one trial of `drainlab watch`. It changes nothing. */
 export async function planWatch(
   cluster: Cluster,
@@ -99,6 +91,10 @@ export async function planWatch(
   for (const other of wish.also) also.push(await findOther(cluster, other, namespace, signal));
   const traffic = trafficOf({}, flags, pods.length);
   if (url !== undefined) traffic.streams.push({ via: "url", connection: "fresh" });
+  const container = Math.max(
+    0,
+    pod.spec.containers.findIndex((it) => isBehind(door, it)),
+  );
   const trial: Trial = {
     ...{
       id: `${wish.service}/live/command`,
@@ -109,7 +105,7 @@ export async function planWatch(
     },
     ...{
       app: "user",
-      settings: settingsOf(pod.spec, containerBehind(door, pod), pods.length),
+      settings: settingsOf(pod.spec, container, pods.length),
       patches: [],
       traffic,
       repeat: 1,
@@ -121,6 +117,9 @@ export async function planWatch(
   };
   const notes = [
     `Watched: ${describeDoor(door)} in ${namespace}, with ${counted(pods.length, "ready pod")}`,
+    ...(service.spec?.sessionAffinity === "ClientIP"
+      ? ["Warning: with its session affinity, only the ingress path reaches every pod"]
+      : []),
     ...also.map((other) => `Also watched: ${other.kind.toLowerCase()}/${other.name} in ${other.namespace}`),
     ...(url === undefined ? [] : [`From this machine: ${withoutQuery(url)}`]),
   ];

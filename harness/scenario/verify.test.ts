@@ -238,7 +238,7 @@ describe("the copy", () => {
         ...workload({ metadata: { namespace: "default", uid: "u", resourceVersion: "7" } }),
         status: {},
       };
-      const claim = other("PersistentVolumeClaim", { volumeName: "live", storageClassName: "fast" });
+      const claim = other("PersistentVolumeClaim", { volumeName: "pvc-1", storageClassName: "fast" });
       const plan = await verify([exported, other("Service", { ...SERVICE.spec, ...outward }), claim], wish);
       expect(copyIn(plan).service.spec).toEqual({ ...SERVICE.spec, type: "ClusterIP" });
       expect(copyIn(plan).workload.metadata).toEqual({ name: "web" });
@@ -304,5 +304,37 @@ describe("a scenario with manifests", () => {
     expect(await problemsOf(scenario("variants: [{ name: v, set: { pid1: shell } }]"))).toEqual([
       expect.stringMatching(/^s\.yaml:4 .*pid1.*sample app/),
     ]);
+  });
+});
+
+describe("a copy keeps out of the original's way", () => {
+  const owned = { name: "web-1", ownerReferences: [{ kind: "ReplicaSet", name: "not-in-the-input" }] };
+  const pushed = named("Secret", "db", { metadata: { name: "db", annotations: { "replicator/replicate-to": "*" } } });
+  const byHand = other("PersistentVolumeClaim", { storageClassName: "manual", volumeName: "nas" });
+
+  test.each<[string, object[]]>([
+    [
+      "Left out (made by the cluster): pod/web-1",
+      [...WEB, { ...workload({ kind: "Pod", metadata: owned }), apiVersion: "v1" }],
+    ],
+    ["has no session affinity", [workload(), other("Service", { ...SERVICE.spec, sessionAffinity: "ClientIP" })]],
+    ["has no annotations, which could publish it: secret/db", [...WEB, pushed]],
+    ["has the default storage class", [...WEB, byHand]],
+    ["has no priority", [workload({ pod: { priorityClassName: "high" } }), SERVICE]],
+    ["a private image cannot be pulled", [workload({ pod: { imagePullSecrets: [{ name: "pull" }] } }), SERVICE]],
+  ])("%s", async (note, objects) => {
+    const plan = await verify(objects, THEIRS);
+    expect(notesOf(plan)).toContainEqual(expect.stringContaining(note));
+    expect(JSON.stringify(objectsOf(copyIn(plan)))).not.toMatch(/web-1|ClientIP|replicate-to|manual|nas|high/);
+  });
+
+  test("a hostPath that it could write to is refused", async () => {
+    const mounting = (readOnly: boolean) =>
+      workload({
+        pod: { volumes: [{ name: "logs", hostPath: {} }] },
+        container: { volumeMounts: [{ name: "logs", readOnly }] },
+      });
+    expect(await problemsOf(verify([mounting(false), SERVICE], THEIRS))).toEqual(containing('hostPath volume "logs"'));
+    expect(await problemsOf(verify([mounting(true), SERVICE], THEIRS))).toEqual([]);
   });
 });

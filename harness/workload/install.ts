@@ -11,7 +11,7 @@ import { announceObject, labelsOfRun } from "../undo/objects.js";
 import { waitFor } from "../wait.js";
 import { drawTo, keepOff } from "./affinity.js";
 import { wantedBy, type Controller } from "./controller.js";
-import { explainUnready, watchForTrouble } from "./unready.js";
+import { explainUnready, isNamedAfter, watchForTrouble } from "./unready.js";
 
 /** Where a copy goes. */
 export interface Site {
@@ -105,8 +105,7 @@ async function untilThere(made: Made[], isHook: boolean, site: Site): Promise<Ku
     if (!late || failed) return true;
     const { items } = await cluster.api.core.listNamespacedPod({ namespace });
     // The workload may well crash until its hook has run.
-    const isAwaited = ({ metadata }: V1Pod): boolean =>
-      made.some(({ object }) => metadata?.name?.startsWith(object.metadata.name?.slice(0, 45) ?? ""));
+    const isAwaited = (pod: V1Pod): boolean => made.some(({ object }) => isNamedAfter(object.metadata.name, pod));
     return isStuck(items.filter(isAwaited), site.refusesPods());
   }
   await waitFor(isDecided, { timeoutMs: site.timeoutSeconds * 1000, intervalMs: 500, signal });
@@ -117,7 +116,7 @@ async function untilThere(made: Made[], isHook: boolean, site: Site): Promise<Ku
 export async function installCopy(site: Site): Promise<void> {
   const { cluster, namespace, copy } = site;
   async function giveUp(late: KubeObject, what: string): Promise<never> {
-    const why = await explainUnready(cluster, namespace, { namePrefix: late.metadata.name?.slice(0, 45) });
+    const why = await explainUnready(cluster, namespace, { owner: late.metadata.name });
     throw new NotInstalled(`${nameOfObject(late)}, ${what}. ${why}`);
   }
 

@@ -76,17 +76,21 @@ export function checkRoom(cluster: Cluster, { workload, settings }: Trial, expla
     throw new EnvironmentError(`drainlab's cluster is too small for ${workload.name}. ${next}.\n${explanation}`);
 }
 
+// A controller cuts a longer name short, to make room for its own suffixes.
+const KEPT_OF_A_NAME = 45;
+
+export const isNamedAfter = (owner: string | undefined, { metadata }: V1Pod): boolean =>
+  metadata?.name?.startsWith(owner?.slice(0, KEPT_OF_A_NAME) ?? "") ?? false;
+
 /** Says why the pods of a namespace are not ready, with the last lines that one of them logged. */
 export async function explainUnready(
   { api }: Cluster,
   namespace: string,
-  { labelSelector, namePrefix = "" }: { labelSelector?: string; namePrefix?: string } = {},
+  { labelSelector, owner }: { labelSelector?: string; owner?: string } = {},
 ): Promise<string> {
   const warnings = (await api.core.listNamespacedEvent({ namespace, fieldSelector: "type=Warning" })).items;
   const { items } = await api.core.listNamespacedPod({ namespace, labelSelector });
-  const pods = items.filter(
-    ({ metadata, status }) => metadata?.name?.startsWith(namePrefix) && status?.phase !== "Succeeded",
-  );
+  const pods = items.filter((pod) => isNamedAfter(owner, pod) && pod.status?.phase !== "Succeeded");
   const unready = pods.filter((pod) => !isReady(pod) && !pod.metadata?.deletionTimestamp);
   const pod = unready.find(problemOf) ?? unready[0];
   if (!pod) return `${pods.length} pods exist, and none is waiting to start. ${warnings.at(-1)?.message ?? ""}`.trim();

@@ -7,8 +7,8 @@ import { groupBy } from "../tally.js";
 import { UNANSWERED_ENTRY_MS } from "./rule.js";
 
 // conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
-const EVENT_DELAY_MS = 250;
-const CLOCK_STEP_MS = 2;
+export const EVENT_DELAY_MS = 250;
+export const CLOCK_STEP_MS = 2;
 
 export interface Route {
   pod: Pod | undefined;

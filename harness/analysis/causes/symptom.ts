@@ -42,7 +42,7 @@ export function symptomsOf(request: Request, via: Via | undefined): Symptom[] {
   return [symptomOf(request, via) ?? []].flat();
 }
 
-export function symptomOf(request: Request, via: Via | undefined): Symptom | undefined {
+function symptomOf(request: Request, via: Via | undefined): Symptom | undefined {
   const { error = "", connected, answeredByPod, target, startMs, endMs } = request;
   if (/^\d+$/.test(error) && (answeredByPod || via === "service")) return "status";
   if (error === "503" && target === "") return "no-route";

@@ -9,8 +9,8 @@ export function runNotes({ cluster, rounds, trials, startedAt, durationMs }: Run
   const hadControl = cluster?.context === undefined && trials.every(({ disruption }) => disruption !== "command");
   return [
     `Started ${start}${durationMs === null ? "" : ` and took ${duration(durationMs)}`}.`,
-    ...new Set(trials.flatMap(({ workload }) => workload?.notes.map((note) => `${note}.`) ?? [])),
     ...(cluster ? clusterNotes(cluster) : []),
+    ...new Set(trials.flatMap(({ workload }) => workload?.notes.map((note) => `${note}.`) ?? [])),
     ...(rounds.length > 0 ? roundNotes(rounds, hadControl) : []),
   ];
 }
