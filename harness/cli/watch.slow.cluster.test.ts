@@ -48,6 +48,24 @@ describe.skipIf(inject("noCluster"))("on a user's cluster", () => {
   }
   const ADMIN = "kubectl --context admin";
 
+  test("a restart of a server under a shell fails", async () => {
+    await users.deploySample("shell", { pid1: "shell", graceSeconds: 6 });
+    onTestFinished(() => users.removeNamespaces("shell"));
+    const { trial, exitCode, stdout } = await watch(
+      ["-n", "shell", ...users.WORK],
+      `${ADMIN} -n shell rollout restart deploy/app`,
+    );
+    expect(trial, stdout).toMatchObject({ verdict: "fail", terminations: 2, causes: { killed: expect.any(Number) } });
+    expect(trial.findings.map(({ id }) => id)).toContain("signal-ignored");
+    expect(exitCode).toBe(1);
+  });
+
+  test("a command that changes nothing is inconclusive", async () => {
+    const { trial, exitCode } = await watch([], "true");
+    expect(trial.inconclusiveReasons).toEqual([expect.stringContaining("No pod was replaced")]);
+    expect(exitCode).toBe(3);
+  });
+
   test("a change of the shutdown settings is said to be untested, and a lost probe is covered", async () => {
     const patch = JSON.stringify({ spec: { template: { spec: { terminationGracePeriodSeconds: 40 } } } });
     const probe = `${ADMIN} get pods -A -l job-name=probe -o 'jsonpath={.items[0].metadata.name} -n {.items[0].metadata.namespace}'`;

@@ -47,6 +47,9 @@ export async function sampleManifests(settings = {}) {
 
 export const GRACEFUL_APP = { preStop: { exec: ["sleep", "3"] } };
 
+/** Flags that give the sample app quick and slow requests. */
+export const WORK = ["--method", "POST", "--path", "/work?ms=50", "--slow-path", "/work?ms=2000"];
+
 export async function deploySample(name: string, settings: object) {
   await apply([namespace(name)]);
   await apply(await sampleManifests(settings), "--namespace", name);
