@@ -5,7 +5,8 @@ import { build } from "esbuild";
 const options = { bundle: true, platform: "node", format: "cjs", target: "node20" };
 
 await build({ ...options, entryPoints: ["harness/traffic/probe/main.ts"], outfile: "dist/probe.cjs", minify: true });
-await build({ ...options, entryPoints: ["apps/node/server.mts"], outfile: "dist/apps/node/server.cjs" });
+for (const name of ["server", "proxy"])
+  await build({ ...options, entryPoints: [`apps/node/${name}.mts`], outfile: `dist/apps/node/${name}.cjs` });
 
 // These go into every report.html.
 const page = ["harness/report/page/main.ts", "harness/report/page/page.css"].map((file) => ({ in: file, out: "page" }));

@@ -1,12 +1,15 @@
-// The sample server. ON_SIGNAL chooses how it shuts down: none, exit, close, bare-close or drain.
+// The sample server. ON_SIGNAL chooses how it shuts down: none, exit, close, bare-close, drain, finish or reject.
 //   /ready, /live   for the kubelet's probes
 //   /               answers at once
 //   /work?ms=N      answers after N milliseconds, and reads the request's body only then
 import { writeSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import { Server, type AddressInfo } from "node:net";
 
 const { ON_SIGNAL = "drain", LAME_DUCK_SECONDS = "3", PORT = "8080", POD_UID = "" } = process.env;
+
+// A connection that is in use has had its next request by then.
+const IDLE_FOR_GOOD_MS = 3000;
 
 let lines = 0;
 let draining = false;
@@ -32,8 +35,9 @@ function handle(request: IncomingMessage, response: ServerResponse): void {
     return answer(response, 404);
   }
   log("request", { id: request.headers["x-request-id"] });
-  const ms = Number(new URLSearchParams(query).get("ms"));
-  setTimeout(() => request.once("end", () => answer(response, 200)).resume(), ms);
+  const status = draining && ON_SIGNAL === "reject" ? 503 : 200;
+  const ms = status === 503 ? 0 : Number(new URLSearchParams(query).get("ms"));
+  setTimeout(() => request.once("end", () => answer(response, status)).resume(), ms);
 }
 
 // Longer than any client's idle time, so that it is always the client that closes an idle connection.
@@ -45,15 +49,27 @@ function close(): void {
   log("stopped-listening");
 }
 
+function drain(): void {
+  draining = true;
+  setTimeout(close, Number(LAME_DUCK_SECONDS) * 1000);
+}
+
+function finish(): void {
+  draining = true;
+  // The HTTP server's own close() would drop idle connections too, just as a client may be writing to one.
+  Server.prototype.close.call(server, () => process.exit(0));
+  log("stopped-listening");
+  setTimeout(() => server.closeIdleConnections(), IDLE_FOR_GOOD_MS);
+}
+
 const behaviours: Record<string, (() => void) | null> = {
   none: null,
   exit: () => process.exit(0),
   close,
   "bare-close": () => server.close(() => process.exit(0)),
-  drain() {
-    draining = true;
-    setTimeout(close, Number(LAME_DUCK_SECONDS) * 1000);
-  },
+  drain,
+  finish,
+  reject: drain,
 };
 
 const behaviour = behaviours[ON_SIGNAL];

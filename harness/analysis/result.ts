@@ -6,6 +6,7 @@ import type {
   Engine,
   Expectation,
   FindingId,
+  Lag,
   Settings,
   Stream,
   Trial,
@@ -93,6 +94,8 @@ export interface TrialResult {
   longestOutageMs: number;
   /** Requests a second on each stream. */
   rate: number;
+  /** Only where the `ingress` path was made to lag. */
+  injectedLag?: Lag;
   streams: StreamResult[];
   causes: Partial<Record<Cause, number>>;
   /** The same counts, split by how each cause is known. The largest comes first. */

@@ -33,8 +33,9 @@ export function shutdownsOf(
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
   for (const { address, atMs } of digest.connections) connect(pods.at(address, atMs), atMs);
-  // Without conntrack only the `ingress` path names the user's pods, and it has next to no lag.
-  for (const request of app === "user" && digest.connections.length === 0 ? [] : digest.requests) {
+  // Without conntrack only the `ingress` path names the user's pods, and it has next to no lag but what is injected.
+  const isBlind = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
+  for (const request of isBlind ? [] : digest.requests) {
     if (traffic.streams[request.stream]?.connection === "fresh") connect(pods.of(request), request.startMs);
   }
 

@@ -15,6 +15,7 @@ const SIGKILL_EXIT_CODE = 137;
 
 /** `atMs` is known where the runtime reported the exit. The API's `finishedAt` is rounded down to the second. */
 export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & {
+  container?: string;
   atMs?: number;
   finishedAt?: string;
 };
@@ -171,7 +172,8 @@ function exitsOf(
       .map(({ code, exitedAtMs }) => ({ code, reason: reported?.reason ?? "", atMs: exitedAtMs }));
     // A container that is restarted ends more than once, and a clean end does not undo a kill.
     const ends = reported ? [...seen, reported] : seen;
-    return ends.find(isKill) ?? seen.at(-1) ?? reported ?? [];
+    const end = ends.find(isKill) ?? seen.at(-1) ?? reported;
+    return end ? { ...end, container: name } : [];
   });
   return exits.length > 0 && exits.length === containers.length ? exits : undefined;
 }

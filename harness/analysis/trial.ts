@@ -30,7 +30,7 @@ export function judgeTrial(
   digest: Digest,
   round: RoundFacts,
 ): { result: Omit<TrialResult, "round" | "command">; examined: Examined } {
-  const { streams, rate } = trial.traffic;
+  const { streams, rate, lag } = trial.traffic;
   const isUsers = trial.app === "user";
   if (isUsers) attribute(digest, round);
   const terminations = terminationsOf(digest, round).map((stop) =>
@@ -69,6 +69,7 @@ export function judgeTrial(
       settings: trial.settings,
       maxErrors: trial.maxErrors,
       lint: trial.workload?.lint ?? [],
+      lag,
       settlements,
       losses,
     },
@@ -113,6 +114,7 @@ export function judgeTrial(
     ).length,
     longestOutageMs: longestOutageMs(repeats, rate),
     rate,
+    ...(lag && { injectedLag: lag }),
     streams: streamResults(trial.traffic, counted),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),
@@ -135,7 +137,8 @@ const ranToItsEnd = ({ isWhole, settlement }: Repeat): boolean => isWhole && set
 
 function configOf({ app, settings }: Trial): TrialResult["config"] {
   const { graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds } = settings;
-  return { app, graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds };
+  const usual = { graceSeconds, preStop, pid1, onSignal, replicas, priorityClass, budget, shutdownTimeoutSeconds };
+  return { app, ...usual, sidecar: settings.sidecar };
 }
 
 function groupsOf(failures: Failure[]): TrialResult["failures"] {

@@ -34,12 +34,14 @@ const run = program
   .description("run scenarios, and report what each variant lost")
   .argument(
     "[scenario...]",
-    "files, folders, - for stdin, or names of shipped scenarios such as quick, claims or claims/ID (default: shutdown-matrix)",
+    "files, folders, - for stdin, or names of shipped scenarios such as quick, incidents or claims/ID (default: shutdown-matrix)",
   )
+  .option("--list", "show the shipped scenarios, and stop")
   .option("--variant <name>", "run only this variant (repeatable)", collect)
   .option("--out-of-service", "after a power-cut, taint the node out-of-service");
 withGroups(run, trials, results, traffic, yourCluster, consent, ourCluster).action(
-  async (sources: string[], flags: RunFlags) => {
+  async (sources: string[], flags: RunFlags & { list?: boolean }) => {
+    if (flags.list) return (await import("./list.js")).list(sources, flags);
     process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
   },
 );

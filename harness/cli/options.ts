@@ -67,6 +67,8 @@ export const traffic: Group = (command) =>
     .option("--connection <kind>", "only fresh or keep-alive streams (repeatable)", collect)
     .option("--rate <n>", "requests a second on each stream, from each probe", number)
     .option("--baseline <seconds>", "how long traffic must be clean before the disruption (default: 3)")
+    .option("--route-lag <seconds>", "the ingress path learns of endpoint changes this late, as a slow balancer does")
+    .option("--register-lag <seconds>", "and begins to use a new pod this much later still")
     .option("--probes <n>", "probe pods, which Kubernetes spreads (default: 1)", number)
     .addOption(new Option("--engine <name>", "what sends the requests (default: undici)").choices(["undici", "k6"]))
     .option("--k6-script <file>", "add a stream that your own k6 script sends, to __ENV.BASE_URL")

@@ -58,8 +58,11 @@ function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change |
   };
 }
 
-const trafficOf = ({ rate, streams }: TrialResult): string =>
-  `${rate} a second on ${streams.map(({ via, connection }) => `${via} ${connection}`).join(", ")}`;
+const trafficOf = ({ rate, streams, injectedLag }: TrialResult): string =>
+  `${rate} a second on ${streams.map(({ via, connection }) => `${via} ${connection}`).join(", ")}` +
+  (injectedLag
+    ? ` with a route lag of ${injectedLag.routeSeconds} s and a register lag of ${injectedLag.registerSeconds} s`
+    : "");
 
 function settingChanges(old: TrialResult, now: TrialResult): Change[] {
   const settingsOf = (trial: TrialResult): Record<string, unknown> => ({ ...trial.config, expect: trial.expected });

@@ -11,8 +11,10 @@ import type { DisruptionTarget } from "./disruption.js";
 const SECONDS_PER_REPLICA = 10;
 
 /** Time for pods to stop, and for others to get ready. */
-export function replacementSeconds({ readyTimeoutSeconds, settings }: Trial): number {
-  return readyTimeoutSeconds + settings.graceSeconds + settings.replicas * SECONDS_PER_REPLICA;
+export function replacementSeconds({ readyTimeoutSeconds, settings, traffic }: Trial): number {
+  // A workload that withstands a register lag holds each old pod back for that long.
+  const heldSeconds = Math.ceil(traffic.lag?.registerSeconds ?? 0);
+  return readyTimeoutSeconds + heldSeconds + settings.graceSeconds + settings.replicas * SECONDS_PER_REPLICA;
 }
 
 /** The last by name, which is the one that a StatefulSet scales away. */

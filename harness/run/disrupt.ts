@@ -4,6 +4,7 @@ import { areReplaced } from "../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../disruption/table.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
 import { dropStaleRoutes } from "../traffic/conntrack.js";
+import { delaysOf, NO_LAG } from "../traffic/lag.js";
 import { sleep, waitFor } from "../wait.js";
 import { baseline, enter, flowIs, stopTraffic, warmUp } from "./phases.js";
 import type { Stage } from "./stage.js";
@@ -27,7 +28,8 @@ export interface Passage {
 }
 
 export function longestDisruptionSeconds({ trial, input }: Pick<TrialSubject, "trial" | "input">): number {
-  const around = trial.traffic.baselineSeconds + LOG_END_DEADLINE_SECONDS;
+  const { baselineSeconds, lag = NO_LAG, slowRequestSeconds = 0 } = trial.traffic;
+  const around = baselineSeconds + delaysOf(lag).takeUpMs / 1000 + slowRequestSeconds + LOG_END_DEADLINE_SECONDS;
   return stepsOf(trial.disruption).reduce(
     (sum, step) => sum + DISRUPTION_TABLE[step].deadlineSeconds(trial, input) + around,
     0,
@@ -146,7 +148,7 @@ async function announce(stage: Stage, { subject, victims }: Passage, step: Step)
 
 async function settle({ signal }: Stage, passage: Passage, step: Step, onPodsStarted?: () => void): Promise<void> {
   const { target } = passage;
-  const { view, logs, recorder } = passage.subject;
+  const { view, logs, recorder, routing } = passage.subject;
   const disruption = DISRUPTION_TABLE[step];
   const victims = passage.victims.get(step) ?? [];
   await disruption.inject?.(target, victims);
@@ -161,6 +163,7 @@ async function settle({ signal }: Stage, passage: Passage, step: Step, onPodsSta
   recorder.write("harness", { type: "settlement", ...settlement });
   passage.settled = settlement.outcome === "settled";
 
+  await routing?.untilCaughtUp();
   await sleep(TAIL_MS, signal);
   const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && logs.isOpen(uid));
   await waitFor(logsEnded, { timeoutMs: LOG_END_DEADLINE_SECONDS * 1000, signal });

@@ -44,10 +44,10 @@ export async function openSubject(spec: SubjectSpec, opening: Opening): Promise<
     : input?.copy
       ? openCopy(spec, input.copy, opening)
       : openSample(spec, opening));
-  const { streams, rate, engine } = traffic;
+  const { streams, rate, engine, slowRequestSeconds } = traffic;
   const target = {
     ...{ subject: key, service, replicas: settings.replicas, streams, rate, engine },
-    ...{ holds: trial !== undefined, url: input?.watched?.url },
+    ...{ holds: trial !== undefined, slowRequestSeconds, url: input?.watched?.url },
   };
   return { ...spec, ...opened, target, totals: { sent: 0, failed: 0 } };
 }

@@ -1,7 +1,8 @@
 import type { TrafficPhase } from "../record/entries.js";
 import { SLOW_ANSWER_SECONDS } from "../traffic/channel.js";
-import { hostAndPort, mergeStatuses, type FlowStatus } from "../traffic/protocol.js";
+import { mergeStatuses, type FlowStatus } from "../traffic/protocol.js";
 import { sleep, waitFor } from "../wait.js";
+import { beginRouting } from "./routing.js";
 import type { Stage } from "./stage.js";
 import type { Subject } from "./subject.js";
 
@@ -33,20 +34,10 @@ async function untilFlow(
 
 /** Reaching the deadline is not judged here: the baseline or the terminations will show what was wrong. */
 export async function warmUp(stage: Stage, subject: Subject): Promise<void> {
-  const { probes } = stage;
-  const { key, view, recorder, input } = subject;
   announce(stage, subject, "warm-up");
-  const route = (): Promise<unknown> => {
-    const addresses = view.routes.filter(({ ready }) => ready).map(({ address, port }) => hostAndPort(address, port));
-    // A sample app logs when it stops listening.
-    const stopping = view.routes.flatMap(({ pod, address: host, port, terminating }) =>
-      input && pod && terminating ? { pod, host, port } : [],
-    );
-    return probes.tell("route", key, addresses, stopping);
-  };
-  // A call fails only when the probe is lost, which ends the whole round.
-  view.onEndpoints = () => void route().catch(() => undefined);
-  await Promise.all([probes.tell("start", { ...subject.target, repeat: recorder.repeat }), route()]);
+  const started = stage.probes.tell("start", { ...subject.target, repeat: subject.recorder.repeat });
+  subject.routing = beginRouting(stage, subject);
+  await Promise.all([started, subject.routing.begun]);
   await untilFlow(stage, subject, ({ warm }) => warm, WARM_UP_DEADLINE_SECONDS);
 }
 
@@ -64,6 +55,7 @@ export async function baseline(stage: Stage, subject: Subject, seconds: number):
 
 /** Returns when the subject's last request has ended and is in the record. */
 export async function stopTraffic(stage: Stage, subject: Subject): Promise<void> {
+  subject.routing?.end();
   const { sent, failed } = mergeStatuses(await stage.probes.tell("stop", subject.key));
   await stage.collector.pull();
   const { trial, totals } = subject;

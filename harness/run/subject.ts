@@ -10,12 +10,13 @@ import type { Target } from "../traffic/probe-job.js";
 import { waitFor } from "../wait.js";
 import { explainUnready, watchForTrouble } from "../workload/unready.js";
 import { CONTROL_RATE } from "./rounds.js";
+import type { Routing } from "./routing.js";
 
 /** A workload that the probe sends requests to: a trial's, a claim's, or a control. */
 export interface SubjectSpec extends Pick<Trial, "app" | "settings" | "patches" | "readyTimeoutSeconds"> {
   key: string;
   namespace: string;
-  traffic: Pick<Trial["traffic"], "streams" | "rate" | "engine">;
+  traffic: Pick<Trial["traffic"], "streams" | "rate" | "engine" | "slowRequestSeconds">;
   trial?: Trial;
   /** For the user's own workload. */
   input?: TrialInput;
@@ -30,6 +31,8 @@ export interface Subject extends SubjectSpec {
   view: NamespaceView;
   logs: PodLogs;
   target: Target;
+  /** Of the latest repeat. */
+  routing?: Routing;
   /** Creates the workload. Returns why it could not, if so. */
   deploy(): Promise<string | undefined>;
   /** Of the repeats that have ended, for the progress display. */

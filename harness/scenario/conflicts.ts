@@ -67,7 +67,7 @@ export function checkSettingsFitApp(variant: ResolvedVariant, problems: Problems
   if (scenario.mistaken.includes("workload")) return;
   const { app = DEFAULTS.app, manifests } = scenario.spec.workload ?? {};
   const foreign = [
-    ...(manifests || app !== "node" ? (["pid1", "onSignal", "lameDuck"] as const) : []),
+    ...(manifests || app !== "node" ? (["pid1", "onSignal", "lameDuck", "sidecar"] as const) : []),
     ...(manifests || app !== "aspnet" ? (["shutdownTimeout"] as const) : []),
   ];
   for (const setting of foreign) {

@@ -7,7 +7,7 @@ import { choice, number, seconds } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import type { RequestFlags } from "./requests.js";
-import { allowedStreams, WHY_INGRESS_IS_FRESH } from "./streams.js";
+import { allowedStreams, hasIngress, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "./streams.js";
 import { CONNECTIONS, ENGINES, VIAS, type Connection, type DisruptionName, type Engine, type Via } from "./trial.js";
 
 /** What the command line gave, unchecked. */
@@ -22,6 +22,8 @@ export interface Overrides extends RequestFlags {
   outOfService?: boolean;
   maxBaselineErrors?: number;
   baseline?: string;
+  routeLag?: string;
+  registerLag?: string;
   readyTimeout?: string;
   replicas?: number;
   engine?: string;
@@ -49,6 +51,8 @@ export interface Flags {
   outOfService: boolean | undefined;
   maxBaselineErrors: number | undefined;
   baseline: number | undefined;
+  routeLag: number | undefined;
+  registerLag: number | undefined;
   readyTimeout: number | undefined;
   replicas: number | undefined;
   engine: Engine | undefined;
@@ -68,6 +72,8 @@ const TRIAL_FLAGS = {
   outOfService: "--out-of-service",
   maxBaselineErrors: "--max-baseline-errors",
   baseline: "--baseline",
+  routeLag: "--route-lag",
+  registerLag: "--register-lag",
   readyTimeout: "--ready-timeout",
   replicas: "--replicas",
   engine: "--engine",
@@ -81,6 +87,13 @@ export function refuseTrialFlags(flags: Flags, problems: Problems): void {
     if ([flags[key as keyof Flags] ?? []].flat().length === 0) continue;
     const hint = key === "variants" ? "; pick one as claims/ID" : "";
     problems.about(flag, `does not apply to claims, and this run has nothing else${hint}`);
+  }
+}
+
+/** For a run with no `ingress` stream, whose pass would seem to hold under a lag. */
+export function refuseLagFlags(flags: Flags, problems: Problems): void {
+  for (const key of ["routeLag", "registerLag"] as const) {
+    if (flags[key]) problems.about(TRIAL_FLAGS[key], WHY_LAG_NEEDS_INGRESS);
   }
 }
 
@@ -105,6 +118,8 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     outOfService: overrides.outOfService,
     maxBaselineErrors: one("--max-baseline-errors", number(LIMITS.maxErrors, "whole"), overrides.maxBaselineErrors),
     baseline: one("--baseline", seconds(LIMITS.baselineSeconds, "fractional"), overrides.baseline),
+    routeLag: one("--route-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.routeLag),
+    registerLag: one("--register-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.registerLag),
     readyTimeout: one("--ready-timeout", seconds(LIMITS.readyTimeoutSeconds, "fractional"), overrides.readyTimeout),
     replicas: one("--replicas", number(LIMITS.replicas, "whole"), overrides.replicas),
     // A build of k6 with no script can only be meant for the built-in streams.
@@ -118,6 +133,8 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
   };
   if (allowedStreams(flags.vias, flags.connections).length === 0) {
     problems.about("--via and --connection", WHY_INGRESS_IS_FRESH);
+  } else if (!hasIngress(allowedStreams(flags.vias, flags.connections))) {
+    refuseLagFlags(flags, problems);
   }
   return flags;
 }

@@ -5,6 +5,7 @@ import type { Problems } from "./problems.js";
 import { besideFile } from "./read-text.js";
 import { namesOf, type Variant } from "./scenario.js";
 import type { SettingsSpec } from "./settings-schema.js";
+import { extendedFile } from "./sources.js";
 import type { Trial } from "./trial.js";
 import { show, suggest } from "./wording.js";
 
@@ -70,7 +71,7 @@ async function findParent(
   const place = within(child.place, "extends");
   const hash = reference.lastIndexOf("#");
   const name = reference.slice(hash + 1);
-  const file = hash > 0 ? besideFile(child.scenario.file, reference.slice(0, hash)) : undefined;
+  const file = hash > 0 ? await extendedFile(child.scenario.file, reference.slice(0, hash)) : undefined;
   const { scenarios, complete } =
     file === undefined ? { scenarios: [child.scenario], complete: true } : await loader.scenarios(file, place);
 

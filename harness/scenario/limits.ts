@@ -22,6 +22,7 @@ export const LIMITS = {
   maxErrors: { min: 0, max: 1_000_000 },
   /** The grace period, and the waits that are spent inside it. */
   shutdownSeconds: { min: 0, max: 3600 },
+  lagSeconds: { min: 0, max: 120 },
   baselineSeconds: { min: 1, max: 300 },
   /** One to disrupt, and one for the other replicas. */
   workers: { min: 2, max: 6 },

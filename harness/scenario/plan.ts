@@ -13,7 +13,7 @@ import {
 import { DEFAULTS } from "./defaults.js";
 import { stepsOf } from "./disruptions.js";
 import { expectationFor } from "./expect-schema.js";
-import { readFlags, refuseTrialFlags, type Flags, type Overrides } from "./flags.js";
+import { readFlags, refuseLagFlags, refuseTrialFlags, type Flags, type Overrides } from "./flags.js";
 import { resolveVariant, type ResolvedVariant } from "./inherit.js";
 import { inputsOf, type Inputs } from "./inputs.js";
 import { Loader, type ScenarioFile } from "./loader.js";
@@ -97,6 +97,7 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
   if (flags.outOfService && !trials.some((trial) => trial.outOfService)) {
     problems.about("--out-of-service", "follows a power-cut, and this run has none; add --disruption power-cut");
   }
+  if (trials.length > 0 && !trials.some(({ traffic }) => traffic.lag)) refuseLagFlags(flags, problems);
   const plan = { trials, claims, cluster, inputs };
   checkVenue(plan, overrides, problems);
   problems.throwIfAny();
@@ -119,6 +120,11 @@ async function readWorkloads(
         "is for your own manifests; a sample app has requests of its own",
       );
     if (!manifests) continue;
+    if (spec.traffic?.slowRequest !== undefined)
+      planning.problems.at(
+        within(place, "traffic", "slowRequest"),
+        "is for a sample app; mark one of your own requests with slow: true",
+      );
     const beside = (path: string): string => besideFile(file, path);
     const wish: WorkloadWish = {
       ...{ ...workload, include, exclude, manifests: manifests.map(beside), with: (workload.with ?? []).map(beside) },

@@ -7,7 +7,7 @@ import { choice, expecting, list, map, name, number, prose, scalar, seconds, uni
 import { LIMITS } from "./limits.js";
 import { requestsSchema } from "./requests.js";
 import { axesSchema, settingsSchema } from "./settings-schema.js";
-import { isPossible, WHY_INGRESS_IS_FRESH } from "./streams.js";
+import { hasIngress, isPossible, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "./streams.js";
 import { CONNECTIONS, VIAS } from "./trial.js";
 import { workloadSchema } from "./workload-schema.js";
 
@@ -35,6 +35,15 @@ const traffic = map(
     baseline: seconds(LIMITS.baselineSeconds, "fractional").describe(
       `How long traffic must be clean before each disruption. Default ${DEFAULTS.baselineSeconds}s.`,
     ),
+    routeLag: seconds(LIMITS.lagSeconds, "fractional").describe(
+      "How late the ingress path learns of endpoint changes, as a slow balancer does. Default 0.",
+    ),
+    registerLag: seconds(LIMITS.lagSeconds, "fractional").describe(
+      "How much later still it begins to use a new pod. Default 0.",
+    ),
+    slowRequest: seconds({ min: 1, max: LIMITS.slowRequestSeconds }, "fractional").describe(
+      "For a sample app: how long the slow requests take, of which some are always in flight. Default 4s.",
+    ),
     requests: requestsSchema.describe("For your own manifests: what the streams send. Default a GET of /."),
     streams: uniqueList(stream, "a list of streams such as [{ via: service, connection: fresh }]").meta({
       description: "The flows of requests in each trial.",
@@ -42,7 +51,14 @@ const traffic = map(
     }),
   },
   "a map such as { rate: 10 }",
-).partial();
+)
+  .partial()
+  .superRefine(({ streams = DEFAULT_STREAMS, routeLag, registerLag }, context) => {
+    if (context.issues.length > 0 || hasIngress(streams)) return;
+    for (const [key, lag] of Object.entries({ routeLag, registerLag })) {
+      if (lag) context.addIssue({ code: "custom", path: [key], message: WHY_LAG_NEEDS_INGRESS });
+    }
+  });
 
 export const patchSchema = z.union(
   [z.string().min(1, expecting(PATCH)), z.record(z.string(), z.unknown())],
@@ -55,7 +71,9 @@ export const variantSchema = map(
     about: prose.optional().describe("One sentence on what the variant shows."),
     extends: scalar("a variant's name, or FILE#VARIANT", (input) => String(input))
       .optional()
-      .describe("A variant whose set and patches are copied: its name, or FILE#VARIANT."),
+      .describe(
+        "A variant whose set and patches are copied: its name, or FILE#VARIANT. FILE may be a shipped scenario's name.",
+      ),
     set: settingsSchema.optional().describe("Settings that differ from the defaults."),
     patches: z
       .array(patchSchema, expecting("a list of patches such as [readiness.yaml]"))

@@ -3,7 +3,7 @@ import { DEFAULT_SETTINGS } from "./defaults.js";
 import { choice, expecting, map, number, scalar, seconds, uniqueList } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import { preStopSchema } from "./pre-stop-schema.js";
-import { PID1_MODES, SIGNAL_BEHAVIOURS, type Budget, type Settings } from "./trial.js";
+import { PID1_MODES, SIDECAR_KINDS, SIGNAL_BEHAVIOURS, type Budget, type Settings } from "./trial.js";
 
 const CLASS_NAME = /^(?!.{254}|.*(\.[.-]|-\.))[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
 const BUDGET = "none, or a map such as { minAvailable: 1 }";
@@ -35,10 +35,13 @@ const settings = {
     'What runs as PID 1. node (default): the server. shell: sh -c "node …". shell-exec: sh -c "exec node …". npm: npm start. init: the pause container, through shareProcessNamespace.',
   ),
   onSignal: choice(SIGNAL_BEHAVIOURS).describe(
-    "What the server does on SIGTERM. none: it has no handler. exit: exits at once. close: stops listening and closes idle connections. drain (default): answers with Connection: close for lameDuck, then stops listening and finishes every request.",
+    "What the server does on SIGTERM. none: it has no handler. exit: exits at once. close: stops listening and closes idle connections. drain (default): answers with Connection: close for lameDuck, then stops listening and finishes every request. finish: stops listening at once, and ends each connection with its next answer. reject: as drain, but answers new requests with 503.",
   ),
   lameDuck: seconds(LIMITS.shutdownSeconds, "fractional").describe(
     "How long onSignal: drain goes on listening. Default 3s.",
+  ),
+  sidecar: choice(["none", ...SIDECAR_KINDS]).describe(
+    "A proxy in front of the server that exits on SIGTERM: none (default), an ordinary container, or a native sidecar.",
   ),
   preStop: preStopSchema.describe("none (default), a time to run sleep for, or one of exec, sleep and httpGet."),
   priorityClass: scalar("none, or the name of a PriorityClass such as system-cluster-critical", (input, refuse) => {
@@ -67,6 +70,7 @@ export const axesSchema = map(
     pid1: axis(settings.pid1),
     onSignal: axis(settings.onSignal),
     lameDuck: axis(settings.lameDuck),
+    sidecar: axis(settings.sidecar),
     preStop: axis(settings.preStop),
     priorityClass: axis(settings.priorityClass),
     shutdownTimeout: axis(settings.shutdownTimeout),
@@ -80,7 +84,7 @@ export type AxisName = keyof z.output<typeof axesSchema>;
 export type SettingsSpec = z.output<typeof settingsSchema>;
 
 export function resolveSettings(spec: SettingsSpec): Settings {
-  const { grace, lameDuck, priorityClass, budget, shutdownTimeout, ...sameName } = spec;
+  const { grace, lameDuck, priorityClass, budget, shutdownTimeout, sidecar = "none", ...sameName } = spec;
   return {
     ...DEFAULT_SETTINGS,
     ...sameName,
@@ -88,6 +92,7 @@ export function resolveSettings(spec: SettingsSpec): Settings {
     lameDuckSeconds: lameDuck ?? DEFAULT_SETTINGS.lameDuckSeconds,
     ...(priorityClass && { priorityClass }),
     ...(budget && { budget }),
+    ...(sidecar !== "none" && { sidecar }),
     ...(shutdownTimeout !== undefined && { shutdownTimeoutSeconds: shutdownTimeout }),
   };
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, extname, join } from "node:path";
 import { CLAIMS } from "../claims/table.js";
@@ -5,7 +6,7 @@ import { packageFile } from "../package-files.js";
 import { ALL_CLAIMS } from "./claim-sources.js";
 import { DEFAULT_SCENARIO } from "./defaults.js";
 import type { Problems } from "./problems.js";
-import { causeOf, STDIN } from "./read-text.js";
+import { besideFile, causeOf, STDIN } from "./read-text.js";
 import { didYouMean, show } from "./wording.js";
 
 // Hidden files are editors' and macOS's own, such as `._checkout.yaml`.
@@ -13,6 +14,23 @@ const SCENARIO_FILE = /^[^.].*\.(ya?ml|json)$/i;
 
 export function shippedFile(name: string = DEFAULT_SCENARIO): string {
   return packageFile("scenarios", `${name}.yaml`);
+}
+
+export const INCIDENTS = "incidents";
+
+/** Such as `quick` and `incidents/router-lag`. */
+export async function shippedNames(): Promise<string[]> {
+  const namesIn = async (...folder: string[]): Promise<string[]> =>
+    (await filesIn(packageFile("scenarios", ...folder))).map((file) =>
+      [...folder, basename(file, extname(file))].join("/"),
+    );
+  return [...(await namesIn()), ...(await namesIn(INCIDENTS))];
+}
+
+/** The file that `extends` means: one beside the scenario, else a shipped one of that name. */
+export async function extendedFile(file: string, reference: string): Promise<string> {
+  const beside = besideFile(file, reference);
+  return !existsSync(beside) && (await shippedNames()).includes(reference) ? shippedFile(reference) : beside;
 }
 
 /** The files that one argument stands for. It gives none only after reporting why. */
@@ -38,17 +56,20 @@ async function filesIn(folder: string): Promise<string[]> {
 }
 
 async function findShipped(source: string, problems: Problems): Promise<string[]> {
-  // These lists only improve a message, so a folder that cannot be listed has no names to offer.
-  const namesIn = (folder: string): Promise<string[]> => filesIn(folder).catch(() => []);
-  const shipped = (await namesIn(packageFile("scenarios"))).map((file) => basename(file, extname(file)));
-  if (shipped.includes(source)) return [shippedFile(source)];
+  const shipped = await shippedNames();
+  const path = source.replaceAll("\\", "/").replace(/\/$/, "");
+  if (path === INCIDENTS) return filesIn(packageFile("scenarios", INCIDENTS));
+  const name = [path, `${INCIDENTS}/${path}`].find((it) => shipped.includes(it));
+  if (name !== undefined) return [shippedFile(name)];
 
-  const neighbours = (await namesIn(dirname(source))).filter((file) => file !== source);
-  const names = [ALL_CLAIMS, ...shipped];
+  // This list only improves a message, so a folder that cannot be listed has no names to offer.
+  const neighbours = (await filesIn(dirname(source)).catch(() => [])).filter((file) => file !== source);
+  const groups = [ALL_CLAIMS, INCIDENTS, ...shipped.filter((it) => !it.includes("/"))];
+  const names = [...groups, ...shipped, ...shipped.map((it) => basename(it))];
   const claim = CLAIMS.find(({ id }) => id === source);
   const hint = claim
     ? `; did you mean "${ALL_CLAIMS}/${claim.id}"?`
-    : didYouMean(source, [...names, ...neighbours]) || `; the shipped ones are ${names.join(", ")}`;
+    : didYouMean(source, [...names, ...neighbours]) || `; the shipped ones are ${groups.join(", ")}`;
   problems.about(source || show(source), `there is no such file, folder or shipped scenario${hint}`);
   return [];
 }

@@ -3,6 +3,10 @@ import { CONNECTIONS, VIAS, type Connection, type Stream, type Via } from "./tri
 export const WHY_INGRESS_IS_FRESH =
   "ingress cannot be keep-alive: nginx keeps no connections to pods that are picked for each request; use proxy or service for kept-alive connections";
 
+export const WHY_LAG_NEEDS_INGRESS = "delays only the ingress path, which is not among the streams";
+
+export const hasIngress = (streams: readonly Stream[]): boolean => streams.some(({ via }) => via === "ingress");
+
 export function isPossible({ via, connection }: Stream): boolean {
   return !(via === "ingress" && connection === "keep-alive");
 }

@@ -34,6 +34,7 @@ export const FINDING_IDS = [
   "rollout-stalled",
   "drain-blocked",
   "endpoints-stayed-ready",
+  "sidecar-stopped-first",
   ...CAUSES,
 ] as const;
 export type FindingId = (typeof FINDING_IDS)[number];
@@ -48,9 +49,15 @@ export type Pid1 = (typeof PID1_MODES)[number];
 /**
  * `none`: no handler. `exit`: `process.exit()`. `close`: `close()` and `closeIdleConnections()`.
  * `drain`: answer with `Connection: close` for the lame-duck time, then stop listening and finish every request.
+ * `finish`: stop listening at once, and end each connection with its next answer. `reject`: as `drain`, but with 503 for new requests.
  */
-export const SIGNAL_BEHAVIOURS = ["none", "exit", "close", "drain"] as const;
+export const SIGNAL_BEHAVIOURS = ["none", "exit", "close", "drain", "finish", "reject"] as const;
 export type SignalBehaviour = (typeof SIGNAL_BEHAVIOURS)[number];
+
+/** A proxy in front of the sample server, as an ordinary container or as a native sidecar. */
+export const SIDECAR_KINDS = ["container", "native"] as const;
+/** Its container's name. */
+export const SIDECAR = "proxy";
 
 /** `sleep` is Kubernetes' native action, in seconds. A scenario's `preStop: 3s` is `{ exec: ["sleep", "3"] }`. */
 export type PreStop = { exec: string[] } | { sleep: number } | { httpGet: { path: string; port?: number } };
@@ -68,6 +75,7 @@ export interface Settings {
   preStop: PreStop | null;
   priorityClass?: string;
   budget?: Budget;
+  sidecar?: (typeof SIDECAR_KINDS)[number];
   /** ASP.NET Core's `HostOptions.ShutdownTimeout`. Left out, the framework's own default holds. */
   shutdownTimeoutSeconds?: number;
 }
@@ -89,6 +97,12 @@ export interface Stream {
 export const ENGINES = ["undici", "k6"] as const;
 export type Engine = (typeof ENGINES)[number];
 
+/** Injected into the `ingress` path: it follows every endpoint change `routeSeconds` late, and takes up a new pod `registerSeconds` later still. */
+export interface Lag {
+  routeSeconds: number;
+  registerSeconds: number;
+}
+
 export interface Traffic {
   streams: Stream[];
   /** Requests a second on each stream. */
@@ -97,6 +111,9 @@ export interface Traffic {
   /** Left out, these are undici and 1. */
   engine?: Engine;
   probes?: number;
+  lag?: Lag;
+  /** How long a sample app holds its slow requests. Left out, 4. */
+  slowRequestSeconds?: number;
 }
 
 /** What a report says of the user's own workload. Their manifests and requests can hold secrets, and are not stored. */

@@ -17,6 +17,7 @@ export interface FlowSpec {
   rate: number;
   /** Whether a sample app holds some requests open. */
   holds: boolean;
+  slowRequestSeconds?: number;
   engine?: Engine;
   /** For the user's own workload, in place of a sample app's. */
   requests?: UserRequest[];

@@ -13,13 +13,16 @@ import type { PodImages } from "../cluster/node-image/node-image.js";
 import type { ControllerRef } from "../manifests/objects.js";
 import { hookOf } from "../manifests/vary.js";
 import { packageFile } from "../package-files.js";
-import type { App, Budget, Pid1, Settings } from "../scenario/trial.js";
+import { SIDECAR, type App, type Budget, type Pid1, type Settings } from "../scenario/trial.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "./restricted.js";
 
 /** The name of the Deployment, its container, its Service and its ConfigMap. */
 export const APP = "app";
 export const APP_REF: ControllerRef = { kind: "Deployment", name: APP };
 export const APP_PORT = 8080;
+
+// With a sidecar, that has the usual port.
+const PORT_BEHIND_SIDECAR = "8081";
 
 const labels = { app: APP };
 
@@ -34,12 +37,13 @@ const COMMANDS: Record<Pid1, string[]> = {
 type Program = Pick<V1Container, "command" | "workingDir"> & { env: V1EnvVar[] };
 
 const PROGRAMS: Record<App, (settings: Settings) => Program> = {
-  node: ({ pid1, onSignal, lameDuckSeconds }) => ({
+  node: ({ pid1, onSignal, lameDuckSeconds, sidecar }) => ({
     workingDir: "/app",
     command: COMMANDS[pid1 as Pid1],
     env: [
       { name: "ON_SIGNAL", value: onSignal },
       { name: "LAME_DUCK_SECONDS", value: String(lameDuckSeconds) },
+      ...(sidecar ? [{ name: "PORT", value: PORT_BEHIND_SIDECAR }] : []),
       // npm would otherwise call its registry.
       { name: "npm_config_update_notifier", value: "false" },
     ],
@@ -57,6 +61,7 @@ const PROGRAMS: Record<App, (settings: Settings) => Program> = {
 export async function appConfigMap(): Promise<V1ConfigMap> {
   const data = {
     "server.js": await readFile(packageFile("dist/apps/node/server.cjs"), "utf8"),
+    "proxy.js": await readFile(packageFile("dist/apps/node/proxy.cjs"), "utf8"),
     "package.json": await readFile(packageFile("apps/node/package.json"), "utf8"),
   };
   return { metadata: { name: APP }, immutable: true, data };
@@ -92,7 +97,8 @@ export function appDeployment(workload: SampleApp, images: PodImages): V1Deploym
 export function appPod(
   { app, settings }: SampleApp,
   images: PodImages,
-): { metadata: V1ObjectMeta; spec: V1PodSpec & { containers: [V1Container] } } {
+): { metadata: V1ObjectMeta; spec: V1PodSpec & { containers: [V1Container, ...V1Container[]] } } {
+  const proxy = sidecarContainer(images.node);
   return {
     metadata: { labels },
     spec: {
@@ -100,17 +106,39 @@ export function appPod(
       terminationGracePeriodSeconds: settings.graceSeconds,
       priorityClassName: settings.priorityClass,
       shareProcessNamespace: settings.pid1 === "init",
-      containers: [appContainer(settings, images[app], PROGRAMS[app](settings))],
+      ...(settings.sidecar === "native" && { initContainers: [{ ...proxy, restartPolicy: "Always" }] }),
+      containers: [
+        appContainer(settings, images[app], PROGRAMS[app](settings)),
+        ...(settings.sidecar === "container" ? [proxy] : []),
+      ],
       volumes: [{ name: APP, configMap: { name: APP } }],
     },
   };
 }
 
+function containerOf(name: string, image: string): V1Container {
+  return {
+    ...{ name, image, imagePullPolicy: "IfNotPresent" },
+    resources: { requests: { cpu: "25m", memory: "48Mi" } },
+    securityContext: RESTRICTED_CONTAINER,
+    volumeMounts: [{ name: APP, mountPath: "/app" }],
+  };
+}
+
+function sidecarContainer(image: string): V1Container {
+  return {
+    ...containerOf(SIDECAR, image),
+    command: ["node", "/app/proxy.js"],
+    env: [
+      { name: "PORT", value: String(APP_PORT) },
+      { name: "SERVER_PORT", value: PORT_BEHIND_SIDECAR },
+    ],
+  };
+}
+
 function appContainer(settings: Settings, image: string, program: Program): V1Container {
   return {
-    name: APP,
-    image,
-    imagePullPolicy: "IfNotPresent",
+    ...containerOf(APP, image),
     ...program,
     env: [
       ...program.env,
@@ -127,8 +155,5 @@ function appContainer(settings: Settings, image: string, program: Program): V1Co
       initialDelaySeconds: 30,
     },
     lifecycle: settings.preStop ? { preStop: hookOf(settings.preStop, APP_PORT) } : undefined,
-    resources: { requests: { cpu: "25m", memory: "48Mi" } },
-    securityContext: RESTRICTED_CONTAINER,
-    volumeMounts: [{ name: APP, mountPath: "/app" }],
   };
 }

@@ -40,6 +40,7 @@ export const UNANSWERED_ENTRY_MS = 120_000;
  * stood. Later only a stale conntrack entry leads there, for `staleMs` more.
  */
 export function couldReach({ isKnown, pod, request: { startMs } }: Case, staleMs: number): Match {
+  // The `ingress` path, which alone can have a lag injected, always names the pod.
   if (isKnown) return "fits";
   const routedUntilMs = (pod.withdrawnAtMs ?? pod.stop?.withdrawnAtMs ?? Infinity) + ROUTE_LAG_MS;
   return startMs <= routedUntilMs ? "fits" : startMs <= routedUntilMs + staleMs && "may";

@@ -65,7 +65,9 @@ export const routedAfterClose: Rule = (facts) => {
 
   const [exit] = exitTimesOf(stop);
   // A closed listener refuses. Silence takes a pod whose network is gone.
-  const closedAtMs = symptom === "refused" ? (stop.closedAtMs ?? exit?.fromMs) : exit?.fromMs;
+  // With a sidecar the listener is the proxy's, and not the one whose closing the server logs.
+  const isOfServer = symptom === "refused" && facts.trial.settings.sidecar !== "container";
+  const closedAtMs = isOfServer ? (stop.closedAtMs ?? exit?.fromMs) : exit?.fromMs;
   if (closedAtMs !== undefined && request.startMs >= closedAtMs - TOLERANCE_MS)
     return couldReach(facts, RESET_ENTRY_MS);
   const mayHaveClosed = closedAtMs === undefined || (symptom === "refused" && !stop.logIsWhole);

@@ -7,6 +7,7 @@ import { largest } from "../tally.js";
 import { isKill } from "../terminations.js";
 import { CUT_SHORT, graceSecondsOf, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
 import { lostTo } from "./lost.js";
+import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
 
@@ -63,7 +64,7 @@ export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evid
       : "their connections closed while it was stopping";
   return {
     message: `The server left ${requests} unanswered: ${how}.`,
-    fix: signalIgnored(evidence)?.fix ?? FINISH_FIRST[evidence.app],
+    fix: (signalIgnored(evidence) ?? sidecarStoppedFirst(evidence))?.fix ?? FINISH_FIRST[evidence.app],
   };
 });
 

@@ -1,6 +1,6 @@
 import type { LintFinding } from "../../lint/lint.js";
 import type { Settlement } from "../../record/entries.js";
-import type { Settings, Trial } from "../../scenario/trial.js";
+import type { Lag, Settings, Trial } from "../../scenario/trial.js";
 import type { Failure } from "../causes/explain.js";
 import type { Request } from "../requests.js";
 import type { Finding } from "../result.js";
@@ -14,6 +14,7 @@ export interface Evidence {
   /** What the user's manifests show. */
   lint: LintFinding[];
   settings: Settings;
+  lag?: Lag;
   maxErrors: number;
   terminations: Termination[];
   shutdowns: Measured[];

@@ -9,9 +9,11 @@ import type { Evidence } from "./evidence.js";
 import { CUT_SHORT } from "./grace.js";
 import { hookFailed } from "./hook-failed.js";
 import { lostTo } from "./lost.js";
+import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 
 const MARGIN_SECONDS = 2;
 const SHORTEST_SLEEP_SECONDS = 5;
+const USUAL_MIN_READY_SECONDS = 10;
 const WELL_AFTER_MS = 1000;
 
 const wasUnder = (step: string, { terminations }: Evidence): boolean => terminations.some((stop) => stop.step === step);
@@ -42,6 +44,9 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
       fix: cutFix,
     };
   }
+
+  const ofSidecar = sidecarStoppedFirst(evidence)?.fix;
+  if (ofSidecar) return { message: `${sent}, since its proxy had exited.`, fix: ofSidecar };
 
   // While no pod is ready, kube-proxy goes on using those that are stopping, and no hook can outlast that.
   const ofEmptyService = noReadyEndpoint(evidence)?.fix;
@@ -93,7 +98,7 @@ export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }, evid
   message: `${requests} found the old pods gone, and the new ones ready but not yet in use.`,
   fix:
     noReadyEndpoint(evidence)?.fix ??
-    "Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: 10",
+    `Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: ${evidence.lag?.registerSeconds ? Math.ceil(evidence.lag.registerSeconds) + MARGIN_SECONDS : USUAL_MIN_READY_SECONDS}`,
 }));
 
 export const nodeUnreachable = lostTo("node-unreachable", ({ requests }, evidence) => {

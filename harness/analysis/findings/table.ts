@@ -7,6 +7,7 @@ import type { Evidence, Rule } from "./evidence.js";
 import { hookFailed } from "./hook-failed.js";
 import { nodeUnreachable, noReadyEndpoint, notListeningYet, notRegisteredYet, routedAfterClose } from "./misrouted.js";
 import { rolloutStalled } from "./rollout-stalled.js";
+import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
 import { appError, errorWhileStopping, unexplained } from "./wrong-answers.js";
@@ -22,6 +23,7 @@ const RULES: Record<FindingId, Rule> = {
   "rollout-stalled": rolloutStalled,
   "drain-blocked": drainBlocked,
   "endpoints-stayed-ready": endpointsStayedReady,
+  "sidecar-stopped-first": sidecarStoppedFirst,
   killed,
   "cut-in-flight": cutInFlight,
   "no-ready-endpoint": noReadyEndpoint,

@@ -2,6 +2,7 @@ import type { Outcome, RoundResult, RunResult } from "../../analysis/result.js";
 import { countBy } from "../../analysis/tally.js";
 import type { ClusterFacts } from "../../record/run-file.js";
 import { counted, duration, figure } from "../../quantities.js";
+import { lagNotes } from "./lag.js";
 import type { Tone } from "./table.js";
 
 export function runNotes({ cluster, rounds, trials, startedAt, durationMs }: RunResult): string[] {
@@ -11,6 +12,7 @@ export function runNotes({ cluster, rounds, trials, startedAt, durationMs }: Run
     `Started ${start}${durationMs === null ? "" : ` and took ${duration(durationMs)}`}.`,
     ...(cluster ? clusterNotes(cluster) : []),
     ...new Set(trials.flatMap(({ workload }) => workload?.notes.map((note) => `${note}.`) ?? [])),
+    ...lagNotes(trials),
     ...(rounds.length > 0 ? roundNotes(rounds, hadControl) : []),
   ];
 }

@@ -1,6 +1,7 @@
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
 import type { LintFinding } from "../../lint/lint.js";
 import { describeCauses } from "./cause-notes.js";
+import { describeLag } from "./lag.js";
 import { lossesOf } from "./losses.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
@@ -44,6 +45,7 @@ export function openingNotes(trial: TrialResult): string[] {
       : trial.outcome === "unexpected"
         ? [surprise(trial)]
         : []),
+    ...(trial.injectedLag ? [`Injected lag: ${describeLag(trial.injectedLag)}.`] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
     ...trial.warnings.map((warning) => `Warning: ${warning}`),
   ];

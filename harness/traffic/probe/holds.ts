@@ -21,12 +21,13 @@ export interface Menu {
   everyMs: number;
 }
 
-export function sampleMenu(options: { holds: boolean; largeBodies: boolean }): Menu {
+export function sampleMenu(options: { holds: boolean; largeBodies: boolean; holdMs?: number }): Menu {
+  const { holdMs = HOLD_MS } = options;
   const bodies = options.largeBodies ? [LARGE_BODY, SMALL_BODY] : [SMALL_BODY];
   return {
     quick: [{ workMs: SHORT_MS, body: SMALL_BODY }],
-    held: options.holds ? bodies.map((body) => ({ workMs: HOLD_MS, body })) : [],
-    everyMs: HOLD_EVERY_MS,
+    held: options.holds ? bodies.map((body) => ({ workMs: holdMs, body })) : [],
+    everyMs: HOLD_EVERY_MS * Math.max(1, holdMs / HOLD_MS),
   };
 }
 
@@ -34,10 +35,12 @@ export function workOf({ workMs, ...user }: UserRequest): Work {
   return { workMs, body: user.body === undefined ? undefined : Buffer.from(user.body), user };
 }
 
-export function menuOf({ streams, holds, requests, rate, replicas }: FlowSpec, index: number): Menu {
+export function menuOf(spec: FlowSpec, index: number): Menu {
+  const { streams, holds, requests, rate, replicas, slowRequestSeconds } = spec;
+  const holdMs = slowRequestSeconds && Math.round(slowRequestSeconds * 1000);
   const via = streams[index]?.via;
   // Through nginx, a reset and a close are the same 502.
-  if (!requests) return sampleMenu({ holds, largeBodies: via === "service" });
+  if (!requests) return sampleMenu({ holds, holdMs, largeBodies: via === "service" });
   // Slow requests on every stream could take up all of a server's workers. One of each kind shows the same.
   const fresh = streams.findLastIndex((it) => it.connection === "fresh" && it.via !== "url");
   const keptAlive = streams.findIndex((it) => it.connection === "keep-alive");

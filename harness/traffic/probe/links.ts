@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { buildConnector, Client, type Dispatcher } from "undici";
-import { send, type Answer, type Request } from "./send.js";
+import { isSlow, send, type Answer, type Request } from "./send.js";
 
 /** One connection to the app, the probe's own or nginx's. It is opened again when the other end has closed it. */
 export interface Link {
@@ -36,9 +36,9 @@ export function directLink(origin: string, keepAlive: boolean): Link {
 
 /** `upstream` is the name of one in nginx's configuration, which keeps its connection, or an `address:port`, which does not. */
 export function nginxLink(nginx: Dispatcher, upstream: string, onClose: () => void = () => undefined): Link {
-  const headersOf = ({ user }: Request): Record<string, string> => ({
+  const headersOf = (request: Request): Record<string, string> => ({
     "x-upstream": upstream,
-    ...(user?.slow && { "x-slow": "1" }),
+    ...(isSlow(request) && { "x-slow": "1" }),
   });
   return { send: (request) => send(nginx, request, { headers: headersOf(request) }), close: onClose };
 }

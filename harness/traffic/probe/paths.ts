@@ -35,8 +35,8 @@ export function createPath(
 ): Path {
   const stream = spec.streams[index] as Stream;
   const menu = menuOf(spec, index);
-  // The baseline waits for the warm-up's requests, and the user's slow ones can take minutes.
-  const mayHold = (): boolean => !spec.requests || ledger.phase !== "warm-up";
+  // The baseline waits for the warm-up's requests, and slow ones of the user's choosing can take minutes.
+  const mayHold = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";
   if (stream.via === "ingress") return ingressPath(nginx, () => ledger.addresses, createHolds(menu, mayHold));
 
   // Where no answer names its pod, the replicas are taken for one pod with all of their connections and held requests.

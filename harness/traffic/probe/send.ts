@@ -25,6 +25,12 @@ export const SOME_POD = "any";
 const TIMEOUT_MS = 20_000;
 const SLOW_TIMEOUT_MS = 160_000;
 
+const LONGEST_QUICK_MS = 5000;
+
+/** Whether nginx is to wait its longer time. */
+export const isSlow = ({ workMs, user }: Pick<Request, "workMs" | "user">): boolean =>
+  user ? Boolean(user.slow) : workMs > LONGEST_QUICK_MS;
+
 export function timeoutMsOf({ workMs, user }: Pick<Request, "workMs" | "user">): number {
   return user?.slow ? SLOW_TIMEOUT_MS : workMs + TIMEOUT_MS;
 }

@@ -8,7 +8,7 @@ import type { Stream } from "../../../scenario/trial.js";
 import { connectionsPerPod, idStemOf, NGINX_PORT, upstreamNames, type FlowSpec } from "../../protocol.js";
 import { menuOf, type Work } from "../holds.js";
 import { openLedger, type End, type Flow, type Recording } from "../ledger.js";
-import { isOk, lineOf, timeoutMsOf } from "../send.js";
+import { isOk, isSlow, lineOf, timeoutMsOf } from "../send.js";
 import { errorNameOf, isReplayed } from "./answer.js";
 import { ourScript, runK6 } from "./process.js";
 
@@ -27,7 +27,7 @@ function planOf(spec: FlowSpec, index: number): object {
   const { via, connection } = spec.streams[index] as Stream;
   const { quick, held, everyMs } = menuOf(spec, index);
   const requestOf = (work: Work): object => ({
-    ...{ ...lineOf(work), headers: work.user?.headers, ok: work.user?.ok, isSlow: work.user?.slow },
+    ...{ ...lineOf(work), headers: work.user?.headers, ok: work.user?.ok, isSlow: isSlow(work) },
     ...{ workMs: work.workMs, body: work.body?.toString() ?? null },
     timeout: via === "service" && !work.user?.slow ? work.workMs + DIRECT_TIMEOUT_MS : timeoutMsOf(work),
   });

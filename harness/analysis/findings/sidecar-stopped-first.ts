@@ -1,0 +1,27 @@
+import { duration } from "../../quantities.js";
+import { SIDECAR } from "../../scenario/trial.js";
+import { TOLERANCE_MS } from "../causes/rule.js";
+import { exitTimesOf } from "../exit-times.js";
+import { largest } from "../tally.js";
+import type { Termination } from "../terminations.js";
+import { share, type Rule } from "./evidence.js";
+
+/** How long the server outlived its sidecar. */
+function aloneMs(stop: Termination): number {
+  const timeOf = (isSidecar: boolean): ReturnType<typeof exitTimesOf>[number] | undefined =>
+    exitTimesOf({ ...stop, exits: stop.exits?.filter(({ container }) => (container === SIDECAR) === isSidecar) })[0];
+  return (timeOf(false)?.fromMs ?? -Infinity) - (timeOf(true)?.toMs ?? Infinity);
+}
+
+/** Only for the sample app: which of the user's containers depends on which, nothing says. */
+export const sidecarStoppedFirst: Rule = ({ settings, terminations, losses }) => {
+  if (settings.sidecar === undefined) return undefined;
+  const cutOff = terminations.filter(
+    (stop) => aloneMs(stop) > TOLERANCE_MS && losses.some(({ pod }) => pod?.uid === stop.pod),
+  );
+  if (cutOff.length === 0) return undefined;
+  return {
+    message: `In ${share(cutOff, terminations)} the proxy exited up to ${duration(largest(cutOff.map(aloneMs)))} before the server behind it.`,
+    fix: "Make it a native sidecar, which gets its signal only after the other containers have ended:\ninitContainers: [{ name: proxy, restartPolicy: Always, … }]",
+  };
+};

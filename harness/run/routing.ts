@@ -1,0 +1,59 @@
+import { addressesInUse, delaysOf, NO_LAG, type ReadySet } from "../traffic/lag.js";
+import { hostAndPort } from "../traffic/protocol.js";
+import { sleep } from "../wait.js";
+import type { Stage } from "./stage.js";
+import type { Subject } from "./subject.js";
+
+/** Tells the probes of one repeat's endpoints, as late as the trial's lag has it. */
+export interface Routing {
+  /** Resolves when the probes have the first addresses. */
+  begun: Promise<unknown>;
+  /** Resolves when the `ingress` path has followed every change so far. Traffic that stopped sooner would hide what the lag costs. */
+  untilCaughtUp(): Promise<void>;
+  end(): void;
+}
+
+export function beginRouting({ probes, signal }: Stage, { key, view, input, trial }: Subject): Routing {
+  const lag = trial?.traffic.lag ?? NO_LAG;
+  const { dropMs, takeUpMs } = delaysOf(lag);
+  const history: ReadySet[] = [];
+  const timers: NodeJS.Timeout[] = [];
+  const now = (): number => Math.round(performance.now());
+  // A timer can fire a millisecond early.
+  let reachedMs = 0;
+
+  function tell(atMs: number): Promise<unknown> {
+    reachedMs = Math.max(reachedMs, atMs);
+    // A sample app logs when it stops listening.
+    const stopping = view.routes.flatMap(({ pod, address: host, port, terminating }) =>
+      input && pod && terminating ? { pod, host, port } : [],
+    );
+    return probes.tell("route", key, addressesInUse(history, lag, reachedMs), stopping);
+  }
+  // A call fails only when the probe is lost, which ends the whole round.
+  const tellQuietly = (atMs: number): void => void tell(atMs).catch(() => undefined);
+
+  function noteChange(atMs: number): boolean {
+    const addresses = view.routes.filter(({ ready }) => ready).map(({ address, port }) => hostAndPort(address, port));
+    if (addresses.join() === history.at(-1)?.addresses.join()) return false;
+    history.push({ atMs, addresses });
+    return true;
+  }
+
+  view.onEndpoints = () => {
+    const atMs = now();
+    for (const delayMs of noteChange(atMs) ? new Set([dropMs, takeUpMs]) : []) {
+      if (delayMs > 0) timers.push(setTimeout(tellQuietly, delayMs, atMs + delayMs).unref());
+    }
+    tellQuietly(atMs);
+  };
+  noteChange(-Infinity);
+  return {
+    begun: tell(now()),
+    untilCaughtUp: () => sleep(Math.max(0, (history.at(-1)?.atMs ?? 0) + takeUpMs - now()), signal),
+    end() {
+      view.onEndpoints = () => undefined;
+      timers.forEach(clearTimeout);
+    },
+  };
+}
