@@ -76,3 +76,23 @@ test("answers the kubelet's probes, and is not ready while it drains", async () 
   await logs({ type: "signal" });
   expect(await statuses()).toEqual([503, 200]);
 });
+
+test("finish refuses new connections, and still answers on an idle one before it exits", async () => {
+  const { server, hold, logs, address } = await start("finish");
+  const { answer, link } = await hold("before", 0);
+  const { localPort } = await answer;
+  server.kill("SIGTERM");
+  await logs({ type: "stopped-listening" });
+  expect(await link.send({ id: "after", workMs: 0, body: Buffer.alloc(1) })).toEqual({ pod: "uid", localPort });
+  await expect(fetch(`http://${address}/`)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
+  expect((await server).exitCode).toBe(0);
+});
+
+test("reject finishes what it has, and turns down what comes later", async () => {
+  const { server, hold, logs } = await start("reject");
+  const before = await hold("before", 1500);
+  server.kill("SIGTERM");
+  await logs({ type: "signal" });
+  const after = await hold("after", 1500);
+  expect([(await before.answer).error, (await after.answer).error]).toEqual([undefined, "503"]);
+});

@@ -8,7 +8,7 @@ const isAboutClaims = (source: string): boolean => /^claims($|[/\\][^.]*$)|\.ts$
 export function commandFor({ scenario, variant, disruption }: Trial, command: RunFile["command"]): string {
   const { name = "run", sources: given = [], flags = [] } = command ?? {};
   if (name === "watch") return `${quote(["npx", "drainlab", name, ...given, ...flags, "--"])} COMMAND`;
-  if (name === "verify") return quote(["npx", "drainlab", name, ...flags, "--disruption", disruption]);
+  if (name !== "run") return quote(["npx", "drainlab", name, ...flags, "--disruption", disruption]);
   const sources = given.filter((source) => !isAboutClaims(source));
   const picks = ["--variant", variant, "--disruption", disruption, ...flags];
   return quote(["npx", "drainlab", "run", ...(sources.length > 0 ? sources : [scenario]), ...picks]);

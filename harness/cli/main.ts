@@ -8,9 +8,10 @@ import {
   collect,
   consent,
   contextOption,
+  manifests,
   nodeImageOption,
-  number,
   ourCluster,
+  output,
   results,
   traffic,
   trials,
@@ -20,6 +21,7 @@ import {
 import type { ReportFlags } from "./report.js";
 import { flagsToRepeat } from "./run-command.js";
 import type { RunFlags } from "./run.js";
+import type { TuneFlags } from "./tune.js";
 import type { VerifyFlags } from "./verify.js";
 
 // Each command is imported when it is called: the Kubernetes client alone takes most of a second to load.
@@ -46,22 +48,25 @@ withGroups(run, trials, results, traffic, yourCluster, consent, ourCluster).acti
   },
 );
 
-const verify = program
-  .command("verify")
+const verify = manifests(program.command("verify"))
   .description("deploy a copy of your own manifests, disrupt it, and report what it lost")
-  .requiredOption("-f, --filename <path>", "a file, a folder, or - for stdin (repeatable)", collect)
-  .option("--with <path>", "manifests that it needs: made ready first, and never disrupted (repeatable)", collect)
   .option("--patch <file>", "run it with and without this strategic merge patch (repeatable)", collect)
-  .option("--workload <name>", "the one to test, where there are several")
-  .option("--service <name>", "the Service that gets the traffic")
-  .option("--port <port>", "its port, by number or name")
-  .option("--replicas <n>", "(default: the manifest's, else its autoscaler's minimum)", number)
-  .option("--include <kind/name>", "a Job, hook or custom resource to deploy too (repeatable)", collect)
-  .option("--exclude <kind/name>", "a kind or an object to leave out (repeatable)", collect)
   .option("--dry-run", "say what would be done, and stop")
   .addHelpText("after", "\nExample:\n  helm template . | drainlab verify -f - --load my-app:dev");
 withGroups(verify, trials, results, traffic, yourCluster, consent, ourCluster).action(async (flags: VerifyFlags) => {
   process.exitCode = await (await import("./verify.js")).verify(flags, flagsToRepeat(verify));
+});
+
+const tune = manifests(program.command("tune"))
+  .description("find the smallest preStop and grace period that lose nothing, prove them, and write the patch")
+  .option("--longest-request <seconds>", "what the app must finish; without it, the grace period is never lowered")
+  .addHelpText(
+    "after",
+    "\nHere --repeat is for the confirmation (default and least: 10), and --disruption takes one (default: rollout).\n" +
+      "\nExample:\n  drainlab tune -f k8s/ --load my-app:dev --route-lag 6s --slow-path /export",
+  );
+withGroups(tune, trials, output, traffic, yourCluster, consent, ourCluster).action(async (flags: TuneFlags) => {
+  process.exitCode = await (await import("./tune.js")).tune(flags, flagsToRepeat(tune));
 });
 
 const watch = program

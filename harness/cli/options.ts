@@ -40,13 +40,27 @@ export function nodeImageOption(): Option {
 export const contextOption = (description: string): Option =>
   new Option("--context <name>", description).argParser(name);
 
-export const results: Group = (command) =>
+export const output: Group = (command) =>
   command
     .optionsGroup("The results:")
     .option("--out <dir>", "where to write the run (default: reports/<time>-<name>)")
-    .option("--json", "print result.json instead of the table")
+    .option("--json", "print the result as JSON");
+
+export const results: Group = (command) =>
+  output(command)
     .option("--max-errors <n>", "failed requests that a trial may have and still pass", number)
     .option("--max-baseline-errors <n>", "the same before the disruption, for a noisy cluster", number);
+
+export const manifests: Group = (command) =>
+  command
+    .requiredOption("-f, --filename <path>", "a file, a folder, or - for stdin (repeatable)", collect)
+    .option("--with <path>", "manifests that it needs: made ready first, and never disrupted (repeatable)", collect)
+    .option("--workload <name>", "the one to test, where there are several")
+    .option("--service <name>", "the Service that gets the traffic")
+    .option("--port <port>", "its port, by number or name")
+    .option("--replicas <n>", "(default: the manifest's, else its autoscaler's minimum)", number)
+    .option("--include <kind/name>", "a Job, hook or custom resource to deploy too (repeatable)", collect)
+    .option("--exclude <kind/name>", "a kind or an object to leave out (repeatable)", collect);
 
 export const trials: Group = (command) =>
   command

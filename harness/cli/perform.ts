@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import type { RunResult } from "../analysis/result.js";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
 import type { NodeImageName } from "../cluster/node-image/node-image.js";
@@ -8,6 +9,7 @@ import type { RunFile } from "../record/run-file.js";
 import { renderTerminal } from "../report/terminal.js";
 import { renderJson, writeReports } from "../report/write.js";
 import type { Progress } from "../run/progress.js";
+import type { RunOptions } from "../run/run.js";
 import type { Plan } from "../scenario/plan.js";
 import { judgeInLittleMemory } from "./judge.js";
 import { terminalStyle } from "./terminal-style.js";
@@ -34,19 +36,30 @@ interface Performance {
   borrowed: Cluster | undefined;
   context: Context;
   progress: Progress;
+  moreTrials?: RunOptions["moreTrials"];
 }
 
 /** Runs a plan, judges its record and prints the result. Returns the exit code. */
-export async function perform(
+export async function perform(plan: Plan, performance: Performance): Promise<number> {
+  const { out, result } = await recordAndReport(plan, performance);
+  // With no cluster there are no counts, and a table would only bury the reason.
+  if (performance.flags.json) process.stdout.write(renderJson(result));
+  else if (result.cluster) process.stdout.write(renderTerminal(result, terminalStyle()));
+  performance.progress.note(`Written to ${out}: open report.html`);
+  return result.exitCode;
+}
+
+/** Runs a plan, and writes its record and its reports to `out`. */
+export async function recordAndReport(
   plan: Plan,
-  { flags, command, borrowed, context, progress }: Performance,
-): Promise<number> {
+  { flags, command, borrowed, context, progress, moreTrials }: Performance,
+): Promise<{ out: string; result: RunResult }> {
   const out = claimFolder(flags.out, plan.trials[0]?.scenario ?? "claims");
   const recordFolder = join(out, "record");
   const { nodeImage, likeNamespace, k6Binary } = flags;
   const images = Object.entries({ node: flags.probeImage, nginx: flags.probeNginxImage, k6: flags.k6Image });
   const options = {
-    ...{ recordFolder, command, borrowed, nodeImage, likeNamespace, k6Binary, progress },
+    ...{ recordFolder, command, borrowed, nodeImage, likeNamespace, k6Binary, progress, moreTrials },
     parallel: flags.serial ? 1 : (flags.parallel ?? null),
     placement: { namespace: flags.probeNamespace, labels: flags.probeLabels, nodeSelector: flags.probeNodeSelector },
     images: Object.fromEntries(images.filter(([, image]) => image !== undefined)),
@@ -57,11 +70,7 @@ export async function perform(
   const { result } = judged;
   await writeReports(out, judged);
   if (result.ending?.kind === "broke-off") progress.note(result.ending.message);
-  // With no cluster there are no counts, and a table would only bury the reason.
-  if (flags.json) process.stdout.write(renderJson(result));
-  else if (result.cluster) process.stdout.write(renderTerminal(result, terminalStyle()));
-  progress.note(`Written to ${out}: open report.html`);
-  return result.exitCode;
+  return { out, result };
 }
 
 /** Makes the run's `record/`, which no other run can then have: a stored run is never written over. */

@@ -1,3 +1,5 @@
+import type { Cluster } from "../cluster/cluster.js";
+import type { Context } from "../cluster/context.js";
 import type { Patcher } from "../manifests/vary.js";
 import type { RunFile } from "../record/run-file.js";
 import { notesOf } from "../report/plan.js";
@@ -19,19 +21,22 @@ export interface RunFlags
 const patcher: Patcher = (object, patch) =>
   interruptibly(async (context) => (await import("../workload/patch.js")).createPatcher(context)(object, patch));
 
-export function overridesOf<Flags extends RunFlags>(flags: Flags): Flags & Overrides {
+export function overridesOf<Flags extends RunFlags>(flags: Flags): Flags & Overrides & { patcher: Patcher } {
   const { variant: variants, disruption: disruptions, via: vias, connection: connections } = flags;
   return { ...flags, variants, disruptions, vias, connections, cluster: flags, patcher };
 }
 
+/** Says what a copy is made of. Returns the user's cluster, where the flags name one and they have agreed. */
+export async function prepareVenue(plan: Plan, flags: RunFlags, context: Context): Promise<Cluster | undefined> {
+  for (const note of notesOf(plan)) context.note(note);
+  return flags.context === undefined ? undefined : (await import("./consent.js")).borrowFor(plan, flags, context);
+}
+
 /** For the commands that deploy what they test. */
 export function deployAndRun(plan: Plan, flags: RunFlags, command: RunFile["command"]): Promise<number> {
-  return interruptibly(async (context, progress) => {
-    for (const note of notesOf(plan)) progress.note(note);
-    const borrowed =
-      flags.context === undefined ? undefined : await (await import("./consent.js")).borrowFor(plan, flags, context);
-    return perform(plan, { flags, command, borrowed, context, progress });
-  });
+  return interruptibly(async (context, progress) =>
+    perform(plan, { flags, command, borrowed: await prepareVenue(plan, flags, context), context, progress }),
+  );
 }
 
 export async function run(sources: string[], flags: RunFlags, flagsToRepeat: string[]): Promise<number> {

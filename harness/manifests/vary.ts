@@ -74,16 +74,16 @@ export async function withPatch(
   return input.map((manifest) => (manifest === target ? { ...manifest, value } : manifest));
 }
 
+export function preStopOf(container: V1Container | undefined): PreStop | null {
+  const { exec, sleep, httpGet } = container?.lifecycle?.preStop ?? {};
+  if (exec) return { exec: (exec.command ?? []).map(String) };
+  if (sleep) return { sleep: sleep.seconds };
+  return httpGet ? { httpGet: { path: String(httpGet.path ?? "/") } } : null;
+}
+
 /** The hook is that of the container that serves. What PID 1 is, and does, only the image knows. */
 export function settingsOf(pod: V1PodSpec, container: number, replicas: number): Settings {
-  const { exec, sleep, httpGet } = pod.containers[container]?.lifecycle?.preStop ?? {};
-  const preStop: PreStop | null = exec
-    ? { exec: (exec.command ?? []).map(String) }
-    : sleep
-      ? { sleep: sleep.seconds }
-      : httpGet
-        ? { httpGet: { path: String(httpGet.path ?? "/") } }
-        : null;
+  const preStop = preStopOf(pod.containers[container]);
   return {
     ...{ replicas, preStop, graceSeconds: pod.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS },
     ...{ pid1: "unknown", onSignal: "unknown", lameDuckSeconds: 0 },

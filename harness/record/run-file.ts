@@ -45,7 +45,7 @@ export interface RunFile {
   versions: { drainlab: string; node: string };
   options: { parallel: number | null; cluster?: ClusterSpec };
   /** What the command was given, less secrets and the flags that pick trials or say where the results go. With no `name`, it was `run`. */
-  command?: { name?: "verify" | "watch"; sources: string[]; flags: string[] };
+  command?: { name?: "verify" | "watch" | "tune"; sources: string[]; flags: string[] };
   trials: Trial[];
   /** The ids of the claims. */
   claims?: string[];

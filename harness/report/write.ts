@@ -4,6 +4,7 @@ import type { RunResult } from "../analysis/result.js";
 import type { JudgedRun } from "../analysis/run.js";
 import type { Comparison } from "../compare/comparison.js";
 import { EnvironmentError, messageOf } from "../errors.js";
+import type { TuneResult } from "../tune/result.js";
 import { renderHtml } from "./html/page.js";
 import { renderJunit } from "./junit.js";
 import { renderMarkdown } from "./markdown.js";
@@ -15,19 +16,19 @@ const FORMATS: Record<string, (run: JudgedRun) => string> = {
   "junit.xml": ({ result }) => renderJunit(result),
 };
 
-export function renderJson(result: RunResult | Comparison): string {
+export function renderJson(result: RunResult | Comparison | TuneResult): string {
   return `${JSON.stringify(result, null, 2)}\n`;
 }
 
 export async function writeReports(outDir: string, run: JudgedRun): Promise<void> {
-  for (const [name, render] of Object.entries(FORMATS)) {
-    // Outside the try: a renderer that throws is a bug, not a fault of the machine.
-    const content = render(run);
-    try {
-      await mkdir(outDir, { recursive: true });
-      await writeFile(join(outDir, name), content);
-    } catch (error) {
-      throw new EnvironmentError(`Could not write ${join(outDir, name)}: ${messageOf(error)}`);
-    }
+  for (const [name, render] of Object.entries(FORMATS)) await writeReport(outDir, name, render(run));
+}
+
+export async function writeReport(outDir: string, name: string, content: string): Promise<void> {
+  try {
+    await mkdir(outDir, { recursive: true });
+    await writeFile(join(outDir, name), content);
+  } catch (error) {
+    throw new EnvironmentError(`Could not write ${join(outDir, name)}: ${messageOf(error)}`);
   }
 }

@@ -40,8 +40,8 @@ function requestsPerSecond(trials: Trial[], machine: Machine): number {
   );
 }
 
-/** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. */
-export function planRounds(trials: Trial[], machine: Machine, parallel: number | null): RoundPlan[] {
+/** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. They follow `earlier` rounds. */
+export function planRounds(trials: Trial[], machine: Machine, parallel: number | null, earlier = 0): RoundPlan[] {
   const capacity = capacityOf(machine);
   const fits = (group: Trial[]): boolean =>
     parallel === null
@@ -60,9 +60,10 @@ export function planRounds(trials: Trial[], machine: Machine, parallel: number |
   }
 
   return groups.map((group, index) => {
-    const folder = `round-${index + 1}`;
+    const round = earlier + index + 1;
+    const folder = `round-${round}`;
     return {
-      round: index + 1,
+      round,
       folder,
       // The number keeps names apart that differ only in case, which macOS would not.
       trials: group.map(({ id, variant }, place) => ({

@@ -16,6 +16,7 @@ import { counted } from "../quantities.js";
 import { FORMAT_VERSION, type Ending, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
+import type { Trial } from "../scenario/trial.js";
 import type { Placement } from "../traffic/probe-job.js";
 import { listLeftovers, restoreCluster } from "../undo/undo.js";
 import { likenessOf } from "../workload/namespaces.js";
@@ -37,6 +38,8 @@ export interface RunOptions {
   images: Partial<PodImages>;
   k6Binary: string | undefined;
   progress: Progress;
+  /** Asked whenever the last round has ended, for trials that depend on the results so far. */
+  moreTrials?: (recordFolder: string) => Promise<Trial[]>;
 }
 
 /** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
@@ -140,7 +143,7 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
     const content = plan.claims
       ? counted(plan.claims.length, "claim")
       : `${disruption}, ${counted(plan.trials.length, "trial")}, up to ${plan.requestsPerSecond} requests a second`;
-    progress.note(`Round ${plan.round} of ${run.rounds.length}: ${content}`);
+    progress.note(`Round ${plan.round}${options.moreTrials ? "" : ` of ${run.rounds.length}`}: ${content}`);
     const carried = capacityOf(machine).requestsPerSecond;
     if (isOwn(cluster) && plan.requestsPerSecond > carried) {
       progress.note(
@@ -148,6 +151,11 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
       );
     }
     await runRound(plan, { cluster, run, inputs, writer, progress, placement, likeness, patcher, signal });
+    if (plan !== run.rounds.at(-1) || !options.moreTrials) continue;
+    const more = await options.moreTrials(options.recordFolder);
+    run.trials = [...run.trials, ...more];
+    run.rounds.push(...planRounds(more, machine, run.options.parallel, run.rounds.length));
+    writer.saveRun(run);
   }
 }
 

@@ -131,7 +131,7 @@ async function readWorkloads(
       blame: (key, message) => void planning.problems.at(within(place, "workload", key), message),
     };
     inputs.load.push(...load.map((image) => (existsSync(beside(image)) ? beside(image) : image)));
-    makers.set(scenario, await readUserWorkload(wish, planning));
+    makers.set(scenario, (await readUserWorkload(wish, planning))?.makeVariant);
   }
   return makers;
 }

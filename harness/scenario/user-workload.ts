@@ -1,7 +1,7 @@
 import { lint } from "../lint/lint.js";
 import { copyOf, type Copy, type Sources } from "../manifests/copy.js";
 import { inventoryOf, nameOf, type Inventory, type Workload } from "../manifests/inventory.js";
-import { podSpecOf } from "../manifests/objects.js";
+import { podSpecOf, type KubeObject } from "../manifests/objects.js";
 import { pickEntrance, pickWorkload, type Entrance } from "../manifests/pick.js";
 import { describeDoor } from "../manifests/port.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
@@ -54,6 +54,12 @@ export type VariantMaker = (
   blame: (message: string) => void,
 ) => Promise<UserVariant | undefined>;
 
+export interface UserSource {
+  /** The workload as its manifest has it, and the index of the container that serves. */
+  original: { workload: KubeObject; serving: number };
+  makeVariant: VariantMaker;
+}
+
 interface Picked {
   inventory: Inventory;
   workload: Workload;
@@ -61,7 +67,7 @@ interface Picked {
 }
 
 /** Reads the manifests once, and returns what makes variants of them. @throws InputError if they cannot be read. */
-export async function readUserWorkload(wish: WorkloadWish, planning: Planning): Promise<VariantMaker | undefined> {
+export async function readUserWorkload(wish: WorkloadWish, planning: Planning): Promise<UserSource | undefined> {
   const { venue, patcher, problems } = planning;
   const own = await readManifests(wish.manifests, problems);
   const given = await readManifests(wish.with, problems);
@@ -78,7 +84,7 @@ export async function readUserWorkload(wish: WorkloadWish, planning: Planning): 
   const original = pick(own);
   if (!original) return undefined;
 
-  return async (set, patches, blame) => {
+  const makeVariant: VariantMaker = async (set, patches, blame) => {
     if (original.workload.kind === "DaemonSet" && set.replicas !== undefined)
       return void blame("a DaemonSet has a pod on each node, so it takes no replicas");
     let input = withSettings(own, original, set);
@@ -92,6 +98,8 @@ export async function readUserWorkload(wish: WorkloadWish, planning: Planning): 
     const copy = picked && copyOf(sources, picked, wish, venue, problems);
     return copy && describe(copy, picked, sources, planning);
   };
+  const workload = original.workload.value as KubeObject;
+  return { original: { workload, serving: original.entrance.container }, makeVariant };
 }
 
 function describe(

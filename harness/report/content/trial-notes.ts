@@ -94,11 +94,11 @@ export function fixNote(finding: Finding, findings: readonly Finding[]): string 
 
 export const titleOf = ({ id, severity }: Finding): string => `${id}${severity === "warning" ? " (warning)" : ""}`;
 
-function findingNotes(finding: Finding, findings: readonly Finding[]): string[] {
+export function findingNotes(finding: Finding, findings: readonly Finding[]): string[] {
   return [`${titleOf(finding)}: ${finding.message}`, fixNote(finding, findings)];
 }
 
-function proofNotes(trial: TrialResult, proof: Proof): string[] {
+export function proofNotes(trial: TrialResult, proof: Proof): string[] {
   const { lost } = lossesOf(trial.streams);
   const longest = proof.inFlightAtSignal > 0 ? `, the longest taking ${duration(proof.longestRequestMs)}` : "";
   return [

@@ -1,0 +1,86 @@
+import type { TrialResult } from "../analysis/result.js";
+import { counted, duration, figure } from "../quantities.js";
+import type { TuneResult } from "../tune/result.js";
+import type { Setting } from "../tune/setting.js";
+import { alignColumns, type Alignment } from "./columns.js";
+import { lagNotes } from "./content/lag.js";
+import { nameOfStream } from "./content/stream-table.js";
+import type { Tone } from "./content/table.js";
+import { findingNotes, lintNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
+import { painter, type Paint } from "./paint.js";
+import { plainLine, plainText, quotedLines } from "./plain-text.js";
+
+const TONES: Record<TuneResult["outcome"], Tone> = {
+  fixed: "good",
+  partial: "doubtful",
+  "no-fix": "bad",
+  inconclusive: "doubtful",
+};
+
+function table(rows: string[][], alignments: Alignment[], paint: Paint): string[] {
+  const lines = alignColumns(
+    rows.map((row) => row.map(plainLine)),
+    alignments,
+  ).map((cells) => cells.join("  ").trimEnd());
+  return lines.map((line, index) => (index === 0 ? paint(line, "heading") : line));
+}
+
+/** The answer comes last, where it is still on the screen. `usage` is the lines that say how to apply the patch. */
+export function renderTune(result: TuneResult, usage: string[], options: { color: boolean }): string {
+  const paint = painter(options);
+  const { trials, remaining, patch } = result;
+  const [before, after] = [result.before, result.after].map((id) => trials.find((trial) => trial.id === id));
+  const section = (title: string, notes: string[]): string[] =>
+    notes.length > 0 ? [paint(title, "heading"), ...notes.flatMap((note) => quotedLines(note, "  "))] : [];
+  const toChange = remaining.flatMap((finding) => findingNotes(finding, remaining));
+  const blocks = [
+    table(
+      [["Trial", "Grace", "Repeats", "Verdict", ""], ...trials.map(trialRow)],
+      ["left", "right", "right", "left", "left"],
+      paint,
+    ),
+    section("Measured", measuredNotes(result)),
+    result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
+    section("What the pass proves", after?.proof ? proofNotes(after, after.proof) : []),
+    section("What it holds for", after ? result.notes : lagNotes(trials)),
+    section("What has to change", [...toChange, ...(before && toChange.length > 0 ? lintNotes(after ?? before) : [])]),
+    patch === null ? [] : [paint("The patch", "heading"), plainText(patch).trimEnd()],
+    usage.map(plainLine),
+    quotedLines(result.reason, "").map((line) => paint(line, TONES[result.outcome])),
+  ];
+  return `${blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
+}
+
+function trialRow(trial: TrialResult): string[] {
+  return [
+    trial.variant,
+    `${trial.config.graceSeconds}s`,
+    figure(trial.repeats),
+    trial.verdict.toUpperCase(),
+    lossSummary(trial),
+  ];
+}
+
+function measuredNotes({ measured, margins, recommendation }: TuneResult): string[] {
+  if (!measured || !margins || !recommendation) return [];
+  const drain = measured.drainMs === null ? "never ended before SIGKILL" : `took up to ${duration(measured.drainMs)}`;
+  return [
+    `Routes to a deleted pod stood for up to ${duration(measured.routeLagMs)}. Its drain ${drain}.`,
+    `Margins: ${margins.preStopSeconds} s on top of the shortest wait that was enough (${recommendation.preStopSeconds - margins.preStopSeconds} s), ` +
+      `and ${margins.graceSeconds} s of the grace period to spare.`,
+  ];
+}
+
+function comparisonOf({ current, recommendation, paths }: TuneResult): string[][] {
+  const setting = (title: string, key: keyof Setting): string[][] =>
+    recommendation?.[key] === undefined ? [] : [[title, `${current[key]} s`, `${recommendation[key]} s`]];
+  const lost = (counts: { sent: number; lost: number } | null): string =>
+    counts ? `${figure(counts.lost)} of ${counted(counts.sent, "request")} lost` : "";
+  return [
+    ["", "Before", recommendation ? "After" : ""],
+    ...setting("preStop", "preStopSeconds"),
+    ...setting("grace period", "graceSeconds"),
+    ...setting("minReadySeconds", "minReadySeconds"),
+    ...paths.map((path) => [nameOfStream(path), lost(path.before), lost(path.after)]),
+  ];
+}

@@ -1,0 +1,110 @@
+/** What trials show of a workload's shutdown, and the numbers that follow from that. */
+import type { Shutdown, TrialResult } from "../analysis/result.js";
+import { largest } from "../analysis/tally.js";
+import { isKill } from "../analysis/terminations.js";
+import type { Lag } from "../scenario/trial.js";
+import type { Setting, Start } from "./setting.js";
+
+// kube-proxy syncs at most once a second, so a few shutdowns can all look quicker than the next one is.
+const LEAST_ROUTE_LAG_MS = 1000;
+const MARGIN_SHARE = 0.2;
+const LEAST_MARGIN_SECONDS = 1;
+// What `lint` wants left after a hook.
+const LEAST_GRACE_MARGIN_SECONDS = 3;
+const AMPLE_SECONDS = 30;
+
+export interface Goal {
+  start: Start;
+  lag: Lag | undefined;
+  longestRequestSeconds: number | undefined;
+}
+
+/** A trial, and how long its hook waited. */
+export interface Tried {
+  trial: TrialResult;
+  waitSeconds: number;
+}
+
+/** The worst of each. All but the lag count from the end of the hook's wait. */
+export interface Measures {
+  /** From a pod's deletion until its routes have gone. */
+  routeLagMs: number;
+  /** Until it exited by itself. Null if SIGKILL ended every pod. */
+  drainMs: number | null;
+  listensForMs: { least: number; most: number };
+}
+
+export function measuresOf(tried: Tried[], { lag }: Goal): Measures {
+  const all = tried.flatMap(({ trial }) => trial.shutdowns);
+  const afterWait = (timeOf: (shutdown: Shutdown) => number | null): number[] =>
+    tried.flatMap(({ trial, waitSeconds }) =>
+      trial.shutdowns.flatMap((shutdown) => timeOf(shutdown) ?? []).map((ms) => Math.max(0, ms - waitSeconds * 1000)),
+    );
+  const ownExit = ({ exitCode, exitMs }: Shutdown): number | null =>
+    exitCode === null || isKill({ code: exitCode }) ? null : exitMs;
+  const drains = afterWait(ownExit);
+  const closings = afterWait((shutdown) => shutdown.listenerClosedMs ?? ownExit(shutdown));
+  // The last request to a pod comes a little before its route goes, and not every cluster shows it.
+  const withdrawnMs = largest(all.map(({ endpointWithdrawnMs }) => endpointWithdrawnMs ?? 0));
+  return {
+    routeLagMs: largest([
+      withdrawnMs + (lag?.routeSeconds ?? 0) * 1000,
+      ...all.map(({ routeLagMs }) => routeLagMs ?? 0),
+    ]),
+    drainMs: drains.length > 0 ? largest(drains) : null,
+    listensForMs: { least: closings.length > 0 ? Math.min(...closings) : 0, most: largest(closings) },
+  };
+}
+
+const marginOver = (seconds: number, least = LEAST_MARGIN_SECONDS): number =>
+  Math.max(least, Math.ceil(seconds * MARGIN_SHARE));
+
+const lagSecondsOf = ({ routeLagMs }: Measures): number => Math.ceil(Math.max(LEAST_ROUTE_LAG_MS, routeLagMs) / 1000);
+
+/** What the route lag leaves for a hook, after the time that the server listens on by itself. It can be below 0. */
+const uncoveredSecondsOf = (measures: Measures): number =>
+  lagSecondsOf(measures) - Math.floor(measures.listensForMs.least / 1000);
+
+/** The shortest first. The longer ones are for a server that listens without serving, or exits with requests open. */
+export function waitsToTry(measures: Measures, { start, longestRequestSeconds = 0 }: Goal): number[] {
+  if (!start.canWait) return [0];
+  const lagSeconds = lagSecondsOf(measures);
+  const beyond = [0, 2, Math.max(6, Math.ceil(longestRequestSeconds) + 1)].map((seconds) => lagSeconds + seconds);
+  return [...new Set([Math.max(0, uncoveredSecondsOf(measures)), ...beyond])];
+}
+
+/** What is added to the shortest wait that lost nothing. A server that listens on for long enough has its margin already. */
+export function waitMarginOf(shortestSeconds: number, measures: Measures, { start }: Goal): number {
+  const margin = start.canWait ? marginOver(lagSecondsOf(measures)) : 0;
+  return shortestSeconds > 0 ? margin : Math.max(0, margin + Math.min(0, uncoveredSecondsOf(measures)));
+}
+
+/** What the server needs after the wait, and the margin on top of that. */
+export function drainBudgetOf(
+  { drainMs, listensForMs }: Measures,
+  { longestRequestSeconds }: Goal,
+): { seconds: number; marginSeconds: number } {
+  const forLongestMs = longestRequestSeconds === undefined ? 0 : listensForMs.most + longestRequestSeconds * 1000;
+  const seconds = Math.ceil(Math.max(drainMs ?? 0, forLongestMs) / 1000);
+  return { seconds, marginSeconds: marginOver(seconds, LEAST_GRACE_MARGIN_SECONDS) };
+}
+
+/** The grace period goes below the workload's own only if the user has said what the longest request is. */
+export function settingFor(preStopSeconds: number, measures: Measures, goal: Goal): Setting {
+  const { start, lag, longestRequestSeconds } = goal;
+  const { seconds, marginSeconds } = drainBudgetOf(measures, goal);
+  const floor = longestRequestSeconds === undefined ? start.graceSeconds : 0;
+  const registerSeconds = Math.ceil(lag?.registerSeconds ?? 0);
+  return {
+    preStopSeconds,
+    graceSeconds: Math.max(floor, preStopSeconds + seconds + marginSeconds),
+    ...(registerSeconds > 0 && {
+      minReadySeconds: Math.max(start.minReadySeconds ?? 0, registerSeconds + marginOver(registerSeconds)),
+    }),
+  };
+}
+
+/** Enough to tell a server that drains slowly from one that never ends. */
+export function ampleGraceOf({ start, longestRequestSeconds = 0 }: Goal): number {
+  return Math.ceil(Math.max(start.graceSeconds, start.preStopSeconds) + longestRequestSeconds + AMPLE_SECONDS);
+}

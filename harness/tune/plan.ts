@@ -1,0 +1,92 @@
+/** Turns the search's attempts into trials of the user's workload. */
+import type { RunResult } from "../analysis/result.js";
+import { EXIT, UserFacingError } from "../errors.js";
+import type { KubeObject } from "../manifests/objects.js";
+import { seconds } from "../scenario/fields.js";
+import { LIMITS } from "../scenario/limits.js";
+import type { Plan } from "../scenario/plan.js";
+import { Problems } from "../scenario/problems.js";
+import type { DisruptionName, Trial } from "../scenario/trial.js";
+import { readVerify, type VerifyWish } from "../scenario/verify.js";
+import type { Goal } from "./measure.js";
+import { LEAST_REPEATS, search, type Attempt, type Conclusion } from "./search.js";
+import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
+
+// The others give a pod no time for its hook, or leave it in the Service while that runs.
+const TUNABLE: DisruptionName[] = ["rollout", "delete", "scale-in", "drain"];
+
+export interface TuneWish extends Omit<VerifyWish, "patch"> {
+  longestRequest?: string;
+}
+
+export interface Tuning {
+  goal: Goal;
+  /** Of the first trials. */
+  plan: Plan;
+  /** The trials that follow those of the run so far, or none when there is a conclusion. */
+  next(this: void, run: RunResult): Promise<Trial[]>;
+  conclusion(): Conclusion | undefined;
+  patchFor(setting: Setting, run: RunResult): Record<string, unknown>;
+}
+
+/** Bad input that shows only after trials have run. */
+class Unpatchable extends UserFacingError {
+  readonly exitCode = EXIT.inconclusive;
+}
+
+/** @throws InputError */
+export async function planTune(given: TuneWish): Promise<Tuning> {
+  const problems = new Problems();
+  const longest = seconds(LIMITS.shutdownSeconds, "fractional").optional().safeParse(given.longestRequest);
+  for (const { message } of longest.error?.issues ?? []) problems.about("--longest-request", message);
+  const { flags, blame, trialsOf, planOf, original } = await readVerify(given, problems);
+  const { repeat = LEAST_REPEATS, disruptions } = flags;
+  const [disruption = "rollout"] = disruptions;
+  if (repeat < LEAST_REPEATS) problems.about("--repeat", `tune confirms over ${LEAST_REPEATS} repeats or more`);
+  if (disruptions.length > 1 || !TUNABLE.includes(disruption))
+    problems.about(
+      "--disruption",
+      `tune takes one of ${TUNABLE.join(", ")}; try its patch under others with verify --patch`,
+    );
+  problems.throwIfAny();
+
+  const { workload, serving } = original as { workload: KubeObject; serving: number };
+  const lag = { routeSeconds: flags.routeLag ?? 0, registerSeconds: flags.registerLag ?? 0 };
+  const goal = { start: startOf(workload, serving), lag, longestRequestSeconds: longest.data };
+  const patchIn = (setting: Setting, { cluster }: RunResult): Record<string, unknown> =>
+    patchFor(workload, serving, setting, hasNativeSleep(cluster?.kubernetesVersion ?? ""));
+
+  async function trialsFor(attempts: Attempt[], run?: RunResult): Promise<Trial[]> {
+    const trials: Trial[] = [];
+    for (const { variant, about, change, repeat, isConfirmation } of attempts) {
+      const patches = run && change && "preStopSeconds" in change ? [patchIn(change, run)] : [];
+      const set = patches.length === 0 && change ? { grace: change.graceSeconds } : {};
+      const verdict = isConfirmation ? "pass" : "any";
+      trials.push(
+        ...(await trialsOf({ variant, about, set, patches, repeat, verdict, blame, disruptions: [disruption] })),
+      );
+    }
+    return trials;
+  }
+
+  const steps = search(goal, repeat);
+  let step = steps.next([]);
+  let running = await trialsFor(step.value as Attempt[]);
+  return {
+    goal,
+    plan: planOf(running),
+    patchFor: patchIn,
+    conclusion: () => (step.done ? step.value : undefined),
+    async next(run) {
+      step = steps.next(running.flatMap(({ id }) => run.trials.filter((trial) => trial.id === id)));
+      if (step.done) return [];
+      running = await trialsFor(step.value, run);
+      try {
+        problems.throwIfAny();
+      } catch (error) {
+        throw new Unpatchable((error as Error).message);
+      }
+      return running;
+    },
+  };
+}

@@ -1,0 +1,163 @@
+import { stringify } from "yaml";
+import type { Finding, RunResult, TrialResult } from "../analysis/result.js";
+import { EXIT } from "../errors.js";
+import { counted, seconds } from "../quantities.js";
+import { describeLag } from "../report/content/lag.js";
+import { lossesOf } from "../report/content/losses.js";
+import { nameOfStream } from "../report/content/stream-table.js";
+import type { Stream } from "../scenario/trial.js";
+import { drainBudgetOf, type Goal } from "./measure.js";
+import type { Tuning } from "./plan.js";
+import { findingOf, type Conclusion, type Confirmed } from "./search.js";
+import type { Setting } from "./setting.js";
+
+interface Counts {
+  sent: number;
+  lost: number;
+}
+
+/** The shape of `tune.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
+export interface TuneResult {
+  outcome: Conclusion["outcome"];
+  exitCode: number;
+  recommendation: Setting | null;
+  /** YAML. */
+  patch: string | null;
+  reason: string;
+  current: Setting;
+  measured: { routeLagMs: number; drainMs: number | null } | null;
+  /** What the recommendation has beyond the shortest wait that lost nothing, and beyond the wait and the drain. */
+  margins: { preStopSeconds: number; graceSeconds: number } | null;
+  /** `after` is from the confirmation, and null with no recommendation. */
+  paths: (Stream & { before: Counts; after: Counts | null })[];
+  /** What no setting mends. */
+  remaining: Finding[];
+  /** What the numbers hold for. */
+  notes: string[];
+  /** The ids of two of `trials`. */
+  before: string | null;
+  after: string | null;
+  trials: TrialResult[];
+}
+
+const EXIT_CODES: Record<Conclusion["outcome"], number> = {
+  fixed: EXIT.expected,
+  partial: EXIT.unexpected,
+  "no-fix": EXIT.unexpected,
+  inconclusive: EXIT.inconclusive,
+};
+
+export function resultOf(tuning: Pick<Tuning, "goal" | "conclusion" | "patchFor">, run: RunResult): TuneResult {
+  const { goal } = tuning;
+  const { preStopSeconds, graceSeconds, minReadySeconds } = goal.start;
+  const conclusion = tuning.conclusion();
+  const nothing: TuneResult = {
+    outcome: "inconclusive",
+    exitCode: run.complete ? EXIT.inconclusive : run.exitCode,
+    ...{ recommendation: null, patch: null, reason: "The run ended before anything was confirmed." },
+    current: { preStopSeconds, graceSeconds, minReadySeconds },
+    ...{ measured: null, margins: null, paths: [], remaining: [], notes: [], before: null, after: null },
+    trials: run.trials,
+  };
+  if (!conclusion) return nothing;
+
+  const { outcome, before } = conclusion;
+  const after = "after" in conclusion ? conclusion.after : undefined;
+  const common = {
+    ...nothing,
+    outcome,
+    exitCode: run.complete ? EXIT_CODES[outcome] : run.exitCode,
+    paths: pathsOf(before, after),
+    before: before.id,
+  };
+  if ("because" in conclusion) {
+    const { because } = conclusion;
+    return outcome === "no-fix"
+      ? { ...common, reason: whyNoFix(because, goal), remaining: because.findings }
+      : { ...common, reason: whyInconclusive(because) };
+  }
+
+  const { setting, shortestSeconds, measures } = conclusion;
+  return {
+    ...common,
+    recommendation: setting,
+    patch: stringify(tuning.patchFor(setting, run)),
+    reason: whyThis(conclusion),
+    measured: { routeLagMs: measures.routeLagMs, drainMs: measures.drainMs },
+    margins: {
+      preStopSeconds: setting.preStopSeconds - shortestSeconds,
+      graceSeconds: setting.graceSeconds - setting.preStopSeconds - drainBudgetOf(measures, goal).seconds,
+    },
+    remaining: conclusion.after.findings,
+    notes: notesOn(conclusion, goal, run),
+    after: conclusion.after.id,
+  };
+}
+
+function pathsOf(before: TrialResult, after: TrialResult | undefined): TuneResult["paths"] {
+  const countsOf = ({ streams }: TrialResult, index: number): Counts => {
+    const { sent, lost } = lossesOf(streams.slice(index, index + 1));
+    return { sent, lost };
+  };
+  return before.streams.map(({ via, connection, script }, index) => ({
+    ...{ via, connection, script },
+    before: countsOf(before, index),
+    after: after ? countsOf(after, index) : null,
+  }));
+}
+
+function whyThis({ outcome, setting, after }: Confirmed): string {
+  const hook = setting.preStopSeconds > 0 ? `a preStop of ${setting.preStopSeconds} s` : "no wait in preStop";
+  const ready = setting.minReadySeconds === undefined ? "" : `minReadySeconds ${setting.minReadySeconds}, `;
+  const lead = `With ${ready}${hook} and a grace period of ${setting.graceSeconds} s`;
+  const repeats = counted(after.repeats, "repeat");
+  if (outcome === "fixed") return `${lead}, no request was lost in ${repeats}.`;
+  const names = (areClean: boolean): string =>
+    after.streams.flatMap((it) => ((it.sent === it.ok) === areClean ? nameOfStream(it) : [])).join(" and ");
+  const rest = names(false) ? `${names(false)} still lost requests` : "the pods still did not stop by themselves";
+  return `${lead}, ${names(true)} lost nothing in ${repeats}, but ${rest}. No setting mends that: the app has to.`;
+}
+
+function whyNoFix(trial: TrialResult, { start }: Goal): string {
+  if (findingOf(trial, "signal-ignored"))
+    return (
+      `No preStop or grace period helps: the server did not act on SIGTERM even in a grace period of ${trial.config.graceSeconds} s. ` +
+      "The signal goes to PID 1 alone, so the server has to be PID 1, or be started by something that passes it on, and has to handle it."
+    );
+  const ids = trial.findings.map(({ id }) => id).join(", ");
+  const ofHook = start.canWait ? "" : " An httpGet hook leaves no place for a wait, so its handler has to wait.";
+  return `No preStop or grace period mends what ${trial.variant} shows: ${ids}.${ofHook}`;
+}
+
+function whyInconclusive({ variant, inconclusiveReasons, caveats }: TrialResult): string {
+  return `Nothing is recommended, since the evidence of ${variant} is not whole. ${[...inconclusiveReasons, ...caveats][0] ?? ""}`;
+}
+
+function notesOn({ setting, after }: Confirmed, goal: Goal, { cluster }: RunResult): string[] {
+  const { start, longestRequestSeconds } = goal;
+  const { injectedLag, proof } = after;
+  const where = cluster?.context === undefined ? "drainlab's own cluster" : `the context ${cluster.context}`;
+  const [had, has] = [start, setting].map(({ graceSeconds, preStopSeconds }) => graceSeconds - preStopSeconds) as [
+    number,
+    number,
+  ];
+  const testedMs = proof?.longestRequestMs;
+  return [
+    `The numbers hold for the cluster and the lag that they were measured on: ${where} (Kubernetes ${cluster?.kubernetesVersion}), ` +
+      (injectedLag
+        ? `with a lag injected: ${describeLag(injectedLag)}.`
+        : "with no lag injected. A balancer in front of your cluster adds its own: give that with --route-lag."),
+    cluster?.context !== undefined &&
+      "Your cluster does not show when kube-proxy drops a route, so the measured lag leaves that out. The streams through the Service test it.",
+    setting.preStopSeconds < start.preStopSeconds &&
+      `The wait is shorter than your ${start.preStopSeconds} s. Keep that if it is there for a balancer that is slower than this lag.`,
+    longestRequestSeconds === undefined &&
+      `The grace period is never lowered without --longest-request.${has < had ? ` The hook spends some of it, which leaves requests ${has} s where they had ${had}.` : ""}`,
+    longestRequestSeconds !== undefined &&
+      testedMs !== undefined &&
+      testedMs < longestRequestSeconds * 1000 &&
+      `The grace period has room for a request of ${longestRequestSeconds} s, but the longest that was tested took ${seconds(testedMs)}. --slow-path tests yours.`,
+    setting.minReadySeconds !== undefined &&
+      "minReadySeconds holds back a rollout, but not a drain. In production, a readiness gate waits for the balancer itself.",
+  ].filter((note) => note !== false);
+}

@@ -1,0 +1,149 @@
+/** Decides what to try next, from the trials so far. It runs nothing itself. */
+import type { Finding, StreamResult, TrialResult } from "../analysis/result.js";
+import type { FindingId } from "../scenario/trial.js";
+import {
+  ampleGraceOf,
+  measuresOf,
+  settingFor,
+  waitMarginOf,
+  waitsToTry,
+  type Goal,
+  type Measures,
+  type Tried,
+} from "./measure.js";
+import type { Setting } from "./setting.js";
+
+export const LEAST_REPEATS = 10;
+const SEARCH_REPEATS = 2;
+// Each is of a larger setting than the last. With more, one would pass by luck.
+const MOST_CONFIRMATIONS = 2;
+const STEP_SECONDS = 3;
+
+// No wait and no grace period mends these.
+const BEYOND_SETTINGS: FindingId[] = ["rollout-stalled", "drain-blocked", "no-ready-endpoint", "not-listening-yet"];
+
+/** One trial to run. With no change, it is the workload as it is. */
+export interface Attempt {
+  variant: string;
+  about: string;
+  change?: Setting | Pick<Setting, "graceSeconds">;
+  repeat: number;
+  isConfirmation?: boolean;
+}
+
+export interface Confirmed {
+  /** `partial`: new connections lose nothing, and the app has to mend the rest. */
+  outcome: "fixed" | "partial";
+  setting: Setting;
+  /** The shortest wait that lost nothing among the candidates. */
+  shortestSeconds: number;
+  measures: Measures;
+  before: TrialResult;
+  after: TrialResult;
+}
+
+export type Conclusion =
+  | Confirmed
+  /** `because` is the trial that shows it. */
+  | { outcome: "no-fix" | "inconclusive"; before: TrialResult; because: TrialResult };
+
+export type Search = Generator<Attempt[], Conclusion, TrialResult[]>;
+
+export const findingOf = ({ findings }: TrialResult, ...ids: FindingId[]): Finding | undefined =>
+  findings.find(({ id }) => ids.includes(id));
+
+const isClean = ({ sent, ok }: StreamResult): boolean => sent === ok;
+
+/** A failure stands whatever else is missing, but the streams that it left clean prove nothing then. */
+const isSound = ({ verdict, caveats }: TrialResult): boolean => verdict !== "inconclusive" && caveats.length === 0;
+
+/** Whether the wait did all that a wait can: no hook moves a kept-alive connection. */
+function waitedEnough(trial: TrialResult): boolean {
+  const { streams } = trial;
+  const keptAliveBroke = streams.some((it) => it.connection === "keep-alive" && !isClean(it));
+  // A connection that is reset leaves a conntrack entry, which takes a later one through the Service to the same pod.
+  const mayBeStale = (stream: StreamResult): boolean =>
+    keptAliveBroke && stream.via !== "ingress" && streams.some(({ via }) => via === "ingress");
+  const fresh = streams.filter(({ connection }) => connection === "fresh");
+  return fresh.every((it) => isClean(it) || mayBeStale(it)) && !findingOf(trial, "hook-failed", ...BEYOND_SETTINGS);
+}
+
+/** Whether a patch that leaves losses is worth having. */
+function helps(before: TrialResult, after: TrialResult, shortestSeconds: number, { start }: Goal): boolean {
+  const mended = after.streams.some((it, index) => isClean(it) && !isClean(before.streams[index] ?? it));
+  // Two repeats with too short a wait can lose nothing by luck.
+  return mended || (shortestSeconds > start.preStopSeconds && after.streams.some(isClean));
+}
+
+export function* search(goal: Goal, repeats: number): Search {
+  const { start } = goal;
+  const [before, ample] = (yield [
+    { variant: "as-is", about: "The workload as it is.", repeat: SEARCH_REPEATS },
+    {
+      variant: "ample-grace",
+      about: "The same with a long grace period, to see how long it drains.",
+      change: { graceSeconds: ampleGraceOf(goal) },
+      repeat: 1,
+    },
+  ]) as [TrialResult, TrialResult];
+  const giveUp = (outcome: "no-fix" | "inconclusive", because: TrialResult): Conclusion => ({
+    outcome,
+    before,
+    because,
+  });
+
+  if (findingOf(ample, "signal-ignored")) return giveUp("no-fix", ample);
+  if (findingOf(before, ...BEYOND_SETTINGS)) return giveUp("no-fix", before);
+  const unmeasured = [before, ample].find(({ verdict }) => verdict === "inconclusive");
+  if (unmeasured) return giveUp("inconclusive", unmeasured);
+  const seen = [before, ample].map((trial): Tried => {
+    return { trial, waitSeconds: findingOf(trial, "hook-failed") ? 0 : start.preStopSeconds };
+  });
+  const first = measuresOf(seen, goal);
+
+  const waits = waitsToTry(first, goal);
+  const results = yield waits.map((seconds) => ({
+    variant: `wait-${seconds}s`,
+    about: `A candidate that waits ${seconds} s before it is told to stop.`,
+    change: settingFor(seconds, first, goal),
+    repeat: SEARCH_REPEATS,
+  }));
+  const candidates = results.map((trial, index): Tried => ({ trial, waitSeconds: waits[index] ?? 0 }));
+  // One that lost nothing where a longer one did was lucky.
+  const lastTooShort = candidates.findLastIndex(({ trial }) => trial.verdict === "fail" && !waitedEnough(trial));
+  const longer = candidates.slice(lastTooShort + 1);
+  const shortest = longer.find(({ trial }) => isSound(trial));
+  if (!shortest) return giveUp(longer.length > 0 ? "inconclusive" : "no-fix", results.at(-1) ?? before);
+  const shortestSeconds = shortest.waitSeconds;
+  if (shortest.trial.verdict === "fail" && !helps(before, shortest.trial, shortestSeconds, goal))
+    return giveUp("no-fix", shortest.trial);
+
+  // The candidates load the machine, which lengthens the lag, so only their drain counts.
+  const measures = { ...measuresOf([...seen, shortest], goal), routeLagMs: first.routeLagMs };
+  let setting = settingFor(shortestSeconds + waitMarginOf(shortestSeconds, first, goal), measures, goal);
+  for (let count = 1; ; count++) {
+    const variant = count === 1 ? "tuned" : "tuned-higher";
+    const about = `A wait of ${setting.preStopSeconds} s and a grace period of ${setting.graceSeconds} s, to be confirmed.`;
+    const [after] = (yield [{ variant, about, change: setting, repeat: repeats, isConfirmation: true }]) as [
+      TrialResult,
+    ];
+    const confirmed = { setting, shortestSeconds, measures, before, after };
+    if (after.verdict === "pass") return { outcome: "fixed", ...confirmed };
+    if (!isSound(after)) return giveUp("inconclusive", after);
+
+    const needsGrace = findingOf(after, "sigkill") && !findingOf(ample, "sigkill");
+    const needsWait = !waitedEnough(after);
+    if (count < MOST_CONFIRMATIONS && (needsGrace || (needsWait && start.canWait))) {
+      const higher = settingFor(
+        setting.preStopSeconds + (needsWait && start.canWait ? STEP_SECONDS : 0),
+        measures,
+        goal,
+      );
+      setting = needsGrace ? { ...higher, graceSeconds: higher.preStopSeconds + ampleGraceOf(goal) } : higher;
+      continue;
+    }
+    return !needsWait && helps(before, after, shortestSeconds, goal)
+      ? { outcome: "partial", ...confirmed }
+      : giveUp("no-fix", after);
+  }
+}
