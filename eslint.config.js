@@ -19,7 +19,10 @@ export default tseslint.config(
   },
   {
     // A stored record must be enough to judge a run, so these folders never touch a cluster.
-    files: ["harness/{analysis,claims,compare,lint,manifests,report,record,scenario}/**/*.ts", "scenarios/**/*.ts"],
+    files: [
+      "harness/{analysis,claims,compare,explain,lint,manifests,report,record,scenario}/**/*.ts",
+      "scenarios/**/*.ts",
+    ],
     ignores: tests,
     rules: {
       "no-restricted-imports": [

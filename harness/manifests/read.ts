@@ -28,25 +28,33 @@ const MANIFESTS: Dialect = {
 
 const HELM_ACTION = /^.*\{\{-?[^}\n]*(\.Values|\.Release|\.Chart|\binclude ")/m;
 
+/** Sees a file's text before it is parsed, and may refuse it with a better message than the parser's. */
+export type Screen = (text: string) => { index: number; message: string } | undefined;
+
 /** The objects of files, folders and stdin, with the items of a List each as one. */
-export async function readManifests(sources: string[], problems: Problems): Promise<Manifest[]> {
+export async function readManifests(sources: string[], problems: Problems, screen?: Screen): Promise<Manifest[]> {
   const files = new Map<string, ManifestFile>();
   for (const source of sources) {
     for (const file of await findManifests(source, problems)) files.set(resolve(file.path), file);
   }
   const manifests: Manifest[][] = [];
   for (const { path, wasNamed } of files.values()) {
-    const documents = await readDocuments(path, problems);
+    const documents = await readDocuments(path, problems, screen);
     manifests.push(documents.flatMap((document) => manifestsIn(document, wasNamed, problems)));
   }
   return manifests.flat();
 }
 
-async function readDocuments(path: string, problems: Problems): Promise<YamlDocument[]> {
+async function readDocuments(path: string, problems: Problems, screen?: Screen): Promise<YamlDocument[]> {
   const file = labelOf(path);
   const read = await readText(path, MOST_BYTES);
   if ("failure" in read) {
     problems.about(file, `cannot be read: ${read.failure}`);
+    return [];
+  }
+  const refusal = screen?.(read.text);
+  if (refusal) {
+    problems.at(atLine(file, read.text.slice(0, refusal.index).split("\n").length), refusal.message);
     return [];
   }
   const parse = (into: Problems): ReturnType<typeof parseYaml> =>

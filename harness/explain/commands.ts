@@ -1,0 +1,60 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { quote } from "shell-quote";
+import { OUT_OF_SERVICE } from "./facts.js";
+import { namespaceOf } from "./objects.js";
+
+/** How the reader's kubectl gets to the cluster. With neither, it is left to their current context. */
+export interface Reach {
+  context?: string;
+  isOwnCluster?: boolean;
+}
+
+/** Lines to paste into a shell. */
+export interface Commands {
+  getPod: string;
+  watchPod: string;
+  describePod: string;
+  findManagers: string;
+  describeJob(job: string): string;
+  removeFinalizer(finalizer: string): string;
+  getEvents: string;
+  getNode: string;
+  describeNode: string;
+  taintNode: string;
+  /** These two run on the node. */
+  kubeletLog: string;
+  listMounts: string;
+}
+
+/** To run on the node. A frozen process has the state T, and one that is stuck in the kernel has D. */
+export const LIST_SHIMS = "ps -eo pid,ppid,stat,wchan:20,args | grep -E 'shim|runsc|conmon'";
+
+export function commandsFor(pod: V1Pod, { context, isOwnCluster }: Reach): Commands {
+  const { name = "", uid, finalizers } = pod.metadata ?? {};
+  const program = isOwnCluster ? "drainlab cluster exec -- kubectl" : "kubectl";
+  const kubectl = context === undefined ? program : `${program} --context ${quote([context])}`;
+  const namespaced = `${kubectl} -n ${quote([namespaceOf(pod)])}`;
+  const [it, node] = [quote([name]), quote([pod.spec?.nodeName ?? ""])];
+  return {
+    getPod: `${namespaced} get pod ${it}`,
+    watchPod: `${namespaced} get pod ${it} --watch`,
+    describePod: `${namespaced} describe pod ${it}`,
+    findManagers: `${namespaced} get pod ${it} -o yaml --show-managed-fields`,
+    describeJob: (job) => `${namespaced} describe job ${quote([job])}`,
+    removeFinalizer(finalizer) {
+      // The test makes the patch fail if the list has changed since, instead of removing another's finalizer.
+      const path = `/metadata/finalizers/${finalizers?.indexOf(finalizer)}`;
+      const patch = [
+        { op: "test", path, value: finalizer },
+        { op: "remove", path },
+      ];
+      return `${namespaced} patch pod ${it} --type json -p ${quote([JSON.stringify(patch)])}`;
+    },
+    getEvents: `${namespaced} get events --field-selector involvedObject.name=${it} -o yaml`,
+    getNode: `${kubectl} get node ${node} -o yaml`,
+    describeNode: `${kubectl} describe node ${node}`,
+    taintNode: `${kubectl} taint node ${node} ${OUT_OF_SERVICE}=nodeshutdown:NoExecute`,
+    kubeletLog: `journalctl -u kubelet --no-pager | grep -F -e ${it}${uid ? ` -e ${quote([uid])}` : ""}`,
+    listMounts: `grep -F ${quote([`/pods/${uid ?? ""}`])} /proc/mounts`,
+  };
+}

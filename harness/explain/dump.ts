@@ -1,0 +1,82 @@
+import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
+import type { z } from "zod";
+import { groupBy, largest } from "../analysis/tally.js";
+import { readManifests, type Manifest } from "../manifests/read.js";
+import type { Problems } from "../scenario/problems.js";
+import { labelOf } from "../scenario/read-text.js";
+import { validate } from "../scenario/validate.js";
+import { statusesOf } from "./facts.js";
+import { GET_DUMP, recogniseMistake } from "./not-a-dump.js";
+import { lastSeenMs, msOf, namespaceOf, type PodObjects } from "./objects.js";
+import { CAPTURE, captureShape, eventShape, nodeShape, podShape } from "./shapes.js";
+
+export interface Dump {
+  pods: PodObjects[];
+  /** The dump was taken no earlier than this. 0 if it has no timestamp. */
+  newestMs: number;
+}
+
+const EMPTY_LIST = /^\s*items: \[\]|"items":\s*\[\]/m;
+
+function timesOf(object: V1Pod & V1Node): number[] {
+  const { metadata, status } = object;
+  const deadlineMs = msOf(metadata?.deletionTimestamp);
+  const conditions: NonNullable<V1Node["status"]>["conditions"] = status?.conditions;
+  return [
+    deadlineMs && deadlineMs - (metadata?.deletionGracePeriodSeconds ?? 0) * 1000,
+    msOf(metadata?.creationTimestamp),
+    ...(conditions ?? []).flatMap((it) => [msOf(it.lastTransitionTime), msOf(it.lastHeartbeatTime)]),
+    ...statusesOf(object).map(({ state }) => msOf(state?.terminated?.finishedAt ?? state?.running?.startedAt)),
+  ].map((ms) => ms ?? 0);
+}
+
+/** Of an object that comes twice, the later counts. */
+export async function readDump(sources: string[], problems: Problems): Promise<Dump> {
+  let hasEmptyList = false;
+  const manifests = await readManifests(sources, problems, (text) => {
+    hasEmptyList ||= EMPTY_LIST.test(text);
+    return recogniseMistake(text);
+  });
+  const ofKind = (kind: string, apiVersion = /^v1$/): Manifest[] =>
+    manifests.filter((it) => it.kind === kind && apiVersion.test(it.apiVersion));
+  const parsed = <Shape extends z.ZodType>(found: Manifest[], shape: Shape): z.output<Shape>[] =>
+    found.flatMap(({ value, place }) => {
+      validate(shape, value, place, problems);
+      return shape.safeParse(value).data ?? [];
+    });
+
+  const pods = parsed(ofKind("Pod"), podShape) as unknown as V1Pod[];
+  const nodes = parsed(ofKind("Node"), nodeShape) as unknown as V1Node[];
+  const events = parsed(ofKind("Event", /^(v1$|events\.k8s\.io\/)/), eventShape) as unknown as CoreV1Event[];
+  const captures = parsed(ofKind(CAPTURE.kind, /^drainlab\//), captureShape);
+  problems.throwIfAny();
+  // A kubectl that failed pipes in nothing, which must not read as all being well.
+  if (pods.length === 0 && !(hasEmptyList && manifests.length === captures.length))
+    problems.about(sources.map(labelOf).join(", "), `there is no Pod in it; get the pods with: ${GET_DUMP}`);
+
+  const nodesByName = new Map(nodes.map((node) => [node.metadata?.name, node]));
+  // Nodes that were fetched one by one say nothing about the others.
+  const listsNodes = captures.length === 0 && ofKind("Node").some(({ place }) => place.path.includes("items"));
+  const nodeOf = (name = ""): PodObjects["node"] =>
+    nodesByName.get(name) ??
+    (captures.some(({ goneNodes }) => goneNodes?.includes(name)) ? "gone" : listsNodes ? "unlisted" : undefined);
+
+  const eventsByNamespace = groupBy(events, (it) => it.involvedObject.namespace || it.metadata?.namespace || "default");
+  const eventsIn = (namespace: string): PodObjects["events"] =>
+    eventsByNamespace.get(namespace) ??
+    (captures.some(({ eventsReadIn }) => eventsReadIn?.includes(namespace)) ? [] : undefined);
+
+  const distinct = new Map(pods.map((pod) => [`${namespaceOf(pod)}/${pod.metadata?.name}/${pod.metadata?.uid}`, pod]));
+  return {
+    pods: [...distinct.values()].map((pod) => ({
+      pod,
+      node: nodeOf(pod.spec?.nodeName),
+      events: eventsIn(namespaceOf(pod)),
+    })),
+    newestMs: largest([
+      ...([...pods, ...nodes] as (V1Pod & V1Node)[]).flatMap(timesOf),
+      ...events.map(lastSeenMs),
+      ...captures.map(({ at }) => msOf(at) ?? 0),
+    ]),
+  };
+}

@@ -1,0 +1,86 @@
+import type { CoreV1Event } from "@kubernetes/client-node";
+import { duration } from "../quantities.js";
+import { OUT_OF_SERVICE, statusesOf, type Facts } from "./facts.js";
+import { lastSeenMs, msOf, timeText } from "./objects.js";
+
+const EVENTS_SHOWN = 3;
+const MESSAGE_LENGTH = 300;
+const HOUR_MS = 3_600_000;
+
+/** A pod can be stuck for weeks. */
+export function span(ms: number): string {
+  if (ms < 2 * HOUR_MS) return duration(ms);
+  return ms < 48 * HOUR_MS ? `${Math.round(ms / HOUR_MS)} h` : `${Math.round(ms / HOUR_MS / 24)} days`;
+}
+
+const shortened = (text: string): string => (text.length > MESSAGE_LENGTH ? `${text.slice(0, MESSAGE_LENGTH)}…` : text);
+
+function deadline({ atMs, deadlineMs, isReleased, running, pod }: Facts): string {
+  const distance = deadlineMs > atMs ? `${span(deadlineMs - atMs)} ahead` : `${span(atMs - deadlineMs)} ago`;
+  const when = `${timeText(deadlineMs)}, ${distance}`;
+  if (isReleased)
+    return running.length > 0
+      ? `It was deleted with a grace period of 0, as --force does: ${when}.`
+      : `The deadline is ${when}. The grace period is down to 0, so the API server no longer waits for the kubelet.`;
+  const grace = pod.metadata?.deletionGracePeriodSeconds;
+  return `The deadline is ${when}${grace ? `, with a grace period of ${grace} s` : ""}.`;
+}
+
+function containers({ pod, running, hasEnded, nodeState }: Facts): string {
+  if (nodeState === "none") return "It was never scheduled, so it has no containers.";
+  if (running.length > 0) {
+    const names = running.map((it) =>
+      pod.status?.initContainerStatuses?.includes(it) ? `${it.name} (init)` : it.name,
+    );
+    return `${nodeState === "ready" ? "Still running" : "Running when last reported"}: ${names.join(", ")}.`;
+  }
+  if (!hasEnded) return "No container is reported as running, but not all are reported as ended.";
+  const exits = statusesOf(pod).flatMap(({ name, state }) =>
+    state?.terminated ? `${name} (exit ${state.terminated.exitCode ?? "unknown"})` : [],
+  );
+  return exits.length > 0 ? `Its containers have ended: ${exits.join(", ")}.` : `Its phase is ${pod.status?.phase}.`;
+}
+
+function node({ node, nodeName, nodeState, ready }: Facts): string[] {
+  if (nodeState === "gone")
+    return [node === "gone" ? `The cluster has no node ${nodeName}.` : `The dump's list of nodes lacks ${nodeName}.`];
+  if (!ready || nodeState === "none") return [];
+  if (nodeState === "ready") return [`Node ${nodeName} is Ready.`];
+  const sinceMs = msOf(ready.lastTransitionTime);
+  const since = sinceMs === undefined ? "" : ` since ${timeText(sinceMs)}`;
+  return [
+    `Node ${nodeName} has Ready=${ready.status}${since}: ${shortened(ready.message ?? ready.reason ?? "no reason given")}`,
+    ...(nodeState === "out-of-service" ? [`It has the taint ${OUT_OF_SERVICE}.`] : []),
+  ];
+}
+
+function warningEvents({ events = [], failedKill, deadlineMs, pod }: Facts): string[] {
+  const deletedMs = deadlineMs - (pod.metadata?.deletionGracePeriodSeconds ?? 0) * 1000;
+  // A probe is bound to fail while its container stops.
+  const bears = (it: CoreV1Event): boolean =>
+    it !== failedKill && it.type === "Warning" && it.reason !== "Unhealthy" && lastSeenMs(it) >= deletedMs;
+  return [...events.filter(bears), ...(failedKill ? [failedKill] : [])].slice(-EVENTS_SHOWN).map((event) => {
+    const count = event.series?.count ?? event.count ?? 1;
+    return `Event ${event.reason ?? "without a reason"}${count > 1 ? ` ×${count}` : ""}: ${shortened(event.message ?? "")}`;
+  });
+}
+
+export function evidenceOf(facts: Facts, isOnRuntime: boolean): string[] {
+  const { finalizers, isMirror, sandbox, events, failedKill, running } = facts;
+  return [
+    deadline(facts),
+    finalizers.length > 0 && `Finalizers: ${finalizers.join(", ")}.`,
+    containers(facts),
+    isMirror && "It is the mirror of a static pod.",
+    ...node(facts),
+    ...warningEvents(facts),
+    isOnRuntime &&
+      events !== undefined &&
+      !failedKill &&
+      running.length > 0 &&
+      "There is no FailedKillPod event, but a call to a frozen runtime takes minutes to time out.",
+    running.length > 0 &&
+      sandbox !== undefined &&
+      `Its runtime class ${sandbox} is a sandbox, where the kill itself can hang.`,
+  ].filter((line) => line !== false);
+}

@@ -1,0 +1,46 @@
+import { ADVISERS } from "./advice.js";
+import { gapsOf, warningsOf } from "./cautions.js";
+import { commandsFor, type Reach } from "./commands.js";
+import { evidenceOf } from "./evidence.js";
+import type { Explanation } from "./explanation.js";
+import { factsOf } from "./facts.js";
+import { firstOf, layersOf } from "./layers.js";
+import { isBeingDeleted, namespaceOf, type PodObjects } from "./objects.js";
+
+export interface ExplainOptions extends Reach {
+  atMs: number;
+}
+
+export function explainPod(objects: PodObjects, options: ExplainOptions): Explanation {
+  const { pod } = objects;
+  const commands = commandsFor(pod, options);
+  const identity = { name: pod.metadata?.name ?? "", namespace: namespaceOf(pod), node: pod.spec?.nodeName || null };
+  if (!isBeingDeleted(pod))
+    return {
+      ...identity,
+      waitingOn: "nothing",
+      layers: [],
+      why: "It is not being deleted.",
+      evidence: ["It has no deletionTimestamp."],
+      next: commands.describePod,
+      later: [],
+      warnings: [],
+      cannotTell: [],
+    };
+
+  const facts = factsOf(objects, options.atMs);
+  const layers = layersOf(facts);
+  const waitingOn = firstOf(layers, facts);
+  const { why, next, later = [] } = ADVISERS[waitingOn](facts, commands);
+  return {
+    ...identity,
+    waitingOn,
+    layers,
+    why,
+    evidence: evidenceOf(facts, layers.includes("runtime")),
+    next,
+    later,
+    warnings: warningsOf(facts),
+    cannotTell: gapsOf(facts, waitingOn, commands),
+  };
+}

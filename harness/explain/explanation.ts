@@ -1,0 +1,39 @@
+/** In the order in which they are checked. */
+export const LAYERS = ["grace", "finalizer", "node", "runtime"] as const;
+
+export type Layer = (typeof LAYERS)[number];
+export type WaitingOn = Layer | "nothing" | "unknown";
+
+/** A command that is right only under a condition, or in another place. */
+export interface LaterStep {
+  when: string;
+  command: string;
+}
+
+/** Why one pod is still there. Its text comes in part from the cluster, and is not yet safe to print. */
+export interface Explanation {
+  name: string;
+  namespace: string;
+  node: string | null;
+  /** The one to deal with first. */
+  waitingOn: WaitingOn;
+  /** All that are known to hold the pod. */
+  layers: Layer[];
+  why: string;
+  evidence: string[];
+  /** The safest command. It changes nothing. */
+  next: string;
+  later: LaterStep[];
+  warnings: string[];
+  cannotTell: string[];
+}
+
+/** What `drainlab explain --json` prints. */
+export interface ExplainResult {
+  at: string;
+  clock: "api-server" | "this-machine" | "given";
+  /** How many pods were looked at, Terminating or not. */
+  examined: number;
+  pods: Explanation[];
+  notes: string[];
+}

@@ -1,0 +1,94 @@
+import type { CoreV1Event, V1ContainerStatus, V1Node, V1NodeCondition, V1Pod } from "@kubernetes/client-node";
+import { eventsAbout, msOf, type PodObjects } from "./objects.js";
+
+/** The kubelet can kill 2 s after the deadline, and takes a few more to report it. */
+export const REPORTING_MS = 10_000;
+export const OUT_OF_SERVICE = "node.kubernetes.io/out-of-service";
+
+const RUNTIME_DOWN = /PLEG is not healthy|container runtime (is down|not ready|status check)/i;
+const SANDBOX = /gvisor|runsc|kata/i;
+
+export type NodeState =
+  | "none" // The pod was never scheduled.
+  | "unread"
+  | "ready"
+  | "not-ready" // The kubelet says so itself, so the machine is on.
+  | "runtime-down" // The same, and it blames the runtime.
+  | "silent"
+  | "out-of-service"
+  | "gone";
+
+/** What the objects say about a pod that is being deleted, before any judgement. */
+export interface Facts extends PodObjects {
+  atMs: number;
+  deadlineMs: number;
+  /** False until the kubelet has had time to stop the containers and say so. */
+  isOverdue: boolean;
+  /** The grace period is 0, so the API server no longer waits for the kubelet. */
+  isReleased: boolean;
+  finalizers: string[];
+  running: V1ContainerStatus[];
+  hasEnded: boolean;
+  isMirror: boolean;
+  sandbox: string | undefined;
+  nodeName: string;
+  nodeState: NodeState;
+  ready: V1NodeCondition | undefined;
+  /** The last FailedKillPod, unless the node has been lost since. */
+  failedKill: CoreV1Event | undefined;
+}
+
+/** With the init containers, among which are the sidecars. */
+export const statusesOf = ({ status }: V1Pod): V1ContainerStatus[] => [
+  ...(status?.initContainerStatuses ?? []),
+  ...(status?.containerStatuses ?? []),
+];
+
+const readyOf = (node: V1Node): V1NodeCondition | undefined =>
+  node.status?.conditions?.find(({ type }) => type === "Ready");
+
+function nodeStateOf({ pod, node }: PodObjects): NodeState {
+  if (!pod.spec?.nodeName) return "none";
+  if (node === undefined) return "unread";
+  if (typeof node === "string") return "gone";
+  const ready = readyOf(node);
+  if (!ready) return "unread";
+  if (ready.status === "True") return "ready";
+  if (node.spec?.taints?.some(({ key }) => key === OUT_OF_SERVICE)) return "out-of-service";
+  if (ready.status !== "False") return "silent";
+  return RUNTIME_DOWN.test(ready.message ?? "") ? "runtime-down" : "not-ready";
+}
+
+export function factsOf(objects: PodObjects, atMs: number): Facts {
+  const { pod, node } = objects;
+  const { metadata, spec, status } = pod;
+  const events = objects.events && eventsAbout(pod, objects.events);
+  const statuses = statusesOf(pod);
+  const running = statuses.filter(({ state }) => state?.running);
+  const deadlineMs = msOf(metadata?.deletionTimestamp) ?? atMs;
+  const isReleased = metadata?.deletionGracePeriodSeconds === 0;
+  // After a force delete the kubelet may still give the containers the pod's own grace period.
+  const extraMs = isReleased && running.length > 0 ? (spec?.terminationGracePeriodSeconds ?? 30) * 1000 : 0;
+  // The control plane fails the pods of a lost node without knowing of their containers, so the phase alone will not do.
+  const isOver = status?.phase === "Succeeded" || status?.phase === "Failed";
+  const lastWord = events?.findLast(({ reason }) => reason === "FailedKillPod" || reason === "NodeNotReady");
+  return {
+    pod,
+    node,
+    events,
+    atMs,
+    deadlineMs,
+    isOverdue: atMs > deadlineMs + extraMs + REPORTING_MS,
+    isReleased,
+    finalizers: metadata?.finalizers ?? [],
+    running,
+    hasEnded:
+      running.length === 0 && (isOver || (statuses.length > 0 && statuses.every(({ state }) => state?.terminated))),
+    isMirror: metadata?.annotations?.["kubernetes.io/config.mirror"] !== undefined,
+    sandbox: SANDBOX.test(spec?.runtimeClassName ?? "") ? spec?.runtimeClassName : undefined,
+    nodeName: spec?.nodeName ?? "",
+    nodeState: nodeStateOf(objects),
+    ready: typeof node === "object" ? readyOf(node) : undefined,
+    failedKill: lastWord?.reason === "FailedKillPod" ? lastWord : undefined,
+  };
+}

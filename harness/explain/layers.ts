@@ -1,0 +1,45 @@
+import { LAYERS, type Layer, type WaitingOn } from "./explanation.js";
+import type { Facts, NodeState } from "./facts.js";
+
+/** No kubelet will act on the deletion, however long one waits. */
+export const isLost = (state: NodeState): boolean => ["silent", "out-of-service", "gone"].includes(state);
+
+/** Whether it matters what the kubelet does, either to remove the pod or to show that its containers have stopped. */
+export function needsKubelet({ nodeState, isReleased, finalizers, running }: Facts): boolean {
+  if (nodeState === "none") return false;
+  if (!isReleased) return true;
+  // Once its node has been written off, a pod's status never changes again.
+  return finalizers.length > 0 && running.length > 0 && nodeState !== "gone" && nodeState !== "out-of-service";
+}
+
+function isHeldByRuntime({ nodeState, isMirror, failedKill, running, finalizers }: Facts): boolean {
+  if (isLost(nodeState)) return false;
+  if (nodeState === "runtime-down" || failedKill) return true;
+  // A static pod's containers are not meant to stop when its mirror is deleted.
+  return nodeState === "ready" && !isMirror && (running.length > 0 || finalizers.length === 0);
+}
+
+export function layersOf(facts: Facts): Layer[] {
+  const { isOverdue, hasEnded, finalizers, nodeState } = facts;
+  const onKubelet = needsKubelet(facts);
+  const holds: Record<Layer, boolean> = {
+    grace: onKubelet && !isOverdue && !(hasEnded && finalizers.length > 0),
+    finalizer: finalizers.length > 0,
+    node: onKubelet && nodeState !== "ready" && nodeState !== "unread",
+    runtime: onKubelet && isOverdue && isHeldByRuntime(facts),
+  };
+  return LAYERS.filter((layer) => holds[layer]);
+}
+
+/** A finalizer comes last while a container may be running: it is all that keeps the pod in sight. */
+export function firstOf(layers: Layer[], facts: Facts): WaitingOn {
+  const { nodeState, running, hasEnded, isOverdue, isMirror } = facts;
+  if (layers.includes("node") && isLost(nodeState)) return "node";
+  if (layers.includes("grace")) return "grace";
+  if (layers.includes("finalizer") && hasEnded) return "finalizer";
+  if (layers.includes("runtime")) return "runtime";
+  if (layers.includes("node")) return "node";
+  if (layers.includes("finalizer"))
+    return needsKubelet(facts) && running.length > 0 && !isMirror ? "unknown" : "finalizer";
+  return isOverdue ? "unknown" : "nothing";
+}

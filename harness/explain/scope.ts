@@ -1,0 +1,14 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { isBeingDeleted, namespaceOf } from "./objects.js";
+
+/** The pods that were asked about. A part that is left out matches all. */
+export interface Scope {
+  name?: string;
+  namespace?: string;
+}
+
+export const isInScope = (pod: V1Pod, { name, namespace }: Scope): boolean =>
+  (name === undefined || pod.metadata?.name === name) && (namespace === undefined || namespaceOf(pod) === namespace);
+
+/** A pod that was asked for by name gets an answer even if it is not being deleted. */
+export const needsAnswer = (pod: V1Pod, { name }: Scope): boolean => name !== undefined || isBeingDeleted(pod);
