@@ -3,6 +3,7 @@ import { EXIT, UserFacingError } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { plainText } from "../report/plain-text.js";
 import type { WatchFlags } from "../scenario/watch.js";
+import { addExplain } from "./explain-command.js";
 import type { LintFlags } from "./lint.js";
 import {
   collect,
@@ -98,6 +99,8 @@ program
   .action(async (sources: string[], flags: LintFlags) => {
     process.exitCode = await (await import("./lint.js")).lintManifests(sources, flags);
   });
+
+addExplain(program);
 
 program
   .command("report")

@@ -1,0 +1,66 @@
+import { quote } from "shell-quote";
+import { describeApiError, hasStatus } from "../cluster/api.js";
+import { borrowCluster } from "../cluster/borrowed.js";
+import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { reconnect } from "../cluster/lifecycle.js";
+import { readState } from "../cluster/state.js";
+import { EnvironmentError, InputError } from "../errors.js";
+import { explainPod } from "../explain/explain.js";
+import type { ExplainResult } from "../explain/explanation.js";
+import { timeText } from "../explain/objects.js";
+import { checkUnused, saveEvidence } from "../observe/evidence.js";
+import { findPods, readAround, readClock } from "../observe/stuck.js";
+import { show } from "../scenario/wording.js";
+import type { ExplainFlags } from "./explain.js";
+import { interruptibly } from "./interruptibly.js";
+
+async function clusterFor(context: string | undefined, home: string): Promise<Cluster> {
+  if (context !== undefined) return borrowCluster({ context }, home);
+  const state = await readState(home);
+  const cluster = state?.kept ? await reconnect(state) : undefined;
+  if (cluster) return cluster;
+  throw new InputError([
+    "explain needs a cluster, named with --context, or a dump, given with -f. The current context is never used unasked.",
+  ]);
+}
+
+function usualNamespace({ api: { config } }: Cluster): string {
+  return config.getContextObject(config.currentContext)?.namespace || "default";
+}
+
+export async function explainLive(name: string | undefined, flags: ExplainFlags): Promise<ExplainResult> {
+  const { context, save } = flags;
+  if (save !== undefined) await checkUnused(save);
+
+  return interruptibly(async ({ home, signal }) => {
+    const cluster = await clusterFor(context, home);
+    const { api } = cluster;
+    const isWide = name === undefined || flags.allNamespaces;
+    const namespace = flags.namespace ?? (isWide ? undefined : usualNamespace(cluster));
+    // Before the pods, so that a slow listing cannot make one of them look overdue.
+    const { atMs, clock } = await readClock(api, signal);
+    const { pods, examined } = await findPods(api, { name, namespace }, signal).catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+      const hint = namespace === undefined ? "Name a namespace that you may read with -n." : "Ask for that right.";
+      throw new EnvironmentError(`Could not read pods: ${describeApiError(error)}\n${hint}`);
+    });
+    if (name !== undefined && pods.length === 0) {
+      const where = namespace === undefined ? "any namespace" : `the namespace ${show(namespace)} (-A looks in all)`;
+      throw new InputError([`There is no pod ${show(name)} in ${where}. It may have gone by now.`]);
+    }
+
+    const { objects, refusals: notes } = await readAround(api, pods, signal);
+    const at = timeText(atMs);
+    if (save !== undefined && pods.length === 0) notes.push("There was no evidence to save.");
+    else if (save !== undefined) {
+      const missing = await saveEvidence(save, cluster, objects, { atMs, signal });
+      const again = quote(["drainlab", "explain", ...(name === undefined ? [] : [name]), "-f", save]);
+      notes.push(
+        `Saved the evidence. Look it over before sharing it. To judge it again: ${again} --at ${at}`,
+        ...missing,
+      );
+    }
+    const answers = objects.map((it) => explainPod(it, { atMs, context, isOwnCluster: isOwn(cluster) }));
+    return { at, clock, examined, pods: answers, notes };
+  });
+}
