@@ -20,7 +20,7 @@ export default tseslint.config(
   {
     // A stored record must be enough to judge a run, so these folders never touch a cluster.
     files: [
-      "harness/{analysis,claims,compare,explain,lint,manifests,report,record,scenario}/**/*.ts",
+      "harness/{analysis,claims,compare,explain,lint,manifests,report,record,scenario,tune}/**/*.ts",
       "scenarios/**/*.ts",
     ],
     ignores: tests,

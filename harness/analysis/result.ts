@@ -1,3 +1,4 @@
+import type { Explanation } from "../explain/explanation.js";
 import type { ClusterFacts, Ending } from "../record/run-file.js";
 import type { Step } from "../scenario/disruptions.js";
 import type {
@@ -103,6 +104,8 @@ export interface TrialResult {
   findings: Finding[];
   /** One for each pod that was stopped, in the order of time. */
   shutdowns: Shutdown[];
+  /** What held each pod that outlived its deadline, where any did. */
+  stuckPods?: Explanation[];
   byRepeat: RepeatResult[];
   /** One for each repeat in which the node went off with a pod of the trial on it. */
   recoveries: Recovery[];

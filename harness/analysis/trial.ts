@@ -91,6 +91,7 @@ export function judgeTrial(
 
   const isInconclusive = verdict === "inconclusive" || outcome === "inconclusive";
   const failuresIn = groupBy(failures, ({ request }) => request.repeat);
+  const stuckPods = digest.harness.flatMap((entry) => (entry.type === "overdue" ? entry.explanation : []));
   const result = {
     id: trial.id,
     scenario: trial.scenario,
@@ -120,6 +121,7 @@ export function judgeTrial(
     failures: groupsOf(failures),
     findings,
     shutdowns: shutdowns.map(({ shutdown }) => shutdown),
+    ...(stuckPods.length > 0 && { stuckPods }),
     byRepeat: repeats.map((facts) => ({
       repeat: facts.repeat,
       sent: facts.requests.length,

@@ -47,7 +47,7 @@ export async function discardPod({ core }: Api, namespace: string, name: string)
 }
 
 export function stillThere(trial: Trial): Settlement {
-  const detail = `Old pods were still there after ${replacementSeconds(trial)} s. Look for a finalizer, or raise --ready-timeout.`;
+  const detail = `Old pods were still there after ${replacementSeconds(trial)} s. Mend what holds them, or raise --ready-timeout.`;
   return { outcome: "unfinished", detail };
 }
 

@@ -2,6 +2,7 @@
  * The lines of a record. Each source has a file of its own, `<source>.ndjson`, in the folder of a trial, a control or a round.
  * Times are the source's own: `clock` entries relate the harness's to the cluster's.
  */
+import type { Explanation } from "../explain/explanation.js";
 import type { Step } from "../scenario/disruptions.js";
 
 export interface Sources {
@@ -63,6 +64,8 @@ export type HarnessEntry =
   | { type: "node-action"; node: string; action: NodeAction }
   /** Something that a claim's steps did, written just before they did it, or something that they read. */
   | { type: "mark"; name: string; pod?: string; value?: string }
+  /** A pod that was still there well after its deadline. */
+  | { type: "overdue"; explanation: Explanation }
   | { type: "log-ended"; pod: string }
   /** The command that `watch` was given has ended. */
   | { type: "command-ended"; exitCode: number }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LAYERS } from "../explain/explanation.js";
 import { isRecord } from "../scenario/yaml-values.js";
 import type { Sources, Stamp } from "./entries.js";
 
@@ -19,6 +20,12 @@ const SHAPES = new Map<unknown, z.ZodType>(
       z.object({ outcome: z.literal("blocked"), budgets: z.array(text) }),
       z.object({ outcome: text.refine((outcome) => outcome !== "blocked") }),
     ]),
+    overdue: z.object({
+      explanation: z.object({
+        ...{ name: text, why: text, layers: z.array(text), evidence: z.array(text) },
+        waitingOn: z.enum([...LAYERS, "nothing", "unknown"]),
+      }),
+    }),
     lengths: z.object({ lines: z.record(text, z.number()) }),
     clock: z.object({ offsetMs: timeMs }),
     pod: z.object({ pod: text, name: text, containers: z.array(z.object({})) }),

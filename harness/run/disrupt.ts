@@ -2,6 +2,7 @@ import { isOwn } from "../cluster/cluster.js";
 import type { DisruptionTarget } from "../disruption/disruption.js";
 import { areReplaced } from "../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../disruption/table.js";
+import { observeOverdue } from "../observe/overdue.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
 import { dropStaleRoutes } from "../traffic/conntrack.js";
 import { delaysOf, NO_LAG } from "../traffic/lag.js";
@@ -146,7 +147,12 @@ async function announce(stage: Stage, { subject, victims }: Passage, step: Step)
   subject.recorder.write("harness", { type: "injected", victims: victims.get(step) ?? [], step, node });
 }
 
-async function settle({ signal }: Stage, passage: Passage, step: Step, onPodsStarted?: () => void): Promise<void> {
+async function settle(
+  { cluster, signal }: Stage,
+  passage: Passage,
+  step: Step,
+  onPodsStarted?: () => void,
+): Promise<void> {
   const { target } = passage;
   const { view, logs, recorder, routing } = passage.subject;
   const disruption = DISRUPTION_TABLE[step];
@@ -159,7 +165,8 @@ async function settle({ signal }: Stage, passage: Passage, step: Step, onPodsSta
     });
     void started.then(onPodsStarted, onPodsStarted);
   }
-  const settlement = await disruption.settled(target, victims);
+  const stopObserving = observeOverdue(cluster.api, view, recorder, signal);
+  const settlement = await disruption.settled(target, victims).finally(stopObserving);
   recorder.write("harness", { type: "settlement", ...settlement });
   passage.settled = settlement.outcome === "settled";
 

@@ -57,8 +57,8 @@ export async function likenessOf({ core }: Api, name: string): Promise<Pick<V1Ob
   };
 }
 
-export async function removeOurFinalizer(api: Api, namespace: string, name: string): Promise<void> {
-  const body = { metadata: { "$deleteFromPrimitiveList/finalizers": [OUR_FINALIZER] } };
+export async function removeFinalizers(api: Api, namespace: string, name: string, finalizers: string[]): Promise<void> {
+  const body = { metadata: { "$deleteFromPrimitiveList/finalizers": finalizers } };
   await api.core.patchNamespacedPod({ namespace, name, body }, STRATEGIC_MERGE);
 }
 
@@ -71,9 +71,10 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
       await api.core.deleteNamespace({ name: namespace }).catch(() => undefined);
       // Nothing is measured any more, so there is no grace period to sit out. Zero would leave the processes running.
       await api.core.deleteCollectionNamespacedPod({ namespace, gracePeriodSeconds: 1 });
-      for (const { metadata } of (await api.core.listNamespacedPod({ namespace })).items) {
-        if (metadata?.finalizers?.includes(OUR_FINALIZER))
-          await removeOurFinalizer(api, namespace, metadata.name ?? "");
+      // On a user's cluster a finalizer may have a controller, with something outside the cluster to clear up.
+      for (const { metadata } of isOwn(cluster) ? (await api.core.listNamespacedPod({ namespace })).items : []) {
+        const { name = "", finalizers } = metadata ?? {};
+        if (finalizers) await removeFinalizers(api, namespace, name, finalizers).catch(ignoreMissing);
       }
     }),
   );
@@ -84,6 +85,6 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
     `These namespaces are still there after ${REMOVAL_TIMEOUT_SECONDS} s: ${left.join(", ")}. ` +
       (isOwn(cluster)
         ? "`drainlab cluster down` removes the whole cluster."
-        : "`drainlab cleanup --context` tries again."),
+        : "`drainlab explain --context` says what holds their pods, and `drainlab cleanup --context` tries again."),
   );
 }

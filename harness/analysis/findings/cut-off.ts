@@ -51,6 +51,9 @@ const FINISH_FIRST = {
 };
 
 export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evidence) => {
+  const ofSidecar = sidecarStoppedFirst(evidence)?.fix;
+  if (ofSidecar) return { message: `The proxy's exit cut ${requests} in progress.`, fix: ofSidecar };
+
   const wentWith = ({ stop }: Measured): boolean =>
     exitTimesOf(stop).some(
       (exit) => !isKill(exit) && failures.some(({ request }) => Math.abs(request.endMs - exit.fromMs) <= AT_EXIT_MS),
@@ -64,7 +67,7 @@ export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evid
       : "their connections closed while it was stopping";
   return {
     message: `The server left ${requests} unanswered: ${how}.`,
-    fix: (signalIgnored(evidence) ?? sidecarStoppedFirst(evidence))?.fix ?? FINISH_FIRST[evidence.app],
+    fix: signalIgnored(evidence)?.fix ?? FINISH_FIRST[evidence.app],
   };
 });
 

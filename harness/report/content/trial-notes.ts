@@ -1,5 +1,6 @@
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
 import type { LintFinding } from "../../lint/lint.js";
+import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
 import { describeLag } from "./lag.js";
 import { lossesOf } from "./losses.js";
@@ -47,6 +48,7 @@ export function openingNotes(trial: TrialResult): string[] {
         : []),
     ...(trial.injectedLag ? [`Injected lag: ${describeLag(trial.injectedLag)}.`] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
+    ...(trial.stuckPods ?? []).map((pod) => `Past its deadline: ${explanationLines(pod).join("\n")}`),
     ...trial.warnings.map((warning) => `Warning: ${warning}`),
   ];
 }

@@ -4,7 +4,7 @@ import { haveExited, readyPods } from "../../observe/namespace.js";
 import { requestId } from "../../traffic/protocol.js";
 import { sleep } from "../../wait.js";
 import { restart } from "../../workload/controller.js";
-import { removeOurFinalizer } from "../../workload/namespaces.js";
+import { OUR_FINALIZER, removeFinalizers } from "../../workload/namespaces.js";
 import { APP_PORT, APP_REF } from "../../workload/sample-app.js";
 import { baseline, enter, stopTraffic, warmUp } from "../phases.js";
 import type { Stage } from "../stage.js";
@@ -37,7 +37,10 @@ export async function createLab(stage: Stage, subject: Subject, poweroff: Shared
       await core.deleteNamespacedPod({ namespace, name: pod.name, gracePeriodSeconds: options?.force ? 0 : undefined });
     },
     rollOut: () => (mark("roll-out"), restart(cluster.api, namespace, APP_REF)),
-    removeFinalizer: (pod) => (mark("remove-finalizer", pod), removeOurFinalizer(cluster.api, namespace, pod.name)),
+    removeFinalizer: (pod) => (
+      mark("remove-finalizer", pod),
+      removeFinalizers(cluster.api, namespace, pod.name, [OUR_FINALIZER])
+    ),
     async listProcesses(pod) {
       const node = [...view.containers.values()].find((container) => container.pod === pod.uid)?.node ?? "";
       const command = ["sh", "-c", LIST_PROCESSES, "sh", pod.uid.replaceAll("-", "[-_]")];

@@ -1,0 +1,45 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import type { Api } from "../cluster/api.js";
+import type { Recorder } from "../record/writer.js";
+import { waitFor } from "../wait.js";
+import { uidOf, type NamespaceView } from "./namespace.js";
+import { explainStuckPods } from "./stuck.js";
+
+// A busy kubelet can take most of this to kill a pod and remove it.
+const OVERDUE_SECONDS = 20;
+
+/**
+ * Records what holds each pod that outlives its deadline, once. The function that it returns ends that, and resolves when
+ * the last explanation is in.
+ */
+export function observeOverdue(
+  api: Api,
+  view: NamespaceView,
+  recorder: Recorder,
+  signal: AbortSignal,
+): () => Promise<unknown> {
+  // By our own clock, which the cluster's may be far from.
+  const dueAtMs = new Map<string, number>();
+  let isEnded = false;
+
+  function isOverdue(pod: V1Pod): boolean {
+    const { deletionTimestamp, deletionGracePeriodSeconds = 0 } = pod.metadata ?? {};
+    if (!deletionTimestamp) return false;
+    const atMs = dueAtMs.get(uidOf(pod)) ?? performance.now() + (deletionGracePeriodSeconds + OVERDUE_SECONDS) * 1000;
+    const isDue = atMs <= performance.now();
+    dueAtMs.set(uidOf(pod), isDue ? Infinity : atMs);
+    return isDue;
+  }
+
+  async function look(): Promise<boolean> {
+    const pods = [...view.pods.values()].filter(isOverdue);
+    for (const explanation of pods.length > 0 ? await explainStuckPods(api, pods, { signal }) : [])
+      recorder.write("harness", { type: "overdue", explanation });
+    return isEnded;
+  }
+
+  const looking = waitFor(look, { timeoutMs: Infinity, intervalMs: 250, signal });
+  // The caller hears of a failure when it ends this.
+  looking.catch(() => undefined);
+  return () => ((isEnded = true), looking);
+}
