@@ -43,7 +43,7 @@ const finalizer: Adviser = ({ pod, finalizers, hasEnded, nodeState }, commands) 
     next: job && first === JOB_TRACKING ? commands.describeJob(job.name) : commands.findManagers,
     later: [
       {
-        when: `Only if the controller of ${first} is gone for good, its cleanup is done${isStopped ? "" : ", and no container runs"}`,
+        when: `Only if the controller of ${first} is gone for good${isStopped ? "" : ", no container runs,"} and its cleanup is done`,
         command: commands.removeFinalizer(first),
       },
     ],

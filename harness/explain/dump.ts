@@ -2,9 +2,11 @@ import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import type { z } from "zod";
 import { groupBy, largest } from "../analysis/tally.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
+import { within } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
 import { labelOf } from "../scenario/read-text.js";
 import { validate } from "../scenario/validate.js";
+import { mismatch } from "../scenario/wording.js";
 import { statusesOf } from "./facts.js";
 import { GET_DUMP, recogniseMistake } from "./not-a-dump.js";
 import { lastSeenMs, msOf, namespaceOf, type PodObjects } from "./objects.js";
@@ -30,6 +32,13 @@ function timesOf(object: V1Pod & V1Node): number[] {
   ].map((ms) => ms ?? 0);
 }
 
+/** Other kinds are passed over, but a mistyped Pod must not vanish from the answer. */
+function checkKind({ kind, place }: Manifest, problems: Problems): void {
+  const letters = kind.normalize("NFKC").replace(/\W/g, "").toLowerCase();
+  const meant = ["Pod", "Node", "Event"].find((known) => known.toLowerCase() === letters);
+  if (meant && meant !== kind) problems.at(within(place, "kind"), mismatch(meant, kind));
+}
+
 /** Of an object that comes twice, the later counts. */
 export async function readDump(sources: string[], problems: Problems): Promise<Dump> {
   let hasEmptyList = false;
@@ -37,6 +46,7 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
     hasEmptyList ||= EMPTY_LIST.test(text);
     return recogniseMistake(text);
   });
+  for (const manifest of manifests) checkKind(manifest, problems);
   const ofKind = (kind: string, apiVersion = /^v1$/): Manifest[] =>
     manifests.filter((it) => it.kind === kind && apiVersion.test(it.apiVersion));
   const parsed = <Shape extends z.ZodType>(found: Manifest[], shape: Shape): z.output<Shape>[] =>
