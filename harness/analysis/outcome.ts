@@ -1,5 +1,5 @@
 import { EXIT } from "../errors.js";
-import type { Ending } from "../record/run-file.js";
+import type { Answer, Ending } from "../record/run-file.js";
 import type { Expectation } from "../scenario/trial.js";
 import type { Finding, Outcome, Verdict } from "./result.js";
 
@@ -10,6 +10,10 @@ export function outcomeOf(expect: Expectation, verdict: Verdict, findings: Findi
   if (expect.because.every((reason) => findings.some(({ id }) => id === reason))) return "expected";
   // The missing reason may be in the missing evidence.
   return hasDoubts ? "inconclusive" : "unexpected";
+}
+
+export function outcomeOfAnswer({ exitCode }: Answer): Outcome {
+  return exitCode === EXIT.expected ? "expected" : exitCode === EXIT.unexpected ? "unexpected" : "inconclusive";
 }
 
 export function exitCodeOf(outcomes: Outcome[], ending: Ending | null): number {

@@ -1,5 +1,5 @@
 import type { Explanation } from "../explain/explanation.js";
-import type { ClusterFacts, Ending } from "../record/run-file.js";
+import type { Answer, ClusterFacts, Ending } from "../record/run-file.js";
 import type { Step } from "../scenario/disruptions.js";
 import type {
   CAUSES,
@@ -22,6 +22,8 @@ export interface RunResult {
   exitCode: number;
   /** Null when the process was killed before it could say how the run ended. */
   ending: Ending | null;
+  /** Only for `tune`, whose exit code follows from it. */
+  answer?: Answer;
   /** ISO 8601. */
   startedAt: string;
   durationMs: number | null;

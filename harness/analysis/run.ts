@@ -76,14 +76,18 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
     ),
     ...(run.claims ?? []).filter((id) => !ownClaims.some((claim) => claim.id === id)).map(unknownClaim),
   ];
+  const complete = run.ending?.kind === "finished";
   const result: RunResult = {
     formatVersion: 1,
-    complete: run.ending?.kind === "finished",
-    exitCode: exitCodeOf(
-      [...trials, ...claims].map(({ outcome }) => outcome),
-      run.ending,
-    ),
+    complete,
+    exitCode:
+      (complete ? run.answer?.exitCode : undefined) ??
+      exitCodeOf(
+        [...trials, ...claims].map(({ outcome }) => outcome),
+        run.ending,
+      ),
     ending: run.ending,
+    ...(run.answer && { answer: run.answer }),
     startedAt: new Date(run.startedAtMs).toISOString(),
     durationMs: run.endedAtMs === null ? null : run.endedAtMs - run.startedAtMs,
     cluster: run.cluster,

@@ -16,6 +16,8 @@ import { createNamespace } from "../workload/namespaces.js";
 import { appConfigMap, appPod } from "../workload/sample-app.js";
 
 const NAMESPACE = "stuck";
+// The kubelet does not shorten a grace period that it has begun, so the test ends the hook itself.
+const RELEASE = "/dev/shm/release";
 const inNamespace = (...args: string[]) => kubectl("--namespace", NAMESPACE, ...args);
 const answersOf = (json: string) => Object.fromEntries(JSON.parse(json).pods.map((it) => [it.name, it.waitingOn]));
 const EACH_ITS_OWN = { grace: "grace", finalizer: "finalizer", node: "node", runtime: "runtime" };
@@ -32,7 +34,10 @@ async function getStuck(cluster) {
   await vi.waitFor(() => inNamespace("get", "serviceaccount", "default"), 30_000);
   const items = [
     { apiVersion: "v1", kind: "ConfigMap", ...(await appConfigMap()) },
-    pod("grace", alive, { onSignal: "none", graceSeconds: 900 }),
+    pod("grace", alive, {
+      graceSeconds: 900,
+      preStop: { exec: ["sh", "-c", `until [ -e ${RELEASE} ]; do sleep 1; done`] },
+    }),
     pod("finalizer", alive, quick, ["example.com/backup"]),
     pod("node", doomed, quick),
     pod("runtime", alive, quick),
@@ -58,6 +63,7 @@ describe.skipIf(inject("noCluster"))("explain", () => {
     onTestFinished(remove);
     onTestFinished(() => restoreCluster(cluster), 600_000);
     await getStuck(cluster);
+    onTestFinished(() => inNamespace("exec", "grace", "--", "sh", "-c", `: > ${RELEASE}`));
 
     console.log(await succeed(["explain", "-n", NAMESPACE]));
     await users.grant("watch");

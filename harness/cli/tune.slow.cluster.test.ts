@@ -25,7 +25,7 @@ describe.skipIf(inject("noCluster"))("tune", () => {
     const { preStopSeconds, graceSeconds } = result.recommendation;
     expect(preStopSeconds).toBeGreaterThanOrEqual(6);
     expect(preStopSeconds).toBeLessThanOrEqual(10);
-    expect(graceSeconds).toBe(30);
+    expect(graceSeconds).toBe(30 + preStopSeconds);
     expect(result.trials.at(-1)).toMatchObject({ verdict: "pass", repeats: 10 });
 
     const kustomization = { resources: ["app.json"], patches: [{ path: "out/patch.yaml" }] };
@@ -57,9 +57,11 @@ describe.skipIf(inject("noCluster"))("tune", () => {
   });
 
   test("recommends nothing where a shell is PID 1", async () => {
-    const { exitCode, result, patchFile } = await tune({ pid1: "shell", graceSeconds: 8 });
+    const { exitCode, result, patchFile, out } = await tune({ pid1: "shell", graceSeconds: 8 });
     expect([exitCode, result.recommendation, result.patch, existsSync(patchFile)]).toEqual([1, null, null, false]);
     expect(result.reason).toContain("PID 1");
+    expect((await drainlab(["report", out])).exitCode).toBe(1);
+    expect(readFileSync(join(out, "junit.xml"), "utf8")).toMatch(/<failure [^>]*PID 1/);
   });
 
   test("mends the ingress path of a server that exits at once, and says what the app must do", async () => {

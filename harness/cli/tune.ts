@@ -3,8 +3,8 @@ import { quote } from "shell-quote";
 import { judgeRun } from "../analysis/run.js";
 import { renderTune } from "../report/tune.js";
 import { renderJson, writeReport } from "../report/write.js";
-import { planTune, type TuneWish } from "../tune/plan.js";
-import { resultOf } from "../tune/result.js";
+import { planTune, type TuneWish, type Tuning } from "../tune/plan.js";
+import { answerOf, resultOf, withoutSecrets } from "../tune/result.js";
 import { interruptibly } from "./interruptibly.js";
 import { recordAndReport } from "./perform.js";
 import { overridesOf, prepareVenue, type RunFlags } from "./run.js";
@@ -12,6 +12,16 @@ import { terminalStyle } from "./terminal-style.js";
 
 export interface TuneFlags extends RunFlags, Omit<TuneWish, "manifests" | keyof RunFlags> {
   filename: string[];
+}
+
+const PATCH_FILE = "patch.yaml";
+
+function usageOf({ plan, namespace }: Tuning, { context }: TuneFlags, file: string): string[] {
+  const where = [...(context ? ["--context", context] : []), ...(namespace ? ["-n", namespace] : [])];
+  return [
+    `List it under \`patches:\` in your kustomization.yaml, or apply it${context && namespace ? "" : " with the context and the namespace of your workload"}:`,
+    quote(["kubectl", ...where, "patch", plan.trials[0]?.workload?.name ?? "", "--patch-file", file]),
+  ];
 }
 
 export async function tune(flags: TuneFlags, flagsToRepeat: string[]): Promise<number> {
@@ -28,21 +38,18 @@ export async function tune(flags: TuneFlags, flagsToRepeat: string[]): Promise<n
     const { out, result: run } = await recordAndReport(plan, {
       ...{ flags, borrowed, context, progress },
       command: { name: "tune", sources: [], flags: flagsToRepeat },
-      moreTrials: async (recordFolder) => tuning.next((await judgeRun(recordFolder)).result),
+      async moreTrials(recordFolder) {
+        const trials = await tuning.next((await judgeRun(recordFolder)).result);
+        const conclusion = tuning.conclusion();
+        return conclusion ? answerOf(conclusion, tuning.goal) : trials;
+      },
     });
 
-    const result = resultOf(tuning, run);
+    const whole = resultOf(tuning, run);
+    if (whole.patch !== null) await writeReport(out, PATCH_FILE, whole.patch);
+    const result = withoutSecrets(whole, plan.inputs.secrets);
     await writeReport(out, "tune.json", renderJson(result));
-    if (result.patch !== null) await writeReport(out, "patch.yaml", result.patch);
-    const apply = quote([
-      "kubectl",
-      "patch",
-      plan.trials[0]?.workload?.name ?? "",
-      "--patch-file",
-      join(out, "patch.yaml"),
-    ]);
-    const usage =
-      result.patch === null ? [] : ["List it under `patches:` in your kustomization.yaml, or apply it:", apply];
+    const usage = result.patch === null ? [] : usageOf(tuning, flags, join(out, PATCH_FILE));
     if (flags.json) process.stdout.write(renderJson(result));
     else if (run.cluster) process.stdout.write(renderTune(result, usage, terminalStyle()));
     progress.note(`Written to ${out}: open report.html`);

@@ -9,7 +9,10 @@ const NOTICING_MS = 60_000;
 /** What the usual shortcuts would do to this pod. */
 export function warningsOf(facts: Facts): string[] {
   const { pod, finalizers, hasEnded, nodeState, isMirror, isReleased } = facts;
-  const mayRun = !hasEnded && nodeState !== "none";
+  // A kubelet that is cut off has not heard of the deletion, and starts a crashed container again.
+  const mayRestart =
+    (nodeState === "silent" || nodeState === "unread") && !isReleased && pod.spec?.restartPolicy !== "Never";
+  const mayRun = mayRestart || (!hasEnded && nodeState !== "none");
   const set = pod.metadata?.ownerReferences?.find(({ kind }) => kind === "StatefulSet");
   const onKubelet = needsKubelet(facts);
   return [

@@ -12,11 +12,11 @@ export function needsKubelet({ nodeState, isReleased, finalizers, running }: Fac
   return finalizers.length > 0 && running.length > 0 && nodeState !== "gone" && nodeState !== "out-of-service";
 }
 
-function isHeldByRuntime({ nodeState, isMirror, failedKill, running, finalizers }: Facts): boolean {
+function isHeldByRuntime({ nodeState, isMirror, failedKill, running, finalizers, isReleased }: Facts): boolean {
   if (isLost(nodeState)) return false;
   if (nodeState === "runtime-down" || failedKill) return true;
   // A static pod's containers are not meant to stop when its mirror is deleted.
-  return nodeState === "ready" && !isMirror && (running.length > 0 || finalizers.length === 0);
+  return nodeState === "ready" && !isMirror && (running.length > 0 || finalizers.length === 0 || !isReleased);
 }
 
 export function layersOf(facts: Facts): Layer[] {

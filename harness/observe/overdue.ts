@@ -1,5 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import type { Api } from "../cluster/api.js";
+import { isOwn, type Cluster } from "../cluster/cluster.js";
 import type { Recorder } from "../record/writer.js";
 import { waitFor } from "../wait.js";
 import { uidOf, type NamespaceView } from "./namespace.js";
@@ -13,11 +13,13 @@ const OVERDUE_SECONDS = 20;
  * the last explanation is in.
  */
 export function observeOverdue(
-  api: Api,
+  cluster: Cluster,
   view: NamespaceView,
   recorder: Recorder,
   signal: AbortSignal,
 ): () => Promise<unknown> {
+  const { api } = cluster;
+  const reach = isOwn(cluster) ? { isOwnCluster: true } : { context: api.config.currentContext };
   // By our own clock, which the cluster's may be far from.
   const dueAtMs = new Map<string, number>();
   let isEnded = false;
@@ -33,7 +35,7 @@ export function observeOverdue(
 
   async function look(): Promise<boolean> {
     const pods = [...view.pods.values()].filter(isOverdue);
-    for (const explanation of pods.length > 0 ? await explainStuckPods(api, pods, { signal }) : [])
+    for (const explanation of pods.length > 0 ? await explainStuckPods(api, pods, { ...reach, signal }) : [])
       recorder.write("harness", { type: "overdue", explanation });
     return isEnded;
   }

@@ -12,7 +12,7 @@ const LOOKS_SECRET = [
 ];
 
 /** The fields that hold what a pod, the API server or the user wrote. A secret such as `true` must not touch the others. */
-const FREE_TEXT = new Set(["detail", "message", "text", "notes", "flags", "exec", "path", "fix"]);
+const FREE_TEXT = new Set(["detail", "message", "text", "notes", "flags", "exec", "path", "fix", "evidence"]);
 
 /** Within a longer text, at each of the three offsets, less the characters that its neighbours have a part in. */
 function insideBase64(text: string): string[] {

@@ -24,6 +24,12 @@ export type Ending =
   | { kind: "interrupted"; signal: string; exitCode: number }
   | { kind: "broke-off"; message: string; exitCode: number };
 
+/** What `tune` concluded from all of its trials. It decides the exit code of a run that finished. */
+export interface Answer {
+  exitCode: number;
+  reason: string;
+}
+
 export interface RoundPlan {
   round: number;
   /** Relative to `record/`. */
@@ -51,5 +57,6 @@ export interface RunFile {
   claims?: string[];
   cluster: ClusterFacts | null;
   rounds: RoundPlan[];
+  answer?: Answer;
   ending: Ending | null;
 }

@@ -1,4 +1,5 @@
 import { escapeUTF8 } from "entities";
+import { outcomeOfAnswer } from "../analysis/outcome.js";
 import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
 import { groupBy } from "../analysis/tally.js";
 import { answerInWords, claimNotes } from "./content/claim-notes.js";
@@ -20,6 +21,16 @@ const ELEMENTS: Record<Outcome, string> = { expected: "system-out", unexpected: 
 export function renderJunit(result: RunResult): string {
   const ending = endingNote(result);
   const cases = [...result.trials.map(trialCase), ...result.claims.map(claimCase)];
+  if (result.answer) {
+    const { reason } = result.answer;
+    cases.push({
+      suite: "drainlab",
+      name: "tune has a fix",
+      outcome: outcomeOfAnswer(result.answer),
+      summary: reason,
+      notes: [reason],
+    });
+  }
   if (ending !== undefined) {
     cases.push({ suite: "drainlab", name: "the run ends", outcome: "inconclusive", summary: ending, notes: [ending] });
   }

@@ -78,7 +78,7 @@ function comparisonOf({ current, recommendation, paths }: TuneResult): string[][
     counts ? `${figure(counts.lost)} of ${counted(counts.sent, "request")} lost` : "";
   return [
     ["", "Before", recommendation ? "After" : ""],
-    ...setting("preStop", "preStopSeconds"),
+    ...setting("wait in preStop", "preStopSeconds"),
     ...setting("grace period", "graceSeconds"),
     ...setting("minReadySeconds", "minReadySeconds"),
     ...paths.map((path) => [nameOfStream(path), lost(path.before), lost(path.after)]),

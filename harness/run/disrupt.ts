@@ -165,7 +165,7 @@ async function settle(
     });
     void started.then(onPodsStarted, onPodsStarted);
   }
-  const stopObserving = observeOverdue(cluster.api, view, recorder, signal);
+  const stopObserving = observeOverdue(cluster, view, recorder, signal);
   const settlement = await disruption.settled(target, victims).finally(stopObserving);
   recorder.write("harness", { type: "settlement", ...settlement });
   passage.settled = settlement.outcome === "settled";

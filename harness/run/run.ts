@@ -13,7 +13,7 @@ import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
 import { VERSION } from "../package-files.js";
 import { counted } from "../quantities.js";
-import { FORMAT_VERSION, type Ending, type RunFile } from "../record/run-file.js";
+import { FORMAT_VERSION, type Answer, type Ending, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
 import type { Trial } from "../scenario/trial.js";
@@ -38,8 +38,8 @@ export interface RunOptions {
   images: Partial<PodImages>;
   k6Binary: string | undefined;
   progress: Progress;
-  /** Asked whenever the last round has ended, for trials that depend on the results so far. */
-  moreTrials?: (recordFolder: string) => Promise<Trial[]>;
+  /** Asked whenever the last round has ended, for trials that depend on the results so far, or for the answer. */
+  moreTrials?: (recordFolder: string) => Promise<Trial[] | Answer>;
 }
 
 /** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
@@ -153,8 +153,10 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
     await runRound(plan, { cluster, run, inputs, writer, progress, placement, likeness, patcher, signal });
     if (plan !== run.rounds.at(-1) || !options.moreTrials) continue;
     const more = await options.moreTrials(options.recordFolder);
-    run.trials = [...run.trials, ...more];
-    run.rounds.push(...planRounds(more, machine, run.options.parallel, run.rounds.length));
+    if (Array.isArray(more)) {
+      run.trials = [...run.trials, ...more];
+      run.rounds.push(...planRounds(more, machine, run.options.parallel, run.rounds.length));
+    } else run.answer = more;
     writer.saveRun(run);
   }
 }

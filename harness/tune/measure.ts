@@ -11,6 +11,8 @@ const MARGIN_SHARE = 0.2;
 const LEAST_MARGIN_SECONDS = 1;
 // What `lint` wants left after a hook.
 const LEAST_GRACE_MARGIN_SECONDS = 3;
+// A shorter one can have ended between the time that the signal was due and its coming.
+const SURELY_IN_FLIGHT_MS = 1000;
 const AMPLE_SECONDS = 30;
 
 export interface Goal {
@@ -79,6 +81,14 @@ export function waitMarginOf(shortestSeconds: number, measures: Measures, { star
   return shortestSeconds > 0 ? margin : Math.max(0, margin + Math.min(0, uncoveredSecondsOf(measures)));
 }
 
+/** A server that was not seen to finish a request by itself may rely on its hook for the longest one. */
+export function keptWaitOf({ proof }: TrialResult, measures: Measures, { start, longestRequestSeconds }: Goal): number {
+  if (longestRequestSeconds === undefined || (proof?.longestRequestMs ?? 0) >= SURELY_IN_FLIGHT_MS) return 0;
+  return Math.ceil(
+    Math.min(start.preStopSeconds, lagSecondsOf(measures) + longestRequestSeconds + LEAST_MARGIN_SECONDS),
+  );
+}
+
 /** What the server needs after the wait, and the margin on top of that. */
 export function drainBudgetOf(
   { drainMs, listensForMs }: Measures,
@@ -89,11 +99,12 @@ export function drainBudgetOf(
   return { seconds, marginSeconds: marginOver(seconds, LEAST_GRACE_MARGIN_SECONDS) };
 }
 
-/** The grace period goes below the workload's own only if the user has said what the longest request is. */
+/** Unless the user has said what the longest request is, the grace period grows with the hook, so that requests keep the time that they had. */
 export function settingFor(preStopSeconds: number, measures: Measures, goal: Goal): Setting {
   const { start, lag, longestRequestSeconds } = goal;
   const { seconds, marginSeconds } = drainBudgetOf(measures, goal);
-  const floor = longestRequestSeconds === undefined ? start.graceSeconds : 0;
+  const addedSeconds = Math.max(0, Math.ceil(preStopSeconds - start.preStopSeconds));
+  const floor = longestRequestSeconds === undefined ? start.graceSeconds + addedSeconds : 0;
   const registerSeconds = Math.ceil(lag?.registerSeconds ?? 0);
   return {
     preStopSeconds,

@@ -26,6 +26,8 @@ export interface Tuning {
   /** The trials that follow those of the run so far, or none when there is a conclusion. */
   next(this: void, run: RunResult): Promise<Trial[]>;
   conclusion(): Conclusion | undefined;
+  /** As the manifest has it. */
+  namespace: string | undefined;
   patchFor(setting: Setting, run: RunResult): Record<string, unknown>;
 }
 
@@ -58,10 +60,11 @@ export async function planTune(given: TuneWish): Promise<Tuning> {
 
   async function trialsFor(attempts: Attempt[], run?: RunResult): Promise<Trial[]> {
     const trials: Trial[] = [];
-    for (const { variant, about, change, repeat, isConfirmation } of attempts) {
+    for (const { variant, about, change, repeat } of attempts) {
       const patches = run && change && "preStopSeconds" in change ? [patchIn(change, run)] : [];
       const set = patches.length === 0 && change ? { grace: change.graceSeconds } : {};
-      const verdict = isConfirmation ? "pass" : "any";
+      // No one trial is the answer, which the record has apart from them.
+      const verdict = "any";
       trials.push(
         ...(await trialsOf({ variant, about, set, patches, repeat, verdict, blame, disruptions: [disruption] })),
       );
@@ -75,6 +78,7 @@ export async function planTune(given: TuneWish): Promise<Tuning> {
   return {
     goal,
     plan: planOf(running),
+    namespace: workload.metadata.namespace || undefined,
     patchFor: patchIn,
     conclusion: () => (step.done ? step.value : undefined),
     async next(run) {

@@ -1,7 +1,9 @@
-import { stringify } from "yaml";
+import { parse, stringify } from "yaml";
 import type { Finding, RunResult, TrialResult } from "../analysis/result.js";
 import { EXIT } from "../errors.js";
 import { counted, seconds } from "../quantities.js";
+import { redactorFor } from "../record/redact.js";
+import type { Answer } from "../record/run-file.js";
 import { describeLag } from "../report/content/lag.js";
 import { lossesOf } from "../report/content/losses.js";
 import { nameOfStream } from "../report/content/stream-table.js";
@@ -47,6 +49,17 @@ const EXIT_CODES: Record<Conclusion["outcome"], number> = {
   inconclusive: EXIT.inconclusive,
 };
 
+/** What the record keeps of a conclusion. */
+export function answerOf(conclusion: Conclusion, goal: Goal): Answer {
+  const reason =
+    "after" in conclusion
+      ? whyThis(conclusion, goal)
+      : conclusion.outcome === "no-fix"
+        ? whyNoFix(conclusion, goal)
+        : whyInconclusive(conclusion.because);
+  return { exitCode: EXIT_CODES[conclusion.outcome], reason };
+}
+
 export function resultOf(tuning: Pick<Tuning, "goal" | "conclusion" | "patchFor">, run: RunResult): TuneResult {
   const { goal } = tuning;
   const { preStopSeconds, graceSeconds, minReadySeconds } = goal.start;
@@ -66,23 +79,18 @@ export function resultOf(tuning: Pick<Tuning, "goal" | "conclusion" | "patchFor"
   const common = {
     ...nothing,
     outcome,
-    exitCode: run.complete ? EXIT_CODES[outcome] : run.exitCode,
+    ...answerOf(conclusion, goal),
+    ...(!run.complete && { exitCode: run.exitCode }),
     paths: pathsOf(before, after),
     before: before.id,
   };
-  if ("because" in conclusion) {
-    const { because } = conclusion;
-    return outcome === "no-fix"
-      ? { ...common, reason: whyNoFix(because, goal), remaining: because.findings }
-      : { ...common, reason: whyInconclusive(because) };
-  }
+  if ("because" in conclusion) return { ...common, remaining: outcome === "no-fix" ? conclusion.because.findings : [] };
 
   const { setting, shortestSeconds, measures } = conclusion;
   return {
     ...common,
     recommendation: setting,
     patch: stringify(tuning.patchFor(setting, run)),
-    reason: whyThis(conclusion),
     measured: { routeLagMs: measures.routeLagMs, drainMs: measures.drainMs },
     margins: {
       preStopSeconds: setting.preStopSeconds - shortestSeconds,
@@ -92,6 +100,18 @@ export function resultOf(tuning: Pick<Tuning, "goal" | "conclusion" | "patchFor"
     notes: notesOn(conclusion, goal, run),
     after: conclusion.after.id,
   };
+}
+
+/** A hook of the user's is part of the patch, and can hold a credential. */
+export function withoutSecrets(result: TuneResult, secrets: string[]): TuneResult {
+  const redact = redactorFor(secrets);
+  // Names are left alone, since a Secret often has the workload's among its values.
+  const inCommands = (key: unknown, value: unknown): unknown =>
+    key === "command" && Array.isArray(value) ? value.map((word) => redact(String(word))) : value;
+  const patch = result.patch && stringify(parse(result.patch), inCommands);
+  if (patch === result.patch) return result;
+  const note = "Your hook seems to hold a secret. Only patch.yaml has the whole patch, so take care where that goes.";
+  return { ...result, patch, notes: [...result.notes, note] };
 }
 
 function pathsOf(before: TrialResult, after: TrialResult | undefined): TuneResult["paths"] {
@@ -106,8 +126,13 @@ function pathsOf(before: TrialResult, after: TrialResult | undefined): TuneResul
   }));
 }
 
-function whyThis({ outcome, setting, after }: Confirmed): string {
-  const hook = setting.preStopSeconds > 0 ? `a preStop of ${setting.preStopSeconds} s` : "no wait in preStop";
+function whyThis({ outcome, setting, after }: Confirmed, { start }: Goal): string {
+  const { preStopSeconds } = setting;
+  const hook = start.hasOwnHook
+    ? `your own hook${preStopSeconds > 0 ? ` after a wait of ${preStopSeconds} s` : ""}`
+    : preStopSeconds > 0
+      ? `a preStop of ${preStopSeconds} s`
+      : "no preStop";
   const ready = setting.minReadySeconds === undefined ? "" : `minReadySeconds ${setting.minReadySeconds}, `;
   const lead = `With ${ready}${hook} and a grace period of ${setting.graceSeconds} s`;
   const repeats = counted(after.repeats, "repeat");
@@ -118,15 +143,17 @@ function whyThis({ outcome, setting, after }: Confirmed): string {
   return `${lead}, ${names(true)} lost nothing in ${repeats}, but ${rest}. No setting mends that: the app has to.`;
 }
 
-function whyNoFix(trial: TrialResult, { start }: Goal): string {
+function whyNoFix({ before, because: trial }: { before: TrialResult; because: TrialResult }, { start }: Goal): string {
   if (findingOf(trial, "signal-ignored"))
     return (
       `No preStop or grace period helps: the server did not act on SIGTERM even in a grace period of ${trial.config.graceSeconds} s. ` +
       "The signal goes to PID 1 alone, so the server has to be PID 1, or be started by something that passes it on, and has to handle it."
     );
+  if (findingOf(trial, "hook-failed") && !findingOf(before, "hook-failed"))
+    return "A wait is needed, and could not run: before a hook of your own, or before Kubernetes 1.30, it takes `sh` and `sleep` in the image. Add those, or wait in your hook.";
   const ids = trial.findings.map(({ id }) => id).join(", ");
   const ofHook = start.canWait ? "" : " An httpGet hook leaves no place for a wait, so its handler has to wait.";
-  return `No preStop or grace period mends what ${trial.variant} shows: ${ids}.${ofHook}`;
+  return `No preStop or grace period mends what ${trial.variant} shows: ${ids}.${ofHook} Mend that, and tune again.`;
 }
 
 function whyInconclusive({ variant, inconclusiveReasons, caveats }: TrialResult): string {
@@ -137,10 +164,6 @@ function notesOn({ setting, after }: Confirmed, goal: Goal, { cluster }: RunResu
   const { start, longestRequestSeconds } = goal;
   const { injectedLag, proof } = after;
   const where = cluster?.context === undefined ? "drainlab's own cluster" : `the context ${cluster.context}`;
-  const [had, has] = [start, setting].map(({ graceSeconds, preStopSeconds }) => graceSeconds - preStopSeconds) as [
-    number,
-    number,
-  ];
   const testedMs = proof?.longestRequestMs;
   return [
     `The numbers hold for the cluster and the lag that they were measured on: ${where} (Kubernetes ${cluster?.kubernetesVersion}), ` +
@@ -148,15 +171,15 @@ function notesOn({ setting, after }: Confirmed, goal: Goal, { cluster }: RunResu
         ? `with a lag injected: ${describeLag(injectedLag)}.`
         : "with no lag injected. A balancer in front of your cluster adds its own: give that with --route-lag."),
     cluster?.context !== undefined &&
-      "Your cluster does not show when kube-proxy drops a route, so the measured lag leaves that out. The streams through the Service test it.",
+      "Your cluster does not show when kube-proxy drops a route, so the measured lag leaves that out. Only new connections through the Service test it.",
     setting.preStopSeconds < start.preStopSeconds &&
-      `The wait is shorter than your ${start.preStopSeconds} s. Keep that if it is there for a balancer that is slower than this lag.`,
+      `The wait is shorter than your ${start.preStopSeconds} s. Keep that if it is there for a balancer that is slower than this lag, or for long requests that the server does not finish by itself, which --slow-path tests.`,
     longestRequestSeconds === undefined &&
-      `The grace period is never lowered without --longest-request.${has < had ? ` The hook spends some of it, which leaves requests ${has} s where they had ${had}.` : ""}`,
+      "Without --longest-request the grace period is never lowered, and grows with the hook so that requests keep the time that they had.",
     longestRequestSeconds !== undefined &&
       testedMs !== undefined &&
       testedMs < longestRequestSeconds * 1000 &&
-      `The grace period has room for a request of ${longestRequestSeconds} s, but the longest that was tested took ${seconds(testedMs)}. --slow-path tests yours.`,
+      `The grace period has room for a request of ${longestRequestSeconds} s, but nothing shows that the server finishes one: the longest in flight at the signal took ${seconds(testedMs)}. --slow-path tests yours.`,
     setting.minReadySeconds !== undefined &&
       "minReadySeconds holds back a rollout, but not a drain. In production, a readiness gate waits for the balancer itself.",
   ].filter((note) => note !== false);

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { failing, neverReady, passing, shutdown, SIGNAL_IGNORED, stream } from "../report/testing/results.js";
 import { renderTune } from "../report/tune.js";
-import { resultOf } from "./result.js";
+import { resultOf, withoutSecrets } from "./result.js";
 import { search } from "./search.js";
 
 const START = { preStopSeconds: 0, graceSeconds: 30, minReadySeconds: 0, canWait: true };
@@ -57,14 +57,13 @@ const except =
 test("covers the measured lag with a margin, and prints before and after", () => {
   const result = tune(server({ lagMs: 6100 }));
   expect(result).toMatchObject({
-    ...{ outcome: "fixed", exitCode: 0, recommendation: { preStopSeconds: 9, graceSeconds: 30 } },
-    ...{ measured: { routeLagMs: 6100, drainMs: 2000 }, margins: { preStopSeconds: 2, graceSeconds: 19 } },
+    ...{ outcome: "fixed", exitCode: 0, recommendation: { preStopSeconds: 9, graceSeconds: 39 } },
+    ...{ measured: { routeLagMs: 6100, drainMs: 2000 }, margins: { preStopSeconds: 2, graceSeconds: 28 } },
   });
   const text = renderTune(result, [], { color: false });
   expect(text).toMatch(/ingress fresh +9 of 300 requests lost +0 of 300/);
   expect(text).toContain("after 10 clean repeats");
   expect(text).toContain("The numbers hold for the cluster and the lag");
-  expect(text).toContain("leaves requests 21 s where they had 30");
 });
 
 test("a server that listens on for long enough needs no hook", () => {
@@ -128,6 +127,52 @@ test("a failed confirmation with a gap proves no path", () => {
   const usual = server({ lagMs: 3000, breaksKeptAlive: true });
   const result = tune(except("tuned", (...args) => ({ ...usual(...args), caveats: ["A gap."] }), usual));
   expect(result).toMatchObject({ exitCode: 3, recommendation: null });
+});
+
+test("keeps a hook that the longest request may need, unless the server was seen to finish one", () => {
+  const goal = { start: { ...START, preStopSeconds: 30, graceSeconds: 40 }, longestRequestSeconds: 25 };
+  const idle = (...args) => ({
+    ...server()(...args),
+    proof: { ...passing().proof, inFlightAtSignal: 0, longestRequestMs: 0 },
+  });
+  expect(tune(idle, goal).recommendation.preStopSeconds).toBe(27);
+  expect(tune(server(), goal).recommendation.preStopSeconds).toBe(2);
+});
+
+test("finds a lag of kube-proxy that could not be measured, and does not blame the app", () => {
+  const unseen = (attempt, goal) => {
+    const trial = server({ lagMs: 4000 })(attempt, goal);
+    const errors = trial.verdict === "fail" ? { ECONNREFUSED: 1 } : {};
+    return {
+      ...trial,
+      streams: [stream(errors), stream(errors, { connection: "keep-alive" }), stream({}, { via: "ingress" })],
+      shutdowns: trial.shutdowns.map((it) => ({ ...it, routeLagMs: null })),
+    };
+  };
+  expect(tune(unseen)).toMatchObject({ outcome: "fixed", recommendation: { preStopSeconds: 8 } });
+});
+
+test("where the image cannot run the wait, it does without one or says so", () => {
+  const shellLess = (usual) => (attempt, goal) =>
+    attempt.change?.preStopSeconds > 0
+      ? { ...usual(attempt, goal), verdict: "fail", findings: [finding("hook-failed")] }
+      : usual(attempt, goal);
+  const start = { ...START, hasOwnHook: true };
+  const fine = tune(shellLess(server({ listensMs: 1500 })), { start });
+  expect([fine.outcome, fine.reason]).toEqual(["fixed", expect.stringContaining("With your own hook and a grace")]);
+  expect(tune(shellLess(server()), { start }).reason).toContain("`sh` and `sleep` in the image");
+});
+
+test("an overloaded candidate does not rule the shorter ones out", () => {
+  const usual = server({ lagMs: 3000, breaksKeptAlive: true });
+  const busy = (...args) => ({ ...server({ lagMs: 99_000 })(...args), caveats: ["Overloaded."] });
+  expect(tune(except("wait-9s", busy, usual)).outcome).toBe("partial");
+});
+
+test("a credential in the user's hook stays out of what is printed", () => {
+  const result = { notes: [], patch: "name: shop-front\ncommand:\n  - curl\n  - Bearer abcdefgh1234\n" };
+  const { patch, notes } = withoutSecrets(result, ["shop-front"]);
+  expect([patch, notes.length]).toEqual(["name: shop-front\ncommand:\n  - curl\n  - Bearer [redacted]\n", 1]);
 });
 
 test("whatever it recommends was confirmed, and leaves room for the lag and the drain", () => {

@@ -3,6 +3,7 @@ import type { Finding, StreamResult, TrialResult } from "../analysis/result.js";
 import type { FindingId } from "../scenario/trial.js";
 import {
   ampleGraceOf,
+  keptWaitOf,
   measuresOf,
   settingFor,
   waitMarginOf,
@@ -28,7 +29,6 @@ export interface Attempt {
   about: string;
   change?: Setting | Pick<Setting, "graceSeconds">;
   repeat: number;
-  isConfirmation?: boolean;
 }
 
 export interface Confirmed {
@@ -60,12 +60,20 @@ const isSound = ({ verdict, caveats }: TrialResult): boolean => verdict !== "inc
 /** Whether the wait did all that a wait can: no hook moves a kept-alive connection. */
 function waitedEnough(trial: TrialResult): boolean {
   const { streams } = trial;
-  const keptAliveBroke = streams.some((it) => it.connection === "keep-alive" && !isClean(it));
+  if (findingOf(trial, "hook-failed", ...BEYOND_SETTINGS)) return false;
+  const brokeConnections = findingOf(trial, "cut-in-flight", "killed", "idle-close-race") !== undefined;
+  if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
   // A connection that is reset leaves a conntrack entry, which takes a later one through the Service to the same pod.
-  const mayBeStale = (stream: StreamResult): boolean =>
-    keptAliveBroke && stream.via !== "ingress" && streams.some(({ via }) => via === "ingress");
-  const fresh = streams.filter(({ connection }) => connection === "fresh");
-  return fresh.every((it) => isClean(it) || mayBeStale(it)) && !findingOf(trial, "hook-failed", ...BEYOND_SETTINGS);
+  const mayBeStale = ({ via }: StreamResult): boolean =>
+    brokeConnections && via !== "ingress" && streams.some((it) => it.via === "ingress");
+  return streams.every((it) => it.connection !== "fresh" || isClean(it) || mayBeStale(it));
+}
+
+/** The shortest that passed, else the shortest that did what a wait can. One that lost nothing where a longer one did was lucky. */
+function shortestOf(candidates: Tried[]): Tried | undefined {
+  const sound = candidates.filter(({ trial }) => isSound(trial));
+  const longer = sound.slice(sound.findLastIndex(({ trial }) => trial.verdict === "fail" && !waitedEnough(trial)) + 1);
+  return longer.find(({ trial }) => trial.verdict === "pass") ?? longer[0];
 }
 
 /** Whether a patch that leaves losses is worth having. */
@@ -75,7 +83,8 @@ function helps(before: TrialResult, after: TrialResult, shortestSeconds: number,
   return mended || (shortestSeconds > start.preStopSeconds && after.streams.some(isClean));
 }
 
-export function* search(goal: Goal, repeats: number): Search {
+export function* search(given: Goal, repeats: number): Search {
+  let goal = given;
   const { start } = goal;
   const [before, ample] = (yield [
     { variant: "as-is", about: "The workload as it is.", repeat: SEARCH_REPEATS },
@@ -94,7 +103,7 @@ export function* search(goal: Goal, repeats: number): Search {
 
   if (findingOf(ample, "signal-ignored")) return giveUp("no-fix", ample);
   if (findingOf(before, ...BEYOND_SETTINGS)) return giveUp("no-fix", before);
-  const unmeasured = [before, ample].find(({ verdict }) => verdict === "inconclusive");
+  const unmeasured = [before, ample].find((trial) => !isSound(trial));
   if (unmeasured) return giveUp("inconclusive", unmeasured);
   const seen = [before, ample].map((trial): Tried => {
     return { trial, waitSeconds: findingOf(trial, "hook-failed") ? 0 : start.preStopSeconds };
@@ -108,34 +117,35 @@ export function* search(goal: Goal, repeats: number): Search {
     change: settingFor(seconds, first, goal),
     repeat: SEARCH_REPEATS,
   }));
-  const candidates = results.map((trial, index): Tried => ({ trial, waitSeconds: waits[index] ?? 0 }));
-  // One that lost nothing where a longer one did was lucky.
-  const lastTooShort = candidates.findLastIndex(({ trial }) => trial.verdict === "fail" && !waitedEnough(trial));
-  const longer = candidates.slice(lastTooShort + 1);
-  const shortest = longer.find(({ trial }) => isSound(trial));
-  if (!shortest) return giveUp(longer.length > 0 ? "inconclusive" : "no-fix", results.at(-1) ?? before);
+  let candidates = results.map((trial, index): Tried => ({ trial, waitSeconds: waits[index] ?? 0 }));
+  if (!findingOf(before, "hook-failed") && results.some((trial) => findingOf(trial, "hook-failed"))) {
+    candidates = candidates.filter(({ trial }) => !findingOf(trial, "hook-failed"));
+    goal = { ...goal, start: { ...start, canWait: false } };
+  }
+  const shortest = shortestOf(candidates);
+  const longest = results.at(-1) ?? before;
+  if (!shortest) return giveUp(isSound(longest) ? "no-fix" : "inconclusive", longest);
   const shortestSeconds = shortest.waitSeconds;
   if (shortest.trial.verdict === "fail" && !helps(before, shortest.trial, shortestSeconds, goal))
     return giveUp("no-fix", shortest.trial);
 
   // The candidates load the machine, which lengthens the lag, so only their drain counts.
   const measures = { ...measuresOf([...seen, shortest], goal), routeLagMs: first.routeLagMs };
-  let setting = settingFor(shortestSeconds + waitMarginOf(shortestSeconds, first, goal), measures, goal);
+  const waitSeconds = shortestSeconds + waitMarginOf(shortestSeconds, first, goal);
+  let setting = settingFor(Math.max(waitSeconds, keptWaitOf(shortest.trial, first, goal)), measures, goal);
   for (let count = 1; ; count++) {
     const variant = count === 1 ? "tuned" : "tuned-higher";
     const about = `A wait of ${setting.preStopSeconds} s and a grace period of ${setting.graceSeconds} s, to be confirmed.`;
-    const [after] = (yield [{ variant, about, change: setting, repeat: repeats, isConfirmation: true }]) as [
-      TrialResult,
-    ];
+    const [after] = (yield [{ variant, about, change: setting, repeat: repeats }]) as [TrialResult];
     const confirmed = { setting, shortestSeconds, measures, before, after };
     if (after.verdict === "pass") return { outcome: "fixed", ...confirmed };
     if (!isSound(after)) return giveUp("inconclusive", after);
 
     const needsGrace = findingOf(after, "sigkill") && !findingOf(ample, "sigkill");
     const needsWait = !waitedEnough(after);
-    if (count < MOST_CONFIRMATIONS && (needsGrace || (needsWait && start.canWait))) {
+    if (count < MOST_CONFIRMATIONS && (needsGrace || (needsWait && goal.start.canWait))) {
       const higher = settingFor(
-        setting.preStopSeconds + (needsWait && start.canWait ? STEP_SECONDS : 0),
+        setting.preStopSeconds + (needsWait && goal.start.canWait ? STEP_SECONDS : 0),
         measures,
         goal,
       );

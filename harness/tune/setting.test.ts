@@ -58,6 +58,11 @@ test("a hook that does more runs after the wait, and a second tuning does not wr
   expect(hooksAfter(workload(once), 2)).toEqual([exec("sh", "-c", 'sleep 2; exec "$@"', "sh", "nginx", "-s", "quit")]);
 });
 
+test("another container's own hook is left alone, and so is the server's when its wait stays", () => {
+  expect(hooksAfter(workload(undefined, exec("/drain")), 5)).toEqual([{ sleep: { seconds: 5 } }]);
+  expect(hooksAfter(workload(exec("/drain")), 0)).toBeUndefined();
+});
+
 test("an httpGet hook is left alone", () => {
   const called = workload({ httpGet: { path: "/drain", port: 80 } });
   expect(startOf(called, 0).canWait).toBe(false);

@@ -20,8 +20,10 @@ export interface Setting {
 
 /** A workload as its manifest has it. */
 export interface Start extends Setting {
-  /** False where an `httpGet` hook takes the only place for one. */
+  /** False where an `httpGet` hook takes the only place for one, or the image cannot run it. */
   canWait: boolean;
+  /** It has a hook that does more than wait, which is kept. */
+  hasOwnHook: boolean;
 }
 
 /** A hook is a wait, then a command or a call, and may lack either. */
@@ -37,13 +39,14 @@ function partsOf(container: V1Container | undefined): { seconds: number; command
 /** `serving` is the index of the container that gets the traffic. */
 export function startOf(workload: KubeObject, serving: number): Start {
   const pod = podSpecOf(workload) ?? { containers: [] };
-  const { seconds, isCall } = partsOf(pod.containers[serving]);
+  const { seconds, isCall = false, command } = partsOf(pod.containers[serving]);
   const minReadySeconds = Number(valueAt(workload, "spec", "minReadySeconds") ?? 0);
   return {
     preStopSeconds: seconds,
     graceSeconds: settingsOf(pod, serving, 0).graceSeconds,
     minReadySeconds,
     canWait: !isCall,
+    hasOwnHook: isCall || command !== undefined,
   };
 }
 
@@ -54,9 +57,9 @@ export function hasNativeSleep(kubernetesVersion: string): boolean {
 
 /** Undefined leaves the hook as it is, and null takes it away. */
 function hookFor(container: V1Container, seconds: number, isNative: boolean): object | null | undefined {
-  const { command, isCall } = partsOf(container);
+  const { command, isCall, seconds: before } = partsOf(container);
   const old = container.lifecycle?.preStop;
-  if (isCall || (!old && seconds === 0)) return undefined;
+  if (isCall || ((command || !old) && seconds === before)) return undefined;
   if (!command && seconds === 0) return null;
   const hook: V1LifecycleHandler = command
     ? { exec: { command: [...(seconds > 0 ? waitThen(seconds) : []), ...command] } }
@@ -81,6 +84,8 @@ export function patchFor(
   const all = podSpecOf(workload)?.containers ?? [];
   const before = partsOf(all[serving]).seconds;
   const containers = all.flatMap((container, index) => {
+    // Such as a proxy with a drain of its own, whose image may well have no shell.
+    if (index !== serving && partsOf(container).command) return [];
     // One that waited longer than the server did so for a reason, and keeps that lead.
     const lead = index === serving ? 0 : Math.max(0, Math.ceil(partsOf(container).seconds - before));
     const preStop = hookFor(container, preStopSeconds + lead, isNative);

@@ -10,6 +10,7 @@ import { waitFor } from "../wait.js";
 /** The one finalizer that drainlab sets, in a claim. */
 export const OUR_FINALIZER = "drainlab/claim";
 const REMOVAL_TIMEOUT_SECONDS = 180;
+const NUDGE_EVERY_SECONDS = 20;
 
 const pathOf = (name: string): string => `/api/v1/namespaces/${name}`;
 
@@ -80,7 +81,12 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
   );
   let left: string[] = [];
   const areGone = async (): Promise<boolean> => (left = await listOurNamespaces(cluster)).length === 0;
-  if (await waitFor(areGone, { timeoutMs: REMOVAL_TIMEOUT_SECONDS * 1000, intervalMs: 500 })) return;
+  for (let waited = 0; waited < REMOVAL_TIMEOUT_SECONDS; waited += NUDGE_EVERY_SECONDS) {
+    if (await waitFor(areGone, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 500 })) return;
+    // Where it found a pod, the namespace controller looks again after half of that pod's grace period, or at a change.
+    const body = { metadata: { annotations: { "drainlab/nudged": new Date().toISOString() } } };
+    await Promise.allSettled(left.map((name) => api.core.patchNamespace({ name, body }, STRATEGIC_MERGE)));
+  }
   throw new EnvironmentError(
     `These namespaces are still there after ${REMOVAL_TIMEOUT_SECONDS} s: ${left.join(", ")}. ` +
       (isOwn(cluster)

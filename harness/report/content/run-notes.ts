@@ -1,8 +1,11 @@
+import { outcomeOfAnswer } from "../../analysis/outcome.js";
 import type { Outcome, RoundResult, RunResult } from "../../analysis/result.js";
 import { countBy } from "../../analysis/tally.js";
 import type { ClusterFacts } from "../../record/run-file.js";
 import { counted, duration, figure } from "../../quantities.js";
+import { plainLine } from "../plain-text.js";
 import { lagNotes } from "./lag.js";
+import { OUTCOME_TONES } from "./summary-table.js";
 import type { Tone } from "./table.js";
 
 export function runNotes({ cluster, rounds, trials, startedAt, durationMs }: RunResult): string[] {
@@ -64,7 +67,8 @@ export function endingNote({ complete, ending }: RunResult): string | undefined 
 }
 
 /** One line for the whole run. It leads with the outcome, since a trial that fails is often meant to. */
-export function totals({ trials, claims, complete }: RunResult): { text: string; tone: Tone } {
+export function totals({ trials, claims, complete, answer }: RunResult): { text: string; tone: Tone } {
+  if (answer && complete) return { text: plainLine(answer.reason), tone: OUTCOME_TONES[outcomeOfAnswer(answer)] };
   const verdicts = tally(
     ["pass", "fail", "inconclusive"],
     trials.map(({ verdict }) => verdict),
