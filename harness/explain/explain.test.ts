@@ -31,6 +31,7 @@ test.each([
   ["deadline ahead, node shutting down", {}, stopping, -20, "grace", "grace node"],
   ["deadline ahead, ended, finalizer", { ...held, ...ended }, ready, -20, "finalizer", "finalizer"],
   ["ended and released, finalizer", { ...held, ...ended, ...released }, silent, 300, "finalizer", "finalizer"],
+  ["ended but not released, finalizer", { ...held, ...ended }, ready, 300, "finalizer", "finalizer runtime"],
   ["finalizer, dead node", held, silent, 300, "node", "finalizer node"],
   ["finalizer, still running", held, ready, 300, "runtime", "finalizer runtime"],
   ["finalizer, sidecar running", { ...held, ...ended, ...sidecar }, ready, 300, "runtime", "finalizer runtime"],
@@ -66,6 +67,11 @@ test("it warns of the shortcuts", () => {
   for (const part of ["two pods could run", "does not remove finalizers", "known to be off", "does not prove"])
     expect(warnings).toContain(part);
   expect(explain({ spec: { runtimeClassName: "gvisor" } }, ready).evidence.join()).toContain("kill itself can hang");
+});
+
+test("a container that had crashed may be running again on a node that is cut off", () => {
+  const crashed = { ...stateful, ...ended, status: { phase: "Running" } };
+  expect(explain(crashed, silent).warnings.join()).toContain("two pods could run");
 });
 
 test("it says which commands get what is missing", () => {

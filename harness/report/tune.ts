@@ -6,7 +6,7 @@ import { alignColumns, type Alignment } from "./columns.js";
 import { lagNotes } from "./content/lag.js";
 import { nameOfStream } from "./content/stream-table.js";
 import type { Tone } from "./content/table.js";
-import { findingNotes, lintNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
+import { describeLint, findingNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
 import { painter, type Paint } from "./paint.js";
 import { plainLine, plainText, quotedLines } from "./plain-text.js";
 
@@ -33,6 +33,8 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
   const section = (title: string, notes: string[]): string[] =>
     notes.length > 0 ? [paint(title, "heading"), ...notes.flatMap((note) => quotedLines(note, "  "))] : [];
   const toChange = remaining.flatMap((finding) => findingNotes(finding, remaining));
+  // Lint's other advice is a hook or a grace period, which has just been tried.
+  const pid1 = before?.workload?.lint.filter(({ id }) => id === "shell-as-pid1").map(describeLint) ?? [];
   const blocks = [
     table(
       [["Trial", "Grace", "Repeats", "Verdict", ""], ...trials.map(trialRow)],
@@ -43,7 +45,7 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
     result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
     section("What the pass proves", after?.proof ? proofNotes(after, after.proof) : []),
     section("What it holds for", after ? result.notes : lagNotes(trials)),
-    section("What has to change", [...toChange, ...(before && toChange.length > 0 ? lintNotes(after ?? before) : [])]),
+    section("What has to change", toChange.length > 0 ? [...toChange, ...pid1] : []),
     patch === null ? [] : [paint("The patch", "heading"), plainText(patch).trimEnd()],
     usage.map(plainLine),
     quotedLines(result.reason, "").map((line) => paint(line, TONES[result.outcome])),

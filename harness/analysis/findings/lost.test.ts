@@ -64,6 +64,14 @@ test("cut-in-flight names an exit only if the connections went with it", () => {
   expect(findingOf("cut-in-flight", { ...exits, requests: [cut(1000)] }).message).toContain("while it was stopping");
 });
 
+test("sidecar-stopped-first takes a proxy that went before the server, and a loss", () => {
+  const story: Story = { settings: { sidecar: "container" }, signalMs: 100, exit: { ms: 6000, code: 0 } };
+  const find = (more: Story) => findingOf("sidecar-stopped-first", { ...story, ...more });
+  expect(find({ sidecarExitMs: 200, requests: [refused(900)] }).message).toContain("up to 5.8 s before the server");
+  expect(find({ sidecarExitMs: 200 })).toBeUndefined();
+  expect(find({ sidecarExitMs: 6100, requests: [refused(6300)] })).toBeUndefined();
+});
+
 test("no-ready-endpoint proposes what the disruption calls for", () => {
   const story = { ...CLOSES, alone: true, settings: { replicas: 1 }, requests: [{ ...refused(3000), to: null }] };
   expect(yamlOf(findingOf("no-ready-endpoint", story)).strategy.rollingUpdate.maxUnavailable).toBe(0);

@@ -1,7 +1,7 @@
 import { blinded } from "../../../../bench/agreement.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "../../../record/entries.js";
 import { stopsNode, type Step } from "../../../scenario/disruptions.js";
-import type { Settings, Stream } from "../../../scenario/trial.js";
+import { SIDECAR, type Settings, type Stream } from "../../../scenario/trial.js";
 import { digestOf } from "../../digest.js";
 import { roundFactsOf } from "../../round.js";
 import { trialOf } from "../../testing/script.js";
@@ -38,6 +38,7 @@ export interface Story {
   signalMs?: number;
   closedMs?: number;
   exit?: { ms: number; code: number };
+  sidecarExitMs?: number;
   withdrawnMs?: number;
   offMs?: number;
   /** `other` is never ready. */
@@ -58,14 +59,15 @@ function write(story: Story): { own: Recorded; round: Recorded } {
   const [own, round] = [nothingRecorded(), nothingRecorded()];
   const add = (source: keyof Sources, ms: number | undefined, entry: object, folder = own) =>
     ms !== undefined && (folder[source] as object[]).push({ ...entry, repeat: 1, atMs: ZERO_MS + ms });
+  const sidecars = story.sidecarExitMs === undefined ? [] : [{ name: SIDECAR, restarts: 0 }];
   const state = (pod: PodName, ms: number | undefined, changes: object = {}) =>
     add("kubernetes", ms, {
       ...{ type: "pod", pod, name: pod, node: `node-${pod}`, address: ADDRESSES[pod], hook: hook?.kind },
-      ...{ deleting: false, gone: false, containers: [{ name: "app", restarts: 0 }], ...changes },
+      ...{ deleting: false, gone: false, containers: [{ name: "app", restarts: 0 }, ...sidecars], ...changes },
     });
   const ended = (ms: number, code: number) => {
     const finishedAt = new Date(Math.floor((ZERO_MS + ms) / 1000) * 1000).toISOString();
-    return { containers: [{ name: "app", restarts: 0, exit: { code, reason: "", finishedAt } }] };
+    return { containers: [{ name: "app", restarts: 0, exit: { code, reason: "", finishedAt } }, ...sidecars] };
   };
 
   add("harness", FROM_MS, { type: "clock", offsetMs: 0 }, round);
@@ -99,6 +101,10 @@ function write(story: Story): { own: Recorded; round: Recorded } {
     add("kubernetes", exit.ms, { type: "container-exit", pod: "old", container: "app", code: exit.code, exitedAtMs });
     add("harness", exit.ms, { type: "log-ended", pod: "old" });
   }
+  add("kubernetes", story.sidecarExitMs, {
+    ...{ type: "container-exit", pod: "old", container: SIDECAR, code: 0 },
+    exitedAtMs: ZERO_MS + (story.sidecarExitMs ?? 0),
+  });
   add("app", FROM_MS, { type: "listening", pod: "old", pid: 1, hasHandler: true });
   add("app", signalMs, { type: "signal", pod: "old" });
   add("app", closedMs, { type: "stopped-listening", pod: "old" });
