@@ -1,7 +1,7 @@
 import { compareRuns } from "../compare/compare.js";
 import { findRecord } from "../record/run-reader.js";
 import { renderComparison } from "../report/comparison.js";
-import { renderJson } from "../report/write.js";
+import { renderJson } from "../report/json.js";
 import { judgeInLittleMemory } from "./judge.js";
 import { terminalStyle } from "./terminal-style.js";
 

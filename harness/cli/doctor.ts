@@ -2,6 +2,7 @@ import { diagnose } from "../cluster/diagnose.js";
 import { drainlabHome } from "../cluster/context.js";
 import type { NodeImageName } from "../cluster/node-image/node-image.js";
 import { EXIT } from "../errors.js";
+import { renderJson } from "../report/json.js";
 import { plainText } from "../report/plain-text.js";
 
 const INDENT = " ".repeat(18);
@@ -10,7 +11,7 @@ export async function doctor(flags: { json?: boolean; nodeImage?: NodeImageName 
   const checks = await diagnose(flags.nodeImage, drainlabHome());
   const ready = checks.every(({ status }) => status !== "lacking");
   if (flags.json) {
-    console.log(JSON.stringify({ ready, checks }, null, 2));
+    process.stdout.write(renderJson({ ready, checks }));
   } else {
     for (const { name, status, found, fix } of checks) {
       const text = (fix ? `${found}\n${fix}` : found).replaceAll("\n", `\n${INDENT}`);

@@ -6,6 +6,7 @@ import type { ExplainResult } from "../explain/explanation.js";
 import { namespaceOf, timeText } from "../explain/objects.js";
 import { isInScope, needsAnswer, type Scope } from "../explain/scope.js";
 import { renderExplain } from "../report/explain.js";
+import { renderJson } from "../report/json.js";
 import { Problems } from "../scenario/problems.js";
 import { mismatch, printable, show, suggest } from "../scenario/wording.js";
 import { terminalStyle } from "./terminal-style.js";
@@ -74,5 +75,5 @@ export async function explain(pod: string | undefined, flags: ExplainFlags): Pro
   const result = filename
     ? await explainDump(filename, { name, namespace }, atMs)
     : await (await import("./explain-live.js")).explainLive(name, flags);
-  process.stdout.write(flags.json ? `${JSON.stringify(result, null, 2)}\n` : renderExplain(result, terminalStyle()));
+  process.stdout.write(flags.json ? renderJson(result) : renderExplain(result, terminalStyle()));
 }

@@ -3,6 +3,7 @@ import { lint, ruleIdsIn } from "../lint/lint.js";
 import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
 import { inventoryOf } from "../manifests/inventory.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
+import { renderJson } from "../report/json.js";
 import { renderLint } from "../report/lint.js";
 import { Problems } from "../scenario/problems.js";
 import { labelOf } from "../scenario/read-text.js";
@@ -26,7 +27,7 @@ export async function lintManifests(sources: string[], flags: LintFlags): Promis
   if (inventory.workloads.length + inventory.budgets.length === 0)
     throw new InputError([noWorkloadIn(sources, manifests)]);
 
-  process.stdout.write(flags.json ? `${JSON.stringify(result, null, 2)}\n` : renderLint(result, terminalStyle()));
+  process.stdout.write(flags.json ? renderJson(result) : renderLint(result, terminalStyle()));
   const failing = SEVERITIES.slice(0, SEVERITIES.findIndex((severity) => severity === flags.failOn) + 1);
   return result.findings.some(({ severity }) => failing.includes(severity)) ? EXIT.unexpected : EXIT.expected;
 }

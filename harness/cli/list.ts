@@ -1,6 +1,7 @@
 import { InputError } from "../errors.js";
 import { packageFile } from "../package-files.js";
 import { alignColumns } from "../report/columns.js";
+import { renderJson } from "../report/json.js";
 import { listShipped } from "../scenario/catalogue.js";
 import { printable } from "../scenario/wording.js";
 
@@ -12,7 +13,7 @@ export async function list(groups: string[], { json }: { json?: boolean }): Prom
   if (unknown.length > 0)
     throw new InputError(unknown.map((group) => printable(`--list: no shipped scenario is called ${group}`)));
   const scenarios = all.filter(({ name }) => groups.length === 0 || groups.some((group) => isIn(group, name)));
-  if (json) return void process.stdout.write(`${JSON.stringify({ scenarios }, null, 2)}\n`);
+  if (json) return void process.stdout.write(renderJson({ scenarios }));
 
   const rows = alignColumns(
     scenarios.map(({ name, about }) => [name, about]),

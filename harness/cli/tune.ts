@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import { judgeRun } from "../analysis/run.js";
+import { renderJson } from "../report/json.js";
 import { renderTune } from "../report/tune.js";
-import { renderJson, writeReport } from "../report/write.js";
+import { writeReport } from "../report/write.js";
 import { planTune, type TuneWish, type Tuning } from "../tune/plan.js";
 import { answerOf, resultOf, withoutSecrets } from "../tune/result.js";
 import { interruptibly } from "./interruptibly.js";

@@ -1,4 +1,5 @@
 import type { CoreV1Event, V1ContainerStatus, V1Node, V1NodeCondition, V1Pod } from "@kubernetes/client-node";
+import { KUBERNETES_GRACE_SECONDS } from "../manifests/vary.js";
 import { eventsAbout, msOf, type PodObjects } from "./objects.js";
 
 /** The kubelet can kill 2 s after the deadline, and takes a few more to report it. */
@@ -68,7 +69,8 @@ export function factsOf(objects: PodObjects, atMs: number): Facts {
   const deadlineMs = msOf(metadata?.deletionTimestamp) ?? atMs;
   const isReleased = metadata?.deletionGracePeriodSeconds === 0;
   // After a force delete the kubelet may still give the containers the pod's own grace period.
-  const extraMs = isReleased && running.length > 0 ? (spec?.terminationGracePeriodSeconds ?? 30) * 1000 : 0;
+  const extraMs =
+    isReleased && running.length > 0 ? (spec?.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS) * 1000 : 0;
   // The control plane fails the pods of a lost node without knowing of their containers, so the phase alone will not do.
   const isOver = status?.phase === "Succeeded" || status?.phase === "Failed";
   const lastWord = events?.findLast(({ reason }) => reason === "FailedKillPod" || reason === "NodeNotReady");

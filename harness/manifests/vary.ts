@@ -9,7 +9,7 @@ import type { Entrance } from "./pick.js";
 import type { Manifest } from "./read.js";
 import { selects } from "./relations.js";
 
-const KUBERNETES_GRACE_SECONDS = 30;
+export const KUBERNETES_GRACE_SECONDS = 30;
 
 /** Applies a strategic merge patch, or says why it cannot. */
 export type Patcher = (object: KubeObject, patch: object) => Promise<KubeObject | { refusal: string }>;

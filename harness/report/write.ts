@@ -1,11 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { RunResult } from "../analysis/result.js";
 import type { JudgedRun } from "../analysis/run.js";
-import type { Comparison } from "../compare/comparison.js";
 import { EnvironmentError, messageOf } from "../errors.js";
-import type { TuneResult } from "../tune/result.js";
 import { renderHtml } from "./html/page.js";
+import { renderJson } from "./json.js";
 import { renderJunit } from "./junit.js";
 import { renderMarkdown } from "./markdown.js";
 
@@ -15,10 +13,6 @@ const FORMATS: Record<string, (run: JudgedRun) => string> = {
   "report.md": ({ result }) => renderMarkdown(result),
   "junit.xml": ({ result }) => renderJunit(result),
 };
-
-export function renderJson(result: RunResult | Comparison | TuneResult): string {
-  return `${JSON.stringify(result, null, 2)}\n`;
-}
 
 export async function writeReports(outDir: string, run: JudgedRun): Promise<void> {
   for (const [name, render] of Object.entries(FORMATS)) await writeReport(outDir, name, render(run));

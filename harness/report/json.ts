@@ -1,0 +1,3 @@
+export function renderJson(result: object): string {
+  return `${JSON.stringify(result, null, 2)}\n`;
+}
