@@ -6,7 +6,7 @@ import { bootstrapDebian } from "../../cluster/debian.js";
 import { archiveFolder } from "../../cluster/node-image/image-archive.js";
 import { NEVER } from "../../wait.js";
 
-const PACKAGES = ["base-files", "dash", "coreutils", "haproxy", "lighttpd"];
+const PACKAGES = ["base-files", "dash", "bash", "coreutils", "haproxy", "lighttpd"];
 
 export const serverFile = (name: string) => join(import.meta.dirname, name);
 
