@@ -44,6 +44,14 @@ export interface ClaimResult {
   evidence: string;
   expected: boolean | "any";
   outcome: Outcome;
+  firstAttempt?: FirstAttempt;
+}
+
+/** Only where `--retry-inconclusive` ran a trial or claim once more. Its other fields are those of the second attempt. */
+export interface FirstAttempt {
+  round: number | null;
+  lost: number;
+  reasons: string[];
 }
 
 /** Trials that run side by side affect each other's counts, so reports say how they ran. */
@@ -84,6 +92,7 @@ export interface TrialResult {
   outcome: Outcome;
   /** What is missing and what to change. A reason may span lines and hold a pod's log. Empty unless the verdict or the outcome is inconclusive. */
   inconclusiveReasons: string[];
+  firstAttempt?: FirstAttempt;
   /** The same kind of gaps, where the trial failed regardless of them. */
   caveats: string[];
   /** What limits the verdict without standing in its way. */

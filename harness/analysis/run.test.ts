@@ -1,11 +1,16 @@
 import { mkdtemp, readFile, rm, truncate } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterEach, beforeEach, expect, test } from "vitest";
+import { afterEach, beforeEach, describe, expect, test } from "vitest";
 import { SOURCES } from "../record/entries.js";
 import { CLAIMS } from "../claims/table.js";
 import type { RunFile } from "../record/run-file.js";
 import { createRecordWriter } from "../record/writer.js";
+import { renderHtml } from "../report/html/page.js";
+import { renderJunit } from "../report/junit.js";
+import { renderMarkdown } from "../report/markdown.js";
+import { renderTerminal } from "../report/terminal.js";
+import { idsToRetry } from "./attempts.js";
 import { judgeRun } from "./run.js";
 import { judge, record, type Written } from "./testing/record.js";
 import { LOSS, trialOf } from "./testing/script.js";
@@ -18,9 +23,9 @@ afterEach(() => rm(folder, { recursive: true }));
 
 const resultOf = async (record: string) => (await judgeRun(record)).result;
 
-function store({ trial, own, control, round }: Written, changes: Partial<RunFile> = {}): void {
+function store({ trial, own, control, round }: Written, changes: Partial<RunFile> = {}, at = "r"): void {
   const writer = createRecordWriter(folder);
-  for (const [name, recorded] of Object.entries({ "r/own": own, "r/control": control, r: round })) {
+  for (const [name, recorded] of Object.entries({ [`${at}/own`]: own, [`${at}/control`]: control, [at]: round })) {
     const recorder = writer.recorder(name);
     for (const source of SOURCES) recorder.write(source, ...recorded[source]);
   }
@@ -87,6 +92,48 @@ test("lists a trial that an interrupted run never got to", async () => {
       { round: 1, verdict: "pass" },
       { id: "later", round: null, verdict: "inconclusive" },
     ],
+  });
+});
+
+describe("a trial that was run once more", () => {
+  const inconclusive = () => record({ settlement: { outcome: "unfinished", detail: "It took too long." } });
+  const failing = () => record({ second: { requests: [LOSS] } });
+
+  function storeBoth(first: Written, second: Written) {
+    const roundOf = (round: number, name: string) => ({
+      ...{ round, folder: name, controls: [`${name}/control`], requestsPerSecond: 3 },
+      trials: [{ id: first.trial.id, folder: `${name}/own` }],
+    });
+    store(first);
+    store(second, { rounds: [roundOf(1, "r"), roundOf(2, "again")] }, "again");
+    return resultOf(folder);
+  }
+
+  test("is one that was inconclusive, and never one that failed", async () => {
+    for (const [written, ids] of [
+      [inconclusive(), [trialOf().id]],
+      [failing(), []],
+      [record(), []],
+    ] as const) {
+      await rm(join(folder, "r"), { recursive: true, force: true });
+      store(written);
+      expect(idsToRetry(await resultOf(folder))).toEqual(ids);
+    }
+  });
+
+  test("has the second attempt's verdict, and every report tells of the first", async () => {
+    const result = await storeBoth(inconclusive(), record());
+    expect(result).toMatchObject({ exitCode: 0, trials: [{ verdict: "pass", round: 2, firstAttempt: { round: 1 } }] });
+    const html = renderHtml(await judgeRun(folder));
+    for (const text of [renderTerminal(result, { color: false }), renderMarkdown(result), renderJunit(result), html])
+      expect(text).toMatch(/first attempt, in round 1, was inconclusive.*It took too long/);
+  });
+
+  test("keeps a failure that its first attempt turns out to hold", async () => {
+    expect(await storeBoth(failing(), record())).toMatchObject({
+      exitCode: 1,
+      trials: [{ verdict: "fail", round: 1 }],
+    });
   });
 });
 

@@ -4,6 +4,7 @@ import { nothingRecorded } from "../record/entries.js";
 import { readRecorded } from "../record/reader.js";
 import { readRun } from "../record/run-reader.js";
 import type { Trial } from "../scenario/trial.js";
+import { claimAfter, trialAfter } from "./attempts.js";
 import { commandFor } from "./command.js";
 import { digestOf, readDigest, type Digest } from "./digest.js";
 import { exitCodeOf } from "./outcome.js";
@@ -41,8 +42,9 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
 
   function judge(trial: Trial, digest: Digest, facts: RoundFacts, round: number | null): TrialResult {
     const { result, examined } = judgeTrial(trial, digest, facts);
-    timelines.set(trial.id, timelinesOf(examined, budget));
-    return { ...result, round, command: commandFor(trial, run.command) };
+    const counted = trialAfter(judged.get(trial.id), { ...result, round, command: commandFor(trial, run.command) });
+    if (counted.round === round) timelines.set(trial.id, timelinesOf(examined, budget));
+    return counted;
   }
 
   for (const { round, folder, controls, trials, claims = [], requestsPerSecond } of run.rounds) {
@@ -65,7 +67,7 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
       const place = claims.find(({ id }) => id === claim.id);
       if (!place) continue;
       const own = await readRecorded(recordFolder, place.folder);
-      checked.set(claim.id, { ...judgeClaim(claim, own, shared, facts), round });
+      checked.set(claim.id, claimAfter(checked.get(claim.id), { ...judgeClaim(claim, own, shared, facts), round }));
     }
   }
 

@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import type { ExplainFlags } from "./explain.js";
-import { collect, contextOption } from "./options.js";
+import { collect, contextOption, examples } from "./options.js";
 
 export function addExplain(program: Command): void {
   program
@@ -18,6 +18,6 @@ export function addExplain(program: Command): void {
     .option("--at <time>", "when the dump was taken, such as 2025-03-01T12:00:00Z (default: now)")
     .option("--save <dir>", "keep the evidence from a cluster in this new folder")
     .option("--json", "print the explanations as JSON")
-    .addHelpText("after", "\nExample:\n  drainlab explain db-0 -n shop --context prod --save evidence")
+    .addHelpText("after", examples("drainlab explain db-0 -n shop --context prod --save evidence"))
     .action(async (pod: string | undefined, flags: ExplainFlags) => (await import("./explain.js")).explain(pod, flags));
 }

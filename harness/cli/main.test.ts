@@ -77,3 +77,19 @@ test("cluster exec never falls back to the user's own cluster", async () => {
   const { exitCode, stderr } = await bareMachine().call("cluster", "exec", "--", "kubectl", "get", "nodes");
   expect({ exitCode, stderr }).toEqual({ exitCode: 4, stderr: expect.stringContaining("drainlab cluster up") });
 });
+
+test("the help of every command has an example of it", async () => {
+  async function check(words: string[]): Promise<number> {
+    const { stdout } = await drainlab([...words, "--help"]);
+    expect(stdout.split(/^Examples?:$/m)[1], words.join(" ")).toContain(["drainlab", ...words].join(" "));
+    const names =
+      stdout
+        .split("Commands:")[1]
+        ?.split("\n\n")[0]
+        .match(/(?<=^ {2})(?!help)\w+/gm) ?? [];
+    let count = 1;
+    for (const name of names) count += await check([...words, name]);
+    return count;
+  }
+  expect(await check([])).toBe(16);
+});

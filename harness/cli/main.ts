@@ -1,7 +1,5 @@
-import { Command, CommanderError, Option } from "commander";
-import { EXIT, UserFacingError } from "../errors.js";
+import { Command, Option } from "commander";
 import { VERSION } from "../package-files.js";
-import { plainText } from "../report/plain-text.js";
 import type { WatchFlags } from "../scenario/watch.js";
 import { addExplain } from "./explain-command.js";
 import type { LintFlags } from "./lint.js";
@@ -9,16 +7,19 @@ import {
   collect,
   consent,
   contextOption,
+  examples,
   manifests,
   nodeImageOption,
   ourCluster,
   output,
   results,
+  retry,
   traffic,
   trials,
   withGroups,
   yourCluster,
 } from "./options.js";
+import { runProgram } from "./program.js";
 import type { ReportFlags } from "./report.js";
 import { flagsToRepeat } from "./run-command.js";
 import type { RunFlags } from "./run.js";
@@ -30,6 +31,7 @@ const program = new Command("drainlab")
   .description("Shows, on a real Kubernetes cluster, whether stopping pods loses requests, why, and what fixes it.")
   .version(VERSION)
   .enablePositionalOptions()
+  .addHelpText("after", examples("drainlab run quick", "drainlab verify -f k8s/ --load my-app:dev"))
   .exitOverride();
 
 const run = program
@@ -41,8 +43,12 @@ const run = program
   )
   .option("--list", "show the shipped scenarios, and stop")
   .option("--variant <name>", "run only this variant (repeatable)", collect)
-  .option("--out-of-service", "after a power-cut, taint the node out-of-service");
-withGroups(run, trials, results, traffic, yourCluster, consent, ourCluster).action(
+  .option("--out-of-service", "after a power-cut, taint the node out-of-service")
+  .addHelpText(
+    "after",
+    examples("drainlab run quick", "drainlab run --variant graceful --disruption drain --repeat 5"),
+  );
+withGroups(run, trials, retry, results, traffic, yourCluster, consent, ourCluster).action(
   async (sources: string[], flags: RunFlags & { list?: boolean }) => {
     if (flags.list) return (await import("./list.js")).list(sources, flags);
     process.exitCode = await (await import("./run.js")).run(sources, flags, flagsToRepeat(run));
@@ -53,10 +59,12 @@ const verify = manifests(program.command("verify"))
   .description("deploy a copy of your own manifests, disrupt it, and report what it lost")
   .option("--patch <file>", "run it with and without this strategic merge patch (repeatable)", collect)
   .option("--dry-run", "say what would be done, and stop")
-  .addHelpText("after", "\nExample:\n  helm template . | drainlab verify -f - --load my-app:dev");
-withGroups(verify, trials, results, traffic, yourCluster, consent, ourCluster).action(async (flags: VerifyFlags) => {
-  process.exitCode = await (await import("./verify.js")).verify(flags, flagsToRepeat(verify));
-});
+  .addHelpText("after", examples("helm template . | drainlab verify -f - --load my-app:dev"));
+withGroups(verify, trials, retry, results, traffic, yourCluster, consent, ourCluster).action(
+  async (flags: VerifyFlags) => {
+    process.exitCode = await (await import("./verify.js")).verify(flags, flagsToRepeat(verify));
+  },
+);
 
 const tune = manifests(program.command("tune"))
   .description("find the smallest preStop and grace period that lose nothing, prove them, and write the patch")
@@ -64,7 +72,7 @@ const tune = manifests(program.command("tune"))
   .addHelpText(
     "after",
     "\nHere --repeat is for the confirmation (default and least: 10), and --disruption takes one (default: rollout).\n" +
-      "\nExample:\n  drainlab tune -f k8s/ --load my-app:dev --route-lag 6s --slow-path /export",
+      examples("drainlab tune -f k8s/ --load my-app:dev --route-lag 6s --slow-path /export"),
   );
 withGroups(tune, trials, output, traffic, yourCluster, consent, ourCluster).action(async (flags: TuneFlags) => {
   process.exitCode = await (await import("./tune.js")).tune(flags, flagsToRepeat(tune));
@@ -84,7 +92,7 @@ const watch = program
   .option("--url <url>", "add a stream from this machine, through your own ingress")
   .addHelpText(
     "after",
-    "\nExample:\n  drainlab watch checkout -n shop --context prod -- kubectl -n shop rollout restart deploy/checkout",
+    examples("drainlab watch checkout -n shop --context prod -- kubectl -n shop rollout restart deploy/checkout"),
   );
 withGroups(watch, results, traffic, yourCluster).action(
   async (service: string, words: string[], flags: RunFlags & WatchFlags) => {
@@ -103,6 +111,7 @@ program
       .default("error"),
   )
   .option("--json", "print the findings as JSON")
+  .addHelpText("after", examples("drainlab lint k8s/ --fail-on warning"))
   .action(async (sources: string[], flags: LintFlags) => {
     process.exitCode = await (await import("./lint.js")).lintManifests(sources, flags);
   });
@@ -115,6 +124,7 @@ program
   .argument("<run-dir>", "a folder that holds record/")
   .option("--out <dir>", "where to write the reports (default: beside record/)")
   .option("--json", "print result.json instead of the table")
+  .addHelpText("after", examples("drainlab report reports/before --out again"))
   .action(async (folder: string, flags: ReportFlags) => {
     process.exitCode = await (await import("./report.js")).report(folder, flags);
   });
@@ -125,28 +135,36 @@ program
   .argument("<old-dir>")
   .argument("<new-dir>")
   .option("--json", "print the comparison as JSON")
+  .addHelpText("after", examples("drainlab compare reports/before reports/after"))
   .action(async (old: string, now: string, flags: { json?: boolean }) => {
     process.exitCode = await (await import("./compare.js")).compare(old, now, flags);
   });
 
-const cluster = program.command("cluster").description("keep a cluster between runs").enablePositionalOptions();
-ourCluster(cluster.command("up").description("start a cluster that later runs reuse")).action(async (flags: RunFlags) =>
-  (await import("./cluster.js")).up(flags),
-);
+const cluster = program
+  .command("cluster")
+  .description("keep a cluster between runs")
+  .addHelpText("after", examples("drainlab cluster up && drainlab run quick; drainlab cluster down"))
+  .enablePositionalOptions();
+ourCluster(cluster.command("up").description("start a cluster that later runs reuse"))
+  .addHelpText("after", examples("drainlab cluster up --workers 3"))
+  .action(async (flags: RunFlags) => (await import("./cluster.js")).up(flags));
 cluster
   .command("down")
   .description("delete the cluster; builds stay cached")
+  .addHelpText("after", examples("drainlab cluster down"))
   .action(async () => (await import("./cluster.js")).down());
 cluster
   .command("load")
   .description("put an image on every node")
   .argument("<image-or-tar>", "an image of the cluster's engine, or an archive")
+  .addHelpText("after", examples("drainlab cluster load my-app:dev"))
   .action(async (image: string) => (await import("./cluster.js")).load(image));
 cluster
   .command("exec")
   .description("run a command with kubectl and the engine's client pointed at the cluster")
   .argument("<command...>")
   .passThroughOptions()
+  .addHelpText("after", examples("drainlab cluster exec -- kubectl get pods --all-namespaces"))
   .action(async (command: string[]) => {
     process.exitCode = await (await import("./cluster.js")).exec(command);
   });
@@ -156,6 +174,7 @@ program
   .description("say what this machine has for a cluster, what it lacks, and how to get it")
   .option("--json", "print the checks as JSON")
   .addOption(nodeImageOption())
+  .addHelpText("after", examples("drainlab doctor"))
   .action(async (flags: Pick<RunFlags, "json" | "nodeImage">) => {
     process.exitCode = await (await import("./doctor.js")).doctor(flags);
   });
@@ -164,25 +183,7 @@ program
   .command("cleanup")
   .description("restore what a killed run left: cordons, taints, stopped nodes, namespaces, its cluster and its engine")
   .addOption(contextOption("clear up after a run on this cluster of yours instead"))
+  .addHelpText("after", examples("drainlab cleanup", "drainlab cleanup --context staging"))
   .action(async (flags: { context?: string }) => (await import("./cleanup.js")).cleanup(flags));
 
-function report(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
-  if (error instanceof UserFacingError) {
-    console.error(plainText(error.message));
-    return error.exitCode;
-  }
-  console.error("This is a bug in drainlab, and says nothing about the workload:", error);
-  return EXIT.bug;
-}
-
-// Node's own exit code for a crash is 1, which here means lost requests.
-process.on("uncaughtException", (error) => process.exit(report(error)));
-// A closed pipe or terminal must not stop a run from cleaning up.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  process.exitCode = report(error);
-}
+await runProgram(program);

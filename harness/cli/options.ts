@@ -8,6 +8,10 @@ export type Group = (command: Command) => Command;
 export const withGroups = (command: Command, ...groups: Group[]): Command =>
   groups.reduce((it, group) => group(it), command);
 
+/** For `addHelpText`. */
+export const examples = (...lines: string[]): string =>
+  [lines.length > 1 ? "\nExamples:" : "\nExample:", ...lines].join("\n  ");
+
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function number(value: string): number {
@@ -73,6 +77,9 @@ export const trials: Group = (command) =>
     .option("--load <image-or-tar>", "put an image on the nodes first (repeatable)", collect)
     .option("--like-namespace <name>", "give each trial's namespace the labels of this one", name)
     .option("--no-resource-requests", "let your pods request no CPU or memory, to fit a small machine");
+
+export const retry: Group = (command) =>
+  command.option("--retry-inconclusive", "run an inconclusive trial once more, and say so; a failure is never retried");
 
 export const traffic: Group = (command) =>
   command

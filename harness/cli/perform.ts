@@ -1,6 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { idsToRetry } from "../analysis/attempts.js";
 import type { RunResult } from "../analysis/result.js";
+import { judgeRun } from "../analysis/run.js";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
 import type { NodeImageName } from "../cluster/node-image/node-image.js";
@@ -8,9 +10,9 @@ import { InputError, messageOf } from "../errors.js";
 import type { RunFile } from "../record/run-file.js";
 import { renderJson } from "../report/json.js";
 import { renderTerminal } from "../report/terminal.js";
-import { writeReports } from "../report/write.js";
+import { defaultFolder, writeReports } from "../report/write.js";
 import type { Progress } from "../run/progress.js";
-import type { RunOptions } from "../run/run.js";
+import type { RecordingOptions } from "../run/run.js";
 import type { Plan } from "../scenario/plan.js";
 import { judgeInLittleMemory } from "./judge.js";
 import { terminalStyle } from "./terminal-style.js";
@@ -20,6 +22,7 @@ export interface PerformFlags {
   json?: boolean;
   parallel?: number;
   serial?: boolean;
+  retryInconclusive?: boolean;
   nodeImage?: NodeImageName;
   likeNamespace?: string;
   probeNamespace?: string;
@@ -37,7 +40,7 @@ interface Performance {
   borrowed: Cluster | undefined;
   context: Context;
   progress: Progress;
-  moreTrials?: RunOptions["moreTrials"];
+  moreTrials?: RecordingOptions["moreTrials"];
 }
 
 /** Runs a plan, judges its record and prints the result. Returns the exit code. */
@@ -61,6 +64,7 @@ export async function recordAndReport(
   const images = Object.entries({ node: flags.probeImage, nginx: flags.probeNginxImage, k6: flags.k6Image });
   const options = {
     ...{ recordFolder, command, borrowed, nodeImage, likeNamespace, k6Binary, progress, moreTrials },
+    toRetry: flags.retryInconclusive ? async () => idsToRetry((await judgeRun(recordFolder)).result) : undefined,
     parallel: flags.serial ? 1 : (flags.parallel ?? null),
     placement: { namespace: flags.probeNamespace, labels: flags.probeLabels, nodeSelector: flags.probeNodeSelector },
     images: Object.fromEntries(images.filter(([, image]) => image !== undefined)),
@@ -76,9 +80,8 @@ export async function recordAndReport(
 
 /** Makes the run's `record/`, which no other run can then have: a stored run is never written over. */
 function claimFolder(wanted: string | undefined, scenario: string): string {
-  const time = new Date().toISOString().slice(0, 19).replaceAll(":", "-");
   for (let attempt = 1; ; attempt++) {
-    const out = wanted ?? join("reports", `${time}-${scenario}${attempt > 1 ? `-${attempt}` : ""}`);
+    const out = wanted ?? defaultFolder(`${scenario}${attempt > 1 ? `-${attempt}` : ""}`);
     try {
       mkdirSync(out, { recursive: true });
       if (mkdirSync(join(out, "record"), { recursive: true }) !== undefined) return out;

@@ -18,24 +18,37 @@ const PRESTOP_WIDTH = 12;
 /** What matters most comes last, where it is still on the screen when the command ends. */
 export function renderTerminal(result: RunResult, options: { color: boolean }): string {
   const paint = painter(options);
-  const nameOf = namerOf(result.trials);
   const ending = endingNote(result);
   const total = totals(result);
   const blocks = [
-    ...result.trials
-      .toSorted((a, b) => urgencyOf(a) - urgencyOf(b))
-      .map((trial) => trialBlock(trial, nameOf(trial), paint)),
-    ...result.claims.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map((claim) => claimBlock(claim, paint)),
+    ...detailBlocks(result, paint),
     [paint("How it ran", "heading"), ...runNotes(result).map((note) => `  ${plainLine(note)}`)],
     ...(result.trials.length > 0 ? summaryBlocks(result.trials, paint) : []),
     adviceFor(result.trials),
     result.claims.length > 0 ? tableLines(CLAIM_COLUMNS, result.claims, paint) : [],
     [...(ending ? quotedLines(ending, "") : []), paint(total.text, total.tone)],
   ];
-  return `${blocks
+  return `${joinBlocks(blocks)}\n`;
+}
+
+/** What each of these trials and claims lost and why, in plain text. */
+export function renderDetails(result: Pick<RunResult, "trials" | "claims">): string {
+  return joinBlocks(detailBlocks(result, painter({ color: false })));
+}
+
+function joinBlocks(blocks: string[][]): string {
+  return blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join("\n"))
-    .join("\n\n")}\n`;
+    .join("\n\n");
+}
+
+function detailBlocks({ trials, claims }: Pick<RunResult, "trials" | "claims">, paint: Paint): string[][] {
+  const nameOf = namerOf(trials);
+  return [
+    ...trials.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map((trial) => trialBlock(trial, nameOf(trial), paint)),
+    ...claims.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map((claim) => claimBlock(claim, paint)),
+  ];
 }
 
 function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {

@@ -14,6 +14,11 @@ const FORMATS: Record<string, (run: JudgedRun) => string> = {
   "junit.xml": ({ result }) => renderJunit(result),
 };
 
+/** Where a run goes unless `--out` says otherwise. */
+export function defaultFolder(name: string): string {
+  return join("reports", `${new Date().toISOString().slice(0, 19).replaceAll(":", "-")}-${name}`);
+}
+
 export async function writeReports(outDir: string, run: JudgedRun): Promise<void> {
   for (const [name, render] of Object.entries(FORMATS)) await writeReport(outDir, name, render(run));
 }

@@ -13,7 +13,7 @@ import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
 import { VERSION } from "../package-files.js";
 import { counted } from "../quantities.js";
-import { FORMAT_VERSION, type Answer, type Ending, type RunFile } from "../record/run-file.js";
+import { FORMAT_VERSION, type Answer, type Ending, type RoundPlan, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
 import type { Trial } from "../scenario/trial.js";
@@ -25,7 +25,7 @@ import type { Progress } from "./progress.js";
 import { runRound } from "./round.js";
 import { capacityOf, planClaimRounds, planRounds } from "./rounds.js";
 
-export interface RunOptions {
+export interface RecordingOptions {
   recordFolder: string;
   command: RunFile["command"];
   /** Trials to a round. Null fits the rounds to the machine. */
@@ -40,10 +40,12 @@ export interface RunOptions {
   progress: Progress;
   /** Asked whenever the last round has ended, for trials that depend on the results so far, or for the answer. */
   moreTrials?: (recordFolder: string) => Promise<Trial[] | Answer>;
+  /** Asked once, when all else has run, for the ids of the trials and claims to run once more. */
+  toRetry?: () => Promise<string[]>;
 }
 
 /** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
-export async function recordRun(plan: Plan, options: RunOptions, outer: Context): Promise<void> {
+export async function recordRun(plan: Plan, options: RecordingOptions, outer: Context): Promise<void> {
   const { trials, claims, cluster: spec, inputs } = plan;
   const writer = createRecordWriter(options.recordFolder, inputs.secrets);
   const run: RunFile = {
@@ -80,7 +82,7 @@ export async function recordRun(plan: Plan, options: RunOptions, outer: Context)
 /** Holds the cluster's lock around `work`, and leaves the cluster as it was found. */
 async function withCluster(
   { cluster: spec }: Plan,
-  { borrowed, nodeImage }: RunOptions,
+  { borrowed, nodeImage }: RecordingOptions,
   outer: Context,
   work: (cluster: Cluster, context: Context) => Promise<void>,
 ): Promise<void> {
@@ -101,7 +103,7 @@ async function withCluster(
 interface Running extends Pick<Plan, "inputs"> {
   run: RunFile;
   writer: RecordWriter;
-  options: RunOptions;
+  options: RecordingOptions;
 }
 
 /** Before any round, since a build or a pull would load the machine. Returns the cluster with the images that its pods use. */
@@ -131,34 +133,56 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
   const patcher = createPatcher(context);
   run.cluster = await describeCluster(cluster, signal);
   const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
-  const claims = CLAIMS.filter(({ id }) => run.claims?.includes(id));
-  const trialRounds = planRounds(run.trials, machine, run.options.parallel);
-  run.rounds = [...trialRounds, ...planClaimRounds(claims, machine, trialRounds.length)];
-  writer.saveRun(run);
 
-  for (const plan of run.rounds) {
-    await restoreCluster(cluster);
-    signal.throwIfAborted();
-    const disruption = run.trials.find(({ id }) => id === plan.trials[0]?.id)?.disruption;
-    const content = plan.claims
-      ? counted(plan.claims.length, "claim")
-      : `${disruption}, ${counted(plan.trials.length, "trial")}, up to ${plan.requestsPerSecond} requests a second`;
-    progress.note(`Round ${plan.round}${options.moreTrials ? "" : ` of ${run.rounds.length}`}: ${content}`);
-    const carried = capacityOf(machine).requestsPerSecond;
-    if (isOwn(cluster) && plan.requestsPerSecond > carried) {
-      progress.note(
-        `Warning: ${machine.cores} cores carry about ${carried} requests a second, so trials may be inconclusive`,
-      );
-    }
-    await runRound(plan, { cluster, run, inputs, writer, progress, placement, likeness, patcher, signal });
-    if (plan !== run.rounds.at(-1) || !options.moreTrials) continue;
-    const more = await options.moreTrials(options.recordFolder);
-    if (Array.isArray(more)) {
-      run.trials = [...run.trials, ...more];
-      run.rounds.push(...planRounds(more, machine, run.options.parallel, run.rounds.length));
-    } else run.answer = more;
+  function addRounds(trials: Trial[], claimIds: string[] = []): RoundPlan[] {
+    const ofTrials = planRounds(trials, machine, run.options.parallel, run.rounds.length);
+    const claims = CLAIMS.filter(({ id }) => claimIds.includes(id));
+    const added = [...ofTrials, ...planClaimRounds(claims, machine, run.rounds.length + ofTrials.length)];
+    run.rounds.push(...added);
     writer.saveRun(run);
+    return added;
   }
+
+  async function carryOut(rounds: RoundPlan[]): Promise<void> {
+    for (const plan of rounds) {
+      await restoreCluster(cluster);
+      signal.throwIfAborted();
+      progress.note(
+        `Round ${plan.round}${options.moreTrials ? "" : ` of ${run.rounds.length}`}: ${contentOf(plan, run)}`,
+      );
+      const carried = capacityOf(machine).requestsPerSecond;
+      if (isOwn(cluster) && plan.requestsPerSecond > carried) {
+        progress.note(
+          `Warning: ${machine.cores} cores carry about ${carried} requests a second, so trials may be inconclusive`,
+        );
+      }
+      await runRound(plan, { cluster, run, inputs, writer, progress, placement, likeness, patcher, signal });
+    }
+  }
+
+  await carryOut(addRounds(run.trials, run.claims));
+
+  while (options.moreTrials && !run.answer) {
+    const more = await options.moreTrials(options.recordFolder);
+    if (!Array.isArray(more)) run.answer = more;
+    else if (more.length === 0) break;
+    else {
+      run.trials = [...run.trials, ...more];
+      await carryOut(addRounds(more));
+    }
+  }
+
+  const ids = (await options.toRetry?.()) ?? [];
+  if (ids.length === 0) return;
+  progress.note(`Inconclusive, and so run once more: ${ids.join(", ")}`);
+  const again = run.trials.filter(({ id }) => ids.includes(id));
+  await carryOut(addRounds(again, ids));
+}
+
+function contentOf({ trials, claims, requestsPerSecond }: RoundPlan, run: RunFile): string {
+  if (claims) return counted(claims.length, "claim");
+  const disruption = run.trials.find(({ id }) => id === trials[0]?.id)?.disruption;
+  return `${disruption}, ${counted(trials.length, "trial")}, up to ${requestsPerSecond} requests a second`;
 }
 
 function endingOf(error: unknown): Ending {

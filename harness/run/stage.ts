@@ -2,13 +2,12 @@ import { once, setMaxListeners } from "node:events";
 import type { Cluster } from "../cluster/cluster.js";
 import type { VictimNode } from "../disruption/disruption.js";
 import type { Recorder } from "../record/writer.js";
-import { createCollector, type Collector } from "../traffic/collector.js";
+import { createCollector, PULL_EVERY_MS, type Collector } from "../traffic/collector.js";
 import type { Probes } from "../traffic/probes.js";
 import { allEnded, sleep } from "../wait.js";
 import type { Progress } from "./progress.js";
 import type { Subject } from "./subject.js";
 
-const PULL_EVERY_MS = 250;
 const LAST_PULL_DEADLINE_MS = 5000;
 
 /** What the trials or claims of a round share, once its probe answers. */

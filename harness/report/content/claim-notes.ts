@@ -1,4 +1,5 @@
 import type { ClaimResult } from "../../analysis/result.js";
+import { firstAttemptNotes } from "./first-attempt.js";
 import { OUTCOME_TONES } from "./summary-table.js";
 import type { Column } from "./table.js";
 
@@ -19,9 +20,11 @@ export const CLAIM_COLUMNS: Column<ClaimResult>[] = [
 ];
 
 /** Lines after a note's first are quoted output. */
-export function claimNotes({ statement, evidence, holds, outcome, expected }: ClaimResult): string[] {
+export function claimNotes(claim: ClaimResult): string[] {
+  const { statement, evidence, holds, outcome, expected } = claim;
   return [
     ...(outcome === "unexpected" ? [`Unexpected: this is usually ${String(expected)}.`] : []),
+    ...firstAttemptNotes(claim),
     `Claim: ${statement}`,
     `${holds === null ? "Why not" : "Evidence"}: ${evidence}`,
   ];

@@ -77,9 +77,11 @@ export function totals({ trials, claims, complete, answer }: RunResult): { text:
     ["true", "false", "not checked"],
     claims.map(({ holds }) => String(holds ?? "not checked")),
   );
+  const retried = [...trials, ...claims].filter(({ firstAttempt }) => firstAttempt).length;
   const sentences = [
     ...(trials.length > 0 ? [`${outcomesOf(trials, "trial")}. Verdicts: ${verdicts}.`] : []),
     ...(claims.length > 0 ? [`${outcomesOf(claims, "claim")}. Answers: ${answers}.`] : []),
+    ...(retried > 0 ? [`${figure(retried)} ran once more, after an inconclusive first attempt.`] : []),
   ];
   const text = sentences.join(" ") || "No trials ran.";
   const outcomes = [...trials, ...claims].map(({ outcome }) => outcome);

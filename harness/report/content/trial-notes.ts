@@ -2,6 +2,7 @@ import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result
 import type { LintFinding } from "../../lint/lint.js";
 import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
+import { firstAttemptNotes } from "./first-attempt.js";
 import { describeLag } from "./lag.js";
 import { lossesOf } from "./losses.js";
 import { recoveryNotes } from "./recovery-notes.js";
@@ -48,6 +49,7 @@ export function openingNotes(trial: TrialResult): string[] {
         : []),
     ...(trial.injectedLag ? [`Injected lag: ${describeLag(trial.injectedLag)}.`] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
+    ...firstAttemptNotes(trial),
     ...(trial.stuckPods ?? []).map((pod) => `Past its deadline: ${explanationLines(pod).join("\n")}`),
     ...trial.warnings.map((warning) => `Warning: ${warning}`),
   ];

@@ -1,0 +1,26 @@
+import { CommanderError, type Command } from "commander";
+import { EXIT, UserFacingError } from "../errors.js";
+import { plainText } from "../report/plain-text.js";
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
+  if (error instanceof UserFacingError) {
+    console.error(plainText(error.message));
+    return error.exitCode;
+  }
+  console.error("This is a bug in drainlab, and says nothing about the workload:", error);
+  return EXIT.bug;
+}
+
+/** Carries out the command line, and turns any error into a message and an exit code. `program` has `exitOverride`. */
+export async function runProgram(program: Command): Promise<void> {
+  // Node's own exit code for a crash is 1, which here means lost requests.
+  process.on("uncaughtException", (error) => process.exit(report(error)));
+  // A closed pipe or terminal must not stop a run from cleaning up.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    process.exitCode = report(error);
+  }
+}
