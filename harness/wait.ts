@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 
 /** For work that an interruption must not stop. */
-export const NEVER = new AbortController().signal;
+export const NEVER: AbortSignal = new AbortController().signal;
 
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   return setTimeout(ms, undefined, { signal });

@@ -1,8 +1,6 @@
 import { createInterface } from "node:readline";
-import { PassThrough } from "node:stream";
-import { PortForward, type KubeConfig } from "@kubernetes/client-node";
-import { CALL_TIMEOUT_MS, type Api } from "../cluster/api.js";
-import { CONTROL_PORT, type Call, type Commands, type Reply } from "./protocol.js";
+import type { Readable, Writable } from "node:stream";
+import type { Call, Commands, Reply } from "./protocol.js";
 
 const ANSWER_SECONDS = 60;
 // Longer than the slowest request that these can have to wait for.
@@ -20,43 +18,19 @@ export interface Channel {
   close(): void;
 }
 
-interface WebSocketLike {
-  on(event: "close" | "error", listener: () => void): void;
-  terminate(): void;
-}
-
-// The client has no other way to pass an option to its WebSocket, which would wait for a frozen API server for ever.
-function withHandshakeTimeout(config: KubeConfig): KubeConfig {
-  return Object.assign(Object.create(config) as KubeConfig, {
-    applyToHTTPSOptions: (options: object) =>
-      config.applyToHTTPSOptions(Object.assign(options, { handshakeTimeout: CALL_TIMEOUT_MS })),
-  });
-}
-
-/** Opens a port-forward to the probe. If nothing listens there, the channel is lost straight away. */
-export async function openChannel(api: Api, namespace: string, pod: string): Promise<Channel> {
-  const [toProbe, fromProbe, errors] = [new PassThrough(), new PassThrough(), new PassThrough()];
-  const forward = new PortForward(withHandshakeTimeout(api.config)).portForward(
-    namespace,
-    pod,
-    [CONTROL_PORT],
-    fromProbe,
-    errors,
-    toProbe,
-  );
-  const socket = (await forward.catch((error: { message: string }) => {
-    throw new ProbeLost(`the port-forward to it failed: ${error.message}`);
-  })) as WebSocketLike;
-
+/** Speaks the protocol over a connection, whose owner calls `lose` when that breaks. */
+export function channelOver(
+  toProbe: Writable,
+  fromProbe: Readable,
+  hangUp: () => void,
+): Channel & { lose(why: string): void } {
   const loss = new AbortController();
   const waiting = new Map<number, (reply: Reply | undefined) => void>();
   function lose(why: string): void {
     loss.abort(new ProbeLost(why));
-    socket.terminate();
+    hangUp();
     for (const settle of waiting.values()) settle(undefined);
   }
-  for (const event of ["close", "error"] as const) socket.on(event, () => lose("its connection closed"));
-  errors.on("data", (message: Buffer) => message.length > 0 && lose(message.toString()));
   createInterface({ input: fromProbe }).on("line", (line) => {
     const reply = JSON.parse(line) as Reply;
     waiting.get(reply.id)?.(reply);
@@ -65,6 +39,7 @@ export async function openChannel(api: Api, namespace: string, pod: string): Pro
   let calls = 0;
   return {
     lost: loss.signal,
+    lose,
     close: () => lose("its connection was closed"),
     async call(command, ...args) {
       loss.signal.throwIfAborted();

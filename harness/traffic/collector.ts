@@ -4,6 +4,8 @@ import type { Recorder } from "../record/writer.js";
 import { ignoreLoss, isThere, type Member, type Probes } from "./probes.js";
 import { mergeStatuses, parseRequestId, type FlowStatus, type Log, type ProbeLine } from "./protocol.js";
 
+export const PULL_EVERY_MS = 250;
+
 type NginxLine = Omit<NginxEntry, "type" | "status"> & { seconds: number; status: string };
 
 /** Brings what the probes and their nginx logged into the record, each line to its own subject. */

@@ -11,8 +11,9 @@ import type { K6Script } from "../scenario/k6.js";
 import { announceObject, RUN_LABEL } from "../undo/objects.js";
 import { sleep, waitFor } from "../wait.js";
 import { explainUnready, watchForTrouble } from "../workload/unready.js";
-import { openChannel, type Channel } from "./channel.js";
+import type { Channel } from "./channel.js";
 import { openLocalChannel } from "./local.js";
+import { openChannel } from "./port-forward.js";
 import { probeConfigMap, probeJob, type ProbePlan } from "./probe-job.js";
 import { ignoreLoss, type Probes } from "./probes.js";
 

@@ -2,7 +2,7 @@ import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
 import type { FlowSpec, FlowStatus } from "../protocol.js";
 import { SOME_POD, type Answer } from "./send.js";
 
-const CLEAN_FOR_MS = 2000;
+export const CLEAN_FOR_MS = 2000;
 const OVERDUE_MS = 1000;
 
 /** An entry that k6 has timed brings its own `atMs`. */

@@ -1,4 +1,4 @@
-// The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS`.
+// The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT]`.
 import { createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { messageOf } from "../../errors.js";
@@ -8,7 +8,7 @@ import { createCommands } from "./commands.js";
 import { knock } from "./listeners.js";
 import { openLogs } from "./logs.js";
 
-const [folder = "", deadlineSeconds] = process.argv.slice(2);
+const [folder = "", deadlineSeconds, controlPort = CONTROL_PORT, nginxPort = NGINX_PORT] = process.argv.slice(2);
 const commands = createCommands(openLogs(folder));
 
 async function answer({ id, command, args }: Call): Promise<Reply> {
@@ -29,12 +29,12 @@ function serve(socket: Socket): void {
   socket.on("close", () => Object.keys(commands.status()).forEach((subject) => void commands.stop(subject)));
 }
 
-const nginxListens = async (): Promise<boolean> => (await knock("127.0.0.1", NGINX_PORT)) === "open";
+const nginxListens = async (): Promise<boolean> => (await knock("127.0.0.1", Number(nginxPort))) === "open";
 
 setTimeout(() => process.exit(0), Number(deadlineSeconds) * 1000);
 // As PID 1, Node would ignore it. The Job replaces only a pod that has failed.
 process.on("SIGTERM", () => process.exit(143));
 
 void waitFor(nginxListens, { timeoutMs: Infinity }).then(() => {
-  createServer({ noDelay: true }, serve).listen(CONTROL_PORT, "127.0.0.1");
+  createServer({ noDelay: true }, serve).listen(Number(controlPort), "127.0.0.1");
 });
