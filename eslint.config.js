@@ -9,9 +9,9 @@ export default tseslint.config(
   js.configs.recommended,
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ["images/probe/k6-*.js"], languageOptions: { globals: { __ENV: "readonly", open: "readonly" } } },
+  { files: ["**/k6-*.js"], languageOptions: { globals: { __ENV: "readonly", open: "readonly" } } },
   {
-    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts", "bench/**/*.ts"],
+    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts", "{bench,nightly}/**/*.ts"],
     ignores: tests,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -29,7 +29,7 @@ export default tseslint.config(
         "error",
         {
           paths: [{ name: "@kubernetes/client-node", allowTypeImports: true }, "execa", "undici"],
-          patterns: ["cli", "cluster", "disruption", "observe", "run", "traffic", "undo", "workload"].map(
+          patterns: ["api", "cli", "cluster", "disruption", "observe", "run", "traffic", "undo", "workload"].map(
             (dir) => `**/${dir}/*`,
           ),
         },
