@@ -14,6 +14,7 @@ const clusterProjects = (prefix: string, files: string, exclude: string[]) => [
       name: `${prefix}cluster`,
       include: [`harness/**/${files}`],
       exclude: [OWN_CLUSTERS, ...exclude],
+      setupFiles: ["harness/vitest/index.ts"],
       globalSetup: [CAN_RUN, "harness/testing/shared-cluster.ts"],
     },
   },
@@ -34,7 +35,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{harness,apps}/**/*.test.ts"],
+          include: ["{harness,apps,nightly}/**/*.test.ts"],
           exclude: ["**/*.cluster.test.ts"],
           testTimeout: 30_000,
         },

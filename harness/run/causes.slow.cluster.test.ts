@@ -29,7 +29,7 @@ describe.skipIf(inject("noCluster"))("causes that the matrix does not have", () 
         { name: "too-soon", patches: [slowStart], expect: failsWith("not-listening-yet") },
       ],
     });
-    expect(await causesOf(run.out, "too-soon")).toEqual([["not-listening-yet"], ["not-listening-yet"]]);
+    expect(await causesOf(run.folder, "too-soon")).toEqual([["not-listening-yet"], ["not-listening-yet"]]);
     expect(run.trial("recreate").causes).not.toHaveProperty("unexplained");
   });
 

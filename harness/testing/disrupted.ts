@@ -1,8 +1,10 @@
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
+import { run } from "../api/index.js";
 import { readRecorded } from "../record/reader.js";
 import { readRun } from "../record/run-reader.js";
-import { drainlab, GRACEFUL, runFolder } from "./drainlab.js";
+import { GRACEFUL } from "./drainlab.js";
+import { keptOnFailure } from "./kept-on-failure.js";
 import { expectRestored } from "./nodes.js";
 
 export const NO_HANDLER = {
@@ -13,22 +15,21 @@ export const NO_HANDLER = {
 
 /** Runs variants of the graceful app, which must end as they expect and leave the cluster as it was. */
 export async function disrupted(disruption: string, scenario: object) {
-  const run = runFolder({ disruptions: [disruption], repeat: 2, defaults: GRACEFUL, ...scenario });
-  onTestFinished(run.remove);
-  const { exitCode, stdout, stderr } = await drainlab(["run", run.file, "--out", run.out]);
-  console.log(stdout, stderr);
-  expect(exitCode).toBe(0);
+  const whole = { name: "test", disruptions: [disruption], repeat: 2, defaults: GRACEFUL, ...scenario };
+  const result = await run(whole, { out: keptOnFailure() });
+  expect(result).toEndAsExpected();
+  const trial = (variant: string) => result.trials.find((it) => it.variant === variant);
   await expectRestored();
 
   /** What the record has of each repeat. */
   async function repeatsOf(variant: string) {
-    const record = join(run.out, "record");
+    const record = join(result.folder, "record");
     const { rounds, trials } = await readRun(record);
     const { id, repeat } = trials.find((trial) => trial.variant === variant);
     const round = rounds.find((plan) => plan.trials.some((trial) => trial.id === id));
     const own = await readRecorded(record, round.trials.find((trial) => trial.id === id).folder);
     const shared = await readRecorded(record, round.folder);
-    expect(run.trial(variant).repeats).toBe(repeat);
+    expect(trial(variant).repeats).toBe(repeat);
     return Array.from({ length: repeat }, (_, index) => {
       const ofType = (entries, type) => entries.filter((entry) => entry.type === type && entry.repeat === index + 1);
       const [injection] = ofType(own.harness, "injected");
@@ -51,7 +52,7 @@ export async function disrupted(disruption: string, scenario: object) {
       };
     });
   }
-  return { ...run, stdout, repeatsOf };
+  return { ...result, trial, repeatsOf };
 }
 
 export function expectOnePodOnVictimNode({ injection, before }) {

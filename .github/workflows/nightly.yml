@@ -1,0 +1,83 @@
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+    inputs:
+      accept:
+        description: Take what has got worse as the new normal
+        type: boolean
+
+permissions:
+  contents: read
+
+jobs:
+  nightly:
+    name: Kubernetes ${{ matrix.kubernetes }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 300
+    concurrency: nightly-${{ matrix.kubernetes }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - kubernetes: 1.34.3
+            parts: ""
+          # The slow tests are about drainlab, and once is enough.
+          - kubernetes: 1.33.7
+            parts: matrix other-disruptions claims incidents
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - run: npm ci
+
+      - name: Fetch the last green runs
+        uses: actions/cache/restore@v4
+        with:
+          path: reports/nightly/last-green
+          key: last-green-${{ matrix.kubernetes }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: last-green-${{ matrix.kubernetes }}-
+
+      - name: Run the night
+        timeout-minutes: 280
+        env:
+          KUBERNETES: ${{ matrix.kubernetes }}
+          PARTS: ${{ matrix.parts }}
+          ACCEPT: ${{ inputs.accept && '--accept' || '' }}
+        run: |
+          read -ra words <<<"$PARTS $ACCEPT"
+          npm run nightly -- --kubernetes "$KUBERNETES" "${words[@]}"
+
+      # After a red night too: only its green parts were replaced, and a cache that nobody uses expires.
+      - name: Keep the last green runs
+        if: ${{ !cancelled() && hashFiles('reports/nightly/last-green/*/result.json') != '' }}
+        uses: actions/cache/save@v4
+        with:
+          path: reports/nightly/last-green
+          key: last-green-${{ matrix.kubernetes }}-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - name: Write the job summary
+        if: ${{ always() && hashFiles('reports/nightly/nights/*/summary.md') != '' }}
+        run: |
+          shopt -s nullglob
+          cat reports/nightly/nights/*/summary.md reports/nightly/nights/*/*/report.md >>"$GITHUB_STEP_SUMMARY"
+
+      - name: Upload the JUnit files
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: junit-${{ matrix.kubernetes }}
+          path: reports/nightly/nights/*/*/junit.xml
+
+      - name: Upload the reports and records
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: reports-${{ matrix.kubernetes }}
+          path: reports/nightly/nights
+          retention-days: 30

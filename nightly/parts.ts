@@ -1,0 +1,29 @@
+import type { RunOptions } from "../harness/api/index.js";
+import { ALL_CLAIMS } from "../harness/scenario/claim-sources.js";
+import { DEFAULT_SCENARIO } from "../harness/scenario/defaults.js";
+import { INCIDENTS } from "../harness/scenario/sources.js";
+
+/** The runs of a night. `matrix` is what `npm start` runs, so that the two can be compared. */
+export const RUNS = {
+  matrix: { scenario: DEFAULT_SCENARIO },
+  "other-disruptions": { scenario: DEFAULT_SCENARIO, disruption: ["delete", "force-delete", "scale-in", "power-cut"] },
+  claims: { scenario: ALL_CLAIMS },
+  incidents: { scenario: INCIDENTS },
+} as const satisfies Record<string, { scenario: string } & RunOptions>;
+
+export type RunName = keyof typeof RUNS;
+
+/** vitest's projects. The tests of the last create clusters of their own. */
+export const TESTS = ["slow-cluster", "slow-lifecycle"] as const;
+
+/** Names the night's folder to the slow tests, which then check its runs instead of making them again. */
+export const NIGHT_VARIABLE = "DRAINLAB_NIGHT";
+
+/** What became of a run or of a project of tests. */
+export interface Part {
+  name: string;
+  exitCode: number;
+  summary: string;
+  /** Plain text, for what is not green or has changed. */
+  details: string;
+}
