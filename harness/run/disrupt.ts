@@ -16,7 +16,7 @@ const LOG_END_DEADLINE_SECONDS = 20;
 // Pods that take longer are waiting for something else than the machine.
 const LONGEST_POD_START_SECONDS = 40;
 // Routes and events can trail the last pod.
-const TAIL_MS = 1000;
+export const TAIL_MS = 1000;
 
 /** One trial's way through one repeat. */
 export interface Passage {

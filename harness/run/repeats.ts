@@ -14,7 +14,7 @@ import type { Stage } from "./stage.js";
 import { untilAtRest, type Subject, type TrialSubject } from "./subject.js";
 
 // kube-proxy syncs once a second. A request that meets it halfway times out, and holds up the warm-up.
-const FIRST_ROUTES_MS = 1500;
+export const FIRST_ROUTES_MS = 1500;
 const RESTORE_AND_PLACE_SECONDS = 600;
 
 export function longestRepeatSeconds({ trial, input }: Pick<TrialSubject, "trial" | "input">): number {

@@ -4,6 +4,7 @@ import { packageFile } from "../../package-files.js";
 import { STRATEGIC_MERGE } from "../api.js";
 import { cachedBuild } from "../cache.js";
 import { runOnNode, workersOf } from "../cluster.js";
+import type { Context } from "../context.js";
 import { runEngine } from "../engine/engine.js";
 import { loadImage } from "../load.js";
 import { installFromCondaForge } from "../throwaway-host.js";
@@ -13,6 +14,16 @@ import { LOCAL_REPOSITORY, type NodeImage } from "./node-image.js";
 import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
 import { POD_IMAGES } from "./packaged-images.js";
 import { connectPods } from "./pod-network.js";
+
+/** Returns the path of the program. */
+export async function installK6(context: Context): Promise<string> {
+  const specs = [`k6=${K6_VERSION}`];
+  const folder = await cachedBuild(context.home, { kind: "k6", inputs: specs }, (into) => {
+    context.note(`Installing k6 ${K6_VERSION} from conda-forge (once)`);
+    return installFromCondaForge(join(into, "conda"), specs, context.signal);
+  });
+  return join(folder, "conda/bin/k6");
+}
 
 /** Built from Debian and conda-forge packages. It asks no image registry for anything. */
 export const packagesImage: NodeImage = {
@@ -42,14 +53,6 @@ export const packagesImage: NodeImage = {
     for (const node of workersOf(cluster)) await runOnNode(cluster, node, command, { signal: context.signal });
   },
 
-  async provideK6(context) {
-    const specs = [`k6=${K6_VERSION}`];
-    const folder = await cachedBuild(context.home, { kind: "k6", inputs: specs }, (into) => {
-      context.note(`Installing k6 ${K6_VERSION} from conda-forge (once)`);
-      return installFromCondaForge(join(into, "conda"), specs, context.signal);
-    });
-    return join(folder, "conda/bin/k6");
-  },
-
+  provideK6: installK6,
   reconnectNodes: connectPods,
 };

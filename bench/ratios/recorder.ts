@@ -1,0 +1,37 @@
+/** The harness's part in a trial's traffic, without the cluster: it commands a probe on loopback, and records what that saw. */
+import { connect } from "node:net";
+import { createRecordWriter } from "../../harness/record/writer.js";
+import { LIMITS } from "../../harness/scenario/limits.js";
+import type { Connection } from "../../harness/scenario/trial.js";
+import { channelOver } from "../../harness/traffic/channel.js";
+import { createCollector, PULL_EVERY_MS } from "../../harness/traffic/collector.js";
+import { knock } from "../../harness/traffic/probe/listeners.js";
+import { createProbes } from "../../harness/traffic/probes.js";
+import { sleep, waitFor } from "../../harness/wait.js";
+
+const [folder = "", controlPort, port, connection, rate, seconds] = process.argv.slice(2);
+
+await waitFor(async () => (await knock("127.0.0.1", Number(controlPort))) === "open", { timeoutMs: 10_000 });
+const socket = connect({ host: "127.0.0.1", port: Number(controlPort), noDelay: true });
+const writer = createRecordWriter(folder);
+const probes = createProbes(writer.recorder("."));
+await probes.add(
+  channelOver(socket, socket, () => socket.destroy()),
+  "loopback",
+);
+
+const subjects = Array.from({ length: Number(rate) / LIMITS.rate.max }, (_, index) => `t${index + 1}`);
+const collector = createCollector(probes, new Map(subjects.map((subject) => [subject, writer.recorder(subject)])));
+for (const subject of subjects) {
+  await probes.tell("start", {
+    ...{ subject, repeat: 1, service: `127.0.0.1:${port}`, replicas: 2, rate: LIMITS.rate.max, holds: false },
+    streams: [{ via: "service", connection: connection as Connection }],
+    requests: [{ method: "GET", path: "/", headers: {}, workMs: 0, slow: false }],
+  });
+  await probes.tell("enter", subject, "baseline");
+}
+for (const endMs = performance.now() + Number(seconds) * 1000; performance.now() < endMs; await collector.pull())
+  await sleep(PULL_EVERY_MS);
+await Promise.all(subjects.map((subject) => probes.tell("stop", subject)));
+await collector.pull();
+probes.close();
