@@ -1,7 +1,7 @@
+import { groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
 import type { RoundFacts } from "./round.js";
 import { latestAt } from "./sorted.js";
-import { groupBy } from "./tally.js";
 
 // A pod has its address a little before we hear of it.
 const ADDRESS_NEWS_MS = 1000;

@@ -1,4 +1,5 @@
 /** `--retry-inconclusive`: what is run once more, and which of its two attempts counts. */
+import { lossesOf } from "./losses.js";
 import type { ClaimResult, RunResult, TrialResult } from "./result.js";
 
 /** By its verdict, not its outcome: a failure is never retried, even where its reason is in doubt. */
@@ -13,7 +14,7 @@ export function idsToRetry({ trials, claims }: RunResult): string[] {
 export function trialAfter(first: TrialResult | undefined, second: TrialResult): TrialResult {
   if (!first) return second;
   if (first.verdict === "fail") return first;
-  const lost = first.streams.reduce((sum, { sent, ok }) => sum + sent - ok, 0);
+  const { lost } = lossesOf(first.streams);
   return { ...second, firstAttempt: { round: first.round, lost, reasons: first.inconclusiveReasons } };
 }
 

@@ -11,7 +11,7 @@ import { readInto, type EntrySink } from "../record/reader.js";
 import { RUN_AGAIN } from "./doubts.js";
 import { addLine, noLines, type PodLines } from "./pod-log.js";
 import { createRequestJoin } from "./request-join.js";
-import type { Attempt, Request } from "./requests.js";
+import type { SentRequest, Request } from "./requests.js";
 
 export type Connection = Omit<ConntrackEntry, "type"> & { atMs: number };
 
@@ -22,7 +22,7 @@ export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
   /** In the order in which they began. */
   requests: Request[];
   /** Those that were still waiting when the record stopped. Each is taken to end there, though it took longer. */
-  unended: Attempt[];
+  unended: SentRequest[];
   /** By pod. */
   logs: Map<string, PodLines>;
   connections: Connection[];

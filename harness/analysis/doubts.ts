@@ -1,8 +1,8 @@
+import { counted } from "../quantities.js";
+import { countBy } from "../tally.js";
 import type { Digest } from "./digest.js";
 import type { Repeat } from "./repeats.js";
-import { countBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
-import { counted } from "../quantities.js";
 
 /** Each function here lists reasons that stand in the way of a pass, with what to change. */
 

@@ -1,5 +1,5 @@
+import { groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
-import { groupBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
 
 /** Our watch tells of a deletion up to this long after the kubelet has acted on it. */

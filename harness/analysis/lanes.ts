@@ -1,7 +1,7 @@
+import { isKill } from "../record/exit.js";
 import type { Span } from "./overload.js";
 import type { Pod } from "./pods.js";
 import type { Measured } from "./shutdown.js";
-import { isKill } from "./terminations.js";
 
 /**
  * `stopping` is told to stop, with no sign yet of what it does about that. `deaf` runs on with no SIGTERM in a log that is

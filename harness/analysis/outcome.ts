@@ -1,5 +1,5 @@
 import { EXIT } from "../errors.js";
-import type { Answer, Ending } from "../record/run-file.js";
+import type { TuneAnswer, Ending } from "../record/run-file.js";
 import type { Expectation } from "../scenario/trial.js";
 import type { Finding, Outcome, Verdict } from "./result.js";
 
@@ -12,7 +12,7 @@ export function outcomeOf(expect: Expectation, verdict: Verdict, findings: Findi
   return hasDoubts ? "inconclusive" : "unexpected";
 }
 
-export function outcomeOfAnswer({ exitCode }: Answer): Outcome {
+export function outcomeOfAnswer({ exitCode }: TuneAnswer): Outcome {
   return exitCode === EXIT.expected ? "expected" : exitCode === EXIT.unexpected ? "unexpected" : "inconclusive";
 }
 

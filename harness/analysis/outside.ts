@@ -1,5 +1,7 @@
 /** The user's pods say nothing of themselves, so what a sample app would log is worked out from outside them. */
+import { isKill } from "../record/exit.js";
 import type { Settings, Trial } from "../scenario/trial.js";
+import { groupBy } from "../tally.js";
 import { addressBookOf } from "./addresses.js";
 import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "./causes/routes.js";
 import type { Digest } from "./digest.js";
@@ -9,8 +11,7 @@ import { sleepSecondsOf } from "./hook-time.js";
 import type { Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
 import { between } from "./sorted.js";
-import { groupBy } from "./tally.js";
-import { isKill, type Termination } from "./terminations.js";
+import { type Termination } from "./terminations.js";
 
 // One that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;

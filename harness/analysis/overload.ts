@@ -1,8 +1,8 @@
-import type { Stream } from "../scenario/trial.js";
-import type { Digest } from "./digest.js";
-import { isCounted, type Attempt, type Request } from "./requests.js";
-import { largest } from "./tally.js";
 import { counted, seconds } from "../quantities.js";
+import type { Stream } from "../scenario/trial.js";
+import { largest } from "../tally.js";
+import type { Digest } from "./digest.js";
+import { isCounted, type SentRequest, type Request } from "./requests.js";
 
 // A round that fits the machine stays well below both.
 const PROBE_DELAY_LIMIT_MS = 500;
@@ -23,9 +23,9 @@ export interface Overload extends Span {
   evidence: string;
 }
 
-const controlDelayMs = ({ startMs, endMs, workMs }: Attempt): number => endMs - startMs - workMs;
+const controlDelayMs = ({ startMs, endMs, workMs }: SentRequest): number => endMs - startMs - workMs;
 
-export function probeOverloads(requests: Attempt[]): Overload[] {
+export function probeOverloads(requests: SentRequest[]): Overload[] {
   return requests
     .filter((request) => isCounted(request) && request.lateMs > PROBE_DELAY_LIMIT_MS)
     .map(({ startMs, lateMs }) => ({
@@ -44,7 +44,7 @@ export function droppedIterations({ probe }: Digest): Overload[] {
   return drops.map(({ atMs }) => ({ fromMs: atMs, toMs: atMs, delayMs: 0, evidence }));
 }
 
-export function controlOverloads(requests: Attempt[]): Overload[] {
+export function controlOverloads(requests: SentRequest[]): Overload[] {
   const suffered = requests
     .filter((request) => isCounted(request) && (request.error || controlDelayMs(request) > CONTROL_DELAY_LIMIT_MS))
     .map((request) => {
@@ -60,7 +60,7 @@ export function controlOverloads(requests: Attempt[]): Overload[] {
   return [...suffered, ...probeOverloads(requests)];
 }
 
-export function worstDelays(controls: Attempt[]): { worstProbeDelayMs: number; worstControlDelayMs: number } {
+export function worstDelays(controls: SentRequest[]): { worstProbeDelayMs: number; worstControlDelayMs: number } {
   const own = controls.filter(isCounted);
   return {
     worstProbeDelayMs: largest(own.map(({ lateMs }) => lateMs)),

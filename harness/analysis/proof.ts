@@ -1,7 +1,7 @@
 import type { Trial } from "../scenario/trial.js";
+import { largest } from "../tally.js";
 import type { Repeat } from "./repeats.js";
 import type { Proof } from "./result.js";
-import { largest } from "./tally.js";
 import type { Termination } from "./terminations.js";
 
 const CONFIDENCE = 0.95;

@@ -1,10 +1,10 @@
 import type { Settlement } from "../record/entries.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
 import type { Stream, Trial } from "../scenario/trial.js";
+import { countBy, groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
 import type { Span } from "./overload.js";
 import { isCounted, type Request } from "./requests.js";
-import { countBy, groupBy } from "./tally.js";
 import type { Termination } from "./terminations.js";
 
 // A request that was this overdue when the disruption began was in trouble before it.

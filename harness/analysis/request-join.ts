@@ -1,6 +1,6 @@
 import type { AppEntry, NginxEntry, ProbeEntry, Stamped } from "../record/entries.js";
 import { createRequestTable } from "./request-table.js";
-import type { Attempt, Request } from "./requests.js";
+import type { SentRequest, Request } from "./requests.js";
 
 /** Joins what the probe, nginx and the apps say of each request, by its id. The probe's entries must come first. */
 export interface RequestJoin {
@@ -11,7 +11,7 @@ export interface RequestJoin {
   reach(atMs: number): void;
   proxied(entry: NginxEntry): void;
   arrived(entry: Stamped<AppEntry & { type: "request" }>): void;
-  finish(): { requests: Request[]; unended: Attempt[] };
+  finish(): { requests: Request[]; unended: SentRequest[] };
 }
 
 const hasTime = (variable: string): boolean => /\d/.test(variable);

@@ -1,7 +1,7 @@
 import type { TrafficPhase } from "../record/entries.js";
 
 /** What the probe knows of a request, ended or not. Times are the cluster's. */
-export interface Attempt {
+export interface SentRequest {
   id: string;
   repeat: number;
   stream: number;
@@ -15,7 +15,7 @@ export interface Attempt {
 }
 
 /** A request that has ended, with all that the sources know of it. A new field needs a column in the request table. */
-export interface Request extends Attempt {
+export interface Request extends SentRequest {
   /** The pod that answered it, or that logged it. */
   pod: string | undefined;
   /** When that pod logged it. */
@@ -33,6 +33,6 @@ export interface Request extends Attempt {
 }
 
 /** Warm-up requests are recorded, and never counted. */
-export function isCounted(request: Attempt): boolean {
+export function isCounted(request: SentRequest): boolean {
   return request.phase !== "warm-up";
 }

@@ -1,10 +1,10 @@
 import type { Explanation } from "../explain/explanation.js";
-import type { Answer, ClusterFacts, Ending } from "../record/run-file.js";
+import type { TuneAnswer, ClusterFacts, Ending } from "../record/run-file.js";
 import type { Step } from "../scenario/disruptions.js";
 import type {
   CAUSES,
   DisruptionName,
-  Engine,
+  TrafficEngine,
   Expectation,
   FindingId,
   Lag,
@@ -23,7 +23,7 @@ export interface RunResult {
   /** Null when the process was killed before it could say how the run ended. */
   ending: Ending | null;
   /** Only for `tune`, whose exit code follows from it. */
-  answer?: Answer;
+  answer?: TuneAnswer;
   /** ISO 8601. */
   startedAt: string;
   durationMs: number | null;
@@ -189,7 +189,7 @@ export interface Recovery {
 }
 
 export interface StreamResult extends Stream {
-  engine: Engine;
+  engine: TrafficEngine;
   sent: number;
   ok: number;
   /** By HTTP status, `ECONNRESET`, `CLOSED`, `ECONNREFUSED`, `EHOSTUNREACH`, `TRUNCATED`, `TIMEOUT` or another system code. */

@@ -1,10 +1,10 @@
-import { judgeClaim } from "../claims/judge.js";
 import { CLAIMS } from "../claims/table.js";
 import { nothingRecorded } from "../record/entries.js";
 import { readRecorded } from "../record/reader.js";
 import { readRun } from "../record/run-reader.js";
 import type { Trial } from "../scenario/trial.js";
 import { claimAfter, trialAfter } from "./attempts.js";
+import { judgeClaim } from "./claim.js";
 import { commandFor } from "./command.js";
 import { digestOf, readDigest, type Digest } from "./digest.js";
 import { exitCodeOf } from "./outcome.js";

@@ -1,3 +1,4 @@
+import { isKill } from "../record/exit.js";
 import { stopsNode } from "../scenario/disruptions.js";
 import type { Settings, Trial } from "../scenario/trial.js";
 import type { Digest } from "./digest.js";
@@ -6,7 +7,7 @@ import { DELETION_NEWS_MS, hookFinderOf } from "./hook-run.js";
 import type { Pod, Pods } from "./pods.js";
 import type { Shutdown } from "./result.js";
 import type { RoundFacts } from "./round.js";
-import { isKill, type Termination } from "./terminations.js";
+import { type Termination } from "./terminations.js";
 
 /** A shutdown, and the cluster's time that its own count from. */
 export interface Measured {

@@ -1,8 +1,8 @@
 import type { Traffic } from "../scenario/trial.js";
+import { countBy } from "../tally.js";
 import type { Repeat } from "./repeats.js";
 import type { Request } from "./requests.js";
 import type { StreamResult } from "./result.js";
-import { countBy } from "./tally.js";
 
 export function streamResults({ streams, engine = "undici" }: Traffic, requests: Request[]): StreamResult[] {
   const sentOn = countBy(requests, ({ stream }) => stream);

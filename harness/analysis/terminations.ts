@@ -1,17 +1,17 @@
 import type { ContainerState, HarnessEntry, KubernetesEntry, Stamp, Stamped } from "../record/entries.js";
+import { isKill } from "../record/exit.js";
 import { stopsNode, type Step } from "../scenario/disruptions.js";
+import { groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
 import type { Span } from "./overload.js";
 import { noLines, readPodLog, type PodLog } from "./pod-log.js";
 import { isCounted, type Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
-import { groupBy } from "./tally.js";
 
 const JUST_BEFORE_MS = 5000;
 // A node's last news can reach us after it is off. It is never brought back this soon.
 const LAST_NEWS_MS = 2000;
 const CRITICAL_PRIORITY = 2_000_000_000;
-const SIGKILL_EXIT_CODE = 137;
 
 /** `atMs` is known where the runtime reported the exit. The API's `finishedAt` is rounded down to the second. */
 export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & {
@@ -19,8 +19,6 @@ export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> 
   atMs?: number;
   finishedAt?: string;
 };
-
-export const isKill = ({ code }: Pick<Exit, "code">): boolean => code === SIGKILL_EXIT_CODE;
 
 type PodState = Stamped<KubernetesEntry & { type: "pod" }>;
 type Injection = Stamped<HarnessEntry & { type: "injected" }>;

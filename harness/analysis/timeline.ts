@@ -1,6 +1,7 @@
 /** What the report draws of a trial. Times are whole milliseconds from the start of the repeat's disruption. */
 import type { NodeAction } from "../record/entries.js";
 import type { Trial } from "../scenario/trial.js";
+import { groupBy } from "../tally.js";
 import type { Failure } from "./causes/explain.js";
 import type { Digest } from "./digest.js";
 import { laneOf, type PodLane } from "./lanes.js";
@@ -11,7 +12,6 @@ import type { Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
 import type { Measured } from "./shutdown.js";
 import { between, latestAt } from "./sorted.js";
-import { groupBy } from "./tally.js";
 
 export interface Timeline extends Span {
   repeat: number;

@@ -12,7 +12,7 @@ export type {
   Verdict,
 } from "../analysis/result.js";
 export { EnvironmentError, InputError } from "../errors.js";
-export { lossesOf, type Losses } from "../report/content/losses.js";
+export { lossesOf, type Losses } from "../analysis/losses.js";
 export type { FindingId } from "../scenario/trial.js";
 export type { ClusterOptions, RunOptions, VerifyOptions } from "./options.js";
 export { readResult, run, verify, type Run } from "./run.js";

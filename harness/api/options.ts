@@ -1,5 +1,5 @@
 import type { ProxyMode } from "../scenario/cluster-spec.js";
-import type { Connection, Engine, Via } from "../scenario/trial.js";
+import type { Connection, TrafficEngine, Via } from "../scenario/trial.js";
 import type { Disruption } from "./scenario.js";
 
 export type OneOrMore<T> = T | readonly T[];
@@ -39,7 +39,7 @@ interface TrialOptions extends ClusterOptions {
   rate?: number;
   routeLag?: Time;
   registerLag?: Time;
-  engine?: Engine;
+  engine?: TrafficEngine;
   method?: string;
   path?: string;
   slowPath?: string;

@@ -2,7 +2,7 @@ import type { OnDemandImage } from "../scenario/trial.js";
 import type { Lab } from "./lab.js";
 import type { Seen } from "./seen.js";
 
-export interface Answer {
+export interface ClaimAnswer {
   /** Null when the record does not tell, and the evidence then says why. */
   holds: boolean | null;
   evidence: string;
@@ -22,7 +22,7 @@ export interface Claim {
   /** Acts on the cluster, and concludes nothing. What it does and what follows is recorded. */
   steps(lab: Lab): Promise<void>;
   /** Pure, so that a stored run can be judged again. */
-  check(seen: Seen): Answer;
+  check(seen: Seen): ClaimAnswer;
 }
 
 /** Ends a claim's steps or its check. The claim is then neither true nor false, and the message says why. */

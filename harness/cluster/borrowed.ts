@@ -36,7 +36,7 @@ function readKubeconfig(file: string): KubeConfig {
 }
 
 /** As in kubectl, the first file that has a name decides. The client's own merging refuses a name that comes twice. */
-export function configOfContext(name: string): KubeConfig {
+function configOfContext(name: string): KubeConfig {
   const files = kubeconfigFiles();
   const configs = files.filter((file) => existsSync(file)).map(readKubeconfig);
   const contexts = configs.flatMap((config) => config.contexts);

@@ -1,8 +1,8 @@
 import type { V1SelfSubjectAccessReview } from "@kubernetes/client-node";
 import pLimit from "p-limit";
-import { groupBy } from "../analysis/tally.js";
 import { EnvironmentError } from "../errors.js";
 import { packageFile } from "../package-files.js";
+import { groupBy } from "../tally.js";
 import type { Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 

@@ -1,8 +1,8 @@
 import { EnvironmentError } from "../errors.js";
+import { hasEnded, isReady } from "../object-status.js";
 import { waitFor } from "../wait.js";
 import { ignoreMissing, STRATEGIC_MERGE } from "./api.js";
 import type { OwnCluster } from "./cluster.js";
-import { hasEnded, isReady } from "./status.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;

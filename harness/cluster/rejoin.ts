@@ -1,9 +1,9 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { EnvironmentError } from "../errors.js";
+import { hasEnded, isReady, readyConditionOf } from "../object-status.js";
 import { waitFor } from "../wait.js";
 import { ignoreMissing } from "./api.js";
 import type { OwnCluster } from "./cluster.js";
-import { hasEnded, isReady, readyConditionOf } from "./status.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
 const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;

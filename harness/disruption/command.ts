@@ -1,8 +1,8 @@
 import type { KubernetesListObject, V1Pod } from "@kubernetes/client-node";
 import { describeApiError, type Api } from "../cluster/api.js";
 import { requestJson } from "../cluster/raw-api.js";
-import { hasEnded, isReady } from "../cluster/status.js";
-import { livePods, readyPods, uidOf, wantedPods } from "../observe/namespace.js";
+import { hasEnded, isReady, uidOf } from "../object-status.js";
+import { livePods, readyPods, wantedPods } from "../observe/namespace.js";
 import type { Watched } from "../scenario/inputs.js";
 import { waitFor } from "../wait.js";
 import { isGivenUp, isRolledOut, pathOfKind, wantedBy, type Controller } from "../workload/controller.js";

@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { describeApiError, hasStatus, type Api } from "../cluster/api.js";
-import { hasEnded } from "../cluster/status.js";
+import { hasEnded } from "../object-status.js";
 
 /** Asks once. Returns the reason if a disruption budget refuses, and nothing if the pod is going or gone. */
 export async function evict(api: Api, { metadata }: V1Pod): Promise<string | undefined> {

@@ -1,4 +1,5 @@
-import { livePods, uidOf } from "../observe/namespace.js";
+import { uidOf } from "../object-status.js";
+import { livePods } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
 import { dropStaleRoutes } from "../traffic/conntrack.js";
 import { sleep, waitFor } from "../wait.js";
@@ -10,7 +11,7 @@ export const RECOVERY_SECONDS = 180;
 // A pod that a node's shutdown never reported as stopped stays ready until its eviction, five minutes after the shutdown began.
 export const WITHDRAWAL_SECONDS = 420;
 // kube-proxy follows an endpoint's withdrawal, and the probe's status is a moment old.
-const ROUTE_LAG_MS = 3000;
+const CATCH_UP_MS = 3000;
 
 /** The pods' objects stay on a node that is off. It is over when their endpoints are withdrawn, and traffic is clean. */
 export async function untilRoutedAround(target: DisruptionTarget, victims: string[]): Promise<Settlement> {
@@ -30,7 +31,7 @@ export async function untilRoutedAround(target: DisruptionTarget, victims: strin
   if (trial.outOfService && !(await until(() => areGone(target, victims)))) {
     return gaveUp("Despite the out-of-service taint, the node's pods were still there");
   }
-  await sleep(ROUTE_LAG_MS, signal);
+  await sleep(CATCH_UP_MS, signal);
   // With no replica elsewhere, nothing answers until the node is back or its pod is evicted, which takes five minutes.
   const isClean = (): boolean => target.trafficIsClean() || livePods(view).every((pod) => victims.includes(uidOf(pod)));
   if (!(await until(isClean))) return gaveUp("Requests were still failing");

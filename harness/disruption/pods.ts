@@ -1,7 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { ignoreMissing, type Api } from "../cluster/api.js";
 import { isOwn } from "../cluster/cluster.js";
-import { livePods, livePodsOn, readyPods, uidOf, wantedPods } from "../observe/namespace.js";
+import { uidOf } from "../object-status.js";
+import { livePods, livePodsOn, readyPods, wantedPods } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
 import type { Trial } from "../scenario/trial.js";
 import { waitFor } from "../wait.js";

@@ -1,4 +1,4 @@
-import { readyConditionOf } from "../cluster/status.js";
+import { readyConditionOf } from "../object-status.js";
 import { cutPower, letNodeStayOff } from "../undo/power.js";
 import { markOutOfService } from "../undo/scheduling.js";
 import { waitFor } from "../wait.js";

@@ -1,6 +1,7 @@
 import { isOwn } from "../cluster/cluster.js";
 import type { ControllerRef } from "../manifests/objects.js";
-import { livePods, uidOf } from "../observe/namespace.js";
+import { uidOf } from "../object-status.js";
+import { livePods } from "../observe/namespace.js";
 import { waitFor } from "../wait.js";
 import { isGivenUp, restart } from "../workload/controller.js";
 import { isHeldByVolume } from "../workload/unready.js";

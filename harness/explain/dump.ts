@@ -1,13 +1,13 @@
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import type { z } from "zod";
-import { groupBy, largest } from "../analysis/tally.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
+import { containerStatusesOf } from "../object-status.js";
 import { within } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
 import { labelOf } from "../scenario/read-text.js";
 import { validate } from "../scenario/validate.js";
 import { mismatch } from "../scenario/wording.js";
-import { statusesOf } from "./facts.js";
+import { groupBy, largest } from "../tally.js";
 import { GET_DUMP, recogniseMistake } from "./not-a-dump.js";
 import { lastSeenMs, msOf, namespaceOf, type PodObjects } from "./objects.js";
 import { CAPTURE, captureShape, eventShape, nodeShape, podShape } from "./shapes.js";
@@ -28,7 +28,7 @@ function timesOf(object: V1Pod & V1Node): number[] {
     deadlineMs && deadlineMs - (metadata?.deletionGracePeriodSeconds ?? 0) * 1000,
     msOf(metadata?.creationTimestamp),
     ...(conditions ?? []).flatMap((it) => [msOf(it.lastTransitionTime), msOf(it.lastHeartbeatTime)]),
-    ...statusesOf(object).map(({ state }) => msOf(state?.terminated?.finishedAt ?? state?.running?.startedAt)),
+    ...containerStatusesOf(object).map(({ state }) => msOf(state?.terminated?.finishedAt ?? state?.running?.startedAt)),
   ].map((ms) => ms ?? 0);
 }
 

@@ -1,6 +1,7 @@
 import type { CoreV1Event } from "@kubernetes/client-node";
+import { containerStatusesOf, OUT_OF_SERVICE } from "../object-status.js";
 import { duration } from "../quantities.js";
-import { OUT_OF_SERVICE, statusesOf, type Facts } from "./facts.js";
+import { type Facts } from "./facts.js";
 import { lastSeenMs, msOf, timeText } from "./objects.js";
 
 const EVENTS_SHOWN = 3;
@@ -35,7 +36,7 @@ function containers({ pod, running, hasEnded, nodeState }: Facts): string {
     return `${nodeState === "ready" ? "Still running" : "Running when last reported"}: ${names.join(", ")}.`;
   }
   if (!hasEnded) return "No container is reported as running, but not all are reported as ended.";
-  const exits = statusesOf(pod).flatMap(({ name, state }) =>
+  const exits = containerStatusesOf(pod).flatMap(({ name, state }) =>
     state?.terminated ? `${name} (exit ${state.terminated.exitCode ?? "unknown"})` : [],
   );
   return exits.length > 0 ? `Its containers have ended: ${exits.join(", ")}.` : `Its phase is ${pod.status?.phase}.`;

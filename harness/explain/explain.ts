@@ -1,11 +1,11 @@
 import { ADVISERS } from "./advice.js";
-import { gapsOf, warningsOf } from "./cautions.js";
 import { commandsFor, type Reach } from "./commands.js";
 import { evidenceOf } from "./evidence.js";
 import type { Explanation } from "./explanation.js";
 import { factsOf } from "./facts.js";
 import { firstOf, layersOf } from "./layers.js";
 import { isBeingDeleted, namespaceOf, type PodObjects } from "./objects.js";
+import { gapsOf, warningsOf } from "./warnings.js";
 
 export interface ExplainOptions extends Reach {
   atMs: number;

@@ -1,10 +1,10 @@
-import type { CoreV1Event, V1ContainerStatus, V1Node, V1NodeCondition, V1Pod } from "@kubernetes/client-node";
+import type { CoreV1Event, V1ContainerStatus, V1NodeCondition } from "@kubernetes/client-node";
 import { KUBERNETES_GRACE_SECONDS } from "../manifests/vary.js";
+import { containerStatusesOf, hasEnded, OUT_OF_SERVICE, readyConditionOf } from "../object-status.js";
 import { eventsAbout, msOf, type PodObjects } from "./objects.js";
 
 /** The kubelet can kill 2 s after the deadline, and takes a few more to report it. */
-export const REPORTING_MS = 10_000;
-export const OUT_OF_SERVICE = "node.kubernetes.io/out-of-service";
+const REPORTING_MS = 10_000;
 
 const RUNTIME_DOWN = /PLEG is not healthy|container runtime (is down|not ready|status check)/i;
 const SANDBOX = /gvisor|runsc|kata/i;
@@ -39,20 +39,11 @@ export interface Facts extends PodObjects {
   failedKill: CoreV1Event | undefined;
 }
 
-/** With the init containers, among which are the sidecars. */
-export const statusesOf = ({ status }: V1Pod): V1ContainerStatus[] => [
-  ...(status?.initContainerStatuses ?? []),
-  ...(status?.containerStatuses ?? []),
-];
-
-const readyOf = (node: V1Node): V1NodeCondition | undefined =>
-  node.status?.conditions?.find(({ type }) => type === "Ready");
-
 function nodeStateOf({ pod, node }: PodObjects): NodeState {
   if (!pod.spec?.nodeName) return "none";
   if (node === undefined) return "unread";
   if (typeof node === "string") return "gone";
-  const ready = readyOf(node);
+  const ready = readyConditionOf(node);
   if (!ready) return "unread";
   if (ready.status === "True") return "ready";
   if (node.spec?.taints?.some(({ key }) => key === OUT_OF_SERVICE)) return "out-of-service";
@@ -62,9 +53,9 @@ function nodeStateOf({ pod, node }: PodObjects): NodeState {
 
 export function factsOf(objects: PodObjects, atMs: number): Facts {
   const { pod, node } = objects;
-  const { metadata, spec, status } = pod;
+  const { metadata, spec } = pod;
   const events = objects.events && eventsAbout(pod, objects.events);
-  const statuses = statusesOf(pod);
+  const statuses = containerStatusesOf(pod);
   const running = statuses.filter(({ state }) => state?.running);
   const deadlineMs = msOf(metadata?.deletionTimestamp) ?? atMs;
   const isReleased = metadata?.deletionGracePeriodSeconds === 0;
@@ -72,7 +63,7 @@ export function factsOf(objects: PodObjects, atMs: number): Facts {
   const extraMs =
     isReleased && running.length > 0 ? (spec?.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS) * 1000 : 0;
   // The control plane fails the pods of a lost node without knowing of their containers, so the phase alone will not do.
-  const isOver = status?.phase === "Succeeded" || status?.phase === "Failed";
+  const isOver = hasEnded(pod);
   const lastWord = events?.findLast(({ reason }) => reason === "FailedKillPod" || reason === "NodeNotReady");
   return {
     pod,
@@ -90,7 +81,7 @@ export function factsOf(objects: PodObjects, atMs: number): Facts {
     sandbox: SANDBOX.test(spec?.runtimeClassName ?? "") ? spec?.runtimeClassName : undefined,
     nodeName: spec?.nodeName ?? "",
     nodeState: nodeStateOf(objects),
-    ready: typeof node === "object" ? readyOf(node) : undefined,
+    ready: typeof node === "object" ? readyConditionOf(node) : undefined,
     failedKill: lastWord?.reason === "FailedKillPod" ? lastWord : undefined,
   };
 }

@@ -2,7 +2,7 @@ import { LAYERS, type Layer, type WaitingOn } from "./explanation.js";
 import type { Facts, NodeState } from "./facts.js";
 
 /** No kubelet will act on the deletion, however long one waits. */
-export const isLost = (state: NodeState): boolean => ["silent", "out-of-service", "gone"].includes(state);
+const isLost = (state: NodeState): boolean => ["silent", "out-of-service", "gone"].includes(state);
 
 /** Whether it matters what the kubelet does, either to remove the pod or to show that its containers have stopped. */
 export function needsKubelet({ nodeState, isReleased, finalizers, running }: Facts): boolean {

@@ -1,11 +1,7 @@
 /** The fields of a dump that `explain` reads. Any other passes unseen, and a null is as good as a field left out. */
 import { z } from "zod";
+import { list, object } from "../manifests/loose-shapes.js";
 import { expecting } from "../scenario/fields.js";
-
-const object = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$loose> =>
-  z.looseObject(shape, expecting("a map"));
-const list = <Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodNullable<z.ZodArray<Item>>> =>
-  z.array(item, expecting("a list")).nullish();
 
 const word = z.string(expecting("text; put quotes around it"));
 const text = word.nullish();

@@ -5,7 +5,7 @@ import { mismatch, show, suggest } from "../scenario/wording.js";
 import type { Severity } from "./rules/rule.js";
 import { RULE_IDS, RULES, type RuleId } from "./rules/table.js";
 
-export const IGNORE_ANNOTATION = "drainlab/ignore";
+const IGNORE_ANNOTATION = "drainlab/ignore";
 
 /** What `drainlab lint --json` prints. Users' scripts rely on it: add fields, but never rename or remove one. */
 export interface LintResult {

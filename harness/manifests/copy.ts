@@ -1,8 +1,8 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
-import { groupBy } from "../analysis/tally.js";
 import { fileAndLine, within, type Place } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
 import { show, suggest } from "../scenario/wording.js";
+import { groupBy } from "../tally.js";
 import { adapt } from "./adapt.js";
 import type { Workload } from "./inventory.js";
 import { mayBeMade, missingFrom } from "./needs.js";

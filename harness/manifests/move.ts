@@ -1,4 +1,4 @@
-import { isRecord } from "../scenario/yaml-values.js";
+import { isPlainObject } from "../plain-object.js";
 import type { Copy } from "./copy.js";
 import { isBuiltIn, mapsIn, type KubeObject } from "./objects.js";
 
@@ -16,7 +16,7 @@ export function moveTo(
   ) as KubeObject;
   if (!isBuiltIn(object)) return object;
 
-  if (object.kind === "Secret" && isRecord(object.data)) {
+  if (object.kind === "Secret" && isPlainObject(object.data)) {
     for (const [key, encoded] of Object.entries(object.data)) {
       // Latin-1 gives every byte back as it was.
       const text = Buffer.from(String(encoded), "base64").toString("latin1");

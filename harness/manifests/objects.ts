@@ -1,6 +1,6 @@
 import type { V1ObjectMeta, V1PodSpec } from "@kubernetes/client-node";
+import { isPlainObject } from "../plain-object.js";
 import type { Path } from "../scenario/place.js";
-import { isRecord } from "../scenario/yaml-values.js";
 
 /** One of the user's objects, on its way to the cluster. Any field of it may be null, as Helm leaves them. */
 export interface KubeObject {
@@ -35,13 +35,13 @@ export const isBuiltIn = ({ apiVersion }: { apiVersion: string }): boolean =>
   /^([a-z]+(\.k8s\.io)?\/|(rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io\/)?v\w+$/.test(apiVersion);
 
 export function valueAt(value: unknown, ...path: Path): unknown {
-  return path.reduce((parent, key) => (isRecord(parent) ? parent[String(key)] : undefined), value);
+  return path.reduce((parent, key) => (isPlainObject(parent) ? parent[String(key)] : undefined), value);
 }
 
 /** Every map in a value, with its path. */
 export function* mapsIn(value: unknown, path: Path = []): Generator<[Record<string, unknown>, Path]> {
-  if (isRecord(value)) yield [value, path];
-  const children = Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
+  if (isPlainObject(value)) yield [value, path];
+  const children = Array.isArray(value) ? [...value.entries()] : isPlainObject(value) ? Object.entries(value) : [];
   for (const [key, child] of children) yield* mapsIn(child, [...path, key]);
 }
 

@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
+import { isPlainObject } from "../plain-object.js";
 import { atLine, within, type Place } from "../scenario/place.js";
 import { Problems } from "../scenario/problems.js";
 import { labelOf, readText } from "../scenario/read-text.js";
 import { mismatch } from "../scenario/wording.js";
 import { parseYaml, type YamlDocument } from "../scenario/yaml-documents.js";
 import { asKubectl } from "../scenario/yaml-scalars.js";
-import { isRecord, type Dialect } from "../scenario/yaml-values.js";
+import { type Dialect } from "../scenario/yaml-values.js";
 import { findManifests, type ManifestFile } from "./files.js";
 
 /** One Kubernetes object of the user's, as kubectl would read it. */
@@ -73,7 +74,7 @@ function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problem
     items.flatMap((item, index) => manifestsIn({ value: item, place: within(at, index) }, mustBeOne, problems, shared));
   if (Array.isArray(value)) return itemsOf(value, place);
 
-  const object: Record<string, unknown> = { ...ofList, ...(isRecord(value) && value) };
+  const object: Record<string, unknown> = { ...ofList, ...(isPlainObject(value) && value) };
   const { apiVersion, kind, items } = object;
   if (typeof kind === "string" && kind.endsWith("List") && (items === null || Array.isArray(items))) {
     const shared = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
@@ -87,7 +88,7 @@ function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problem
       within(place, key),
       mismatch(key === "kind" ? "text such as Deployment" : "text such as apps/v1", object[key]),
     );
-  } else if (mustBeOne && !(isRecord(value) && Object.keys(value).length === 0)) {
+  } else if (mustBeOne && !(isPlainObject(value) && Object.keys(value).length === 0)) {
     problems.at(place, mismatch("a Kubernetes object, with apiVersion and kind", value));
   }
   return [];

@@ -1,10 +1,10 @@
-import { isRecord } from "../scenario/yaml-values.js";
+import { isPlainObject } from "../plain-object.js";
 import type { Manifest } from "./read.js";
 
 /** The values of the input's Secrets, whether or not a copy gets them. */
 export function secretsIn(manifests: Manifest[]): string[] {
   const valuesOf = (map: unknown): string[] =>
-    Object.values(isRecord(map) ? map : {}).flatMap((value) =>
+    Object.values(isPlainObject(map) ? map : {}).flatMap((value) =>
       typeof value === "string" || typeof value === "number" ? String(value) : [],
     );
   return manifests

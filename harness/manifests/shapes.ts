@@ -1,11 +1,7 @@
 /** The fields of built-in kinds that drainlab reads. Any other passes unseen, and a null is as good as a field left out. */
 import { z } from "zod";
 import { expecting } from "../scenario/fields.js";
-
-const object = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$loose> =>
-  z.looseObject(shape, expecting("a map"));
-const list = <Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodNullable<z.ZodArray<Item>>> =>
-  z.array(item, expecting("a list")).nullish();
+import { list, object } from "./loose-shapes.js";
 
 const text = z.string(expecting("text; put quotes around it"));
 const count = z.int(expecting("a whole number, with no quotes or unit")).min(0, expecting("0 or more"));

@@ -16,7 +16,7 @@ const ROUTING_KINDS =
   /^(Ingress|IngressRoute\w*|Gateway|\w*Route|VirtualService|HTTPProxy|Mapping|TargetGroupBinding|DNSEndpoint|ServiceExport)$/;
 const MADE_BY_THE_CLUSTER = /^(Event|ControllerRevision|Lease|PodMetrics)$/;
 
-export function hooksOf({ metadata }: KubeObject): string[] {
+function hooksOf({ metadata }: KubeObject): string[] {
   const text: unknown = metadata.annotations?.["helm.sh/hook"];
   return typeof text === "string" ? text.split(",").map((hook) => hook.trim()) : [];
 }

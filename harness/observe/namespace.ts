@@ -1,12 +1,12 @@
 import type { CoreV1Event, V1ContainerStatus, V1EndpointSlice, V1LabelSelector, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { containerStatusesOf, hasEnded, isReady } from "../cluster/status.js";
+import { watchObjects } from "../cluster/watch.js";
 import type { ControllerRef } from "../manifests/objects.js";
+import { containerStatusesOf, hasEnded, isReady, uidOf } from "../object-status.js";
 import type { Endpoint } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
 import { digestOfShutdown, endpointsOf, isIPv4, podEntry, routesOf, type Route } from "./summaries.js";
-import { watchObjects } from "./watch.js";
 
 /** What to look at in a namespace. */
 export interface Scope {
@@ -33,8 +33,6 @@ export interface NamespaceView {
   containers: Map<string, { pod: string; name: string; node: string | undefined; exited: boolean }>;
   onEndpoints: () => void;
 }
-
-export const uidOf = (pod: V1Pod): string => pod.metadata?.uid ?? "";
 
 /** The pods that count as replicas. */
 export function livePods(view: NamespaceView): V1Pod[] {

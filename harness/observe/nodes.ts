@@ -1,8 +1,8 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { isReady, readyConditionOf } from "../cluster/status.js";
+import { watchObjects, type Watcher } from "../cluster/watch.js";
+import { isReady, readyConditionOf } from "../object-status.js";
 import type { Recorder } from "../record/writer.js";
-import { watchObjects, type Watcher } from "./watch.js";
 
 /** Returns the nodes by name, as they are from now on. Every change to them is also recorded. */
 export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSignal): Promise<Map<string, V1Node>> {

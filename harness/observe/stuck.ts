@@ -1,7 +1,6 @@
 /** Reads what `explain` judges. It only gets and lists, and keeps each object as the API server wrote it. */
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import pLimit from "p-limit";
-import { groupBy } from "../analysis/tally.js";
 import { describeApiError, hasStatus, type Api } from "../cluster/api.js";
 import { openResponse, requestJson } from "../cluster/raw-api.js";
 import type { Reach } from "../explain/commands.js";
@@ -9,6 +8,7 @@ import { explainPod } from "../explain/explain.js";
 import type { ExplainResult, Explanation } from "../explain/explanation.js";
 import { eventsAbout, isBeingDeleted, namespaceOf, type PodObjects } from "../explain/objects.js";
 import { needsAnswer, type Scope } from "../explain/scope.js";
+import { groupBy } from "../tally.js";
 
 const PAGE_SIZE = 500;
 const CALLS_AT_ONCE = 8;

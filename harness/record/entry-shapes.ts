@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LAYERS } from "../explain/explanation.js";
-import { isRecord } from "../scenario/yaml-values.js";
+import { isPlainObject } from "../plain-object.js";
 import type { Sources, Stamp } from "./entries.js";
 
 const text = z.string();
@@ -38,7 +38,7 @@ const SHAPES = new Map<unknown, z.ZodType>(
 
 /** One of a type that this version does not know is an entry too. */
 export function isEntry(value: unknown): value is Sources[keyof Sources] & Stamp {
-  if (!isRecord(value) || typeof value.type !== "string") return false;
+  if (!isPlainObject(value) || typeof value.type !== "string") return false;
   if (typeof value.atMs !== "number" || Math.abs(value.atMs) > 1e14) return false;
   return SHAPES.get(value.type)?.safeParse(value).success ?? true;
 }

@@ -1,7 +1,7 @@
 import type { ClusterSpec } from "../scenario/cluster-spec.js";
 import type { Trial } from "../scenario/trial.js";
 
-export const FORMAT_VERSION = 1;
+export const RECORD_VERSION = 1;
 
 export interface ClusterFacts {
   /** Only for a user's cluster, of which most of the rest is `unknown`. */
@@ -25,7 +25,7 @@ export type Ending =
   | { kind: "broke-off"; message: string; exitCode: number };
 
 /** What `tune` concluded from all of its trials. It decides the exit code of a run that finished. */
-export interface Answer {
+export interface TuneAnswer {
   exitCode: number;
   reason: string;
 }
@@ -44,7 +44,7 @@ export interface RoundPlan {
 
 /** `record/run.json`. It is rewritten as the run learns more, so it is whole at any point. */
 export interface RunFile {
-  formatVersion: typeof FORMAT_VERSION;
+  formatVersion: typeof RECORD_VERSION;
   runId: string;
   startedAtMs: number;
   endedAtMs: number | null;
@@ -57,6 +57,6 @@ export interface RunFile {
   claims?: string[];
   cluster: ClusterFacts | null;
   rounds: RoundPlan[];
-  answer?: Answer;
+  answer?: TuneAnswer;
   ending: Ending | null;
 }

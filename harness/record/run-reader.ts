@@ -5,7 +5,7 @@ import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
 import { InputError, messageOf } from "../errors.js";
 import { causeOf } from "../scenario/read-text.js";
-import { FORMAT_VERSION, type RunFile } from "./run-file.js";
+import { RECORD_VERSION, type RunFile } from "./run-file.js";
 
 const folder = z
   .string()
@@ -35,7 +35,7 @@ const trial = z.object({
 
 /** What the analysis cannot do without. Other fields pass unseen, since later versions add to them. */
 const runShape = z.object({
-  formatVersion: z.literal(FORMAT_VERSION),
+  formatVersion: z.literal(RECORD_VERSION),
   startedAtMs: z.number().min(0).max(8.64e15),
   endedAtMs: z.number().nullable(),
   command: z.object({ sources: z.array(z.string()), flags: z.array(z.string()) }).optional(),
@@ -81,8 +81,8 @@ export async function readRun(recordFolder: string): Promise<RunFile> {
 
   const version = z.object({ formatVersion: z.number() }).safeParse(run).data?.formatVersion;
   if (version === undefined) throw refusal("is not drainlab's: it has no formatVersion");
-  if (version > FORMAT_VERSION) {
-    throw refusal(`has format ${version}, and this drainlab reads up to ${FORMAT_VERSION}. Upgrade drainlab.`);
+  if (version > RECORD_VERSION) {
+    throw refusal(`has format ${version}, and this drainlab reads up to ${RECORD_VERSION}. Upgrade drainlab.`);
   }
   const issues = runShape.safeParse(run).error?.issues.slice(0, 10);
   if (issues)

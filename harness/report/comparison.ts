@@ -1,6 +1,6 @@
-import { countBy } from "../analysis/tally.js";
 import { gravestOf, type Compared, type Comparison, type Status } from "../compare/comparison.js";
 import { counted, figure } from "../quantities.js";
+import { countBy } from "../tally.js";
 import type { Tone } from "./content/table.js";
 import { painter } from "./paint.js";
 import { plainLine, quotedLines } from "./plain-text.js";

@@ -1,6 +1,6 @@
-import { countBy, groupBy } from "../analysis/tally.js";
 import type { ExplainResult, Explanation, WaitingOn } from "../explain/explanation.js";
 import { counted, figure, tallied } from "../quantities.js";
+import { countBy, groupBy } from "../tally.js";
 import type { Tone } from "./content/table.js";
 import { painter, type Paint } from "./paint.js";
 import { plainLine } from "./plain-text.js";

@@ -1,7 +1,7 @@
 import { escapeUTF8 } from "entities";
 import { outcomeOfAnswer } from "../analysis/outcome.js";
 import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
-import { groupBy } from "../analysis/tally.js";
+import { groupBy } from "../tally.js";
 import { answerInWords, claimNotes } from "./content/claim-notes.js";
 import { endingNote } from "./content/run-notes.js";
 import { lossSummary, trialNotes } from "./content/trial-notes.js";

@@ -1,8 +1,8 @@
-import { countBy, groupBy } from "../analysis/tally.js";
 import type { LintFinding, LintResult } from "../lint/lint.js";
 import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
 import { RULES } from "../lint/rules/table.js";
 import { counted } from "../quantities.js";
+import { countBy, groupBy } from "../tally.js";
 import { alignColumns } from "./columns.js";
 import type { Tone } from "./content/table.js";
 import { painter, type Paint } from "./paint.js";

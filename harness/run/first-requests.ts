@@ -1,5 +1,6 @@
+import { hostAndPort } from "../address.js";
 import { describeRequest, type RequestSpec } from "../scenario/requests.js";
-import { forUrl, hostAndPort, type Tried, type UserRequest } from "../traffic/protocol.js";
+import { forUrl, type Tried, type UserRequest } from "../traffic/protocol.js";
 import { waitFor } from "../wait.js";
 import type { Stage } from "./stage.js";
 import type { TrialSubject } from "./subject.js";

@@ -1,8 +1,9 @@
 /** Gives each kind of subject its namespace and its Service, and begins to record what happens there. */
 import type { V1ObjectMeta, V1Service } from "@kubernetes/client-node";
+import { hostAndPort } from "../address.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
-import { objectsOf, type Copy } from "../manifests/copy.js";
 import { LOCAL_CLASS } from "../manifests/adapt.js";
+import { objectsOf, type Copy } from "../manifests/copy.js";
 import { CONTROLLERS, type ControllerRef } from "../manifests/objects.js";
 import { selects } from "../manifests/relations.js";
 import type { Patcher } from "../manifests/vary.js";
@@ -11,7 +12,6 @@ import { createPodLogs, NO_LOGS } from "../observe/pod-logs.js";
 import { needsVictimNode } from "../scenario/disruptions.js";
 import type { TrialInput, Watched } from "../scenario/inputs.js";
 import type { App } from "../scenario/trial.js";
-import { hostAndPort } from "../traffic/protocol.js";
 import { isPodOf } from "../workload/controller.js";
 import { createDeployment, createService } from "../workload/deploy.js";
 import { createObject, installCopy, NotInstalled, type Site } from "../workload/install.js";

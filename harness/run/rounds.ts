@@ -1,8 +1,8 @@
-import { groupBy } from "../analysis/tally.js";
 import type { Claim } from "../claims/claim.js";
 import type { RoundPlan } from "../record/run-file.js";
 import { needsVictimNode, stepsOf, stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
+import { groupBy } from "../tally.js";
 import { TURNS_PER_CORE } from "./turns.js";
 
 // Measured on 2 cores: beyond these, the machine fails apps that are correct.

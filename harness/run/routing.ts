@@ -1,5 +1,5 @@
+import { hostAndPort } from "../address.js";
 import { addressesInUse, delaysOf, NO_LAG, type ReadySet } from "../traffic/lag.js";
-import { hostAndPort } from "../traffic/protocol.js";
 import { sleep } from "../wait.js";
 import type { Stage } from "./stage.js";
 import type { Subject } from "./subject.js";

@@ -13,7 +13,7 @@ import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
 import { VERSION } from "../package-files.js";
 import { counted } from "../quantities.js";
-import { FORMAT_VERSION, type Answer, type Ending, type RoundPlan, type RunFile } from "../record/run-file.js";
+import { RECORD_VERSION, type TuneAnswer, type Ending, type RoundPlan, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
 import type { Trial } from "../scenario/trial.js";
@@ -39,7 +39,7 @@ export interface RecordingOptions {
   k6Binary: string | undefined;
   progress: Progress;
   /** Asked whenever the last round has ended, for trials that depend on the results so far, or for the answer. */
-  moreTrials?: (recordFolder: string) => Promise<Trial[] | Answer>;
+  moreTrials?: (recordFolder: string) => Promise<Trial[] | TuneAnswer>;
   /** Asked once, when all else has run, for the ids of the trials and claims to run once more. */
   toRetry?: () => Promise<string[]>;
 }
@@ -49,7 +49,7 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   const { trials, claims, cluster: spec, inputs } = plan;
   const writer = createRecordWriter(options.recordFolder, inputs.secrets);
   const run: RunFile = {
-    formatVersion: FORMAT_VERSION,
+    formatVersion: RECORD_VERSION,
     runId: randomBytes(3).toString("hex"),
     startedAtMs: Date.now(),
     endedAtMs: null,

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { isPlainObject } from "../plain-object.js";
 import { CHAIN_PATTERN, parseDisruption } from "./disruption-schema.js";
 import { STEPS, type Step } from "./disruptions.js";
 import { choice, expecting, map, uniqueList } from "./fields.js";
 import { FINDING_IDS, type DisruptionName, type Expectation } from "./trial.js";
 import { explainUnknownKey } from "./unknown-keys.js";
-import { isRecord } from "./yaml-values.js";
 
 export type Expectations = Partial<Record<DisruptionName | "default", Expectation>>;
 
@@ -74,7 +74,7 @@ function toExpectations(given: Record<string, unknown>): Expectations {
 const eitherMap = z
   .looseObject(knownKeys, expecting(EXPECTED))
   // Without `when`, a mistake under a known key would hide those of the others.
-  .superRefine(checkOtherKeys, { when: ({ value }) => isRecord(value) })
+  .superRefine(checkOtherKeys, { when: ({ value }) => isPlainObject(value) })
   .meta({
     additionalProperties: false,
     patternProperties: { [CHAIN_PATTERN]: { description: "What is expected under that chain." } },

@@ -8,7 +8,15 @@ import { LIMITS } from "./limits.js";
 import type { Problems } from "./problems.js";
 import type { RequestFlags } from "./requests.js";
 import { allowedStreams, hasIngress, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "./streams.js";
-import { CONNECTIONS, ENGINES, VIAS, type Connection, type DisruptionName, type Engine, type Via } from "./trial.js";
+import {
+  CONNECTIONS,
+  ENGINES,
+  VIAS,
+  type Connection,
+  type DisruptionName,
+  type TrafficEngine,
+  type Via,
+} from "./trial.js";
 
 /** What the command line gave, unchecked. */
 export interface Overrides extends RequestFlags {
@@ -55,7 +63,7 @@ export interface Flags {
   registerLag: number | undefined;
   readyTimeout: number | undefined;
   replicas: number | undefined;
-  engine: Engine | undefined;
+  engine: TrafficEngine | undefined;
   probes: number | undefined;
   /** Its name, without the folder. */
   k6Script: string | undefined;

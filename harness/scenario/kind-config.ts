@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isPlainObject } from "../plain-object.js";
 import { expecting } from "./fields.js";
 import { LIMITS } from "./limits.js";
 import type { Path, Place } from "./place.js";
@@ -7,7 +8,6 @@ import { labelOf, readText } from "./read-text.js";
 import { validate } from "./validate.js";
 import { parseYaml } from "./yaml-documents.js";
 import { asKubectl, asTyped, type ScalarReader } from "./yaml-scalars.js";
-import { isRecord } from "./yaml-values.js";
 
 const setByDrainlab = (instead: string): z.ZodOptional<z.ZodNever> => z.never({ error: instead }).optional();
 
@@ -63,7 +63,7 @@ const kindScalars = (path: Path): ScalarReader => (path[2] === "labels" ? asType
 
 /** To kind, a key whose entries are all commented out is not there. */
 function withoutEmptyKeys(value: unknown): unknown {
-  return isRecord(value) ? Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== null)) : value;
+  return isPlainObject(value) ? Object.fromEntries(Object.entries(value).filter(([, entry]) => entry !== null)) : value;
 }
 
 /** `blame` reports a problem at the key or flag that named the file. */
@@ -81,5 +81,5 @@ export async function readKindConfig(
     return void problems.about(labelOf(file), `expected one kind configuration, got ${documents.length}`);
   const value = withoutEmptyKeys(document.value);
   validate(kindConfigSchema, value, document.place, problems);
-  return isRecord(value) ? { value, place: document.place } : undefined;
+  return isPlainObject(value) ? { value, place: document.place } : undefined;
 }

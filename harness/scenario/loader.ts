@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isPlainObject } from "../plain-object.js";
 import { LIMITS } from "./limits.js";
 import type { Path, Place } from "./place.js";
 import type { Problems } from "./problems.js";
@@ -8,7 +9,6 @@ import type { Trial } from "./trial.js";
 import { mismatch } from "./wording.js";
 import { parseYaml, type YamlDocument } from "./yaml-documents.js";
 import { asKubectl, asTyped, type ScalarReader } from "./yaml-scalars.js";
-import { isRecord } from "./yaml-values.js";
 
 export interface ScenarioFile {
   scenarios: Scenario[];
@@ -61,7 +61,7 @@ export class Loader {
     const { documents, complete } = parseYaml(file, text, () => asKubectl, this.problems);
     if (complete && documents.length === 0) this.problems.about(file, "there is no patch in it");
     const patches = documents.flatMap(({ value, place }) => {
-      if (isRecord(value)) return [value];
+      if (isPlainObject(value)) return [value];
       const hint = Array.isArray(value) ? "; JSON patches (op, path, value) are not read" : "";
       this.problems.at(place, mismatch("a strategic merge patch, which is a map", value) + hint);
       return [];
@@ -81,7 +81,7 @@ export class Loader {
 
 function countVariants(documents: YamlDocument[]): number {
   return documents.reduce(
-    (sum, { value }) => sum + (isRecord(value) && Array.isArray(value.variants) ? value.variants.length : 0),
+    (sum, { value }) => sum + (isPlainObject(value) && Array.isArray(value.variants) ? value.variants.length : 0),
     0,
   );
 }

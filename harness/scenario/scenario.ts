@@ -1,13 +1,13 @@
 import type { z } from "zod";
+import { isPlainObject } from "../plain-object.js";
 import { toAxis, type Axis } from "./axes.js";
 import { clusterSchema } from "./cluster-schema.js";
 import { within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
-import { FORMAT_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema.js";
+import { SCENARIO_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema.js";
 import type { AxisName } from "./settings-schema.js";
 import { validate, validKeys } from "./validate.js";
 import type { YamlDocument } from "./yaml-documents.js";
-import { isRecord } from "./yaml-values.js";
 
 const headSchema = scenarioSchema.omit({ variants: true });
 
@@ -35,10 +35,10 @@ export interface Variant {
 }
 
 export function readScenario(file: string, { value, place }: YamlDocument, problems: Problems): Scenario | undefined {
-  const refusal = isRecord(value) ? whyForeign(value, place) : undefined;
+  const refusal = isPlainObject(value) ? whyForeign(value, place) : undefined;
   if (refusal) problems.at(refusal.place, refusal.message);
   else validate(scenarioSchema, value, place, problems);
-  if (refusal || !isRecord(value)) return undefined;
+  if (refusal || !isPlainObject(value)) return undefined;
 
   const spec = { ...validKeys(headSchema, value), cluster: validKeys(clusterSchema, value.cluster) };
   const mistaken = [
@@ -48,7 +48,7 @@ export function readScenario(file: string, { value, place }: YamlDocument, probl
   const scenario: Scenario = { file, place, spec, mistaken, variants: [] };
   const hasDefaults = !mistaken.includes("defaults");
   scenario.variants = itemsOf(value.variants).map((item, index) =>
-    readVariant(scenario, isRecord(item) ? item : {}, within(place, "variants", index), hasDefaults),
+    readVariant(scenario, isPlainObject(item) ? item : {}, within(place, "variants", index), hasDefaults),
   );
   return scenario;
 }
@@ -56,8 +56,8 @@ export function readScenario(file: string, { value, place }: YamlDocument, probl
 /** Listing the unknown keys of another format would bury the one thing worth saying. */
 function whyForeign(value: Record<string, unknown>, place: Place): { place: Place; message: string } | undefined {
   const version = value.formatVersion;
-  if ((typeof version === "number" || typeof version === "string") && Number(version) >= FORMAT_VERSION + 1) {
-    const message = `${version} is newer than this drainlab reads (${FORMAT_VERSION}); upgrade drainlab`;
+  if ((typeof version === "number" || typeof version === "string") && Number(version) >= SCENARIO_VERSION + 1) {
+    const message = `${version} is newer than this drainlab reads (${SCENARIO_VERSION}); upgrade drainlab`;
     return { place: within(place, "formatVersion"), message };
   }
   if (!("formatVersion" in value || "variants" in value) && ("kind" in value || "spec" in value)) {
@@ -71,7 +71,7 @@ function whyForeign(value: Record<string, unknown>, place: Place): { place: Plac
 function readVariant(scenario: Scenario, value: Record<string, unknown>, place: Place, hasDefaults: boolean): Variant {
   const spec = validKeys(variantSchema, value);
   // zod orders keys as the schema does, and names follow the order of the file.
-  const axisOrder = spec.axes && isRecord(value.axes) ? (Object.keys(value.axes) as AxisName[]) : [];
+  const axisOrder = spec.axes && isPlainObject(value.axes) ? (Object.keys(value.axes) as AxisName[]) : [];
   return {
     scenario,
     place,
@@ -87,7 +87,7 @@ function readVariant(scenario: Scenario, value: Record<string, unknown>, place: 
 }
 
 function keysLeftOut(written: unknown, read: object): string[] {
-  return Object.keys(isRecord(written) ? written : {}).filter((key) => !(key in read));
+  return Object.keys(isPlainObject(written) ? written : {}).filter((key) => !(key in read));
 }
 
 function isPatch(value: unknown): value is z.output<typeof patchSchema> {

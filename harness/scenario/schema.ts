@@ -11,7 +11,7 @@ import { hasIngress, isPossible, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } f
 import { CONNECTIONS, VIAS } from "./trial.js";
 import { workloadSchema } from "./workload-schema.js";
 
-export const FORMAT_VERSION = 1;
+export const SCENARIO_VERSION = 1;
 
 const PATCH = "a file name, or a strategic merge patch such as { spec: { minReadySeconds: 5 } }";
 
@@ -92,9 +92,9 @@ export const scenarioSchema = map(
   {
     // Editors read this key from JSON files, which have no comments to name a schema in.
     $schema: z.string(expecting("a path or URL")).optional().describe("The JSON Schema, for editors."),
-    formatVersion: scalar(`formatVersion: ${FORMAT_VERSION}`, (input, refuse) =>
-      Number(input) === FORMAT_VERSION ? FORMAT_VERSION : refuse(),
-    ).meta({ description: "The version of this format.", enum: [FORMAT_VERSION, String(FORMAT_VERSION)] }),
+    formatVersion: scalar(`formatVersion: ${SCENARIO_VERSION}`, (input, refuse) =>
+      Number(input) === SCENARIO_VERSION ? SCENARIO_VERSION : refuse(),
+    ).meta({ description: "The version of this format.", enum: [SCENARIO_VERSION, String(SCENARIO_VERSION)] }),
     name: name.describe("Unique in a run."),
     about: prose.optional().describe("What the scenario is for."),
     cluster: clusterSchema.optional().describe("What the cluster must be like."),

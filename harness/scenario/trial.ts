@@ -95,7 +95,7 @@ export interface Stream {
 }
 
 export const ENGINES = ["undici", "k6"] as const;
-export type Engine = (typeof ENGINES)[number];
+export type TrafficEngine = (typeof ENGINES)[number];
 
 /** Injected into the `ingress` path: it follows every endpoint change `routeSeconds` late, and takes up a new pod `registerSeconds` later still. */
 export interface Lag {
@@ -109,7 +109,7 @@ export interface Traffic {
   rate: number;
   baselineSeconds: number;
   /** Left out, these are undici and 1. */
-  engine?: Engine;
+  engine?: TrafficEngine;
   probes?: number;
   lag?: Lag;
   /** How long a sample app holds its slow requests. Left out, 4. */

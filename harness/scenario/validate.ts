@@ -1,7 +1,7 @@
 import type { z } from "zod";
+import { isPlainObject } from "../plain-object.js";
 import { within, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
-import { isRecord } from "./yaml-values.js";
 
 type Issue = z.core.$ZodIssue;
 
@@ -15,7 +15,7 @@ export function validKeys<T extends z.ZodObject<Record<string, z.ZodType>>>(
   value: unknown,
 ): Partial<z.output<T>> {
   const entries = Object.entries(schema.shape).flatMap(([key, field]) => {
-    const parsed = isRecord(value) && key in value ? field.safeParse(value[key]) : undefined;
+    const parsed = isPlainObject(value) && key in value ? field.safeParse(value[key]) : undefined;
     return parsed?.success ? [[key, parsed.data]] : [];
   });
   return Object.fromEntries(entries) as Partial<z.output<T>>;

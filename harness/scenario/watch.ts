@@ -7,7 +7,7 @@ import type { Problems } from "./problems.js";
 import { readRequestFlags, type RequestSpec } from "./requests.js";
 import { mismatch } from "./wording.js";
 
-export const WATCH_DEFAULTS = { durationSeconds: 30, timeoutSeconds: 1800 };
+const WATCH_DEFAULTS = { durationSeconds: 30, timeoutSeconds: 1800 };
 const NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
 
 export interface WatchFlags extends Overrides {

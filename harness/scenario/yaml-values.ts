@@ -1,5 +1,6 @@
 import { isAlias, isMap, isScalar, isSeq } from "yaml";
 import type { Alias, Document, LineCounter, ParsedNode, Scalar, YAMLMap } from "yaml";
+import { isPlainObject } from "../plain-object.js";
 import { LIMITS } from "./limits.js";
 import { atLine, type Lines, type Path, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
@@ -30,10 +31,6 @@ export class Unreadable extends Error {
   ) {
     super(message);
   }
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /**
@@ -110,7 +107,7 @@ export class ValueReader {
   }
 
   #merge(source: Value, merged: Map<string, Value>, line: number): void {
-    if (!isRecord(source.value)) this.#stop(line, `<< takes a map or a list of maps, got ${show(source.value)}`);
+    if (!isPlainObject(source.value)) this.#stop(line, `<< takes a map or a list of maps, got ${show(source.value)}`);
     for (const [name, value] of Object.entries(source.value)) {
       if (!merged.has(name)) merged.set(name, { value, lines: source.lines.children?.get(name) ?? { line } });
     }

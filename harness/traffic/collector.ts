@@ -1,6 +1,6 @@
-import { groupBy } from "../analysis/tally.js";
 import type { NginxEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
+import { groupBy } from "../tally.js";
 import { ignoreLoss, isThere, type Member, type Probes } from "./probes.js";
 import { mergeStatuses, parseRequestId, type FlowStatus, type Log, type ProbeLine } from "./protocol.js";
 

@@ -1,7 +1,7 @@
 /** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
 import type { ProbeEntry, Stamped, TrafficPhase } from "../record/entries.js";
 import type { RequestSpec } from "../scenario/requests.js";
-import type { Engine, Stream } from "../scenario/trial.js";
+import type { TrafficEngine, Stream } from "../scenario/trial.js";
 
 export const CONTROL_PORT = 9000;
 export const NGINX_PORT = 8080;
@@ -18,7 +18,7 @@ export interface FlowSpec {
   /** Whether a sample app holds some requests open. */
   holds: boolean;
   slowRequestSeconds?: number;
-  engine?: Engine;
+  engine?: TrafficEngine;
   /** For the user's own workload, in place of a sample app's. */
   requests?: UserRequest[];
   /** The probe that gets this sends the `url` stream, and no other. */
@@ -128,8 +128,6 @@ export function forUrl<Spec extends RequestSpec>(url: string, request: Spec): Sp
   return { ...request, path, headers: { ...request.headers, host } };
 }
 
-export const hostAndPort = (host: string, port: number): string => `${host.includes(":") ? `[${host}]` : host}:${port}`;
-
 export function parseRequestId(id: string): { subject: string; repeat: number } {
   const [subject = "", repeat] = id.split(".");
   return { subject, repeat: Number(repeat) };
@@ -138,10 +136,10 @@ export function parseRequestId(id: string): { subject: string; repeat: number } 
 // A connection stays with one pod, so a single one could miss the pod that stops.
 const CONNECTIONS_PER_POD = 4;
 // Each is used at least this often, or it would be closed as idle and the stream would silently be a fresh one.
-const MAX_IDLE_SECONDS = 1.6;
+const AIMED_IDLE_SECONDS = 1.6;
 
 export function connectionsPerPod({ rate, replicas }: Pick<FlowSpec, "rate" | "replicas">): number {
-  return Math.max(1, Math.min(CONNECTIONS_PER_POD, Math.floor((rate * MAX_IDLE_SECONDS) / replicas)));
+  return Math.max(1, Math.min(CONNECTIONS_PER_POD, Math.floor((rate * AIMED_IDLE_SECONDS) / replicas)));
 }
 
 /**

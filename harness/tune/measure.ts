@@ -1,8 +1,8 @@
 /** What trials show of a workload's shutdown, and the numbers that follow from that. */
 import type { Shutdown, TrialResult } from "../analysis/result.js";
-import { largest } from "../analysis/tally.js";
-import { isKill } from "../analysis/terminations.js";
+import { isKill } from "../record/exit.js";
 import type { Lag } from "../scenario/trial.js";
+import { largest } from "../tally.js";
 import type { Setting, Start } from "./setting.js";
 
 // kube-proxy syncs at most once a second, so a few shutdowns can all look quicker than the next one is.

@@ -1,6 +1,6 @@
-/** Turns the search's attempts into trials of the user's workload. */
+/** Turns the search's candidates into trials of the user's workload. */
 import type { RunResult } from "../analysis/result.js";
-import { EXIT, UserFacingError } from "../errors.js";
+import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import type { KubeObject } from "../manifests/objects.js";
 import { seconds } from "../scenario/fields.js";
 import { LIMITS } from "../scenario/limits.js";
@@ -9,7 +9,7 @@ import { Problems } from "../scenario/problems.js";
 import type { DisruptionName, Trial } from "../scenario/trial.js";
 import { readVerify, type VerifyWish } from "../scenario/verify.js";
 import type { Goal } from "./measure.js";
-import { LEAST_REPEATS, search, type Attempt, type Conclusion } from "./search.js";
+import { LEAST_REPEATS, search, type Candidate, type Conclusion } from "./search.js";
 import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
 
 // The others give a pod no time for its hook, or leave it in the Service while that runs.
@@ -58,9 +58,9 @@ export async function planTune(given: TuneWish): Promise<Tuning> {
   const patchIn = (setting: Setting, { cluster }: RunResult): Record<string, unknown> =>
     patchFor(workload, serving, setting, hasNativeSleep(cluster?.kubernetesVersion ?? ""));
 
-  async function trialsFor(attempts: Attempt[], run?: RunResult): Promise<Trial[]> {
+  async function trialsFor(candidates: Candidate[], run?: RunResult): Promise<Trial[]> {
     const trials: Trial[] = [];
-    for (const { variant, about, change, repeat } of attempts) {
+    for (const { variant, about, change, repeat } of candidates) {
       const patches = run && change && "preStopSeconds" in change ? [patchIn(change, run)] : [];
       const set = patches.length === 0 && change ? { grace: change.graceSeconds } : {};
       // No one trial is the answer, which the record has apart from them.
@@ -74,7 +74,7 @@ export async function planTune(given: TuneWish): Promise<Tuning> {
 
   const steps = search(goal, repeat);
   let step = steps.next([]);
-  let running = await trialsFor(step.value as Attempt[]);
+  let running = await trialsFor(step.value as Candidate[]);
   return {
     goal,
     plan: planOf(running),
@@ -88,7 +88,7 @@ export async function planTune(given: TuneWish): Promise<Tuning> {
       try {
         problems.throwIfAny();
       } catch (error) {
-        throw new Unpatchable((error as Error).message);
+        throw new Unpatchable(messageOf(error));
       }
       return running;
     },

@@ -1,11 +1,11 @@
 import { parse, stringify } from "yaml";
+import { lossesOf } from "../analysis/losses.js";
 import type { Finding, RunResult, TrialResult } from "../analysis/result.js";
 import { EXIT } from "../errors.js";
 import { counted, seconds } from "../quantities.js";
 import { redactorFor } from "../record/redact.js";
-import type { Answer } from "../record/run-file.js";
+import type { TuneAnswer } from "../record/run-file.js";
 import { describeLag } from "../report/content/lag.js";
-import { lossesOf } from "../report/content/losses.js";
 import { nameOfStream } from "../report/content/stream-table.js";
 import type { Stream } from "../scenario/trial.js";
 import { drainBudgetOf, type Goal } from "./measure.js";
@@ -50,7 +50,7 @@ const EXIT_CODES: Record<Conclusion["outcome"], number> = {
 };
 
 /** What the record keeps of a conclusion. */
-export function answerOf(conclusion: Conclusion, goal: Goal): Answer {
+export function answerOf(conclusion: Conclusion, goal: Goal): TuneAnswer {
   const reason =
     "after" in conclusion
       ? whyThis(conclusion, goal)

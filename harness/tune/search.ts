@@ -24,7 +24,7 @@ const STEP_SECONDS = 3;
 const BEYOND_SETTINGS: FindingId[] = ["rollout-stalled", "drain-blocked", "no-ready-endpoint", "not-listening-yet"];
 
 /** One trial to run. With no change, it is the workload as it is. */
-export interface Attempt {
+export interface Candidate {
   variant: string;
   about: string;
   change?: Setting | Pick<Setting, "graceSeconds">;
@@ -47,7 +47,7 @@ export type Conclusion =
   /** `because` is the trial that shows it. */
   | { outcome: "no-fix" | "inconclusive"; before: TrialResult; because: TrialResult };
 
-export type Search = Generator<Attempt[], Conclusion, TrialResult[]>;
+export type Search = Generator<Candidate[], Conclusion, TrialResult[]>;
 
 export const findingOf = ({ findings }: TrialResult, ...ids: FindingId[]): Finding | undefined =>
   findings.find(({ id }) => ids.includes(id));

@@ -1,9 +1,10 @@
 import type { V1Taint } from "@kubernetes/client-node";
 import { hasStatus, STRATEGIC_MERGE } from "../cluster/api.js";
 import type { Cluster } from "../cluster/cluster.js";
+import { OUT_OF_SERVICE } from "../object-status.js";
 import { announceChange, forgetChange, readJournal } from "./journal.js";
 
-const OUT_OF_SERVICE = { key: "node.kubernetes.io/out-of-service", value: "nodeshutdown", effect: "NoExecute" };
+const TAINT = { key: OUT_OF_SERVICE, value: "nodeshutdown", effect: "NoExecute" };
 
 async function setUnschedulable({ api }: Cluster, name: string, unschedulable: true | null): Promise<void> {
   await api.core.patchNode({ name, body: { spec: { unschedulable } } }, STRATEGIC_MERGE);
@@ -23,9 +24,9 @@ export async function uncordon(cluster: Cluster, node: string): Promise<void> {
 }
 
 export async function markOutOfService(cluster: Cluster, node: string): Promise<void> {
-  const { key } = OUT_OF_SERVICE;
+  const { key } = TAINT;
   announceChange(cluster, { kind: "taint", node, key });
-  await changeTaints(cluster, node, (taints) => [...taints.filter((taint) => taint.key !== key), OUT_OF_SERVICE]);
+  await changeTaints(cluster, node, (taints) => [...taints.filter((taint) => taint.key !== key), TAINT]);
 }
 
 export async function removeTaint(cluster: Cluster, node: string, key: string): Promise<void> {

@@ -1,11 +1,11 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
+import { hostAndPort } from "../address.js";
 import { describeApiError } from "../cluster/api.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { requestJson } from "../cluster/raw-api.js";
 import { podSpecOf, type KubeObject } from "../manifests/objects.js";
 import type { Patcher } from "../manifests/vary.js";
 import type { Trial } from "../scenario/trial.js";
-import { hostAndPort } from "../traffic/protocol.js";
 import { drawTo } from "./affinity.js";
 import { pathOfKind } from "./controller.js";
 import { APP_PORT, appBudget, appConfigMap, appDeployment, appService, type SampleApp } from "./sample-app.js";

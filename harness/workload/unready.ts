@@ -1,7 +1,7 @@
 import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
-import { containerStatusesOf, hasEnded, isReady } from "../cluster/status.js";
 import { EnvironmentError } from "../errors.js";
+import { containerStatusesOf, hasEnded, isReady } from "../object-status.js";
 import type { Trial } from "../scenario/trial.js";
 
 const LOG_LINES = 10;

@@ -3,9 +3,9 @@ import type { V1PersistentVolume, V1PersistentVolumeClaim } from "@kubernetes/cl
 import { hasStatus } from "../cluster/api.js";
 import { runOnNode, type OwnCluster } from "../cluster/cluster.js";
 import { requestJson } from "../cluster/raw-api.js";
+import { watchObjects } from "../cluster/watch.js";
 import { messageOf } from "../errors.js";
 import { LOCAL_CLASS } from "../manifests/adapt.js";
-import { watchObjects } from "../observe/watch.js";
 import { announceObject, labelsOfRun, readObjects } from "../undo/objects.js";
 
 const FOLDER = "/var/lib/drainlab-volumes";

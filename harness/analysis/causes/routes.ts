@@ -1,16 +1,16 @@
 import type { Stream } from "../../scenario/trial.js";
+import { groupBy } from "../../tally.js";
 import type { Connection, Digest } from "../digest.js";
 import type { Pod, Pods } from "../pods.js";
 import type { Request } from "../requests.js";
 import { between, firstIndex, latestAt } from "../sorted.js";
-import { groupBy } from "../tally.js";
 import { UNANSWERED_ENTRY_MS } from "./rule.js";
 
 // conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
 export const EVENT_DELAY_MS = 250;
 export const CLOCK_STEP_MS = 2;
 
-export interface Route {
+export interface Destination {
   pod: Pod | undefined;
   /** It was written to a connection that an earlier request had left open. */
   isReused: boolean;
@@ -32,7 +32,7 @@ function connectionsOfNginx({ requests, connections }: Digest): Connection[] {
 }
 
 /** Returns what finds the pod that a failed request went to, where the record shows that. */
-export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Route {
+export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Destination {
   const { requests, connections } = digest;
   const failedPorts = new Set(requests.filter(({ error }) => error !== undefined).map(({ port }) => port));
   const byPort = groupBy(
@@ -59,7 +59,7 @@ export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (reques
     return [...new Set(events.map(({ address }) => address))];
   }
 
-  function routeByTraffic(request: Request): Route {
+  function routeByTraffic(request: Request): Destination {
     const { previous, port, connected, stream, startMs } = request;
     const mayBeReused = previous !== undefined && connected === true && previous.port === port;
     const opened = streams[stream]?.via === "proxy" ? addressesOpenedFor(request) : [];

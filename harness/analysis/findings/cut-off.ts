@@ -1,10 +1,10 @@
 /** The findings of requests whose connection went before their answer. */
 import { duration, seconds } from "../../quantities.js";
+import { isKill } from "../../record/exit.js";
+import { largest } from "../../tally.js";
 import { exitTimesOf } from "../exit-times.js";
 import { sleepSecondsOf } from "../hook-time.js";
 import type { Measured } from "../shutdown.js";
-import { largest } from "../tally.js";
-import { isKill } from "../terminations.js";
 import { CUT_SHORT, graceSecondsOf, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
 import { lostTo } from "./lost.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";

@@ -1,8 +1,8 @@
 /** The findings of requests that were sent where no server was. */
 import { counted, duration, seconds } from "../../quantities.js";
 import { needsVictimNode } from "../../scenario/disruptions.js";
+import { largest } from "../../tally.js";
 import type { Failure } from "../causes/explain.js";
-import { largest } from "../tally.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
 import type { Evidence } from "./evidence.js";

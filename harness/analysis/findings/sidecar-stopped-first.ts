@@ -1,8 +1,8 @@
 import { duration } from "../../quantities.js";
 import { SIDECAR } from "../../scenario/trial.js";
+import { largest } from "../../tally.js";
 import { TOLERANCE_MS } from "../causes/rule.js";
 import { exitTimesOf } from "../exit-times.js";
-import { largest } from "../tally.js";
 import type { Termination } from "../terminations.js";
 import { share, type Rule } from "./evidence.js";
 

@@ -1,5 +1,5 @@
 import { seconds } from "../../quantities.js";
-import { isKill } from "../terminations.js";
+import { isKill } from "../../record/exit.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
 import { CUT_SHORT, graceSecondsOf, hadGraceRunOut, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
 

@@ -1,7 +1,7 @@
 /** The findings of failures that neither routing nor the end of a process accounts for. */
 import { figure, tallied } from "../../quantities.js";
+import { countBy } from "../../tally.js";
 import type { Failure } from "../causes/explain.js";
-import { countBy } from "../tally.js";
 import { lostTo } from "./lost.js";
 
 function errorsOf(failures: Failure[]): string {

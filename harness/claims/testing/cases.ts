@@ -76,7 +76,7 @@ const capped = (pod: string, signal: number, killed: number, reason?: string) =>
 const short = [poweroff(), capped("short", 0.5, 4.5, "Terminated")];
 const leaseRunsOut = [notReady, node(0.6, "False", ["not-ready"]), node(60, "Unknown", ["not-ready"])];
 
-export const CASES: Record<string, Cases> = {
+const CASES: Record<string, Cases> = {
   "delete-only-stamps": {
     true: { "stamped, ended and gone": deleted("app", { exited: 3 }) },
     false: {

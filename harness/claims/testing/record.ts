@@ -1,8 +1,8 @@
+import { judgeClaim } from "../../analysis/claim.js";
 import { digestOf } from "../../analysis/digest.js";
 import { roundFactsOf } from "../../analysis/round.js";
 import { nothingRecorded, type Recorded } from "../../record/entries.js";
 import type { Claim } from "../claim.js";
-import { judgeClaim } from "../judge.js";
 import { line, msOf, ofRound, type Line, type Lines } from "./lines.js";
 
 export const DONE_AT = 300;

@@ -28,7 +28,7 @@ const inputs = {
   ],
 };
 
-export const ENGINE_BUILD: BuildKey = { kind: "engine", inputs };
+const ENGINE_BUILD: BuildKey = { kind: "engine", inputs };
 
 /** Returns the folder that holds dockerd, its helpers and its client. */
 export async function provideEnginePrograms(context: Context): Promise<string> {

@@ -1,6 +1,6 @@
 import type { Workload } from "../../manifests/inventory.js";
+import { isPlainObject } from "../../plain-object.js";
 import { formatPath, within, type Path } from "../../scenario/place.js";
-import { isRecord } from "../../scenario/yaml-values.js";
 import { eachWorkload, type Rule } from "./rule.js";
 
 const STRATEGY_KEYS: Record<string, string> = {
@@ -58,7 +58,7 @@ export const misplacedField: Rule = {
     const podPath = workload.podPlace.path.slice(workload.place.path.length);
     const homes = homesOf(workload, podPath);
     return mapsOf(workload, podPath).flatMap(({ path, map }) =>
-      Object.keys(isRecord(map) ? map : {})
+      Object.keys(isPlainObject(map) ? map : {})
         .filter((key) => homes.has(key))
         .flatMap((key) => {
           const [here, home] = [[...path, key], homes.get(key)];

@@ -1,7 +1,7 @@
 import type { TrialResult } from "../../analysis/result.js";
-import { groupBy } from "../../analysis/tally.js";
 import { duration } from "../../quantities.js";
 import type { Lag } from "../../scenario/trial.js";
+import { groupBy } from "../../tally.js";
 
 export function describeLag({ routeSeconds, registerSeconds }: Lag): string {
   const delays = [

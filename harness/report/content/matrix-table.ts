@@ -1,7 +1,7 @@
+import { ERROR_COLUMNS, lossesOf } from "../../analysis/losses.js";
 import type { Outcome, TrialResult } from "../../analysis/result.js";
-import { groupBy } from "../../analysis/tally.js";
 import { figure } from "../../quantities.js";
-import { ERROR_COLUMNS, lossesOf } from "./losses.js";
+import { groupBy } from "../../tally.js";
 import {
   nameColumns,
   OUTCOME_TONES,

@@ -1,8 +1,8 @@
 import { outcomeOfAnswer } from "../../analysis/outcome.js";
 import type { Outcome, RoundResult, RunResult } from "../../analysis/result.js";
-import { countBy } from "../../analysis/tally.js";
-import type { ClusterFacts } from "../../record/run-file.js";
 import { counted, duration, figure } from "../../quantities.js";
+import type { ClusterFacts } from "../../record/run-file.js";
+import { countBy } from "../../tally.js";
 import { plainLine } from "../plain-text.js";
 import { lagNotes } from "./lag.js";
 import { OUTCOME_TONES } from "./summary-table.js";

@@ -1,7 +1,7 @@
+import { lossesOf } from "../../analysis/losses.js";
 import type { StreamResult } from "../../analysis/result.js";
-import type { Stream } from "../../scenario/trial.js";
-import { lossesOf } from "./losses.js";
 import { figure, tallied } from "../../quantities.js";
+import type { Stream } from "../../scenario/trial.js";
 import type { Column } from "./table.js";
 
 export const nameOfStream = ({ via, connection, script }: Stream): string => script ?? `${via} ${connection}`;

@@ -1,13 +1,13 @@
+import { lossesOf } from "../../analysis/losses.js";
 import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
 import type { LintFinding } from "../../lint/lint.js";
+import { counted, duration, figure } from "../../quantities.js";
 import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
 import { firstAttemptNotes } from "./first-attempt.js";
 import { describeLag } from "./lag.js";
-import { lossesOf } from "./losses.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
-import { counted, duration, figure } from "../../quantities.js";
 
 const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
 

@@ -1,7 +1,7 @@
+import { lossesOf } from "../../analysis/losses.js";
 import type { TrialResult } from "../../analysis/result.js";
-import { groupBy } from "../../analysis/tally.js";
 import { figure } from "../../quantities.js";
-import { lossesOf } from "../content/losses.js";
+import { groupBy } from "../../tally.js";
 import { variantOf } from "../content/matrix-table.js";
 import { nameColumns, settingColumns } from "../content/summary-table.js";
 import { anchorOf, badge } from "./badge.js";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
+import { lossesOf } from "../../analysis/losses.js";
 import { judgeRun, type JudgedRun } from "../../analysis/run.js";
 import { EXAMPLE } from "../../testing/example.js";
-import { lossesOf } from "../content/losses.js";
 import { runSaying } from "../testing/awkward-text.js";
 import { lacksBrowser, useBrowser } from "../testing/browser.js";
 import { run } from "../testing/results.js";

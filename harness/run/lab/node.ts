@@ -1,9 +1,9 @@
 import { NotChecked } from "../../claims/claim.js";
 import type { NodeLab } from "../../claims/lab.js";
 import { shutdownBudgetOf, type ShutdownBudget } from "../../cluster/graceful-shutdown.js";
-import { readyConditionOf } from "../../cluster/status.js";
 import { kill, putOutOfService } from "../../disruption/power-cut.js";
 import { shutDown, whyNotGraceful } from "../../disruption/poweroff.js";
+import { readyConditionOf } from "../../object-status.js";
 import { freezeRuntime } from "../../undo/freeze.js";
 import { waitFor } from "../../wait.js";
 import type { Stage } from "../stage.js";

@@ -1,7 +1,8 @@
 import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod, PodPlan } from "../../claims/lab.js";
-import { readyPods, uidOf } from "../../observe/namespace.js";
+import { uidOf } from "../../object-status.js";
+import { readyPods } from "../../observe/namespace.js";
 import { sleep, waitFor } from "../../wait.js";
 import { claimPod } from "../../workload/claim-pod.js";
 import { APP, appConfigMap } from "../../workload/sample-app.js";

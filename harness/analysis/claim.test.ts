@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import claim from "../../scenarios/claims/hook-spends-grace.js";
-import { digestOf } from "../analysis/digest.js";
-import { roundFactsOf } from "../analysis/round.js";
-import { judgeClaim } from "./judge.js";
-import { deleted, line, ofRound, traffic } from "./testing/lines.js";
-import { DONE_AT, finished, judged, recordedOf } from "./testing/record.js";
+import { deleted, line, ofRound, traffic } from "../claims/testing/lines.js";
+import { DONE_AT, finished, judged, recordedOf } from "../claims/testing/record.js";
+import { judgeClaim } from "./claim.js";
+import { digestOf } from "./digest.js";
+import { roundFactsOf } from "./round.js";
 
 const [holds, refuted] = [10, 15].map((killed) => deleted("app", { signal: 5, killed }));
 const timedOut = line("harness", 20, { type: "prevented", detail: "Waited 120 s in vain." });

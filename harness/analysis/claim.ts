@@ -1,12 +1,12 @@
-import { digestOf } from "../analysis/digest.js";
-import { doubtsAboutRecord, RUN_AGAIN } from "../analysis/doubts.js";
-import { LIGHTEN } from "../analysis/load.js";
-import type { ClaimResult, Outcome } from "../analysis/result.js";
-import type { RoundFacts } from "../analysis/round.js";
-import { overloadAround, spellsOf } from "../analysis/spells.js";
+import { NotChecked, type ClaimAnswer, type Claim } from "../claims/claim.js";
 import type { Recorded } from "../record/entries.js";
-import { NotChecked, type Answer, type Claim } from "./claim.js";
-import { seenIn } from "./seen.js";
+import { seenIn } from "./claim-evidence.js";
+import { digestOf } from "./digest.js";
+import { doubtsAboutRecord, RUN_AGAIN } from "./doubts.js";
+import { LIGHTEN } from "./load.js";
+import type { ClaimResult, Outcome } from "./result.js";
+import type { RoundFacts } from "./round.js";
+import { overloadAround, spellsOf } from "./spells.js";
 
 /** Judges one claim from its own record and its round's. */
 export function judgeClaim(
@@ -41,7 +41,7 @@ function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): s
   return overload ? [...doubts, `The machine was overloaded: ${overload.evidence}. ${LIGHTEN}`] : doubts;
 }
 
-function answerOf(claim: Claim, recorded: Recorded, round: Recorded, facts: RoundFacts): Answer {
+function answerOf(claim: Claim, recorded: Recorded, round: Recorded, facts: RoundFacts): ClaimAnswer {
   try {
     return claim.check(seenIn(recorded, round, facts.clockOffsetsMs.get(1) ?? 0));
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { StreamResult } from "../../analysis/result.js";
+import type { StreamResult } from "./result.js";
 
 export const ERROR_COLUMNS = ["502", "ECONNRESET", "ECONNREFUSED", "Other"] as const;
 export type ErrorColumn = (typeof ERROR_COLUMNS)[number];

@@ -1,8 +1,8 @@
 import { Watch, type KubernetesListObject, type KubernetesObject } from "@kubernetes/client-node";
-import type { Api } from "../cluster/api.js";
-import { requestJson } from "../cluster/raw-api.js";
 import { messageOf } from "../errors.js";
 import { sleep } from "../wait.js";
+import type { Api } from "./api.js";
+import { requestJson } from "./raw-api.js";
 
 export interface Watcher<T> {
   labelSelector?: string;

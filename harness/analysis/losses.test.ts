@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SEEDED } from "../testing/awkward-text.js";
-import { stream } from "../testing/results.js";
+import { SEEDED } from "../report/testing/awkward-text.js";
+import { stream } from "../report/testing/results.js";
 import { lossesOf } from "./losses.js";
 
 test("ECONNRESET takes CLOSED too, and Other takes the rest", () => {

@@ -1,5 +1,8 @@
 import type { V1ContainerStatus, V1Node, V1NodeCondition, V1Pod } from "@kubernetes/client-node";
 
+/** The taint that tells the control plane that a node is off for good. */
+export const OUT_OF_SERVICE = "node.kubernetes.io/out-of-service";
+
 export function isReady(object: V1Pod | V1Node): boolean {
   return object.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
 }
@@ -17,3 +20,5 @@ export function readyConditionOf(node: V1Node | undefined): V1NodeCondition | un
 export function containerStatusesOf(pod: V1Pod): V1ContainerStatus[] {
   return [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
 }
+
+export const uidOf = (pod: V1Pod): string => pod.metadata?.uid ?? "";
