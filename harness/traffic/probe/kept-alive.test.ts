@@ -25,7 +25,7 @@ async function* drive(replicas: number, rate: number, random: () => number) {
     return link;
   };
   const holds = createHolds(sampleMenu({ holds: true, largeBodies: true }));
-  const path = keptAlivePath(open, holds, connectionsPerPod({ rate, replicas }), replicas);
+  const path = keptAlivePath(open, holds, { perPod: connectionsPerPod({ rate, replicas }), replicas, rate });
   let warm = false;
 
   for (; nowMs < 60_000; nowMs += 1000 / rate) {
@@ -41,7 +41,8 @@ async function* drive(replicas: number, rate: number, random: () => number) {
     }
     const next = path.next(nowMs);
     for (const trip of [next, warm ? undefined : path.spread(nowMs)]) void trip?.send({ id: "", ...trip.work });
-    if (nowMs > 35_000) yield { nowMs, warm, inFlight, open: links.filter(({ closed }) => !closed) };
+    if (nowMs > 35_000)
+      yield { nowMs, warm, inFlight, opened: links.length, open: links.filter(({ closed }) => !closed) };
   }
 }
 
@@ -65,4 +66,11 @@ test("whenever a pod dies, it has a kept-alive request with over 2 s to go, and 
     },
   );
   await fc.assert(property, { seed: 9, numRuns: 25 });
+});
+
+test.each([50, 100, 200])("at %i requests a second, nearly all reuse a connection", async (rate) => {
+  let turn = 0;
+  const opened = [];
+  for await (const state of drive(2, rate, () => (turn++ % 2) / 2)) opened.push(state.opened);
+  expect((opened.at(-1) - opened[0]) / opened.length).toBeLessThan(0.02);
 });

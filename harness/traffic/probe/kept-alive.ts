@@ -10,12 +10,24 @@ interface Lane {
   pod?: string;
 }
 
+interface Size {
+  perPod: number;
+  replicas: number;
+  /** Requests a second. */
+  rate: number;
+}
+
+// Closing a connection that is about to be needed would turn a fast stream into one of fresh connections.
+const RESERVE_SECONDS = 0.05;
+
 /** A stream's kept-alive connections: `perPod` to each replica, and more whenever all are busy, since nothing may queue. */
-export function keptAlivePath(open: () => Link, holds: Holds, perPod: number, replicas: number): Path {
+export function keptAlivePath(open: () => Link, holds: Holds, { perPod, replicas, rate }: Size): Path {
   // The one that has been idle longest comes first.
   const lanes = new Set<Lane>();
   const wanted = perPod * replicas;
+  const reserve = Math.floor(rate * RESERVE_SECONDS);
   const countOf = (pod: string | undefined): number => [...lanes].filter((lane) => lane.pod === pod).length;
+  const idleLanes = (): Lane[] => [...lanes].filter((lane) => !lane.busy);
   let spreading = true;
   let mayOpen = false;
   let opened = 0;
@@ -29,7 +41,8 @@ export function keptAlivePath(open: () => Link, holds: Holds, perPod: number, re
       async send(request) {
         const answer = await lane.link.send(request);
         Object.assign(lane, { busy: false, pod: answer.pod });
-        const isSpare = countOf(lane.pod) > perPod && (spreading || lanes.size > wanted);
+        const isSpare =
+          (spreading || (lanes.size > wanted && idleLanes().length > reserve)) && countOf(lane.pod) > perPod;
         lanes.delete(lane);
         if (answer.error || isSpare) lane.link.close();
         else lanes.add(lane);
@@ -42,7 +55,7 @@ export function keptAlivePath(open: () => Link, holds: Holds, perPod: number, re
 
   return {
     next(nowMs) {
-      const idle = [...lanes].filter((lane) => !lane.busy);
+      const idle = idleLanes();
       const dueAHold = idle.find(({ pod }) => pod !== undefined && holds.isDue(pod, nowMs));
       // Every other turn at most, or the open ones would go idle while lost ones are replaced.
       mayOpen = !mayOpen;

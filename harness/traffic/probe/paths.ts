@@ -57,7 +57,8 @@ export function createPath(
     const name = unused.shift();
     return name ? nginxLink(nginx, name, () => unused.push(name)) : nginxLink(nginx, spec.service);
   };
-  return keptAlivePath(open, holds, (connectionsPerPod(spec) * spec.replicas) / pods, pods);
+  const perPod = (connectionsPerPod(spec) * spec.replicas) / pods;
+  return keptAlivePath(open, holds, { perPod, replicas: pods, rate: spec.rate });
 }
 
 const aimedAt = (url: string, request: Request): Request => ({
