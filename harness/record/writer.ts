@@ -54,7 +54,9 @@ export function createRecordWriter(recordFolder: string, secrets: string[] = [])
         write(source, ...entries) {
           const lines = entries.map(({ type, ...fields }) => {
             const stamp: Stamp = { seq: ++counts[source], repeat: this.repeat, atMs: Date.now() };
-            return `${JSON.stringify({ type, ...stamp, ...fields }, withoutSecrets)}\n`;
+            // Most of a record is requests, which hold no free text, and a replacer doubles their cost.
+            const replacer = type === "start" || type === "end" ? undefined : withoutSecrets;
+            return `${JSON.stringify({ type, ...stamp, ...fields }, replacer)}\n`;
           });
           attempt(() => appendFileSync(join(recordFolder, folder, `${source}.ndjson`), lines.join("")));
         },

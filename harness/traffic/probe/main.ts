@@ -8,6 +8,9 @@ import { createCommands } from "./commands.js";
 import { knock } from "./listeners.js";
 import { openLogs } from "./logs.js";
 
+// undici makes errors whenever a connection closes, and nobody reads their stacks.
+Error.stackTraceLimit = 0;
+
 const [folder = "", deadlineSeconds, controlPort = CONTROL_PORT, nginxPort = NGINX_PORT] = process.argv.slice(2);
 const commands = createCommands(openLogs(folder));
 
