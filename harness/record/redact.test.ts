@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { REDACTED, redactorFor, replacerFor } from "./redact.js";
+import { REDACTED, redactorFor, stringifierFor } from "./redact.js";
 
 const QUICK = { seed: 1, numRuns: 300 };
 const FORMS = {
@@ -12,7 +12,7 @@ const FORMS = {
 
 const anySecret = fc.oneof(fc.string({ minLength: 8 }), fc.string({ minLength: 8, unit: "binary" }));
 const written = (entry: object, secrets: string[]) =>
-  JSON.parse(JSON.stringify(entry, replacerFor(secrets))) as Record<string, unknown>;
+  JSON.parse(stringifierFor(secrets)(entry)) as Record<string, unknown>;
 
 test.each(Object.entries(FORMS))("no secret survives in free text: %s", (_, encode) => {
   const field = fc.constantFrom("detail", "message", "text", "notes", "flags", "exec", "path", "fix");

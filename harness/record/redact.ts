@@ -44,9 +44,17 @@ export function redactorFor(secrets: string[]): (text: string) => string {
   return (text) => [...forms, ...LOOKS_SECRET].reduce<string>((rest, form) => rest.replaceAll(form, REDACTED), text);
 }
 
-/** For `JSON.stringify`. */
-export function replacerFor(secrets: string[]): (key: string, value: unknown) => unknown {
+function mayHoldFreeText(value: object): boolean {
+  for (const key in value) if (FREE_TEXT.has(key) || typeof value[key as keyof object] === "object") return true;
+  return false;
+}
+
+/** `JSON.stringify`, less the secrets. */
+export function stringifierFor(secrets: string[]): (value: object, indent?: number) => string {
   const redact = redactorFor(secrets);
   const clean = (value: unknown): unknown => (typeof value === "string" ? redact(value) : value);
-  return (key, value) => (!FREE_TEXT.has(key) ? value : Array.isArray(value) ? value.map(clean) : clean(value));
+  const replacer = (key: string, value: unknown): unknown =>
+    !FREE_TEXT.has(key) ? value : Array.isArray(value) ? value.map(clean) : clean(value);
+  // A replacer doubles the cost, and most of a record is requests, which need none.
+  return (value, indent) => JSON.stringify(value, mayHoldFreeText(value) ? replacer : undefined, indent);
 }

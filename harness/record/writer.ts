@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EnvironmentError, messageOf } from "../errors.js";
 import { bySource, type Sources, type Stamp } from "./entries.js";
-import { replacerFor } from "./redact.js";
+import { stringifierFor } from "./redact.js";
 import type { RunFile } from "./run-file.js";
 
 /** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */
@@ -23,7 +23,7 @@ export interface RecordWriter {
 }
 
 export function createRecordWriter(recordFolder: string, secrets: string[] = []): RecordWriter {
-  const withoutSecrets = replacerFor(secrets);
+  const stringify = stringifierFor(secrets);
   const failure = new AbortController();
   const attempt = (write: () => void): void => {
     try {
@@ -39,7 +39,7 @@ export function createRecordWriter(recordFolder: string, secrets: string[] = [])
     saveRun: (run) =>
       attempt(() => {
         mkdirSync(recordFolder, { recursive: true });
-        writeFileSync(join(recordFolder, "run.json.new"), `${JSON.stringify(run, withoutSecrets, 2)}\n`);
+        writeFileSync(join(recordFolder, "run.json.new"), `${stringify(run, 2)}\n`);
         renameSync(join(recordFolder, "run.json.new"), join(recordFolder, "run.json"));
       }),
 
@@ -54,9 +54,7 @@ export function createRecordWriter(recordFolder: string, secrets: string[] = [])
         write(source, ...entries) {
           const lines = entries.map(({ type, ...fields }) => {
             const stamp: Stamp = { seq: ++counts[source], repeat: this.repeat, atMs: Date.now() };
-            // Most of a record is requests, which hold no free text, and a replacer doubles their cost.
-            const replacer = type === "start" || type === "end" ? undefined : withoutSecrets;
-            return `${JSON.stringify({ type, ...stamp, ...fields }, replacer)}\n`;
+            return `${stringify({ type, ...stamp, ...fields })}\n`;
           });
           attempt(() => appendFileSync(join(recordFolder, folder, `${source}.ndjson`), lines.join("")));
         },
