@@ -1,4 +1,5 @@
 import { describe, expect, inject, test } from "vitest";
+import { renderTerminal } from "../report/terminal.js";
 import { expectCausesFound } from "../testing/causes.js";
 import { expectRestored } from "../testing/nodes.js";
 import { shippedRun } from "../testing/shipped.js";
@@ -10,6 +11,7 @@ describe.skipIf(inject("noCluster"))("the whole shutdown matrix", () => {
 
     const { trials } = run;
     expect(trials).toHaveLength(3 * 11 + 1);
+    expect(renderTerminal(run, { color: false })).toMatch(/Variant .* rollout +drain +poweroff +drain\+poweroff/);
     expect(
       trials.filter(({ verdict }) => verdict === "pass").map(({ variant, disruption }) => `${variant} ${disruption}`),
     ).toEqual(["graceful rollout", "graceful drain", "graceful drain+poweroff"]);
