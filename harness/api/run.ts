@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import type { RunResult } from "../analysis/result.js";
 import { judgeRun } from "../analysis/run.js";
 import { InputError } from "../errors.js";
@@ -54,7 +54,7 @@ export async function readResult(runFolder: string): Promise<Run> {
 const newFolder = (name: string): string => defaultFolder(`${name}-${randomBytes(2).toString("hex")}`);
 
 function stored(result: RunResult, folder: string): Run {
-  return { ...result, folder: resolve(folder), report: resolve(join(folder, "report.html")) };
+  return { ...result, folder: resolve(folder), report: resolve(folder, "report.html") };
 }
 
 function runOf({ exitCode, stdout, complaint }: Ended, folder: string): Run {
