@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { packageFile } from "../../harness/package-files.js";
-import { directLink } from "../../harness/traffic/probe/links.js";
+import { freshLink, keptAliveLink } from "../../harness/traffic/probe/links.js";
 
 async function start(onSignal: string) {
   const env = { ON_SIGNAL: onSignal, PORT: "0", LAME_DUCK_SECONDS: "1", POD_UID: "uid" };
@@ -18,7 +18,7 @@ async function start(onSignal: string) {
   const logs = (fields) => vi.waitFor(() => expect(log).toContainEqual(expect.objectContaining(fields)), 10_000);
 
   /** Returns once the server has the request. */
-  async function hold(id, workMs, bytes = 2, link = directLink(address, true)) {
+  async function hold(id, workMs, bytes = 2, link = keptAliveLink(address)) {
     const answer = link.send({ id, workMs, body: Buffer.alloc(bytes) });
     await logs({ id });
     return { answer, link };
@@ -45,9 +45,7 @@ test("close refuses new connections, and serves on over a busy one", async () =>
   const { answer, link } = await hold("before", 2000);
   server.kill("SIGTERM");
   await logs({ type: "stopped-listening" });
-  expect((await directLink(address, false).send({ id: "new", workMs: 0, body: Buffer.alloc(1) })).error).toBe(
-    "ECONNREFUSED",
-  );
+  expect((await freshLink(address).send({ id: "new", workMs: 0, body: Buffer.alloc(1) })).error).toBe("ECONNREFUSED");
   const { localPort } = await answer;
   expect(await (await hold("after", 0, 2, link)).answer).toEqual({ pod: "uid", localPort });
 });

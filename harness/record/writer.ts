@@ -52,10 +52,11 @@ export function createRecordWriter(recordFolder: string, secrets: string[] = [])
           this.write("harness", { type: "lengths", lines: { ...counts } }, { type: "phase", phase: "done" });
         },
         write(source, ...entries) {
-          const lines = entries.map(({ type, ...fields }) => {
-            const stamp: Stamp = { seq: ++counts[source], repeat: this.repeat, atMs: Date.now() };
-            return `${stringify({ type, ...stamp, ...fields })}\n`;
-          });
+          const [repeat, atMs] = [this.repeat, Date.now()];
+          const lines = entries.map(
+            (entry) =>
+              `${stringify(Object.assign({ type: entry.type, seq: ++counts[source], repeat, atMs }, entry))}\n`,
+          );
           attempt(() => appendFileSync(join(recordFolder, folder, `${source}.ndjson`), lines.join("")));
         },
       };

@@ -1,4 +1,4 @@
-import type { NginxEntry } from "../record/entries.js";
+import type { NginxEntry, Stamp } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { groupBy } from "../tally.js";
 import { ignoreLoss, isThere, type Member, type Probes } from "./probes.js";
@@ -24,26 +24,34 @@ interface Reading {
   statuses: Record<string, FlowStatus>;
 }
 
+function nginxEntryOf({ seconds, status, ...fields }: NginxLine, { shiftMs }: Member): NginxEntry & Partial<Stamp> {
+  const { repeat } = parseRequestId(fields.id);
+  return { type: "request", repeat, atMs: Math.round(seconds * 1000) + shiftMs, status: Number(status), ...fields };
+}
+
 export function createCollector(probes: Probes, recorders: ReadonlyMap<string, Recorder>): Collector {
   const readings = new Map<Member, Reading>();
   let lastPull = Promise.resolve();
 
-  function store({ shiftMs }: Member, { subjects }: Reading, { subject, seq, ...entry }: ProbeLine): void {
+  function store({ shiftMs }: Member, { subjects }: Reading, subject: string, lines: ProbeLine[]): void {
     const recorder = recorders.get(subject);
     const own = subjects.get(subject) ?? { lines: 0, repeat: 0, uncounted: 0, open: new Set() };
-    subjects.set(subject, Object.assign(own, { repeat: entry.repeat }));
-    if (seq !== own.lines + 1)
-      recorder?.write("harness", { type: "gap", detail: "Lines of a probe's log are missing." });
-    own.lines = seq;
-    if (entry.type === "start") own.open.add(entry.id);
-    if (entry.type === "end" && own.open.delete(entry.id)) own.uncounted++;
-    if (entry.type === "totals") own.uncounted -= entry.started;
-    entry.atMs += shiftMs;
-    if (entry.type === "listener") {
-      entry.openAtMs &&= entry.openAtMs + shiftMs;
-      entry.closedAtMs &&= entry.closedAtMs + shiftMs;
-    }
-    recorder?.write("probe", entry);
+    subjects.set(subject, own);
+    const entries = lines.map(([, seq, repeat, atMs, entry]) => {
+      if (seq !== own.lines + 1)
+        recorder?.write("harness", { type: "gap", detail: "Lines of a probe's log are missing." });
+      own.lines = seq;
+      own.repeat = repeat;
+      if (entry.type === "start") own.open.add(entry.id);
+      if (entry.type === "end" && own.open.delete(entry.id)) own.uncounted++;
+      if (entry.type === "totals") own.uncounted -= entry.started;
+      if (entry.type === "listener") {
+        entry.openAtMs &&= entry.openAtMs + shiftMs;
+        entry.closedAtMs &&= entry.closedAtMs + shiftMs;
+      }
+      return Object.assign(entry, { repeat, atMs: atMs + shiftMs });
+    });
+    recorder?.write("probe", ...entries);
   }
 
   /** What it saw until then counts, and the others cover the rest. */
@@ -58,20 +66,33 @@ export function createCollector(probes: Probes, recorders: ReadonlyMap<string, R
   }
 
   async function read(member: Member, reading: Reading): Promise<void> {
-    async function drain<Line>(log: Log, take: (line: Line) => void): Promise<void> {
+    /** Hands over each subject's lines together, since a write costs more than a line does. */
+    async function drain<Line>(
+      log: Log,
+      subjectOf: (line: Line) => string,
+      take: (subject: string, lines: Line[]) => void,
+    ): Promise<void> {
       for (let more = true; more;) {
         const chunk = await member.channel.call("read", log, reading.offsets[log]);
-        for (const line of chunk.text.split("\n").slice(0, -1)) take(JSON.parse(line) as Line);
+        const lines = chunk.text
+          .split("\n")
+          .slice(0, -1)
+          .map((line) => JSON.parse(line) as Line);
+        for (const [subject, own] of groupBy(lines, subjectOf)) take(subject, own);
         reading.offsets[log] = chunk.offset;
         more = chunk.more;
       }
     }
-    await drain<ProbeLine>("probe", (line) => store(member, reading, line));
-    await drain<NginxLine>("nginx", ({ seconds, status, ...fields }) => {
-      const { subject, repeat } = parseRequestId(fields.id);
-      const atMs = Math.round(seconds * 1000) + member.shiftMs;
-      recorders.get(subject)?.write("nginx", { type: "request", repeat, atMs, status: Number(status), ...fields });
-    });
+    await drain<ProbeLine>(
+      "probe",
+      ([subject]) => subject,
+      (subject, lines) => store(member, reading, subject, lines),
+    );
+    await drain<NginxLine>(
+      "nginx",
+      ({ id }) => parseRequestId(id).subject,
+      (subject, lines) => recorders.get(subject)?.write("nginx", ...lines.map((line) => nginxEntryOf(line, member))),
+    );
     reading.statuses = await member.channel.call("status");
   }
 

@@ -1,5 +1,5 @@
 /** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
-import type { ProbeEntry, Stamped, TrafficPhase } from "../record/entries.js";
+import type { ProbeEntry, TrafficPhase } from "../record/entries.js";
 import type { RequestSpec } from "../scenario/requests.js";
 import type { TrafficEngine, Stream } from "../scenario/trial.js";
 
@@ -79,7 +79,7 @@ export interface SingleRequest {
 }
 
 export type Log = "probe" | "nginx";
-export type ProbeLine = Stamped<ProbeEntry> & { subject: string };
+export type ProbeLine = [subject: string, seq: number, repeat: number, atMs: number, entry: ProbeEntry];
 
 export interface Commands {
   now(this: void): number;

@@ -7,7 +7,7 @@ import { workOf } from "./holds.js";
 import { inspectScript, startScript } from "./k6/script.js";
 import { startK6Streams } from "./k6/streams.js";
 import type { Flow, Recording } from "./ledger.js";
-import { directLink } from "./links.js";
+import { freshLink } from "./links.js";
 import { checkListeners } from "./listeners.js";
 import type { Logs } from "./logs.js";
 import { sendSingle } from "./single.js";
@@ -57,9 +57,8 @@ export function createCommands(logs: Logs): Commands {
     },
     send: (request) => sendSingle(request, (entry) => logs.append(request.subject, 1, entry)),
     async sendOnce(origin, request) {
-      const [link, startMs] = [directLink(origin, false), performance.now()];
+      const [link, startMs] = [freshLink(origin), performance.now()];
       const { error, location, localPort } = await link.send({ id: "check", ...workOf({ ...request, workMs: 0 }) });
-      link.close();
       return { error, location, connected: localPort !== undefined, tookMs: Math.round(performance.now() - startMs) };
     },
     put(file, base64) {

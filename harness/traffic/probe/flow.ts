@@ -2,6 +2,7 @@ import type { Dispatcher } from "undici";
 import { idStemOf, type FlowSpec } from "../protocol.js";
 import { openLedger, type Flow, type Recording } from "./ledger.js";
 import { createPath, type Trip } from "./paths.js";
+import { onSchedule } from "./schedule.js";
 
 /** Sends the streams with these indexes, with undici. */
 export function startFlow(spec: FlowSpec, streams: number[], nginx: Dispatcher, record: Recording): Flow {
@@ -14,7 +15,7 @@ export function startFlow(spec: FlowSpec, streams: number[], nginx: Dispatcher, 
     const id = `${idStem}${++count}`;
     const { work, target, link } = trip;
     const end = ledger.begin({ id, stream, lateMs: Math.round(lateMs), workMs: work.workMs, target, link });
-    void trip.send({ id, ...work }).then(end);
+    void trip.send({ id, workMs: work.workMs, body: work.body, user: work.user }).then(end);
   }
 
   const schedules = paths.map((path) =>
@@ -43,18 +44,4 @@ export function startFlow(spec: FlowSpec, streams: number[], nginx: Dispatcher, 
       return ledger.status();
     },
   };
-}
-
-/** Open loop: calls `tick` `rate` times a second whatever became of earlier calls, and says how late each one is. */
-function onSchedule(rate: number, tick: (lateMs: number) => void): () => void {
-  const intervalMs = 1000 / rate;
-  // Streams that start together would otherwise send together.
-  let dueMs = performance.now() + Math.random() * intervalMs;
-  let timer: NodeJS.Timeout;
-  function catchUp(): void {
-    for (const nowMs = performance.now(); dueMs <= nowMs; dueMs += intervalMs) tick(nowMs - dueMs);
-    timer = setTimeout(catchUp, Math.max(1, Math.ceil(dueMs - performance.now())));
-  }
-  catchUp();
-  return () => clearTimeout(timer);
 }

@@ -37,7 +37,8 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
   const counts = { started: 0, openWarmUpRequests: 0, sent: 0, failed: 0 };
   const answered = { pods: new Set<string>(), targets: new Set<string | undefined>(), streams: new Set<number>() };
   // With the time at which each answer is due.
-  const open = new Map<Promise<void>, number>();
+  const open = new Set<{ dueMs: number }>();
+  let onLastEnd: (() => void) | undefined;
 
   function haveAllAnswered(): boolean {
     if (answered.streams.size < streams.length) return false;
@@ -59,40 +60,39 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
       record({ type: "routes", addresses });
     },
 
-    begin({ phase = ledger.phase, ...start }) {
+    begin({ id, stream, phase = ledger.phase, lateMs, workMs, target, link, atMs: startMs }) {
       const isWarmUp = phase === "warm-up";
       cleanSinceMs ??= performance.now();
       counts.started++;
       if (isWarmUp) counts.openWarmUpRequests++;
       else counts.sent++;
-      record({ type: "start", phase, ...start });
-      let done: () => void;
-      const ended = new Promise<void>((resolve) => (done = resolve));
-      open.set(ended, performance.now() + start.workMs);
+      record({ type: "start", phase, id, stream, lateMs, workMs, target, link, atMs: startMs });
+      const request = { dueMs: performance.now() + workMs };
+      open.add(request);
       return ({ error, pod, localPort, failedPort, connected, atMs }) => {
         const named = pod === SOME_POD ? undefined : pod;
-        record({ type: "end", id: start.id, error, pod: named, localPort, failedPort, connected, atMs });
-        open.delete(ended);
-        done();
+        record({ type: "end", id, error, pod: named, localPort, failedPort, connected, atMs });
+        open.delete(request);
+        if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
         else if (error) counts.failed++;
         if (error) return void (cleanSinceMs = performance.now());
         if (named) answered.pods.add(named);
-        answered.targets.add(start.target);
-        answered.streams.add(start.stream);
+        answered.targets.add(target);
+        answered.streams.add(stream);
       };
     },
 
     status() {
       const nowMs = performance.now();
       const isQuiet = nowMs - (cleanSinceMs ?? nowMs) >= CLEAN_FOR_MS;
-      const clean = isQuiet && [...open.values()].every((dueMs) => nowMs - dueMs < OVERDUE_MS);
+      const clean = isQuiet && [...open].every(({ dueMs }) => nowMs - dueMs < OVERDUE_MS);
       const { openWarmUpRequests, sent, failed } = counts;
       return { repeat: spec.repeat, warm: isQuiet && haveAllAnswered(), clean, openWarmUpRequests, sent, failed };
     },
 
     async close() {
-      await Promise.all(open.keys());
+      if (open.size > 0) await new Promise<void>((resolve) => (onLastEnd = resolve));
       record({ type: "totals", started: counts.started });
     },
   };

@@ -17,7 +17,7 @@ function appendingTo(take: (line: string) => void): Logs["append"] {
   return (subject, repeat, entry) => {
     const seq = (counts.get(subject) ?? 0) + 1;
     counts.set(subject, seq);
-    take(`${JSON.stringify({ subject, seq, repeat, ...entry, atMs: entry.atMs ?? Date.now() } satisfies ProbeLine)}\n`);
+    take(`${JSON.stringify([subject, seq, repeat, entry.atMs ?? Date.now(), entry] satisfies ProbeLine)}\n`);
   };
 }
 

@@ -4,7 +4,7 @@ import { connectionsPerPod, forUrl, upstreamNames, type FlowSpec } from "../prot
 import { createHolds, menuOf, type Holds, type Work } from "./holds.js";
 import { keptAlivePath } from "./kept-alive.js";
 import type { Ledger } from "./ledger.js";
-import { directLink, nginxLink, type Link } from "./links.js";
+import { freshLink, keptAliveLink, nginxLink, type Link } from "./links.js";
 import { SOME_POD, type Answer, type Request } from "./send.js";
 
 /** The way that one request will go, and what it asks for. */
@@ -43,17 +43,14 @@ export function createPath(
   const pods = spec.requests ? 1 : spec.replicas;
   const holds = createHolds({ ...menu, everyMs: (menu.everyMs * pods) / spec.replicas }, mayHold);
   if (stream.connection === "fresh") {
-    const open = (): Link =>
-      stream.via === "proxy" ? nginxLink(nginx, spec.service) : directLink(spec.url ?? spec.service, false);
-    const aim = (request: Request): Request => (spec.url ? aimedAt(spec.url, request) : request);
-    return {
-      next: (nowMs) => ({ work: holds.next(SOME_POD, nowMs), send: (request) => sendOnce(open(), aim(request)) }),
-    };
+    const link = stream.via === "proxy" ? nginxLink(nginx, spec.service) : freshLink(spec.url ?? spec.service);
+    const send = (request: Request): Promise<Answer> => link.send(spec.url ? aimedAt(spec.url, request) : request);
+    return { next: (nowMs) => ({ work: holds.next(SOME_POD, nowMs), send }) };
   }
 
   const unused = upstreamNames(spec);
   const open = (): Link => {
-    if (stream.via === "service") return directLink(spec.service, true);
+    if (stream.via === "service") return keptAliveLink(spec.service);
     const name = unused.shift();
     return name ? nginxLink(nginx, name, () => unused.push(name)) : nginxLink(nginx, spec.service);
   };
@@ -76,14 +73,8 @@ function ingressPath(nginx: Dispatcher, readyAddresses: () => string[], holds: H
       return {
         work: holds.next(target, nowMs),
         target,
-        send: (request) => sendOnce(nginxLink(nginx, target), request),
+        send: (request) => nginxLink(nginx, target).send(request),
       };
     },
   };
-}
-
-async function sendOnce(link: Link, request: Request): Promise<Answer> {
-  const answer = await link.send(request);
-  link.close();
-  return answer;
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { directLink } from "./links.js";
+import { freshLink, keptAliveLink } from "./links.js";
 
 const request = { id: "t1.1.1", workMs: 0, body: Buffer.from("{}") };
 
@@ -12,7 +12,7 @@ async function serve(onRequest: (socket: Socket, count: number) => void) {
     socket.on("data", (data) => data.includes("POST ") && onRequest(socket, ++requests));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
-  const link = directLink(`127.0.0.1:${server.address().port}`, true);
+  const link = keptAliveLink(`127.0.0.1:${server.address().port}`);
   onTestFinished(() => {
     link.close();
     server.close();
@@ -52,4 +52,37 @@ test("never sends a request again when a kept-alive connection dies under it", a
   expect(first).toEqual({ pod: "a", localPort: expect.any(Number) });
   expect(second).toEqual({ error: "CLOSED", localPort: first.localPort });
   expect(requests()).toBe(2);
+});
+
+test("a fresh link opens a connection for every request, also to a server that would keep it", async () => {
+  const sockets: Socket[] = [];
+  const ports: unknown[] = [];
+  const { server } = await serve((socket, count) => {
+    sockets.push(socket);
+    ports.push(socket.remotePort);
+    if (count === 3) socket.end();
+    else socket.write(OK);
+  });
+  const link = freshLink(`127.0.0.1:${server.address().port}`);
+  const answers = [];
+  for (let count = 0; count < 4; count++) answers.push(await link.send(request));
+  expect(answers.map(({ error }) => error)).toEqual([undefined, undefined, "CLOSED", undefined]);
+  expect(answers.map(({ localPort }) => localPort)).toEqual(ports);
+  expect(new Set(sockets).size).toBe(4);
+
+  await once(server.close(), "close");
+  expect(await link.send(request)).toEqual({ error: "ECONNREFUSED", failedPort: expect.any(Number) });
+});
+
+test("a fresh link lets no request wait for another", async () => {
+  const waiting: Socket[] = [];
+  const { server } = await serve((socket, count) => {
+    if (count === 1) socket.write(OK);
+    else if (waiting.push(socket) === 3) for (const it of waiting) it.write(OK);
+  });
+  const link = freshLink(`127.0.0.1:${server.address().port}`);
+  await link.send(request);
+  const answers = await Promise.all([link.send(request), link.send(request), link.send(request)]);
+  expect(new Set(answers.map(({ localPort }) => localPort))).toHaveProperty("size", 3);
+  expect(answers.filter(({ error }) => error)).toEqual([]);
 });

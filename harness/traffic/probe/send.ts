@@ -55,6 +55,7 @@ export function send(
   options: { headers?: Record<string, string>; close?: boolean } = {},
 ): Promise<Answer> {
   const { id, user, body } = request;
+  const { method, path } = lineOf(request);
   return new Promise((resolve) => {
     let status = 0;
     let pod: string | undefined;
@@ -62,8 +63,10 @@ export function send(
     const statusError = (): string | undefined => (isOk(status, user?.ok) ? undefined : String(status));
     dispatcher.dispatch(
       {
-        ...lineOf(request),
-        headers: { ...user?.headers, "x-request-id": id, ...options.headers },
+        method,
+        path,
+        // In Node 20, an object that begins with a spread and then gains fields gets a new hidden class every time.
+        headers: Object.assign({}, user?.headers, { "x-request-id": id }, options.headers),
         body,
         reset: options.close,
         headersTimeout: timeoutMsOf(request),
