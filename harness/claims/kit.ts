@@ -1,8 +1,8 @@
 /** What a file in `scenarios/claims/` imports. None of it touches a cluster. */
 export { counted, seconds } from "../quantities.js";
 export { isAbout, isWellBefore, known, provided, type Claim } from "./claim.js";
-export type { Lab, Pod, PodPlan } from "./lab.js";
-export type { PodStory, Seen } from "./seen.js";
+export type { Pod } from "./lab.js";
+export type { PodStory } from "./seen.js";
 export {
   exitInWords,
   requestInFlight,

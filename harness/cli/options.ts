@@ -14,7 +14,7 @@ export const examples = (...lines: string[]): string =>
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export function number(value: string): number {
+function number(value: string): number {
   if (!/^-?\d+(\.\d+)?$/.test(value.trim())) throw new InvalidArgumentError("Expected a number.");
   return Number(value);
 }

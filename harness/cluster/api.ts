@@ -4,7 +4,6 @@ import {
   BatchV1Api,
   CoreV1Api,
   createConfiguration,
-  DiscoveryV1Api,
   KubeConfig,
   PatchStrategy,
   PolicyV1Api,
@@ -22,7 +21,6 @@ export interface Api {
   core: CoreV1Api;
   apps: AppsV1Api;
   batch: BatchV1Api;
-  discovery: DiscoveryV1Api;
   policy: PolicyV1Api;
   version: VersionApi;
 }
@@ -48,7 +46,6 @@ export function apiOf(config: KubeConfig): Api {
     core: new CoreV1Api(configuration),
     apps: new AppsV1Api(configuration),
     batch: new BatchV1Api(configuration),
-    discovery: new DiscoveryV1Api(configuration),
     policy: new PolicyV1Api(configuration),
     version: new VersionApi(configuration),
   };

@@ -1,7 +1,7 @@
 /** The lines of written-out records. Times are the cluster's, in seconds from the delete or the poweroff. A pod's UID is its name. */
 import type { Endpoint, KubernetesEntry, NodeAction, Sources } from "../../record/entries.js";
 
-export const ZERO_MS = Date.parse("2025-01-01T12:00:00Z");
+const ZERO_MS = Date.parse("2025-01-01T12:00:00Z");
 export const msOf = (at: number) => ZERO_MS + at * 1000;
 
 export interface Line {
