@@ -3,13 +3,12 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { archiveFolder } from "../cluster/node-image/image-archive.js";
 import { drainlab, kubectl, runFolder } from "../testing/drainlab.js";
+import { containerPatch, podPatch } from "../testing/patches.js";
 import * as users from "../testing/users-cluster.js";
 import { NEVER } from "../wait.js";
 
-const pod = (spec) => ({ spec: { template: { spec } } });
-const container = (fields) => pod({ containers: [{ name: "app", ...fields }] });
 const server = (code: string) =>
-  container({ command: ["node", "-e", code], readinessProbe: null, livenessProbe: null });
+  containerPatch({ command: ["node", "-e", code], readinessProbe: null, livenessProbe: null });
 const answering = (status: number, headers = {}) =>
   server(
     `require("http").createServer((_, r) => r.writeHead(${status}, ${JSON.stringify(headers)}).end()).listen(8080)`,
@@ -54,8 +53,8 @@ describe.skipIf(inject("noCluster"))("a service that cannot be tested", () => {
     workload: { manifests: ["app.json"] },
     defaults: { replicas: 1, grace: 1 },
     variants: [
-      { name: "image", patches: [container({ image: "localhost/no-such-image:1", imagePullPolicy: "Never" })] },
-      { name: "crash", patches: [container(leak)] },
+      { name: "image", patches: [containerPatch({ image: "localhost/no-such-image:1", imagePullPolicy: "Never" })] },
+      { name: "crash", patches: [containerPatch(leak)] },
       { name: "not-found", patches: [answering(404)] },
       { name: "redirect", patches: [answering(302, { location: "/login?token=abc" })] },
       { name: "limited", patches: [answering(429)] },
@@ -66,7 +65,7 @@ describe.skipIf(inject("noCluster"))("a service that cannot be tested", () => {
         ],
       },
       { name: "other-port", patches: [server('require("http").createServer().listen(9090)')] },
-      { name: "misspelt", patches: [pod({ terminationGracePeriod: 5 })] },
+      { name: "misspelt", patches: [podPatch({ terminationGracePeriod: 5 })] },
     ],
   });
   let ended;

@@ -3,12 +3,10 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { pairsOf } from "../../bench/agreement.js";
 import { disrupted } from "../testing/disrupted.js";
 import { drainlab, GRACEFUL, kubectl, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
+import { containerPatch } from "../testing/patches.js";
 import { waitFor } from "../wait.js";
 
 const failsWith = (cause: string) => ({ verdict: "fail", because: [cause] });
-const container = (changes: object) => ({
-  spec: { template: { spec: { containers: [{ name: "app", ...changes }] } } },
-});
 
 /** The causes of a variant's failures, with the whole record and with a blinded one. */
 async function causesOf(out: string, variant: string) {
@@ -18,7 +16,7 @@ async function causesOf(out: string, variant: string) {
 
 describe.skipIf(inject("noCluster"))("causes that the matrix does not have", () => {
   test("a rollout that leaves no pod, and one whose pods are Ready too soon", async () => {
-    const slowStart = container({ command: ["sh", "-c", "sleep 3; exec node server.js"], readinessProbe: null });
+    const slowStart = containerPatch({ command: ["sh", "-c", "sleep 3; exec node server.js"], readinessProbe: null });
     const run = await disrupted("rollout", {
       variants: [
         {

@@ -1,8 +1,6 @@
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { drainlab, GRACEFUL, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
-
-const pod = (spec) => ({ spec: { template: { spec } } });
-const container = (fields) => pod({ containers: [{ name: "app", ...fields }] });
+import { containerPatch, podPatch } from "../testing/patches.js";
 
 const apart = { labelSelector: { matchLabels: { app: "app" } }, topologyKey: "kubernetes.io/hostname" };
 
@@ -12,15 +10,17 @@ describe.skipIf(inject("noCluster"))("pods that never get ready", () => {
     defaults: { ...GRACEFUL, replicas: 1 },
     variants: [
       // Never pulled, so that the test reaches for no registry.
-      { name: "image", patches: [container({ image: "localhost/no-such-image:1", imagePullPolicy: "Never" })] },
-      { name: "crash", patches: [container({ env: [{ name: "ON_SIGNAL", value: "dance" }] })] },
-      { name: "probe", patches: [container({ readinessProbe: { httpGet: { path: "/nowhere" } } })] },
-      { name: "scheduling", patches: [pod({ nodeSelector: { disk: "floppy" } })] },
-      { name: "misspelt", patches: [pod({ terminationGracePeriod: 5 })] },
+      { name: "image", patches: [containerPatch({ image: "localhost/no-such-image:1", imagePullPolicy: "Never" })] },
+      { name: "crash", patches: [containerPatch({ env: [{ name: "ON_SIGNAL", value: "dance" }] })] },
+      { name: "probe", patches: [containerPatch({ readinessProbe: { httpGet: { path: "/nowhere" } } })] },
+      { name: "scheduling", patches: [podPatch({ nodeSelector: { disk: "floppy" } })] },
+      { name: "misspelt", patches: [podPatch({ terminationGracePeriod: 5 })] },
       {
         name: "no-room-to-surge",
         set: { replicas: 2 },
-        patches: [pod({ affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } } })],
+        patches: [
+          podPatch({ affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [apart] } } }),
+        ],
         expect: { verdict: "fail", because: ["rollout-stalled"] },
       },
       { name: "native-sleep", set: { preStop: { sleep: "3s" }, pid1: "shell-exec" } },

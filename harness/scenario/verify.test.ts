@@ -4,6 +4,7 @@ import { InputError } from "../errors.js";
 import { autoscaler, other, service, workload } from "../lint/testing/manifests.js";
 import { objectsOf, type Copy } from "../manifests/copy.js";
 import { nameOfObject } from "../manifests/objects.js";
+import { containing } from "../testing/containing.js";
 import type { Plan } from "./plan.js";
 import { folderWith, HEAD, planFiles, problemsOf } from "./testing/scenario-folder.js";
 import { planVerify, type VerifyWish } from "./verify.js";
@@ -44,7 +45,6 @@ const inputOf = ({ inputs }: Plan) => [...inputs.ofTrials.values()][0];
 const copyIn = (plan: Plan) => inputOf(plan)?.copy as Copy;
 const deployed = (plan: Plan, name: string) => objectsOf(copyIn(plan)).find((it) => nameOfObject(it) === name);
 const notesOf = ({ trials }: Plan) => trials[0]?.workload?.notes;
-const containing = (...texts: string[]) => texts.map((text): unknown => expect.stringContaining(text));
 
 describe("what is under test", () => {
   test("says what it picked, and sends a GET of /", async () => {

@@ -1,5 +1,5 @@
-import { expect } from "vitest";
 import { CAUSES, type FindingId } from "../../scenario/trial.js";
+import { containing } from "../../testing/containing.js";
 import type { Verdict } from "../result.js";
 import { judge, type Written } from "./record.js";
 
@@ -22,14 +22,12 @@ export function summaryOf(written: Written): Summary {
   };
 }
 
-const containing = (texts: string[]): unknown[] => texts.map((text) => expect.stringContaining(text));
-
 export const PASS: Summary = { verdict: "pass", doubts: [], findings: [] };
 
 export function inconclusive(...reasons: string[]): Summary {
-  return { verdict: "inconclusive", doubts: containing(reasons), findings: [] };
+  return { verdict: "inconclusive", doubts: containing(...reasons), findings: [] };
 }
 
 export function fail(findings: FindingId[] = [], ...caveats: string[]): Summary {
-  return { verdict: "fail", doubts: containing(caveats), findings };
+  return { verdict: "fail", doubts: containing(...caveats), findings };
 }
