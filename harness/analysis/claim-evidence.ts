@@ -31,7 +31,7 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
         pods.find((pod) => pod.name === name),
         `the pod ${name}`,
       ),
-    traffic: () => trafficOf(digest),
+    traffic: () => streamRequestsOf(digest),
     mark(name) {
       const mark = own.harness.filter((entry) => entry.type === "mark").find((entry) => entry.name === name);
       return { value: "", ...known(mark, `the step "${name}"`) };
@@ -55,7 +55,7 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
   };
 }
 
-function trafficOf({ probe, requests }: Digest): Request[] {
+function streamRequestsOf({ probe, requests }: Digest): Request[] {
   const ofStream = requests.filter(({ stream }) => stream >= 0);
   const totals = probe.find((entry) => entry.type === "totals");
   provided(totals?.started === ofStream.length, "The record does not show the end of every request.");

@@ -58,7 +58,7 @@ function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change |
   };
 }
 
-const trafficOf = ({ rate, streams, injectedLag }: TrialResult): string =>
+const describeTraffic = ({ rate, streams, injectedLag }: TrialResult): string =>
   `${rate} a second on ${streams.map(({ via, connection }) => `${via} ${connection}`).join(", ")}` +
   (injectedLag
     ? ` with a route lag of ${injectedLag.routeSeconds} s and a register lag of ${injectedLag.registerSeconds} s`
@@ -100,8 +100,8 @@ export function trialChanges(old: TrialResult, now: TrialResult): Change[] {
     status: broke ? "worse" : "better",
     text: broke && causes ? `${verdicts}, with ${causes}` : verdicts,
   };
-  const isSameTraffic = trafficOf(old) === trafficOf(now);
-  const traffic = `traffic: ${trafficOf(old)} → ${trafficOf(now)}, so the counts are not compared`;
+  const isSameTraffic = describeTraffic(old) === describeTraffic(now);
+  const traffic = `traffic: ${describeTraffic(old)} → ${describeTraffic(now)}, so the counts are not compared`;
   const changes: Change[] = [
     ...(old.verdict === now.verdict ? [] : [verdict]),
     ...[...(isSameTraffic ? lossMeasures([old, now]) : []), ...TIMES].flatMap((measure) => shiftIn(measure, old, now)),

@@ -92,7 +92,7 @@ export function copyOf(
   const others = kept.filter(({ object }) => object !== workload && object !== service);
   const originals = all.map(({ metadata }) => metadata.namespace || "default");
   return {
-    ...{ workload, service, door, steps: stepsOf(others, workload), namespaces: [...new Set(originals)] },
+    ...{ workload, service, door, steps: installStepsOf(others, workload), namespaces: [...new Set(originals)] },
     services: kept.flatMap(({ object }) => (object.kind === "Service" ? (object.metadata.name ?? []) : [])),
     notes: [...groupBy(remarks, ({ what }) => what)].map(
       ([what, own]) => `${what}: ${[...new Set(own.map(({ name }) => name))].join(", ")}`,
@@ -146,7 +146,7 @@ function checkKept(
 }
 
 /** Helm's order, first for what `--with` adds and then for the input. Settings come before every hook, which may need them. */
-function stepsOf(items: (Item & { part: Part })[], workload: KubeObject): InstallStep[] {
+function installStepsOf(items: (Item & { part: Part })[], workload: KubeObject): InstallStep[] {
   const together = (part: Part, isGiven?: boolean): InstallStep => ({
     part,
     objects: items.filter((it) => it.part === part && it.isGiven === (isGiven ?? it.isGiven)).map((it) => it.object),

@@ -14,7 +14,7 @@ export const KUBERNETES_GRACE_SECONDS = 30;
 /** Applies a strategic merge patch, or says why it cannot. */
 export type Patcher = (object: KubeObject, patch: object) => Promise<KubeObject | { refusal: string }>;
 
-export function hookOf(preStop: PreStop, port: number | string): V1LifecycleHandler {
+export function handlerOf(preStop: PreStop, port: number | string): V1LifecycleHandler {
   if ("exec" in preStop) return { exec: { command: preStop.exec } };
   if ("sleep" in preStop) return { sleep: { seconds: preStop.sleep } };
   return { httpGet: { path: preStop.httpGet.path, port: preStop.httpGet.port ?? port } };
@@ -34,7 +34,7 @@ export function withSettings(
   if (set.grace !== undefined) pod.terminationGracePeriodSeconds = set.grace;
   if (set.priorityClass !== undefined) pod.priorityClassName = set.priorityClass ?? undefined;
   if (set.preStop !== undefined) {
-    const preStop = set.preStop ? hookOf(set.preStop, Number(target) || target) : undefined;
+    const preStop = set.preStop ? handlerOf(set.preStop, Number(target) || target) : undefined;
     container.lifecycle = { ...container.lifecycle, preStop };
   }
 

@@ -73,7 +73,7 @@ export async function disrupt(
     if (stopsNode(step)) {
       // It befalls them all at once.
       await together(going.map((passage) => begin(stage, passage, step, watching)));
-      await together(going.map((passage) => announce(stage, passage, step)));
+      await together(going.map((passage) => markInjected(stage, passage, step)));
       await injectNode();
       await together(going.map((passage) => carryOut(passage)));
     } else {
@@ -84,7 +84,7 @@ export async function disrupt(
         try {
           signal.throwIfAborted();
           await begin(stage, passage, step, watching);
-          await announce(stage, passage, step);
+          await markInjected(stage, passage, step);
           await carryOut(passage, endTurn);
         } finally {
           endTurn();
@@ -141,7 +141,7 @@ async function begin(stage: Stage, passage: Passage, step: Step, watching: Promi
   if (stopsNode(step)) subject.logs.expectLoss(victims);
 }
 
-async function announce(stage: Stage, { subject, victims }: Passage, step: Step): Promise<void> {
+async function markInjected(stage: Stage, { subject, victims }: Passage, step: Step): Promise<void> {
   if (victims.size === 1) await enter(stage, subject, "disruption");
   const node = DISRUPTION_TABLE[step].node && stage.node.name;
   subject.recorder.write("harness", { type: "injected", victims: victims.get(step) ?? [], step, node });

@@ -11,7 +11,7 @@ import type {
 } from "@kubernetes/client-node";
 import type { PodImages } from "../cluster/node-image/node-image.js";
 import type { ControllerRef } from "../manifests/objects.js";
-import { hookOf } from "../manifests/vary.js";
+import { handlerOf } from "../manifests/vary.js";
 import { packageFile } from "../package-files.js";
 import { SIDECAR, type App, type Budget, type Pid1, type Settings } from "../scenario/trial.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "./restricted.js";
@@ -154,6 +154,6 @@ function appContainer(settings: Settings, image: string, program: Program): V1Co
       timeoutSeconds: 10,
       initialDelaySeconds: 30,
     },
-    lifecycle: settings.preStop ? { preStop: hookOf(settings.preStop, APP_PORT) } : undefined,
+    lifecycle: settings.preStop ? { preStop: handlerOf(settings.preStop, APP_PORT) } : undefined,
   };
 }
