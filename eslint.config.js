@@ -11,30 +11,28 @@ const ON_A_CLUSTER = [...FRONT, "cluster", "disruption", "observe", "run", "traf
 /** Each may import those before it. */
 const FROM_THE_RECORD = ["analysis", "compare", "report", "tune"];
 const PURE = ["claims", "explain", "lint", "manifests", "record", "scenario", ...FROM_THE_RECORD];
-const CLIENTS = ["@kubernetes/client-node", "execa", "undici"];
+const CLIENTS = ["@kubernetes/client-node", "execa", "node:child_process", "node:https", "node:net", "undici"];
 
 const downstreamOf = (folder) => FROM_THE_RECORD.slice(FROM_THE_RECORD.indexOf(folder) + 1);
 
+const filesOf = (folder) => [`harness/${folder}/**/*.ts`, ...(folder === "claims" ? ["scenarios/**/*.ts"] : [])];
+
 /** Types may come from anywhere. */
-const mayNotImport = (folder, others, packages = []) => ({
-  files: [`harness/${folder}/**/*.ts`, ...(folder === "claims" ? ["scenarios/**/*.ts"] : [])],
-  ignores: tests,
-  rules: {
-    "@typescript-eslint/no-restricted-imports": [
-      "error",
-      {
-        paths: packages.map((name) => ({ name, allowTypeImports: true })),
-        patterns: [
-          {
-            regex: `(\\.\\.|harness)/(${others.join("|")})/`,
-            allowTypeImports: true,
-            message: "That is against the flow of data: see docs/architecture.md.",
-          },
-        ],
-      },
-    ],
-  },
-});
+function mayNotImport(files, folders, packages = []) {
+  const forbidden = [`(^\\.|\\.\\.|harness)/(${folders.join("|")})/`, ...packages.map((name) => `^${name}($|/)`)];
+  const regex = forbidden.join("|");
+  const message = "That is against the flow of data: see docs/architecture.md.";
+  return {
+    files,
+    ignores: tests,
+    rules: {
+      "@typescript-eslint/no-restricted-imports": ["error", { patterns: [{ regex, allowTypeImports: true, message }] }],
+      // The rule above misses `import()`, and allows `import { type A }`, which still loads the module.
+      "no-restricted-syntax": ["error", { selector: `ImportExpression[source.value=${new RegExp(regex)}]`, message }],
+      "@typescript-eslint/no-import-type-side-effects": "error",
+    },
+  };
+}
 
 export default tseslint.config(
   { ignores: ["dist", "reports"] },
@@ -49,8 +47,10 @@ export default tseslint.config(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }] },
   },
-  ...PURE.map((folder) => mayNotImport(folder, [...ON_A_CLUSTER, ...downstreamOf(folder)], CLIENTS)),
+  // Every folder imports these, so they keep the rules of both kinds.
+  mayNotImport(["harness/*.ts"], [...ON_A_CLUSTER, ...FROM_THE_RECORD], CLIENTS),
+  ...PURE.map((folder) => mayNotImport(filesOf(folder), [...ON_A_CLUSTER, ...downstreamOf(folder)], CLIENTS)),
   ...ON_A_CLUSTER.filter((folder) => !FRONT.includes(folder)).map((folder) =>
-    mayNotImport(folder, [...FRONT, ...FROM_THE_RECORD]),
+    mayNotImport(filesOf(folder), [...FRONT, ...FROM_THE_RECORD]),
   ),
 );

@@ -11,7 +11,7 @@ import { sleepSecondsOf } from "./hook-time.js";
 import type { Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
 import { between } from "./sorted.js";
-import { type Termination } from "./terminations.js";
+import type { Termination } from "./terminations.js";
 
 // One that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;

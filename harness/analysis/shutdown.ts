@@ -7,7 +7,7 @@ import { DELETION_NEWS_MS, hookFinderOf } from "./hook-run.js";
 import type { Pod, Pods } from "./pods.js";
 import type { Shutdown } from "./result.js";
 import type { RoundFacts } from "./round.js";
-import { type Termination } from "./terminations.js";
+import type { Termination } from "./terminations.js";
 
 /** A shutdown, and the cluster's time that its own count from. */
 export interface Measured {

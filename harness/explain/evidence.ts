@@ -1,7 +1,7 @@
 import type { CoreV1Event } from "@kubernetes/client-node";
 import { containerStatusesOf, OUT_OF_SERVICE } from "../object-status.js";
 import { duration } from "../quantities.js";
-import { type Facts } from "./facts.js";
+import type { Facts } from "./facts.js";
 import { lastSeenMs, msOf, timeText } from "./objects.js";
 
 const EVENTS_SHOWN = 3;

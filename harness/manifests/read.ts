@@ -6,7 +6,7 @@ import { labelOf, readText } from "../scenario/read-text.js";
 import { mismatch } from "../scenario/wording.js";
 import { parseYaml, type YamlDocument } from "../scenario/yaml-documents.js";
 import { asKubectl } from "../scenario/yaml-scalars.js";
-import { type Dialect } from "../scenario/yaml-values.js";
+import type { Dialect } from "../scenario/yaml-values.js";
 import { findManifests, type ManifestFile } from "./files.js";
 
 /** One Kubernetes object of the user's, as kubectl would read it. */

@@ -3,7 +3,7 @@ import { isOwn, type Cluster } from "../cluster/cluster.js";
 import { uidOf } from "../object-status.js";
 import type { Recorder } from "../record/writer.js";
 import { waitFor } from "../wait.js";
-import { type NamespaceView } from "./namespace.js";
+import type { NamespaceView } from "./namespace.js";
 import { explainStuckPods } from "./stuck.js";
 
 // A busy kubelet can take most of this to kill a pod and remove it.

@@ -1,6 +1,6 @@
 import { isKill } from "../../record/exit.js";
 import { exitTimesOf } from "../exit-times.js";
-import { type Termination } from "../terminations.js";
+import type { Termination } from "../terminations.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
 
 function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1 }: Termination): boolean {
