@@ -1,11 +1,8 @@
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:https";
-import { tmpdir } from "node:os";
+import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { after, eventOf, nodeOf, podOf } from "../explain/testing/objects.js";
+import { serveApi } from "../testing/api-server.js";
 import { drainlab } from "../testing/drainlab.js";
 
 const DOCKER = `#!/bin/sh
@@ -13,11 +10,8 @@ case "$*" in *tasks*) echo "timeout: sending signal TERM" >&2; exit 124;; *) ech
 
 /** An API server that answers each path with an object, a status, or pages of items. Its clock is 5 min past the deadline. */
 async function serve(routes: Record<string, object | number | object[][]>) {
-  const folder = mkdtempSync(join(tmpdir(), "drainlab-explain-"));
-  const [key, cert, kubeconfig] = ["key", "cert", "kubeconfig"].map((name) => join(folder, name));
-  await execa`openssl req -x509 -newkey rsa:2048 -nodes -keyout ${key} -out ${cert} -subj /CN=test -addext subjectAltName=IP:127.0.0.1`;
   const methods = new Set();
-  const server = createServer({ key: readFileSync(key), cert: readFileSync(cert) }, (request, response) => {
+  const { folder, kubeconfig } = await serveApi((request, response) => {
     methods.add(request.method);
     const { pathname, searchParams } = new URL(request.url, "https://127.0.0.1");
     const route = pathname.startsWith("/version") ? {} : (routes[pathname.replace("/api/v1/", "")] ?? 404);
@@ -28,21 +22,9 @@ async function serve(routes: Record<string, object | number | object[][]>) {
     const status = typeof route === "number" ? route : 200;
     response.writeHead(status, { "content-type": "application/json", date: new Date(after(300)).toUTCString() });
     response.end(JSON.stringify(status === 200 ? body : { message: `refused with ${status}` }));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => {
-    server.close();
-    rmSync(folder, { recursive: true });
-    expect([...methods]).toEqual(["GET"]);
   });
+  onTestFinished(() => expect([...methods]).toEqual(["GET"]));
 
-  const cluster = { server: `https://127.0.0.1:${server.address().port}`, "certificate-authority": cert };
-  const contexts = [{ name: "mock", context: { cluster: "mock", user: "mock", namespace: "shop" } }];
-  const users = [{ name: "mock", user: { token: "test" } }];
-  writeFileSync(
-    kubeconfig,
-    JSON.stringify({ apiVersion: "v1", clusters: [{ name: "mock", cluster }], contexts, users }),
-  );
   writeFileSync(join(folder, "docker"), DOCKER, { mode: 0o755 });
   const env = { KUBECONFIG: kubeconfig, DRAINLAB_HOME: folder, PATH: folder + delimiter + process.env.PATH };
   const explain = (...args) => drainlab(["explain", "--context", "mock", "--json", ...args], { env });
