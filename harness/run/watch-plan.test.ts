@@ -1,0 +1,74 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import { borrowCluster } from "../cluster/borrowed.js";
+import { command } from "../disruption/command.js";
+import type { DisruptionTarget } from "../disruption/disruption.js";
+import { Problems } from "../scenario/problems.js";
+import { readWatch } from "../scenario/watch.js";
+import { serveApi } from "../testing/api-server.js";
+import { NEVER } from "../wait.js";
+import { planWatch } from "./watch-plan.js";
+
+/** A ready pod of an Argo Rollout, which keeps a ReplicaSet for each revision. */
+const podOf = (revision: string, index: number) => ({
+  metadata: {
+    uid: `${revision}-${index}`,
+    ownerReferences: [{ apiVersion: "apps/v1", kind: "ReplicaSet", name: `checkout-${revision}`, uid: revision }],
+  },
+  spec: { terminationGracePeriodSeconds: 45, containers: [{ name: "app", ports: [{ containerPort: 8080 }] }] },
+  status: { conditions: [{ type: "Ready", status: "True" }] },
+});
+const podsOf = (...revisions: string[]) => new Map(revisions.map(podOf).map((pod) => [pod.metadata.uid, pod]));
+
+const ROUTES = {
+  "/version": {},
+  "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews": { status: { allowed: true } },
+  "/api/v1/namespaces/shop/services/checkout": {
+    spec: { selector: { app: "checkout" }, clusterIP: "10.96.0.7", ports: [{ port: 80, targetPort: 8080 }] },
+  },
+  "/api/v1/namespaces/shop/pods": { items: [...podsOf("old", "old").values()] },
+};
+
+/** Watches two old pods, which no Deployment, StatefulSet or DaemonSet owns, under a command that leaves `revisions`. */
+async function watchRollout(revisions: string[], timeout: string) {
+  const { folder, kubeconfig } = await serveApi((request, response) => {
+    const body = ROUTES[request.url.split("?")[0]];
+    response.writeHead(body ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(body ?? {}));
+  });
+  vi.stubEnv("KUBECONFIG", kubeconfig);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const cluster = await borrowCluster({ context: "mock" }, folder);
+
+  const problems = new Problems();
+  const wish = await readWatch("checkout", { duration: "1s", timeout }, problems);
+  problems.throwIfAny();
+  const view = { pods: podsOf("old", "old"), controllers: new Map() };
+  async function start() {
+    view.pods = podsOf(...revisions);
+    return 0;
+  }
+  const { trials, inputs } = await planWatch(cluster, wish, { start }, NEVER);
+  const [trial] = trials;
+  const target = {
+    cluster,
+    trial,
+    input: inputs.ofTrials.get(trial.id),
+    view,
+    recorder: { write() {} },
+    signal: NEVER,
+  };
+  return { trial, settlement: await command.settled(target as unknown as DisruptionTarget, []) };
+}
+
+test("a Service under an unknown kind of controller is planned from its pods, and watched until all are new", async () => {
+  const { trial, settlement } = await watchRollout(["new", "new"], "20s");
+  expect(trial).toMatchObject({ id: "checkout/live/command", settings: { replicas: 2, graceSeconds: 45 } });
+  expect(settlement).toEqual({ outcome: "settled" });
+});
+
+test("such a controller's rollout is unfinished while an old pod stands beside a new one", async () => {
+  const { settlement } = await watchRollout(["old", "new"], "3s");
+  expect(settlement).toEqual({
+    outcome: "unfinished",
+    detail: "Pods were still being replaced after 3 s. Raise --timeout.",
+  });
+});
