@@ -1,11 +1,12 @@
 import type { KubernetesListObject, V1Pod } from "@kubernetes/client-node";
 import { describeApiError, type Api } from "../cluster/api.js";
 import { requestJson } from "../cluster/raw-api.js";
+import { CONTROLLERS } from "../manifests/objects.js";
 import { hasEnded, isReady, uidOf } from "../object-status.js";
-import { livePods, readyPods, wantedPods } from "../observe/namespace.js";
+import { livePods, readyPods, wantedPods, type NamespaceView } from "../observe/namespace.js";
 import type { Watched } from "../scenario/inputs.js";
 import { waitFor } from "../wait.js";
-import { isGivenUp, isRolledOut, pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
+import { isGivenUp, isPodOf, isRolledOut, pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
 import { problemOf } from "../workload/unready.js";
 import type { Disruption, DisruptionTarget } from "./disruption.js";
 
@@ -36,15 +37,24 @@ async function follow(
   };
 }
 
-const revisionOf = ({ metadata }: V1Pod): string =>
-  `${metadata?.ownerReferences?.[0]?.uid} ${metadata?.labels?.["controller-revision-hash"]}`;
+/** An operator that owns its pods directly may give them no hash, and their images then tell new from old. */
+function revisionOf({ metadata, spec }: V1Pod): string {
+  const hash = metadata?.labels?.["controller-revision-hash"] ?? spec?.containers.map(({ image }) => image).join();
+  return `${metadata?.ownerReferences?.[0]?.uid} ${hash}`;
+}
+
+const hasKnownController = ({ controllers }: NamespaceView, pod: V1Pod): boolean =>
+  [...controllers.values()].some(({ metadata }) =>
+    CONTROLLERS.some((kind) => isPodOf({ kind, name: metadata?.name ?? "" }, pod)),
+  );
 
 /** `revisions` are those from before the change. */
 function isAtRest({ view, trial }: DisruptionTarget, revisions: Set<string>): boolean {
   // A controller of another kind, such as Argo's Rollout, is under way for as long as old pods stand beside new ones.
-  const areOld = new Set(livePods(view).map((pod) => revisions.has(revisionOf(pod))));
+  const others = livePods(view).filter((pod) => !hasKnownController(view, pod));
+  const areOld = new Set(others.map((pod) => revisions.has(revisionOf(pod))));
   return (
-    (view.controllers.size > 0 || areOld.size < 2) &&
+    areOld.size < 2 &&
     [...view.controllers.values()].every(isRolledOut) &&
     [...view.pods.values()].every((pod) => !pod.metadata?.deletionTimestamp) &&
     readyPods(view).length >= Math.min(trial.settings.replicas, wantedPods(view) ?? 0)

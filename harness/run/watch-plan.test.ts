@@ -28,8 +28,13 @@ const ROUTES = {
   "/api/v1/namespaces/shop/pods": { items: [...podsOf("old", "old").values()] },
 };
 
-/** Watches two old pods, which no Deployment, StatefulSet or DaemonSet owns, under a command that leaves `revisions`. */
-async function watchRollout(revisions: string[], timeout: string) {
+/** Watches two old pods under a command that leaves `revisions`. `edit` gets each pod with its revision. */
+async function watchRollout(revisions: string[], timeout: string, { controllers = [], edit = undefined } = {}) {
+  function edited(...names: string[]) {
+    const pods = podsOf(...names);
+    [...pods.values()].forEach((pod, index) => edit?.(pod, names[index]));
+    return pods;
+  }
   const { folder, kubeconfig } = await serveApi((request, response) => {
     const body = ROUTES[request.url.split("?")[0]];
     response.writeHead(body ? 200 : 404, { "content-type": "application/json" }).end(JSON.stringify(body ?? {}));
@@ -41,9 +46,9 @@ async function watchRollout(revisions: string[], timeout: string) {
   const problems = new Problems();
   const wish = await readWatch("checkout", { duration: "1s", timeout }, problems);
   problems.throwIfAny();
-  const view = { pods: podsOf("old", "old"), controllers: new Map() };
+  const view = { pods: edited("old", "old"), controllers: new Map(controllers.entries()) };
   async function start() {
-    view.pods = podsOf(...revisions);
+    view.pods = edited(...revisions);
     return 0;
   }
   const { trials, inputs } = await planWatch(cluster, wish, { start }, NEVER);
@@ -71,4 +76,29 @@ test("such a controller's rollout is unfinished while an old pod stands beside a
     outcome: "unfinished",
     detail: "Pods were still being replaced after 3 s. Raise --timeout.",
   });
+});
+
+const deployment = (replicas: number) => ({
+  metadata: { name: "checkout" },
+  spec: { replicas },
+  status: { replicas, updatedReplicas: replicas },
+});
+
+test("that holds beside a Deployment of no pods, from which the controller takes its template", async () => {
+  const { settlement } = await watchRollout(["old", "new"], "3s", { controllers: [deployment(0)] });
+  expect(settlement.outcome).toBe("unfinished");
+});
+
+test("and under an operator whose pods differ only in their image", async () => {
+  function edit(pod, revision) {
+    pod.metadata.ownerReferences = [{ kind: "Shop", name: "checkout", uid: "operator" }];
+    pod.spec.containers[0].image = `checkout:${revision}`;
+  }
+  expect((await watchRollout(["old", "new"], "3s", { edit })).settlement.outcome).toBe("unfinished");
+});
+
+test("a Deployment's own pods are judged by its status, whatever their revisions", async () => {
+  const edit = (pod, revision) => (pod.metadata.labels = { "pod-template-hash": revision });
+  const { settlement } = await watchRollout(["old", "new"], "20s", { controllers: [deployment(2)], edit });
+  expect(settlement).toEqual({ outcome: "settled" });
 });
