@@ -5,6 +5,7 @@ import type { PreStop, Settings } from "../scenario/trial.js";
 import { show } from "../scenario/wording.js";
 import type { Inventory, Workload } from "./inventory.js";
 import { POD_PATHS, podSpecOf, valueAt, type KubeObject } from "./objects.js";
+import { mistakeOf } from "./patch-mistakes.js";
 import type { Entrance } from "./pick.js";
 import type { Manifest } from "./read.js";
 import { selects } from "./relations.js";
@@ -69,6 +70,8 @@ export async function withPatch(
       return [...input, { apiVersion, kind, value: patch, place: workload.place }];
     return { refusal: `a patch is for the ${kind} ${show(name)}, which the input does not have` };
   }
+  const mistake = mistakeOf(patch, target.value as KubeObject);
+  if (mistake) return { refusal: mistake };
   const value = await patcher(target.value as KubeObject, patch);
   if (!("kind" in value)) return value;
   return input.map((manifest) => (manifest === target ? { ...manifest, value } : manifest));

@@ -5,6 +5,7 @@ import { autoscaler, other, service, workload } from "../lint/testing/manifests.
 import { objectsOf, type Copy } from "../manifests/copy.js";
 import { nameOfObject } from "../manifests/objects.js";
 import { containing } from "../testing/containing.js";
+import { podPatch } from "../testing/patches.js";
 import type { Plan } from "./plan.js";
 import { folderWith, HEAD, planFiles, problemsOf } from "./testing/scenario-folder.js";
 import { planVerify, type VerifyWish } from "./verify.js";
@@ -125,6 +126,31 @@ describe("what is under test", () => {
   ])("by default a %s with %j gets %j", async (kind, wish, disruptions) => {
     const { trials } = await verify([workload({ kind }), SERVICE], wish);
     expect(trials.map(({ disruption }) => disruption)).toEqual(disruptions);
+  });
+
+  test.each([
+    [{ lifecycle: { preStop: {} } }, /^patch.yaml.*begins with "lifecycle".*spec.template.spec.containers/],
+    [podPatch({ containers: [{ name: "wbe" }] }), /container "wbe", which is new and has no image; did you mean "web"/],
+    [
+      podPatch({ containers: [{ name: "web", lifecycle: { prestop: {} } }] }),
+      /"prestop" in a lifecycle; did you mean "preStop"/,
+    ],
+  ])("refuses the patch %j", async (patch, message) => {
+    await expect(verify(WEB, {}, { patch: [patch] })).rejects.toThrow(message);
+  });
+
+  test.each([
+    podPatch({ containers: [{ name: "proxy", image: "envoy" }] }),
+    podPatch({ containers: [{ name: "proxy", $patch: "delete" }] }),
+    podPatch({
+      containers: [
+        { name: "web", lifecycle: { $patch: "replace", prestop: null, preStop: { sleep: { seconds: 5 } } } },
+      ],
+    }),
+  ])("takes the patch %j", async (patch) => {
+    const patcher = vi.fn(() => Promise.resolve(workload()));
+    await verify(WEB, { patcher }, { patch: [patch] });
+    expect(patcher).toHaveBeenCalledWith(workload(), patch);
   });
 
   test("runs the workload with and without a patch, and expects a pass only with it", async () => {
