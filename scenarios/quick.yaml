@@ -11,7 +11,9 @@ variants:
   - name: exit-at-once
     about: Exiting on SIGTERM cuts every request in flight.
     extends: shutdown-matrix.yaml#exit-at-once
-    expect: { verdict: fail, because: [cut-in-flight] }
+    expect:
+      default: { verdict: fail, because: [cut-in-flight] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: shell-pid1
     about: "`sh -c` keeps SIGTERM to itself, so the server runs on until SIGKILL."
@@ -21,4 +23,6 @@ variants:
   - name: graceful
     about: A hook, a full drain and enough grace lose nothing.
     extends: shutdown-matrix.yaml#graceful
-    expect: pass
+    expect:
+      poweroff: any
+      power-cut: { verdict: fail, because: [node-unreachable] }

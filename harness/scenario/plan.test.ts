@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { planRun } from "./plan.js";
 import { HEAD, plan, problemsOf, withVariants } from "./testing/scenario-folder.js";
 
 describe("a trial", () => {
@@ -130,4 +131,10 @@ it("refuses a rate at which kept-alive connections would go idle", async () => {
   const scenario = withVariants("{ name: a, set: { replicas: 3 } }");
   expect(await problemsOf(plan(scenario, { rate: 1 }))).toEqual([expect.stringContaining("raise the rate to 1.5")]);
   expect(await plan(scenario, { rate: 1, connections: ["fresh"] })).toHaveLength(1);
+});
+
+it.each(["rollout", "poweroff", "power-cut"])("under %s, quick expects what shutdown-matrix does", async (name) => {
+  const flags = { variants: ["exit-at-once", "shell-pid1", "graceful"], disruptions: [name] };
+  const expectationsOf = async (source) => (await planRun([source], flags)).trials.map((trial) => trial.expect);
+  expect(await expectationsOf("quick")).toEqual(await expectationsOf("shutdown-matrix"));
 });
