@@ -73,3 +73,7 @@ test("toSurvive holds only if all pass, and its negation only if one fails", () 
     { seed: 1 },
   );
 });
+
+test("a misspelt reason is an error, and does not make `.not` hold", () => {
+  expect(() => expect(run).not.toFailBecause("signal-ignore", SHELL)).toThrow(/did you mean "signal-ignored"/);
+});

@@ -3,7 +3,8 @@ import type { Run } from "../api/run.js";
 import type { Disruption } from "../api/scenario.js";
 import { endingNote } from "../report/content/run-notes.js";
 import { renderDetails } from "../report/terminal.js";
-import type { FindingId } from "../scenario/trial.js";
+import { FINDING_IDS, type FindingId } from "../scenario/trial.js";
+import { show, suggest } from "../scenario/wording.js";
 
 /** Picks trials. What is left out picks them all. */
 export interface Which {
@@ -68,6 +69,9 @@ export const matchers = {
 
   toFailBecause(this: State, received: unknown, reasons: FindingId | readonly FindingId[], which: Which = {}): Match {
     const [run, because] = [runOf(received), [reasons].flat()];
+    // vitest checks no types, and under `.not` a misspelt reason would always hold.
+    for (const id of because.filter((it) => !FINDING_IDS.includes(it)))
+      throw new TypeError(`There is no cause or finding ${show(id)}${suggest(id, FINDING_IDS)}`);
     return match(this, run, pick(run, which), `fail because of ${because.join(" and ")}`, (trial) => {
       if (trial.verdict !== "fail") return trial.verdict === "pass" ? false : undefined;
       // The missing reason may be in the missing evidence.
