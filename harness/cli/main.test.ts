@@ -37,6 +37,26 @@ test("a broken scenario has every problem listed with its line, and no stack tra
   ]);
 });
 
+test("run --dry-run says what would be run, and starts nothing", async () => {
+  const { call, out, home } = bareMachine();
+  const args = ["quick", "claims/long-hook-no-sigterm", "--dry-run", "--out", out];
+  const { exitCode, stdout } = await call("run", ...args);
+  expect(exitCode).toBe(0);
+  expect(stdout).toMatch(
+    /^Trials: quick\/exit-at-once\/rollout, .*\nClaims: .*long-hook-no-sigterm\nThis was a dry run/,
+  );
+  expect([existsSync(out), existsSync(home)]).toEqual([false, false]);
+});
+
+test("an empty kubeconfig has no contexts", async () => {
+  const { file, folder } = bareMachine();
+  writeFileSync(file, "");
+  const { exitCode, stderr } = await drainlab(["explain", "--context", "prod"], {
+    env: { KUBECONFIG: file, DRAINLAB_HOME: folder },
+  });
+  expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining('there is no context "prod"') });
+});
+
 test("a stored run is never written over", async () => {
   const { call, out } = bareMachine();
   mkdirSync(join(out, "record"), { recursive: true });

@@ -42,6 +42,7 @@ const run = program
     "files, folders, - for stdin, or names of shipped scenarios such as quick, incidents or claims/ID (default: shutdown-matrix)",
   )
   .option("--list", "show the shipped scenarios, and stop")
+  .option("--dry-run", "check the scenarios, say what would be run, and stop")
   .option("--variant <name>", "run only this variant (repeatable)", collect)
   .option("--out-of-service", "after a power-cut, taint the node out-of-service")
   .addHelpText(
@@ -71,7 +72,7 @@ const tune = manifests(program.command("tune"))
   .option("--longest-request <seconds>", "what the app must finish; without it, the grace period is never lowered")
   .addHelpText(
     "after",
-    "\nHere --repeat is for the confirmation (default and least: 10), and --disruption takes one (default: rollout).\n" +
+    "\nHere --repeat is for the confirmation (default and least: 10), and --disruption takes one of\nrollout (the default), delete, scale-in and drain.\n" +
       examples("drainlab tune -f k8s/ --load my-app:dev --route-lag 6s --slow-path /export"),
   );
 withGroups(tune, trials, output, traffic, yourCluster, consent, ourCluster).action(async (flags: TuneFlags) => {

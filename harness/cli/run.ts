@@ -1,8 +1,10 @@
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
+import { EXIT } from "../errors.js";
 import type { Patcher } from "../manifests/vary.js";
 import type { RunFile } from "../record/run-file.js";
-import { notesOf } from "../report/plan.js";
+import { renderJson } from "../report/json.js";
+import { dryRunOf, notesOf, renderDryRun } from "../report/plan.js";
 import type { ClusterFlags } from "../scenario/cluster.js";
 import { planRun, type Overrides, type Plan } from "../scenario/plan.js";
 import { interruptibly } from "./interruptibly.js";
@@ -15,6 +17,7 @@ export interface RunFlags
   via?: string[];
   connection?: string[];
   yes?: boolean;
+  dryRun?: boolean;
 }
 
 // Planning reads stdin, and so runs where Ctrl-C still ends the process. Only a patch may have to fetch a tool.
@@ -33,7 +36,11 @@ export async function prepareVenue(plan: Plan, flags: RunFlags, context: Context
 }
 
 /** For the commands that deploy what they test. */
-export function deployAndRun(plan: Plan, flags: RunFlags, command: RunFile["command"]): Promise<number> {
+export async function deployAndRun(plan: Plan, flags: RunFlags, command: RunFile["command"]): Promise<number> {
+  if (flags.dryRun) {
+    process.stdout.write(flags.json ? renderJson(dryRunOf(plan)) : renderDryRun(plan));
+    return EXIT.expected;
+  }
   return interruptibly(async (context, progress) =>
     perform(plan, { flags, command, borrowed: await prepareVenue(plan, flags, context), context, progress }),
   );

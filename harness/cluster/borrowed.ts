@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
@@ -21,6 +21,12 @@ export function kubeconfigFiles(): string[] {
   return listed.length > 0 ? listed : [join(homedir(), ".kube", "config")];
 }
 
+/** kubectl passes over a file that is missing or empty. A pipe has no size. */
+function hasContent(file: string): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats !== undefined && (stats.size > 0 || stats.isFIFO());
+}
+
 function readKubeconfig(file: string): KubeConfig {
   const config = new KubeConfig();
   try {
@@ -38,7 +44,7 @@ function readKubeconfig(file: string): KubeConfig {
 /** As in kubectl, the first file that has a name decides. The client's own merging refuses a name that comes twice. */
 function configOfContext(name: string): KubeConfig {
   const files = kubeconfigFiles();
-  const configs = files.filter((file) => existsSync(file)).map(readKubeconfig);
+  const configs = files.filter(hasContent).map(readKubeconfig);
   const contexts = configs.flatMap((config) => config.contexts);
   const refuse = (cause: string): InputError => new InputError([printable(`--context: ${cause}`)]);
   const context = contexts.find((it) => it.name === name);

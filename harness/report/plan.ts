@@ -1,4 +1,4 @@
-/** What a run of the user's manifests is about to do. */
+/** What a run is about to do. */
 import type { LintFinding } from "../lint/lint.js";
 import { objectsOf, type Copy } from "../manifests/copy.js";
 import { nameOfObject } from "../manifests/objects.js";
@@ -6,13 +6,14 @@ import type { Plan } from "../scenario/plan.js";
 import { describeLint } from "./content/trial-notes.js";
 import { plainLine } from "./plain-text.js";
 
-/** What `drainlab verify --dry-run --json` prints. */
+/** What `--dry-run --json` prints. The first four fields are of the first trial. */
 export interface DryRun {
   workload: string | undefined;
   service: string | undefined;
   port: number | undefined;
   replicas: number | undefined;
   trials: string[];
+  claims: string[];
   /** In the order of their creation. */
   objects: string[];
   notes: string[];
@@ -39,16 +40,17 @@ export function dryRunOf(plan: Plan): DryRun {
       replicas: trial?.settings.replicas,
     },
     ...{ trials: plan.trials.map(({ id }) => id), objects: objectsToCreate(plan), notes: notesOf(plan) },
+    claims: plan.claims,
     lint: trial?.workload?.lint ?? [],
   };
 }
 
 export function renderDryRun(plan: Plan): string {
-  const { trials, objects, notes, lint } = dryRunOf(plan);
+  const { trials, claims, objects, notes, lint } = dryRunOf(plan);
+  const lists = Object.entries({ Trials: trials, Claims: claims, "Each would create, in this order": objects });
   const lines = [
     ...notes,
-    `Trials: ${trials.join(", ")}`,
-    `Each would create, in this order: ${objects.join(", ")}`,
+    ...lists.filter(([, items]) => items.length > 0).map(([title, items]) => `${title}: ${items.join(", ")}`),
     ...lint.map(describeLint),
     "This was a dry run: nothing was started.",
   ];

@@ -62,7 +62,7 @@ function whyForeign(value: Record<string, unknown>, place: Place): { place: Plac
   }
   if (!("formatVersion" in value || "variants" in value) && ("kind" in value || "spec" in value)) {
     const message =
-      "this is a Kubernetes manifest or patch, not a scenario; in a folder of scenarios, keep it in a subfolder";
+      "this is a Kubernetes manifest or patch, not a scenario; `drainlab verify -f` tests manifests, and in a folder of scenarios it belongs in a subfolder";
     return { place, message };
   }
   return undefined;
