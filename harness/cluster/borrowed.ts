@@ -1,4 +1,4 @@
-import { mkdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
@@ -23,8 +23,9 @@ export function kubeconfigFiles(): string[] {
 
 /** kubectl passes over a file that is missing or empty. A pipe has no size. */
 function hasContent(file: string): boolean {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  return stats !== undefined && (stats.size > 0 || stats.isFIFO());
+  if (!existsSync(file)) return false;
+  const stats = statSync(file);
+  return stats.size > 0 || stats.isFIFO();
 }
 
 function readKubeconfig(file: string): KubeConfig {
