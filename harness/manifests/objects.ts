@@ -45,8 +45,11 @@ export function* mapsIn(value: unknown, path: Path = []): Generator<[Record<stri
   for (const [key, child] of children) yield* mapsIn(child, [...path, key]);
 }
 
+export const podPathOf = (object: KubeObject): string[] | undefined =>
+  isBuiltIn(object) ? POD_PATHS.get(object.kind) : undefined;
+
 export function podSpecOf(object: KubeObject): V1PodSpec | undefined {
-  const path = isBuiltIn(object) ? POD_PATHS.get(object.kind) : undefined;
+  const path = podPathOf(object);
   return path && (valueAt(object, ...path, "spec") as V1PodSpec);
 }
 

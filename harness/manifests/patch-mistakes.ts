@@ -1,7 +1,7 @@
 /** The slips in a patch that merge without a word, and that only the API server would refuse. */
 import { isPlainObject } from "../plain-object.js";
 import { show, suggest } from "../scenario/wording.js";
-import { isBuiltIn, POD_PATHS, podSpecOf, valueAt, type KubeObject } from "./objects.js";
+import { podPathOf, podSpecOf, valueAt, type KubeObject } from "./objects.js";
 
 const TOP_KEYS = ["apiVersion", "kind", "metadata", "spec", "status", "template"];
 const LIFECYCLE_KEYS = ["preStop", "postStart", "stopSignal"];
@@ -21,7 +21,7 @@ function mistakeOfContainer(container: Record<string, unknown>, names: string[])
 }
 
 export function mistakeOf(patch: Record<string, unknown>, target: KubeObject): string | undefined {
-  const podPath = isBuiltIn(target) ? POD_PATHS.get(target.kind) : undefined;
+  const podPath = podPathOf(target);
   if (!podPath) return undefined;
   const key = strayKey(patch, TOP_KEYS);
   if (key !== undefined) {

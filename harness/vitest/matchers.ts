@@ -70,8 +70,9 @@ export const matchers = {
   toFailBecause(this: State, received: unknown, reasons: FindingId | readonly FindingId[], which: Which = {}): Match {
     const [run, because] = [runOf(received), [reasons].flat()];
     // vitest checks no types, and under `.not` a misspelt reason would always hold.
-    for (const id of because.filter((it) => !FINDING_IDS.includes(it)))
-      throw new TypeError(`There is no cause or finding ${show(id)}${suggest(id, FINDING_IDS)}`);
+    const unknown = because.find((id) => !FINDING_IDS.includes(id));
+    if (unknown !== undefined)
+      throw new TypeError(`There is no cause or finding ${show(unknown)}${suggest(unknown, FINDING_IDS)}`);
     return match(this, run, pick(run, which), `fail because of ${because.join(" and ")}`, (trial) => {
       if (trial.verdict !== "fail") return trial.verdict === "pass" ? false : undefined;
       // The missing reason may be in the missing evidence.
