@@ -12,6 +12,7 @@ import { packageFile } from "../../harness/package-files.js";
 import { TAIL_MS } from "../../harness/run/disrupt.js";
 import { FIRST_ROUTES_MS } from "../../harness/run/repeats.js";
 import type { App, Trial } from "../../harness/scenario/trial.js";
+import { HOLD_MS } from "../../harness/traffic/probe/holds.js";
 import { CLEAN_FOR_MS } from "../../harness/traffic/probe/ledger.js";
 import { labelsOfRun } from "../../harness/undo/objects.js";
 import { APP, APP_PORT, appConfigMap, appDeployment, appService } from "../../harness/workload/sample-app.js";
@@ -91,6 +92,7 @@ export async function prepareByHand(
       WARM_UP_SECONDS: String(CLEAN_FOR_MS / 1000),
       BASELINE_SECONDS: String(trial.traffic.baselineSeconds),
       TAIL_SECONDS: String(TAIL_MS / 1000),
+      HOLD_SECONDS: String(HOLD_MS / 1000),
     };
     const args = [folder, NAMESPACE, String(trial.repeat), until];
     const { seconds } = await withClusterLock(context, () =>

@@ -13,13 +13,19 @@ start_k6() {
   k logs --follow k6 >"k6-$1.log" &
 }
 stop_k6() {
-  k delete pod k6
+  k delete pod k6 --wait=false
   wait
 }
 
+# No grace period is sat out once nothing is measured. The namespace goes first, so that no pod is replaced.
+clean_up() {
+  kubectl delete namespace "$namespace" --wait=false
+  k delete pods --all --grace-period=1 --wait=false
+  kubectl wait --for=delete --timeout=180s "namespace/$namespace"
+}
+
 kubectl create -f namespace.json
-# No grace period is sat out once nothing is measured.
-trap 'k delete deployment app --wait=false; k delete pods --all --grace-period=1 --wait=false; kubectl delete namespace "$namespace"' EXIT
+trap clean_up EXIT
 k create -f app.json
 k rollout status --timeout=120s deployment/app
 sleep "$ROUTES_SECONDS"
@@ -35,5 +41,7 @@ for repeat in $(seq "$repeats"); do
   # shellcheck disable=SC2086 # One word for each pod.
   k wait --for=delete --timeout=120s $old
   sleep "$TAIL_SECONDS"
+  # A repeat is not over before the last held request has been answered.
+  sleep "$HOLD_SECONDS"
 done
 if [ "$until" = old-pods-gone ]; then stop_k6; fi

@@ -3,7 +3,7 @@ import type { Request } from "./send.js";
 
 const SHORT_MS = 100;
 // At any moment a pod then has three held requests, one of them with more than the 2 s to go that the kubelet always leaves.
-const HOLD_MS = 4000;
+export const HOLD_MS = 4000;
 const HOLD_EVERY_MS = 1350;
 const SLOW_IN_FLIGHT = 3;
 
