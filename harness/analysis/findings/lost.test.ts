@@ -79,6 +79,10 @@ test("no-ready-endpoint proposes what the disruption calls for", () => {
     "topologySpreadConstraints",
   );
   expect(yamlOf(findingOf("no-ready-endpoint", { ...story, step: "delete" }))).toEqual({ replicas: 2 });
+  expect(yamlOf(findingOf("no-ready-endpoint", { ...story, step: "command" }))).toEqual({ replicas: 2 });
+  const together = findingOf("no-ready-endpoint", { ...story, step: "command", settings: { replicas: 2 } });
+  expect(together.fix).toContain("PodDisruptionBudget");
+  expect(yamlOf(together)).toEqual({ maxUnavailable: 1 });
 });
 
 test("a finding says when its causes are inferred", () => {
