@@ -74,7 +74,7 @@ function write(story: Story): { own: Recorded; round: Recorded } {
   add("probe", FROM_MS, { type: "phase", phase: "baseline" });
   add("probe", -5000, { type: "phase", phase: "disruption" });
   add("harness", -1, { type: "injected", victims: ["old"], step, node: "node-old" });
-  for (const pod of ["old", "other"] as const) state(pod, FROM_MS);
+  for (const pod of ["old", "other"] as const) state(pod, FROM_MS, { ready: true });
   state("new", newPod && newPod.readyMs - 2000);
   state("other", story.otherCrashesMs, ended(story.otherCrashesMs ?? 0, 1));
   for (const ms of [FROM_MS, withdrawnMs, newPod?.readyMs ?? FROM_MS]) {
