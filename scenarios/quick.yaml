@@ -18,11 +18,14 @@ variants:
   - name: shell-pid1
     about: "`sh -c` keeps SIGTERM to itself, so the server runs on until SIGKILL."
     extends: shutdown-matrix.yaml#shell-pid1
-    expect: { verdict: fail, because: [signal-ignored, sigkill, killed] }
+    expect:
+      default: { verdict: fail, because: [signal-ignored, sigkill, killed] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: graceful
     about: A hook, a full drain and enough grace lose nothing.
     extends: shutdown-matrix.yaml#graceful
     expect:
+      force-delete: { verdict: fail, because: [sigkill, killed] }
       poweroff: any
       power-cut: { verdict: fail, because: [node-unreachable] }

@@ -7,6 +7,7 @@ disruptions: [rollout, drain, poweroff]
 repeat: 2
 defaults: { replicas: 2, grace: 8s, pid1: node, onSignal: drain, preStop: none }
 
+# A power cut sends no signal and runs no hook, so under it every variant fails for the same reason.
 variants:
   - name: exit-at-once
     about: Exiting on SIGTERM cuts every request in flight, while new ones are still on their way.
@@ -18,17 +19,23 @@ variants:
   - name: no-handler
     about: As PID 1, Node ignores a SIGTERM that it has no handler for, and serves on until SIGKILL.
     set: { onSignal: none }
-    expect: { verdict: fail, because: [signal-ignored, sigkill, killed] }
+    expect:
+      default: { verdict: fail, because: [signal-ignored, sigkill, killed] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: shell-pid1
     about: A correct server is no use under `sh -c`, which keeps SIGTERM to itself.
     set: { pid1: shell }
-    expect: { verdict: fail, because: [signal-ignored, sigkill, killed] }
+    expect:
+      default: { verdict: fail, because: [signal-ignored, sigkill, killed] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: npm-start
     about: npm passes SIGTERM to its shell and exits, which ends the container with the server still at work.
     set: { pid1: npm }
-    expect: { verdict: fail, because: [signal-ignored, cut-in-flight] }
+    expect:
+      default: { verdict: fail, because: [signal-ignored, cut-in-flight] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: init-no-handler
     about: Once the server is not PID 1, a SIGTERM that it has no handler for kills it on the spot.
@@ -44,6 +51,7 @@ variants:
     expect:
       default: { verdict: fail, because: [sigkill] }
       poweroff: { verdict: fail, because: [sigkill, routed-after-close] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: close-with-prestop
     about: The textbook fix saves new connections, but no hook moves one that is already open.
@@ -53,23 +61,31 @@ variants:
   - name: prestop-exceeds-grace
     about: The hook spends the whole grace period, and leaves the server 2 s to drain.
     set: { preStop: 15s, grace: 5s }
-    expect: { verdict: fail, because: [sigkill] }
+    expect:
+      default: { verdict: fail, because: [sigkill] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: prestop-missing-binary
     about: A hook whose program is not in the image fails at once, so a server that counts on it gets no warning.
     set: { onSignal: exit, preStop: { exec: [/opt/bin/wait-for-drain] } }
-    expect: { verdict: fail, because: [hook-failed] }
+    expect:
+      default: { verdict: fail, because: [hook-failed] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: grace-too-short
     about: The server drains correctly, but its longest requests outlast the grace period.
     set: { grace: 2s }
-    expect: { verdict: fail, because: [sigkill] }
+    expect:
+      default: { verdict: fail, because: [sigkill] }
+      power-cut: { verdict: fail, because: [node-unreachable] }
 
   - name: graceful
     about: "Waits for its routes to go, ends its own connections with `Connection: close`, and finishes every request."
     set: { preStop: 3s, grace: 30s }
     disruptions: [rollout, drain, poweroff, drain+poweroff]
-    # No setting of a pod keeps requests away from it while its node shuts down. Draining first does.
     expect:
+      # A force delete waits for neither the hook nor the grace period.
+      force-delete: { verdict: fail, because: [sigkill, killed] }
+      # No setting of a pod keeps requests away from it while its node shuts down. Draining first does.
       poweroff: any
       power-cut: { verdict: fail, because: [node-unreachable] }

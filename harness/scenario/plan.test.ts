@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { STEPS } from "./disruptions.js";
 import { planRun } from "./plan.js";
 import { HEAD, plan, problemsOf, withVariants } from "./testing/scenario-folder.js";
 
@@ -133,8 +134,16 @@ it("refuses a rate at which kept-alive connections would go idle", async () => {
   expect(await plan(scenario, { rate: 1, connections: ["fresh"] })).toHaveLength(1);
 });
 
-it.each(["rollout", "poweroff", "power-cut"])("under %s, quick expects what shutdown-matrix does", async (name) => {
+it.each(STEPS)("under %s, quick expects what shutdown-matrix does", async (name) => {
   const flags = { variants: ["exit-at-once", "shell-pid1", "graceful"], disruptions: [name] };
   const expectationsOf = async (source) => (await planRun([source], flags)).trials.map((trial) => trial.expect);
   expect(await expectationsOf("quick")).toEqual(await expectationsOf("shutdown-matrix"));
+});
+
+it("expects no variant of shutdown-matrix to be told of a power cut, or to survive one", async () => {
+  const { trials } = await planRun(["shutdown-matrix"], { disruptions: ["power-cut"] });
+  const withExpectation = trials.filter(({ variant }) => variant !== "close-with-prestop");
+  expect(withExpectation.map((trial) => trial.expect)).toEqual(
+    Array(10).fill({ verdict: "fail", because: ["node-unreachable"] }),
+  );
 });
