@@ -23,7 +23,7 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
         repeat.ofVictims("app", "exit")[0].atMs,
       );
     }
-    expect(run.stdout).toContain("Drain the node first");
+    expect((await drainlab(["report", run.folder])).stdout).toContain("Drain the node first");
   });
 
   test("poweroff leaves a pod that uses up the budget ready until it is evicted", async () => {
