@@ -17,6 +17,14 @@ describe.skipIf(inject("noCluster"))("drainlab cluster", () => {
       expect(await engine("exec", node, "systemd-inhibit", "--list")).toContain("kubelet");
   });
 
+  test("gives the control plane, where the probe runs, four times a worker's CPU weight", async () => {
+    const name = await kubectl("get", "nodes", "--selector=node-role.kubernetes.io/control-plane", "--output=name");
+    const sharesOf = (node) => engine("inspect", "--format={{.HostConfig.CpuShares}}", node);
+    expect(await sharesOf(name.replace("node/", ""))).toBe("4096");
+    // An engine shows its default of 1024 as 0.
+    expect(await Promise.all((await workers()).map(sharesOf))).toEqual(["0", "0"]);
+  });
+
   test("exec passes on arguments as they are, and the exit code", async () => {
     const ended = await drainlab(["cluster", "exec", "--", "sh", "-c", 'echo "$1"; exit 7', "sh", "--help $(date)"]);
     expect(ended).toMatchObject({ exitCode: 7, stdout: "--help $(date)" });

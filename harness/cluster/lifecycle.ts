@@ -8,6 +8,7 @@ import { chooseEngine } from "./choose.js";
 import { connectCluster, type OwnCluster } from "./cluster.js";
 import { askCommand } from "./command.js";
 import { clusterName, type Context } from "./context.js";
+import { favourControlPlane, reserveCpuForKubeProxy } from "./cpu-weights.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
 import { checkGracefulShutdown } from "./graceful-shutdown.js";
 import { checkConfinement, kindConfig } from "./kind-config.js";
@@ -15,7 +16,7 @@ import { runKind } from "./kind.js";
 import { kindestImage } from "./node-image/kindest.js";
 import { buildNodeImage, type NodeImage, type NodeImageName } from "./node-image/node-image.js";
 import { packagesImage } from "./node-image/packages.js";
-import { reserveCpuForKubeProxy, waitUntilReady } from "./ready.js";
+import { waitUntilReady } from "./ready.js";
 import { checkResources } from "./resources.js";
 import { checkMatches, runSetup, type WantedCluster } from "./spec.js";
 import { folderOfState, kubeconfigPath, readState, removeState, writeState, type ClusterState } from "./state.js";
@@ -117,6 +118,7 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<O
   const cluster = await waitFor(withAllNodes, { timeoutMs: 120_000, intervalMs: 500, signal });
   if (!cluster)
     throw new EnvironmentError("A worker did not join the cluster within two minutes. See `drainlab doctor`.");
+  await favourControlPlane(cluster, context);
   await reserveCpuForKubeProxy(cluster);
   await image.finishCluster(cluster, context);
   await runSetup(cluster, context);

@@ -1,21 +1,11 @@
 import { EnvironmentError } from "../errors.js";
 import { hasEnded, isReady } from "../object-status.js";
 import { waitFor } from "../wait.js";
-import { ignoreMissing, STRATEGIC_MERGE } from "./api.js";
+import { ignoreMissing } from "./api.js";
 import type { OwnCluster } from "./cluster.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;
-
-/** kube-proxy asks for no CPU, so on a busy machine it would be the first to starve, and its delay is the route lag. */
-export async function reserveCpuForKubeProxy({ api }: OwnCluster): Promise<void> {
-  const containers = [{ name: "kube-proxy", resources: { requests: { cpu: "300m" } } }];
-  const updateStrategy = { rollingUpdate: { maxUnavailable: "100%" } };
-  const body = { spec: { updateStrategy, template: { spec: { containers } } } };
-  await api.apps
-    .patchNamespacedDaemonSet({ namespace, name: "kube-proxy", body }, STRATEGIC_MERGE)
-    .catch(ignoreMissing);
-}
 
 export async function waitUntilReady(cluster: OwnCluster, signal: AbortSignal): Promise<void> {
   let waitingFor: string[] = [];
