@@ -1,37 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { append, damage, insert, judge, record, without, type Written } from "./testing/record.js";
+import { append, damage, insert, judge, type Written } from "./testing/record.js";
 import { AT, KILLED, LOSS, STREAM, timeOf, under, type Script } from "./testing/script.js";
+import { users } from "./testing/users.js";
 import { fail, inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
-
-const ADDRESSES: Record<string, string> = { "a-1": "10.0.1.1", "b-1": "10.0.1.2", "new-1": "10.0.1.3" };
-
-/** One repeat of pods that log nothing and do not sign their answers. Only the ingress path says where it sent a request. */
-function users(script: Script = {}): Written {
-  const written = record({ ...script, trial: { app: "user", repeat: 1, ...script.trial } });
-  const { probe, kubernetes, harness } = written.own;
-  const pods = new Map(probe.flatMap((entry) => (entry.type === "end" ? [[entry.id, entry.pod]] : [])));
-  for (const entry of probe) {
-    if (entry.type === "start" && entry.stream === STREAM.ingress)
-      entry.target = `${ADDRESSES[pods.get(entry.id) ?? ""]}:8080`;
-    if (entry.type === "end") delete entry.pod;
-  }
-  const states = kubernetes.filter((entry) => entry.type === "pod");
-  for (const state of states) Object.assign(state, { address: ADDRESSES[state.pod], hook: "exec", stopsBy: "old" });
-  // Nothing says which pods a command is to stop.
-  for (const entry of written.trial.disruption === "command" ? harness : []) {
-    if (entry.type === "injected") entry.step = "command";
-  }
-  const serving = states
-    .filter(({ gone }) => !gone)
-    .map((state) => ({ ...state, ready: true, deleting: false, atMs: timeOf(1, 0) }));
-  const silent = without(
-    without(written, "own", "app", () => true),
-    "own",
-    "harness",
-    ({ type }) => type === "log-ended",
-  );
-  return serving.reduce((all, state) => insert(all, "own", "kubernetes", 0, state), silent);
-}
 
 const watched = (script: Script = {}) => users(under("command", script));
 const noted = (written: Written, entry: object) => insert(written, "own", "harness", AT.gone, entry);
@@ -54,7 +25,11 @@ describe("a workload of the user's", () => {
 
   test("has in flight what a pod was working on when its hook was due to end", () => {
     const requests = [2000, 4000].map((workMs) => ({ atMs: 9500, workMs, stream: STREAM.ingress, pod: "a" as const }));
-    expect(judge(users({ requests })).proof).toMatchObject({ inFlightAtSignal: 1, longestRequestMs: 4000 });
+    expect(judge(users({ requests })).proof).toMatchObject({
+      inFlightAtSignal: 2,
+      heldAtSignal: 1,
+      longestRequestMs: 4000,
+    });
   });
 
   test("is not judged by an init container, whose exit the last state may have lost", () => {

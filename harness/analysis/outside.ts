@@ -1,17 +1,20 @@
 /** The user's pods say nothing of themselves, so what a sample app would log is worked out from outside them. */
 import { isKill } from "../record/exit.js";
+import { isSteady } from "../scenario/streams.js";
 import type { Settings, Trial } from "../scenario/trial.js";
 import { groupBy } from "../tally.js";
 import { addressBookOf } from "./addresses.js";
 import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "./causes/routes.js";
 import type { Digest } from "./digest.js";
+import { drainFinderOf } from "./drain.js";
 import { exitTimesOf } from "./exit-times.js";
 import { hookFinderOf } from "./hook-run.js";
 import { sleepSecondsOf } from "./hook-time.js";
 import type { Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
 import { between } from "./sorted.js";
-import type { Termination } from "./terminations.js";
+import { wasReached, type Termination } from "./terminations.js";
+import { markCutAnswers } from "./unframed.js";
 
 // One that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;
@@ -54,7 +57,7 @@ function outlivedServer(stop: Termination, closedAtMs: number | undefined, diges
   return (closedAtMs ?? Infinity) - stop.fromMs + HOOK_RAN_MS <= ranMs || "perhaps";
 }
 
-export function seenFromOutside(seen: Termination, { settings }: Trial, digest: Digest): Termination {
+function withListener(seen: Termination, { settings, traffic }: Trial, digest: Digest): Termination {
   const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === seen.pod);
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
@@ -62,16 +65,38 @@ export function seenFromOutside(seen: Termination, { settings }: Trial, digest: 
   const hookOutlivedIt = outlivedServer(seen, closedAtMs, digest);
   const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
   const dueAtMs = signalDueAtMs(stop, settings, digest);
-  // A server that closed sooner was told to by its hook.
-  const toldAtMs = Math.min(dueAtMs ?? Infinity, closedAtMs ?? Infinity);
+  // Those that go straight to it do not show that the Service's own traffic does.
+  const steady = stop.requests.filter(({ stream }) => isSteady(traffic.streams[stream]));
   return {
     ...stop,
     closedAtMs,
+    reached: wasReached(steady, stop.fromMs),
     outside: {
       hookOutlivedIt,
       signalDueAtMs: dueAtMs,
       listenedUntilMs: openings.length > 0 ? Math.max(...openings) : undefined,
     },
-    inFlight: stop.requests.filter(({ startMs, endMs }) => startMs <= toldAtMs && endMs >= toldAtMs),
   };
+}
+
+/** Also settles which of the digest's requests count, and which were cut. `doubts` are about answers that may have been. */
+export function seenFromOutside(
+  seen: Termination[],
+  trial: Trial,
+  digest: Digest,
+): { terminations: Termination[]; doubts: string[] } {
+  const stops = seen.map((stop) => withListener(stop, trial, digest));
+  const doubts = markCutAnswers(digest, stops, trial.traffic.streams);
+  const drainOf = drainFinderOf(digest, trial.settings);
+  const terminations = stops.map((stop) => {
+    const drain = drainOf(stop);
+    for (const request of drain.counted) request.phase = "disruption";
+    // A server that closed sooner was told to by its hook.
+    const toldAtMs = Math.min(stop.outside?.signalDueAtMs ?? Infinity, stop.closedAtMs ?? Infinity);
+    const inFlight = [...stop.requests, ...drain.counted].filter(
+      (it) => it.startMs <= toldAtMs && it.endMs >= toldAtMs,
+    );
+    return { ...stop, drain, inFlight };
+  });
+  return { terminations, doubts };
 }

@@ -72,6 +72,6 @@ export function worstDelays(controls: SentRequest[]): { worstProbeDelayMs: numbe
 export function isHarnessFailure({ error, answeredByPod }: Request, { via }: Stream): boolean {
   if (error === undefined) return false;
   if (OUT_OF_RESOURCES.includes(error)) return true;
-  if (via === "service" || via === "url" || UPSTREAM_FAILURES.includes(error)) return false;
+  if (!(via === "proxy" || via === "ingress") || UPSTREAM_FAILURES.includes(error)) return false;
   return !(answeredByPod && /^\d+$/.test(error));
 }

@@ -1,5 +1,6 @@
 import type { Settlement } from "../record/entries.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
+import { isSteady } from "../scenario/streams.js";
 import type { Stream, Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
@@ -79,7 +80,8 @@ export function repeatsOf(
         requests.filter(({ phase, error }) => phase === "baseline" && !error).map(({ stream }) => stream),
       );
       const disrupted = new Set(requests.filter(({ phase }) => phase === "disruption").map(({ stream }) => stream));
-      const isClean = baselineFailures.length === 0 && answered.size === streams.length;
+      const isClean =
+        baselineFailures.length === 0 && streams.every((it, index) => !isSteady(it) || answered.has(index));
       return {
         repeat,
         fromMs,
@@ -88,7 +90,7 @@ export function repeatsOf(
         baselineFailures,
         allowedFailures: allowed.size,
         othersReplaced: harness.reduce((sum, entry) => sum + (entry.type === "also-watched" ? entry.replaced : 0), 0),
-        silentStreams: streams.filter((_, index) => !answered.has(index) || !disrupted.has(index)),
+        silentStreams: streams.filter((it, index) => isSteady(it) && !(answered.has(index) && disrupted.has(index))),
         losses: isClean ? failures.filter((request) => !allowed.has(request)) : [],
         // Nothing says which pods a command is to stop.
         victims: injections.flatMap(({ victims, step }) => (step === "command" ? [] : victims)),

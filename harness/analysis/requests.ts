@@ -6,7 +6,7 @@ export interface SentRequest {
   repeat: number;
   stream: number;
   /** The phase that it began in. */
-  phase: TrafficPhase;
+  phase: TrafficPhase | "held";
   startMs: number;
   endMs: number;
   lateMs: number;
@@ -32,7 +32,7 @@ export interface Request extends SentRequest {
   previous: Request | undefined;
 }
 
-/** Warm-up requests are recorded, and never counted. */
+/** Warm-up requests are recorded, and never counted. Nor is a held one, until it is found to show something. */
 export function isCounted(request: SentRequest): boolean {
-  return request.phase !== "warm-up";
+  return request.phase !== "warm-up" && request.phase !== "held";
 }

@@ -12,6 +12,7 @@ import type {
   Stream,
   Trial,
   UserWorkload,
+  Waiver,
 } from "../scenario/trial.js";
 
 /** The shape of `result.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
@@ -97,6 +98,8 @@ export interface TrialResult {
   caveats: string[];
   /** What limits the verdict without standing in its way. */
   warnings: string[];
+  /** What a copy that lost nothing left untested. The trial is inconclusive for that alone, or passes by `--allow-untested`. */
+  untested?: Waiver[];
   /** The trial was recorded to its end, and no line of that is missing. */
   recordIsWhole: boolean;
   /** Repeats that ran to their end. */
@@ -207,7 +210,9 @@ export interface Finding {
 export interface Proof {
   /** Requests that stopping pods were working on when they got their signal, over all terminations. */
   inFlightAtSignal: number;
-  /** The longest of those. */
+  /** Those of them that drainlab kept in flight, by holding back their end. */
+  heldAtSignal?: number;
+  /** The longest of the others. */
   longestRequestMs: number;
   /** With 95% confidence, the chance that one repeat loses a request is below this. It is 1 if any did. */
   lossChanceBelow: number;

@@ -1,5 +1,6 @@
 import { isKill } from "../record/exit.js";
 import { stopsNode } from "../scenario/disruptions.js";
+import { isSteady } from "../scenario/streams.js";
 import type { Settings, Trial } from "../scenario/trial.js";
 import type { Digest } from "./digest.js";
 import { allowedMsOf, exitTimesOf } from "./exit-times.js";
@@ -37,7 +38,8 @@ export function shutdownsOf(
   // Without conntrack only the `ingress` path names the user's pods, and it has next to no lag but what is injected.
   const isBlind = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
   for (const request of isBlind ? [] : digest.requests) {
-    if (traffic.streams[request.stream]?.connection === "fresh") connect(pods.of(request), request.startMs);
+    const stream = traffic.streams[request.stream];
+    if (isSteady(stream) && stream?.connection === "fresh") connect(pods.of(request), request.startMs);
   }
 
   const measured = pods.all.flatMap((pod) => {

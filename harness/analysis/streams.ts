@@ -1,3 +1,4 @@
+import { isSteady } from "../scenario/streams.js";
 import type { Traffic } from "../scenario/trial.js";
 import { countBy } from "../tally.js";
 import type { Repeat } from "./repeats.js";
@@ -13,7 +14,7 @@ export function streamResults({ streams, engine = "undici" }: Traffic, requests:
       via,
       connection,
       ...(script !== undefined && { script }),
-      engine: script !== undefined ? "k6" : via === "url" ? "undici" : engine,
+      engine: script !== undefined ? "k6" : via === "url" || via === "pod" ? "undici" : engine,
       sent,
       ok: sent - own.length,
       errors: countBy(own, ({ error }) => error),
@@ -22,12 +23,12 @@ export function streamResults({ streams, engine = "undici" }: Traffic, requests:
 }
 
 /** The longest time for which every request that one stream sent failed. Each stands for its slot in the schedule. */
-export function longestOutageMs(repeats: Repeat[], rate: number): number {
+export function longestOutageMs(repeats: Repeat[], { streams, rate }: Pick<Traffic, "streams" | "rate">): number {
   let longestMs = 0;
   for (const { requests } of repeats) {
     const failingSinceMs = new Map<number, number>();
     for (const { stream, startMs, error } of requests) {
-      if (error === undefined) {
+      if (error === undefined || !isSteady(streams[stream])) {
         failingSinceMs.delete(stream);
         continue;
       }

@@ -3,6 +3,7 @@ import { isKill } from "../record/exit.js";
 import { stopsNode, type Step } from "../scenario/disruptions.js";
 import { groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
+import type { Drain } from "./drain.js";
 import type { Span } from "./overload.js";
 import { noLines, readPodLog, type PodLog } from "./pod-log.js";
 import { isCounted, type Request } from "./requests.js";
@@ -57,7 +58,11 @@ export interface Termination extends Span, PodLog {
     signalDueAtMs: number | undefined;
     listenedUntilMs: number | undefined;
   };
+  drain?: Drain;
 }
+
+export const wasReached = (requests: Request[], fromMs: number): boolean =>
+  requests.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= fromMs - JUST_BEFORE_MS);
 
 export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, round: RoundFacts): Termination[] {
   const statesByPod = groupBy(
@@ -109,7 +114,7 @@ export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, 
       graceFromMs: waitedItsTurn && killing ? killing.atMs + offsetMs : fromMs,
       withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
       requests: counted,
-      reached: counted.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= fromMs - JUST_BEFORE_MS),
+      reached: wasReached(counted, fromMs),
       hasEvents: hookFailure !== undefined || killing !== undefined,
       killingAtMs: killing && killing.atMs + offsetMs,
       hookFailedAtMs: hookFailure && hookFailure.atMs + offsetMs,

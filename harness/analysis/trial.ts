@@ -1,10 +1,12 @@
 import { stopsNode } from "../scenario/disruptions.js";
+import { isSteady } from "../scenario/streams.js";
 import type { Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
 import { explainerOf, type Failure } from "./causes/explain.js";
 import { doubtsAboutCourse, isDone } from "./course.js";
 import type { Digest } from "./digest.js";
 import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
+import { doubtsAboutHolding, wasBehindHold } from "./drain.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
 import { doubtsAboutLoad, isRateLimited } from "./load.js";
 import { outcomeOf } from "./outcome.js";
@@ -22,6 +24,7 @@ import { overloadAround, spellsOf } from "./spells.js";
 import { longestOutageMs, streamResults } from "./streams.js";
 import { terminationsOf } from "./terminations.js";
 import type { Examined } from "./timeline.js";
+import { doubtOf, isWaived, untestedIn, waiverOf } from "./untested.js";
 import { warningsOf } from "./warnings.js";
 
 /** Judges one trial from its record and from what its round shares. `examined` is what the judgement rests on. */
@@ -33,9 +36,10 @@ export function judgeTrial(
   const { streams, rate, lag } = trial.traffic;
   const isUsers = trial.app === "user";
   if (isUsers) attribute(digest, round);
-  const terminations = terminationsOf(digest, round).map((stop) =>
-    isUsers ? seenFromOutside(stop, trial, digest) : stop,
-  );
+  const stops = terminationsOf(digest, round);
+  const { terminations, doubts: aboutAnswers } = isUsers
+    ? seenFromOutside(stops, trial, digest)
+    : { terminations: stops, doubts: [] };
   const repeats = repeatsOf(digest, terminations, trial);
   // `concat` sizes its array once, where `flatMap` grows it and leaves each smaller one to the collector.
   const counted = ([] as Request[]).concat(...repeats.map((repeat) => repeat.requests));
@@ -51,10 +55,14 @@ export function judgeTrial(
   const isOurs = (request: Request): boolean =>
     streams.some((stream, index) => index === request.stream && isHarnessFailure(request, stream));
   const explain = explainerOf(trial, digest, pods, round);
+  const queued: Request[] = [];
   const failureOf = (request: Request): Failure => {
     if (isOurs(request)) return { ...explain(request), cause: "overloaded", basis: "observed" };
     const wasBusy = overloadAround(spells, { fromMs: request.startMs, toMs: request.endMs });
-    return wasBusy ? { ...explain(request), cause: "overloaded", basis: "inferred" } : explain(request);
+    const failure = explain(request);
+    const wasQueued = isSteady(streams[request.stream]) && wasBehindHold(failure, terminations);
+    if (wasQueued) queued.push(request);
+    return wasBusy || wasQueued ? { ...failure, cause: "overloaded", basis: "inferred" } : failure;
   };
   const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
   const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
@@ -75,7 +83,9 @@ export function judgeTrial(
     },
     terminations: terminations.filter((termination) => !overloadAround(spells, termination)),
     shutdowns: shutdowns.filter(({ stop }) => !overloadAround(spells, stop)),
-    freshLosses: losses.map(({ request }) => request).filter(({ stream }) => streams[stream]?.connection === "fresh"),
+    freshLosses: losses
+      .map(({ request }) => request)
+      .filter(({ stream }) => isSteady(streams[stream]) && streams[stream]?.connection === "fresh"),
   });
 
   const doubts = [
@@ -83,8 +93,14 @@ export function judgeTrial(
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
+    ...doubtsAboutHolding(queued),
+    ...aboutAnswers,
   ];
   const failed = losses.length > trial.maxErrors || findings.some(({ id }) => BLOCKING.includes(id));
+  // A trial that failed or broke off has a better reason than what it left untested.
+  const untested = failed || doubts.length > 0 ? [] : untestedIn(trial, digest, terminations);
+  const unwaived = untested.filter((it) => !isWaived(trial, it));
+  doubts.push(...unwaived.map(doubtOf));
   const verdict: Verdict = failed ? "fail" : doubts.length > 0 ? "inconclusive" : "pass";
   const commandExitCode = digest.harness.find((entry) => entry.type === "command-ended")?.exitCode;
   const outcome = commandExitCode ? "unexpected" : outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
@@ -107,13 +123,14 @@ export function judgeTrial(
     outcome,
     inconclusiveReasons: isInconclusive ? doubts : [],
     caveats: isInconclusive ? [] : doubts,
-    warnings: warningsOf(digest, round, repeats),
+    warnings: [...(verdict === "pass" ? untested.map(waiverOf) : []), ...warningsOf(digest, round, repeats)],
+    ...(untested.length > 0 && { untested: untested.map(({ what }) => what) }),
     recordIsWhole: isDone(digest) && digest.holes.length === 0 && repeats.every(({ isWhole }) => isWhole),
     repeats: repeats.filter(ranToItsEnd).length,
     terminations: terminations.filter(
       ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
     ).length,
-    longestOutageMs: longestOutageMs(repeats, rate),
+    longestOutageMs: longestOutageMs(repeats, trial.traffic),
     rate,
     ...(lag && { injectedLag: lag }),
     streams: streamResults(trial.traffic, counted),
@@ -130,7 +147,7 @@ export function judgeTrial(
       isSound: ranToItsEnd(facts) && facts.baselineFailures.length === 0 && !overloadAround(spells, facts),
     })),
     recoveries: recoveriesOf(digest, repeats, round),
-    proof: verdict === "pass" ? proofOf(trial, repeats, digest.connections.length > 0) : null,
+    proof: verdict === "pass" ? proofOf(trial, repeats, digest, untested) : null,
   };
   return { result, examined: { trial, digest, round, repeats, pods, failures, shutdowns } };
 }

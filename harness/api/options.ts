@@ -1,5 +1,5 @@
 import type { ProxyMode } from "../scenario/cluster-spec.js";
-import type { Connection, TrafficEngine, Via } from "../scenario/trial.js";
+import type { Connection, TrafficEngine, Via, Waiver } from "../scenario/trial.js";
 import type { Disruption } from "./scenario.js";
 
 export type OneOrMore<T> = T | readonly T[];
@@ -29,12 +29,13 @@ interface TrialOptions extends ClusterOptions {
   disruption?: OneOrMore<Disruption>;
   repeat?: number;
   maxErrors?: number;
+  allowUntested?: OneOrMore<Waiver>;
   retryInconclusive?: boolean;
   serial?: boolean;
   parallel?: number;
   readyTimeout?: Time;
   load?: OneOrMore<string>;
-  via?: OneOrMore<Via>;
+  via?: OneOrMore<Exclude<Via, "pod">>;
   connection?: OneOrMore<Connection>;
   rate?: number;
   routeLag?: Time;

@@ -71,6 +71,11 @@ export const trials: Group = (command) =>
     .optionsGroup("The trials:")
     .option("--disruption <name>", `${STEPS.join(", ")}, or a chain such as drain+poweroff (repeatable)`, collect)
     .option("--repeat <n>", "how often each trial is disrupted", number)
+    .option(
+      "--allow-untested <what>",
+      "let your service pass with its drain, or keep-alive, untested (repeatable)",
+      collect,
+    )
     .option("--ready-timeout <seconds>", "how long pods may take to get ready (default: 120)")
     .option("--parallel <n>", "trials side by side (default: what the cores carry)", count)
     .addOption(new Option("--serial", "one trial at a time").conflicts("parallel"))

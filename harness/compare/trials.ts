@@ -1,4 +1,5 @@
 import { mean } from "simple-statistics";
+import { isSteady } from "../scenario/streams.js";
 import type { Cause, RepeatResult, TrialResult } from "../analysis/result.js";
 import { counted, figure, seconds, tallied } from "../quantities.js";
 import type { Change } from "./comparison.js";
@@ -59,7 +60,10 @@ function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change |
 }
 
 const describeTraffic = ({ rate, streams, injectedLag }: TrialResult): string =>
-  `${rate} a second on ${streams.map(({ via, connection }) => `${via} ${connection}`).join(", ")}` +
+  `${rate} a second on ${streams
+    .filter(isSteady)
+    .map(({ via, connection }) => `${via} ${connection}`)
+    .join(", ")}` +
   (injectedLag
     ? ` with a route lag of ${injectedLag.routeSeconds} s and a register lag of ${injectedLag.registerSeconds} s`
     : "");

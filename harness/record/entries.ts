@@ -145,6 +145,15 @@ export interface Endpoint {
   terminating: boolean;
 }
 
+/** What keeps a request in flight: the end of its `head` or its `body` is kept back, or it is one of the user's `slow` ones. */
+export type HoldKind = "head" | "body" | "slow";
+
+/** An answer whose end only the closing of its connection shows. `request` is an index into the user's requests. */
+export interface Unframed {
+  request: number;
+  bytes: number;
+}
+
 /** Several probes, and k6 beside undici, each write their own `phase` and `totals`. */
 export type ProbeEntry =
   | { type: "phase"; phase: TrafficPhase }
@@ -153,7 +162,8 @@ export type ProbeEntry =
       id: string;
       /** An index into the trial's streams, or -1 for a claim's single request. */
       stream: number;
-      phase: TrafficPhase;
+      /** One that is `held` counts only if what became of it shows something. */
+      phase: TrafficPhase | "held";
       lateMs: number;
       /** How long the app was asked to take. */
       workMs: number;
@@ -174,6 +184,12 @@ export type ProbeEntry =
       failedPort?: number;
       connected?: boolean;
     }
+  /** Follows the end of such a request. With no `completedAfterMs`, what was kept back was never sent. */
+  | { type: "held"; id: string; pod: string; kind: HoldKind; completedAfterMs?: number; isSerial?: true }
+  /** Follows the end of such a request. */
+  | ({ type: "unframed"; id: string } & Unframed)
+  /** The pod closed the connection that was to be kept alive, with its first answer. */
+  | { type: "not-kept-alive"; pod: string }
   /** The probe that sent the request was lost, and with it the answer. */
   | { type: "abandoned"; id: string }
   /** A stopping pod of the user's accepted connections until `openAtMs`, and refused them from `closedAtMs` on. */

@@ -145,6 +145,7 @@ async function markInjected(stage: Stage, { subject, victims }: Passage, step: S
   if (victims.size === 1) await enter(stage, subject, "disruption");
   const node = DISRUPTION_TABLE[step].node && stage.node.name;
   subject.recorder.write("harness", { type: "injected", victims: victims.get(step) ?? [], step, node });
+  if (step === "poweroff" || step === "force-delete") await subject.routing?.expectStop(victims.get(step) ?? []);
 }
 
 async function settle(

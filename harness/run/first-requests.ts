@@ -1,5 +1,7 @@
 import { hostAndPort } from "../address.js";
 import { describeRequest, type RequestSpec } from "../scenario/requests.js";
+import { signalTimeOf } from "../scenario/hook-time.js";
+import { stepsOf } from "../scenario/disruptions.js";
 import { forUrl, type Tried, type UserRequest } from "../traffic/protocol.js";
 import { waitFor } from "../wait.js";
 import type { Stage } from "./stage.js";
@@ -35,18 +37,29 @@ export async function tryRequests(
     return tried;
   }
 
+  const origin = hostAndPort(route.address, route.port);
   const requests: UserRequest[] = [];
   for (const given of input.requests) {
     const request: RequestSpec = { ...given, headers: { host: input.host, ...given.headers } };
-    const tried = await attempt(() => probes.ask("sendOnce", hostAndPort(route.address, route.port), request));
+    const tried = await attempt(() => probes.ask("sendOnce", origin, request));
     const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
     if (refusal) return `${describeRequest(request)} ${refusal}`;
-    requests.push({ ...request, workMs: tried.tookMs });
+    requests.push({ ...request, workMs: tried.tookMs, index: requests.length });
   }
   target.requests = requests;
 
-  const [{ url }, local] = [target, probes.members.find(({ node }) => node === undefined)];
   const quick = requests.find(({ slow }) => !slow);
+  if (input.copy && quick && stepsOf(trial.disruption).some((step) => step !== "power-cut")) {
+    const { settings, traffic } = trial;
+    target.holding = {
+      ...(await probes.ask("tryHolding", origin, quick)),
+      ...signalTimeOf(settings),
+      graceMs: settings.graceSeconds * 1000,
+      routeLagMs: (traffic.lag?.routeSeconds ?? 0) * 1000,
+    };
+  }
+
+  const [{ url }, local] = [target, probes.members.find(({ node }) => node === undefined)];
   if (!url || !local || !quick) return undefined;
   const request = forUrl(url, quick);
   const refusal = explainRefusal(await local.channel.call("sendOnce", url, request), request, undefined);

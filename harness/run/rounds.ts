@@ -1,6 +1,7 @@
 import type { Claim } from "../claims/claim.js";
 import type { RoundPlan } from "../record/run-file.js";
 import { needsVictimNode, stepsOf, stopsNode } from "../scenario/disruptions.js";
+import { isSteady } from "../scenario/streams.js";
 import type { Trial } from "../scenario/trial.js";
 import { groupBy } from "../tally.js";
 import { TURNS_PER_CORE } from "./turns.js";
@@ -35,7 +36,7 @@ const mustGoTogether = (trials: Trial[]): boolean =>
 function requestsPerSecond(trials: Trial[], machine: Machine): number {
   const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
   return (
-    trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.length, controls) *
+    trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.filter(isSteady).length, controls) *
     (trials[0]?.traffic.probes ?? 1)
   );
 }

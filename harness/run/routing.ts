@@ -1,5 +1,7 @@
 import { hostAndPort } from "../address.js";
+import type { Route } from "../observe/summaries.js";
 import { addressesInUse, delaysOf, NO_LAG, type ReadySet } from "../traffic/lag.js";
+import type { PodAddress, UserPods } from "../traffic/protocol.js";
 import { sleep } from "../wait.js";
 import type { Stage } from "./stage.js";
 import type { Subject } from "./subject.js";
@@ -10,6 +12,8 @@ export interface Routing {
   begun: Promise<unknown>;
   /** Resolves when the `ingress` path has followed every change so far. Traffic that stopped sooner would hide what the lag costs. */
   untilCaughtUp(): Promise<void>;
+  /** For pods that are about to stop with no endpoint to say so. */
+  expectStop(uids: string[]): Promise<unknown>;
   end(): void;
 }
 
@@ -22,13 +26,17 @@ export function beginRouting({ probes, signal }: Stage, { key, view, input, tria
   // A timer can fire a millisecond early.
   let reachedMs = 0;
 
+  const expected = new Map<string, PodAddress>();
+  const addressesOf = (test: (route: Route) => boolean): PodAddress[] =>
+    view.routes.filter(test).flatMap(({ pod, address: host, port }) => (input && pod ? { pod, host, port } : []));
+  const userPods = (): UserPods => ({
+    serving: addressesOf(({ pod = "", ready, terminating }) => ready && !terminating && !expected.has(pod)),
+    stopping: [...expected.values(), ...addressesOf(({ terminating }) => terminating)],
+  });
+
   function tell(atMs: number): Promise<unknown> {
     reachedMs = Math.max(reachedMs, atMs);
-    // A sample app logs when it stops listening.
-    const stopping = view.routes.flatMap(({ pod, address: host, port, terminating }) =>
-      input && pod && terminating ? { pod, host, port } : [],
-    );
-    return probes.tell("route", key, addressesInUse(history, lag, reachedMs), stopping);
+    return probes.tell("route", key, addressesInUse(history, lag, reachedMs), userPods());
   }
   // A call fails only when the probe is lost, which ends the whole round.
   const tellQuietly = (atMs: number): void => void tell(atMs).catch(() => undefined);
@@ -51,6 +59,10 @@ export function beginRouting({ probes, signal }: Stage, { key, view, input, tria
   return {
     begun: tell(now()),
     untilCaughtUp: () => sleep(Math.max(0, (history.at(-1)?.atMs ?? 0) + takeUpMs - now()), signal),
+    expectStop(uids) {
+      for (const it of addressesOf(({ pod = "" }) => uids.includes(pod))) expected.set(it.pod, it);
+      return tell(now());
+    },
     end() {
       view.onEndpoints = () => undefined;
       timers.forEach(clearTimeout);

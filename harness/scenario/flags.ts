@@ -12,10 +12,12 @@ import {
   CONNECTIONS,
   ENGINES,
   VIAS,
+  WAIVERS,
   type Connection,
   type DisruptionName,
   type TrafficEngine,
   type Via,
+  type Waiver,
 } from "./trial.js";
 
 /** What the command line gave, unchecked. */
@@ -29,6 +31,7 @@ export interface Overrides extends RequestFlags {
   maxErrors?: number;
   outOfService?: boolean;
   maxBaselineErrors?: number;
+  allowUntested?: string[];
   baseline?: string;
   routeLag?: string;
   registerLag?: string;
@@ -58,6 +61,7 @@ export interface Flags {
   maxErrors: number | undefined;
   outOfService: boolean | undefined;
   maxBaselineErrors: number | undefined;
+  allowUntested: Waiver[];
   baseline: number | undefined;
   routeLag: number | undefined;
   registerLag: number | undefined;
@@ -79,6 +83,7 @@ const TRIAL_FLAGS = {
   maxErrors: "--max-errors",
   outOfService: "--out-of-service",
   maxBaselineErrors: "--max-baseline-errors",
+  allowUntested: "--allow-untested",
   baseline: "--baseline",
   routeLag: "--route-lag",
   registerLag: "--register-lag",
@@ -125,6 +130,7 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     maxErrors: one("--max-errors", number(LIMITS.maxErrors, "whole"), overrides.maxErrors),
     outOfService: overrides.outOfService,
     maxBaselineErrors: one("--max-baseline-errors", number(LIMITS.maxErrors, "whole"), overrides.maxBaselineErrors),
+    allowUntested: many("--allow-untested", choice(WAIVERS), overrides.allowUntested),
     baseline: one("--baseline", seconds(LIMITS.baselineSeconds, "fractional"), overrides.baseline),
     routeLag: one("--route-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.routeLag),
     registerLag: one("--register-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.registerLag),

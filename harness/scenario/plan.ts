@@ -80,6 +80,8 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
       "--path and the other flags of requests",
       "are for your own manifests; a sample app has requests of its own",
     );
+  if (flags.allowUntested.length > 0 && makers.size === 0)
+    problems.about("--allow-untested", "is for your own manifests; a sample app holds requests open by itself");
   const trials: Trial[] = [];
   for (const selection of selections) {
     const { variant, point, disruptions } = selection;
@@ -187,6 +189,7 @@ function toTrial({ variant, point }: Selection, disruption: DisruptionName, sett
     repeat: flags.repeat ?? repeat ?? DEFAULTS.repeat,
     maxErrors: flags.maxErrors ?? maxErrors ?? DEFAULTS.maxErrors,
     ...(flags.maxBaselineErrors !== undefined && { maxBaselineErrors: flags.maxBaselineErrors }),
+    ...(workload?.manifests && flags.allowUntested.length > 0 && { allowUntested: flags.allowUntested }),
     readyTimeoutSeconds: flags.readyTimeout ?? readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
     expect: expectationFor(variant.spec.expect ?? {}, disruption),
   });

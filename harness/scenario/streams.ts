@@ -7,6 +7,15 @@ export const WHY_LAG_NEEDS_INGRESS = "delays only the ingress path, which is not
 
 export const hasIngress = (streams: readonly Stream[]): boolean => streams.some(({ via }) => via === "ingress");
 
+/** One that is sent at the trial's rate, by a way that real clients take. The others go straight to a pod, to test its stop. */
+export const isSteady = (stream: Stream | undefined): boolean => stream?.via !== "pod";
+
+/** For a copy, beside its steady streams: the requests that are held in flight, and a kept-alive connection to each pod. */
+export function straightStreams(asked: readonly Stream[]): Stream[] {
+  const keepsAlive = asked.some(({ connection }) => connection === "keep-alive");
+  return CONNECTIONS.filter((it) => it === "fresh" || keepsAlive).map((connection) => ({ via: "pod", connection }));
+}
+
 export function isPossible({ via, connection }: Stream): boolean {
   return !(via === "ingress" && connection === "keep-alive");
 }

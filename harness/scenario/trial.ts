@@ -81,8 +81,8 @@ export interface Settings {
 }
 
 export const VIAS = ["service", "proxy", "ingress"] as const;
-/** `url` is from the user's machine, which only `watch --url` adds. */
-export type Via = (typeof VIAS)[number] | "url";
+/** `url` is from the user's machine, which only `watch --url` adds. `pod` is straight to each pod of a copy. */
+export type Via = (typeof VIAS)[number] | "url" | "pod";
 
 export const CONNECTIONS = ["fresh", "keep-alive"] as const;
 export type Connection = (typeof CONNECTIONS)[number];
@@ -125,6 +125,10 @@ export interface UserWorkload {
   lint: LintFinding[];
 }
 
+/** What a pass of a copy must have tested, unless the user waives it. */
+export const WAIVERS = ["drain", "keep-alive"] as const;
+export type Waiver = (typeof WAIVERS)[number];
+
 export interface Expectation {
   verdict: "pass" | "fail" | "any";
   /** All of these must appear for a failure to be the expected one. */
@@ -150,6 +154,7 @@ export interface Trial {
   repeat: number;
   maxErrors: number;
   maxBaselineErrors?: number;
+  allowUntested?: Waiver[];
   readyTimeoutSeconds: number;
   expect: Expectation;
 }

@@ -3,10 +3,13 @@ import type { Door } from "../manifests/port.js";
 import { stepsOf } from "./disruptions.js";
 import type { Inputs, TrialInput } from "./inputs.js";
 import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "./requests.js";
+import { straightStreams } from "./streams.js";
 import type { Trial, UserWorkload } from "./trial.js";
 import type { UserVariant } from "./user-workload.js";
 
 type Blame = (message: string) => void;
+
+const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections" };
 
 /** Makes `trial` one of the user's workload, and notes in `inputs` what it is to send. */
 export function aimAt(
@@ -23,10 +26,14 @@ export function aimAt(
   const notes = [
     ...workload.notes.slice(0, 1),
     `Requests: ${requests.map(describeRequest).join(", ")}${namesHost ? `, with Host: ${host}` : ""}`,
-    ...(door.isHeadless ? ["The Service is headless, so requests go to its pods by the ingress path alone"] : []),
+    ...(door.isHeadless ? ["The Service is headless, so no request goes through it"] : []),
+    ...(trial.allowUntested ?? []).map(
+      (waiver) => `A trial may pass with ${WAIVED[waiver]} untested (--allow-untested ${waiver})`,
+    ),
     ...workload.notes.slice(1),
   ];
-  const traffic = { ...trial.traffic, streams: streamsThrough(door, trial, blame) };
+  const straight = given.copy ? straightStreams(trial.traffic.streams) : [];
+  const traffic = { ...trial.traffic, streams: [...streamsThrough(door, trial, blame), ...straight] };
   return { ...trial, app: "user", patches: [], traffic, workload: { ...workload, notes } };
 }
 

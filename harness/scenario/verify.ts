@@ -90,6 +90,7 @@ export async function readVerify(given: VerifyWish, problems: Problems): Promise
         repeat: own.repeat ?? flags.repeat ?? DEFAULTS.repeat,
         maxErrors: flags.maxErrors ?? DEFAULTS.maxErrors,
         maxBaselineErrors: flags.maxBaselineErrors,
+        ...(flags.allowUntested.length > 0 && { allowUntested: flags.allowUntested }),
         readyTimeoutSeconds: flags.readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
         expect: { verdict, because: [] },
       };

@@ -1,5 +1,5 @@
 /** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
-import type { ProbeEntry, TrafficPhase } from "../record/entries.js";
+import type { HoldKind, ProbeEntry, TrafficPhase } from "../record/entries.js";
 import type { RequestSpec } from "../scenario/requests.js";
 import type { TrafficEngine, Stream } from "../scenario/trial.js";
 
@@ -21,19 +21,46 @@ export interface FlowSpec {
   engine?: TrafficEngine;
   /** For the user's own workload, in place of a sample app's. */
   requests?: UserRequest[];
+  /** For a copy whose pods are to get a signal. */
+  holding?: Holding;
   /** The probe that gets this sends the `url` stream, and no other. */
   url?: string;
   /** The number of the probe that gets this. */
   probe?: number;
 }
 
-/** `workMs` is how long it took before the warm-up. */
-export type UserRequest = RequestSpec & { workMs: number };
+/** `workMs` is how long it took before the warm-up, and `index` is its place among the user's requests. */
+export type UserRequest = RequestSpec & { workMs: number; index?: number };
 
-export interface StoppingPod {
+export interface PodAddress {
   pod: string;
   host: string;
   port: number;
+}
+
+/** The user's pods. Those of a sample app are left out, since they log what becomes of them. */
+export interface UserPods {
+  serving: PodAddress[];
+  stopping: PodAddress[];
+}
+
+/** How a server lets a quick request be held in flight. */
+export interface HoldMethod {
+  /** Undefined if it allows neither. */
+  kind: Exclude<HoldKind, "slow"> | undefined;
+  /** It answers nothing else meanwhile. */
+  isSerial: boolean;
+}
+
+/** Times count from when a pod is seen to be stopping. */
+export interface Holding extends HoldMethod {
+  /** The earliest that its signal can come. */
+  signalMs: number;
+  /** Whether it does come then. A hook that does more than sleep can take any longer. */
+  isExact: boolean;
+  graceMs: number;
+  /** How late the `ingress` path drops it. */
+  routeLagMs: number;
 }
 
 /** What became of one request outside the counts. */
@@ -85,9 +112,11 @@ export interface Commands {
   now(this: void): number;
   start(this: void, spec: FlowSpec): void;
   enter(this: void, subject: string, phase: TrafficPhase): void;
-  route(this: void, subject: string, addresses: string[], stopping: StoppingPod[]): void;
+  route(this: void, subject: string, addresses: string[], pods: UserPods): void;
   /** To `address:port`, or to a URL's origin. */
   sendOnce(this: void, origin: string, request: RequestSpec): Promise<Tried>;
+  /** At `address:port`, outside the counts. */
+  tryHolding(this: void, origin: string, request: UserRequest): Promise<HoldMethod>;
   /** Appends to a file. */
   put(this: void, file: string, base64: string): void;
   inspectScript(this: void, spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined>;

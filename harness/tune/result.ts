@@ -138,7 +138,9 @@ function whyThis({ outcome, setting, after }: Confirmed, { start }: Goal): strin
   const repeats = counted(after.repeats, "repeat");
   if (outcome === "fixed") return `${lead}, no request was lost in ${repeats}.`;
   const names = (areClean: boolean): string =>
-    after.streams.flatMap((it) => ((it.sent === it.ok) === areClean ? nameOfStream(it) : [])).join(" and ");
+    after.streams
+      .flatMap((it) => (it.sent > 0 && (it.sent === it.ok) === areClean ? nameOfStream(it) : []))
+      .join(" and ");
   const rest = names(false) ? `${names(false)} still lost requests` : "the pods still did not stop by themselves";
   return `${lead}, ${names(true)} lost nothing in ${repeats}, but ${rest}. No setting mends that: the app has to.`;
 }

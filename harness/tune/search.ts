@@ -1,5 +1,6 @@
 /** Decides what to try next, from the trials so far. It runs nothing itself. */
 import type { Finding, StreamResult, TrialResult } from "../analysis/result.js";
+import { isSteady } from "../scenario/streams.js";
 import type { FindingId } from "../scenario/trial.js";
 import {
   ampleGraceOf,
@@ -59,7 +60,7 @@ const isSound = ({ verdict, caveats }: TrialResult): boolean => verdict !== "inc
 
 /** Whether the wait did all that a wait can: no hook moves a kept-alive connection. */
 function waitedEnough(trial: TrialResult): boolean {
-  const { streams } = trial;
+  const streams = trial.streams.filter(isSteady);
   if (findingOf(trial, "hook-failed", ...BEYOND_SETTINGS)) return false;
   const brokeConnections = findingOf(trial, "cut-in-flight", "killed", "idle-close-race") !== undefined;
   if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
@@ -78,9 +79,10 @@ function shortestOf(candidates: Tried[]): Tried | undefined {
 
 /** Whether a patch that leaves losses is worth having. */
 function helps(before: TrialResult, after: TrialResult, shortestSeconds: number, { start }: Goal): boolean {
-  const mended = after.streams.some((it, index) => isClean(it) && !isClean(before.streams[index] ?? it));
+  const streams = after.streams.filter(isSteady);
+  const mended = streams.some((it, index) => isClean(it) && !isClean(before.streams[index] ?? it));
   // Two repeats with too short a wait can lose nothing by luck.
-  return mended || (shortestSeconds > start.preStopSeconds && after.streams.some(isClean));
+  return mended || (shortestSeconds > start.preStopSeconds && streams.some(isClean));
 }
 
 export function* search(given: Goal, repeats: number): Search {
@@ -103,7 +105,8 @@ export function* search(given: Goal, repeats: number): Search {
 
   if (findingOf(ample, "signal-ignored")) return giveUp("no-fix", ample);
   if (findingOf(before, ...BEYOND_SETTINGS)) return giveUp("no-fix", before);
-  const unmeasured = [before, ample].find((trial) => !isSound(trial));
+  // With no hook yet, there may have been no time to hold a request. The candidates have one.
+  const unmeasured = [before, ample].find((trial) => !isSound(trial) && !trial.untested);
   if (unmeasured) return giveUp("inconclusive", unmeasured);
   const seen = [before, ample].map((trial): Tried => {
     return { trial, waitSeconds: findingOf(trial, "hook-failed") ? 0 : start.preStopSeconds };

@@ -44,7 +44,7 @@ export function symptomsOf(request: Request, via: Via | undefined): Symptom[] {
 
 function symptomOf(request: Request, via: Via | undefined): Symptom | undefined {
   const { error = "", connected, answeredByPod, target, startMs, endMs } = request;
-  if (/^\d+$/.test(error) && (answeredByPod || via === "service")) return "status";
+  if (/^\d+$/.test(error) && (answeredByPod || via === "service" || via === "pod")) return "status";
   if (error === "503" && target === "") return "no-route";
   if (error === "TIMEOUT") return connected ? "hung" : "unreachable";
   if (error === "504" && connected !== undefined) return connected ? "hung" : "unreachable";

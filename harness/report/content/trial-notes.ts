@@ -104,9 +104,14 @@ export function findingNotes(finding: Finding, findings: readonly Finding[]): st
 
 export function proofNotes(trial: TrialResult, proof: Proof): string[] {
   const { lost } = lossesOf(trial.streams);
-  const longest = proof.inFlightAtSignal > 0 ? `, the longest taking ${duration(proof.longestRequestMs)}` : "";
+  const { inFlightAtSignal, heldAtSignal = 0 } = proof;
+  const held = heldAtSignal > 0 ? `, ${figure(heldAtSignal)} of them held open by drainlab` : "";
+  const longest =
+    inFlightAtSignal > heldAtSignal
+      ? `, the longest ${held && "other "}taking ${duration(proof.longestRequestMs)}`
+      : "";
   return [
-    `Tested: ${counted(proof.inFlightAtSignal, "request")} in flight at the signal${longest}.`,
+    `Tested: ${counted(inFlightAtSignal, "request")} in flight at the signal${held}${longest}.`,
     lost > 0 ? `Allowed: the loss of ${counted(lost, "request")} is within --max-errors.` : bound(trial, proof),
     ...(proof.untested.length > 0 ? [`Not tested: ${proof.untested.join("; ")}.`] : []),
   ];

@@ -1,9 +1,11 @@
-import { rm } from "node:fs/promises";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { cachedBuild } from "../../cluster/cache.js";
+import { runCommand } from "../../cluster/command.js";
 import { drainlabHome } from "../../cluster/context.js";
-import { bootstrapDebian } from "../../cluster/debian.js";
+import { bootstrapDebian, systemPath } from "../../cluster/debian.js";
 import { archiveFolder } from "../../cluster/node-image/image-archive.js";
+import { installFromCondaForge } from "../../cluster/throwaway-host.js";
 import { NEVER } from "../../wait.js";
 
 const PACKAGES = ["base-files", "dash", "bash", "coreutils", "haproxy", "lighttpd"];
@@ -19,4 +21,35 @@ export async function debianServers() {
     await rm(root, { recursive: true });
   });
   return join(built, "image.tar");
+}
+
+const WEB_PACKAGES = ["base-files", "base-passwd", "nginx", "gunicorn", "python3-uvicorn"];
+const STOP_SIGNALS = ["SIGTERM", "SIGQUIT"];
+
+/** The archives of `localhost/web-servers:sigterm` and `:sigquit`, which hold nginx, gunicorn, uvicorn and `/go-server`. */
+export async function webServers() {
+  const source = serverFile("main.go");
+  const inputs = [WEB_PACKAGES, await readFile(source, "utf8")];
+  const built = await cachedBuild(drainlabHome(), { kind: "test-web-servers", inputs }, async (folder) => {
+    const [work, root] = [join(folder, "work"), join(folder, "work/root")];
+    await mkdir(work);
+    await bootstrapDebian(root, "extract", WEB_PACKAGES, NEVER);
+    await installFromCondaForge(join(work, "conda"), ["go-nocgo"], NEVER);
+    const env = { HOME: work, CGO_ENABLED: "0", GOTOOLCHAIN: "local", GOTELEMETRY: "off" };
+    await runCommand(join(work, "conda/bin/go"), ["build", "-o", join(root, "go-server"), source], {
+      env,
+      timeoutMs: 600_000,
+    });
+    // With no compiled modules, every start of a pod would compile them again.
+    await runCommand("chroot", [root, "/usr/bin/python3", "-m", "compileall", "-q", "/usr/lib"], {
+      env: { PATH: systemPath() },
+      timeoutMs: 600_000,
+    });
+    for (const stopSignal of STOP_SIGNALS) {
+      const name = `localhost/web-servers:${stopSignal.toLowerCase()}`;
+      await archiveFolder(root, { name, stopSignal }, join(folder, `${stopSignal}.tar`), NEVER);
+    }
+    await rm(work, { recursive: true });
+  });
+  return STOP_SIGNALS.map((stopSignal) => join(built, `${stopSignal}.tar`));
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Pool } from "undici";
+import { isSteady } from "../../scenario/streams.js";
 import { mergeStatuses, NGINX_PORT, type Commands, type FlowSpec, type FlowStatus } from "../protocol.js";
 import { startFlow } from "./flow.js";
 import { workOf } from "./holds.js";
@@ -8,13 +9,17 @@ import { inspectScript, startScript } from "./k6/script.js";
 import { startK6Streams } from "./k6/streams.js";
 import type { Flow, Recording } from "./ledger.js";
 import { freshLink } from "./links.js";
-import { checkListeners } from "./listeners.js";
+import { checkListeners, type Listeners } from "./listeners.js";
 import type { Logs } from "./logs.js";
 import { sendSingle } from "./single.js";
+import { startStraightFlow, type StraightFlow } from "./straight/flow.js";
+import { tryHolding } from "./straight/try-holding.js";
 
 interface Traffic {
   flows: Flow[];
-  listeners: ReturnType<typeof checkListeners>;
+  /** Also among the flows. */
+  straight: StraightFlow | undefined;
+  listeners: Listeners;
 }
 
 /** What a probe does for the harness, be it in a pod or, for the `url` path, in the harness's own process. */
@@ -31,7 +36,7 @@ export function createCommands(logs: Logs): Commands {
 
   function startFlows(spec: FlowSpec, record: Recording): Flow[] {
     const own = [...spec.streams.keys()].filter(
-      (index) => (spec.streams[index]?.via === "url") === (spec.url !== undefined),
+      (index) => isSteady(spec.streams[index]) && (spec.streams[index]?.via === "url") === (spec.url !== undefined),
     );
     const builtIn = own.filter((index) => !spec.streams[index]?.script);
     return [
@@ -48,12 +53,18 @@ export function createCommands(logs: Logs): Commands {
     now: () => Date.now(),
     start(spec) {
       const record: Recording = (entry) => logs.append(spec.subject, spec.repeat, entry);
-      subjects.set(spec.subject, { flows: startFlows(spec, record), listeners: checkListeners(record) });
+      const listeners = checkListeners(record);
+      // Each further probe would take one more of a server's workers.
+      const goesStraight = (spec.probe ?? 1) === 1 && !spec.streams.every(isSteady);
+      const straight = goesStraight ? startStraightFlow(spec, listeners.hasClosed, record) : undefined;
+      const flows = [...startFlows(spec, record), ...(straight ? [straight] : [])];
+      subjects.set(spec.subject, { flows, straight, listeners });
     },
     enter: (subject, phase) => trafficOf(subject).flows.forEach((flow) => flow.enter(phase)),
-    route(subject, addresses, stopping) {
+    route(subject, addresses, pods) {
       subjects.get(subject)?.flows[0]?.route(addresses);
-      subjects.get(subject)?.listeners.add(stopping);
+      subjects.get(subject)?.listeners.add(pods.stopping);
+      subjects.get(subject)?.straight?.follow(pods);
     },
     send: (request) => sendSingle(request, (entry) => logs.append(request.subject, 1, entry)),
     async sendOnce(origin, request) {
@@ -61,6 +72,7 @@ export function createCommands(logs: Logs): Commands {
       const { error, location, localPort } = await link.send({ id: "check", ...workOf({ ...request, workMs: 0 }) });
       return { error, location, connected: localPort !== undefined, tookMs: Math.round(performance.now() - startMs) };
     },
+    tryHolding,
     put(file, base64) {
       mkdirSync(dirname(file), { recursive: true });
       appendFileSync(file, base64, "base64");

@@ -16,7 +16,8 @@ export interface Flow {
   stop(): Promise<FlowStatus>;
 }
 
-type Start = Omit<ProbeEntry & { type: "start" }, "type" | "phase"> & { phase?: TrafficPhase; atMs?: number };
+type StartEntry = ProbeEntry & { type: "start" };
+type Start = Omit<StartEntry, "type" | "phase"> & Partial<Pick<StartEntry, "phase">> & { atMs?: number };
 export type End = (answer: Answer & { connected?: boolean; atMs?: number }) => void;
 
 /** Records a flow's requests, and keeps count of them. */
@@ -62,20 +63,22 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
 
     begin({ id, stream, phase = ledger.phase, lateMs, workMs, target, link, atMs: startMs }) {
       const isWarmUp = phase === "warm-up";
+      const isCounted = !isWarmUp && phase !== "held";
       cleanSinceMs ??= performance.now();
       counts.started++;
       if (isWarmUp) counts.openWarmUpRequests++;
-      else counts.sent++;
+      if (isCounted) counts.sent++;
       record({ type: "start", phase, id, stream, lateMs, workMs, target, link, atMs: startMs });
       const request = { dueMs: performance.now() + workMs };
       open.add(request);
-      return ({ error, pod, localPort, failedPort, connected, atMs }) => {
+      return ({ error, pod, localPort, failedPort, connected, unframed, atMs }) => {
         const named = pod === SOME_POD ? undefined : pod;
         record({ type: "end", id, error, pod: named, localPort, failedPort, connected, atMs });
+        if (unframed) record({ type: "unframed", id, ...unframed, atMs });
         open.delete(request);
         if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
-        else if (error) counts.failed++;
+        if (isCounted && error) counts.failed++;
         if (error) return void (cleanSinceMs = performance.now());
         if (named) answered.pods.add(named);
         answered.targets.add(target);

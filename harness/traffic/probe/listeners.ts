@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { sleep } from "../../wait.js";
-import type { StoppingPod } from "../protocol.js";
+import type { PodAddress } from "../protocol.js";
 import type { Recording } from "./ledger.js";
 
 const CHECK_EVERY_MS = 200;
@@ -19,18 +19,28 @@ export async function knock(host: string, port: number): Promise<"open" | "refus
   }
 }
 
+export interface Listeners {
+  add(pods: PodAddress[]): void;
+  hasClosed(this: void, pod: string): boolean;
+  stop(): Promise<unknown>;
+}
+
 /** The user's pods log nothing for us, so a connection with no request on it asks whether each still listens. */
-export function checkListeners(record: Recording): { add(pods: StoppingPod[]): void; stop(): Promise<unknown> } {
+export function checkListeners(record: Recording): Listeners {
   const checks = new Map<string, Promise<void>>();
+  const closed = new Set<string>();
   let stopping = new Set<string>();
 
-  async function check({ pod, host, port }: StoppingPod): Promise<void> {
+  async function check({ pod, host, port }: PodAddress): Promise<void> {
     let openAtMs: number | undefined;
     // Once its endpoint has gone, the address may be another pod's.
     while (stopping.has(pod)) {
       const atMs = Date.now();
       const found = await knock(host, port);
-      if (found === "refused") return record({ type: "listener", pod, openAtMs, closedAtMs: atMs });
+      if (found === "refused") {
+        closed.add(pod);
+        return record({ type: "listener", pod, openAtMs, closedAtMs: atMs });
+      }
       if (found === "open") openAtMs = atMs;
       await sleep(CHECK_EVERY_MS);
     }
@@ -42,6 +52,7 @@ export function checkListeners(record: Recording): { add(pods: StoppingPod[]): v
       stopping = new Set(pods.map(({ pod }) => pod));
       for (const it of pods) if (!checks.has(it.pod)) checks.set(it.pod, check(it));
     },
+    hasClosed: (pod) => closed.has(pod),
     stop() {
       stopping.clear();
       return Promise.all(checks.values());

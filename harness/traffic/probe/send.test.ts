@@ -86,3 +86,19 @@ test("a fresh link lets no request wait for another", async () => {
   expect(new Set(answers.map(({ localPort }) => localPort))).toHaveProperty("size", 3);
   expect(answers.filter(({ error }) => error)).toEqual([]);
 });
+
+test.each([
+  ["no length", "HTTP/1.1 200 OK\r\n\r\nrow 1\n", { request: 1, bytes: 6 }],
+  [
+    "no length before nginx gave it one",
+    "HTTP/1.1 200 OK\r\nx-unframed: 1\r\ncontent-length: 2\r\n\r\nok",
+    { request: 1, bytes: 2 },
+  ],
+  ["a length", OK, undefined],
+  ["chunks", "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", undefined],
+  ["no body by its status", "HTTP/1.1 204 No Content\r\n\r\n", undefined],
+])("measures an answer of the user's only if it has no length: %s", async (_, answer, unframed) => {
+  const { link } = await serve((socket) => socket.end(answer));
+  const user = { method: "POST", path: "/", headers: {}, index: 1 };
+  expect(await link.send({ ...request, user })).toMatchObject({ error: undefined, unframed });
+});

@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import type { Unframed } from "../../record/entries.js";
 import type { UserRequest } from "../protocol.js";
 
 export interface Request {
@@ -16,6 +17,7 @@ export interface Answer {
   failedPort?: number;
   /** Where a redirect leads. */
   location?: string;
+  unframed?: Unframed;
 }
 
 /** The user's pods do not say which of them has answered. */
@@ -48,6 +50,12 @@ const ERROR_NAMES: Record<string, string> = {
 export const isOk = (status: number, ok: number[] | undefined): boolean =>
   ok ? ok.includes(status) : status >= 200 && status < 300;
 
+/** Whether nothing but the close of its connection ends an answer. nginx frames every answer, and says how the pod did. */
+function lacksLength(method: string, status: number, headers: Record<string, unknown>): boolean {
+  if (method === "HEAD" || status === 204 || status === 304) return false;
+  return headers["x-unframed"] === "1" || !(headers["content-length"] ?? headers["transfer-encoding"]);
+}
+
 /** Sends one request, once. Only the whole of an answer with a good status is a success. */
 export function send(
   dispatcher: Dispatcher,
@@ -60,6 +68,7 @@ export function send(
     let status = 0;
     let pod: string | undefined;
     let location: string | undefined;
+    let unframed: Unframed | undefined;
     const statusError = (): string | undefined => (isOk(status, user?.ok) ? undefined : String(status));
     dispatcher.dispatch(
       {
@@ -79,9 +88,10 @@ export function send(
           status = statusCode;
           pod = user ? SOME_POD : headers["x-pod"]?.toString();
           location = headers.location?.toString();
+          if (user && lacksLength(method, status, headers)) unframed = { request: user.index ?? 0, bytes: 0 };
         },
-        onResponseData: () => undefined,
-        onResponseEnd: () => resolve({ error: statusError(), pod, location }),
+        onResponseData: (_, chunk) => void (unframed && (unframed.bytes += chunk.length)),
+        onResponseEnd: () => resolve({ error: statusError(), pod, location, unframed }),
         onResponseError(_, { code, name }: Error & { code?: string }) {
           const error = status ? (statusError() ?? "TRUNCATED") : (ERROR_NAMES[code ?? ""] ?? code ?? name);
           resolve({ error, pod });

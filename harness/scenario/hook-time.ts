@@ -1,0 +1,11 @@
+import type { Settings } from "./trial.js";
+
+const LEADING_SLEEP = /^(?:(?:\S*\/)?(?:ba)?sh -c )?\s*(?:\S*\/)?sleep\s+(\d+\.?\d*|\.\d+)s?\s*($|;|&&|\n)/;
+
+/** The earliest that a server is told to stop, from the start of its hook, and whether it is told just then. */
+export function signalTimeOf({ preStop }: Pick<Settings, "preStop">): { signalMs: number; isExact: boolean } {
+  if (!preStop) return { signalMs: 0, isExact: true };
+  if ("sleep" in preStop) return { signalMs: preStop.sleep * 1000, isExact: true };
+  const [, seconds = 0, next] = ("exec" in preStop && LEADING_SLEEP.exec(preStop.exec.join(" ").trim())) || [];
+  return { signalMs: Number(seconds) * 1000, isExact: next === "" };
+}
