@@ -1,47 +1,114 @@
+import { isPlainObject } from "../plain-object.js";
+import { credentialSpans, namesCredential, type Span } from "./credentials.js";
+import { finderOf } from "./secret-forms.js";
+import { mapUsersOutput, withoutUsersOutput } from "./users-output.js";
+
 export const REDACTED = "[redacted]";
 
-// A shorter text is no secret, and would take pieces out of every word.
-const SHORTEST = 4;
-const SHORTEST_PART = 8;
-/** Credentials that nobody has named, as a hook's command or a pod's log can hold them. */
-const LOOKS_SECRET = [
-  /eyJ[\w-]{8,}\.[\w-]+\.[\w-]+/g,
-  /(?<=\b(?:Bearer|Basic) )[\w.~+/=-]{8,}/g,
-  /(?<=(?:token|password|secret|api-?key)(?:=|: ))[^\s&"'[]{8,}/gi,
-  /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@]+(?=@)/g,
-];
+export interface Redactor {
+  /** For a message, which has drainlab's or Kubernetes' words around whatever it quotes. */
+  (text: string): string;
+  /** For what a program of the user's printed. */
+  output(text: string): string;
+  /** For a command, where a word can be a secret by the one before it. `isOurs` is for drainlab's own flags. */
+  words(words: string[], isOurs?: boolean): string[];
+}
+
+/** Spans that overlap become one, so that a part of a secret does not leave the rest of it behind. */
+function cut(text: string, spans: Span[]): string {
+  let [kept, at] = ["", 0];
+  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+    if (start >= at) kept += text.slice(at, start) + REDACTED;
+    at = Math.max(at, end);
+  }
+  return kept + text.slice(at);
+}
+
+// The analysis reads its time, and it has no room for a secret.
+const PLAIN_WAIT = /^(?:(?:\/[a-z/]*)?(?:ba)?sh -c )?(?:\/[a-z/]*)?sleep\s+[\d.]+s?$/;
+
+export function redactorFor(secrets: string[]): Redactor {
+  const findKnown = finderOf(secrets);
+
+  function spansIn(text: string, isUsers: boolean): Span[] {
+    const marks = [...text.matchAll(/\[redacted\]/g)].map(({ index }) => index);
+    const isDone = ([start]: Span): boolean => marks.some((at) => start >= at && start < at + REDACTED.length);
+    return [...findKnown(text, isUsers), ...credentialSpans(text)].filter((span) => !isDone(span));
+  }
+
+  function words(all: string[], isOurs = false): string[] {
+    if (PLAIN_WAIT.test(all.join(" ").trim())) return all;
+    const spans = spansIn(all.join("\n"), !isOurs);
+    let next = 0;
+    return all.map((word) => {
+      const from = next;
+      next += word.length + 1;
+      const own = spans.map(([start, end]): Span => [Math.max(start - from, 0), Math.min(end - from, word.length)]);
+      return cut(
+        word,
+        own.filter(([start, end]) => end > start),
+      );
+    });
+  }
+
+  const output = (text: string): string => cut(text, spansIn(text, true));
+  return Object.assign((text: string) => cut(text, spansIn(text, false)), { output, words });
+}
 
 /** The fields that hold what a pod, the API server or the user wrote. A secret such as `true` must not touch the others. */
-const FREE_TEXT = new Set(["detail", "message", "text", "notes", "flags", "exec", "path", "fix", "evidence"]);
+const FREE_TEXT = new Set([
+  ...["detail", "message", "text", "notes", "path", "fix", "evidence", "about", "flags", "exec"],
+  ...["inconclusiveReasons", "caveats", "warnings", "reasons"],
+]);
+const COMMANDS = new Set(["exec", "command", "args", "flags"]);
+/** The user's own structures, in which any text can be a secret. */
+const FREE_FORM = new Set(["patches", "kindConfig", "setup", "answer"]);
+const NAMED_VALUES = new Set(["env", "httpHeaders"]);
+/** Their text is the kubelet's or the sample app's. The analysis reads it, and a secret could only match it by chance. */
+const NOT_THE_USERS = new Set<unknown>(["node", "pod", "output", "exec-started", "exec-ended"]);
 
-/** Within a longer text, at each of the three offsets, less the characters that its neighbours have a part in. */
-function insideBase64(text: string): string[] {
-  const bytes = Buffer.from(text);
-  return [0, 1, 2].map((offset) =>
-    Buffer.concat([Buffer.alloc(offset), bytes])
-      .toString("base64")
-      .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
-  );
+/** For a message about a file that could not be read, whose secrets are therefore not known. */
+export const mayBeSecretAt = (path: readonly PropertyKey[]): boolean =>
+  path.some((key) => /^(data|stringData|env|httpHeaders|headers|body)$/.test(String(key))) ||
+  namesCredential(String(path.at(-1)));
+
+export interface Sharing {
+  /** Keeps what the user's programs printed, less the secrets that can be told. */
+  includeLogs?: boolean;
+  /** Gets each `detail` that lost such output, as `includeLogs` would have kept it. */
+  onLeftOut?: (detail: string) => void;
 }
 
-/** A log has a key line by line, a token without its scheme, and a password as a URL or JSON needs it. */
-function formsOf(secret: string): string[] {
-  const parts = [secret.split(/\r?\n/), secret.split(/[\s;,&=:@"']+/)].flat().map((part) => part.trim());
-  return [secret, secret.trim(), ...parts.filter(({ length }) => length >= SHORTEST_PART)]
-    .filter((text) => text.trim().length >= SHORTEST)
-    .flatMap((text) => [
-      text,
-      JSON.stringify(text).slice(1, -1),
-      encodeURIComponent(Buffer.from(text).toString()),
-      Buffer.from(text).toString("base64").replace(/=+$/, ""),
-      ...(text.length >= SHORTEST_PART ? insideBase64(text) : []),
-    ]);
-}
+const isText = (value: unknown): value is string => typeof value === "string";
 
-export function redactorFor(secrets: string[]): (text: string) => string {
-  // The longest first, so that a part of one does not leave the rest of it behind.
-  const forms = [...new Set([...new Set(secrets)].flatMap(formsOf))].sort((a, b) => b.length - a.length);
-  return (text) => [...forms, ...LOOKS_SECRET].reduce<string>((rest, form) => rest.replaceAll(form, REDACTED), text);
+/** Returns what copies an entry, a run or a result, less its secrets and the user's logs. */
+export function cleanerFor(secrets: string[], { includeLogs, onLeftOut }: Sharing = {}): <T>(value: T) => T {
+  const [redactAll, redactUnnamed] = [redactorFor(secrets), redactorFor([])];
+
+  function cleanText(text: string, key: string, redact: Redactor): string {
+    const whole = (): string => redact(mapUsersOutput(text, (output) => redact.output(output)));
+    if (includeLogs) return whole();
+    const shared = withoutUsersOutput(text);
+    if (shared !== text && key === "detail") onLeftOut?.(whole());
+    return redact(shared);
+  }
+
+  function clean(value: unknown, key: string, isFreeForm: boolean, redact: Redactor): unknown {
+    if (isText(value) && isFreeForm) return namesCredential(key) ? REDACTED : redact(value);
+    if (isText(value)) return FREE_TEXT.has(key) ? cleanText(value, key, redact) : value;
+    if (Array.isArray(value)) {
+      if (COMMANDS.has(key) && value.every(isText)) return redact.words(value, key === "flags");
+      return value.map((item) => clean(item, key, isFreeForm, redact));
+    }
+    if (!isPlainObject(value)) return value;
+    if (NAMED_VALUES.has(key) && value.value) return { ...value, value: REDACTED };
+    const own = NOT_THE_USERS.has(value.type) || value.reason === "Killing" ? redactUnnamed : redact;
+    return Object.fromEntries(
+      Object.entries(value).map(([name, child]) => [name, clean(child, name, isFreeForm || FREE_FORM.has(name), own)]),
+    );
+  }
+
+  return <T>(value: T) => clean(value, "", false, redactAll) as T;
 }
 
 function mayHoldFreeText(value: object): boolean {
@@ -49,12 +116,9 @@ function mayHoldFreeText(value: object): boolean {
   return false;
 }
 
-/** `JSON.stringify`, less the secrets. */
-export function stringifierFor(secrets: string[]): (value: object, indent?: number) => string {
-  const redact = redactorFor(secrets);
-  const clean = (value: unknown): unknown => (typeof value === "string" ? redact(value) : value);
-  const replacer = (key: string, value: unknown): unknown =>
-    !FREE_TEXT.has(key) ? value : Array.isArray(value) ? value.map(clean) : clean(value);
-  // A replacer doubles the cost, and most of a record is requests, which need none.
-  return (value, indent) => JSON.stringify(value, mayHoldFreeText(value) ? replacer : undefined, indent);
+/** `JSON.stringify`, less the secrets and the user's logs. */
+export function stringifierFor(secrets: string[], sharing?: Sharing): (value: object, indent?: number) => string {
+  const clean = cleanerFor(secrets, sharing);
+  // Most of a record is requests, which need no copy.
+  return (value, indent) => JSON.stringify(mayHoldFreeText(value) ? clean(value) : value, undefined, indent);
 }
