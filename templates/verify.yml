@@ -40,6 +40,7 @@ jobs:
       - run: docker build --tag "$IMAGE" .
 
       # Add --slow-path for your longest request, and --with for what the service needs, such as a database.
+      # The steps below publish the whole folder. It has none of your pods' logs unless you add --include-logs.
       - run: drainlab verify -f "$MANIFESTS" --load "$IMAGE" --retry-inconclusive --out drainlab-report
 
       - name: Write the job summary
@@ -52,3 +53,4 @@ jobs:
         with:
           name: drainlab-report
           path: drainlab-report
+          retention-days: 14

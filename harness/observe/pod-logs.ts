@@ -1,11 +1,13 @@
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
-import { describeApiError, type Api } from "../cluster/api.js";
+import { describeApiError } from "../cluster/api.js";
+import type { Cluster } from "../cluster/cluster.js";
 import { openResponse } from "../cluster/raw-api.js";
 import { messageOf } from "../errors.js";
 import type { AppEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { APP } from "../workload/sample-app.js";
+import { runsOurImages } from "../workload/unready.js";
 import type { NamespaceView } from "./namespace.js";
 
 // The kubelet says this inside the log itself, and then ends it as if it were whole.
@@ -35,7 +37,7 @@ export const NO_LOGS: PodLogs = {
 };
 
 export function createPodLogs(
-  api: Api,
+  { api, podImages }: Cluster,
   namespace: string,
   view: NamespaceView,
   recorder: Recorder,
@@ -51,9 +53,12 @@ export function createPodLogs(
   }
 
   async function copy(pod: string, response: IncomingMessage): Promise<void> {
+    const object = view.pods.get(pod);
+    const isOurs = object !== undefined && runsOurImages(object, podImages);
     for await (const line of createInterface({ input: response })) {
       if (line.includes(OUT_OF_INOTIFY)) throw new Error("the host is out of inotify instances: see `drainlab doctor`");
-      recorder.write("app", entryOf(line, pod));
+      const entry = entryOf(line, pod);
+      if (isOurs || entry.type !== "output") recorder.write("app", entry);
     }
     if (!response.complete) throw new Error("its connection was cut");
   }

@@ -1,4 +1,5 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { JudgedRun } from "../analysis/run.js";
 import { EnvironmentError, messageOf } from "../errors.js";
@@ -30,4 +31,13 @@ export async function writeReport(outDir: string, name: string, content: string)
   } catch (error) {
     throw new EnvironmentError(`Could not write ${join(outDir, name)}: ${messageOf(error)}`);
   }
+}
+
+/** For a file that must hold a secret. It goes where only this user can read it, since a run's folder is often uploaded. */
+export async function writePrivately(name: string, content: string): Promise<string> {
+  const folder = await mkdtemp(join(tmpdir(), "drainlab-private-")).catch((error: unknown) => {
+    throw new EnvironmentError(`Could not write ${name} to ${tmpdir()}: ${messageOf(error)}`);
+  });
+  await writeReport(folder, name, content);
+  return join(folder, name);
 }

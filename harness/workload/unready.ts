@@ -2,6 +2,7 @@ import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
 import { EnvironmentError } from "../errors.js";
 import { containerStatusesOf, hasEnded, isReady } from "../object-status.js";
+import { LOG_HEADING, OWN_EXITS, PROBE_OUTPUT } from "../record/users-output.js";
 import type { Trial } from "../scenario/trial.js";
 
 const LOG_LINES = 10;
@@ -13,6 +14,8 @@ export interface PodProblem {
   kind: "scheduling" | "image" | "configuration" | "crash";
   text: string;
   container?: string;
+  /** The container's own termination message, which is as private as its log. */
+  lastWords?: string;
 }
 
 /** What a pod's own status shows to be wrong with it. A failing readiness probe shows only in events. */
@@ -28,8 +31,10 @@ export function problemOf(pod: V1Pod): PodProblem | undefined {
     if (reason.startsWith("CreateContainer")) return { kind: "configuration", text: `cannot be started: ${message}` };
     const exit = state?.terminated ?? lastState?.terminated;
     if (exit && !ready) {
-      const why = [exit.reason, exit.message].filter(Boolean).join(": ");
-      return { kind: "crash", container: name, text: `crashed: ${name} exited with code ${exit.exitCode} (${why})` };
+      const isItsOwn = OWN_EXITS.includes(exit.reason ?? "Error");
+      const why = [exit.reason, !isItsOwn && exit.message].filter(Boolean).join(": ");
+      const text = `crashed: ${name} exited with code ${exit.exitCode} (${why})`;
+      return { kind: "crash", container: name, text, lastWords: isItsOwn ? exit.message : undefined };
     }
   }
   return undefined;
@@ -82,9 +87,12 @@ const KEPT_OF_A_NAME = 45;
 export const isNamedAfter = (owner: string | undefined, { metadata }: V1Pod): boolean =>
   metadata?.name?.startsWith(owner?.slice(0, KEPT_OF_A_NAME) ?? "") ?? false;
 
-/** Says why the pods of a namespace are not ready, with the last lines that one of them logged. */
+/**
+ * Says why the pods of a namespace are not ready, with the last lines that one of them logged. `owner` names a workload of the
+ * user's, whose lines the record leaves out by their heading.
+ */
 export async function explainUnready(
-  { api }: Cluster,
+  { api, podImages }: Cluster,
   namespace: string,
   { labelSelector, owner }: { labelSelector?: string; owner?: string } = {},
 ): Promise<string> {
@@ -97,24 +105,33 @@ export async function explainUnready(
 
   const name = pod.metadata?.name ?? "";
   const problem = problemOf(pod);
-  const text = problem?.text ?? fromEvents(warnings.filter((event) => event.involvedObject.uid === pod.metadata?.uid));
+  const { text, lastWords = "" } =
+    problem ?? fromEvents(warnings.filter((event) => event.involvedObject.uid === pod.metadata?.uid));
   const container = problem?.container ?? pod.spec?.containers[0]?.name;
   // A container that never started has no log.
   const log = await api.core.readNamespacedPodLog({ namespace, name, container, tailLines: LOG_LINES }).catch(() => "");
-  const lines = log.trim()
-    ? [
-        "Its last log lines:",
-        ...log
-          .trimEnd()
-          .split("\n")
-          .map((line) => `  ${line}`),
-      ]
-    : [];
-  return [`Pod ${name} ${text.replace(/\.$/, "")}.`, ...lines].join("\n");
+  const lines = [log, log.includes(lastWords.trim()) ? "" : lastWords].flatMap((output) =>
+    output.trim() ? output.trimEnd().split("\n").slice(-LOG_LINES) : [],
+  );
+  const isOurs = owner === undefined && runsOurImages(pod, podImages);
+  const heading = isOurs ? "The last log lines of this pod of drainlab's:" : LOG_HEADING;
+  const quote = lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`)] : [];
+  return [`Pod ${name} ${text.replace(/\.$/, "")}.`, ...quote].join("\n");
 }
 
-function fromEvents(warnings: CoreV1Event[]): string {
-  const warning = warnings.at(-1);
-  if (!warning) return "is still starting. If it needs longer, raise --ready-timeout";
-  return `${warning.reason === "Unhealthy" ? "fails its probe" : "cannot be started"}: ${warning.message}`;
+/** A patch can put a program of the user's into a sample app's pod. */
+export function runsOurImages({ spec }: V1Pod, podImages: Cluster["podImages"]): boolean {
+  const ours: unknown[] = Object.values(podImages);
+  return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].every(({ image }) => ours.includes(image));
+}
+
+function fromEvents(warnings: CoreV1Event[]): Pick<PodProblem, "text" | "lastWords"> {
+  const { reason, message = "" } = warnings.at(-1) ?? {};
+  if (warnings.length === 0) return { text: "is still starting. If it needs longer, raise --ready-timeout" };
+  if (reason !== "Unhealthy") return { text: `cannot be started: ${message}` };
+  const [lastWords = ""] = message.match(PROBE_OUTPUT) ?? [];
+  return {
+    text: `fails its probe: ${message.slice(0, message.length - lastWords.length).replace(/:\s*$/, "")}`,
+    lastWords,
+  };
 }

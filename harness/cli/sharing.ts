@@ -1,0 +1,13 @@
+import type { Sharing } from "../record/redact.js";
+import type { Progress } from "../run/progress.js";
+
+/** A log that the record leaves out is still shown to a person at a terminal. A CI job's output is kept, terminal or not. */
+export function sharingFor(
+  { includeLogs }: Pick<Sharing, "includeLogs">,
+  progress: Pick<Progress, "note">,
+  { isTTY }: { isTTY?: boolean } = process.stderr,
+  { CI = "" }: NodeJS.ProcessEnv = process.env,
+): Sharing {
+  const isWatched = isTTY && ["", "0", "false"].includes(CI);
+  return { includeLogs, onLeftOut: isWatched ? (detail) => progress.note(`Shown only here: ${detail}`) : undefined };
+}
