@@ -1,6 +1,7 @@
 import { CLAIMS } from "../claims/table.js";
 import { nothingRecorded } from "../record/entries.js";
 import { readRecorded } from "../record/reader.js";
+import { cleanerFor, type Sharing } from "../record/redact.js";
 import { readRun } from "../record/run-reader.js";
 import type { Trial } from "../scenario/trial.js";
 import { claimAfter, trialAfter } from "./attempts.js";
@@ -30,8 +31,10 @@ function unknownClaim(id: string): ClaimResult {
 }
 
 /** Judges a stored run. It needs nothing but the record, and holds one trial of that at a time. */
-export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
-  const run = await readRun(recordFolder);
+export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise<JudgedRun> {
+  // An earlier version recorded logs, and knew fewer credentials.
+  const clean = cleanerFor([], sharing);
+  const run = clean(await readRun(recordFolder));
   const read = (folder: string): Promise<Digest> => readDigest(recordFolder, folder);
   const rounds: RoundResult[] = [];
   const judged = new Map<string, TrialResult>();
@@ -97,5 +100,5 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
     trials,
     claims,
   };
-  return { result, timelines };
+  return { result: clean(result), timelines };
 }

@@ -30,6 +30,7 @@ interface TrialOptions extends ClusterOptions {
   repeat?: number;
   maxErrors?: number;
   retryInconclusive?: boolean;
+  includeLogs?: boolean;
   serial?: boolean;
   parallel?: number;
   readyTimeout?: Time;

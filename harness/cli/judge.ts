@@ -1,9 +1,10 @@
 import { setFlagsFromString } from "node:v8";
 import { judgeRun, type JudgedRun } from "../analysis/run.js";
+import type { Sharing } from "../record/redact.js";
 
 /** `judgeRun` for a process that is drainlab's own, and has no trial left to run. */
-export function judgeInLittleMemory(recordFolder: string): Promise<JudgedRun> {
+export function judgeInLittleMemory(recordFolder: string, sharing?: Sharing): Promise<JudgedRun> {
   // Where memory is plenty, V8 lets the heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=20");
-  return judgeRun(recordFolder);
+  return judgeRun(recordFolder, sharing);
 }

@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../package-files.js";
+import { redactorFor } from "../record/redact.js";
 import type { WatchFlags } from "../scenario/watch.js";
 import { addExplain } from "./explain-command.js";
 import type { LintFlags } from "./lint.js";
@@ -32,6 +33,7 @@ const program = new Command("drainlab")
   .version(VERSION)
   .enablePositionalOptions()
   .addHelpText("after", examples("drainlab run quick", "drainlab verify -f k8s/ --load my-app:dev"))
+  .configureOutput({ outputError: (text, write) => write(redactorFor([])(text)) })
   .exitOverride();
 
 const run = program
@@ -125,6 +127,7 @@ program
   .argument("<run-dir>", "a folder that holds record/")
   .option("--out <dir>", "where to write the reports (default: beside record/)")
   .option("--json", "print result.json instead of the table")
+  .option("--include-logs", "keep in the reports what the record has of your pods' logs")
   .addHelpText("after", examples("drainlab report reports/before --out again"))
   .action(async (folder: string, flags: ReportFlags) => {
     process.exitCode = await (await import("./report.js")).report(folder, flags);

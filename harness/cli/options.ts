@@ -48,7 +48,8 @@ export const output: Group = (command) =>
   command
     .optionsGroup("The results:")
     .option("--out <dir>", "where to write the run (default: reports/<time>-<name>)")
-    .option("--json", "print the result as JSON");
+    .option("--json", "print the result as JSON")
+    .option("--include-logs", "keep what your crashed pods and your k6 script printed in the record and the reports");
 
 export const results: Group = (command) =>
   output(command)

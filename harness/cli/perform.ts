@@ -15,11 +15,13 @@ import type { Progress } from "../run/progress.js";
 import type { RecordingOptions } from "../run/run.js";
 import type { Plan } from "../scenario/plan.js";
 import { judgeInLittleMemory } from "./judge.js";
+import { sharingFor } from "./sharing.js";
 import { terminalStyle } from "./terminal-style.js";
 
 export interface PerformFlags {
   out?: string;
   json?: boolean;
+  includeLogs?: boolean;
   parallel?: number;
   serial?: boolean;
   retryInconclusive?: boolean;
@@ -65,13 +67,14 @@ export async function recordAndReport(
   const options = {
     ...{ recordFolder, command, borrowed, nodeImage, likeNamespace, k6Binary, progress, moreTrials },
     toRetry: flags.retryInconclusive ? async () => idsToRetry((await judgeRun(recordFolder)).result) : undefined,
+    sharing: sharingFor(flags, progress),
     parallel: flags.serial ? 1 : (flags.parallel ?? null),
     placement: { namespace: flags.probeNamespace, labels: flags.probeLabels, nodeSelector: flags.probeNodeSelector },
     images: Object.fromEntries(images.filter(([, image]) => image !== undefined)),
   };
   await (await import("../run/run.js")).recordRun(plan, options, context);
 
-  const judged = await judgeInLittleMemory(recordFolder);
+  const judged = await judgeInLittleMemory(recordFolder, flags);
   const { result } = judged;
   await writeReports(out, judged);
   if (result.ending?.kind === "broke-off") progress.note(result.ending.message);

@@ -1,14 +1,19 @@
+import { inspect } from "node:util";
 import { CommanderError, type Command } from "commander";
-import { EXIT, UserFacingError } from "../errors.js";
+import { EXIT, InputError, UserFacingError } from "../errors.js";
+import { redactorFor } from "../record/redact.js";
 import { plainText } from "../report/plain-text.js";
+
+const redact = redactorFor([]);
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
   if (error instanceof UserFacingError) {
-    console.error(plainText(error.message));
+    // `Problems` has redacted its own, apart from their paths, which can read as `data.password: …`.
+    console.error(plainText(error instanceof InputError ? error.message : redact(error.message)));
     return error.exitCode;
   }
-  console.error("This is a bug in drainlab, and says nothing about the workload:", error);
+  console.error("This is a bug in drainlab, and says nothing about the workload:", redact(inspect(error)));
   return EXIT.bug;
 }
 

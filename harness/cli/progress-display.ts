@@ -1,6 +1,7 @@
 import { createLogUpdate } from "log-update";
 import { alignColumns, clip } from "../report/columns.js";
 import { figure } from "../quantities.js";
+import { redactorFor } from "../record/redact.js";
 import { plainLine, plainText } from "../report/plain-text.js";
 import type { Progress, TrialStep } from "../run/progress.js";
 
@@ -37,7 +38,7 @@ export function createProgress(stream: NodeJS.WriteStream): Progress & { close()
   }
 
   return {
-    note: (message) => view.note(message),
+    note: (message) => view.note(redactorFor([])(message)),
     showTrials,
     trialStep(id, step, repeat, repeats) {
       const trial = trials.get(id);

@@ -10,11 +10,12 @@ import { terminalStyle } from "./terminal-style.js";
 export interface ReportFlags {
   out?: string;
   json?: boolean;
+  includeLogs?: boolean;
 }
 
 export async function report(runFolder: string, flags: ReportFlags): Promise<number> {
   const recordFolder = findRecord(runFolder);
-  const judged = await judgeInLittleMemory(recordFolder);
+  const judged = await judgeInLittleMemory(recordFolder, flags);
   const { result } = judged;
   // First, so that a folder which cannot be written to still gives its results.
   process.stdout.write(flags.json ? renderJson(result) : renderTerminal(result, terminalStyle()));

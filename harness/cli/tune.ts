@@ -3,7 +3,7 @@ import { quote } from "shell-quote";
 import { judgeRun } from "../analysis/run.js";
 import { renderJson } from "../report/json.js";
 import { renderTune } from "../report/tune.js";
-import { writeReport } from "../report/write.js";
+import { writePrivately, writeReport } from "../report/write.js";
 import { planTune, type TuneWish, type Tuning } from "../tune/plan.js";
 import { answerOf, resultOf, withoutSecrets } from "../tune/result.js";
 import { interruptibly } from "./interruptibly.js";
@@ -47,10 +47,14 @@ export async function tune(flags: TuneFlags, flagsToRepeat: string[]): Promise<n
     });
 
     const whole = resultOf(tuning, run);
-    if (whole.patch !== null) await writeReport(out, PATCH_FILE, whole.patch);
     const result = withoutSecrets(whole, plan.inputs.secrets);
+    let file = join(out, PATCH_FILE);
+    if (whole.patch !== null && whole.patch !== result.patch) {
+      file = await writePrivately(PATCH_FILE, whole.patch);
+      progress.note(`The patch holds a secret, and so is written to ${file}`);
+    } else if (whole.patch !== null) await writeReport(out, PATCH_FILE, whole.patch);
     await writeReport(out, "tune.json", renderJson(result));
-    const usage = result.patch === null ? [] : usageOf(tuning, flags, join(out, PATCH_FILE));
+    const usage = result.patch === null ? [] : usageOf(tuning, flags, file);
     if (flags.json) process.stdout.write(renderJson(result));
     else if (run.cluster) process.stdout.write(renderTune(result, usage, terminalStyle()));
     progress.note(`Written to ${out}: open report.html`);

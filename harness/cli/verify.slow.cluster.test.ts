@@ -77,7 +77,7 @@ describe.skipIf(inject("noCluster"))("a service that cannot be tested", () => {
 
   test.each([
     ["image", /cannot get the image localhost\/no-such-image:1.*--load/],
-    ["crash", /crashed[^]*\[redacted\]/],
+    ["crash", /crashed[^]*output is left out.*--include-logs/],
     ["not-found", /GET \/ gets 404.*--path/],
     ["redirect", /redirect \(302\) to \/login\?….*--ok/],
     ["limited", /gets 429.*limits the rate/],

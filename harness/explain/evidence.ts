@@ -1,6 +1,9 @@
 import type { CoreV1Event } from "@kubernetes/client-node";
+import { secretsOf } from "../manifests/secrets.js";
 import { containerStatusesOf, OUT_OF_SERVICE } from "../object-status.js";
 import { duration } from "../quantities.js";
+import { redactorFor } from "../record/redact.js";
+import { withoutUsersOutput } from "../record/users-output.js";
 import type { Facts } from "./facts.js";
 import { lastSeenMs, msOf, timeText } from "./objects.js";
 
@@ -62,7 +65,8 @@ function warningEvents({ events = [], failedKill, deadlineMs, pod }: Facts): str
     it !== failedKill && it.type === "Warning" && it.reason !== "Unhealthy" && lastSeenMs(it) >= deletedMs;
   return [...events.filter(bears), ...(failedKill ? [failedKill] : [])].slice(-EVENTS_SHOWN).map((event) => {
     const count = event.series?.count ?? event.count ?? 1;
-    return `Event ${event.reason ?? "without a reason"}${count > 1 ? ` ×${count}` : ""}: ${shortened(event.message ?? "")}`;
+    const message = redactorFor(secretsOf([pod]))(withoutUsersOutput(event.message ?? ""));
+    return `Event ${event.reason ?? "without a reason"}${count > 1 ? ` ×${count}` : ""}: ${shortened(message)}`;
   });
 }
 

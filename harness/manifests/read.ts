@@ -8,6 +8,7 @@ import { parseYaml, type YamlDocument } from "../scenario/yaml-documents.js";
 import { asKubectl } from "../scenario/yaml-scalars.js";
 import type { Dialect } from "../scenario/yaml-values.js";
 import { findManifests, type ManifestFile } from "./files.js";
+import { secretsIn } from "./secrets.js";
 
 /** One Kubernetes object of the user's, as kubectl would read it. */
 export interface Manifest {
@@ -43,6 +44,7 @@ export async function readManifests(sources: string[], problems: Problems, scree
     const documents = await readDocuments(path, problems, screen);
     manifests.push(documents.flatMap((document) => manifestsIn(document, wasNamed, problems)));
   }
+  problems.conceal(secretsIn(manifests.flat()));
   return manifests.flat();
 }
 
@@ -89,7 +91,9 @@ function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problem
       mismatch(key === "kind" ? "text such as Deployment" : "text such as apps/v1", object[key]),
     );
   } else if (mustBeOne && !(isPlainObject(value) && Object.keys(value).length === 0)) {
-    problems.at(place, mismatch("a Kubernetes object, with apiVersion and kind", value));
+    // The text may be a key or a token, in a file that was named by mistake.
+    const expected = "a Kubernetes object, with apiVersion and kind";
+    problems.at(place, typeof value === "string" ? `expected ${expected}, got text` : mismatch(expected, value));
   }
   return [];
 }

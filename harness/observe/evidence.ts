@@ -5,22 +5,12 @@ import type { Cluster } from "../cluster/cluster.js";
 import { EnvironmentError, InputError } from "../errors.js";
 import { namespaceOf, timeText, type PodObjects } from "../explain/objects.js";
 import { CAPTURE } from "../explain/shapes.js";
-import { REDACTED, redactorFor } from "../record/redact.js";
+import { secretsOf } from "../manifests/secrets.js";
+import { redactorFor, type Redactor } from "../record/redact.js";
 import { causeOf } from "../scenario/read-text.js";
 import { printable } from "../scenario/wording.js";
+import { withoutSecrets } from "./saved-objects.js";
 import { askNode, engineOf, NODE_COMMANDS } from "./node-evidence.js";
-
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-const redact = redactorFor([]);
-
-/** For `JSON.stringify`. */
-function withoutSecrets(key: string, value: unknown): unknown {
-  if (key === LAST_APPLIED) return REDACTED;
-  if ((key === "env" || key === "httpHeaders") && Array.isArray(value))
-    return (value as { value?: string }[]).map((it) => (it.value ? { ...it, value: REDACTED } : it));
-  // The reader of dumps takes these characters for a damaged file, and a termination message can have them.
-  return typeof value === "string" ? redact(value).replace(/[\0\ufffd]/g, "?") : value;
-}
 
 /** Earlier evidence may be all that is left of an incident. */
 export async function checkUnused(folder: string): Promise<void> {
@@ -42,7 +32,13 @@ async function keep(file: string, text: string): Promise<void> {
 }
 
 /** Returns notes on what is missing. */
-async function saveNodes(folder: string, cluster: Cluster, nodes: V1Node[], signal: AbortSignal): Promise<string[]> {
+async function saveNodes(
+  folder: string,
+  cluster: Cluster,
+  nodes: V1Node[],
+  redact: Redactor,
+  signal: AbortSignal,
+): Promise<string[]> {
   const notes: string[] = [];
   const outOfReach: string[] = [];
   for (const node of nodes) {
@@ -84,6 +80,7 @@ export async function saveEvidence(
     items: items.map((item) => ({ apiVersion: "v1", kind, ...item })),
   });
   const pods = objects.map(({ pod }) => pod);
+  const redact = redactorFor(secretsOf(pods));
   const events = objects.flatMap((it) => it.events ?? []);
   const files = {
     "pods.json": listOf("Pod", pods),
@@ -97,6 +94,6 @@ export async function saveEvidence(
     },
   };
   for (const [file, content] of Object.entries(files))
-    await keep(join(folder, file), JSON.stringify(content, withoutSecrets, 2));
-  return saveNodes(folder, cluster, nodes, signal);
+    await keep(join(folder, file), JSON.stringify(content, withoutSecrets(redact), 2));
+  return saveNodes(folder, cluster, nodes, redact, signal);
 }

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EnvironmentError, messageOf } from "../errors.js";
 import { bySource, type Sources, type Stamp } from "./entries.js";
-import { stringifierFor } from "./redact.js";
+import { stringifierFor, type Sharing } from "./redact.js";
 import type { RunFile } from "./run-file.js";
 
 /** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */
@@ -22,8 +22,8 @@ export interface RecordWriter {
   failed: AbortSignal;
 }
 
-export function createRecordWriter(recordFolder: string, secrets: string[] = []): RecordWriter {
-  const stringify = stringifierFor(secrets);
+export function createRecordWriter(recordFolder: string, secrets: string[] = [], sharing?: Sharing): RecordWriter {
+  const stringify = stringifierFor(secrets, sharing);
   const failure = new AbortController();
   const attempt = (write: () => void): void => {
     try {

@@ -74,7 +74,7 @@ async function openSample(spec: SubjectSpec, opening: Opening): Promise<Opened> 
     const refusal = await createDeployment(cluster, namespace, workload, { patcher, drawnTo, signal });
     return refusal && `Its Deployment was refused: ${refusal}`;
   }
-  const logs = createPodLogs(cluster.api, namespace, view, recorder, observing);
+  const logs = createPodLogs(cluster, namespace, view, recorder, observing);
   return { ref: APP_REF, view, logs, deploy, service: await createService(cluster, namespace) };
 }
 

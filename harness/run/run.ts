@@ -11,8 +11,10 @@ import { withClusterLock } from "../cluster/lock.js";
 import type { NodeImageName, PodImages } from "../cluster/node-image/node-image.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
+import { secretsOf } from "../manifests/secrets.js";
 import { VERSION } from "../package-files.js";
 import { counted } from "../quantities.js";
+import type { Sharing } from "../record/redact.js";
 import { RECORD_VERSION, type TuneAnswer, type Ending, type RoundPlan, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
@@ -38,6 +40,7 @@ export interface RecordingOptions {
   images: Partial<PodImages>;
   k6Binary: string | undefined;
   progress: Progress;
+  sharing?: Sharing;
   /** Asked whenever the last round has ended, for trials that depend on the results so far, or for the answer. */
   moreTrials?: (recordFolder: string) => Promise<Trial[] | TuneAnswer>;
   /** Asked once, when all else has run, for the ids of the trials and claims to run once more. */
@@ -47,7 +50,8 @@ export interface RecordingOptions {
 /** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
 export async function recordRun(plan: Plan, options: RecordingOptions, outer: Context): Promise<void> {
   const { trials, claims, cluster: spec, inputs } = plan;
-  const writer = createRecordWriter(options.recordFolder, inputs.secrets);
+  const secrets = [...inputs.secrets, ...secretsOf(trials.map(({ patches }) => patches))];
+  const writer = createRecordWriter(options.recordFolder, secrets, options.sharing);
   const run: RunFile = {
     formatVersion: RECORD_VERSION,
     runId: randomBytes(3).toString("hex"),

@@ -5,6 +5,7 @@ import { requestJson } from "../cluster/raw-api.js";
 import { InputError } from "../errors.js";
 import { doorsOf, describeDoor, isBehind, pickDoor } from "../manifests/port.js";
 import { settingsOf } from "../manifests/vary.js";
+import { secretsOf } from "../manifests/secrets.js";
 import { isReady } from "../object-status.js";
 import { labelSelectorOf } from "../observe/namespace.js";
 import { counted } from "../quantities.js";
@@ -81,6 +82,7 @@ export async function planWatch(
   const labelSelector = labelSelectorOf({ matchLabels: selector });
   const { items } = await api.core.listNamespacedPod({ namespace, labelSelector });
   const pods = items.filter((pod) => isReady(pod) && !pod.metadata?.deletionTimestamp);
+  wish.inputs.secrets.push(...secretsOf(items));
   const [pod] = pods;
   if (!pod?.spec) {
     const what = items.length === 0 ? "selects nothing: no pod has" : "has no ready pod among those with";

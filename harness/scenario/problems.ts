@@ -1,4 +1,5 @@
 import { InputError } from "../errors.js";
+import { redactorFor } from "../record/redact.js";
 import { fileAndLine, formatPath, type Place } from "./place.js";
 import { printable } from "./wording.js";
 
@@ -7,14 +8,23 @@ export class Problems {
   /** For each file or flag, the line of each message. A fault that is met twice is one entry. */
   readonly #bySubject = new Map<string, Map<string, number>>();
 
+  readonly #secrets: string[][] = [];
+  #redact = redactorFor([]);
+
+  /** No later message quotes these. */
+  conceal(secrets: string[]): void {
+    this.#secrets.push(secrets);
+    this.#redact = redactorFor(this.#secrets.flat());
+  }
+
   at(place: Place, message: string): void {
     const path = place.path.length > 0 ? `${formatPath(place.path)}: ` : "";
-    this.#add(place.file, `${fileAndLine(place)}  ${path}${message}`, place.lines.line);
+    this.#add(place.file, `${fileAndLine(place)}  ${path}${this.#redact(message)}`, place.lines.line);
   }
 
   /** For a flag, or a file as a whole. */
   about(subject: string, message: string): void {
-    this.#add(subject, `${subject}: ${message}`, 0);
+    this.#add(subject, `${subject}: ${this.#redact(message)}`, 0);
   }
 
   throwIfAny(): void {

@@ -75,5 +75,6 @@ function syntaxErrors(document: Document.Parsed): YAMLError[] {
 function explain({ code, message }: YAMLError, lineText: string): string {
   if (lineText.startsWith("```")) return "remove the ``` lines of the Markdown that it was copied from";
   if (lineText.includes("\u00a0")) return "it has a no-break space (U+00A0); use an ordinary space";
-  return EXPLANATIONS[code] ?? message;
+  // What the library quotes after a colon may be a password that lacks its quotes.
+  return EXPLANATIONS[code] ?? message.replace(/: .*/s, "");
 }

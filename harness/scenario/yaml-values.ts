@@ -1,6 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq } from "yaml";
 import type { Alias, Document, LineCounter, ParsedNode, Scalar, YAMLMap } from "yaml";
 import { isPlainObject } from "../plain-object.js";
+import { REDACTED, mayBeSecretAt } from "../record/redact.js";
 import { LIMITS } from "./limits.js";
 import { atLine, type Lines, type Path, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
@@ -37,6 +38,8 @@ export class Unreadable extends Error {
  * Turns the documents of one file into plain values and their lines.
  * The library's own `toJS` forgets lines, and lets an alias contain itself.
  */
+const quoted = (text: string, path: Path): string => (mayBeSecretAt(path) ? REDACTED : show(text));
+
 export class ValueReader {
   #aliases = 0;
   #values = 0;
@@ -57,7 +60,7 @@ export class ValueReader {
     if (path.length > limits.nesting)
       this.#stop(line, `values are nested beyond the limit of ${limits.nesting} levels`);
 
-    if (isAlias(node)) return this.read(document, this.#follow(document, node, line), path);
+    if (isAlias(node)) return this.read(document, this.#follow(document, node, line, path), path);
     if (isScalar(node)) return { value: this.#readScalar(node, path), lines: { line } };
     if (isMap(node)) return this.#readMap(document, node, path);
     const items = isSeq(node) ? node.items.map((item, index) => this.read(document, item, [...path, index])) : [];
@@ -65,13 +68,15 @@ export class ValueReader {
     return { value: items.map((item) => item.value), lines: { line, children } };
   }
 
-  #follow(document: Document.Parsed, alias: Alias, line: number): ParsedNode {
+  #follow(document: Document.Parsed, alias: Alias, line: number, path: Path): ParsedNode {
     const { limits } = this.dialect;
     if (++this.#aliases > limits.aliases) {
       this.#stop(line, `the file follows more than the limit of ${limits.aliases} YAML aliases`);
     }
     const target = alias.resolve(document) as ParsedNode | undefined;
-    return target ?? this.#stop(line, `the alias ${show(`*${alias.source}`)} has no anchor above it in its document`);
+    return (
+      target ?? this.#stop(line, `the alias ${quoted(`*${alias.source}`, path)} has no anchor above it in its document`)
+    );
   }
 
   #readScalar(node: Scalar.Parsed, path: Path): unknown {
@@ -115,7 +120,7 @@ export class ValueReader {
 
   #mend(text: string, node: ParsedNode, path: Path, isQuoted: boolean): string {
     const damage = findDamage(text, isQuoted);
-    if (damage) this.#report(this.#lineOf(node), path, `${show(text)} ${damage.message}`);
+    if (damage) this.#report(this.#lineOf(node), path, `${quoted(text, path)} ${damage.message}`);
     return damage?.mended ?? text;
   }
 

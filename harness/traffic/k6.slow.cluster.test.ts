@@ -97,6 +97,7 @@ describe.skipIf(inject("noCluster"))("k6", () => {
       "graceful",
       "--k6-script",
       run.script,
+      "--include-logs",
       "--out",
       run.out,
     ]);

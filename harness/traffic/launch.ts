@@ -9,6 +9,7 @@ import { packageFile } from "../package-files.js";
 import type { K6Script } from "../scenario/k6.js";
 import { announceObject, RUN_LABEL } from "../undo/objects.js";
 import { sleep, waitFor } from "../wait.js";
+import { fitUserTo } from "../workload/restricted.js";
 import { explainUnready, watchForTrouble } from "../workload/unready.js";
 import type { Channel } from "./channel.js";
 import { openLocalChannel } from "./local.js";
@@ -36,7 +37,9 @@ export async function launchProbes(
     announceObject(cluster, { path: `/api/v1/namespaces/${namespace}/configmaps/${name}`, runId });
   }
   await api.core.createNamespacedConfigMap({ namespace, body: await probeConfigMap(plan) });
-  await api.batch.createNamespacedJob({ namespace, body: probeJob(cluster, plan) });
+  const job = probeJob(cluster, plan);
+  await fitUserTo(api, job.spec?.template.spec, signal);
+  await api.batch.createNamespacedJob({ namespace, body: job });
 
   const labelSelector = `${RUN_LABEL}=${runId},job-name=${name}`;
   const joined = new Set<string>();

@@ -107,10 +107,10 @@ export function withoutSecrets(result: TuneResult, secrets: string[]): TuneResul
   const redact = redactorFor(secrets);
   // Names are left alone, since a Secret often has the workload's among its values.
   const inCommands = (key: unknown, value: unknown): unknown =>
-    key === "command" && Array.isArray(value) ? value.map((word) => redact(String(word))) : value;
+    key === "command" && Array.isArray(value) ? redact.words(value.map(String)) : value;
   const patch = result.patch && stringify(parse(result.patch), inCommands);
   if (patch === result.patch) return result;
-  const note = "Your hook seems to hold a secret. Only patch.yaml has the whole patch, so take care where that goes.";
+  const note = "Your hook seems to hold a secret. The whole patch is in a file of its own, outside the run's folder.";
   return { ...result, patch, notes: [...result.notes, note] };
 }
 

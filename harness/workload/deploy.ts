@@ -8,6 +8,7 @@ import type { Patcher } from "../manifests/vary.js";
 import type { Trial } from "../scenario/trial.js";
 import { drawTo } from "./affinity.js";
 import { pathOfKind } from "./controller.js";
+import { fitUserTo } from "./restricted.js";
 import { APP_PORT, appBudget, appConfigMap, appDeployment, appService, type SampleApp } from "./sample-app.js";
 
 /** Returns the Service's `address:port`. */
@@ -25,6 +26,7 @@ export async function createDeployment(
 ): Promise<string | undefined> {
   await cluster.api.core.createNamespacedConfigMap({ namespace, body: await appConfigMap() });
   let manifest = appDeployment(workload, cluster.podImages) as KubeObject;
+  await fitUserTo(cluster.api, podSpecOf(manifest), signal);
   for (const patch of workload.patches) {
     const patched = await patcher(manifest, patch);
     if (!("kind" in patched)) return patched.refusal;

@@ -6,6 +6,7 @@ import { EnvironmentError, InputError } from "../errors.js";
 import { show } from "../scenario/wording.js";
 import { announceObject, labelsOfRun, readObjects, RUN_LABEL } from "../undo/objects.js";
 import { waitFor } from "../wait.js";
+import { createAtAllowedLevel } from "./pod-security.js";
 
 /** The one finalizer that drainlab sets, in a claim. */
 export const OUR_FINALIZER = "drainlab/claim";
@@ -22,7 +23,7 @@ export async function createNamespace(
 ): Promise<void> {
   if (!isOwn(cluster)) announceObject(cluster, { path: pathOf(name), runId });
   const metadata = { name, labels: { ...labels, ...labelsOfRun(runId) }, annotations };
-  await cluster.api.core.createNamespace({ body: { metadata } });
+  await createAtAllowedLevel(cluster.api, metadata);
 }
 
 /**
