@@ -31,6 +31,7 @@ interface TrialOptions extends ClusterOptions {
   maxErrors?: number;
   allowUntested?: OneOrMore<Waiver>;
   retryInconclusive?: boolean;
+  includeLogs?: boolean;
   serial?: boolean;
   parallel?: number;
   readyTimeout?: Time;
