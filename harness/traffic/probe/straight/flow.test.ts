@@ -65,6 +65,14 @@ describe.concurrent("how a server lets a request be held", () => {
   test.for([
     ["one that answers before the body", () => createServer(atOnce), { kind: "head" }],
     ["one that waits for the body", () => createServer(afterTheBody), { kind: "body" }],
+    [
+      "one that waits for it only to keep the connection, as Go does",
+      () =>
+        createServer((request, response) =>
+          (request.headers.connection === "close" ? atOnce : afterTheBody)(request, response),
+        ),
+      { kind: "body" },
+    ],
     ["one with a single worker", oneWorker, { kind: "head", isSerial: true }],
     [
       "one that refuses a GET with a body",

@@ -65,7 +65,8 @@ export function hold(socket: Socket, kind: HoldKind, request: Request): Held {
   const client = clientOn(wire);
   const body = kind === "body" && !request.body?.length ? BODY : request.body;
   return {
-    answer: send(client, { ...request, body }, { close: true }).finally(() => client.destroy()),
+    // Go waits for a body that its handler does not read only if the connection is to be kept.
+    answer: send(client, { ...request, body }, { close: false }).finally(() => client.destroy()),
     complete: () => void (keptBack && socket.write(keptBack)),
   };
 }
