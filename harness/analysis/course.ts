@@ -1,8 +1,9 @@
 import type { NodeAction } from "../record/entries.js";
 import { stepsOf, type Step } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
-import type { Digest } from "./digest.js";
+import { hasPhase, type Digest } from "./digest.js";
 import { doubtsAboutPods, doubtsAboutRepeat, RUN_AGAIN } from "./doubts.js";
+import { doubtsAboutHooks } from "./hook-evidence.js";
 import type { Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
 import { counted } from "../quantities.js";
@@ -24,19 +25,18 @@ function doubtsAboutSteps({ disruption }: Trial, { repeat, steps, settlement }: 
     .map((step) => `The record has a gap: nothing shows that the ${step} of repeat ${repeat} took place. ${RUN_AGAIN}`);
 }
 
-export const isDone = ({ harness }: Digest): boolean =>
-  harness.some((entry) => entry.type === "phase" && entry.phase === "done");
+export const isDone = (digest: Digest): boolean => hasPhase(digest, "done");
 
 /** Why a trial cannot be said to have run from its start to its end, and been seen to. */
 export function doubtsAboutCourse(trial: Trial, digest: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
-  const mayHaveHook = trial.settings.preStop !== null || trial.patches.length > 0;
   // An unfinished trial's last repeat lacks all sorts of things, for one reason.
   const doubts = repeats
     .filter(({ isWhole }) => isDone(digest) || isWhole)
     .flatMap((facts) => [
       ...doubtsAboutSteps(trial, facts, round),
       ...doubtsAboutRepeat(facts),
-      ...doubtsAboutPods(facts.terminations, mayHaveHook),
+      ...doubtsAboutPods(facts.terminations),
+      ...doubtsAboutHooks(trial, digest, round, facts.terminations),
     ]);
   const because = (otherwise: string): string[] => [
     ...doubts,
@@ -54,6 +54,7 @@ export function doubtsAboutCourse(trial: Trial, digest: Digest, round: RoundFact
   // What befell the round in a later repeat is nothing to this trial.
   const lastRepeat = repeats.at(-1)?.repeat ?? -1;
   doubts.push(...round.gaps.filter(({ repeat }) => repeat <= lastRepeat).map(({ detail }) => detail));
+  if (repeats.length > 0) doubts.push(...round.holes);
   const settled = repeats.filter(({ settlement }) => settlement?.outcome === "settled").length;
   const isExplained =
     doubts.length > 0 || digest.harness.some(({ type }) => type === "not-ready" || type === "prevented");

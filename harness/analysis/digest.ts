@@ -23,15 +23,26 @@ export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
   requests: Request[];
   /** Those that were still waiting when the record stopped. Each is taken to end there, though it took longer. */
   unended: SentRequest[];
+  /** Those that went with their probe, and when the harness learned of that. */
+  abandoned: { request: SentRequest; writtenOff: Stamp }[];
   /** By pod. */
   logs: Map<string, PodLines>;
   connections: Connection[];
-  /** A reason for each file that has lost lines. */
+  /** The files that have lost lines, and a reason for each. */
+  damaged: (keyof Sources)[];
   holes: string[];
 }
 
+export const hasPhase = ({ harness }: Digest, phase: "deploy" | "done"): boolean =>
+  harness.some((entry) => entry.type === "phase" && entry.phase === phase);
+
+export function linesMissing(file: string, cutAt?: number): string {
+  const cut = cutAt === undefined ? "" : `, from line ${cutAt} on, which is cut off or damaged`;
+  return `The record has a gap: lines of ${file} are missing${cut}. ${RUN_AGAIN}`;
+}
+
 function createDigester(): EntrySink & { finish(): Digest } {
-  const digest: Omit<Digest, "requests" | "unended" | "holes"> = {
+  const digest: Omit<Digest, "requests" | "unended" | "abandoned" | "damaged" | "holes"> = {
     harness: [],
     kubernetes: [],
     probe: [],
@@ -43,6 +54,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     isNumbered: true,
   }));
   const join = createRequestJoin();
+  const writeOffs = new Map<string, Stamp>();
   // Each line that is parsed brings its own copy of a text.
   const addresses = new Map<string, string>();
 
@@ -52,7 +64,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     probe(entry) {
       if (entry.type === "start") join.start(entry);
       else if (entry.type === "end") join.end(entry);
-      else if (entry.type === "abandoned") join.abandon(entry.id);
+      else if (entry.type === "abandoned") writeOffs.set(entry.id, entry);
       else digest.probe.push(entry);
       join.reach(entry.atMs);
     },
@@ -69,12 +81,21 @@ function createDigester(): EntrySink & { finish(): Digest } {
     },
   };
 
-  function holeIn(source: keyof Sources): string | [] {
+  function isDamaged(source: keyof Sources): boolean {
     const { lines, isNumbered, cutAt } = files[source];
     const written = digest.harness.find((entry) => entry.type === "lengths")?.lines[source] ?? 0;
-    if (cutAt === undefined && isNumbered && lines >= written) return [];
-    const cut = cutAt === undefined ? "" : `, from line ${cutAt} on, which is cut off or damaged`;
-    return `The record has a gap: lines of ${source}.ndjson are missing${cut}. ${RUN_AGAIN}`;
+    return cutAt !== undefined || !isNumbered || lines < written;
+  }
+
+  function finish(): Digest {
+    const { requests, unended: open } = join.finish();
+    const abandoned = open.flatMap((request) => {
+      const writtenOff = writeOffs.get(request.id);
+      return writtenOff ? { request, writtenOff } : [];
+    });
+    const damaged = SOURCES.filter(isDamaged);
+    const holes = damaged.map((source) => linesMissing(`${source}.ndjson`, files[source].cutAt));
+    return { ...digest, requests, unended: open.filter(({ id }) => !writeOffs.has(id)), abandoned, damaged, holes };
   }
 
   return {
@@ -84,7 +105,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
       take[source](entry);
     },
     cut: (source, line) => void (files[source].cutAt = line),
-    finish: () => ({ ...digest, ...join.finish(), holes: SOURCES.flatMap(holeIn) }),
+    finish,
   };
 }
 

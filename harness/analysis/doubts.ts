@@ -63,13 +63,18 @@ export function doubtsAboutRepeat(facts: Repeat): string[] {
   return doubts;
 }
 
-export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolean): string[] {
-  // A power cut leaves nothing to report an exit, a log's end or an event.
-  const isOver = ({ gone, step }: Termination): boolean => gone && step !== "power-cut";
-  const doubt = (test: (termination: Termination) => boolean, what: string): string[] => {
-    const names = terminations.filter(test).map(({ name }) => name);
-    return names.length === 0 ? [] : [`${counted(names.length, "pod")} (${names.join(", ")}) ${what}`];
-  };
+// A power cut leaves nothing to report an exit, a log's end or an event.
+export const isOver = ({ gone, step }: Termination): boolean => gone && step !== "power-cut";
+
+export function doubtAbout(pods: Termination[], what: string): string[] {
+  return pods.length === 0
+    ? []
+    : [`${counted(pods.length, "pod")} (${pods.map(({ name }) => name).join(", ")}) ${what}`];
+}
+
+export function doubtsAboutPods(terminations: Termination[]): string[] {
+  const doubt = (test: (termination: Termination) => boolean, what: string): string[] =>
+    doubtAbout(terminations.filter(test), what);
   return [
     ...doubt(
       ({ reached, outside }) => !reached && !outside,
@@ -91,10 +96,6 @@ export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolea
     ...doubt(
       (termination) => isOver(termination) && !termination.outside && !termination.logIsWhole,
       `left an incomplete log. ${RUN_AGAIN}`,
-    ),
-    ...doubt(
-      (termination) => (mayHaveHook || termination.hook !== undefined) && isOver(termination) && !termination.hasEvents,
-      `went with no event from the kubelet, so a failed hook cannot be ruled out. ${RUN_AGAIN}`,
     ),
   ];
 }

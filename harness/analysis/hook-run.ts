@@ -1,3 +1,4 @@
+import type { PodHook } from "../record/entries.js";
 import { groupBy } from "../tally.js";
 import type { Digest } from "./digest.js";
 import type { Termination } from "./terminations.js";
@@ -7,23 +8,54 @@ export const DELETION_NEWS_MS = 2000;
 
 type Exec = Digest["kubernetes"][number] & { type: "exec-started" | "exec-ended" };
 
-/** Returns what finds a pod's `exec` hook in the runtime's events. A probe can be an exec too, but it is over sooner. */
-export function hookFinderOf({
-  kubernetes,
-}: Digest): (stop: Termination) => { startMs: number; endMs: number | undefined; code?: number } | undefined {
+/** A process that the kubelet ran in a container: a hook, or a probe. */
+export interface ExecRun {
+  container: string | undefined;
+  isInSidecar: boolean;
+  startMs: number;
+  endMs: number | undefined;
+  code?: number;
+}
+
+/** By pod. */
+export function hooksOnRecord({ kubernetes }: Digest): Map<string, PodHook[]> {
+  return new Map(
+    kubernetes.flatMap((entry) => (entry.type === "pod" && entry.hooks ? [[entry.pod, entry.hooks]] : [])),
+  );
+}
+
+/** Returns what lists the processes that the runtime started in a pod while it stopped. */
+export function execsOf(digest: Digest): (stop: Termination) => ExecRun[] {
+  const hooks = hooksOnRecord(digest);
   const byPod = groupBy(
-    kubernetes.filter((entry): entry is Exec => entry.type === "exec-started" || entry.type === "exec-ended"),
+    digest.kubernetes.filter((entry): entry is Exec => entry.type === "exec-started" || entry.type === "exec-ended"),
     ({ pod }) => pod,
   );
-  return (stop) => {
-    const runs = [...groupBy(byPod.get(stop.pod) ?? [], ({ exec }) => exec).values()]
-      .map((events) => {
+  return (stop) =>
+    [...groupBy(byPod.get(stop.pod) ?? [], ({ exec }) => exec).values()]
+      .map((events): ExecRun => {
         const timeOf = (type: Exec["type"]): number | undefined =>
           events.find((event) => event.type === type)?.runtimeAtMs;
-        return { startMs: timeOf("exec-started") ?? -Infinity, endMs: timeOf("exec-ended"), code: events.at(-1)?.code };
+        const { container, code } = events.at(-1) ?? {};
+        const isInSidecar = hooks.get(stop.pod)?.some((it) => it.isSidecar && it.container === container) ?? false;
+        return {
+          container,
+          isInSidecar,
+          code,
+          startMs: timeOf("exec-started") ?? -Infinity,
+          endMs: timeOf("exec-ended"),
+        };
       })
       .filter(({ startMs }) => startMs >= stop.fromMs - DELETION_NEWS_MS && startMs <= stop.toMs);
-    const lengthOf = ({ startMs, endMs = stop.toMs }: (typeof runs)[number]): number => endMs - startMs;
-    return runs.sort((a, b) => lengthOf(b) - lengthOf(a))[0];
+}
+
+/** Returns what finds the `exec` hook that a server's signal waits for, which a native sidecar's is not. A probe is over sooner. */
+export function hookFinderOf(digest: Digest): (stop: Termination) => ExecRun | undefined {
+  const execs = execsOf(digest);
+  return (stop) => {
+    const lengthOf = ({ startMs, endMs = stop.toMs }: ExecRun): number => endMs - startMs;
+    return execs(stop)
+      .filter(({ isInSidecar }) => !isInSidecar)
+      .sort((a, b) => lengthOf(b) - lengthOf(a))[0];
   };
 }

@@ -1,9 +1,10 @@
 import type { NodeAction, Stamp } from "../record/entries.js";
-import type { ClusterFacts } from "../record/run-file.js";
+import type { ClusterFacts, RoundPlan } from "../record/run-file.js";
 import type { Digest } from "./digest.js";
 import { controlOverloads, worstDelays, type Overload } from "./overload.js";
 import { wholeRepeatsOf } from "./repeats.js";
 import { isCounted } from "./requests.js";
+import { holesInSharedFiles } from "./shared-files.js";
 
 /** What the trials of a round share. */
 export interface RoundFacts extends ReturnType<typeof worstDelays> {
@@ -22,10 +23,21 @@ export interface RoundFacts extends ReturnType<typeof worstDelays> {
   probesLost: number;
   /** Why the round broke off, or what its own record lacks. */
   gaps: { repeat: number; detail: string }[];
+  /** What else its files and its controls' lack. That is no news of a trial or claim that never ended. */
+  holes: string[];
+  /** Whether the shared files hold all that they did of this repeat. */
+  isWhole(repeat: number): boolean;
 }
 
-export function roundFactsOf(round: Digest, controls: Digest[], cluster: ClusterFacts | null = null): RoundFacts {
+export function roundFactsOf(
+  round: Digest,
+  controls: Digest[],
+  cluster: ClusterFacts | null = null,
+  plan?: RoundPlan,
+): RoundFacts {
   const watched = controls.map(watchedRepeats);
+  const wasWatched = (repeat: number): boolean => watched.every((repeats) => repeats.has(repeat));
+  const holes = plan ? holesInSharedFiles(plan, round, controls, cluster) : [];
   // The worst stall is the one that outlasts the record.
   const attempts = controls.flatMap(({ requests, unended }) => [...requests, ...unended]);
   const clocks = round.harness.filter((entry) => entry.type === "clock");
@@ -39,7 +51,9 @@ export function roundFactsOf(round: Digest, controls: Digest[], cluster: Cluster
     clockOffsetsMs,
     clusterTimeOf: ({ atMs, repeat }) => atMs + (clockOffsetsMs.get(repeat) ?? clocks[0]?.offsetMs ?? 0),
     overloads: controlOverloads(attempts),
-    wasWatched: (repeat) => watched.every((repeats) => repeats.has(repeat)),
+    wasWatched,
+    holes,
+    isWhole: (repeat) => holes.length + round.holes.length === 0 && wasWatched(repeat) && clockOffsetsMs.has(repeat),
     nodeActedAtMs: (repeat, action) =>
       actions.find((entry) => entry.repeat === repeat && entry.action === action)?.atMs,
     nodeUnknownAtMs: (repeat, node) => unknown.find((entry) => entry.repeat === repeat && entry.name === node)?.atMs,

@@ -47,8 +47,9 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
     return counted;
   }
 
-  for (const { round, folder, controls, trials, claims = [], requestsPerSecond } of run.rounds) {
-    const facts = roundFactsOf(await read(folder), await Promise.all(controls.map(read)), run.cluster);
+  for (const plan of run.rounds) {
+    const { round, folder, controls, trials, claims = [], requestsPerSecond } = plan;
+    const facts = roundFactsOf(await read(folder), await Promise.all(controls.map(read)), run.cluster, plan);
     const { worstProbeDelayMs, worstControlDelayMs } = facts;
     rounds.push({
       round,

@@ -7,6 +7,7 @@ import type { Digest } from "./digest.js";
 import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
 import { doubtsAboutLoad, isRateLimited } from "./load.js";
+import { doubtsAboutLostProbes } from "./lost-probes.js";
 import { outcomeOf } from "./outcome.js";
 import { attribute, seenFromOutside } from "./outside.js";
 import { droppedIterations, isHarnessFailure, probeOverloads } from "./overload.js";
@@ -17,6 +18,7 @@ import { repeatsOf, type Repeat } from "./repeats.js";
 import type { Request } from "./requests.js";
 import type { TrialResult, Verdict } from "./result.js";
 import type { RoundFacts } from "./round.js";
+import { doubtsAboutService } from "./service-reach.js";
 import { shutdownsOf } from "./shutdown.js";
 import { overloadAround, spellsOf } from "./spells.js";
 import { longestOutageMs, streamResults } from "./streams.js";
@@ -78,10 +80,13 @@ export function judgeTrial(
     freshLosses: losses.map(({ request }) => request).filter(({ stream }) => streams[stream]?.connection === "fresh"),
   });
 
+  const lostAnswers = doubtsAboutLostProbes(digest, round, repeats);
   const doubts = [
     ...doubtsAboutRecord(digest),
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
+    ...lostAnswers,
+    ...doubtsAboutService(trial, digest, { pods, round }, repeats),
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
   ];
   const failed = losses.length > trial.maxErrors || findings.some(({ id }) => BLOCKING.includes(id));
@@ -108,7 +113,10 @@ export function judgeTrial(
     inconclusiveReasons: isInconclusive ? doubts : [],
     caveats: isInconclusive ? [] : doubts,
     warnings: warningsOf(digest, round, repeats),
-    recordIsWhole: isDone(digest) && digest.holes.length === 0 && repeats.every(({ isWhole }) => isWhole),
+    recordIsWhole:
+      isDone(digest) &&
+      digest.holes.length + lostAnswers.length === 0 &&
+      repeats.every(({ isWhole, repeat }) => isWhole && round.isWhole(repeat)),
     repeats: repeats.filter(ranToItsEnd).length,
     terminations: terminations.filter(
       ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),

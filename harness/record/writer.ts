@@ -11,7 +11,7 @@ export interface Recorder {
   repeat: number;
   /** A stamp that the source made is kept. */
   write<Source extends keyof Sources>(source: Source, ...entries: (Sources[Source] & Partial<Stamp>)[]): void;
-  /** Marks the trial as done, with all of its evidence in. */
+  /** Marks the folder as done, with all of its evidence in. */
   finish(): void;
 }
 

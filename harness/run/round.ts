@@ -38,6 +38,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   const { cluster, run, inputs, placement, writer, progress, signal } = context;
   const { runId } = run;
   const recorder = writer.recorder(plan.folder);
+  recorder.write("harness", { type: "phase", phase: "deploy" });
   const prefix = `drainlab-${runId}-r${plan.round}`;
   const specs = subjectsOf(plan, prefix, context);
   // Observing outlasts an interruption, so that what was seen until the end is recorded.
@@ -91,6 +92,9 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   } finally {
     probes.close();
     observing.abort();
+    // Their lengths show a file that is later cut short or lost.
+    for (const shared of [...specs.filter(({ trial, claim }) => !trial && !claim), { recorder }])
+      shared.recorder.finish();
     progress.showTrials([]);
   }
 }
