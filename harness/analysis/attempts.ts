@@ -1,21 +1,52 @@
 /** `--retry-inconclusive`: what is run once more, and which of its two attempts counts. */
+import { counted } from "../quantities.js";
+import { isKill } from "../record/exit.js";
 import { lossesOf } from "./losses.js";
-import type { ClaimResult, RunResult, TrialResult } from "./result.js";
+import type { ClaimResult, RunResult, Suspicion, TrialResult } from "./result.js";
+import type { Examined } from "./timeline.js";
+
+// A fault that strikes one repeat in two gets past two of them one time in 4, and past six one time in 64.
+const TIMES_THE_REPEATS = 3;
+
+/** What an overload or a bad baseline excused may have been the workload's fault all the same. */
+export function suspicionOf({ trial, digest, repeats }: Examined): Suspicion | undefined {
+  // No pass of such a trial ends as expected, so more repeats would only cost time.
+  if (trial.expect.verdict === "fail") return undefined;
+  const phases = digest.probe.filter((entry) => entry.type === "phase");
+  const lost = repeats.flatMap(({ repeat, requests }) => {
+    const fromMs = phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
+    return requests.filter(({ error, endMs }) => error !== undefined && endMs >= fromMs);
+  }).length;
+  const badStops = repeats
+    .flatMap(({ terminations }) => terminations)
+    .filter(({ exits, hookFailedAtMs }) => exits?.some(isKill) || hookFailedAtMs !== undefined).length;
+  if (lost <= trial.maxErrors && badStops === 0) return undefined;
+  return { lost, badStops, repeatsToClear: TIMES_THE_REPEATS * trial.repeat };
+}
 
 /** By its verdict, not its outcome: a failure is never retried, even where its reason is in doubt. */
-export function idsToRetry({ trials, claims }: RunResult): string[] {
+export function retriesOf({ trials, claims }: RunResult): { id: string; repeat?: number }[] {
   return [
-    ...trials.filter(({ verdict }) => verdict === "inconclusive"),
-    ...claims.filter(({ outcome }) => outcome === "inconclusive"),
-  ].map(({ id }) => id);
+    ...trials
+      .filter(({ verdict }) => verdict === "inconclusive")
+      .map(({ id, suspicion }) => ({ id, repeat: suspicion?.repeatsToClear })),
+    ...claims.filter(({ outcome }) => outcome === "inconclusive").map(({ id }) => ({ id })),
+  ];
 }
 
 /** A later version may find a failure in what was inconclusive when it was recorded. That then stands. */
 export function trialAfter(first: TrialResult | undefined, second: TrialResult): TrialResult {
   if (!first) return second;
   if (first.verdict === "fail") return first;
-  const { lost } = lossesOf(first.streams);
-  return { ...second, firstAttempt: { round: first.round, lost, reasons: first.inconclusiveReasons } };
+  const { round, inconclusiveReasons: reasons, suspicion } = first;
+  const firstAttempt = { round, lost: lossesOf(first.streams).lost, reasons, ...(suspicion && { suspicion }) };
+  if (second.verdict !== "pass" || !suspicion || second.repeats >= suspicion.repeatsToClear)
+    return { ...second, firstAttempt };
+  const reason =
+    `The first attempt may have shown a real fault, which ${counted(second.repeats, "clean repeat")} cannot rule out. ` +
+    `Run the trial again with --repeat ${suspicion.repeatsToClear}.`;
+  const doubted = { verdict: "inconclusive", outcome: "inconclusive", proof: null } as const;
+  return { ...second, ...doubted, inconclusiveReasons: [reason], firstAttempt };
 }
 
 export function claimAfter(first: ClaimResult | undefined, second: ClaimResult): ClaimResult {

@@ -6,14 +6,15 @@ import { SOURCES } from "../record/entries.js";
 import { CLAIMS } from "../claims/table.js";
 import type { RunFile } from "../record/run-file.js";
 import { createRecordWriter } from "../record/writer.js";
+import { planRounds } from "../run/rounds.js";
 import { renderHtml } from "../report/html/page.js";
 import { renderJunit } from "../report/junit.js";
 import { renderMarkdown } from "../report/markdown.js";
 import { renderTerminal } from "../report/terminal.js";
-import { idsToRetry } from "./attempts.js";
+import { retriesOf } from "./attempts.js";
 import { judgeRun } from "./run.js";
 import { judge, record, type Written } from "./testing/record.js";
-import { LOSS, trialOf } from "./testing/script.js";
+import { KILLED, LOSS, trialOf } from "./testing/script.js";
 
 let folder: string;
 beforeEach(async () => {
@@ -99,13 +100,13 @@ describe("a trial that was run once more", () => {
   const inconclusive = () => record({ settlement: { outcome: "unfinished", detail: "It took too long." } });
   const failing = () => record({ second: { requests: [LOSS] } });
 
-  function storeBoth(first: Written, second: Written) {
+  function storeBoth(first: Written, second: Written, repeat?: number) {
     const roundOf = (round: number, name: string) => ({
       ...{ round, folder: name, controls: [`${name}/control`], requestsPerSecond: 3 },
-      trials: [{ id: first.trial.id, folder: `${name}/own` }],
+      trials: [{ id: first.trial.id, folder: `${name}/own`, ...(round === 2 && { repeat }) }],
     });
     store(first);
-    store(second, { rounds: [roundOf(1, "r"), roundOf(2, "again")] }, "again");
+    store(second, { trials: [first.trial], rounds: [roundOf(1, "r"), roundOf(2, "again")] }, "again");
     return resultOf(folder);
   }
 
@@ -117,7 +118,7 @@ describe("a trial that was run once more", () => {
     ] as const) {
       await rm(join(folder, "r"), { recursive: true, force: true });
       store(written);
-      expect(idsToRetry(await resultOf(folder))).toEqual(ids);
+      expect(retriesOf(await resultOf(folder))).toEqual(ids.map((id) => ({ id })));
     }
   });
 
@@ -127,6 +128,62 @@ describe("a trial that was run once more", () => {
     const html = renderHtml(await judgeRun(folder));
     for (const text of [renderTerminal(result, { color: false }), renderMarkdown(result), renderJunit(result), html])
       expect(text).toMatch(/first attempt, in round 1, was inconclusive.*It took too long/);
+  });
+
+  describe("after an overload had excused what happened as a pod stopped", () => {
+    const control = [{ atMs: 11_000, tookMs: 3000 }];
+    const lossy = () => record({ control, requests: [LOSS] });
+
+    test.each([
+      ["a lost request", lossy],
+      ["SIGKILL", () => record({ control, pod: KILLED })],
+      ["a failed hook", () => record({ control, pod: { hookFailedAfterMs: 300 } })],
+    ])("is not cleared of %s by as many repeats as a first try has", async (_, first) => {
+      expect(await storeBoth(first(), record())).toMatchObject({
+        exitCode: 3,
+        trials: [
+          { verdict: "inconclusive", proof: null, inconclusiveReasons: [expect.stringContaining("--repeat 6")] },
+        ],
+      });
+    });
+
+    test("is planned with three times the repeats, and passes if all of those ran and were clean", async () => {
+      store(lossy());
+      const [{ repeat }] = retriesOf(await resultOf(folder));
+      const [round] = planRounds([{ ...trialOf(), retryRepeat: repeat }], { cores: 2, workers: 2 }, null);
+      expect(round.trials).toMatchObject([{ repeat: 6 }]);
+      for (const [ran, verdict] of [
+        [6, "pass"],
+        [5, "inconclusive"],
+      ] as const) {
+        await rm(folder, { recursive: true });
+        expect((await storeBoth(lossy(), record({ trial: { repeat: ran } }), repeat)).trials).toMatchObject([
+          { verdict },
+        ]);
+      }
+    });
+
+    test("needs no more where the losses were within maxErrors, or before the disruption", async () => {
+      for (const script of [
+        { control, requests: [LOSS], trial: { maxErrors: 1 } },
+        { requests: [{ ...LOSS, atMs: 3000 }] },
+      ]) {
+        await rm(folder, { recursive: true });
+        expect((await storeBoth(record(script), record())).exitCode).toBe(0);
+      }
+    });
+
+    test("has the first attempt in the summary, with one disruption or several", async () => {
+      const result = await storeBoth(lossy(), record({ trial: { repeat: 6 } }), 6);
+      const [trial] = result.trials;
+      const other = { ...trial, disruption: "drain", firstAttempt: undefined } as const;
+      for (const trials of [[trial], [trial, other]]) {
+        const summary = renderTerminal({ ...result, trials }, { color: false }).split("How it ran")[1];
+        for (const text of [summary, renderMarkdown({ ...result, trials })])
+          expect(text).toMatch(/graceful .*PASS[^\n]*\n.*first attempt.*INCONCLUSIVE.*lost 1/);
+      }
+      expect(renderHtml(await judgeRun(folder))).toContain("first attempt: inconclusive, lost 1");
+    });
   });
 
   test("keeps a failure that its first attempt turns out to hold", async () => {

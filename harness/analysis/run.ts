@@ -3,7 +3,7 @@ import { nothingRecorded } from "../record/entries.js";
 import { readRecorded } from "../record/reader.js";
 import { readRun } from "../record/run-reader.js";
 import type { Trial } from "../scenario/trial.js";
-import { claimAfter, trialAfter } from "./attempts.js";
+import { claimAfter, suspicionOf, trialAfter } from "./attempts.js";
 import { judgeClaim } from "./claim.js";
 import { commandFor } from "./command.js";
 import { digestOf, readDigest, type Digest } from "./digest.js";
@@ -42,7 +42,13 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
 
   function judge(trial: Trial, digest: Digest, facts: RoundFacts, round: number | null): TrialResult {
     const { result, examined } = judgeTrial(trial, digest, facts);
-    const counted = trialAfter(judged.get(trial.id), { ...result, round, command: commandFor(trial, run.command) });
+    const suspicion = result.verdict === "inconclusive" ? suspicionOf(examined) : undefined;
+    const counted = trialAfter(judged.get(trial.id), {
+      ...result,
+      ...(suspicion && { suspicion }),
+      round,
+      command: commandFor(trial, run.command),
+    });
     if (counted.round === round) timelines.set(trial.id, timelinesOf(examined, budget));
     return counted;
   }
@@ -61,7 +67,9 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
     });
     for (const trial of run.trials) {
       const place = trials.find(({ id }) => id === trial.id);
-      if (place) judged.set(trial.id, judge(trial, await read(place.folder), facts, round));
+      if (!place) continue;
+      const attempt = { ...trial, repeat: place.repeat ?? trial.repeat };
+      judged.set(trial.id, judge(attempt, await read(place.folder), facts, round));
     }
     const shared = claims.length > 0 ? await readRecorded(recordFolder, folder) : NOTHING;
     for (const claim of ownClaims) {

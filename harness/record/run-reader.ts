@@ -10,7 +10,7 @@ import { RECORD_VERSION, type RunFile } from "./run-file.js";
 const folder = z
   .string()
   .refine((path) => !isAbsolute(path) && !path.split(/[/\\]/).includes(".."), "leads out of the record");
-const places = z.array(z.object({ id: z.string(), folder }));
+const places = z.array(z.object({ id: z.string(), folder, repeat: z.number().optional() }));
 
 const preStop = z.union([
   z.object({ exec: z.array(z.string()) }),

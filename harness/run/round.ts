@@ -105,9 +105,10 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, inputs, wri
     namespace: `${prefix}-${key}`,
     recorder: writer.recorder(folder),
   });
-  const trials = plan.trials.flatMap(({ id, folder }, index) =>
+  const trials = plan.trials.flatMap(({ id, folder, repeat }, index) =>
     run.trials
       .filter((trial) => trial.id === id)
+      .map((trial) => ({ ...trial, repeat: repeat ?? trial.repeat }))
       .map((trial) => ({ ...trial, trial, input: inputs.ofTrials.get(id), ...place(`t${index + 1}`, folder) })),
   );
   const claims = (plan.claims ?? []).map(({ id, folder }, index) => ({

@@ -13,6 +13,9 @@ const MAX_PODS = 32;
 
 export const CONTROL_RATE = 5;
 
+/** `retryRepeat` is for a second attempt that needs more repeats than the first had. */
+export type Attempt = Trial & { retryRepeat?: number };
+
 export interface Machine {
   cores: number;
   /** Those that can have a control. */
@@ -41,7 +44,7 @@ function requestsPerSecond(trials: Trial[], machine: Machine): number {
 }
 
 /** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. They follow `earlier` rounds. */
-export function planRounds(trials: Trial[], machine: Machine, parallel: number | null, earlier = 0): RoundPlan[] {
+export function planRounds(trials: Attempt[], machine: Machine, parallel: number | null, earlier = 0): RoundPlan[] {
   const capacity = capacityOf(machine);
   const fits = (group: Trial[]): boolean =>
     parallel === null
@@ -50,7 +53,7 @@ export function planRounds(trials: Trial[], machine: Machine, parallel: number |
         (!mustGoTogether(group) || group.length <= machine.cores * TURNS_PER_CORE)
       : group.length <= parallel;
 
-  const groups: Trial[][] = [];
+  const groups: Attempt[][] = [];
   for (const trial of trials) {
     const group = groups.findLast(
       ([first]) => first?.disruption === trial.disruption && first.outOfService === trial.outOfService,
@@ -66,9 +69,10 @@ export function planRounds(trials: Trial[], machine: Machine, parallel: number |
       round,
       folder,
       // The number keeps names apart that differ only in case, which macOS would not.
-      trials: group.map(({ id, variant }, place) => ({
+      trials: group.map(({ id, variant, retryRepeat }, place) => ({
         id,
         folder: `${folder}/${place + 1}-${variant.slice(0, 100)}`,
+        ...(retryRepeat !== undefined && { repeat: retryRepeat }),
       })),
       controls: controlFolders(folder, controlsFor(anyNeedsNode(group), machine)),
       requestsPerSecond: requestsPerSecond(group, machine),

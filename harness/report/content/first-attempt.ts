@@ -1,10 +1,24 @@
-import type { FirstAttempt } from "../../analysis/result.js";
-import { counted } from "../../quantities.js";
+import type { FirstAttempt, Suspicion } from "../../analysis/result.js";
+import { counted, figure } from "../../quantities.js";
 
 /** For a trial or claim that `--retry-inconclusive` ran once more. */
 export function firstAttemptNotes({ firstAttempt }: { firstAttempt?: FirstAttempt }): string[] {
   if (!firstAttempt) return [];
-  const { round, lost, reasons } = firstAttempt;
+  const { round, lost, reasons, suspicion } = firstAttempt;
   const losses = lost > 0 ? ` and lost ${counted(lost, "request")}` : "";
-  return [`Retried: the first attempt, in round ${round}, was inconclusive${losses}. ${reasons.join("\n")}`.trim()];
+  const opening = `Retried: the first attempt, in round ${round}, was inconclusive${losses}.`;
+  return [[opening, ...(suspicion ? [describeSuspicion(suspicion)] : []), reasons.join("\n")].join(" ").trim()];
+}
+
+function describeSuspicion({ lost, badStops, repeatsToClear }: Suspicion): string {
+  const what = [
+    ...(lost > 0 ? [`${counted(lost, "request")} failed`] : []),
+    ...(badStops > 0 ? [`${counted(badStops, "pod")} got SIGKILL or had a failed hook`] : []),
+  ];
+  return `During its disruption ${what.join(" and ")}, so a pass takes ${counted(repeatsToClear, "clean repeat")}.`;
+}
+
+/** What follows the word "inconclusive" in a summary. */
+export function firstAttemptLosses({ lost, suspicion }: FirstAttempt): string {
+  return `lost ${figure(lost)}${suspicion?.badStops ? `, ${counted(suspicion.badStops, "bad stop")}` : ""}`;
 }

@@ -2,6 +2,7 @@ import { ERROR_COLUMNS, lossesOf } from "../../analysis/losses.js";
 import type { Outcome, TrialResult } from "../../analysis/result.js";
 import { figure } from "../../quantities.js";
 import { groupBy } from "../../tally.js";
+import { firstAttemptLosses } from "./first-attempt.js";
 import {
   nameColumns,
   OUTCOME_TONES,
@@ -35,14 +36,39 @@ export const variantOf = ({ scenario, variant }: TrialResult): string => `${scen
 export function summaryOf(trials: readonly TrialResult[], preStopWidth: number): Summary {
   const byDisruption = groupBy([...trials], ({ disruption }) => disruption);
   const isMatrix = byDisruption.size > 1;
-  const shared = { names: nameColumns(trials), settings: settingColumns(preStopWidth), isMatrix };
-  if (!isMatrix) return { ...shared, rows: trials, results: RESULT_COLUMNS, legend: [SUMMARY_LEGEND] };
+  const variants = isMatrix ? [...groupBy([...trials], variantOf).values()] : trials.map((trial) => [trial]);
+  // A variant that was retried has a second row. It is a copy of the first, which the columns know by its identity.
+  const ofFirstAttempts = new Set<TrialResult>();
+  const rows = variants.flatMap((own) => {
+    const row = own[0] as TrialResult;
+    if (!own.some(({ firstAttempt }) => firstAttempt)) return [row];
+    const copy = { ...row };
+    ofFirstAttempts.add(copy);
+    return [row, copy];
+  });
+  const orFirstAttempt = (column: Column<TrialResult>, text: (row: TrialResult) => string): Column<TrialResult> => ({
+    ...column,
+    text: (row) => (ofFirstAttempts.has(row) ? text(row) : column.text(row)),
+    tone: (row) => (ofFirstAttempts.has(row) ? "doubtful" : column.tone?.(row)),
+  });
+  const shared = {
+    ...{ rows, isMatrix },
+    names: nameColumns(trials).map((column, place, { length }) =>
+      orFirstAttempt(column, () => (place === length - 1 ? "(first attempt)" : "")),
+    ),
+    settings: settingColumns(preStopWidth).map((column) => orFirstAttempt(column, () => "")),
+  };
+  if (!isMatrix) {
+    const results = RESULT_COLUMNS.map((column) =>
+      orFirstAttempt(column, (row) => (column.title === "Verdict" ? firstCellOf(row) : "")),
+    );
+    return { ...shared, results, legend: [SUMMARY_LEGEND] };
+  }
 
-  const rows = [...groupBy([...trials], variantOf).values()].flatMap(([first]) => first ?? []);
   const results = [...byDisruption].map(([title, own]): Column<TrialResult> => {
     const trialIn = (row: TrialResult): TrialResult | undefined =>
       own.find((trial) => variantOf(trial) === variantOf(row));
-    return {
+    const column: Column<TrialResult> = {
       title,
       align: "left",
       text: (row) => cellOf(trialIn(row)),
@@ -51,8 +77,13 @@ export function summaryOf(trials: readonly TrialResult[], preStopWidth: number):
         return trial && (trial.outcome === "expected" ? VERDICT_TONES[trial.verdict] : OUTCOME_TONES[trial.outcome]);
       },
     };
+    return orFirstAttempt(column, (row) => firstCellOf(trialIn(row)));
   });
-  return { ...shared, rows, results, legend: [...MATRIX_LEGEND, SUMMARY_LEGEND] };
+  return { ...shared, results, legend: [...MATRIX_LEGEND, SUMMARY_LEGEND] };
+}
+
+function firstCellOf(trial: TrialResult | undefined): string {
+  return trial?.firstAttempt ? `INCONCLUSIVE, ${firstAttemptLosses(trial.firstAttempt)}` : "";
 }
 
 function cellOf(trial: TrialResult | undefined): string {
