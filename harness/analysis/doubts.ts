@@ -14,6 +14,13 @@ export function doubtsAboutRecord({ harness, probe, holes }: Digest): string[] {
   );
   const gaps = harness.flatMap((entry) => (entry.type === "gap" || entry.type === "prevented" ? entry.detail : []));
   const ofK6 = probe.flatMap((entry) => (entry.type === "k6-failed" ? entry.detail : []));
+  const methods = new Set(probe.flatMap((entry) => (entry.type === "replayable" ? entry.method : [])));
+  if (methods.size > 0) {
+    ofK6.push(
+      `k6 sends a ${[...methods].join(" or ")} again without a word when a kept-alive connection breaks, so a loss cannot be ruled out. ` +
+        "Set `noConnectionReuse: true` in the script's options, or send a POST.",
+    );
+  }
   return [...neverReady, ...gaps, ...new Set(ofK6), ...holes];
 }
 

@@ -112,7 +112,7 @@ export function judgeTrial(
     outcome,
     inconclusiveReasons: isInconclusive ? doubts : [],
     caveats: isInconclusive ? [] : doubts,
-    warnings: warningsOf(digest, round, repeats),
+    warnings: warningsOf(trial, digest, round, repeats),
     recordIsWhole:
       isDone(digest) &&
       digest.holes.length + lostAnswers.length === 0 &&
@@ -124,7 +124,7 @@ export function judgeTrial(
     longestOutageMs: longestOutageMs(repeats, rate),
     rate,
     ...(lag && { injectedLag: lag }),
-    streams: streamResults(trial.traffic, counted),
+    streams: streamResults(trial.traffic, counted, digest.probe),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),
     findings,

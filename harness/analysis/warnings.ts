@@ -1,16 +1,14 @@
 import { counted } from "../quantities.js";
+import type { Trial } from "../scenario/trial.js";
 import type { Digest } from "./digest.js";
 import type { Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
 
 /** What limits a verdict without standing in its way. */
-export function warningsOf(digest: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
-  const methods = new Set(digest.probe.flatMap((entry) => (entry.type === "replayable" ? entry.method : [])));
+export function warningsOf(trial: Trial, digest: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
   const allowed = repeats.reduce((sum, { allowedFailures }) => sum + allowedFailures, 0);
   const warnings = [
-    methods.size > 0 &&
-      `k6 sends a ${[...methods].join(" or ")} again without a word when a kept-alive connection breaks, which can hide failures. ` +
-        "Send a POST, or use undici.",
+    ...replayWarnings(trial, digest),
     round.probesLost > 0 &&
       `${counted(round.probesLost, "probe")} went while the others carried on. The requests that were waiting there are not counted.`,
     allowed > 0 && `${counted(allowed, "request")} failed in the baseline, which --max-baseline-errors allows.`,
@@ -21,6 +19,18 @@ export function warningsOf(digest: Digest, round: RoundFacts, repeats: Repeat[])
         "The new settings are untested until the next rollout: watch a `kubectl rollout restart`.",
   ];
   return warnings.filter((warning) => warning !== false);
+}
+
+function replayWarnings({ traffic: { streams } }: Trial, { probe }: Digest): Set<string> {
+  return new Set(
+    probe.flatMap((entry) => {
+      if (entry.type !== "replay-avoided") return [];
+      const instead = streams[entry.stream]?.script
+        ? "the script opened a new connection for each request"
+        : "undici sent the service keep-alive stream";
+      return `k6 sends a ${entry.method} again without a word when a kept-alive connection breaks, so ${instead}.`;
+    }),
+  );
 }
 
 /** Whether a pod that is left has settings that no stopped pod had, and no pod had before the change. */

@@ -6,6 +6,8 @@ import { errorNameOf, isReplayed } from "./answer.js";
 import { runK6, spawnK6, type Point } from "./process.js";
 
 const { K6_WRAPPER = "/logs/script/k6-wrapper.js", K6_LINGER_MS = "32000" } = process.env;
+// `k6-wrapper.js` gives it to the requests of a script that asks for no connection reuse itself.
+const NO_REUSE_TAG = "drainlab_no_reuse";
 
 function environmentOf({ service, rate }: Pick<FlowSpec, "service" | "rate">): Record<string, string> {
   return { BASE_URL: `http://${service}`, DRAINLAB_RATE: String(rate) };
@@ -24,6 +26,8 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
   const phases: { phase: TrafficPhase; atMs: number }[] = [];
   const replayed = new Set<string>();
   let count = 0;
+  let restart: Promise<void> | undefined;
+  let isRestarting = false;
   let longestMs = 0;
 
   function onPoint({ data: { time, value, tags = {} } }: Point): void {
@@ -31,8 +35,12 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
     const [endMs, startMs] = [Date.parse(time), Math.round(Date.parse(time) - value)];
     const name = status === "0" ? errorNameOf(Number(code), error) : expected === "true" ? undefined : status;
     if (!name) longestMs = Math.max(longestMs, Math.round(value));
-    if (isReplayed(method) && !replayed.has(method)) record({ type: "replayable", method });
-    replayed.add(method);
+    isRestarting = false;
+    if (isReplayed(method) && !restart && tags[NO_REUSE_TAG] === undefined) {
+      if (ledger.phase === "warm-up") return void (restart = startAgain(method));
+      if (!replayed.has(method)) record({ type: "replayable", method });
+      replayed.add(method);
+    }
     // One that the disruption could cut must count, even if it began in the warm-up.
     const atStart = phases.findLast(({ atMs }) => atMs <= startMs)?.phase;
     const phase = atStart ?? (ledger.phase === "disruption" ? "baseline" : "warm-up");
@@ -41,15 +49,30 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
     end({ error: name, connected: value > 0, atMs: endMs });
   }
 
-  const k6 = runK6(K6_WRAPPER, environmentOf(spec), { ledger, record }, { onPoint });
+  function start(more: Record<string, string>): ReturnType<typeof runK6> {
+    const isCurrent = (): boolean => more.K6_NO_CONNECTION_REUSE !== undefined || !restart;
+    const listeners = { onPoint: (point: Point) => void (isCurrent() && onPoint(point)) };
+    return runK6(K6_WRAPPER, { ...environmentOf(spec), ...more }, { ledger, record }, listeners);
+  }
+
+  /** k6 sends a request again only on a connection that it has reused, and what a script sends is known only once it runs. */
+  async function startAgain(method: string): Promise<void> {
+    isRestarting = true;
+    record({ type: "replay-avoided", method, stream });
+    await k6.stop();
+    k6 = start({ K6_NO_CONNECTION_REUSE: "true" });
+  }
+
+  let k6 = start({});
   return {
     enter(phase) {
       phases.push({ phase, atMs: Date.now() });
       ledger.enter(phase);
     },
     route: () => undefined,
-    status: () => ledger.status(),
+    status: () => ({ ...ledger.status(), ...(isRestarting && { warm: false }) }),
     async stop() {
+      await restart;
       // Stopping k6 loses the requests that still wait, so it runs on until an unanswered connection would have timed out.
       await waitFor(() => k6.hasEnded(), { timeoutMs: Number(K6_LINGER_MS) });
       const output = await k6.stop();

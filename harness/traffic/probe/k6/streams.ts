@@ -45,19 +45,22 @@ function planOf(spec: FlowSpec, index: number): object {
   };
 }
 
+/** The streams on which k6 would hide a broken connection by sending the request again. Its connections to nginx never break. */
+export function replayedStreams(spec: FlowSpec, streams: number[]): { stream: number; method: string }[] {
+  return streams.flatMap((stream) => {
+    const { via, connection } = spec.streams[stream] as Stream;
+    if (via !== "service" || connection !== "keep-alive") return [];
+    const { quick, held } = menuOf(spec, stream);
+    const user = [...quick, ...held].find((work) => work.user && isReplayed(work.user.method, work.user.headers))?.user;
+    return user ? { stream, method: user.method } : [];
+  });
+}
+
 /** The built-in streams, with k6 to time and send them. */
 export function startK6Streams(spec: FlowSpec, streams: number[], record: Recording): Flow {
   const ledger = openLedger(spec, streams, record);
   const open = new Map<string, End>();
   let isStopping = false;
-
-  for (const index of streams.filter(
-    (it) => spec.streams[it]?.via === "service" && spec.streams[it].connection === "keep-alive",
-  )) {
-    const { quick, held } = menuOf(spec, index);
-    const user = [...quick, ...held].find((work) => work.user && isReplayed(work.user.method, work.user.headers))?.user;
-    if (user) record({ type: "replayable", method: user.method });
-  }
 
   function onLog(text: string): boolean {
     if (!text.startsWith('{"type":')) return false;
