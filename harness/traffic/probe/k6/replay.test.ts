@@ -73,6 +73,12 @@ describe.skipIf(!k6)("with a k6 on the PATH, a script", () => {
       "'GET'",
       { lost: 1, noted: ["replay-avoided"], wasKeptAlive: false },
     ],
+    [
+      "of POSTs that names an Idempotency-Key is too",
+      "",
+      "'POST' /* Idempotency-Key */",
+      { lost: 1, noted: ["replay-avoided"] },
+    ],
     ["of POSTs keeps its connections", "", "'POST'", { lost: 1, noted: [], wasKeptAlive: true }],
     ["that reuses none runs once", "noConnectionReuse: true", "'GET'", { lost: 1, noted: [], wasKeptAlive: false }],
     ["whose first GET is after the warm-up is in doubt", "", "posts ? 'POST' : 'GET'", { noted: ["replayable"] }],

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { TrafficPhase } from "../../../record/entries.js";
 import { waitFor } from "../../../wait.js";
 import { idStemOf, type FlowSpec } from "../../protocol.js";
@@ -13,6 +15,14 @@ function environmentOf({ service, rate }: Pick<FlowSpec, "service" | "rate">): R
   return { BASE_URL: `http://${service}`, DRAINLAB_RATE: String(rate) };
 }
 
+/** k6 tells of a request's method and not of its headers, so the script's text is all that there is to go by. */
+function namesIdempotencyKey(): boolean {
+  const folder = dirname(K6_WRAPPER);
+  return readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((file) => /\.[cm]?[jt]s$/.test(file) && statSync(join(folder, file)).isFile())
+    .some((file) => /idempotency-key/i.test(readFileSync(join(folder, file), "utf8")));
+}
+
 /** Why k6 cannot load the script, if it cannot. */
 export async function inspectScript(spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined> {
   const variables = Object.entries(environmentOf(spec)).map((pair) => `--env=${pair.join("=")}`);
@@ -25,6 +35,7 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
   const ledger = openLedger(spec, [stream], record);
   const phases: { phase: TrafficPhase; atMs: number }[] = [];
   const replayed = new Set<string>();
+  const hasKey = namesIdempotencyKey();
   let count = 0;
   let restart: Promise<void> | undefined;
   let isRestarting = false;
@@ -36,7 +47,7 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
     const name = status === "0" ? errorNameOf(Number(code), error) : expected === "true" ? undefined : status;
     if (!name) longestMs = Math.max(longestMs, Math.round(value));
     isRestarting = false;
-    if (isReplayed(method) && !restart && tags[NO_REUSE_TAG] === undefined) {
+    if ((hasKey || isReplayed(method)) && !restart && tags[NO_REUSE_TAG] === undefined) {
       if (ledger.phase === "warm-up") return void (restart = startAgain(method));
       if (!replayed.has(method)) record({ type: "replayable", method });
       replayed.add(method);
