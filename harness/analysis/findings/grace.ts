@@ -1,9 +1,6 @@
 import type { Settings } from "../../scenario/trial.js";
+import { sleepSecondsOf } from "../hook-time.js";
 import type { Termination } from "../terminations.js";
-
-export const RAISE_GRACE = "Raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
-export const SHORTEN_HOOK =
-  "Shorten the hook, or raise terminationGracePeriodSeconds above the hook's time plus the drain's.";
 
 /** The disruptions that do not wait for the grace period. */
 export const CUT_SHORT = {
@@ -24,4 +21,13 @@ export function hadGraceRunOut(atMs: number, termination: Termination, settings:
   // We see a deletion a little after the kubelet does.
   const allowanceMs = Math.min(1000, graceMs / 5);
   return atMs - termination.graceFromMs >= graceMs - allowanceMs;
+}
+
+/** The kubelet's event reads the same for a hook that could not start as for one that ended with its container. */
+export function outlastedGrace(termination: Termination, settings: Settings): boolean {
+  const { hookFailedAtMs, signalAtMs } = termination;
+  if (hookFailedAtMs === undefined || !hadGraceRunOut(hookFailedAtMs, termination, settings)) return false;
+  // A late event is not enough, since events trail by seconds. SIGTERM follows a hook at once.
+  if (signalAtMs !== undefined) return hadGraceRunOut(signalAtMs, termination, settings);
+  return (sleepSecondsOf(settings) ?? -1) >= graceSecondsOf(termination, settings);
 }

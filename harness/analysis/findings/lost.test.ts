@@ -7,6 +7,8 @@ import { LOSS } from "../testing/script.js";
 const KILLED = { signalMs: 100, exit: { ms: 8000, code: 137 } };
 const CLOSES = { ...KILLED, closedMs: 110 };
 const cut = (endMs: number): Sent => ({ atMs: endMs - 3000, tookMs: 3000, error: "CLOSED", got: "app" });
+/** It was routed just after the delete, and so shows no route lag. */
+const cutLong = (endMs: number): Sent => ({ ...cut(endMs), atMs: 200, tookMs: endMs - 200 });
 const refused = (atMs: number): Sent => ({ atMs, error: "ECONNREFUSED" });
 
 const findingOf = (id: string, story: Story, blind = false) =>
@@ -19,27 +21,30 @@ test("the hook that routed-after-close asks for outlasts the route lag that was 
     "2 requests went to a pod that had stopped listening: new connections came for up to 6.2 s after the delete, " +
       "and the listener closed after as little as 110 ms.",
   );
-  expect(yamlOf(finding)).toEqual({ lifecycle: { preStop: { sleep: { seconds: 9 } } } });
+  expect(yamlOf(finding)).toEqual({
+    lifecycle: { preStop: { sleep: { seconds: 9 } } },
+    terminationGracePeriodSeconds: 28,
+  });
 });
 
 test("no hook is proposed where none would help", () => {
   const poweroff = { ...CLOSES, step: "poweroff", offMs: 12_000, withdrawnMs: 9000 } as const;
   expect(findingOf("routed-after-close", { ...poweroff, requests: [refused(4000)] }).fix).toMatch(/^Drain the node/);
   const stale = { atMs: 15_000, tookMs: 5000, error: "TIMEOUT", routedAtMs: -500 };
-  const finding = findingOf("routed-after-close", { ...KILLED, requests: [cut(8000), stale] });
+  const finding = findingOf("routed-after-close", { ...KILLED, requests: [cutLong(8000), stale] });
   expect(finding.message).toContain("conntrack");
   expect(finding.fix).not.toContain("preStop");
 });
 
-test("the grace period that killed asks for covers the hook and the longest request", () => {
+test("the grace period that killed asks for covers the hook, the time that the server listens on, and the longest request", () => {
   const settings = { preStop: { exec: ["sleep", "15"] } };
   const finding = findingOf("killed", { ...KILLED, signalMs: 7900, settings, requests: [cut(8000)] });
-  expect(yamlOf(finding)).toEqual({ terminationGracePeriodSeconds: 28 });
+  expect(yamlOf(finding)).toEqual({ terminationGracePeriodSeconds: 15 + 3 + 3 + 10 });
 });
 
 test("killed takes the fix of the root cause, where more grace would not help", () => {
   const deaf = { exit: KILLED.exit, settings: { pid1: "shell" }, requests: [cut(8000)] } satisfies Story;
-  expect(findingOf("killed", deaf).fix).toBe('command: ["node", "server.js"]');
+  expect(yamlOf(findingOf("killed", deaf)).command).toEqual(["node", "server.js"]);
   expect(findingOf("killed", { ...CLOSES, settings: { onSignal: "close" }, requests: [cut(8000)] }).fix).toContain(
     '"connection", "close"',
   );

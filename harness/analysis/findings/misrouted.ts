@@ -2,35 +2,23 @@
 import { counted, duration, seconds } from "../../quantities.js";
 import { needsVictimNode } from "../../scenario/disruptions.js";
 import { largest } from "../../tally.js";
-import type { Failure } from "../causes/explain.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
 import type { Evidence } from "./evidence.js";
 import { CUT_SHORT } from "./grace.js";
-import { hookFailed } from "./hook-failed.js";
 import { lostTo } from "./lost.js";
+import { podFix } from "./remedy.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
+import { hasBrokenHook, routeLagMsOf, tookStaleRoute } from "./timing.js";
 
 const MARGIN_SECONDS = 2;
-const SHORTEST_SLEEP_SECONDS = 5;
 const USUAL_MIN_READY_SECONDS = 10;
-const WELL_AFTER_MS = 1000;
 
 const wasUnder = (step: string, { terminations }: Evidence): boolean => terminations.some((stop) => stop.step === step);
 
-/** It was sent after the last connection that kube-proxy routed to the pod, so an old conntrack entry took it there. */
-function tookStaleRoute({ request, pod }: Failure, { shutdowns }: Evidence): boolean {
-  const own = shutdowns.find((measured) => measured.pod === pod);
-  const routedUntilMs = own && own.zeroMs + (own.shutdown.routeLagMs ?? Infinity);
-  return request.startMs > (routedUntilMs ?? Infinity) + WELL_AFTER_MS;
-}
-
 export const routedAfterClose = lostTo("routed-after-close", ({ failures, requests }, evidence) => {
   const sent = `${requests} went to a pod that had stopped listening`;
-  const measuredMs = evidence.shutdowns.flatMap(({ shutdown }) => shutdown.routeLagMs ?? []);
-  const sinceStopMs = ({ request: { startMs } }: Failure): number =>
-    startMs - (evidence.shutdowns.findLast(({ zeroMs }) => zeroMs <= startMs)?.zeroMs ?? startMs);
-  const lagMs = largest(measuredMs.length > 0 ? measuredMs : failures.map(sinceStopMs));
+  const lagMs = routeLagMsOf(evidence);
   if (wasUnder("poweroff", evidence)) {
     return {
       message: `${sent}: new connections came for up to ${seconds(lagMs)} of the node's shutdown.`,
@@ -56,15 +44,12 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
   const closings = evidence.shutdowns.flatMap(({ shutdown }) => shutdown.listenerClosedMs ?? []);
   const closed =
     closings.length > 0 ? `, and the listener closed after as little as ${duration(Math.min(...closings))}` : "";
-  const sleepSeconds = Math.max(SHORTEST_SLEEP_SECONDS, Math.ceil(lagMs / 1000) + MARGIN_SECONDS);
-  const advice = hookFailed(evidence)
+  const advice = hasBrokenHook(evidence)
     ? "Wait with a hook that needs no program"
     : "Keep listening until the routes have gone";
   return {
     message: `${sent}: new connections came for up to ${duration(lagMs)} after the delete${closed}.`,
-    fix: wasUnder("force-delete", evidence)
-      ? CUT_SHORT["force-delete"].fix
-      : `${advice}, and add its time to the grace period:\nlifecycle: { preStop: { sleep: { seconds: ${sleepSeconds} } } }`,
+    fix: wasUnder("force-delete", evidence) ? CUT_SHORT["force-delete"].fix : podFix(advice, evidence),
   };
 });
 

@@ -1,9 +1,12 @@
 import { seconds } from "../../quantities.js";
 import { isKill } from "../../record/exit.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
-import { CUT_SHORT, graceSecondsOf, hadGraceRunOut, RAISE_GRACE, SHORTEN_HOOK } from "./grace.js";
+import { CUT_SHORT, graceSecondsOf, hadGraceRunOut } from "./grace.js";
+import { graceFix, handlerFix, podFix } from "./remedy.js";
+import { signalIgnored } from "./signal-ignored.js";
 
-export const sigkill: Rule = ({ settings, terminations }) => {
+export const sigkill: Rule = (evidence) => {
+  const { settings, terminations } = evidence;
   const killed = terminations.filter(({ exits }) => exits?.some(isKill));
   const example = killed.find(({ logIsWhole }) => logIsWhole) ?? killed[0];
   if (!example) return undefined;
@@ -19,24 +22,24 @@ export const sigkill: Rule = ({ settings, terminations }) => {
     return { message: `${count} ${when}: ${early.message}.`, fix: early.fix };
   }
   const message = `${count} when the grace period of ${graceSecondsOf(example, settings)} s had run out`;
-  const { signalAtMs, graceFromMs, logIsWhole } = example;
+  const { signalAtMs, graceFromMs } = example;
   if (signalAtMs === undefined) {
-    const fix = logIsWhole
-      ? "Get SIGTERM to the server. A longer grace period only delays the kill."
-      : "Check that SIGTERM gets to the server, and that the grace period covers the hook's time plus the drain's.";
+    const fix =
+      signalIgnored(evidence)?.fix ??
+      podFix("Check that SIGTERM gets to the server, and leave time for the hook and then the drain", evidence);
     return { message: `${message}.`, fix };
   }
   if (settings.preStop && hadGraceRunOut(signalAtMs, example, settings)) {
     return {
       message: `${message}: the preStop hook spent it, and SIGTERM came only after ${seconds(signalAtMs - graceFromMs)}.`,
-      fix: SHORTEN_HOOK,
+      fix: graceFix(evidence),
     };
   }
   if (settings.onSignal === "close") {
     return {
       message: `${message}: close() waits for kept-alive connections, and busy ones never end.`,
-      fix: 'After SIGTERM, end them: response.setHeader("connection", "close")',
+      fix: handlerFix(evidence),
     };
   }
-  return { message: `${message}, with the server still draining.`, fix: RAISE_GRACE };
+  return { message: `${message}, with the server still draining.`, fix: graceFix(evidence) };
 };

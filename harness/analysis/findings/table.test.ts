@@ -20,7 +20,7 @@ describe("signal-ignored", () => {
   ])("comes before the SIGKILL that it leads to: %s", (why, script) => {
     expect(summaryOf(record(script))).toEqual(fail(["signal-ignored", "sigkill"]));
     expect(textOf("signal-ignored", script)).toContain(why);
-    expect(textOf("sigkill", script)).toContain("Fix: Get SIGTERM to the server");
+    expect(textOf("sigkill", script).split("Fix: ")[1]).toBe(textOf("signal-ignored", script).split("Fix: ")[1]);
   });
 
   test("does not fail a trial by itself", () => {
@@ -78,7 +78,7 @@ describe("hook-failed", () => {
     ["by its length, where no signal is logged", { settings: LONG_HOOK, pod: { ...DEAF, hookFailedAfterMs: 7300 } }],
   ])("knows a hook that outlasted the grace period %s", (_, script) => {
     const text = textOf("hook-failed", script);
-    expect(text).toContain("it was still running when the grace period of 5 s ran out. Fix: Shorten the hook");
+    expect(text).toContain("it was still running when the grace period of 5 s ran out. Fix: Leave time for the hook");
     expect(text).not.toMatch(/image|program/);
   });
 

@@ -1,0 +1,25 @@
+/** Whether a pod's server never got its signal. */
+import { isKill } from "../../record/exit.js";
+import { exitTimesOf } from "../exit-times.js";
+import type { Termination } from "../terminations.js";
+import { isOutOfMemory } from "./evidence.js";
+
+export function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1 }: Termination): boolean {
+  if (!exits || !logIsWhole || signalAtMs !== undefined) return false;
+  // It may have died before the signal was due.
+  if (exits.some(isOutOfMemory)) return false;
+  // A process with no handler that is not PID 1 also logs no signal, but it dies of it.
+  return hasHandler || isPid1 || exits.every(isKill);
+}
+
+// Longer than a server that has been told to stop usually goes on listening for, by itself.
+const UNMOVED_MS = 2000;
+const UNTIL_THE_END_MS = 1500;
+
+/** It still took connections when SIGKILL came, well after its signal. */
+export function showedNoSign(stop: Termination): boolean {
+  const { signalDueAtMs = Infinity, listenedUntilMs = -Infinity } = stop.outside ?? {};
+  const kill = exitTimesOf(stop).find(isKill);
+  if (!kill || stop.exits?.some(isOutOfMemory)) return false;
+  return listenedUntilMs >= kill.fromMs - UNTIL_THE_END_MS && listenedUntilMs - signalDueAtMs >= UNMOVED_MS;
+}

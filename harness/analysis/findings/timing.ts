@@ -1,0 +1,113 @@
+/** The one hook and the one grace period that all the fixes of a trial share, so that they hold when applied together. */
+import { isKill } from "../../record/exit.js";
+import { stopsNode, type Step } from "../../scenario/disruptions.js";
+import { largest } from "../../tally.js";
+import type { Failure } from "../causes/explain.js";
+import { sleepSecondsOf } from "../hook-time.js";
+import type { Measured } from "../shutdown.js";
+import { missedSignal, showedNoSign } from "./deaf.js";
+import { isOutOfMemory, type Evidence } from "./evidence.js";
+import { graceSecondsOf, outlastedGrace } from "./grace.js";
+
+/** How long the handler that we advise goes on listening: longer than a busy kept-alive connection stays idle. */
+export const LISTEN_SECONDS = 3;
+const SHORTEST_SLEEP_SECONDS = 5;
+const ROUTE_MARGIN_SECONDS = 2;
+const GRACE_MARGIN_SECONDS = 10;
+const WELL_AFTER_MS = 1000;
+
+export interface Timing {
+  /** How long the hook has to wait, where today's does not. */
+  sleepSeconds: number | undefined;
+  /** Where today's is too short for the hook and then the drain. */
+  graceSeconds: number | undefined;
+}
+
+// Under the others no hook is waited for, or the routes stay whatever it does.
+const isOrderly = ({ step }: { step: Step }): boolean => !stopsNode(step) && step !== "force-delete";
+
+/** Only of the sample app is it known beforehand. */
+export const lacksHandler = ({ app, settings }: Evidence): boolean =>
+  app === "node" && ["none", "exit", "close"].includes(settings.onSignal);
+
+export const hasBrokenHook = ({ terminations, settings }: Evidence): boolean =>
+  terminations.some(
+    (stop) =>
+      stop.hookFailedAtMs !== undefined &&
+      !outlastedGrace(stop, settings) &&
+      !(stop.step === "force-delete" && sleepSecondsOf(settings) !== undefined),
+  );
+
+/** It was sent after the last connection that kube-proxy routed to the pod, so an old conntrack entry took it there. */
+export function tookStaleRoute({ request, pod }: Failure, { shutdowns }: Evidence): boolean {
+  const own = shutdowns.find((measured) => measured.pod === pod);
+  const routedUntilMs = own && own.zeroMs + (own.shutdown.routeLagMs ?? Infinity);
+  return request.startMs > (routedUntilMs ?? Infinity) + WELL_AFTER_MS;
+}
+
+const misroutedOf = ({ losses }: Evidence): Failure[] => losses.filter(({ cause }) => cause === "routed-after-close");
+
+/** For how long new connections came to a pod that was stopping. */
+export function routeLagMsOf(evidence: Evidence): number {
+  const { shutdowns } = evidence;
+  const measuredMs = shutdowns.flatMap(({ shutdown }) => shutdown.routeLagMs ?? []);
+  const sinceStopMs = ({ request: { startMs } }: Failure): number =>
+    startMs - (shutdowns.findLast(({ zeroMs }) => zeroMs <= startMs)?.zeroMs ?? startMs);
+  return largest(measuredMs.length > 0 ? measuredMs : misroutedOf(evidence).map(sinceStopMs));
+}
+
+function sleepNeeded(evidence: Evidence, hookSeconds: number, listenSeconds: number): number | undefined {
+  // While no pod is ready, kube-proxy goes on using those that are stopping, and no hook can outlast that.
+  const canHelp =
+    evidence.terminations.every(isOrderly) && !evidence.losses.some(({ cause }) => cause === "no-ready-endpoint");
+  const routedSeconds = canHelp ? Math.ceil(routeLagMsOf(evidence) / 1000) + ROUTE_MARGIN_SECONDS : 0;
+  const seconds = Math.max(SHORTEST_SLEEP_SECONDS, routedSeconds);
+  if (hasBrokenHook(evidence)) return seconds;
+  if (!canHelp) return undefined;
+  const misrouted = misroutedOf(evidence);
+  const wasCut = evidence.losses.some(({ cause }) => cause === "killed" || cause === "cut-in-flight");
+  if (misrouted.some((failure) => !wasCut || !tookStaleRoute(failure, evidence)))
+    return Math.max(seconds, Math.ceil(sleepSecondsOf(evidence.settings) ?? 0) + ROUTE_MARGIN_SECONDS);
+  // A server that listened until it was killed will close sooner once it is mended.
+  return routedSeconds > hookSeconds + listenSeconds ? seconds : undefined;
+}
+
+/** From the signal to the exit, once the other fixes are in. */
+function drainSecondsOf(evidence: Evidence, hookSeconds: number, listenSeconds: number): number {
+  const { terminations, shutdowns, losses, settings } = evidence;
+  const cut = losses.filter(({ cause }) => cause === "killed" || cause === "cut-in-flight");
+  const workMs = Math.max(
+    largest(terminations.map(({ requests }) => largest(requests.map((request) => request.workMs)))),
+    largest(cut.map(({ request }) => Math.max(request.workMs, request.endMs - request.startMs))),
+  );
+  function ownMs({ stop, shutdown }: Measured): number {
+    const wasKilled = stop.exits?.some(isKill) ?? cut.some(({ cause }) => cause === "killed");
+    if (missedSignal(stop) || showedNoSign(stop) || lacksHandler(evidence) || stop.exits?.some(isOutOfMemory)) return 0;
+    if (!wasKilled) return shutdown.drainMs ?? 0;
+    // It took all that it had, and still had a request to finish.
+    const graceMs = graceSecondsOf(stop, settings) * 1000;
+    return shutdown.graceMs === graceMs ? graceMs - hookSeconds * 1000 + workMs : 0;
+  }
+  return Math.max(listenSeconds * 1000 + workMs, largest(shutdowns.map(ownMs))) / 1000;
+}
+
+export function timingOf(evidence: Evidence): Timing {
+  const { app, settings, shutdowns, terminations } = evidence;
+  const measuredSeconds = largest(shutdowns.map(({ shutdown }) => shutdown.preStopMs ?? 0)) / 1000;
+  const todaysGrace = largest(terminations.map((stop) => graceSecondsOf(stop, settings))) || settings.graceSeconds;
+  const outlasted = terminations.some((stop) => outlastedGrace(stop, settings));
+  const hookSeconds = hasBrokenHook(evidence)
+    ? 0
+    : (sleepSecondsOf(settings) ?? Math.max(measuredSeconds, outlasted ? todaysGrace : 0));
+  const keepsItsOwn = app === "node" && ["drain", "reject"].includes(settings.onSignal);
+  const listenSeconds = keepsItsOwn ? settings.lameDuckSeconds : LISTEN_SECONDS;
+
+  const sleepSeconds = sleepNeeded(evidence, hookSeconds, listenSeconds);
+  const waitSeconds = sleepSeconds === undefined ? hookSeconds : sleepSeconds + (keepsHook(evidence) ? hookSeconds : 0);
+  const needed = Math.ceil(waitSeconds + drainSecondsOf(evidence, hookSeconds, listenSeconds)) + GRACE_MARGIN_SECONDS;
+  return { sleepSeconds, graceSeconds: needed > todaysGrace ? needed : undefined };
+}
+
+/** A hook that works and does more than wait may be what tells the server to stop, so a wait goes before it and not in its place. */
+export const keepsHook = (evidence: Evidence): boolean =>
+  evidence.settings.preStop !== null && sleepSecondsOf(evidence.settings) === undefined && !hasBrokenHook(evidence);
