@@ -29,7 +29,7 @@ export function judgeClaim(
 }
 
 function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): string[] {
-  const doubts = [...doubtsAboutRecord(digestOf(recorded)), ...facts.gaps.map(({ detail }) => detail)];
+  const doubts = [...doubtsAboutRecord(digestOf(recorded)), ...facts.gaps.map(({ detail }) => detail), ...facts.holes];
   const offsetMs = facts.clockOffsetsMs.get(1);
   if (offsetMs === undefined || !facts.wasWatched(1)) {
     return facts.gaps.length > 0 ? doubts : [...doubts, `The round's own record has a gap. ${RUN_AGAIN}`];

@@ -73,6 +73,7 @@ describe("a workload of the user's", () => {
 
   test.each([
     [{ type: "dropped", count: 3 }, "k6"],
+    [{ type: "replayable", method: "GET" }, "k6 sends a GET again"],
     [{ type: "k6-failed", detail: "k6 exited with 107" }, "k6 exited with 107"],
   ])("is inconclusive after %j", (entry, reason) => {
     expect(summaryOf(probed(users(), entry))).toEqual(inconclusive(reason));
@@ -87,7 +88,8 @@ describe("a workload of the user's", () => {
       { type: "abandoned", id: "y" },
       { type: "totals", started: 1 },
     ];
-    const judgedWithout = (left: string) => judge(entries.filter(({ type }) => type !== left).reduce(probed, users()));
+    const early = (written: Written, entry: object) => insert(written, "own", "probe", AT.disruption, entry);
+    const judgedWithout = (left: string) => judge(entries.filter(({ type }) => type !== left).reduce(early, users()));
     expect(judgedWithout("")).toMatchObject({ verdict: "pass", recordIsWhole: true });
     for (const type of ["abandoned", "totals"])
       expect(judgedWithout(type)).toMatchObject({ verdict: "inconclusive", recordIsWhole: false });
@@ -147,7 +149,7 @@ describe("warnings", () => {
   });
 
   test.each([
-    ["k6 sends a GET again", probed(users(), { type: "replayable", method: "GET" })],
+    ["k6 sends a GET again", probed(users(), { type: "replay-avoided", method: "GET", stream: 0 })],
     ["1 probe went while the others carried on", append(users(), "round", "harness", { type: "probe-lost", probe: 2 })],
     [
       "1 request failed in the baseline",

@@ -6,7 +6,6 @@ import type { SentRequest, Request } from "./requests.js";
 export interface RequestJoin {
   start(entry: Stamped<ProbeEntry & { type: "start" }>): void;
   end(entry: Stamped<ProbeEntry & { type: "end" }>): void;
-  abandon(id: string): void;
   /** The probe's record goes on at least until then. */
   reach(atMs: number): void;
   proxied(entry: NginxEntry): void;
@@ -19,7 +18,6 @@ const hasTime = (variable: string): boolean => /\d/.test(variable);
 export function createRequestJoin(): RequestJoin {
   const table = createRequestTable();
   const open = new Set<Request>();
-  const abandoned = new Set<Request | undefined>();
   const lastOnLink = new Map<string, Request>();
   let lastMs = 0;
 
@@ -46,8 +44,6 @@ export function createRequestJoin(): RequestJoin {
       request.connected = localPort === undefined ? connected : true;
     },
 
-    abandon: (id) => void abandoned.add(table.find(id)),
-
     reach: (atMs) => void (lastMs = atMs),
 
     proxied({ id, connectTime, headerTime }) {
@@ -68,10 +64,9 @@ export function createRequestJoin(): RequestJoin {
       const ended = open.size === 0 ? table.all : table.all.filter((request) => !open.has(request));
       // Several probes are read in turn, and k6 tells of a script's request when it has ended.
       const isInOrder = ended.every(({ startMs }, index) => startMs >= (ended[index - 1]?.startMs ?? 0));
-      const waiting = [...open].filter((request) => !abandoned.has(request));
       return {
         requests: isInOrder ? ended : ended.toSorted((a, b) => a.startMs - b.startMs),
-        unended: waiting.map((request) => Object.assign(request, { endMs: lastMs })),
+        unended: [...open].map((request) => Object.assign(request, { endMs: lastMs })),
       };
     },
   };

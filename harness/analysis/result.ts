@@ -52,6 +52,17 @@ export interface FirstAttempt {
   round: number | null;
   lost: number;
   reasons: string[];
+  suspicion?: Suspicion;
+}
+
+/** What would have failed an inconclusive trial, had a doubt not stood in the way. */
+export interface Suspicion {
+  /** Requests that failed after the disruption had begun. */
+  lost: number;
+  /** Pods that got SIGKILL, or whose hook failed. */
+  badStops: number;
+  /** The clean repeats that a second attempt needs for a pass. */
+  repeatsToClear: number;
 }
 
 /** Trials that run side by side affect each other's counts, so reports say how they ran. */
@@ -92,6 +103,7 @@ export interface TrialResult {
   outcome: Outcome;
   /** What is missing and what to change. A reason may span lines and hold a pod's log. Empty unless the verdict or the outcome is inconclusive. */
   inconclusiveReasons: string[];
+  suspicion?: Suspicion;
   firstAttempt?: FirstAttempt;
   /** The same kind of gaps, where the trial failed regardless of them. */
   caveats: string[];

@@ -1,10 +1,16 @@
+import type { ProbeEntry } from "../record/entries.js";
 import type { Traffic } from "../scenario/trial.js";
 import { countBy } from "../tally.js";
 import type { Repeat } from "./repeats.js";
 import type { Request } from "./requests.js";
 import type { StreamResult } from "./result.js";
 
-export function streamResults({ streams, engine = "undici" }: Traffic, requests: Request[]): StreamResult[] {
+export function streamResults(
+  { streams, engine = "undici" }: Traffic,
+  requests: Request[],
+  probe: ProbeEntry[],
+): StreamResult[] {
+  const keptFromK6 = probe.flatMap((entry) => (entry.type === "replay-avoided" ? entry.stream : []));
   const sentOn = countBy(requests, ({ stream }) => stream);
   const failed = requests.filter(({ error }) => error !== undefined);
   return streams.map(({ via, connection, script }, index) => {
@@ -13,7 +19,7 @@ export function streamResults({ streams, engine = "undici" }: Traffic, requests:
       via,
       connection,
       ...(script !== undefined && { script }),
-      engine: script !== undefined ? "k6" : via === "url" ? "undici" : engine,
+      engine: script !== undefined ? "k6" : via === "url" || keptFromK6.includes(index) ? "undici" : engine,
       sent,
       ok: sent - own.length,
       errors: countBy(own, ({ error }) => error),

@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { idsToRetry } from "../analysis/attempts.js";
+import { retriesOf } from "../analysis/attempts.js";
 import type { RunResult } from "../analysis/result.js";
 import { judgeRun } from "../analysis/run.js";
 import type { Cluster } from "../cluster/cluster.js";
@@ -64,7 +64,7 @@ export async function recordAndReport(
   const images = Object.entries({ node: flags.probeImage, nginx: flags.probeNginxImage, k6: flags.k6Image });
   const options = {
     ...{ recordFolder, command, borrowed, nodeImage, likeNamespace, k6Binary, progress, moreTrials },
-    toRetry: flags.retryInconclusive ? async () => idsToRetry((await judgeRun(recordFolder)).result) : undefined,
+    toRetry: flags.retryInconclusive ? async () => retriesOf((await judgeRun(recordFolder)).result) : undefined,
     parallel: flags.serial ? 1 : (flags.parallel ?? null),
     placement: { namespace: flags.probeNamespace, labels: flags.probeLabels, nodeSelector: flags.probeNodeSelector },
     images: Object.fromEntries(images.filter(([, image]) => image !== undefined)),

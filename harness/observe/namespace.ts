@@ -6,6 +6,7 @@ import { containerStatusesOf, hasEnded, isReady, uidOf } from "../object-status.
 import type { Endpoint } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
+import { earlierEventOf } from "./hooks.js";
 import { digestOfShutdown, endpointsOf, isIPv4, podEntry, routesOf, type Route } from "./summaries.js";
 
 /** What to look at in a namespace. */
@@ -110,12 +111,14 @@ export async function observeNamespace(
     view.onEndpoints();
   }
 
-  function onEvent({ involvedObject, reason = "", message = "" }: CoreV1Event, gone: boolean): void {
+  function onEvent(event: CoreV1Event, gone: boolean): void {
+    const { involvedObject, reason = "", message = "" } = event;
     if (gone) return;
     if (reason === "FailedCreate" || reason === "SuccessfulCreate")
       view.refusesPods = isListed && reason === "FailedCreate";
     if (!only || (isListed && seen.has(involvedObject.uid)))
       recorder.write("kubernetes", { type: "event", object: involvedObject.uid ?? "", reason, message });
+    else if (seen.has(involvedObject.uid)) recorder.write("kubernetes", earlierEventOf(event, Date.now()));
   }
 
   const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });

@@ -3,12 +3,17 @@ import { createHash } from "node:crypto";
 import type { V1EndpointSlice, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import { containerStatusesOf, isReady } from "../object-status.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
+import { hooksOf, sidecarsOf } from "./hooks.js";
 
 /** An endpoint, with the port that gets the traffic. */
 export type Route = Endpoint & { port: number };
 
 export function digestOfShutdown(spec: V1PodSpec | undefined): string {
-  const ofContainers = spec?.containers.map(({ lifecycle, command, args }) => [lifecycle, command, args]);
+  const ofContainers = [...(spec?.containers ?? []), ...sidecarsOf(spec)].map(({ lifecycle, command, args }) => [
+    lifecycle,
+    command,
+    args,
+  ]);
   const settings = [spec?.terminationGracePeriodSeconds, spec?.shareProcessNamespace, ofContainers];
   return createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 8);
 }
@@ -32,6 +37,7 @@ export function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry & { type: "
     finalizers: metadata?.finalizers,
     priority: spec?.priority,
     hook: spec?.containers.flatMap(({ lifecycle }) => Object.keys(lifecycle?.preStop ?? {}))[0],
+    hooks: hooksOf(spec),
     containers: containerStatusesOf(pod).map(({ name, restartCount, state }) => ({
       name,
       restarts: restartCount,

@@ -87,6 +87,14 @@ export interface ContainerState {
   exit?: { code: number; reason: string; finishedAt: string };
 }
 
+/** A container's preStop hook. `kind` is its action, such as `exec`. */
+export interface PodHook {
+  container: string;
+  kind: string;
+  /** It is a native sidecar's. */
+  isSidecar: boolean;
+}
+
 /** Pods are named by their UID, here and in the other sources. */
 export type KubernetesEntry =
   | {
@@ -109,12 +117,16 @@ export type KubernetesEntry =
       priority?: number;
       /** The kind of its first preStop hook, such as `exec`. */
       hook?: string;
+      /** All of them, where it has any. */
+      hooks?: PodHook[];
       /** A digest of its grace period, hooks and commands, which differs where a change has touched them. */
       stopsBy?: string;
       containers: ContainerState[];
     }
   | { type: "endpoints"; endpoints: Endpoint[] }
   | { type: "event"; object: string; reason: string; message: string }
+  /** An event from before the recording, which had then come `count` times, the last `ageMs` ago. */
+  | { type: "earlier-event"; object: string; reason: string; count: number; ageMs: number }
   /** `status` and `message` are those of the Ready condition. `taints` are their keys. */
   | {
       type: "node";
@@ -182,6 +194,8 @@ export type ProbeEntry =
   | { type: "dropped"; count: number }
   /** k6 sent a request that it silently sends again when a kept-alive connection breaks. */
   | { type: "replayable"; method: string }
+  /** To keep it from that, undici sent the stream in its place, or the script's connections were not kept alive. */
+  | { type: "replay-avoided"; method: string; stream: number }
   /** k6 ended too soon, or its script failed. */
   | { type: "k6-failed"; detail: string }
   /** A connection that a claim left open after the request `id` has closed. */

@@ -28,7 +28,12 @@ const SHAPES = new Map<unknown, z.ZodType>(
     }),
     lengths: z.object({ lines: z.record(text, z.number()) }),
     clock: z.object({ offsetMs: timeMs }),
-    pod: z.object({ pod: text, name: text, containers: z.array(z.object({})) }),
+    pod: z.object({
+      pod: text,
+      name: text,
+      containers: z.array(z.object({})),
+      hooks: z.array(z.object({})).optional(),
+    }),
     endpoints: z.object({ endpoints: z.array(z.object({})) }),
     "container-exit": z.object({ pod: text, code: z.number(), exitedAtMs: timeMs }),
     "exec-started": exec,

@@ -34,7 +34,8 @@ export interface RoundPlan {
   round: number;
   /** Relative to `record/`. */
   folder: string;
-  trials: { id: string; folder: string }[];
+  /** `repeat` is that of a second attempt that needs more than the trial's own. */
+  trials: { id: string; folder: string; repeat?: number }[];
   /** A round has trials or claims, never both. */
   claims?: { id: string; folder: string }[];
   /** The folders of the undisrupted control pods. */

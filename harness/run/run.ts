@@ -40,8 +40,8 @@ export interface RecordingOptions {
   progress: Progress;
   /** Asked whenever the last round has ended, for trials that depend on the results so far, or for the answer. */
   moreTrials?: (recordFolder: string) => Promise<Trial[] | TuneAnswer>;
-  /** Asked once, when all else has run, for the ids of the trials and claims to run once more. */
-  toRetry?: () => Promise<string[]>;
+  /** Asked once, when all else has run, for the trials and claims to run once more. */
+  toRetry?: () => Promise<{ id: string; repeat?: number }[]>;
 }
 
 /** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
@@ -172,10 +172,13 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
     }
   }
 
-  const ids = (await options.toRetry?.()) ?? [];
+  const repeats = new Map((await options.toRetry?.())?.map(({ id, repeat }) => [id, repeat]));
+  const ids = [...repeats.keys()];
   if (ids.length === 0) return;
   progress.note(`Inconclusive, and so run once more: ${ids.join(", ")}`);
-  const again = run.trials.filter(({ id }) => ids.includes(id));
+  const again = run.trials
+    .filter(({ id }) => ids.includes(id))
+    .map((it) => ({ ...it, retryRepeat: repeats.get(it.id) }));
   await carryOut(addRounds(again, ids));
 }
 

@@ -3,6 +3,7 @@ import type { Cluster } from "../cluster/cluster.js";
 import { checkPermissions, may } from "../cluster/permissions.js";
 import { requestJson } from "../cluster/raw-api.js";
 import { InputError } from "../errors.js";
+import { pinningOf } from "../manifests/pinning.js";
 import { doorsOf, describeDoor, isBehind, pickDoor } from "../manifests/port.js";
 import { settingsOf } from "../manifests/vary.js";
 import { isReady } from "../object-status.js";
@@ -133,9 +134,10 @@ export async function planWatch(
     timeoutSeconds,
     url,
   };
+  const pinnedBy = pinningOf(service.spec, service.metadata?.annotations);
   const host = url === undefined ? undefined : new URL(url).host;
   return {
-    trials: [aimAt(trial, { name, notes, lint: [] }, { door, host, requests, watched }, inputs, refuse)],
+    trials: [aimAt(trial, { name, notes, lint: [], pinnedBy }, { door, host, requests, watched }, inputs, refuse)],
     claims: [],
     cluster: {},
     inputs,

@@ -123,6 +123,8 @@ export interface UserWorkload {
   /** What got the traffic, what the requests were, and what a copy left out or changed. */
   notes: string[];
   lint: LintFinding[];
+  /** The setting by which its Service sends one client to only some of its pods. */
+  pinnedBy?: string;
 }
 
 export interface Expectation {

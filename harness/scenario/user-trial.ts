@@ -1,4 +1,5 @@
 import { valueAt } from "../manifests/objects.js";
+import { pinningOf } from "../manifests/pinning.js";
 import type { Door } from "../manifests/port.js";
 import { stepsOf } from "./disruptions.js";
 import type { Inputs, TrialInput } from "./inputs.js";
@@ -57,5 +58,6 @@ export function trialOfCopy(
   if (trial.settings.replicas < 2 && steps.includes("scale-in"))
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
-  return aimAt(trial, workload, { copy, door: copy.door, host, requests }, inputs, blame);
+  const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
+  return aimAt(trial, { ...workload, pinnedBy }, { copy, door: copy.door, host, requests }, inputs, blame);
 }

@@ -18,4 +18,6 @@ const steady = {
 
 const REPLACED = ["vus", "duration", "iterations", "stages", "thresholds", "systemTags"];
 const kept = Object.entries(user.options ?? {}).filter(([name]) => !REPLACED.includes(name));
-export const options = { scenarios: { steady }, ...Object.fromEntries(kept) };
+// Tells the probe that k6 cannot send a request again, which it does only on a reused connection.
+const tags = { ...user.options?.tags, ...(user.options?.noConnectionReuse && { drainlab_no_reuse: "true" }) };
+export const options = { scenarios: { steady }, ...Object.fromEntries(kept), tags };

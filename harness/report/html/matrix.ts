@@ -2,6 +2,7 @@ import { lossesOf } from "../../analysis/losses.js";
 import type { TrialResult } from "../../analysis/result.js";
 import { figure } from "../../quantities.js";
 import { groupBy } from "../../tally.js";
+import { firstAttemptLosses } from "../content/first-attempt.js";
 import { variantOf } from "../content/matrix-table.js";
 import { nameColumns, settingColumns } from "../content/summary-table.js";
 import { anchorOf, badge } from "./badge.js";
@@ -21,7 +22,11 @@ export function matrix(trials: readonly TrialResult[]): Markup {
     const { sent, lost, byColumn } = lossesOf(trial.streams);
     const counts = [byColumn[502], byColumn.ECONNRESET, lost - byColumn[502] - byColumn.ECONNRESET];
     const label = `${trial.variant} under ${trial.disruption}: ${trial.verdict}, ${trial.outcome}`;
-    return html`<td class="first"><a href="#${anchorOf(trial, trials)}" aria-label="${label}">${badge(trial)}</a></td>
+    const retried = trial.firstAttempt && `first attempt: inconclusive, ${firstAttemptLosses(trial.firstAttempt)}`;
+    return html`<td class="first">
+        <a href="#${anchorOf(trial, trials)}" aria-label="${label}">${badge(trial)}</a
+        >${retried && html`<br /><small>${retried}</small>`}
+      </td>
       ${counts.map((count) => html`<td class="right ${count === 0 && "none"}">${sent > 0 ? figure(count) : "-"}</td>`)}`;
   }
 

@@ -5,7 +5,7 @@ import { mergeStatuses, NGINX_PORT, type Commands, type FlowSpec, type FlowStatu
 import { startFlow } from "./flow.js";
 import { workOf } from "./holds.js";
 import { inspectScript, startScript } from "./k6/script.js";
-import { startK6Streams } from "./k6/streams.js";
+import { replayedStreams, startK6Streams } from "./k6/streams.js";
 import type { Flow, Recording } from "./ledger.js";
 import { freshLink } from "./links.js";
 import { checkListeners } from "./listeners.js";
@@ -34,10 +34,15 @@ export function createCommands(logs: Logs): Commands {
       (index) => (spec.streams[index]?.via === "url") === (spec.url !== undefined),
     );
     const builtIn = own.filter((index) => !spec.streams[index]?.script);
+    const usesK6 = spec.engine === "k6" && !spec.url;
+    const replayed = usesK6 ? replayedStreams(spec, builtIn) : [];
+    for (const entry of replayed) record({ type: "replay-avoided", ...entry });
+    const ofK6 = builtIn.filter((index) => usesK6 && !replayed.some(({ stream }) => stream === index));
+    const ofUndici = builtIn.filter((index) => !ofK6.includes(index));
     return [
-      spec.engine === "k6" && !spec.url
-        ? startK6Streams(spec, builtIn, record)
-        : startFlow(spec, builtIn, nginx, record),
+      // The first flow is told the routes.
+      ...(ofK6.length > 0 ? [startK6Streams(spec, ofK6, record)] : []),
+      ...(ofK6.length === 0 || ofUndici.length > 0 ? [startFlow(spec, ofUndici, nginx, record)] : []),
       ...own.filter((index) => !builtIn.includes(index)).map((index) => startScript(spec, index, record)),
     ];
   }
