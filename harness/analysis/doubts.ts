@@ -14,6 +14,13 @@ export function doubtsAboutRecord({ harness, probe, holes }: Digest): string[] {
   );
   const gaps = harness.flatMap((entry) => (entry.type === "gap" || entry.type === "prevented" ? entry.detail : []));
   const ofK6 = probe.flatMap((entry) => (entry.type === "k6-failed" ? entry.detail : []));
+  const methods = new Set(probe.flatMap((entry) => (entry.type === "replayable" ? entry.method : [])));
+  if (methods.size > 0) {
+    ofK6.push(
+      `k6 sends a ${[...methods].join(" or ")} again without a word when a kept-alive connection breaks, so a loss cannot be ruled out. ` +
+        "Set `noConnectionReuse: true` in the script's options, or send a POST.",
+    );
+  }
   return [...neverReady, ...gaps, ...new Set(ofK6), ...holes];
 }
 
@@ -63,13 +70,18 @@ export function doubtsAboutRepeat(facts: Repeat): string[] {
   return doubts;
 }
 
-export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolean): string[] {
-  // A power cut leaves nothing to report an exit, a log's end or an event.
-  const isOver = ({ gone, step }: Termination): boolean => gone && step !== "power-cut";
-  const doubt = (test: (termination: Termination) => boolean, what: string): string[] => {
-    const names = terminations.filter(test).map(({ name }) => name);
-    return names.length === 0 ? [] : [`${counted(names.length, "pod")} (${names.join(", ")}) ${what}`];
-  };
+// A power cut leaves nothing to report an exit, a log's end or an event.
+export const isOver = ({ gone, step }: Termination): boolean => gone && step !== "power-cut";
+
+export function doubtAbout(pods: Termination[], what: string): string[] {
+  return pods.length === 0
+    ? []
+    : [`${counted(pods.length, "pod")} (${pods.map(({ name }) => name).join(", ")}) ${what}`];
+}
+
+export function doubtsAboutPods(terminations: Termination[]): string[] {
+  const doubt = (test: (termination: Termination) => boolean, what: string): string[] =>
+    doubtAbout(terminations.filter(test), what);
   return [
     ...doubt(
       ({ reached, outside }) => !reached && !outside,
@@ -91,10 +103,6 @@ export function doubtsAboutPods(terminations: Termination[], mayHaveHook: boolea
     ...doubt(
       (termination) => isOver(termination) && !termination.outside && !termination.logIsWhole,
       `left an incomplete log. ${RUN_AGAIN}`,
-    ),
-    ...doubt(
-      (termination) => (mayHaveHook || termination.hook !== undefined) && isOver(termination) && !termination.hasEvents,
-      `went with no event from the kubelet, so a failed hook cannot be ruled out. ${RUN_AGAIN}`,
     ),
   ];
 }

@@ -9,6 +9,7 @@ import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
 import { doubtsAboutHolding, wasBehindHold } from "./drain.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
 import { doubtsAboutLoad, isRateLimited } from "./load.js";
+import { doubtsAboutLostProbes } from "./lost-probes.js";
 import { outcomeOf } from "./outcome.js";
 import { attribute, seenFromOutside } from "./outside.js";
 import { droppedIterations, isHarnessFailure, probeOverloads } from "./overload.js";
@@ -19,6 +20,7 @@ import { repeatsOf, type Repeat } from "./repeats.js";
 import type { Request } from "./requests.js";
 import type { TrialResult, Verdict } from "./result.js";
 import type { RoundFacts } from "./round.js";
+import { doubtsAboutService } from "./service-reach.js";
 import { shutdownsOf } from "./shutdown.js";
 import { overloadAround, spellsOf } from "./spells.js";
 import { longestOutageMs, streamResults } from "./streams.js";
@@ -88,10 +90,13 @@ export function judgeTrial(
       .filter(({ stream }) => isSteady(streams[stream]) && streams[stream]?.connection === "fresh"),
   });
 
+  const lostAnswers = doubtsAboutLostProbes(digest, round, repeats);
   const doubts = [
     ...doubtsAboutRecord(digest),
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
+    ...lostAnswers,
+    ...doubtsAboutService(trial, digest, { pods, round }, repeats),
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
     ...doubtsAboutHolding(queued),
     ...aboutAnswers,
@@ -123,9 +128,12 @@ export function judgeTrial(
     outcome,
     inconclusiveReasons: isInconclusive ? doubts : [],
     caveats: isInconclusive ? [] : doubts,
-    warnings: [...(verdict === "pass" ? untested.map(waiverOf) : []), ...warningsOf(digest, round, repeats)],
+    warnings: [...(verdict === "pass" ? untested.map(waiverOf) : []), ...warningsOf(trial, digest, round, repeats)],
     ...(untested.length > 0 && { untested: untested.map(({ what }) => what) }),
-    recordIsWhole: isDone(digest) && digest.holes.length === 0 && repeats.every(({ isWhole }) => isWhole),
+    recordIsWhole:
+      isDone(digest) &&
+      digest.holes.length + lostAnswers.length === 0 &&
+      repeats.every(({ isWhole, repeat }) => isWhole && round.isWhole(repeat)),
     repeats: repeats.filter(ranToItsEnd).length,
     terminations: terminations.filter(
       ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
@@ -133,7 +141,7 @@ export function judgeTrial(
     longestOutageMs: longestOutageMs(repeats, trial.traffic),
     rate,
     ...(lag && { injectedLag: lag }),
-    streams: streamResults(trial.traffic, counted),
+    streams: streamResults(trial.traffic, counted, digest.probe),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),
     findings,

@@ -38,6 +38,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   const { cluster, run, inputs, placement, writer, progress, signal } = context;
   const { runId } = run;
   const recorder = writer.recorder(plan.folder);
+  recorder.write("harness", { type: "phase", phase: "deploy" });
   const prefix = `drainlab-${runId}-r${plan.round}`;
   const specs = subjectsOf(plan, prefix, context);
   // Observing outlasts an interruption, so that what was seen until the end is recorded.
@@ -91,6 +92,9 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   } finally {
     probes.close();
     observing.abort();
+    // Their lengths show a file that is later cut short or lost.
+    for (const shared of [...specs.filter(({ trial, claim }) => !trial && !claim), { recorder }])
+      shared.recorder.finish();
     progress.showTrials([]);
   }
 }
@@ -101,9 +105,10 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, inputs, wri
     namespace: `${prefix}-${key}`,
     recorder: writer.recorder(folder),
   });
-  const trials = plan.trials.flatMap(({ id, folder }, index) =>
+  const trials = plan.trials.flatMap(({ id, folder, repeat }, index) =>
     run.trials
       .filter((trial) => trial.id === id)
+      .map((trial) => ({ ...trial, repeat: repeat ?? trial.repeat }))
       .map((trial) => ({ ...trial, trial, input: inputs.ofTrials.get(id), ...place(`t${index + 1}`, folder) })),
   );
   const claims = (plan.claims ?? []).map(({ id, folder }, index) => ({
