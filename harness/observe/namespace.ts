@@ -1,12 +1,27 @@
-import type { CoreV1Event, V1ContainerStatus, V1EndpointSlice, V1LabelSelector, V1Pod } from "@kubernetes/client-node";
+import { basename } from "node:path/posix";
+import type {
+  CoreV1Event,
+  KubernetesObject,
+  V1ContainerStatus,
+  V1EndpointSlice,
+  V1LabelSelector,
+  V1Pod,
+} from "@kubernetes/client-node";
 import type { Api } from "../cluster/api.js";
-import { watchObjects } from "../cluster/watch.js";
+import type { SightState } from "../cluster/watch-sight.js";
+import { watchObjects, type Watch, type Watcher } from "../cluster/watch.js";
+import { isPodStop } from "../kubelet-events.js";
 import type { ControllerRef } from "../manifests/objects.js";
 import { containerStatusesOf, hasEnded, isReady, uidOf } from "../object-status.js";
 import type { Endpoint } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
+import { createMembers } from "./members.js";
+import { recordingSight } from "./sight.js";
 import { digestOfShutdown, endpointsOf, isIPv4, podEntry, routesOf, type Route } from "./summaries.js";
+
+// Requests follow these, so a connection that has died in silence must be noticed soon.
+const RENEW_ROUTES_SECONDS = 5;
 
 /** What to look at in a namespace. */
 export interface Scope {
@@ -14,8 +29,8 @@ export interface Scope {
   kinds: ControllerRef["kind"][];
   service: string;
   portName: string | undefined;
-  /** For pods. */
-  labelSelector?: string;
+  /** A watched Service's, as it is at first. The pods are those that have these labels, or are ever its endpoints. */
+  selector?: Record<string, string>;
   /** Where more than the workload lives there. Nothing of the rest is recorded. */
   only?: { pod(pod: V1Pod): boolean; controller(controller: Controller): boolean };
 }
@@ -31,6 +46,14 @@ export interface NamespaceView {
   refusesPods: boolean;
   /** By the runtime's id. They stay when their pod has gone. */
   containers: Map<string, { pod: string; name: string; node: string | undefined; exited: boolean }>;
+  /** The UIDs of the pods that the kubelet has begun to stop, deleted or not, until they end or run again. */
+  stopping: Set<string>;
+  /** Pods of other revisions of a watched Service's workload, which it has not selected so far. They are not recorded. */
+  beside(): V1Pod[];
+  /** That of the watch that is worst off. Unless it `sees`, all of the above may be out of date. */
+  sight(): SightState;
+  /** Resolves once every change up to a second from now is recorded, or a gap is. */
+  catchUp(signal: AbortSignal): Promise<unknown>;
   onEndpoints: () => void;
 }
 
@@ -67,10 +90,12 @@ export function haveExited(view: NamespaceView, uids: string[]): boolean {
 
 export async function observeNamespace(
   api: Api,
-  { namespace, kinds, service, portName, labelSelector, only }: Scope,
+  { namespace, kinds, service, portName, selector, only }: Scope,
   recorder: Recorder,
   signal: AbortSignal,
 ): Promise<NamespaceView> {
+  const watches: Watch[] = [];
+  const members = selector && createMembers(selector);
   const view: NamespaceView = {
     pods: new Map(),
     controllers: new Map(),
@@ -78,6 +103,10 @@ export async function observeNamespace(
     routes: [],
     refusesPods: false,
     containers: new Map(),
+    stopping: new Set(),
+    beside: () => members?.beside() ?? [],
+    sight: () => (["lost", "blind"] as const).find((state) => watches.some((it) => it.sight() === state)) ?? "sees",
+    catchUp: (until) => Promise.all(watches.map((it) => it.catchUp(until))),
     onEndpoints: () => undefined,
   };
   const slices = new Map<string | undefined, V1EndpointSlice>();
@@ -85,7 +114,7 @@ export async function observeNamespace(
   let isListed = false;
 
   function onPod(pod: V1Pod, gone: boolean): void {
-    if (only && !only.pod(pod)) return;
+    if (only?.pod(pod) === false || members?.admit(pod, gone) === false) return;
     const uid = uidOf(pod);
     seen.add(uid);
     recorder.write("kubernetes", { ...podEntry(pod, gone), ...(only && { stopsBy: digestOfShutdown(pod.spec) }) });
@@ -94,6 +123,7 @@ export async function observeNamespace(
       if (id && !view.containers.has(id))
         view.containers.set(id, { pod: uid, name: status.name, node: pod.spec?.nodeName, exited: false });
     }
+    if (gone || hasEnded(pod) || restartsOf(pod) > restartsOf(view.pods.get(uid))) view.stopping.delete(uid);
     if (gone) view.pods.delete(uid);
     else view.pods.set(uid, pod);
   }
@@ -106,34 +136,55 @@ export async function observeNamespace(
     const own = all.some(isIPv4) ? all.filter(isIPv4) : all;
     view.endpoints = own.flatMap(endpointsOf);
     view.routes = own.flatMap((it) => routesOf(it, portName));
+    for (const pod of members?.adopt(view.endpoints) ?? []) onPod(pod, false);
     recorder.write("kubernetes", { type: "endpoints", endpoints: view.endpoints });
     view.onEndpoints();
   }
 
-  function onEvent({ involvedObject, reason = "", message = "" }: CoreV1Event, gone: boolean): void {
+  const isKept = ({ involvedObject }: CoreV1Event): boolean => !only || (isListed && seen.has(involvedObject.uid));
+
+  function onEvent(event: CoreV1Event, gone: boolean): void {
     if (gone) return;
+    const { involvedObject, reason = "", message = "" } = event;
+    const pod = view.pods.get(involvedObject.uid ?? "");
+    if (isListed && pod && !hasEnded(pod) && isPodStop(event)) view.stopping.add(uidOf(pod));
     if (reason === "FailedCreate" || reason === "SuccessfulCreate")
       view.refusesPods = isListed && reason === "FailedCreate";
-    if (!only || (isListed && seen.has(involvedObject.uid)))
+    if (isKept(event))
       recorder.write("kubernetes", { type: "event", object: involvedObject.uid ?? "", reason, message });
   }
 
-  const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });
   function onController(controller: Controller, gone: boolean): void {
     const uid = controller.metadata?.uid ?? "";
     if (gone || only?.controller(controller) === false) view.controllers.delete(uid);
     else view.controllers.set(uid, controller);
   }
 
+  async function watch<T extends KubernetesObject>(path: string, watcher: Omit<Watcher<T>, "onGap">): Promise<void> {
+    // Until the first repeat nothing is timed, and a new list makes up for whatever was missed.
+    const isUrgent = (object: T, gone: boolean): boolean =>
+      recorder.repeat > 0 && (watcher.isUrgent?.(object, gone) ?? true);
+    const listener = recordingSight(recorder, basename(path));
+    watches.push(await watchObjects(api, path, { ...watcher, ...listener, isUrgent }, signal));
+  }
+
   const pathOf = (group: string, resource: string): string => `/${group}/namespaces/${namespace}/${resource}`;
-  await watchObjects(api, pathOf("api/v1", "pods"), { labelSelector, onChange: onPod, onGap }, signal);
-  await watchObjects(api, pathOf("api/v1", "events"), { onChange: onEvent, onGap }, signal);
+  await watch(pathOf("api/v1", "pods"), {
+    onChange: onPod,
+    isUrgent: (pod) => (only?.pod(pod) ?? true) && (members?.has(pod) ?? true),
+  });
+  await watch(pathOf("api/v1", "events"), { onChange: onEvent, isUrgent: (event, gone) => !gone && isKept(event) });
   isListed = true;
-  for (const kind of kinds)
-    await watchObjects(api, pathOfKind(namespace, kind), { onChange: onController, onGap }, signal);
-  const ofService = { labelSelector: `kubernetes.io/service-name=${service}`, onChange: onSlice, onGap };
-  await watchObjects(api, pathOf("apis/discovery.k8s.io/v1", "endpointslices"), ofService, signal);
+  for (const kind of kinds) await watch(pathOfKind(namespace, kind), { onChange: onController, isUrgent: () => false });
+  await watch(pathOf("apis/discovery.k8s.io/v1", "endpointslices"), {
+    labelSelector: `kubernetes.io/service-name=${service}`,
+    onChange: onSlice,
+    renewSeconds: RENEW_ROUTES_SECONDS,
+  });
   return view;
 }
+
+const restartsOf = (pod: V1Pod = {}): number =>
+  containerStatusesOf(pod).reduce((sum, { restartCount }) => sum + restartCount, 0);
 
 const runtimeIdOf = ({ containerID }: V1ContainerStatus): string | undefined => containerID?.split("://")[1];

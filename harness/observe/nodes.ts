@@ -3,6 +3,7 @@ import type { Api } from "../cluster/api.js";
 import { watchObjects, type Watcher } from "../cluster/watch.js";
 import { isReady, readyConditionOf } from "../object-status.js";
 import type { Recorder } from "../record/writer.js";
+import { recordingSight } from "./sight.js";
 
 /** Returns the nodes by name, as they are from now on. Every change to them is also recorded. */
 export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSignal): Promise<Map<string, V1Node>> {
@@ -20,7 +21,8 @@ export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSi
       });
       nodes.set(name, node);
     },
-    onGap: (detail) => recorder.write("harness", { type: "gap", detail }),
+    isUrgent: () => recorder.repeat > 0,
+    ...recordingSight(recorder, "nodes"),
   };
   await watchObjects(api, "/api/v1/nodes", watcher, signal);
   return nodes;

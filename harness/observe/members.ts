@@ -1,0 +1,47 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { selects } from "../manifests/relations.js";
+import { uidOf } from "../object-status.js";
+import type { Endpoint } from "../record/entries.js";
+
+// A Service that selects by one of these is moved from each revision to the next, as Argo Rollouts does.
+const REVISION_LABELS = ["rollouts-pod-template-hash", "pod-template-hash", "controller-revision-hash"];
+
+/** Which of a namespace's pods are a watched Service's. Its selector can move, so it says only which are so at first. */
+export interface Members {
+  /** Takes note of a change, and tells whether the pod is or has been the Service's. */
+  admit(pod: V1Pod, gone: boolean): boolean;
+  has(pod: V1Pod): boolean;
+  /** Returns the pods that these endpoints are the first to show to be the Service's. */
+  adopt(endpoints: Endpoint[]): V1Pod[];
+  /** The pods of other revisions of the same workload, which the Service has not selected so far. */
+  beside(): V1Pod[];
+}
+
+export function createMembers(selector: Record<string, string>): Members {
+  const members = new Set<string | undefined>();
+  const others = new Map<string | undefined, V1Pod>();
+  const lasting = Object.entries(selector).filter(([key]) => !REVISION_LABELS.includes(key));
+  const matches = (matchLabels: Record<string, string>, pod: V1Pod): boolean =>
+    selects({ matchLabels }, pod.metadata?.labels);
+  const has = (pod: V1Pod): boolean => members.has(uidOf(pod)) || matches(selector, pod);
+
+  return {
+    has,
+
+    admit(pod, gone) {
+      const isMember = has(pod);
+      if (isMember) members.add(uidOf(pod));
+      if (isMember || gone) others.delete(uidOf(pod));
+      else others.set(uidOf(pod), pod);
+      return isMember;
+    },
+
+    adopt(endpoints) {
+      for (const { pod } of endpoints) members.add(pod);
+      return endpoints.flatMap(({ pod }) => others.get(pod) ?? []);
+    },
+
+    beside: () =>
+      lasting.length === 0 ? [] : [...others.values()].filter((pod) => matches(Object.fromEntries(lasting), pod)),
+  };
+}

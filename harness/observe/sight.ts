@@ -1,0 +1,12 @@
+import type { SightListener } from "../cluster/watch-sight.js";
+import type { Recorder } from "../record/writer.js";
+
+/** Records when the watch of a resource, such as `pods`, was blind. What befalls it once its trial is done is nothing to that. */
+export function recordingSight(recorder: Recorder, watch: string): SightListener {
+  return {
+    onBlind: (sinceMs, cause) =>
+      recorder.isFinished || recorder.write("harness", { type: "blind", watch, sinceMs, cause }),
+    onSight: (missed) => recorder.isFinished || recorder.write("harness", { type: "sighted", watch, missed }),
+    onGap: (detail) => recorder.isFinished || recorder.write("harness", { type: "gap", detail }),
+  };
+}
