@@ -2,6 +2,14 @@ import type { ContainerState, HarnessEntry, KubernetesEntry, Stamp, Stamped } fr
 import { isKill } from "../record/exit.js";
 import { stopsNode, type Step } from "../scenario/disruptions.js";
 import { groupBy } from "../tally.js";
+import {
+  courseByKubelet,
+  isOfNodeShutdown,
+  lastWithdrawalOf,
+  servedAfter,
+  type Course,
+  type PodState,
+} from "./command-stops.js";
 import type { Digest } from "./digest.js";
 import type { Span } from "./overload.js";
 import { noLines, readPodLog, type PodLog } from "./pod-log.js";
@@ -20,7 +28,6 @@ export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> 
   finishedAt?: string;
 };
 
-type PodState = Stamped<KubernetesEntry & { type: "pod" }>;
 type Injection = Stamped<HarnessEntry & { type: "injected" }>;
 
 /** A pod that a disruption began to stop. The span runs from its deletion or its node's stopping to the last seen of it. */
@@ -31,11 +38,13 @@ export interface Termination extends Span, PodLog {
   step: Step;
   graceSeconds: number | undefined;
   isCritical: boolean;
+  /** Under `watch`, where the step does not say so. */
+  byNodeShutdown?: boolean;
   /** The kind of its preStop hook, where the record has that. */
   hook: string | undefined;
   /** When its grace period began. In a node shutdown, a critical pod's waits for the other pods. */
   graceFromMs: number;
-  /** Its object went, or its node went off. */
+  /** Its object went, its node went off, or the kubelet stopped it by itself. */
   gone: boolean;
   /** How its containers ended. Undefined unless all of them were seen to. */
   exits: Exit[] | undefined;
@@ -43,7 +52,7 @@ export interface Termination extends Span, PodLog {
   withdrawnAtMs: number | undefined;
   /** The counted requests that got to it. */
   requests: Request[];
-  /** Our streams were reaching it just before. Without that, its stopping proves nothing. */
+  /** Our streams were reaching it just before, or until the Service's selector left it. Without that, its stopping proves nothing. */
   reached: boolean;
   /** The kubelet's events about its stopping got through. They can be dropped, and only they show a failed hook. */
   hasEvents: boolean;
@@ -78,38 +87,47 @@ export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, 
 
   function terminationOf(pod: string, injection: Injection): Termination | [] {
     const { repeat, step = "rollout" } = injection;
-    const course = courseOf(statesByPod.get(pod) ?? [], injection, round);
+    const [states, allEvents] = [statesByPod.get(pod) ?? [], eventsByPod.get(pod) ?? []];
+    const byCommand = step === "command";
+    const course =
+      (byCommand ? courseByKubelet(states, allEvents, injection.atMs) : undefined) ??
+      courseOf(states, injection, round);
     if (!course) return [];
-    const { last, gone, newsUntilMs } = course;
+    const { last, gone, newsUntilMs, byKubelet } = course;
     const offsetMs = round.clockOffsetsMs.get(repeat) ?? 0;
     const fromMs = course.fromMs + offsetMs;
     // A container can also stop before the disruption, and again when its node is back.
     const isOfThisStop = ({ atMs }: Stamp): boolean => atMs >= injection.atMs && atMs <= newsUntilMs;
     const exits = exitsOf(
-      runningOf(last, statesByPod.get(pod) ?? [], fromMs - offsetMs),
+      runningOf(last, states, fromMs - offsetMs),
       (runtimeExitsByPod.get(pod) ?? []).filter(isOfThisStop),
     );
-    const withdrawal = endpointLists.find(
-      ({ atMs, endpoints }) =>
-        atMs >= injection.atMs && !endpoints.some((endpoint) => endpoint.pod === pod && endpoint.ready),
-    );
-    const events = (eventsByPod.get(pod) ?? []).filter(({ atMs }) => atMs <= newsUntilMs);
+    const lastWithdrawal = byCommand ? lastWithdrawalOf(pod, endpointLists) : undefined;
+    const servedUntilMs = Math.min(fromMs, lastWithdrawal?.wasDropped ? lastWithdrawal.atMs + offsetMs : Infinity);
+    const withdrawal =
+      lastWithdrawal ??
+      endpointLists.find(
+        ({ atMs, endpoints }) =>
+          atMs >= injection.atMs && !endpoints.some((endpoint) => endpoint.pod === pod && endpoint.ready),
+      );
+    const events = allEvents.filter(({ atMs }) => atMs <= newsUntilMs);
     const killing = events.filter(isOfThisStop).find(({ reason }) => reason === "Killing");
     const isCritical = (last.priority ?? 0) >= CRITICAL_PRIORITY;
-    const waitedItsTurn = step === "poweroff" && isCritical;
+    const waitedItsTurn = byKubelet || (step === "poweroff" && isCritical);
     const hookFailure = events.find(({ reason }) => reason === "FailedPreStopHook");
     const own = requestsByPod.get(pod) ?? [];
     const counted = own.filter(isCounted);
     const end = { wasFollowed: followed.has(pod), wasClean: exits?.every(({ code }) => code === 0) ?? false };
     return {
       ...{ pod, name: last.name, repeat, step, fromMs, gone, exits, isCritical, hook: last.hook },
+      ...(byKubelet && isOfNodeShutdown(last) && { byNodeShutdown: true }),
       // After a force delete, the process outlives its object.
       toMs: Math.max(course.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
       graceSeconds: last.graceSeconds,
       graceFromMs: waitedItsTurn && killing ? killing.atMs + offsetMs : fromMs,
       withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
       requests: counted,
-      reached: counted.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= fromMs - JUST_BEFORE_MS),
+      reached: counted.some(({ startMs, endMs }) => startMs <= fromMs && endMs >= servedUntilMs - JUST_BEFORE_MS),
       hasEvents: hookFailure !== undefined || killing !== undefined,
       killingAtMs: killing && killing.atMs + offsetMs,
       hookFailedAtMs: hookFailure && hookFailure.atMs + offsetMs,
@@ -117,12 +135,9 @@ export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, 
     };
   }
 
-  /** A command can stop any pod that serves, even one that it started. */
   function victimsOf({ step, victims, atMs }: Injection): string[] {
     if (step !== "command") return victims;
-    const served = (states: PodState[]): boolean =>
-      states.some(({ ready }) => ready) && !states.some((state) => state.atMs < atMs && (state.deleting || state.gone));
-    return [...statesByPod].flatMap(([pod, states]) => (served(states) ? pod : []));
+    return [...statesByPod].flatMap(([pod, states]) => (servedAfter(states, atMs) ? pod : []));
   }
 
   return harness.flatMap((entry) =>
@@ -138,12 +153,12 @@ function runningOf(last: PodState, states: PodState[], untilMs: number): Contain
   return last.containers.filter(({ name }) => !isDone(name));
 }
 
-/** When a victim began to stop, by the harness's clock, and the last state that tells of that. Nothing if it never did. */
+/** Nothing for a victim that never began to stop. */
 function courseOf(
   states: PodState[],
   { repeat, step = "rollout", node }: Injection,
   round: RoundFacts,
-): (Span & { last: PodState; gone: boolean; newsUntilMs: number }) | undefined {
+): Course | undefined {
   if (!stopsNode(step)) {
     const stopping = states.filter(({ deleting, gone }) => deleting || gone);
     const [first, last] = [stopping[0], stopping.at(-1)];

@@ -46,7 +46,13 @@ async function watchRollout(revisions: string[], timeout: string, { controllers 
   const problems = new Problems();
   const wish = await readWatch("checkout", { duration: "1s", timeout }, problems);
   problems.throwIfAny();
-  const view = { pods: edited("old", "old"), controllers: new Map(controllers.entries()) };
+  const view = {
+    ...{ pods: edited("old", "old"), controllers: new Map(controllers.entries()), stopping: new Set() },
+    ...{ beside: () => [], sight: () => "sees" },
+    get endpoints() {
+      return [...view.pods.keys()].map((pod) => ({ pod }));
+    },
+  };
   async function start() {
     view.pods = edited(...revisions);
     return 0;
