@@ -11,14 +11,16 @@ import { counted } from "../quantities.js";
 import { DEFAULTS } from "../scenario/defaults.js";
 import type { UserCommand, Watched } from "../scenario/inputs.js";
 import type { Plan } from "../scenario/plan.js";
-import { withoutQuery } from "../scenario/requests.js";
+import { DEFAULT_REQUEST, withoutQuery } from "../scenario/requests.js";
 import { trafficOf } from "../scenario/traffic.js";
 import type { Trial } from "../scenario/trial.js";
 import { aimAt } from "../scenario/user-trial.js";
 import type { WatchWish } from "../scenario/watch.js";
 import { printable, show } from "../scenario/wording.js";
+import { forUrl } from "../traffic/protocol.js";
 import { pathOfKind, type Controller } from "../workload/controller.js";
 import { toProbe, toWatch } from "./access.js";
+import { traceUrl } from "./url-trace.js";
 
 const SYSTEM = "kube-system";
 
@@ -115,13 +117,24 @@ export async function planWatch(
     readyTimeoutSeconds: DEFAULTS.readyTimeoutSeconds,
     expect: { verdict: "pass", because: [] },
   };
+  const urls =
+    url === undefined
+      ? []
+      : (requests ?? [DEFAULT_REQUEST]).map((it) => new URL(new URL(url).origin + forUrl(url, it).path));
+  const trace = url === undefined ? undefined : await traceUrl(api, service, urls, signal);
+  const urlLeadsThrough = trace?.through;
   const notes = [
     `Watched: ${describeDoor(door)} in ${namespace}, with ${counted(pods.length, "ready pod")}`,
     ...(service.spec?.sessionAffinity === "ClientIP"
       ? ["Warning: with its session affinity, only the ingress path reaches every pod"]
       : []),
     ...also.map((other) => `Also watched: ${other.kind.toLowerCase()}/${other.name} in ${other.namespace}`),
-    ...(url === undefined ? [] : [`From this machine: ${withoutQuery(url)}`]),
+    ...(url === undefined
+      ? []
+      : [`From this machine: ${withoutQuery(url)}${urlLeadsThrough ? `, through ${urlLeadsThrough}` : ""}`]),
+    ...(trace?.doubt
+      ? [`Warning: nothing shows that --url leads to ${name}, so a pass will not cover your ingress: ${trace.doubt}`]
+      : []),
   ];
   const watched = {
     namespace,
@@ -135,7 +148,9 @@ export async function planWatch(
   };
   const host = url === undefined ? undefined : new URL(url).host;
   return {
-    trials: [aimAt(trial, { name, notes, lint: [] }, { door, host, requests, watched }, inputs, refuse)],
+    trials: [
+      aimAt(trial, { name, notes, lint: [], urlLeadsThrough }, { door, host, requests, watched }, inputs, refuse),
+    ],
     claims: [],
     cluster: {},
     inputs,

@@ -1,0 +1,116 @@
+/** The rules by which Ingresses and HTTPRoutes send requests to Services, in one form. */
+import type { KubernetesObject, V1Ingress, V1IngressBackend } from "@kubernetes/client-node";
+
+/** Where a load balancer or a gateway is reached: names or IP addresses. */
+export interface Entrance {
+  addresses: string[];
+  ports: number[];
+}
+
+export interface UrlRule {
+  /** Such as `ingress/shop`. */
+  owner: string;
+  entrance: Entrance;
+  /** Undefined for any. It may begin with `*.`. */
+  host: string | undefined;
+  /** Undefined for a default backend, which takes what no other rule does. */
+  path: string | undefined;
+  isExact: boolean;
+  /** As `namespace/name`. */
+  services: string[];
+}
+
+interface Reference {
+  kind?: string;
+  name: string;
+  namespace?: string;
+}
+
+export interface HttpRoute extends KubernetesObject {
+  spec?: {
+    hostnames?: string[];
+    rules?: {
+      matches?: { path?: { type?: string; value?: string } }[];
+      backendRefs?: (Reference & { weight?: number })[];
+    }[];
+  };
+  status?: { parents?: { parentRef: Reference; conditions?: { type: string; status: string }[] }[] };
+}
+
+export interface Gateway {
+  spec?: { listeners?: { port: number }[] };
+  status?: { addresses?: { value: string }[] };
+}
+
+export const addressesOf = (balancer: { ingress?: { ip?: string; hostname?: string }[] } | undefined): string[] =>
+  balancer?.ingress?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [];
+
+export function rulesOfIngress({ metadata, spec, status }: V1Ingress): UrlRule[] {
+  const entrance = { addresses: addressesOf(status?.loadBalancer), ports: [80, 443] };
+  const to = ({ service }: V1IngressBackend): Pick<UrlRule, "owner" | "entrance" | "services"> => ({
+    ...{ owner: `ingress/${metadata?.name}`, entrance },
+    services: service ? [`${metadata?.namespace}/${service.name}`] : [],
+  });
+  const rules = (spec?.rules ?? []).flatMap(({ host, http }) =>
+    (http?.paths ?? []).map(({ path = "/", pathType, backend }) => ({
+      ...{ host, path, isExact: pathType === "Exact" },
+      ...to(backend),
+    })),
+  );
+  const fallback = spec?.defaultBackend;
+  return fallback ? [...rules, { host: undefined, path: undefined, isExact: false, ...to(fallback) }] : rules;
+}
+
+/** The Gateways that have accepted it. */
+export function gatewaysOf({ metadata, status }: HttpRoute): { namespace: string | undefined; name: string }[] {
+  return (status?.parents ?? []).flatMap(({ parentRef, conditions }) => {
+    const { kind = "Gateway", name, namespace = metadata?.namespace } = parentRef;
+    const isAccepted = conditions?.some(({ type, status }) => type === "Accepted" && status === "True");
+    return kind === "Gateway" && isAccepted ? { namespace, name } : [];
+  });
+}
+
+export function rulesOfRoute({ metadata, spec }: HttpRoute, gateway: Gateway): UrlRule[] {
+  const entrance = {
+    addresses: gateway.status?.addresses?.map(({ value }) => value) ?? [],
+    ports: gateway.spec?.listeners?.map(({ port }) => port) ?? [],
+  };
+  const hosts = spec?.hostnames?.length ? spec.hostnames : [undefined];
+  return (spec?.rules ?? []).flatMap(({ matches = [{}], backendRefs = [] }) => {
+    const services = backendRefs.flatMap(({ kind = "Service", name, namespace = metadata?.namespace, weight }) =>
+      kind === "Service" && weight !== 0 ? `${namespace}/${name}` : [],
+    );
+    // One that also asks for a header, a method or a query is not known to apply.
+    const byPathAlone = matches.filter((match) => Object.keys(match).every((key) => key === "path"));
+    return byPathAlone.flatMap(({ path: { type, value: path = "/" } = {} }) =>
+      hosts.map((host) => ({
+        ...{ owner: `httproute/${metadata?.name}`, entrance, services },
+        ...{ host, path, isExact: type === "Exact" },
+      })),
+    );
+  });
+}
+
+export function coversHost(host: string | undefined, { hostname }: URL): boolean {
+  return !host || host === hostname || (host.startsWith("*.") && hostname.endsWith(host.slice(1)));
+}
+
+function coversPath({ path, isExact }: UrlRule, { pathname }: URL): boolean {
+  if (path === undefined) return true;
+  // Load balancers of clouds write a prefix with a star.
+  return isExact ? path === pathname : `${pathname}/`.startsWith(`${path.replace(/\/?\*?$/, "")}/`);
+}
+
+/** The rules that decide where the URL goes: those of the narrowest host, and among them those of the longest path. */
+export function decidingRules(rules: UrlRule[], url: URL): UrlRule[] {
+  const measures: ((rule: UrlRule) => number)[] = [
+    ({ host }) => (host === url.hostname ? Infinity : (host?.length ?? 0)),
+    (rule) => (!coversPath(rule, url) ? -Infinity : rule.isExact ? Infinity : (rule.path?.length ?? -1)),
+  ];
+  let best = rules.filter(({ host }) => coversHost(host, url));
+  for (const measure of measures) {
+    const most = Math.max(...best.map(measure));
+    best = best.filter((rule) => measure(rule) === most);
+  }
+  return best.filter((rule) => coversPath(rule, url));
+}
