@@ -10,3 +10,13 @@ export class Interruption extends UserFacingError {
     this.exitCode = 128 + constants.signals[signal];
   }
 }
+
+/** For work that changes nothing, and so need not be waited for once `signal` aborts. */
+export function unlessInterrupted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason as Error);
+    if (signal.aborted) onAbort();
+    signal.addEventListener("abort", onAbort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+  });
+}

@@ -1,39 +1,86 @@
+import { spawn } from "node:child_process";
+import { closeSync } from "node:fs";
 import { constants } from "node:os";
-import { createInterface } from "node:readline";
-import { execa } from "execa";
 import type { Context } from "../cluster/context.js";
+import { Interruption } from "../interruption.js";
 import type { UserCommand } from "../scenario/inputs.js";
+import { waitFor } from "../wait.js";
+import { openCommandOutput } from "./command-output.js";
 
 // What a shell gives for a command that it cannot run.
 const NOT_RUN = 127;
+const STOP_SECONDS = 10;
+// What the command has left in the background, such as a port-forward, can hold its output open for ever.
+const LAST_OUTPUT_MS = 1000;
 
 export interface RunningCommand extends UserCommand {
-  /** Undefined if it was never started. */
-  ended(): Promise<number> | undefined;
+  /** Resolves when the command has ended, or an interruption has left it to itself. It says what it waits for. */
+  finish(): Promise<void>;
 }
 
-/** Only an interruption ends it early: a lost probe is no reason to leave the user's upgrade half done. */
-export function userCommand(
-  [file = "", ...args]: string[],
-  env: Record<string, string>,
-  { signal, note }: Context,
-): RunningCommand {
-  let ended: Promise<number> | undefined;
-  async function run(): Promise<number> {
-    note(`Running ${file}`);
-    const child = execa(file, args, {
-      env,
-      stdin: "inherit",
-      buffer: false,
-      reject: false,
-      cancelSignal: signal,
-      forceKillAfterDelay: false,
-    });
-    // Results go to stdout, so its own output goes with the progress. None of it is recorded.
-    for (const input of [child.stdout, child.stderr])
-      createInterface({ input }).on("line", (line) => note(`| ${line}`));
-    const result = await child;
-    return result.signal ? 128 + constants.signals[result.signal] : (result.exitCode ?? NOT_RUN);
+interface Started {
+  exitCode: Promise<number>;
+  isRunning(): boolean;
+  finished: Promise<void>;
+}
+
+function start([file = "", ...args]: string[], env: Record<string, string>, { signal, note }: Context): Started {
+  // Results go to stdout, so its own output goes with the progress. None of it is recorded.
+  const output = openCommandOutput((line) => note(`| ${line}`));
+  // In a session of its own, nothing that kills us reaches it, and one signal reaches all that it has started.
+  const child = spawn(file, args, {
+    env: { ...process.env, ...env },
+    stdio: ["inherit", output.descriptor, output.descriptor],
+    detached: true,
+  });
+  child.unref();
+  closeSync(output.descriptor);
+  note(`Running ${file}. Should drainlab be killed, it goes on, with its output in ${output.file}`);
+
+  let [hasExited, isSilent] = [false, false];
+  void output.ended.then(() => (isSilent = true));
+  const exitCode = new Promise<number>((resolve) => {
+    child.on("exit", (code, name) => resolve(name ? 128 + constants.signals[name] : (code ?? NOT_RUN)));
+    child.on("error", (error) => (note(`Cannot run ${file}: ${error.message}`), resolve(NOT_RUN)));
+  }).finally(() => (hasExited = true));
+
+  /** Returns whether it has ended, with all that it started. */
+  async function stop(group: number): Promise<boolean> {
+    // A terminal that closes, or an SSH session that drops, is nobody's wish to stop an upgrade.
+    if (signal.reason instanceof Interruption && signal.reason.signal === "SIGHUP") return false;
+    note(`Sending SIGTERM to ${file} and all that it started, and waiting up to ${STOP_SECONDS} s`);
+    try {
+      process.kill(-group, "SIGTERM");
+    } catch {
+      // It has just ended, or runs as another user.
+    }
+    return (await waitFor(() => hasExited && isSilent, { timeoutMs: STOP_SECONDS * 1000 })) ?? false;
   }
-  return { start: () => (ended = run()), ended: () => ended };
+
+  async function accompany(): Promise<void> {
+    await waitFor(() => hasExited || signal.aborted, { timeoutMs: Infinity });
+    let isOver = true;
+    if (hasExited || child.pid === undefined) await waitFor(() => isSilent, { timeoutMs: LAST_OUTPUT_MS });
+    else isOver = await stop(child.pid);
+    output.close({ keepFile: !isOver });
+    if (!isOver)
+      note(`${file} is left running, with its output in ${output.file}. To end it: kill -KILL -${child.pid}`);
+  }
+
+  return { exitCode, isRunning: () => !hasExited, finished: accompany() };
+}
+
+/** Only an interruption ends it early: a lost probe, or our own death, is no reason to leave the user's upgrade half done. */
+export function userCommand(words: string[], env: Record<string, string>, context: Context): RunningCommand {
+  const { signal, note } = context;
+  let started: Started | undefined;
+  return {
+    start: () => (started = start(words, env, context)).exitCode,
+    async finish() {
+      if (!started) return note("The command was not run.");
+      if (started.isRunning() && !signal.aborted)
+        note(`Nothing is watched any more, but ${words[0]} is still running. Waiting for it: Ctrl-C stops it.`);
+      await started.finished;
+    },
+  };
 }

@@ -9,6 +9,7 @@ import { clusterEnvironment } from "../cluster/kind.js";
 import { reconnect } from "../cluster/lifecycle.js";
 import { readState } from "../cluster/state.js";
 import { InputError } from "../errors.js";
+import { unlessInterrupted } from "../interruption.js";
 import { notesOf } from "../report/plan.js";
 import { planWatch } from "../run/watch-plan.js";
 import { Problems } from "../scenario/problems.js";
@@ -51,8 +52,11 @@ export async function watch(
 
   return interruptibly(async (context, progress) => {
     const { home, signal, note } = context;
-    const borrowed = flags.context === undefined ? undefined : await borrowCluster({ context: flags.context }, home);
-    const cluster = borrowed ?? (await keptCluster(home));
+    const borrowed =
+      flags.context === undefined
+        ? undefined
+        : await unlessInterrupted(borrowCluster({ context: flags.context }, home), signal);
+    const cluster = borrowed ?? (await unlessInterrupted(keptCluster(home), signal));
     const env = environmentFor(cluster);
     const [program = ""] = words;
     if (!(await which(program, { nothrow: true, path: env.PATH })))
@@ -61,7 +65,7 @@ export async function watch(
       ]);
 
     const command = userCommand(words, env, context);
-    const plan = await planWatch(cluster, wish, command, signal);
+    const plan = await unlessInterrupted(planWatch(cluster, wish, command, signal), signal);
     for (const line of notesOf(plan)) note(line);
     try {
       return await perform(plan, {
@@ -72,7 +76,7 @@ export async function watch(
         command: { name: "watch", sources: [service], flags: flagsToRepeat },
       });
     } finally {
-      if ((await command.ended()) === undefined) note("The command was not run.");
+      await command.finish();
     }
   });
 }
