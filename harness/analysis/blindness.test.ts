@@ -65,7 +65,7 @@ test("a rollout is not called stalled on the word of a blind watch", () => {
   expect(summaryOf(blind(script, { watch: "pods", toMs: null }))).toEqual(
     inconclusive("looked stalled", "Only 0 of 1 repeat"),
   );
-  expect(summaryOf(blind(script, { watch: "pods" }))).toEqual(fail(["rollout-stalled"]));
+  expect(summaryOf(blind(script, { watch: "pods" }))).toEqual(fail(["rollout-stalled"], "Only 0 of 1 repeat"));
 });
 
 test("no blindness turns a loss into a pass", () => {
