@@ -16,6 +16,10 @@ rules:
   - { apiGroups: [""], resources: [services], verbs: [get] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
   - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch] }
+  # These three show that a --url leads to the Service. Without them, a pass does not cover your ingress.
+  - { apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [httproutes], verbs: [list] }
+  - { apiGroups: [gateway.networking.k8s.io], resources: [gateways], verbs: [get] }
   # With --probe-namespace this rule can go, and the three below it can be a Role of that namespace.
   - { apiGroups: [""], resources: [namespaces], verbs: [create, get, delete] }
   - { apiGroups: [""], resources: [configmaps], verbs: [create, get, delete] }

@@ -3,6 +3,7 @@ import { largest } from "../tally.js";
 import type { Repeat } from "./repeats.js";
 import type { Proof } from "./result.js";
 import type { Termination } from "./terminations.js";
+import { untestedIngress } from "./url-route.js";
 
 const CONFIDENCE = 0.95;
 // A connection that has been idle for longer has been closed.
@@ -10,7 +11,7 @@ const STILL_OPEN_MS = 2500;
 
 /** What a pass shows, and what it does not. Failures come in bursts, so the sample is the repeat and not the request. */
 export function proofOf(
-  { app, traffic: { streams, engine } }: Trial,
+  { app, workload, traffic: { streams, engine } }: Trial,
   repeats: Repeat[],
   sawConnections: boolean,
 ): Proof {
@@ -39,7 +40,7 @@ export function proofOf(
   const untested = [
     ...(terminations.length > 0 ? ofStopping : ["the stopping of its own pods, since none was replaced"]),
     !has(({ connection }) => connection === "fresh") && "new connections, since no stream opened any",
-    !has(({ via }) => via === "url") && "your own ingress or load balancer",
+    untestedIngress(streams, workload),
   ].filter((phrase) => phrase !== false);
   return {
     inFlightAtSignal: inFlight.length,

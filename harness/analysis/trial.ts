@@ -1,6 +1,7 @@
 import { stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
+import { blindnessOf } from "./blindness.js";
 import { explainerOf, type Failure } from "./causes/explain.js";
 import { doubtsAboutCourse, isDone } from "./course.js";
 import type { Digest } from "./digest.js";
@@ -58,11 +59,14 @@ export function judgeTrial(
   };
   const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
   const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
-  const losses = failures.filter(
-    ({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request),
-  );
+  const blindness = blindnessOf(trial, digest, round);
+  const losses = failures
+    .filter(({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request))
+    .filter(({ request }) => !blindness.misrouted.has(request));
 
-  const settlements = repeats.flatMap((repeat) => (overloadAround(spells, repeat) ? [] : (repeat.settlement ?? [])));
+  const settlements = repeats.flatMap((repeat) =>
+    overloadAround(spells, repeat) || blindness.stalledUnseen.has(repeat.repeat) ? [] : (repeat.settlement ?? []),
+  );
   const findings = findingsOf({
     ...{
       app: trial.app,
@@ -80,6 +84,7 @@ export function judgeTrial(
 
   const doubts = [
     ...doubtsAboutRecord(digest),
+    ...blindness.doubts,
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),

@@ -74,6 +74,10 @@ export type HarnessEntry =
   /** In a round's record: one of several probes went, and the others carried on. */
   | { type: "probe-lost"; probe: number; detail: string }
   | { type: "gap"; detail: string }
+  /** The watch of a resource, such as `pods`, has seen nothing since then. If that costs any evidence, a `gap` follows. */
+  | { type: "blind"; watch: string; sinceMs: number; cause: string }
+  /** It sees again. `missed` tells whether a change came late or not at all. */
+  | { type: "sighted"; watch: string; missed: boolean }
   /** How many lines each file had when the trial was done, which shows a file that was later cut at a line's end. */
   | { type: "lengths"; lines: Partial<Record<keyof Sources, number>> }
   /** Stale conntrack entries that were deleted: a round's before a baseline, a trial's after its node went off. */

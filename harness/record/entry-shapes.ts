@@ -12,6 +12,7 @@ const exec = z.object({ pod: text, runtimeAtMs: timeMs });
 const SHAPES = new Map<unknown, z.ZodType>(
   Object.entries({
     gap: detailed,
+    blind: z.object({ watch: text, sinceMs: timeMs }),
     prevented: detailed,
     "not-ready": detailed,
     "k6-failed": detailed,

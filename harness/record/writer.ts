@@ -9,6 +9,7 @@ import type { RunFile } from "./run-file.js";
 export interface Recorder {
   /** Stamps the entries that bring no repeat of their own. */
   repeat: number;
+  isFinished?: boolean;
   /** A stamp that the source made is kept. */
   write<Source extends keyof Sources>(source: Source, ...entries: (Sources[Source] & Partial<Stamp>)[]): void;
   /** Marks the trial as done, with all of its evidence in. */
@@ -49,6 +50,7 @@ export function createRecordWriter(recordFolder: string, secrets: string[] = [])
       return {
         repeat: 0,
         finish() {
+          this.isFinished = true;
           this.write("harness", { type: "lengths", lines: { ...counts } }, { type: "phase", phase: "done" });
         },
         write(source, ...entries) {

@@ -56,7 +56,7 @@ async function runClaim(stage: Stage, subject: Subject, poweroff: SharedPoweroff
   progress.trialStep(claim.id, "checking", 0, 0);
   try {
     await claim.steps(await createLab(stage, subject, poweroff));
-    await sleep(TAIL_MS, signal);
+    await Promise.all([sleep(TAIL_MS, signal), subject.view.catchUp(signal)]);
   } catch (error) {
     signal.throwIfAborted();
     // A cluster may refuse what a claim asks for, as an older one does a sidecar.

@@ -171,7 +171,7 @@ async function settle(
   passage.settled = settlement.outcome === "settled";
 
   await routing?.untilCaughtUp();
-  await sleep(TAIL_MS, signal);
+  await Promise.all([sleep(TAIL_MS, signal), view.catchUp(signal)]);
   const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && logs.isOpen(uid));
   await waitFor(logsEnded, { timeoutMs: LOG_END_DEADLINE_SECONDS * 1000, signal });
 }

@@ -7,7 +7,7 @@ import { objectsOf, type Copy } from "../manifests/copy.js";
 import { CONTROLLERS, type ControllerRef } from "../manifests/objects.js";
 import { selects } from "../manifests/relations.js";
 import type { Patcher } from "../manifests/vary.js";
-import { labelSelectorOf, observeNamespace, type Scope } from "../observe/namespace.js";
+import { observeNamespace, type Scope } from "../observe/namespace.js";
 import { createPodLogs, NO_LOGS } from "../observe/pod-logs.js";
 import { needsVictimNode } from "../scenario/disruptions.js";
 import type { TrialInput, Watched } from "../scenario/inputs.js";
@@ -120,7 +120,7 @@ async function openWatched(
   const { namespace, selector, clusterIP } = watched;
   const scope: Scope = {
     ...{ namespace, kinds: [...CONTROLLERS], service: door.service, portName: door.name },
-    labelSelector: labelSelectorOf({ matchLabels: selector }),
+    selector,
     only: {
       // A hook's or a Job's pod can have the same labels, and is meant to end.
       pod: ({ metadata }) => !metadata?.ownerReferences?.some(({ kind }) => kind === "Job"),

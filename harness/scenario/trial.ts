@@ -123,6 +123,8 @@ export interface UserWorkload {
   /** What got the traffic, what the requests were, and what a copy left out or changed. */
   notes: string[];
   lint: LintFinding[];
+  /** What shows that the `--url` of `watch` leads to its pods, such as `ingress/shop`. */
+  urlLeadsThrough?: string;
 }
 
 export interface Expectation {

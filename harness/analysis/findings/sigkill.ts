@@ -12,7 +12,8 @@ export const sigkill: Rule = ({ settings, terminations }) => {
     return { message: `${count}, out of memory while stopping.`, fix: "Raise resources.limits.memory." };
   }
   const killedAtMs = example.exits?.find(isKill)?.atMs;
-  const early = example.step === "force-delete" || example.step === "poweroff" ? CUT_SHORT[example.step] : undefined;
+  const step = example.byNodeShutdown ? "poweroff" : example.step;
+  const early = step === "force-delete" || step === "poweroff" ? CUT_SHORT[step] : undefined;
   const killedByMs = killedAtMs ?? (example.gone ? example.toMs : Infinity);
   if (early && !hadGraceRunOut(killedByMs, example, settings)) {
     const when = `${killedAtMs === undefined ? "within" : "after"} ${seconds(killedByMs - example.graceFromMs)} of a grace period of ${graceSecondsOf(example, settings)} s`;
