@@ -1,6 +1,5 @@
 /** The user's pods say nothing of themselves, so what a sample app would log is worked out from outside them. */
 import { isKill } from "../record/exit.js";
-import { isSteady } from "../scenario/streams.js";
 import type { Settings, Trial } from "../scenario/trial.js";
 import { groupBy } from "../tally.js";
 import { addressBookOf } from "./addresses.js";
@@ -13,7 +12,7 @@ import { sleepSecondsOf } from "./hook-time.js";
 import type { Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
 import { between } from "./sorted.js";
-import { wasReached, type Termination } from "./terminations.js";
+import type { Termination } from "./terminations.js";
 import { markCutAnswers } from "./unframed.js";
 
 // One that cannot start fails sooner.
@@ -57,7 +56,7 @@ function outlivedServer(stop: Termination, closedAtMs: number | undefined, diges
   return (closedAtMs ?? Infinity) - stop.fromMs + HOOK_RAN_MS <= ranMs || "perhaps";
 }
 
-function withListener(seen: Termination, { settings, traffic }: Trial, digest: Digest): Termination {
+function withListener(seen: Termination, { settings }: Trial, digest: Digest): Termination {
   const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === seen.pod);
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
@@ -65,12 +64,9 @@ function withListener(seen: Termination, { settings, traffic }: Trial, digest: D
   const hookOutlivedIt = outlivedServer(seen, closedAtMs, digest);
   const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
   const dueAtMs = signalDueAtMs(stop, settings, digest);
-  // Those that go straight to it do not show that the Service's own traffic does.
-  const steady = stop.requests.filter(({ stream }) => isSteady(traffic.streams[stream]));
   return {
     ...stop,
     closedAtMs,
-    reached: wasReached(steady, stop.fromMs),
     outside: {
       hookOutlivedIt,
       signalDueAtMs: dueAtMs,

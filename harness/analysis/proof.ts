@@ -6,6 +6,7 @@ import type { Repeat } from "./repeats.js";
 import type { Proof } from "./result.js";
 import type { Termination } from "./terminations.js";
 import { sawKeptAlive, type Untested } from "./untested.js";
+import { untestedIngress } from "./url-route.js";
 
 const CONFIDENCE = 0.95;
 
@@ -44,7 +45,7 @@ export function proofOf(trial: Trial, repeats: Repeat[], digest: Digest, waived:
       ? leftToChance(trial, digest, terminations)
       : ["the stopping of its own pods, since none was replaced"]),
     !streams.some((it) => isSteady(it) && it.connection === "fresh") && "new connections, since no stream opened any",
-    !streams.some(({ via }) => via === "url") && "your own ingress or load balancer",
+    untestedIngress(streams, trial.workload),
   ].filter((phrase) => phrase !== false);
   return {
     inFlightAtSignal: inFlight.length,

@@ -2,6 +2,7 @@ import { stopsNode } from "../scenario/disruptions.js";
 import { isSteady } from "../scenario/streams.js";
 import type { Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
+import { blindnessOf } from "./blindness.js";
 import { explainerOf, type Failure } from "./causes/explain.js";
 import { doubtsAboutCourse, isDone } from "./course.js";
 import type { Digest } from "./digest.js";
@@ -38,7 +39,7 @@ export function judgeTrial(
   const { streams, rate, lag } = trial.traffic;
   const isUsers = trial.app === "user";
   if (isUsers) attribute(digest, round);
-  const stops = terminationsOf(digest, round);
+  const stops = terminationsOf(digest, round, streams);
   const { terminations, doubts: aboutAnswers } = isUsers
     ? seenFromOutside(stops, trial, digest)
     : { terminations: stops, doubts: [] };
@@ -68,11 +69,14 @@ export function judgeTrial(
   };
   const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
   const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
-  const losses = failures.filter(
-    ({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request),
-  );
+  const blindness = blindnessOf(trial, digest, round);
+  const losses = failures
+    .filter(({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request))
+    .filter(({ request }) => !blindness.misrouted.has(request));
 
-  const settlements = repeats.flatMap((repeat) => (overloadAround(spells, repeat) ? [] : (repeat.settlement ?? [])));
+  const settlements = repeats.flatMap((repeat) =>
+    overloadAround(spells, repeat) || blindness.stalledUnseen.has(repeat.repeat) ? [] : (repeat.settlement ?? []),
+  );
   const findings = findingsOf({
     ...{
       app: trial.app,
@@ -93,6 +97,7 @@ export function judgeTrial(
   const lostAnswers = doubtsAboutLostProbes(digest, round, repeats);
   const doubts = [
     ...doubtsAboutRecord(digest),
+    ...blindness.doubts,
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
     ...lostAnswers,

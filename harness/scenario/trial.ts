@@ -125,6 +125,8 @@ export interface UserWorkload {
   lint: LintFinding[];
   /** The setting by which its Service sends one client to only some of its pods. */
   pinnedBy?: string;
+  /** What shows that the `--url` of `watch` leads to its pods, such as `ingress/shop`. */
+  urlLeadsThrough?: string;
 }
 
 /** What a pass of a copy must have tested, unless the user waives it. */
