@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import { execa } from "execa";
 import { drainlabHome } from "../cluster/context.js";
+import { agreeToOwnEngine } from "../cluster/engine/consent.js";
 import { clusterEnvironment } from "../cluster/kind.js";
 import { loadImage } from "../cluster/load.js";
 import { withClusterLock } from "../cluster/lock.js";
@@ -10,7 +11,8 @@ import { EnvironmentError, InputError } from "../errors.js";
 import type { ClusterFlags } from "../scenario/cluster.js";
 import { interruptibly } from "./interruptibly.js";
 
-export async function up(flags: ClusterFlags & { nodeImage?: NodeImageName }): Promise<void> {
+export async function up(flags: ClusterFlags & { nodeImage?: NodeImageName; yes?: boolean }): Promise<void> {
+  if (flags.yes) agreeToOwnEngine();
   const spec = await (await import("../scenario/cluster.js")).planCluster(flags);
   const state = await interruptibly((outer) =>
     withClusterLock(outer, async (context) => {

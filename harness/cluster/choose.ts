@@ -1,5 +1,5 @@
 import { EnvironmentError } from "../errors.js";
-import { findRunningEngine, type RunningEngine } from "./engine/running.js";
+import { findRunningEngine, type Patience, type RunningEngine } from "./engine/running.js";
 import type { NodeImageName } from "./node-image/node-image.js";
 import { unmetRequirements } from "./throwaway-host.js";
 
@@ -14,9 +14,13 @@ const HOW_TO_INSTALL =
     ? "Install and start one: brew install --cask docker-desktop"
     : "Install and start one. On Debian or Ubuntu: sudo apt-get install docker.io && sudo usermod -aG docker $USER";
 
+const HOW_TO_START =
+  "Start it (sudo systemctl start docker, Docker Desktop, or podman machine start), and try again once its `info` answers. " +
+  "drainlab starts no engine of its own where one is installed.";
+
 /** Decides where a new cluster would run, or says why none can. It changes nothing. */
-export async function chooseEngine(wanted: NodeImageName | undefined): Promise<EngineChoice> {
-  const found = await findRunningEngine();
+export async function chooseEngine(wanted: NodeImageName | undefined, patience?: Patience): Promise<EngineChoice> {
+  const found = await findRunningEngine(patience);
   if ("engine" in found && wanted !== "packages") return { running: found, nodeImage: "kindest" };
 
   const unmet = await unmetRequirements();
@@ -25,14 +29,12 @@ export async function chooseEngine(wanted: NodeImageName | undefined): Promise<E
     throw new EnvironmentError(`--node-image packages cannot be used here: ${unmet.join("; ")}.`);
   }
 
-  if (wanted === "kindest") unmet.push("it has no network from which to pull kindest/node");
+  const lacking = ["A cluster needs a running Docker or Podman.", ...found.absent.map((reason) => `  ${reason}`)];
+  if (found.isInstalled) throw new EnvironmentError([...lacking, HOW_TO_START].join("\n"));
+
+  if (wanted === "kindest" && unmet.length === 0) unmet.push("it has no network from which to pull kindest/node");
   if (unmet.length === 0) return { running: undefined, nodeImage: "packages" };
   throw new EnvironmentError(
-    [
-      "A cluster needs a running Docker or Podman.",
-      ...found.absent.map((reason) => `  ${reason}`),
-      `  drainlab cannot use an engine of its own: ${unmet.join("; ")}`,
-      HOW_TO_INSTALL,
-    ].join("\n"),
+    [...lacking, `  drainlab cannot use an engine of its own: ${unmet.join("; ")}`, HOW_TO_INSTALL].join("\n"),
   );
 }

@@ -10,6 +10,8 @@ import { THROWAWAY_WARNING } from "./throwaway-host.js";
 import { findConda } from "./tools/conda.js";
 import { findTool, type ToolName } from "./tools/resolve.js";
 
+const BY_NAME = "On these nodes, drain+poweroff runs only when --disruption names it.";
+
 /** Everything that a new cluster needs of this machine, as it is now. It changes nothing. */
 export async function diagnose(wanted: NodeImageName | undefined, home: string): Promise<Check[]> {
   let choice: EngineChoice = { running: undefined, nodeImage: "kindest" };
@@ -33,10 +35,12 @@ export async function diagnose(wanted: NodeImageName | undefined, home: string):
 }
 
 function engineChecks({ running, nodeImage }: EngineChoice): Check[] {
-  const found = running ? `${running.engine.kind} ${running.version}` : "none is running, so drainlab starts its own";
+  const found = running
+    ? `${running.engine.kind} ${running.version}`
+    : "none is installed, so drainlab starts its own; at a terminal it asks first";
   if (nodeImage === "kindest") return [{ name: "engine", status: "ok", found }];
 
-  const engine: Check = { name: "engine", status: "ok", found: `${found}\n${THROWAWAY_WARNING}` };
+  const engine: Check = { name: "engine", status: "ok", found: [found, THROWAWAY_WARNING, BY_NAME].join("\n") };
   const missing = missingHostPackages(running ? BOOTSTRAP_PACKAGES : ENGINE_HOST_PACKAGES).join(" ");
   if (!missing) return [engine];
   const packages: Check = running

@@ -9,6 +9,7 @@ import { connectCluster, type OwnCluster } from "./cluster.js";
 import { askCommand } from "./command.js";
 import { clusterName, type Context } from "./context.js";
 import { favourControlPlane, reserveCpuForKubeProxy } from "./cpu-weights.js";
+import { askForOwnEngine } from "./engine/consent.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
 import { checkGracefulShutdown } from "./graceful-shutdown.js";
 import { checkConfinement, kindConfig } from "./kind-config.js";
@@ -72,7 +73,7 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<O
   const { home, signal } = context;
   const { nodeImage, ...spec } = wanted;
   const { kubernetes = KUBERNETES_VERSION } = spec;
-  const choice = await chooseEngine(nodeImage);
+  const choice = await chooseEngine(nodeImage, { signal });
   checkConfinement(choice.nodeImage, spec);
   await stopOwnEngine(home);
   const lacking = (await checkResources(choice, home, kubernetes)).filter(({ status }) => status === "lacking");
@@ -81,6 +82,7 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<O
       lacking.map(({ name, found, fix }) => `Not enough ${name}: ${found}. ${fix}`).join("\n"),
     );
   }
+  if (!choice.running) await askForOwnEngine(signal);
   if (choice.nodeImage === "packages") context.note(THROWAWAY_WARNING);
 
   const tools = {

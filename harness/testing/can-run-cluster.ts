@@ -1,4 +1,5 @@
 import type { TestProject } from "vitest/node";
+import { askAheadForOwnEngine } from "../cluster/foresee.js";
 import { drainlab } from "./drainlab.js";
 
 declare module "vitest" {
@@ -10,7 +11,7 @@ declare module "vitest" {
 export default async function setup(project: TestProject) {
   const { exitCode, stdout, stderr } = await drainlab(["doctor"]);
   project.provide("noCluster", exitCode !== 0);
-  if (exitCode === 0) return;
+  if (exitCode === 0) return askAheadForOwnEngine();
   if (exitCode !== 4 || process.env.CI === "true")
     throw new Error(`The cluster tests cannot run.\n${stdout}\n${stderr}`);
   const rule = "!".repeat(80);

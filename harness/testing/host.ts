@@ -9,7 +9,8 @@ import { clusterIsUp } from "./drainlab.js";
 export async function cannotStartOwnEngine() {
   if (inject("noCluster")) return true;
   const reasons = await unmetRequirements();
-  if ("engine" in (await findRunningEngine())) reasons.push("another engine is running");
+  const found = await findRunningEngine();
+  if ("engine" in found || found.isInstalled) reasons.push("another engine is installed");
   if (await clusterIsUp()) {
     const reason = "a cluster is up, and a machine takes one at a time: run `drainlab cluster down`";
     if (reasons.length === 0 && process.env.CI === "true") throw new Error(reason);
