@@ -7,6 +7,7 @@ import { execaNode } from "execa";
 import { lossesOf } from "../harness/analysis/losses.js";
 import type { RunResult } from "../harness/analysis/result.js";
 import { judgeRun } from "../harness/analysis/run.js";
+import { failOnLostOutput } from "../harness/cli/lost-output.js";
 import { packageFile } from "../harness/package-files.js";
 import { figure } from "../harness/quantities.js";
 import { inflate } from "./inflate.js";
@@ -47,6 +48,7 @@ async function measure(laps: number): Promise<Row> {
   }
 }
 
+failOnLostOutput();
 const [small, large] = [await measure(LAPS), await measure(10 * LAPS)];
 console.table([small, large]);
 const timeRatio = large.seconds / small.seconds;

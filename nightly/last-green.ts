@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { cp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { readResult, type Run } from "../harness/api/index.js";
+import { EnvironmentError, messageOf } from "../harness/errors.js";
 
 const folderOf = (out: string, part: string): string => join(out, "last-green", part);
 
@@ -12,8 +13,12 @@ export async function readLastGreen(out: string, part: string): Promise<Run | un
 
 export async function keepAsLastGreen(out: string, part: string, run: Run): Promise<void> {
   const [folder, copy] = [folderOf(out, part), folderOf(out, `${part}.new`)];
-  await rm(copy, { recursive: true, force: true });
-  await cp(run.folder, copy, { recursive: true });
-  await rm(folder, { recursive: true, force: true });
-  await rename(copy, folder);
+  try {
+    await rm(copy, { recursive: true, force: true });
+    await cp(run.folder, copy, { recursive: true });
+    await rm(folder, { recursive: true, force: true });
+    await rename(copy, folder);
+  } catch (error) {
+    throw new EnvironmentError(`Could not write ${folder}: ${messageOf(error)}`);
+  }
 }

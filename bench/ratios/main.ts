@@ -1,5 +1,5 @@
 /** `npm run bench [-- NAME...]`. Each benchmark measures drainlab and what it is held against, one after the other. */
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Argument, Command } from "commander";
 import { shareCluster } from "../../harness/api/cluster.js";
@@ -7,7 +7,7 @@ import { runProgram } from "../../harness/cli/program.js";
 import { interruptibly } from "../../harness/cli/interruptibly.js";
 import { EXIT } from "../../harness/errors.js";
 import { renderJson } from "../../harness/report/json.js";
-import { defaultFolder } from "../../harness/report/write.js";
+import { defaultFolder, writeReport } from "../../harness/report/write.js";
 import { caught } from "./caught.js";
 import { cpu } from "./cpu.js";
 import { matrix } from "./matrix.js";
@@ -35,7 +35,7 @@ async function measure(names: string[]): Promise<void> {
         const measured = await benchmark(join(out, name), context);
         ratios.push(...measured);
         console.log(measured.map(lineOf).join("\n"));
-        await writeFile(join(out, "ratios.json"), renderJson(ratios));
+        await writeReport(out, "ratios.json", renderJson(ratios));
       }
     } finally {
       await deleteCluster?.();

@@ -1,6 +1,8 @@
 import { CommanderError, type Command } from "commander";
 import { EXIT, UserFacingError } from "../errors.js";
 import { plainText } from "../report/plain-text.js";
+import { failOnLostOutput } from "./lost-output.js";
+import { refuseDroppedValues } from "./repeated-options.js";
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.badInput;
@@ -16,8 +18,8 @@ function report(error: unknown): number {
 export async function runProgram(program: Command): Promise<void> {
   // Node's own exit code for a crash is 1, which here means lost requests.
   process.on("uncaughtException", (error) => process.exit(report(error)));
-  // A closed pipe or terminal must not stop a run from cleaning up.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+  failOnLostOutput();
+  refuseDroppedValues(program);
   try {
     await program.parseAsync();
   } catch (error) {
