@@ -48,6 +48,14 @@ test("a new trial is named, and does not keep the night from being green", () =>
   });
 });
 
+test("a trial that was left out is named, and is not held against the last green run", () => {
+  const [{ id, scenario, variant, disruption }, ...trials] = green.trials;
+  const tonight = { ...green, trials, leftOut: [{ id, scenario, variant, disruption, reason: "it is not safe." }] };
+  const part = judgeRunPart("matrix", tonight, green, false);
+  expect(part).toMatchObject({ exitCode: 0, details: `${id} is left out: it is not safe.` });
+  expect(part.summary).toMatch(/Left out on these nodes: .*no regression\.$/);
+});
+
 test("a green part still says what it retried", () => {
   const retried = changing("graceful/rollout", () => ({ firstAttempt: { round: 1, lost: 2, reasons: ["Busy."] } }));
   expect(judgeRunPart("matrix", retried, green, false)).toMatchObject({

@@ -4,7 +4,7 @@ import { compareRuns } from "../harness/compare/compare.js";
 import { EXIT } from "../harness/errors.js";
 import { counted, figure } from "../harness/quantities.js";
 import { renderComparison } from "../harness/report/comparison.js";
-import { totals } from "../harness/report/content/run-notes.js";
+import { leftOutNotes, totals } from "../harness/report/content/run-notes.js";
 import { renderDetails } from "../harness/report/terminal.js";
 import type { Part } from "./parts.js";
 
@@ -15,12 +15,15 @@ import type { Part } from "./parts.js";
 export function judgeRunPart(name: string, run: RunResult, lastGreen: RunResult | undefined, accept: boolean): Part {
   const standsOut = (item: { outcome: string; firstAttempt?: object }): boolean =>
     item.outcome !== "expected" || item.firstAttempt !== undefined;
-  const own = renderDetails({ trials: run.trials.filter(standsOut), claims: run.claims.filter(standsOut) });
+  const details = renderDetails({ trials: run.trials.filter(standsOut), claims: run.claims.filter(standsOut) });
+  const own = [details, ...leftOutNotes(run)].join("\n\n").trim();
   const { text } = totals(run);
   if (!lastGreen)
     return { name, exitCode: run.exitCode, summary: `${text} No green run to compare with yet.`, details: own };
 
-  const comparison = compareRuns(lastGreen, run);
+  // The summary has named what was left out, which is not missing.
+  const toCompare = lastGreen.trials.filter(({ id }) => !run.leftOut?.some((left) => left.id === id));
+  const comparison = compareRuns({ ...lastGreen, trials: toCompare }, run);
   const statuses = [...comparison.trials, ...comparison.claims].map(({ status }) => status);
   const [worse = 0, unknown = 0] = ["worse", "unknown"].map((wanted) => statuses.filter((it) => it === wanted).length);
   const findings = [

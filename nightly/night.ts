@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { execa } from "execa";
 import { shareCluster } from "../harness/api/cluster.js";
 import { run } from "../harness/api/index.js";
 import type { Context } from "../harness/cluster/context.js";
+import { askAheadForOwnEngine } from "../harness/cluster/foresee.js";
 import { EXIT, messageOf, UserFacingError } from "../harness/errors.js";
 import { packageFile } from "../harness/package-files.js";
-import { defaultFolder } from "../harness/report/write.js";
+import { defaultFolder, writeReport } from "../harness/report/write.js";
 import { exitCodeOfNight, judgeRunPart, judgeTestPart, type TestReport } from "./judge.js";
 import { keepAsLastGreen, readLastGreen } from "./last-green.js";
 import { NIGHT_VARIABLE, RUNS, type Part, type RunName } from "./parts.js";
@@ -59,8 +60,8 @@ export async function runNight(names: string[], flags: NightFlags, context: Cont
   const night = { ...flags, ...context, folder: join(flags.out, "nights", basename(defaultFolder("night"))) };
   const parts: Part[] = [];
   const summary = (): string => renderSummary(parts, names.slice(parts.length));
-  const saveSummary = (): Promise<void> => writeFile(join(night.folder, "summary.md"), summary());
-  await mkdir(night.folder, { recursive: true });
+  const saveSummary = (): Promise<void> => writeReport(night.folder, "summary.md", summary());
+  await askAheadForOwnEngine(signal);
   await saveSummary();
 
   async function carryOut(name: string): Promise<void> {

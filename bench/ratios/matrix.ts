@@ -1,13 +1,15 @@
 /** The whole matrix side by side, against `--serial`. */
 import { join } from "node:path";
 import { run, type Run } from "../../harness/api/index.js";
+import { leftOutNotes } from "../../harness/report/content/run-notes.js";
 import { DEFAULT_SCENARIO } from "../../harness/scenario/defaults.js";
 import { timed, type Benchmark } from "./ratio.js";
 
 const GOAL = 4;
 
-export const matrix: Benchmark = async (folder, { signal }) => {
+export const matrix: Benchmark = async (folder, { signal, note }) => {
   const together = await timed(() => run(DEFAULT_SCENARIO, { out: join(folder, "side-by-side"), signal }));
+  for (const line of leftOutNotes(together.value)) note(line);
   const serial = await timed(() => run(DEFAULT_SCENARIO, { out: join(folder, "serial"), serial: true, signal }));
 
   const verdictOf = ({ trials }: Run, id: string): string | undefined => trials.find((it) => it.id === id)?.verdict;

@@ -1,12 +1,15 @@
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
+import { agreeToOwnEngine } from "../cluster/engine/consent.js";
 import { EXIT } from "../errors.js";
 import type { Patcher } from "../manifests/vary.js";
 import type { RunFile } from "../record/run-file.js";
+import { leftOutNotes } from "../report/content/run-notes.js";
 import { renderJson } from "../report/json.js";
 import { dryRunOf, notesOf, renderDryRun } from "../report/plan.js";
 import type { ClusterFlags } from "../scenario/cluster.js";
 import { planRun, type Overrides, type Plan } from "../scenario/plan.js";
+import { fitToNodes } from "./fit-to-nodes.js";
 import { interruptibly } from "./interruptibly.js";
 import { perform, type PerformFlags } from "./perform.js";
 
@@ -31,19 +34,24 @@ export function overridesOf<Flags extends RunFlags>(flags: Flags): Flags & Overr
 
 /** Says what a copy is made of. Returns the user's cluster, where the flags name one and they have agreed. */
 export async function prepareVenue(plan: Plan, flags: RunFlags, context: Context): Promise<Cluster | undefined> {
-  for (const note of notesOf(plan)) context.note(note);
+  for (const note of [...notesOf(plan), ...leftOutNotes(plan)]) context.note(note);
+  if (flags.yes) agreeToOwnEngine();
   return flags.context === undefined ? undefined : (await import("./consent.js")).borrowFor(plan, flags, context);
 }
 
 /** For the commands that deploy what they test. */
-export async function deployAndRun(plan: Plan, flags: RunFlags, command: RunFile["command"]): Promise<number> {
-  if (flags.dryRun) {
-    process.stdout.write(flags.json ? renderJson(dryRunOf(plan)) : renderDryRun(plan));
-    return EXIT.expected;
-  }
-  return interruptibly(async (context, progress) =>
-    perform(plan, { flags, command, borrowed: await prepareVenue(plan, flags, context), context, progress }),
-  );
+export async function deployAndRun(whole: Plan, flags: RunFlags, command: RunFile["command"]): Promise<number> {
+  return interruptibly(async (context, progress) => {
+    const { plan, nodeImage } = await fitToNodes(whole, flags, context);
+    if (flags.dryRun) {
+      const { leftOut } = plan;
+      for (const note of leftOutNotes(plan)) context.note(note);
+      process.stdout.write(flags.json ? renderJson({ ...dryRunOf(plan), leftOut }) : renderDryRun(plan));
+      return EXIT.expected;
+    }
+    const borrowed = await prepareVenue(plan, flags, context);
+    return perform(plan, { flags: { ...flags, nodeImage }, command, borrowed, context, progress });
+  });
 }
 
 export async function run(sources: string[], flags: RunFlags, flagsToRepeat: string[]): Promise<number> {

@@ -1,4 +1,6 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { drainlabHome } from "../cluster/context.js";
+import { readState } from "../cluster/state.js";
 import { disrupted, expectOnePodOnVictimNode } from "../testing/disrupted.js";
 import { drainlab, GRACEFUL, runFolder } from "../testing/drainlab.js";
 import { engine, expectRestored, victimNode } from "../testing/nodes.js";
@@ -39,7 +41,9 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
     expect(findings.find(({ id }) => id === "endpoints-stayed-ready").message).toContain("until it is evicted");
   });
 
-  test("drain+poweroff loses nothing", async () => {
+  test("drain+poweroff loses nothing", async ({ skip }) => {
+    const { nodeImage } = await readState(drainlabHome());
+    skip(nodeImage === "packages", "left out: on nodes made from packages, machines have stopped dead in this step");
     const run = await disrupted("drain+poweroff", { variants: [{ name: "graceful" }] });
     for (const repeat of await run.repeatsOf("graceful")) {
       expectOnePodOnVictimNode(repeat);

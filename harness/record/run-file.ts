@@ -30,6 +30,11 @@ export interface TuneAnswer {
   reason: string;
 }
 
+/** A trial of a shipped scenario that this cluster was not given. It has no verdict. */
+export interface LeftOut extends Pick<Trial, "id" | "scenario" | "variant" | "disruption"> {
+  reason: string;
+}
+
 export interface RoundPlan {
   round: number;
   /** Relative to `record/`. */
@@ -53,6 +58,7 @@ export interface RunFile {
   /** What the command was given, less secrets and the flags that pick trials or say where the results go. With no `name`, it was `run`. */
   command?: { name?: "verify" | "watch" | "tune"; sources: string[]; flags: string[] };
   trials: Trial[];
+  leftOut?: LeftOut[];
   /** The ids of the claims. */
   claims?: string[];
   cluster: ClusterFacts | null;

@@ -6,8 +6,11 @@ describe.skipIf(inject("noCluster"))("the incidents", () => {
   test("each is broken for its stated reason, and its fix passes", { timeout: 1_500_000 }, async () => {
     const run = await shippedRun("incidents");
     expect(run).toEndAsExpected();
-    const { trials } = run;
-    expect(trials).toHaveLength(28);
+    const { trials, cluster, leftOut = [] } = run;
+    expect(leftOut.map(({ id }) => id)).toEqual(
+      cluster.nodeImage === "packages" ? ["poweroff-keeps-endpoints/fixed/drain+poweroff"] : [],
+    );
+    expect(trials).toHaveLength(28 - leftOut.length);
     for (const { id, variant, verdict, outcome } of trials)
       expect.soft([verdict, outcome], id).toEqual([variant === "broken" ? "fail" : "pass", "expected"]);
 

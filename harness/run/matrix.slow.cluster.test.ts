@@ -9,12 +9,18 @@ describe.skipIf(inject("noCluster"))("the whole shutdown matrix", () => {
     const run = await shippedRun("matrix");
     expect(run).toEndAsExpected();
 
-    const { trials } = run;
-    expect(trials).toHaveLength(3 * 11 + 1);
-    expect(renderTerminal(run, { color: false })).toMatch(/Variant .* rollout +drain +poweroff +drain\+poweroff/);
+    const { trials, cluster, leftOut = [] } = run;
+    const hasChain = cluster.nodeImage !== "packages";
+    expect(leftOut.map(({ id }) => id)).toEqual(hasChain ? [] : ["shutdown-matrix/graceful/drain+poweroff"]);
+    expect(trials).toHaveLength(3 * 11 + 1 - leftOut.length);
+    expect(renderTerminal(run, { color: false })).toMatch(
+      hasChain
+        ? /Variant .* rollout +drain +poweroff +drain\+poweroff/
+        : /Variant .* rollout +drain +poweroff\n[^]*Left out/,
+    );
     expect(
       trials.filter(({ verdict }) => verdict === "pass").map(({ variant, disruption }) => `${variant} ${disruption}`),
-    ).toEqual(["graceful rollout", "graceful drain", "graceful drain+poweroff"]);
+    ).toEqual(["graceful rollout", "graceful drain", ...(hasChain ? ["graceful drain+poweroff"] : [])]);
     await expectCausesFound(run.folder);
     await expectRestored();
   });

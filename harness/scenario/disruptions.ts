@@ -14,6 +14,12 @@ export function stopsNode(step: Step): step is "poweroff" | "power-cut" {
   return step === "poweroff" || step === "power-cut";
 }
 
+/** `drain+poweroff`, with any other steps before or between the two. */
+export function drainsThenPowersOff(disruption: DisruptionName): boolean {
+  const steps = stepsOf(disruption);
+  return steps.includes("drain") && steps.lastIndexOf("poweroff") > steps.indexOf("drain");
+}
+
 export function needsVictimNode(disruption: DisruptionName): boolean {
   return stepsOf(disruption).some((step) => step === "drain" || stopsNode(step));
 }

@@ -8,16 +8,21 @@ import { lagNotes } from "./lag.js";
 import { OUTCOME_TONES } from "./summary-table.js";
 import type { Tone } from "./table.js";
 
-export function runNotes({ cluster, rounds, trials, startedAt, durationMs }: RunResult): string[] {
+export function runNotes({ cluster, rounds, trials, leftOut, startedAt, durationMs }: RunResult): string[] {
   const start = startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
   const hadControl = cluster?.context === undefined && trials.every(({ disruption }) => disruption !== "command");
   return [
     `Started ${start}${durationMs === null ? "" : ` and took ${duration(durationMs)}`}.`,
     ...(cluster ? clusterNotes(cluster) : []),
+    ...leftOutNotes({ leftOut }),
     ...new Set(trials.flatMap(({ workload }) => workload?.notes.map((note) => `${note}.`) ?? [])),
     ...lagNotes(trials),
     ...(rounds.length > 0 ? roundNotes(rounds, hadControl) : []),
   ];
+}
+
+export function leftOutNotes({ leftOut = [] }: Pick<RunResult, "leftOut">): string[] {
+  return leftOut.map(({ id, reason }) => `${id} is left out: ${reason}`);
 }
 
 function clusterNotes(cluster: ClusterFacts): string[] {
@@ -67,7 +72,7 @@ export function endingNote({ complete, ending }: RunResult): string | undefined 
 }
 
 /** One line for the whole run. It leads with the outcome, since a trial that fails is often meant to. */
-export function totals({ trials, claims, complete, answer }: RunResult): { text: string; tone: Tone } {
+export function totals({ trials, claims, complete, answer, leftOut = [] }: RunResult): { text: string; tone: Tone } {
   if (answer && complete) return { text: plainLine(answer.reason), tone: OUTCOME_TONES[outcomeOfAnswer(answer)] };
   const verdicts = tally(
     ["pass", "fail", "inconclusive"],
@@ -82,6 +87,7 @@ export function totals({ trials, claims, complete, answer }: RunResult): { text:
     ...(trials.length > 0 ? [`${outcomesOf(trials, "trial")}. Verdicts: ${verdicts}.`] : []),
     ...(claims.length > 0 ? [`${outcomesOf(claims, "claim")}. Answers: ${answers}.`] : []),
     ...(retried > 0 ? [`${figure(retried)} ran once more, after an inconclusive first attempt.`] : []),
+    ...(leftOut.length > 0 ? [plainLine(`Left out on these nodes: ${leftOut.map(({ id }) => id).join(", ")}.`)] : []),
   ];
   const text = sentences.join(" ") || "No trials ran.";
   const outcomes = [...trials, ...claims].map(({ outcome }) => outcome);
