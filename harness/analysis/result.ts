@@ -1,5 +1,5 @@
 import type { Explanation } from "../explain/explanation.js";
-import type { TuneAnswer, ClusterFacts, Ending } from "../record/run-file.js";
+import type { TuneAnswer, ClusterFacts, Ending, LeftOut } from "../record/run-file.js";
 import type { Step } from "../scenario/disruptions.js";
 import type {
   CAUSES,
@@ -31,6 +31,7 @@ export interface RunResult {
   cluster: ClusterFacts | null;
   rounds: RoundResult[];
   trials: TrialResult[];
+  leftOut?: LeftOut[];
   claims: ClaimResult[];
 }
 

@@ -95,6 +95,7 @@ export async function judgeRun(recordFolder: string): Promise<JudgedRun> {
     cluster: run.cluster,
     rounds,
     trials,
+    ...(run.leftOut && { leftOut: run.leftOut }),
     claims,
   };
   return { result, timelines };

@@ -147,6 +147,7 @@ const cluster = program
   .addHelpText("after", examples("drainlab cluster up && drainlab run quick; drainlab cluster down"))
   .enablePositionalOptions();
 ourCluster(cluster.command("up").description("start a cluster that later runs reuse"))
+  .option("-y, --yes", "do not ask before starting drainlab's own engine")
   .addHelpText("after", examples("drainlab cluster up --workers 3"))
   .action(async (flags: RunFlags) => (await import("./cluster.js")).up(flags));
 cluster

@@ -116,7 +116,7 @@ export const yourCluster: Group = (command) =>
 export const consent: Group = (command) =>
   command
     .option("--node <name>", "the one node that may be drained", name)
-    .option("-y, --yes", "do not ask before creating a copy or draining the node");
+    .option("-y, --yes", "do not ask before creating a copy, draining the node or starting drainlab's own engine");
 
 /** The keys of a scenario's `cluster:`, which they override. */
 export const ourCluster: Group = (command) =>

@@ -10,17 +10,24 @@ import { plainLine, plainText, quotedLines } from "./plain-text.js";
 interface Case {
   suite: string;
   name: string;
-  outcome: Outcome;
+  outcome: Outcome | "left-out";
   summary: string;
   notes: string[];
 }
 
-const ELEMENTS: Record<Outcome, string> = { expected: "system-out", unexpected: "failure", inconclusive: "error" };
+const ELEMENTS: Record<Case["outcome"], string> = {
+  expected: "system-out",
+  unexpected: "failure",
+  inconclusive: "error",
+  "left-out": "skipped",
+};
 
 /** A case is green when it ended as expected, be that a failure. Missing evidence is an error, which no CI shows as green. */
 export function renderJunit(result: RunResult): string {
   const ending = endingNote(result);
   const cases = [...result.trials.map(trialCase), ...result.claims.map(claimCase)];
+  for (const { scenario, variant, disruption, reason } of result.leftOut ?? [])
+    cases.push({ suite: scenario, name: `${variant}/${disruption}`, outcome: "left-out", summary: reason, notes: [] });
   if (result.answer) {
     const { reason } = result.answer;
     cases.push({

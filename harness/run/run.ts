@@ -57,6 +57,7 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
     options: { parallel: options.parallel, cluster: spec },
     command: options.command,
     trials,
+    leftOut: plan.leftOut,
     claims,
     cluster: null,
     rounds: [],

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { WorkloadWish } from "../manifests/wish.js";
+import type { LeftOut } from "../record/run-file.js";
 import { findClaims } from "./claim-sources.js";
 import type { ClusterSpec } from "./cluster-spec.js";
 import { resolveCluster } from "./cluster.js";
@@ -12,6 +13,7 @@ import {
 } from "./conflicts.js";
 import { DEFAULTS } from "./defaults.js";
 import { stepsOf } from "./disruptions.js";
+import { listingsOf, type Listing } from "./drain-poweroff.js";
 import { expectationFor } from "./expect-schema.js";
 import { readFlags, refuseLagFlags, refuseTrialFlags, type Flags, type Overrides } from "./flags.js";
 import { resolveVariant, type ResolvedVariant } from "./inherit.js";
@@ -40,6 +42,8 @@ export interface Plan {
   claims: string[];
   cluster: ClusterSpec;
   inputs: Inputs;
+  listings?: Listing[];
+  leftOut?: LeftOut[];
 }
 
 /**
@@ -98,7 +102,7 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
     problems.about("--out-of-service", "follows a power-cut, and this run has none; add --disruption power-cut");
   }
   if (trials.length > 0 && !trials.some(({ traffic }) => traffic.lag)) refuseLagFlags(flags, problems);
-  const plan = { trials, claims, cluster, inputs };
+  const plan = { trials, claims, cluster, inputs, listings: listingsOf(selections) };
   checkVenue(plan, overrides, problems);
   problems.throwIfAny();
   return plan;
