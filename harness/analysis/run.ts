@@ -107,6 +107,7 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
     cluster: run.cluster,
     rounds,
     trials,
+    ...(run.leftOut && { leftOut: run.leftOut }),
     claims,
   };
   return { result: clean(result), timelines };
