@@ -1,15 +1,11 @@
 /** The changes that let an object run as a copy. None of them bears on how its pods stop, and each is told to the user. */
-import type {
-  V1PersistentVolumeClaim,
-  V1PersistentVolumeClaimSpec,
-  V1PodSpec,
-  V1ServiceSpec,
-} from "@kubernetes/client-node";
+import type { V1PodSpec, V1ServiceSpec } from "@kubernetes/client-node";
 import { isBuiltIn, mapsIn, podSpecOf, TEMPLATE, valueAt, type KubeObject } from "./objects.js";
-import type { Venue } from "./wish.js";
+import { adaptStorage } from "./storage.js";
+import { dropEgressRules } from "./ways-out.js";
+import type { Tell, Venue } from "./wish.js";
 
-/** The class of every volume claim on drainlab's own cluster. */
-export const LOCAL_CLASS = "drainlab-local";
+export { LOCAL_CLASS } from "./storage.js";
 
 const HOSTNAME = "kubernetes.io/hostname";
 const ON_EVERY_NODE = ["kubernetes.io/os", "kubernetes.io/arch"];
@@ -20,8 +16,6 @@ const HARMLESS_ANNOTATIONS = /^(service\.kubernetes\.io\/topology|kubernetes\.io
 const OUTWARD_FIELDS =
   /^(externalIPs|externalTrafficPolicy|healthCheckNodePort|loadBalancer\w+|allocateLoadBalancer\w+)$/;
 
-type Tell = (change: string) => void;
-
 function dropKeys(map: object | null | undefined, test: (key: string) => boolean): boolean {
   const keys = Object.keys(map ?? {}).filter(test);
   for (const key of keys) delete (map as Record<string, unknown>)[key];
@@ -29,11 +23,13 @@ function dropKeys(map: object | null | undefined, test: (key: string) => boolean
 }
 
 /** Returns a new object, without what the API server sets. */
-export function adapt(original: KubeObject, venue: Venue, tell: Tell): KubeObject {
+export function adapt(original: KubeObject, venue: Venue, include: string[], tell: Tell): KubeObject {
   const object = structuredClone(original);
   const { name, generateName, labels, annotations } = object.metadata;
   object.metadata = { name, generateName: name ? undefined : generateName, labels, annotations };
   delete object.status;
+  adaptStorage(object, venue, include, tell);
+  if (dropEgressRules(object)) tell("has no egress rules, since only --allow-egress opens a way out");
   dropKeys(annotations, (key) => OF_THE_ORIGINAL.test(key));
   if (!isBuiltIn(object)) return object;
 
@@ -52,11 +48,8 @@ export function adapt(original: KubeObject, venue: Venue, tell: Tell): KubeObjec
   )
     tell("has no Consul annotations, which would register it beside the original");
   if (object.kind === "ServiceAccount") delete object.secrets;
-  if (object.kind === "PersistentVolumeClaim") adaptClaim(object, venue, tell);
-  for (const [map, path] of mapsIn(object.spec)) {
-    if (path.at(-2) === "volumeClaimTemplates" || path.at(-1) === "volumeClaimTemplate") adaptClaim(map, venue, tell);
-    if (object.kind === "Job") dropKeys(map, (key) => key.endsWith("controller-uid"));
-  }
+  if (object.kind === "Job")
+    for (const [map] of mapsIn(object.spec)) dropKeys(map, (key) => key.endsWith("controller-uid"));
   const pod = podSpecOf(object);
   if (pod) adaptPod(pod, venue, tell);
   return object;
@@ -75,19 +68,6 @@ function adaptService({ spec: given }: KubeObject, { isOwn }: Venue, tell: Tell)
   // All of the probe's connections would go to one pod, and could miss the one that stops.
   if (spec.sessionAffinity === "ClientIP") tell("has no session affinity");
   dropKeys(spec, (key) => key.startsWith("sessionAffinity"));
-}
-
-function adaptClaim({ spec }: Pick<V1PersistentVolumeClaim, "spec"> | KubeObject, { isOwn }: Venue, tell: Tell): void {
-  if (typeof spec !== "object" || !spec) return;
-  // A class of volumes that were made by hand could bind somebody else's.
-  const { storageClassName, selector, volumeName } = spec as V1PersistentVolumeClaimSpec;
-  const isStatic = storageClassName === "" || selector || (volumeName && !String(volumeName).startsWith("pvc-"));
-  if (!isOwn && isStatic && dropKeys(spec, (key) => key === "storageClassName")) tell("has the default storage class");
-  if (dropKeys(spec, (key) => ["volumeName", "selector", "dataSource", "dataSourceRef"].includes(key)))
-    tell("gets a new, empty volume");
-  if (!isOwn) return;
-  Object.assign(spec, { storageClassName: LOCAL_CLASS });
-  tell("has a folder on one node for its volume");
 }
 
 function adaptPod(pod: V1PodSpec, { isOwn, keepsResourceRequests }: Venue, tell: Tell): void {

@@ -1,16 +1,19 @@
-import type { V1PodSpec } from "@kubernetes/client-node";
-import { fileAndLine, within, type Place } from "../scenario/place.js";
+import { counted } from "../quantities.js";
+import { within, type Place } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
 import { show, suggest } from "../scenario/wording.js";
 import { groupBy } from "../tally.js";
 import { adapt } from "./adapt.js";
+import { addressesOf, aliasesIn, describeAddresses, type Address } from "./addresses.js";
+import { checkComplete, checkHarmless } from "./check-copy.js";
 import type { Workload } from "./inventory.js";
-import { mayBeMade, missingFrom } from "./needs.js";
-import { isBuiltIn, isNamedBy, mapsIn, nameOfObject, podSpecOf, valueAt, type KubeObject } from "./objects.js";
+import { chooseNeeded } from "./needed.js";
+import { isBuiltIn, isNamedBy, nameOfObject, valueAt, type KubeObject } from "./objects.js";
 import type { Entrance } from "./pick.js";
 import type { Door } from "./port.js";
 import type { Manifest } from "./read.js";
 import { byHookWeight, fateOf, type Part } from "./sort.js";
+import { classesIn, namesClass } from "./storage.js";
 import type { Venue, WorkloadWish } from "./wish.js";
 
 /** Objects that are created together. The next step begins when they are ready, or for a hook when it has ended. */
@@ -29,6 +32,12 @@ export interface Copy {
   /** Those of the input, which all become the trial's. */
   namespaces: string[];
   services: string[];
+  /** Each `SERVICE.NAMESPACE` that is taken to mean a Service of the input that has no namespace. */
+  aliases: string[];
+  /** Those of its configuration that are rewritten, or do not lead to the copy. */
+  addresses: Address[];
+  /** Those of its claims. Null stands for the cluster's default. */
+  storageClasses: (string | null)[];
   /** What was left out or changed, for the user. */
   notes: string[];
 }
@@ -44,6 +53,8 @@ interface Item {
   place: Place;
   isGiven: boolean;
 }
+
+type Remark = (what: string, name: string) => void;
 
 export const objectsOf = ({ service, steps }: Copy): KubeObject[] => [
   service,
@@ -66,83 +77,95 @@ export function copyOf(
     return [];
   });
   const all = items.map(({ object }) => object);
-  for (const key of ["include", "exclude"] as const) {
-    for (const pattern of wish[key].filter((it) => !all.some((object) => isNamedBy(it, object))))
-      wish.blame(key, `the input has no ${show(pattern)}${suggest(pattern, all.map(nameOfObject))}`);
-  }
+  checkPatterns(all, wish);
 
   const remarks: { what: string; name: string }[] = [];
-  const kept = items.flatMap((item) => {
-    const name = nameOfObject(item.object);
-    const fate = fateOf(item.object, all, wish, venue);
-    const tell = (what: string): void => void remarks.push({ what, name });
-    if ("leftOut" in fate) tell(`Left out (${fate.leftOut})`);
-    if ("leftOut" in fate) return [];
-    if (venue.isOwn && lacksDefinition(item.object, all))
-      tell("Left out unless the cluster has its CRD (--with adds one)");
-    return { ...item, ...fate, object: adapt(item.object, venue, (change) => tell(`In the copy it ${change}`)) };
+  const remark: Remark = (what, name) => void remarks.push({ what, name });
+  const chosen = choose(items, picked.workload.value as KubeObject, wish, venue, remark);
+  const kept = chosen.map((item) => {
+    const tell = (change: string): void => remark(`In the copy it ${change}`, nameOfObject(item.object));
+    return { ...item, object: adapt(item.object, venue, wish.include, tell) };
   });
+  const unsure = kept.filter(({ object }) => venue.isOwn && lacksDefinition(object, all));
+  for (const { object } of unsure)
+    remark("Left out unless the cluster has its CRD (--with adds one)", nameOfObject(object));
+  // With no CRD in the input there is no operator either, so nothing acts on those.
+  const acting = kept.filter((item) => !unsure.includes(item));
+  checkHarmless(acting, venue, problems);
   const leavesJobsOut = remarks.some(({ what, name }) => what.startsWith("Left out") && name.startsWith("job/"));
-  checkKept(kept, leavesJobsOut, venue, problems, (what, name) => remarks.push({ what, name }));
+  checkComplete(kept, leavesJobsOut, venue, problems, remark);
 
   const find = (kind: string, name: string): KubeObject | undefined =>
     kept.find(({ object }) => isBuiltIn(object) && object.kind === kind && object.metadata.name === name)?.object;
   const [workload, service] = [find(picked.workload.kind, picked.workload.name), find("Service", door.service)];
   if (!workload || !service) return wish.blame("exclude", "this leaves out the workload under test, or its Service");
   const others = kept.filter(({ object }) => object !== workload && object !== service);
-  const originals = all.map(({ metadata }) => metadata.namespace || "default");
-  return {
-    ...{ workload, service, door, steps: installStepsOf(others, workload), namespaces: [...new Set(originals)] },
-    services: kept.flatMap(({ object }) => (object.kind === "Service" ? (object.metadata.name ?? []) : [])),
-    notes: [...groupBy(remarks, ({ what }) => what)].map(
-      ([what, own]) => `${what}: ${[...new Set(own.map(({ name }) => name))].join(", ")}`,
-    ),
+  for (const { object } of others.filter(({ part }) => part === "workload")) remark("Beside it", withSize(object));
+
+  const objects = acting.map(({ object }) => object);
+  const services = chosen.flatMap(({ object }) => (object.kind === "Service" ? object.metadata : []));
+  const homeless = services.flatMap(({ name, namespace }) => (namespace ? [] : (name ?? [])));
+  const names = {
+    namespaces: [...new Set(all.map(({ metadata }) => metadata.namespace || "default"))],
+    services: services.flatMap(({ name }) => name ?? []),
+    aliases: aliasesIn(objects, homeless, venue.egress),
   };
+  const addresses = addressesOf(objects, names, venue.egress);
+  const notes = [...groupBy(remarks, ({ what }) => what)].map(
+    ([what, own]) => `${what}: ${[...new Set(own.map(({ name }) => name))].join(", ")}`,
+  );
+  return {
+    ...{ workload, service, door, steps: installStepsOf(others, workload), ...names, addresses },
+    ...{ storageClasses: classesIn(objects), notes: [...notes, ...describeAddresses(addresses)] },
+  };
+}
+
+function checkPatterns(all: KubeObject[], wish: WorkloadWish): void {
+  for (const key of ["include", "exclude"] as const) {
+    const classes = key === "include" ? classesIn(all).filter(Boolean) : [];
+    const known = [...all.map(nameOfObject), ...classes.map((name) => `storageclass/${name}`)];
+    const isKnown = (pattern: string): boolean =>
+      all.some((object) => isNamedBy(pattern, object)) || classes.some((name) => namesClass(pattern, name));
+    for (const pattern of wish[key].filter((it) => !isKnown(it)))
+      wish.blame(key, `the input has no ${show(pattern)}${suggest(pattern, known)}`);
+  }
+}
+
+/** Those that a copy may have, less those that the workload does not need. */
+function choose(
+  items: Item[],
+  workload: KubeObject,
+  wish: WorkloadWish,
+  venue: Venue,
+  remark: Remark,
+): (Item & { part: Part })[] {
+  const all = items.map(({ object }) => object);
+  const possible = items.flatMap((item) => {
+    const fate = fateOf(item.object, all, wish, venue);
+    if ("leftOut" in fate) remark(`Left out (${fate.leftOut})`, nameOfObject(item.object));
+    return "leftOut" in fate ? [] : { ...item, ...fate };
+  });
+  const isAskedFor = ({ object, isGiven }: Item): boolean =>
+    isGiven || object === workload || wish.include.some((pattern) => isNamedBy(pattern, object));
+  const { leftOut, guessed } = chooseNeeded(
+    possible.map(({ object }) => object),
+    workload,
+    possible.filter((it) => it.part === "workload" && !isAskedFor(it)).map(({ object }) => object),
+  );
+  for (const object of guessed)
+    remark("Kept since code may call it, though no setting names it (--exclude leaves one out)", nameOfObject(object));
+  for (const { object } of possible.filter(isAskedFor)) leftOut.delete(object);
+  for (const [object, why] of leftOut) remark(`Left out (${why})`, nameOfObject(object));
+  return possible.filter(({ object }) => !leftOut.has(object));
+}
+
+function withSize(object: KubeObject): string {
+  const replicas = valueAt(object, "spec", "replicas");
+  return `${nameOfObject(object)}${typeof replicas === "number" ? ` (${counted(replicas, "replica")})` : ""}`;
 }
 
 function lacksDefinition(object: KubeObject, all: KubeObject[]): boolean {
   return !isBuiltIn(object) && !all.some((it) => valueAt(it, "spec", "names", "kind") === object.kind);
-}
-
-/** How a copy of that pod would get in the way of the original on its node. */
-function holdOnNode(pod: V1PodSpec | undefined): string | undefined {
-  if (pod?.hostNetwork) return "has hostNetwork, so a copy would take a node's ports";
-  const mounts = [...mapsIn(pod)].filter(([, path]) => path.at(-2) === "volumeMounts");
-  const written = pod?.volumes?.find(
-    ({ name, hostPath }) => hostPath && mounts.some(([it]) => it.name === name && !it.readOnly),
-  );
-  return written && `can write to the hostPath volume ${show(written.name)}, which a copy would share`;
-}
-
-function checkKept(
-  kept: Item[],
-  leavesJobsOut: boolean,
-  venue: Venue,
-  problems: Problems,
-  remark: (what: string, name: string) => void,
-): void {
-  const first = new Map<string, Place>();
-  for (const { object, place } of kept) {
-    const id = `${object.apiVersion} ${nameOfObject(object)}`;
-    const twin = object.metadata.name ? first.get(id) : undefined;
-    if (twin)
-      problems.at(
-        place,
-        `${nameOfObject(object)} is also at ${fileAndLine(twin)}, and a copy has one namespace; leave one out`,
-      );
-    else first.set(id, place);
-    const hold = venue.isOwn ? undefined : holdOnNode(podSpecOf(object));
-    if (hold) problems.at(place, `${nameOfObject(object)} ${hold}; test it without --context, or with watch`);
-  }
-  const objects = kept.map(({ object }) => object);
-  const orJob = leavesJobsOut ? ", or if a Job makes it, add that with --include" : "";
-  for (const need of missingFrom(kept, venue.isOwn)) {
-    const what = `${need.kind} ${show(need.name)}`;
-    if (need.isForPulls) remark("Missing, so a private image cannot be pulled (--with adds one)", what);
-    else if (need.key !== undefined) problems.at(need.place, `the ${what} has no key ${show(need.key)}`);
-    else if (mayBeMade(need, objects)) remark("Missing, unless a hook or an operator makes it", what);
-    else problems.at(need.place, `the ${what} is not in the input; add it with --with FILE${orJob}`);
-  }
 }
 
 /** Helm's order, first for what `--with` adds and then for the input. Settings come before every hook, which may need them. */

@@ -1,5 +1,5 @@
 /** What the pods of a copy name, and would wait for in vain. */
-import { within, type Place } from "../scenario/place.js";
+import { within, type Path, type Place } from "../scenario/place.js";
 import { isBuiltIn, mapsIn, nameOfObject, podSpecOf, POD_PATHS, valueAt, type KubeObject } from "./objects.js";
 
 export interface Need {
@@ -22,23 +22,27 @@ const REFERENCES = new Map(
 );
 const ALWAYS_THERE = /^(serviceaccount\/default|configmap\/kube-root-ca\.crt|priorityclass\/system-.*)$/;
 
+type Reference = Omit<Need, "place"> & { isOptional: boolean; path: Path };
+
+/** The Secrets, ConfigMaps and claims that its pods name. */
+export function referencesOf(object: KubeObject): Reference[] {
+  return [...mapsIn(podSpecOf(object))].flatMap(([map, path]): Reference | [] => {
+    const isForPulls = path.at(-2) === "imagePullSecrets";
+    const kind = isForPulls ? "Secret" : REFERENCES.get(String(path.at(-1)));
+    const name = map.secretName ?? map.claimName ?? map.name;
+    if (!kind || typeof name !== "string") return [];
+    const key = typeof map.key === "string" ? map.key : undefined;
+    return { kind, name, key, isForPulls, isOptional: map.optional === true, path };
+  });
+}
+
 function needsOf(object: KubeObject, at: Place, isOwn: boolean): Need[] {
   const spec = podSpecOf(object);
   if (!spec) return [];
   const place = within(at, ...(POD_PATHS.get(object.kind) ?? []), "spec");
-  const references = [...mapsIn(spec)].flatMap(([map, path]): Need | [] => {
-    const isForPulls = !isOwn && path.at(-2) === "imagePullSecrets";
-    const kind = isForPulls ? "Secret" : REFERENCES.get(String(path.at(-1)));
-    const name = map.secretName ?? map.claimName ?? map.name;
-    if (!kind || typeof name !== "string" || map.optional === true) return [];
-    return {
-      kind,
-      name,
-      isForPulls,
-      key: typeof map.key === "string" ? map.key : undefined,
-      place: within(place, ...path),
-    };
-  });
+  const references = referencesOf(object)
+    .filter(({ isOptional, isForPulls }) => !isOptional && !(isForPulls && isOwn))
+    .map((reference) => ({ ...reference, place: within(place, ...reference.path) }));
   const named = (kind: string, field: "serviceAccountName" | "priorityClassName"): Need[] =>
     spec[field] ? [{ kind, name: spec[field], place: within(place, field) }] : [];
   return [

@@ -1,5 +1,6 @@
 /** Decides which objects of the input a copy gets, and when. */
 import { isBuiltIn, isNamedBy, nameOfObject, POD_PATHS, valueAt, type KubeObject } from "./objects.js";
+import { governsOnlyEgress } from "./ways-out.js";
 import type { Venue, WorkloadWish } from "./wish.js";
 
 /** `setting` is whatever runs no pod. */
@@ -11,7 +12,7 @@ export type Fate = { part: Part } | { leftOut: string };
 const HARMLESS_CLUSTER_KINDS =
   /^(CustomResourceDefinition|ClusterRole|ClusterRoleBinding|PriorityClass|RuntimeClass|IngressClass)$/;
 const CLUSTER_KINDS =
-  /^(Namespace|Node|PersistentVolume|StorageClass|CSIDriver|APIService|FlowSchema|GatewayClass|Cluster\w+|\w+WebhookConfiguration|\w+AdmissionPolicy(Binding)?|PriorityLevelConfiguration|PodSecurityPolicy)$/;
+  /^(Namespace|Node|PersistentVolume|StorageClass|CSIDriver|APIService|FlowSchema|GatewayClass|Cluster\w+|\w+WebhookConfiguration|\w+AdmissionPolicy(Binding)?|PriorityLevelConfiguration|PodSecurityPolicy|\w*(Clusterwide|Global|Admin)NetworkPolicy)$/;
 const ROUTING_KINDS =
   /^(Ingress|IngressRoute\w*|Gateway|\w*Route|VirtualService|HTTPProxy|Mapping|TargetGroupBinding|DNSEndpoint|ServiceExport)$/;
 const MADE_BY_THE_CLUSTER = /^(Event|ControllerRevision|Lease|PodMetrics)$/;
@@ -65,6 +66,7 @@ export function fateOf(object: KubeObject, all: KubeObject[], wish: WorkloadWish
   if (isClusterScoped(object, all)) {
     return isOwn && HARMLESS_CLUSTER_KINDS.test(kind) ? { part: "cluster-wide" } : { leftOut: "cluster-scoped" };
   }
+  if (governsOnlyEgress(object)) return { leftOut: "only --allow-egress opens a way out" };
   if (ROUTING_KINDS.test(kind)) return { leftOut: "a copy claims no host name and takes no outside traffic" };
   if (/Autoscaler$|^ScaledObject$/.test(kind)) return { leftOut: "it would change the pods during a trial" };
 

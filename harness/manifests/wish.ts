@@ -1,3 +1,5 @@
+import type { Destination } from "./egress.js";
+
 /** What the user has said about their manifests, with flags or under a scenario's `workload`. */
 export interface WorkloadWish {
   manifests: string[];
@@ -12,9 +14,14 @@ export interface WorkloadWish {
   blame(key: Exclude<keyof WorkloadWish, "blame">, message: string): undefined;
 }
 
+/** Says how an object differs in the copy, in words that follow "In the copy it". */
+export type Tell = (change: string) => void;
+
 /** The cluster that a copy is for. */
 export interface Venue {
   /** Otherwise it is the user's, and shared. */
   isOwn: boolean;
   keepsResourceRequests: boolean;
+  /** What `--allow-egress` opens there. */
+  egress: Destination[];
 }

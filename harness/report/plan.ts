@@ -1,5 +1,6 @@
 /** What a run is about to do. */
 import type { LintFinding } from "../lint/lint.js";
+import type { Address } from "../manifests/addresses.js";
 import { objectsOf, type Copy } from "../manifests/copy.js";
 import { nameOfObject } from "../manifests/objects.js";
 import type { Plan } from "../scenario/plan.js";
@@ -16,6 +17,8 @@ export interface DryRun {
   claims: string[];
   /** In the order of their creation. */
   objects: string[];
+  /** Of the first trial: those that are rewritten, or do not lead to the copy. */
+  addresses: Address[];
   notes: string[];
   lint: LintFinding[];
 }
@@ -40,6 +43,7 @@ export function dryRunOf(plan: Plan): DryRun {
       replicas: trial?.settings.replicas,
     },
     ...{ trials: plan.trials.map(({ id }) => id), objects: objectsToCreate(plan), notes: notesOf(plan) },
+    addresses: copy?.addresses ?? [],
     claims: plan.claims,
     lint: trial?.workload?.lint ?? [],
   };

@@ -1,5 +1,6 @@
 import { lint } from "../lint/lint.js";
 import { copyOf, type Copy, type Sources } from "../manifests/copy.js";
+import { parseDestinations } from "../manifests/egress.js";
 import { inventoryOf, nameOf, type Inventory, type Workload } from "../manifests/inventory.js";
 import { podSpecOf, type KubeObject } from "../manifests/objects.js";
 import { pickEntrance, pickWorkload, type Entrance } from "../manifests/pick.js";
@@ -27,12 +28,13 @@ export interface Planning {
 }
 
 export function planningOf(
-  { context, resourceRequests, patcher }: Overrides,
+  { context, resourceRequests, patcher, allowEgress = [] }: Overrides & { allowEgress?: string[] },
   cluster: ClusterSpec,
   problems: Problems,
 ): Planning {
+  const egress = parseDestinations(allowEgress, (message) => problems.about("--allow-egress", message));
   return {
-    venue: { isOwn: context === undefined, keepsResourceRequests: resourceRequests !== false },
+    venue: { isOwn: context === undefined, keepsResourceRequests: resourceRequests !== false, egress },
     workers: cluster.workers ?? DEFAULT_WORKERS,
     patcher: patcher ?? (() => Promise.reject(new Error("Patches to manifests need a patcher"))),
     problems,

@@ -209,7 +209,7 @@ describe("what the workload needs", () => {
     const input = [...WEB, ...hooks, runner("Deployment", "cache"), named("ConfigMap", "c")];
     const plan = await verify(
       input,
-      { workload: "web" },
+      { workload: "web", include: ["deployment/cache"] },
       { with: [hook("schema", "post-install"), runner("StatefulSet", "db")] },
     );
     expect(
@@ -250,7 +250,7 @@ describe("the copy", () => {
 
   test.each([
     [{}, "drainlab-local"],
-    [THEIRS, "fast"],
+    [THEIRS, undefined],
   ])(
     "with %j claims no address, node port or volume, and has nothing that a server set",
     async (wish, storageClassName) => {

@@ -17,7 +17,9 @@ export const workloadSchema = map(
       "What it needs: made ready first, and never disrupted.",
     ),
     load: texts('a list of images or archives such as ["checkout:dev"]').describe("Images to put on the nodes."),
-    include: texts("a list such as [job/migrate]").describe("Jobs, hooks and custom resources to deploy too."),
+    include: texts("a list such as [job/migrate]").describe(
+      "Workloads, Jobs, hooks and custom resources to deploy too, and storage classes to keep.",
+    ),
     exclude: texts("a list such as [networkpolicy]").describe("Kinds or objects to leave out."),
   },
   "a map such as { app: node } or { manifests: [k8s/] }",
