@@ -8,6 +8,9 @@ rules:
   - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [create, list] }
   - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [create, patch] }
+  # To see that a copy's claim cannot bind a volume of someone else's.
+  - { apiGroups: [""], resources: [persistentvolumes], verbs: [list] }
+  - { apiGroups: [storage.k8s.io], resources: [storageclasses], verbs: [list] }
   # For the delete and scale-in disruptions, and to clear up without sitting out grace periods.
   - { apiGroups: [""], resources: [pods], verbs: [delete, deletecollection, patch] }
   # For `run` with a sample app. Without it, `verify` only cannot quote a pod that does not start.

@@ -63,7 +63,11 @@ export const manifests: Group = (command) =>
     .option("--service <name>", "the Service that gets the traffic")
     .option("--port <port>", "its port, by number or name")
     .option("--replicas <n>", "(default: the manifest's, else its autoscaler's minimum)", number)
-    .option("--include <kind/name>", "a Job, hook or custom resource to deploy too (repeatable)", collect)
+    .option(
+      "--include <kind/name>",
+      "a workload, Job, hook, custom resource or storage class to keep (repeatable)",
+      collect,
+    )
     .option("--exclude <kind/name>", "a kind or an object to leave out (repeatable)", collect);
 
 export const trials: Group = (command) =>

@@ -12,6 +12,7 @@ import { isReady } from "../object-status.js";
 import { stepsOf } from "../scenario/disruptions.js";
 import type { Plan } from "../scenario/plan.js";
 import { show } from "../scenario/wording.js";
+import { checkClaimsGetNewVolumes } from "../workload/free-volumes.js";
 import { likenessOf } from "../workload/namespaces.js";
 
 const OBSERVED = ["pods", "events", "endpointslices.discovery.k8s.io"];
@@ -108,6 +109,8 @@ export async function checkAccess(
     !(await cluster.api.core.readNamespace({ name: probeNamespace }).catch(ignoreMissing))
   )
     throw new InputError([`--probe-namespace: the cluster has no namespace ${show(probeNamespace)}`]);
+  const classes = [...plan.inputs.ofTrials.values()].flatMap(({ copy }) => copy?.storageClasses ?? []);
+  await checkClaimsGetNewVolumes(cluster.api, classes, signal);
 }
 
 /** The pods that a drain of the named node would evict, as `namespace/name`. */
