@@ -1,3 +1,4 @@
+// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- these two parse addresses, and open no socket
 import { BlockList, isIP } from "node:net";
 import { show } from "../scenario/wording.js";
 
@@ -104,3 +105,15 @@ export function allows(destinations: readonly Destination[], host: string, port?
     (it) => (it.port === undefined || port === undefined || it.port === port) && covers(it, bare(host)),
   );
 }
+
+/** For the plan and for every report. */
+export function describeEgress(destinations: readonly Destination[]): string {
+  if (opensAll(destinations)) return "Egress: all is open, by --allow-egress all";
+  const usual = "Egress: the copy reaches only its own namespace, DNS and a mesh's control plane";
+  const opened = destinations.map(({ text }) => text).join(", ");
+  return opened ? `${usual}, and by --allow-egress ${opened}` : `${usual}; --allow-egress opens more`;
+}
+
+/** That note among a workload's, for a report which leaves out the others. */
+export const egressNotes = (notes: readonly string[] = []): string[] =>
+  notes.filter((note) => note.startsWith("Egress: "));
