@@ -5,6 +5,7 @@ import { borrowCluster } from "../cluster/borrowed.js";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
 import { InputError } from "../errors.js";
+import { opensAll } from "../manifests/egress.js";
 import { counted } from "../quantities.js";
 import { objectsToCreate } from "../report/plan.js";
 import { checkAccess, podsToEvict } from "../run/access.js";
@@ -23,7 +24,11 @@ export async function borrowFor(plan: Plan, flags: RunFlags, { home, signal, not
   );
   if (objects.length > 0) {
     note(`Each gets: ${objects.join(", ")}`);
-    note("Warning: a copy reaches whatever its configuration names, such as your databases, queues and mail servers.");
+    note(
+      opensAll(plan.inputs.egress)
+        ? "Warning: a copy reaches whatever its configuration names, such as your databases, queues and mail servers."
+        : "Before that, each gets a network policy, and pods of drainlab's, one in a further namespace, check that it is enforced.",
+    );
   }
   if (node !== undefined) {
     const pods = await podsToEvict(cluster, node);

@@ -5,8 +5,10 @@ import type { Cluster } from "../cluster/cluster.js";
 import { findResource } from "../cluster/discovery.js";
 import { checkPermissions, may, type Permission } from "../cluster/permissions.js";
 import { isDrainable } from "../disruption/eviction.js";
+import { resolveDestinations } from "../egress/peers.js";
 import { InputError } from "../errors.js";
 import { objectsOf } from "../manifests/copy.js";
+import { opensAll, type Destination } from "../manifests/egress.js";
 import { nameOfObject, podSpecOf, type KubeObject } from "../manifests/objects.js";
 import { isReady } from "../object-status.js";
 import { stepsOf } from "../scenario/disruptions.js";
@@ -58,6 +60,16 @@ async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSi
   return needed;
 }
 
+/** For the policy around a copy, the pods that check it, and the Services that it opens. */
+function toConfine(egress: Destination[]): Permission[] {
+  if (opensAll(egress)) return [];
+  return [
+    ...may("verify", "create list", ["networkpolicies.networking.k8s.io"]),
+    ...may("watch", "create delete", ["jobs.batch"]),
+    ...may("watch", "get", egress.length > 0 ? ["services"] : []),
+  ];
+}
+
 async function toDeploy(cluster: Cluster, { trials, inputs }: Plan, signal: AbortSignal): Promise<Permission[]> {
   const copies = [...inputs.ofTrials.values()].flatMap(({ copy }) => copy ?? []);
   const samples = trials.filter(({ app }) => app !== "user");
@@ -71,6 +83,7 @@ async function toDeploy(cluster: Cluster, { trials, inputs }: Plan, signal: Abor
     ...may("verify", "create", ["services"]),
     ...may("verify", "create patch", controllers),
     ...(await toCreate(cluster, copies.flatMap(objectsOf), signal)),
+    ...when(copies.length > 0, toConfine(inputs.egress)),
     ...when(samples.length > 0, may("watch", "create", ["configmaps"]), may("verify", "get", ["pods/log"])),
     ...when(
       samples.some(({ settings }) => settings.budget),
@@ -102,6 +115,7 @@ export async function checkAccess(
     [...toProbe(probeNamespace), ...(await toDeploy(cluster, plan, signal)), ...ofNode],
     signal,
   );
+  if (!opensAll(plan.inputs.egress)) await resolveDestinations(cluster.api, plan.inputs.egress, signal);
   if (likeNamespace !== undefined) await likenessOf(cluster.api, likeNamespace);
   if (
     probeNamespace !== undefined &&

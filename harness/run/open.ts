@@ -2,6 +2,7 @@
 import type { V1ObjectMeta, V1Service } from "@kubernetes/client-node";
 import { hostAndPort } from "../address.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { confine } from "../egress/confine.js";
 import { LOCAL_CLASS } from "../manifests/adapt.js";
 import { objectsOf, type Copy } from "../manifests/copy.js";
 import { CONTROLLERS, type ControllerRef } from "../manifests/objects.js";
@@ -10,8 +11,9 @@ import type { Patcher } from "../manifests/vary.js";
 import { labelSelectorOf, observeNamespace, type Scope } from "../observe/namespace.js";
 import { createPodLogs, NO_LOGS } from "../observe/pod-logs.js";
 import { needsVictimNode } from "../scenario/disruptions.js";
-import type { TrialInput, Watched } from "../scenario/inputs.js";
+import type { Inputs, TrialInput, Watched } from "../scenario/inputs.js";
 import type { App } from "../scenario/trial.js";
+import type { Placement } from "../traffic/probe-job.js";
 import { isPodOf } from "../workload/controller.js";
 import { createDeployment, createService } from "../workload/deploy.js";
 import { createObject, installCopy, NotInstalled, type Site } from "../workload/install.js";
@@ -24,6 +26,8 @@ export interface Opening {
   cluster: Cluster;
   runId: string;
   patcher: Patcher;
+  inputs: Inputs;
+  placement: Placement;
   /** For the namespaces of trials. */
   likeness: Pick<V1ObjectMeta, "labels" | "annotations">;
   /** Recording goes on until this aborts. */
@@ -31,7 +35,7 @@ export interface Opening {
   signal: AbortSignal;
 }
 
-type Opened = Pick<Subject, "ref" | "view" | "logs" | "deploy"> & { service: string };
+type Opened = Pick<Subject, "ref" | "view" | "logs" | "deploy" | "confinement"> & { service: string };
 
 // A headless Service has none, and no stream that would use it.
 const NO_ADDRESS = "";
@@ -84,11 +88,12 @@ function reasonOf(error: unknown): string {
 }
 
 async function openCopy(spec: SubjectSpec, copy: Copy, opening: Opening): Promise<Opened> {
-  const { cluster, runId, observing, signal } = opening;
+  const { cluster, runId, inputs, placement, observing, signal } = opening;
   const { namespace, recorder } = spec;
   const { door } = copy;
   const ref = { kind: copy.workload.kind, name: copy.workload.metadata.name } as ControllerRef;
   await createNamespaceOf(spec, opening);
+  const confinement = await confine(namespace, inputs.egress, { ...opening, nodeSelector: placement.nodeSelector });
   const scope: Scope = {
     ...{ namespace, kinds: [ref.kind], service: door.service, portName: door.name },
     only: { pod: (pod) => isPodOf(ref, pod), controller: ({ metadata }) => metadata?.name === ref.name },
@@ -106,7 +111,7 @@ async function openCopy(spec: SubjectSpec, copy: Copy, opening: Opening): Promis
   const made = await createObject(copy.service, site).catch(reasonOf);
   const address = typeof made === "object" && !door.isHeadless && (made.object as V1Service).spec?.clusterIP;
   return {
-    ...{ ref, view, logs: NO_LOGS, service: address ? hostAndPort(address, door.port) : NO_ADDRESS },
+    ...{ ref, view, confinement, logs: NO_LOGS, service: address ? hostAndPort(address, door.port) : NO_ADDRESS },
     deploy: async () => (typeof made === "string" ? made : installCopy(site).then(() => undefined, reasonOf)),
   };
 }
