@@ -8,7 +8,7 @@ import * as users from "../testing/users-cluster.js";
 
 describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context, under the shipped RBAC", () => {
   const run = runFolder();
-  let shared, withoutRole, unasked, ended, before, after;
+  let shared, withoutRole, unasked, unconfined, ended, before, after;
   const verify = (...flags: string[]) =>
     drainlab(["verify", "-f", serverFile("haproxy.yaml"), "--context", "shared", ...shared.images, ...flags], shared);
 
@@ -22,17 +22,20 @@ describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context
       users.namespace("shop", users.RESTRICTED),
       users.namespace("drainlab-probes", users.RESTRICTED),
     ]);
+    // It waits for the most part, so it runs beside the rest of the set-up.
+    const stopping = (await users.enforcesPolicies()) ? undefined : verify("--yes", "--out", `${run.out}-stopped`);
     // The original, which has the copy's names and holds its node port.
     await kubectl("apply", "--filename", serverFile("haproxy.yaml"));
     await kubectl("--namespace", "shop", "delete", "hpa", "edge");
     await kubectl("--namespace", "shop", "rollout", "status", "deployment/edge");
-    unasked = await verify("--out", run.out);
+    unasked = await verify("--allow-egress", "all", "--out", run.out);
+    unconfined = await stopping;
 
     before = await users.everyObject();
     ended = await verify(
       ...["--patch", serverFile("haproxy-fix.yaml"), "--slow-path", "/export", "--repeat", "1"],
       ...["--header", "Authorization: Bearer marker-in-a-header", "--yes", "--out", run.out],
-      ...["--like-namespace", "shop", "--probe-namespace", "drainlab-probes"],
+      ...["--like-namespace", "shop", "--probe-namespace", "drainlab-probes", "--allow-egress", "all"],
     );
     after = await users.everyObject();
   });
@@ -51,6 +54,13 @@ describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context
     expect(unasked.stderr).toMatch(/Left out \(cluster-scoped\): clusterrole\/edge/);
     expect(unasked.stderr).toMatch(/Each gets: .*secret\/edge[^]*reaches whatever its configuration names[^]*--yes/);
     expect(unasked.exitCode).toBe(2);
+  });
+
+  test("where no network policy is enforced, it stops before it creates the copy", ({ skip }) => {
+    skip(!unconfined);
+    expect(unconfined.stderr).toMatch(/copy was not created.*does not enforce network policies[^]*--allow-egress all/);
+    expect(unconfined.exitCode).toBe(4);
+    expect(before).not.toContainEqual(expect.stringMatching(/^Namespace \S+ drainlab-\w+-r1/));
   });
 
   test("HAProxy fails when SIGTERM stops it, and passes with a soft stop", () => {

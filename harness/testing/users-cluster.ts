@@ -19,6 +19,9 @@ async function podImages() {
   return (await readState(drainlabHome())).nodeImage === "packages" ? POD_IMAGES : STOCK_IMAGES;
 }
 
+/** kindnet does, and the static routes of the `packages` image do not. */
+export const enforcesPolicies = async () => (await readState(drainlabHome())).nodeImage !== "packages";
+
 export async function apply(items: object[], ...flags: string[]) {
   const { tools, kubeconfig } = await readState(drainlabHome());
   const input = JSON.stringify({ apiVersion: "v1", kind: "List", items });
