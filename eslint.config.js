@@ -7,7 +7,7 @@ const tests = ["**/*.test.ts", "**/testing/**"];
 // Data flows one way, as docs/architecture.md has it. A stored record must be enough to judge a run, so the pure folders
 // never touch a cluster, and what records a run never judges it.
 const FRONT = ["api", "cli", "vitest"];
-const ON_A_CLUSTER = [...FRONT, "cluster", "disruption", "observe", "run", "traffic", "undo", "workload"];
+const ON_A_CLUSTER = [...FRONT, "cluster", "disruption", "egress", "observe", "run", "traffic", "undo", "workload"];
 /** Each may import those before it. */
 const FROM_THE_RECORD = ["analysis", "compare", "report", "tune"];
 const PURE = ["claims", "explain", "lint", "manifests", "record", "scenario", ...FROM_THE_RECORD];

@@ -5,7 +5,7 @@ metadata: { name: drainlab-verify }
 rules:
   # The kinds of a usual chart. Add those that yours has, or leave them out with --exclude.
   - { apiGroups: [""], resources: [services, secrets, serviceaccounts, persistentvolumeclaims], verbs: [create] }
-  - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create] }
+  - { apiGroups: [networking.k8s.io], resources: [networkpolicies], verbs: [create, list] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [create, list] }
   - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [create, patch] }
   # For the delete and scale-in disruptions, and to clear up without sitting out grace periods.

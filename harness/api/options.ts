@@ -34,6 +34,8 @@ interface TrialOptions extends ClusterOptions {
   parallel?: number;
   readyTimeout?: Time;
   load?: OneOrMore<string>;
+  /** What a copy of your manifests may reach outside its namespace. */
+  allowEgress?: OneOrMore<string>;
   via?: OneOrMore<Via>;
   connection?: OneOrMore<Connection>;
   rate?: number;

@@ -75,6 +75,11 @@ export const trials: Group = (command) =>
     .option("--parallel <n>", "trials side by side (default: what the cores carry)", count)
     .addOption(new Option("--serial", "one trial at a time").conflicts("parallel"))
     .option("--load <image-or-tar>", "put an image on the nodes first (repeatable)", collect)
+    .option(
+      "--allow-egress <destination>",
+      "let your copy reach HOST[:PORT], a CIDR, NAME.NAMESPACE.svc, namespace/NAME or all (repeatable)",
+      collect,
+    )
     .option("--like-namespace <name>", "give each trial's namespace the labels of this one", name)
     .option("--no-resource-requests", "let your pods request no CPU or memory, to fit a small machine");
 

@@ -1,6 +1,7 @@
 import { escapeUTF8 } from "entities";
 import { outcomeOfAnswer } from "../analysis/outcome.js";
 import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
+import { egressNotes } from "../manifests/egress.js";
 import { groupBy } from "../tally.js";
 import { answerInWords, claimNotes } from "./content/claim-notes.js";
 import { endingNote } from "./content/run-notes.js";
@@ -47,7 +48,7 @@ export function renderJunit(result: RunResult): string {
 function trialCase(trial: TrialResult): Case {
   const { scenario, variant, disruption, verdict, expected, outcome } = trial;
   const summary = `${verdict.toUpperCase()}, expected ${expected}: ${lossSummary(trial)}`;
-  const notes = [summary, ...trialNotes(trial), `Repeat it: ${trial.command}`];
+  const notes = [summary, ...trialNotes(trial), ...egressNotes(trial.workload?.notes), `Repeat it: ${trial.command}`];
   return { suite: scenario, name: `${variant}/${disruption}`, outcome, summary, notes };
 }
 

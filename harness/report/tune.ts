@@ -1,3 +1,4 @@
+import { egressNotes } from "../manifests/egress.js";
 import type { TrialResult } from "../analysis/result.js";
 import { counted, duration, figure } from "../quantities.js";
 import type { TuneResult } from "../tune/result.js";
@@ -44,7 +45,10 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
     section("Measured", measuredNotes(result)),
     result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
     section("What the pass proves", after?.proof ? proofNotes(after, after.proof) : []),
-    section("What it holds for", after ? result.notes : lagNotes(trials)),
+    section("What it holds for", [
+      ...(after ? result.notes : lagNotes(trials)),
+      ...egressNotes(trials[0]?.workload?.notes),
+    ]),
     section("What has to change", toChange.length > 0 ? [...toChange, ...pid1] : []),
     patch === null ? [] : [paint("The patch", "heading"), plainText(patch).trimEnd()],
     usage.map(plainLine),

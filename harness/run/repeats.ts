@@ -58,7 +58,10 @@ async function keepFit(
   const fit = trials.map(async (subject) => {
     const detail = await objectionTo(subject);
     if (detail === undefined) return [subject];
-    subject.recorder.write("harness", { type: "prevented", detail });
+    subject.recorder.write("harness", {
+      type: "prevented",
+      detail: (await subject.confinement?.explain(detail)) ?? detail,
+    });
     await finish(stage, subject, "gave up");
     return [];
   });

@@ -85,6 +85,11 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
       (stage) =>
         plan.claims ? runClaims(stage, claims, controls, run.options.parallel) : runRepeats(stage, trials, controls),
     );
+    for (const { trial, confinement } of trials) {
+      // Every trial is finished, and a failure here must not make a gap in the record.
+      const refusals = await confinement?.refusals().catch(() => undefined);
+      if (refusals) progress.note(`${trial.id}: ${refusals}`);
+    }
   } catch (error) {
     signal.throwIfAborted();
     recorder.write("harness", { type: "gap", detail: describeBreak(error) });
@@ -145,7 +150,10 @@ async function deployAll(
       if (detail === undefined) return [subject];
       if (trial) {
         checkRoom(cluster, trial, detail);
-        recorder.write("harness", { type: "not-ready", detail });
+        recorder.write("harness", {
+          type: "not-ready",
+          detail: (await subject.confinement?.explain(detail)) ?? detail,
+        });
         recorder.finish();
         progress.trialStep(trial.id, "gave up", 0, trial.repeat);
         // Pods that crash over and over would load the machine.

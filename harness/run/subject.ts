@@ -1,5 +1,6 @@
 import type { Claim } from "../claims/claim.js";
 import type { Cluster } from "../cluster/cluster.js";
+import type { Confinement } from "../egress/confine.js";
 import type { ControllerRef } from "../manifests/objects.js";
 import { livePods, readyPods, wantedPods, type NamespaceView } from "../observe/namespace.js";
 import type { PodLogs } from "../observe/pod-logs.js";
@@ -31,6 +32,8 @@ export interface Subject extends SubjectSpec {
   view: NamespaceView;
   logs: PodLogs;
   target: Target;
+  /** Of a copy, unless everything is open to it. */
+  confinement?: Confinement;
   /** Of the latest repeat. */
   routing?: Routing;
   /** Creates the workload. Returns why it could not, if so. */

@@ -39,6 +39,7 @@ export interface Overrides extends RequestFlags {
   k6Script?: string;
   k6Binary?: string;
   load?: string[];
+  allowEgress?: string[];
   resourceRequests?: boolean;
   context?: string;
   node?: string;

@@ -1,5 +1,6 @@
 /** What a run needs beyond its trials. It can hold secrets, and none of it is recorded. */
 import type { Copy } from "../manifests/copy.js";
+import { parseDestinations, type Destination } from "../manifests/egress.js";
 import type { ControllerRef } from "../manifests/objects.js";
 import type { Door } from "../manifests/port.js";
 import type { Overrides } from "./flags.js";
@@ -40,14 +41,18 @@ export interface Inputs {
   ofTrials: Map<string, TrialInput>;
   /** Images or archives for the nodes. */
   load: string[];
+  /** What every copy may reach. */
+  egress: Destination[];
   k6Script: K6Script | undefined;
   /** Texts that no record may hold. */
   secrets: string[];
 }
 
 /** As far as the flags give them. */
-export async function inputsOf({ load = [], k6Script, k6Binary }: Overrides, problems: Problems): Promise<Inputs> {
+export async function inputsOf(overrides: Overrides, problems: Problems): Promise<Inputs> {
+  const { load = [], allowEgress = [], k6Script, k6Binary } = overrides;
+  const egress = parseDestinations(allowEgress, (message) => problems.about("--allow-egress", message));
   if (k6Binary !== undefined) await checkK6Binary(k6Binary, problems);
   const script = k6Script === undefined ? undefined : await readK6Script(k6Script, problems);
-  return { ofTrials: new Map(), load: [...load], k6Script: script, secrets: [] };
+  return { ofTrials: new Map(), load: [...load], egress, k6Script: script, secrets: [] };
 }

@@ -80,6 +80,8 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
       "--path and the other flags of requests",
       "are for your own manifests; a sample app has requests of its own",
     );
+  if (inputs.egress.length > 0 && makers.size === 0)
+    problems.about("--allow-egress", "is for your own manifests; a sample app is not confined");
   const trials: Trial[] = [];
   for (const selection of selections) {
     const { variant, point, disruptions } = selection;

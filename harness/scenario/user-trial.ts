@@ -1,3 +1,4 @@
+import { describeEgress } from "../manifests/egress.js";
 import { valueAt } from "../manifests/objects.js";
 import type { Door } from "../manifests/port.js";
 import { stepsOf } from "./disruptions.js";
@@ -57,5 +58,6 @@ export function trialOfCopy(
   if (trial.settings.replicas < 2 && steps.includes("scale-in"))
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
-  return aimAt(trial, workload, { copy, door: copy.door, host, requests }, inputs, blame);
+  const notes = [...workload.notes, describeEgress(inputs.egress)];
+  return aimAt(trial, { ...workload, notes }, { copy, door: copy.door, host, requests }, inputs, blame);
 }

@@ -52,6 +52,7 @@ describe("what is under test", () => {
     expect(notesOf(await verify(WEB))).toEqual([
       "Under test: deployment/web with 2 replicas, on port 80 of service/web",
       "Requests: GET /",
+      expect.stringMatching(/^Egress: the copy reaches only its own namespace/),
     ]);
   });
 

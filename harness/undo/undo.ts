@@ -1,4 +1,5 @@
 import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { confinedNamespaces, removeFirewall } from "../egress/nodes.js";
 import { counted } from "../quantities.js";
 import { NEVER } from "../wait.js";
 import { listOurNamespaces, removeOurNamespaces } from "../workload/namespaces.js";
@@ -45,6 +46,7 @@ export async function listLeftovers(cluster: Cluster): Promise<string[]> {
     ...readJournal(cluster).map(describe),
     ...(namespaces > 0 ? [counted(namespaces, "namespace")] : []),
     ...(others > 0 ? [counted(others, "other object")] : []),
+    ...(isOwn(cluster) && confinedNamespaces(cluster).length > 0 ? ["the firewall around a copy"] : []),
   ];
 }
 
@@ -53,6 +55,7 @@ export async function restoreCluster(cluster: Cluster): Promise<void> {
   // Nodes first: a namespace cannot go while a pod of it is on a node that is off.
   await undoChanges(cluster, NEVER);
   await removeOurNamespaces(cluster);
+  if (isOwn(cluster)) await removeFirewall(cluster);
   if (isOwn(cluster)) await removeVolumeFolders(cluster);
   await removeObjects(cluster);
 }
