@@ -86,6 +86,8 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
     );
   if (flags.allowUntested.length > 0 && makers.size === 0)
     problems.about("--allow-untested", "is for your own manifests; a sample app holds requests open by itself");
+  if (inputs.egress.length > 0 && makers.size === 0)
+    problems.about("--allow-egress", "is for your own manifests; a sample app is not confined");
   const trials: Trial[] = [];
   for (const selection of selections) {
     const { variant, point, disruptions } = selection;

@@ -1,3 +1,4 @@
+import { describeEgress } from "../manifests/egress.js";
 import { valueAt } from "../manifests/objects.js";
 import { pinningOf } from "../manifests/pinning.js";
 import type { Door } from "../manifests/port.js";
@@ -66,5 +67,6 @@ export function trialOfCopy(
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
-  return aimAt(trial, { ...workload, pinnedBy }, { copy, door: copy.door, host, requests }, inputs, blame);
+  const notes = [...workload.notes, describeEgress(inputs.egress)];
+  return aimAt(trial, { ...workload, notes, pinnedBy }, { copy, door: copy.door, host, requests }, inputs, blame);
 }
