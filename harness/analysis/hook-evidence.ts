@@ -7,7 +7,7 @@ import type { Digest } from "./digest.js";
 import { doubtAbout, isOver, RUN_AGAIN } from "./doubts.js";
 import { EVENT_LIMIT, mayHaveDroppedEvents } from "./event-limit.js";
 import { DELETION_NEWS_MS, execsOf, hooksOnRecord, type ExecRun } from "./hook-run.js";
-import { sleepSecondsOf } from "./hook-time.js";
+import { sleepSecondsOf } from "../scenario/hook-time.js";
 import type { RoundFacts } from "./round.js";
 import type { Termination } from "./terminations.js";
 

@@ -8,7 +8,7 @@ import type { Digest } from "./digest.js";
 import { drainFinderOf } from "./drain.js";
 import { exitTimesOf } from "./exit-times.js";
 import { hookFinderOf } from "./hook-run.js";
-import { sleepSecondsOf } from "./hook-time.js";
+import { sleepSecondsOf } from "../scenario/hook-time.js";
 import type { Request } from "./requests.js";
 import type { RoundFacts } from "./round.js";
 import { between } from "./sorted.js";

@@ -20,7 +20,8 @@ export function streamResults(
       via,
       connection,
       ...(script !== undefined && { script }),
-      engine: script !== undefined ? "k6" : via === "url" || via === "pod" || keptFromK6.includes(index) ? "undici" : engine,
+      engine:
+        script !== undefined ? "k6" : via === "url" || via === "pod" || keptFromK6.includes(index) ? "undici" : engine,
       sent,
       ok: sent - own.length,
       errors: countBy(own, ({ error }) => error),

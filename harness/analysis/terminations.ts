@@ -72,7 +72,11 @@ export interface Termination extends Span, PodLog {
   drain?: Drain;
 }
 
-export function terminationsOf({ harness, kubernetes, requests, logs }: Digest, round: RoundFacts, streams: Stream[] = []): Termination[] {
+export function terminationsOf(
+  { harness, kubernetes, requests, logs }: Digest,
+  round: RoundFacts,
+  streams: Stream[] = [],
+): Termination[] {
   const statesByPod = groupBy(
     kubernetes.filter((entry) => entry.type === "pod"),
     ({ pod }) => pod,

@@ -16,3 +16,7 @@ test.each([
   expect(first.includes("--allow-egress")).toBe(namesFlag);
   expect(log).toEqual(reason.split("\n").slice(1));
 });
+
+test("where the firewall names nothing, what the plan found in the manifests is named", () => {
+  expect(withConfinement(CRASHED, undefined, "Blocked: db.example:5432.")).toBe(`${CRASHED} Blocked: db.example:5432.`);
+});

@@ -42,14 +42,14 @@ export function describeRefused(names: string[]): string | undefined {
 
 /**
  * Adds to the reason that a trial cannot go on. `refused` is undefined under a NetworkPolicy, which does not tell.
- * It goes after the first line, since a pod's log may follow.
+ * `planned` names what the manifests show to be blocked. It goes after the first line, since a pod's log may follow.
  */
-export function withConfinement(reason: string, refused: string[] | undefined): string {
+export function withConfinement(reason: string, refused: string[] | undefined, planned?: string): string {
   const isSuspect = (refused ? FAILED_LOOKUP : MAY_BE_BLOCKED).test(reason);
   const hint =
     "The copy has no way out of its namespace. If it needs something outside, give it a stand-in with --with, " +
     "or open the real one with --allow-egress HOST:PORT.";
-  const told = describeRefused(refused ?? []) ?? (isSuspect ? hint : undefined);
+  const told = describeRefused(refused ?? []) ?? (isSuspect ? (planned ?? hint) : undefined);
   const [first, ...rest] = reason.split("\n");
   return told === undefined ? reason : [`${first} ${told}`, ...rest].join("\n");
 }

@@ -8,7 +8,7 @@ import { hasEnded } from "../object-status.js";
 import { packageFile } from "../package-files.js";
 import { labelsOfRun } from "../undo/objects.js";
 import { waitFor } from "../wait.js";
-import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../workload/restricted.js";
+import { fitUserTo, RESTRICTED_CONTAINER, RESTRICTED_POD } from "../workload/restricted.js";
 import { explainUnready, watchForTrouble } from "../workload/unready.js";
 
 /** The policy closes the first to the copy's namespace. The second stays open to the pod that checks that. */
@@ -58,6 +58,7 @@ async function jobOf({ name, role, address, hosts }: CheckPod, site: CheckSite):
     ...{ ...RESTRICTED_POD, nodeSelector: site.nodeSelector, containers: [container] },
     ...{ restartPolicy: "Never", terminationGracePeriodSeconds: 1 },
   };
+  await fitUserTo(site.cluster.api, spec, site.signal);
   const labels = { ...labelsOfRun(site.runId), ...NO_MESH.labels, [ROLE_LABEL]: role };
   return {
     metadata: { name, labels: labelsOfRun(site.runId) },

@@ -21,7 +21,7 @@ export interface Confinement {
 export async function confine(
   namespace: string,
   destinations: readonly Destination[],
-  site: CheckSite & { observing: AbortSignal },
+  site: CheckSite & { observing: AbortSignal; blockedInPlan?: string },
 ): Promise<Confinement | undefined> {
   if (opensAll(destinations)) return undefined;
   const { cluster, observing, signal } = site;
@@ -34,7 +34,7 @@ export async function confine(
   const refused = async (): Promise<string[] | undefined> =>
     read ? nameRefused(cluster.api, namespace, await read()) : undefined;
   return {
-    explain: async (reason) => withConfinement(reason, await refused()),
+    explain: async (reason) => withConfinement(reason, await refused(), site.blockedInPlan),
     refusals: async () => describeRefused((await refused()) ?? []),
   };
 }

@@ -44,7 +44,7 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
     ),
     section("Measured", measuredNotes(result)),
     result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
-    section("What the pass proves", after?.proof ? proofNotes(after, after.proof) : []),
+    section("What the pass proves", after?.proof ? [...proofNotes(after, after.proof), ...after.warnings] : []),
     section("What it holds for", [
       ...(after ? result.notes : lagNotes(trials)),
       ...egressNotes(trials[0]?.workload?.notes),

@@ -44,7 +44,7 @@ export async function tryRequests(
     const tried = await attempt(() => probes.ask("sendOnce", origin, request));
     const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
     if (refusal) return `${describeRequest(request)} ${refusal}`;
-    requests.push({ ...request, workMs: tried.tookMs, index: requests.length });
+    requests.push({ ...request, workMs: tried.tookMs, index: requests.length, isUnframed: tried.isUnframed });
   }
   target.requests = requests;
 

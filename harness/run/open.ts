@@ -4,6 +4,7 @@ import { hostAndPort } from "../address.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
 import { confine } from "../egress/confine.js";
 import { LOCAL_CLASS } from "../manifests/adapt.js";
+import { whatIsBlocked } from "../manifests/addresses.js";
 import { objectsOf, type Copy } from "../manifests/copy.js";
 import { CONTROLLERS, type ControllerRef } from "../manifests/objects.js";
 import { selects } from "../manifests/relations.js";
@@ -93,7 +94,11 @@ async function openCopy(spec: SubjectSpec, copy: Copy, opening: Opening): Promis
   const { door } = copy;
   const ref = { kind: copy.workload.kind, name: copy.workload.metadata.name } as ControllerRef;
   await createNamespaceOf(spec, opening);
-  const confinement = await confine(namespace, inputs.egress, { ...opening, nodeSelector: placement.nodeSelector });
+  const confinement = await confine(namespace, inputs.egress, {
+    ...opening,
+    nodeSelector: placement.nodeSelector,
+    blockedInPlan: whatIsBlocked(copy),
+  });
   const scope: Scope = {
     ...{ namespace, kinds: [ref.kind], service: door.service, portName: door.name },
     only: { pod: (pod) => isPodOf(ref, pod), controller: ({ metadata }) => metadata?.name === ref.name },

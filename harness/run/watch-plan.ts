@@ -153,7 +153,13 @@ export async function planWatch(
   const host = url === undefined ? undefined : new URL(url).host;
   return {
     trials: [
-      aimAt(trial, { name, notes, lint: [], pinnedBy, urlLeadsThrough }, { door, host, requests, watched }, inputs, refuse),
+      aimAt(
+        trial,
+        { name, notes, lint: [], pinnedBy, urlLeadsThrough },
+        { door, host, requests, watched },
+        inputs,
+        refuse,
+      ),
     ],
     claims: [],
     cluster: {},

@@ -9,3 +9,9 @@ export function signalTimeOf({ preStop }: Pick<Settings, "preStop">): { signalMs
   const [, seconds = 0, next] = ("exec" in preStop && LEADING_SLEEP.exec(preStop.exec.join(" ").trim())) || [];
   return { signalMs: Number(seconds) * 1000, isExact: next === "" };
 }
+
+/** How long the preStop hook takes, where it is a plain wait. */
+export function sleepSecondsOf(settings: Pick<Settings, "preStop">): number | undefined {
+  const { signalMs, isExact } = signalTimeOf(settings);
+  return settings.preStop && isExact ? signalMs / 1000 : undefined;
+}

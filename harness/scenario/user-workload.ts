@@ -28,7 +28,7 @@ export interface Planning {
 }
 
 export function planningOf(
-  { context, resourceRequests, patcher, allowEgress = [] }: Overrides & { allowEgress?: string[] },
+  { context, resourceRequests, patcher, allowEgress = [] }: Overrides,
   cluster: ClusterSpec,
   problems: Problems,
 ): Planning {

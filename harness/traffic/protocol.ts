@@ -29,8 +29,8 @@ export interface FlowSpec {
   probe?: number;
 }
 
-/** `workMs` is how long it took before the warm-up, and `index` is its place among the user's requests. */
-export type UserRequest = RequestSpec & { workMs: number; index?: number };
+/** `workMs` is how long it took before the warm-up, and `isUnframed` whether that answer had no length. */
+export type UserRequest = RequestSpec & { workMs: number; index?: number; isUnframed?: boolean };
 
 export interface PodAddress {
   pod: string;
@@ -68,6 +68,7 @@ export interface Tried {
   error?: string;
   location?: string;
   connected: boolean;
+  isUnframed?: boolean;
   tookMs: number;
 }
 

@@ -1,6 +1,6 @@
 /** What `tune` may change in a workload, and the patch that does it. */
 import type { V1Container, V1LifecycleHandler } from "@kubernetes/client-node";
-import { sleepSecondsOf } from "../analysis/hook-time.js";
+import { sleepSecondsOf } from "../scenario/hook-time.js";
 import { podSpecOf, valueAt, type KubeObject } from "../manifests/objects.js";
 import { preStopOf, settingsOf } from "../manifests/vary.js";
 

@@ -26,7 +26,7 @@ export default function () {
   const { index, via, connection, quick, held, heldShare, upstreams } = plan.streams[scenario.name];
   const turn = scenario.iterationInTest;
   const menu = Math.random() < heldShare ? held : quick;
-  const { method, path, body, ok, isSlow, workMs, timeout, headers: own } = menu[turn % menu.length];
+  const { method, path, body, ok, isSlow, workMs, timeout, measuredAs, headers: own } = menu[turn % menu.length];
   const id = `${plan.idStem}k${index}-${turn + 1}`;
   const headers = { ...own, "x-request-id": id };
 
@@ -39,8 +39,10 @@ export default function () {
 
   log("start", { id, stream: index, workMs, target, link });
   const url = `http://${via === "service" ? plan.service : plan.nginx}${path}`;
-  const answer = http.request(method, url, body, { headers, timeout });
+  const isMeasured = measuredAs !== undefined;
+  const answer = http.request(method, url, body, { headers, timeout, responseType: isMeasured ? "binary" : "none" });
+  const unframed = isMeasured ? { request: measuredAs, bytes: answer.body?.byteLength ?? 0 } : undefined;
   const { status, error, error_code: code } = answer;
   const connected = via === "service" ? answer.remote_ip !== "" : undefined;
-  log("end", { id, status, code, error, ok, connected, pod: answer.headers["X-Pod"] });
+  log("end", { id, status, code, error, ok, connected, unframed, pod: answer.headers["X-Pod"] });
 }

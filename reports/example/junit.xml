@@ -5,12 +5,16 @@
       <system-out>FAIL, expected fail: 69 of 616 requests lost over 4 terminations
 Causes: cut-in-flight ×44, routed-after-close ×25.
 cut-in-flight: The server left 44 requests unanswered: it exited with 0, as soon as 96 ms into the shutdown.
-Fix: Finish them before exiting. close() alone never ends a busy kept-alive connection, so tell clients to:
+Fix: On SIGTERM, finish every request. close() alone never ends a busy kept-alive connection, so tell clients to:
+  | let stopping = false;
   | process.on(&quot;SIGTERM&quot;, () =&gt; { stopping = true; setTimeout(() =&gt; server.close(() =&gt; process.exit(0)), 3000); });
   | if (stopping) response.setHeader(&quot;connection&quot;, &quot;close&quot;); // before each answer
+  | lifecycle: { preStop: { sleep: { seconds: 5 } } } # in the container, to outlast the routes
+  | terminationGracePeriodSeconds: 23 # in the pod&apos;s spec
 routed-after-close: 25 requests went to a pod that had stopped listening: new connections came for up to 1.7 s after the delete, and the listener closed after as little as 96 ms.
-Fix: Keep listening until the routes have gone, and add its time to the grace period:
-  | lifecycle: { preStop: { sleep: { seconds: 5 } } }
+Fix: Keep listening until the routes have gone:
+  | lifecycle: { preStop: { sleep: { seconds: 5 } } } # in the container, to outlast the routes
+  | terminationGracePeriodSeconds: 23 # in the pod&apos;s spec
 Longest outage, with every request of a stream failing: 603 ms.
 Shutdown at worst: preStop 0 s + drain 0.1 s of 8 s grace, slack 7.7 s; route lag 1.7 s.
 Repeat it: npx drainlab run shutdown-matrix --variant exit-at-once --disruption rollout</system-out>
@@ -21,9 +25,11 @@ Causes: cut-in-flight ×20, routed-after-close ×17.
 endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 2.1 s of it. 5 requests on new connections failed in that time.
 Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
 cut-in-flight: The server left 20 requests unanswered: it exited with 0, as soon as 501 ms into the shutdown.
-Fix: Finish them before exiting. close() alone never ends a busy kept-alive connection, so tell clients to:
+Fix: On SIGTERM, finish every request. close() alone never ends a busy kept-alive connection, so tell clients to:
+  | let stopping = false;
   | process.on(&quot;SIGTERM&quot;, () =&gt; { stopping = true; setTimeout(() =&gt; server.close(() =&gt; process.exit(0)), 3000); });
   | if (stopping) response.setHeader(&quot;connection&quot;, &quot;close&quot;); // before each answer
+  | terminationGracePeriodSeconds: 17 # in the pod&apos;s spec
 routed-after-close: 17 requests went to a pod that had stopped listening: new connections came for up to 2.1 s of the node&apos;s shutdown.
 Fix: as for endpoints-stayed-ready.
 Longest outage, with every request of a stream failing: 753 ms.
@@ -36,9 +42,11 @@ Repeat it: npx drainlab run shutdown-matrix --variant exit-at-once --disruption 
       <system-out>FAIL, expected fail: 27 of 915 requests lost over 4 terminations
 Causes: killed ×27.
 signal-ignored: The server never saw SIGTERM, by the logs of 4 of 4 pods: PID 1 is `sh -c`, which does not pass it on.
-Fix: command: [&quot;node&quot;, &quot;server.js&quot;]
+Fix: Make the server PID 1:
+  | command: [&quot;node&quot;, &quot;server.js&quot;]
+  | terminationGracePeriodSeconds: 18 # in the pod&apos;s spec
 sigkill: 4 of 4 pods got SIGKILL (exit 137) when the grace period of 8 s had run out.
-Fix: Get SIGTERM to the server. A longer grace period only delays the kill.
+Fix: as for signal-ignored.
 killed: SIGKILL cut 27 requests in progress, the oldest after 4 s.
 Fix: as for signal-ignored.
 Longest outage, with every request of a stream failing: 400 ms.
@@ -49,9 +57,11 @@ Repeat it: npx drainlab run shutdown-matrix --variant shell-pid1 --disruption ro
       <system-out>FAIL, expected fail: 41 of 929 requests lost over 2 terminations
 Causes: killed ×22, routed-after-close ×19.
 signal-ignored: The server never saw SIGTERM, by the logs of 2 of 2 pods: PID 1 is `sh -c`, which does not pass it on.
-Fix: command: [&quot;node&quot;, &quot;server.js&quot;]
+Fix: Make the server PID 1:
+  | command: [&quot;node&quot;, &quot;server.js&quot;]
+  | terminationGracePeriodSeconds: 17 # in the pod&apos;s spec
 sigkill: 2 of 2 pods got SIGKILL (exit 137) when the grace period of 8 s had run out.
-Fix: Get SIGTERM to the server. A longer grace period only delays the kill.
+Fix: as for signal-ignored.
 endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 9.9 s of it. 18 requests on new connections failed in that time.
 Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
 killed: SIGKILL cut 22 requests in progress, the oldest after 3.7 s.
@@ -68,12 +78,18 @@ Repeat it: npx drainlab run shutdown-matrix --variant shell-pid1 --disruption po
       <system-out>FAIL, expected fail: 30 of 936 requests lost over 4 terminations
 Causes: killed ×23, routed-after-close ×7.
 sigkill: 4 of 4 pods got SIGKILL (exit 137) when the grace period of 8 s had run out: close() waits for kept-alive connections, and busy ones never end.
-Fix: After SIGTERM, end them: response.setHeader(&quot;connection&quot;, &quot;close&quot;)
+Fix: On SIGTERM, finish every request. close() alone never ends a busy kept-alive connection, so tell clients to:
+  | let stopping = false;
+  | process.on(&quot;SIGTERM&quot;, () =&gt; { stopping = true; setTimeout(() =&gt; server.close(() =&gt; process.exit(0)), 3000); });
+  | if (stopping) response.setHeader(&quot;connection&quot;, &quot;close&quot;); // before each answer
+  | lifecycle: { preStop: { sleep: { seconds: 5 } } } # in the container, to outlast the routes
+  | terminationGracePeriodSeconds: 22 # in the pod&apos;s spec
 killed: SIGKILL cut 23 requests in progress, the oldest after 3.2 s.
 Fix: as for sigkill.
 routed-after-close: 7 requests went to a pod that had stopped listening: new connections came for up to 1.1 s after the delete, and the listener closed after as little as 47 ms.
-Fix: Keep listening until the routes have gone, and add its time to the grace period:
-  | lifecycle: { preStop: { sleep: { seconds: 5 } } }
+Fix: Keep listening until the routes have gone:
+  | lifecycle: { preStop: { sleep: { seconds: 5 } } } # in the container, to outlast the routes
+  | terminationGracePeriodSeconds: 22 # in the pod&apos;s spec
 Longest outage, with every request of a stream failing: 401 ms.
 Shutdown at worst: preStop 0 s + drain 8.2 s of 8 s grace, slack -0.4 s; route lag 1.1 s.
 Repeat it: npx drainlab run shutdown-matrix --variant close-only --disruption rollout</system-out>
@@ -82,7 +98,11 @@ Repeat it: npx drainlab run shutdown-matrix --variant close-only --disruption ro
       <system-out>FAIL, expected fail: 118 of 939 requests lost over 2 terminations
 Causes: routed-after-close ×108, killed ×10.
 sigkill: 2 of 2 pods got SIGKILL (exit 137) when the grace period of 8 s had run out: close() waits for kept-alive connections, and busy ones never end.
-Fix: After SIGTERM, end them: response.setHeader(&quot;connection&quot;, &quot;close&quot;)
+Fix: On SIGTERM, finish every request. close() alone never ends a busy kept-alive connection, so tell clients to:
+  | let stopping = false;
+  | process.on(&quot;SIGTERM&quot;, () =&gt; { stopping = true; setTimeout(() =&gt; server.close(() =&gt; process.exit(0)), 3000); });
+  | if (stopping) response.setHeader(&quot;connection&quot;, &quot;close&quot;); // before each answer
+  | terminationGracePeriodSeconds: 17 # in the pod&apos;s spec
 endpoints-stayed-ready: A node shutdown does not delete its pods, so the endpoints of 2 of 2 pods stayed ready for up to 9.8 s of it. 94 requests on new connections failed in that time.
 Fix: Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets
 killed: SIGKILL cut 10 requests in progress, the oldest after 2.9 s.

@@ -1,6 +1,6 @@
 import type { Trial } from "../../scenario/trial.js";
 import { allowedMsOf } from "../exit-times.js";
-import { sleepSecondsOf } from "../hook-time.js";
+import { sleepSecondsOf } from "../../scenario/hook-time.js";
 import type { Pod, Pods } from "../pods.js";
 import type { Request } from "../requests.js";
 import type { RoundFacts } from "../round.js";

@@ -1,5 +1,5 @@
 import type { Settings } from "../../scenario/trial.js";
-import { sleepSecondsOf } from "../hook-time.js";
+import { sleepSecondsOf } from "../../scenario/hook-time.js";
 import type { Termination } from "../terminations.js";
 
 /** The disruptions that do not wait for the grace period. */

@@ -10,7 +10,7 @@ import { plan } from "../../scenario/testing/scenario-folder.js";
 import { EXAMPLE } from "../../testing/example.js";
 import { HOLD_MS } from "../../traffic/probe/holds.js";
 import { tell, type Sent, type Story } from "../causes/testing/story.js";
-import { sleepSecondsOf } from "../hook-time.js";
+import { sleepSecondsOf } from "../../scenario/hook-time.js";
 import { judgeRun } from "../run.js";
 import { fixedVariant, readFixes, serverWith } from "../testing/as-printed.js";
 import { judge, record } from "../testing/record.js";

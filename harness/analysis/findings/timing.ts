@@ -3,7 +3,7 @@ import { isKill } from "../../record/exit.js";
 import { stopsNode, type Step } from "../../scenario/disruptions.js";
 import { largest } from "../../tally.js";
 import type { Failure } from "../causes/explain.js";
-import { sleepSecondsOf } from "../hook-time.js";
+import { sleepSecondsOf } from "../../scenario/hook-time.js";
 import type { Measured } from "../shutdown.js";
 import { missedSignal, showedNoSign } from "./deaf.js";
 import { isOutOfMemory, type Evidence } from "./evidence.js";

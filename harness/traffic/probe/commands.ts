@@ -74,8 +74,12 @@ export function createCommands(logs: Logs): Commands {
     send: (request) => sendSingle(request, (entry) => logs.append(request.subject, 1, entry)),
     async sendOnce(origin, request) {
       const [link, startMs] = [freshLink(origin), performance.now()];
-      const { error, location, localPort } = await link.send({ id: "check", ...workOf({ ...request, workMs: 0 }) });
-      return { error, location, connected: localPort !== undefined, tookMs: Math.round(performance.now() - startMs) };
+      const { error, location, localPort, unframed } = await link.send({
+        id: "check",
+        ...workOf({ ...request, workMs: 0 }),
+      });
+      const tookMs = Math.round(performance.now() - startMs);
+      return { error, location, connected: localPort !== undefined, isUnframed: unframed && true, tookMs };
     },
     tryHolding,
     put(file, base64) {

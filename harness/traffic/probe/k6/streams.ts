@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Unframed } from "../../../record/entries.js";
 import type { Stream } from "../../../scenario/trial.js";
 import { connectionsPerPod, idStemOf, NGINX_PORT, upstreamNames, type FlowSpec } from "../../protocol.js";
 import { menuOf, type Work } from "../holds.js";
@@ -19,7 +20,16 @@ const MOST_VUS = 500;
 /** What `k6-streams.js` logs of each request. */
 type Line = { id: string; atMs: number } & (
   | { type: "start"; stream: number; workMs: number; target?: string; link?: number }
-  | { type: "end"; status: number; code: number; error: string; pod?: string; connected: boolean; ok?: number[] }
+  | {
+      type: "end";
+      status: number;
+      code: number;
+      error: string;
+      pod?: string;
+      connected: boolean;
+      ok?: number[];
+      unframed?: Unframed;
+    }
 );
 
 /** One scenario of `k6-streams.js`. */
@@ -29,6 +39,8 @@ function planOf(spec: FlowSpec, index: number): object {
   const requestOf = (work: Work): object => ({
     ...{ ...lineOf(work), headers: work.user?.headers, ok: work.user?.ok, isSlow: isSlow(work) },
     ...{ workMs: work.workMs, body: work.body?.toString() ?? null },
+    // k6 does not tell chunks from an answer with no length, so the first answer decides which are measured.
+    measuredAs: work.user?.isUnframed ? work.user.index : undefined,
     timeout: via === "service" && !work.user?.slow ? work.workMs + DIRECT_TIMEOUT_MS : timeoutMsOf(work),
   });
   const heldPerSecond = held.length > 0 ? Math.min(spec.rate / 2, (1000 * spec.replicas) / everyMs) : 0;
@@ -70,9 +82,9 @@ export function startK6Streams(spec: FlowSpec, streams: number[], record: Record
       if (!isStopping) open.set(id, ledger.begin({ id, atMs, stream, workMs, target, link, lateMs: 0 }));
       return true;
     }
-    const { id, atMs, status, code, ok, connected } = line;
+    const { id, atMs, status, code, ok, connected, unframed } = line;
     const error = status === 0 ? errorNameOf(code, line.error) : isOk(status, ok) ? undefined : String(status);
-    open.get(id)?.({ error, pod: spec.requests ? undefined : line.pod, connected, atMs });
+    open.get(id)?.({ error, pod: spec.requests ? undefined : line.pod, connected, unframed, atMs });
     open.delete(id);
     return true;
   }
