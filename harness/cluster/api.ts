@@ -1,5 +1,4 @@
 import {
-  ApiException,
   AppsV1Api,
   BatchV1Api,
   CoreV1Api,
@@ -7,17 +6,21 @@ import {
   KubeConfig,
   PatchStrategy,
   PolicyV1Api,
+  ResponseContext,
   ServerConfiguration,
   setHeaderOptions,
   VersionApi,
+  wrapHttpLibrary,
   type Configuration,
   type RequestContext,
-  type ResponseContext,
 } from "@kubernetes/client-node";
-import { messageOf } from "../errors.js";
+import { ApiUnreachable } from "./api-errors.js";
+import { OUTAGE_SECONDS } from "./outage.js";
+import { makeCall, type Connection, type Patience } from "./retry.js";
 
-export interface Api {
-  config: KubeConfig;
+export { ApiUnreachable, describeApiError, hasStatus, ignoreMissing } from "./api-errors.js";
+
+export interface Api extends Connection {
   core: CoreV1Api;
   apps: AppsV1Api;
   batch: BatchV1Api;
@@ -29,8 +32,6 @@ export const STRATEGIC_MERGE = setHeaderOptions("Content-Type", PatchStrategy.St
 
 export const CALL_TIMEOUT_MS = 60_000;
 
-export class ApiUnreachable extends Error {}
-
 export function connectApi(kubeconfig: string): Api {
   const config = new KubeConfig();
   config.loadFromFile(kubeconfig);
@@ -39,10 +40,21 @@ export function connectApi(kubeconfig: string): Api {
   return apiOf(config);
 }
 
+/** It tries each call once, since the server may be gone for good. */
 export function apiOf(config: KubeConfig): Api {
-  const configuration = withDeadline(config);
+  return apiOver({ config, outages: [], patience: { retrySeconds: 0, silenceSeconds: CALL_TIMEOUT_MS / 1000 } });
+}
+
+/** A client of the same server whose calls ride out a short outage. */
+export function withPatience({ config, outages }: Connection, patience: Partial<Patience> = {}): Api {
+  const usual = { retrySeconds: OUTAGE_SECONDS, silenceSeconds: CALL_TIMEOUT_MS / 1000 };
+  return apiOver({ config, outages, patience: { ...usual, ...patience } });
+}
+
+function apiOver(connection: Connection): Api {
+  const configuration = configurationOf(connection);
   return {
-    config,
+    ...connection,
     core: new CoreV1Api(configuration),
     apps: new AppsV1Api(configuration),
     batch: new BatchV1Api(configuration),
@@ -51,40 +63,20 @@ export function apiOf(config: KubeConfig): Api {
   };
 }
 
-// By default a call to a frozen API server never ends.
-function withDeadline(config: KubeConfig): Configuration {
-  const deadline = {
-    pre(request: RequestContext): Promise<RequestContext> {
-      request.setSignal(AbortSignal.timeout(CALL_TIMEOUT_MS));
-      return Promise.resolve(request);
-    },
-    post: (response: ResponseContext): Promise<ResponseContext> => Promise.resolve(response),
-  };
-  return createConfiguration({
-    baseServer: new ServerConfiguration(config.getCurrentCluster()?.server ?? "", {}),
-    authMethods: { default: config },
-    promiseMiddleware: [deadline],
-  });
-}
-
-export function hasStatus(error: unknown, status: number): boolean {
-  return error instanceof ApiException && error.code === status;
-}
-
-/** For `.catch` on a call about an object that may be gone. */
-export function ignoreMissing(error: unknown): void {
-  if (!hasStatus(error, 404)) throw error;
-}
-
-/** What the API server answered, or why it could not be reached. Undefined for an error that came from neither. */
-export function describeApiError(error: unknown): string | undefined {
-  if (error instanceof ApiException) {
-    try {
-      return (JSON.parse(String(error.body)) as { message: string }).message;
-    } catch {
-      return `HTTP ${error.code}: ${String(error.body)}`;
-    }
+// The client's own requests never time out, are never tried again, and drop the body of a 401.
+function configurationOf(connection: Connection): Configuration {
+  async function send(request: RequestContext): Promise<ResponseContext> {
+    const { pathname, search } = new URL(request.getUrl());
+    const { status, contentType, text } = await makeCall(connection, {
+      method: request.getHttpMethod(),
+      path: pathname + search,
+      body: request.getBody() as string | undefined,
+      contentType: request.getHeaders()["Content-Type"],
+    });
+    const body = { text: () => Promise.resolve(text), binary: () => Promise.resolve(Buffer.from(text)) };
+    return new ResponseContext(status, { "content-type": contentType }, body);
   }
-  const isFromFetch = error instanceof Error && "type" in error && ["FetchError", "AbortError"].includes(error.name);
-  return isFromFetch || error instanceof ApiUnreachable ? messageOf(error) : undefined;
+  // Only the path is taken from the URL.
+  const baseServer = new ServerConfiguration("https://localhost", {});
+  return createConfiguration({ baseServer, httpApi: wrapHttpLibrary({ send }) });
 }

@@ -1,5 +1,5 @@
-import { EnvironmentError } from "../errors.js";
-import { describeApiError } from "./api.js";
+import { EnvironmentError, UserFacingError } from "../errors.js";
+import { describeApiError, hasStatus } from "./api.js";
 
 const MACHINE_FAULTS = ["ENOSPC", "EDQUOT", "EROFS", "EACCES", "EPERM", "ENOMEM", "EMFILE"];
 
@@ -11,5 +11,9 @@ export function reasonFor(error: unknown, signal: AbortSignal): unknown {
   if (MACHINE_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) return new EnvironmentError(error.message);
   const apiError = describeApiError(error);
   if (apiError === undefined) return error;
+  // A call that was cut short, or gave up waiting, says nothing about the cluster.
+  if (signal.aborted && signal.reason instanceof UserFacingError) return signal.reason;
+  if (hasStatus(error, 401))
+    return new EnvironmentError(`A call to the Kubernetes API failed: ${apiError}. Log in to the cluster again.`);
   return new EnvironmentError(`A call to the Kubernetes API failed: ${apiError}. See \`drainlab doctor\`.`);
 }

@@ -1,4 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import { isWaking } from "../cluster/outage.js";
 import type { Settlement } from "../record/entries.js";
 import { cordon } from "../undo/scheduling.js";
 import { waitFor } from "../wait.js";
@@ -8,8 +9,8 @@ import { evict, isDrainable } from "./eviction.js";
 import { areReplaced, podsOnVictimNode, replacementSeconds, untilReplaced } from "./pods.js";
 
 const RETRY_EVERY_MS = 1000;
-// Ample for a budget's status to catch up with its pods.
-const HOPELESS_AFTER_MS = 15_000;
+// Ample for a budget's status to catch up with its pods. Tries and not seconds, which pass in an outage too.
+const HOPELESS_AFTER_TRIES = 15;
 const OTHER_PODS_TIMEOUT_MS = 60_000;
 
 /** `kubectl drain`: a cordon, then the Eviction API. Each trial evicts its own pods, so a budget blocks that trial alone. */
@@ -30,7 +31,7 @@ export const drain: Disruption = {
 async function evictVictims(target: DisruptionTarget, victims: string[]): Promise<Settlement | undefined> {
   const { cluster, trial, namespace, view, signal } = target;
   const refusals = new Map(victims.map((uid) => [uid, ""]));
-  let lastHopeMs = performance.now();
+  let hopelessTries = 0;
 
   async function tryAgain(): Promise<boolean> {
     for (const uid of refusals.keys()) {
@@ -40,8 +41,9 @@ async function evictVictims(target: DisruptionTarget, victims: string[]): Promis
       else refusals.delete(uid);
     }
     // A budget that refuses while every replica is ready will never do anything else.
-    if (!areReplaced(target, [])) lastHopeMs = performance.now();
-    return refusals.size === 0 || performance.now() - lastHopeMs > HOPELESS_AFTER_MS;
+    // Its controller needs a while to come back after the API server has.
+    hopelessTries = areReplaced(target, []) && !isWaking(cluster.api.outages) ? hopelessTries + 1 : 0;
+    return refusals.size === 0 || hopelessTries > HOPELESS_AFTER_TRIES;
   }
 
   await waitFor(tryAgain, { timeoutMs: replacementSeconds(trial) * 1000, intervalMs: RETRY_EVERY_MS, signal });

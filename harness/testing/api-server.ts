@@ -26,7 +26,13 @@ export async function serveApi(answer: RequestListener) {
   const users = [{ name: "mock", user: { token: "test" } }];
   writeFileSync(
     kubeconfig,
-    JSON.stringify({ apiVersion: "v1", clusters: [{ name: "mock", cluster }], contexts, users }),
+    JSON.stringify({
+      apiVersion: "v1",
+      "current-context": "mock",
+      clusters: [{ name: "mock", cluster }],
+      contexts,
+      users,
+    }),
   );
   return { folder, kubeconfig };
 }
