@@ -1,6 +1,6 @@
 import { quote } from "shell-quote";
-import { describeApiError, hasStatus } from "../cluster/api.js";
-import { borrowCluster } from "../cluster/borrowed.js";
+import { describeApiError, hasStatus, type Api } from "../cluster/api.js";
+import { visitCluster } from "../cluster/borrowed.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
 import { reconnect } from "../cluster/lifecycle.js";
 import { readState } from "../cluster/state.js";
@@ -14,8 +14,8 @@ import { show } from "../scenario/wording.js";
 import type { ExplainFlags } from "./explain.js";
 import { interruptibly } from "./interruptibly.js";
 
-async function clusterFor(context: string | undefined, home: string): Promise<Cluster> {
-  if (context !== undefined) return borrowCluster({ context }, home);
+async function clusterFor(context: string | undefined, home: string, signal: AbortSignal): Promise<Cluster> {
+  if (context !== undefined) return visitCluster({ context }, home, signal);
   const state = await readState(home);
   const cluster = state?.kept ? await reconnect(state) : undefined;
   if (cluster) return cluster;
@@ -28,12 +28,26 @@ function usualNamespace({ api: { config } }: Cluster): string {
   return config.getContextObject(config.currentContext)?.namespace || "default";
 }
 
+/** The API server lists no pods, and no error, for a namespace that does not exist. */
+async function checkNamespace({ core }: Api, name: string, mustKnow: boolean): Promise<void> {
+  try {
+    await core.readNamespace({ name });
+  } catch (error) {
+    if (hasStatus(error, 404)) throw new InputError([`--namespace: the cluster has no namespace ${show(name)}`]);
+    if (!hasStatus(error, 403)) throw error;
+    if (!mustKnow) return;
+    throw new EnvironmentError(
+      `There is no pod in ${show(name)}, and this context may not check that the namespace exists. Check its spelling.`,
+    );
+  }
+}
+
 export async function explainLive(name: string | undefined, flags: ExplainFlags): Promise<ExplainResult> {
   const { context, save } = flags;
   if (save !== undefined) await checkUnused(save);
 
   return interruptibly(async ({ home, signal }) => {
-    const cluster = await clusterFor(context, home);
+    const cluster = await clusterFor(context, home, signal);
     const { api } = cluster;
     const isWide = name === undefined || flags.allNamespaces;
     const namespace = flags.namespace ?? (isWide ? undefined : usualNamespace(cluster));
@@ -44,6 +58,7 @@ export async function explainLive(name: string | undefined, flags: ExplainFlags)
       const hint = namespace === undefined ? "Name a namespace that you may read with -n." : "Ask for that right.";
       throw new EnvironmentError(`Could not read pods: ${describeApiError(error)}\n${hint}`);
     });
+    if (namespace !== undefined && examined === 0) await checkNamespace(api, namespace, name === undefined);
     if (name !== undefined && pods.length === 0) {
       const where = namespace === undefined ? "any namespace" : `the namespace ${show(namespace)} (-A looks in all)`;
       throw new InputError([`There is no pod ${show(name)} in ${where}. It may have gone by now.`]);

@@ -1,13 +1,21 @@
-import { existsSync, mkdirSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
+import { quote } from "shell-quote";
 import { EnvironmentError, InputError, messageOf } from "../errors.js";
 import { printable, show, suggest } from "../scenario/wording.js";
-import { apiOf, describeApiError } from "./api.js";
+import { NEVER, sleep } from "../wait.js";
+import { apiOf, ApiUnreachable, describeApiError, hasStatus, withPatience, type Api } from "./api.js";
 import { hashOf } from "./cache.js";
 import type { Cluster } from "./cluster.js";
+import { cannotWrite } from "./context.js";
 import { STOCK_IMAGES } from "./node-image/node-image.js";
+import { OUTAGE_SECONDS, pauseMs, setbackOf } from "./outage.js";
+import { requestJson } from "./raw-api.js";
+
+// A wrong address is likelier than an outage, and the user is waiting.
+const FIRST_CONTACT = { retrySeconds: 0, silenceSeconds: 10 };
 
 export interface Borrowing {
   context: string;
@@ -61,17 +69,59 @@ function configOfContext(name: string): KubeConfig {
   return config;
 }
 
-/** The user's own cluster. Nothing is created, and no kubeconfig is written. */
-export async function borrowCluster({ context, node }: Borrowing, home: string): Promise<Cluster> {
+/** For a token that has been replaced since. A pipe cannot be read twice. */
+export function renewCredentials({ config }: Api): void {
+  if (kubeconfigFiles().some((file) => existsSync(file) && statSync(file).isFIFO())) return;
+  try {
+    const fresh = configOfContext(config.currentContext);
+    const user = fresh.getCurrentUser();
+    if (!user || fresh.getCurrentCluster()?.server !== config.getCurrentCluster()?.server) return;
+    // A new name, since the client keeps a credential plugin's token under the user's.
+    const name = `${user.name} ${Date.now()}`;
+    config.users = [{ ...user, name }];
+    config.contexts = fresh.contexts.map((context) => ({ ...context, user: name }));
+  } catch (error) {
+    // It may be halfway through being written.
+    if (!(error instanceof InputError)) throw error;
+  }
+}
+
+async function checkAnswers(api: Api, context: string, signal: AbortSignal): Promise<void> {
+  try {
+    const ask = (client: Api): Promise<unknown> => requestJson(client, "/version", { signal });
+    // A server that turns us away for now is at least there.
+    await ask(withPatience(api, FIRST_CONTACT)).catch((error: unknown) => {
+      if (error instanceof ApiUnreachable || !setbackOf(error, api.outages)) throw error;
+      return sleep(Math.min(pauseMs(error, 1), OUTAGE_SECONDS * 1000), signal).then(() => ask(api));
+    });
+  } catch (error) {
+    signal.throwIfAborted();
+    const where = `The cluster of the context ${show(context)}, at ${api.config.getCurrentCluster()?.server},`;
+    const check = quote(["kubectl", "--context", context, "version"]);
+    const message = hasStatus(error, 401)
+      ? `${where} refuses its credentials (HTTP 401): they are wrong, expired or revoked.\nLog in again, and try: ${check}`
+      : `${where} does not answer: ${(describeApiError(error) ?? messageOf(error)).trim()}\nTry: ${check}`;
+    throw new EnvironmentError(message);
+  }
+}
+
+/** The user's own cluster, for a command that only reads it. Nothing is written, so the home may be read-only. */
+export async function visitCluster({ context, node }: Borrowing, home: string, signal = NEVER): Promise<Cluster> {
   const config = configOfContext(context);
-  const api = apiOf(config);
-  await api.version.getCode().catch((error: unknown) => {
-    const reason = (describeApiError(error) ?? messageOf(error)).trim();
-    throw new EnvironmentError(
-      `The cluster of the context ${show(context)} does not answer: ${reason}\nTry: kubectl --context ${context} version`,
-    );
-  });
+  const api = withPatience(apiOf(config), { signal });
+  await checkAnswers(api, context, signal);
   const folder = join(home, "contexts", hashOf(config.getCurrentCluster()?.server));
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
   return { api, podImages: STOCK_IMAGES, victim: node, folder };
+}
+
+/** The user's own cluster, with a folder for its journal. Nothing is created on it, and no kubeconfig is written. */
+export async function borrowCluster(borrowing: Borrowing, home: string, signal = NEVER): Promise<Cluster> {
+  const cluster = await visitCluster(borrowing, home, signal);
+  try {
+    mkdirSync(cluster.folder, { recursive: true, mode: 0o700 });
+    accessSync(cluster.folder, constants.W_OK);
+  } catch (error) {
+    throw cannotWrite(home, error);
+  }
+  return cluster;
 }

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { EnvironmentError, messageOf } from "../errors.js";
 import { hashOf } from "./cache.js";
 
 /** What every step of providing a cluster needs. */
@@ -15,6 +16,10 @@ export interface Context {
 export function drainlabHome(): string {
   const { DRAINLAB_HOME, XDG_CACHE_HOME } = process.env;
   return resolve(DRAINLAB_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "drainlab"));
+}
+
+export function cannotWrite(home: string, error: unknown): EnvironmentError {
+  return new EnvironmentError(`Cannot write to ${home}: ${messageOf(error)}. Set DRAINLAB_HOME to another folder.`);
 }
 
 /** Names the kind cluster and its cgroup. Two users of one engine have different homes, and never meet each other's. */

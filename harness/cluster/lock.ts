@@ -1,9 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import lockfile from "proper-lockfile";
-import { EnvironmentError, messageOf } from "../errors.js";
+import { EnvironmentError } from "../errors.js";
 import { sleep } from "../wait.js";
-import type { Context } from "./context.js";
+import { cannotWrite, type Context } from "./context.js";
 
 // The holder renews the lock, so that of a killed command lapses after this long.
 const STALE_MS = 30_000;
@@ -28,11 +28,7 @@ async function acquire(context: Context, onCompromised: () => void): Promise<() 
       await mkdir(context.home, { recursive: true });
       return await lockfile.lock(context.home, options);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") {
-        throw new EnvironmentError(
-          `Cannot write to ${context.home}: ${messageOf(error)}. Set DRAINLAB_HOME to another folder.`,
-        );
-      }
+      if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw cannotWrite(context.home, error);
     }
     if (attempt === 0) context.note("Waiting for another drainlab command, which is using the cluster");
     await sleep(500, context.signal);
