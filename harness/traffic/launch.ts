@@ -34,6 +34,7 @@ export async function launchProbes(
   if (plan.placement.namespace !== undefined) {
     announceObject(cluster, { path: `/apis/batch/v1/namespaces/${namespace}/jobs/${name}`, runId });
     announceObject(cluster, { path: `/api/v1/namespaces/${namespace}/configmaps/${name}`, runId });
+    await cluster.lease?.publish();
   }
   await api.core.createNamespacedConfigMap({ namespace, body: await probeConfigMap(plan) });
   await api.batch.createNamespacedJob({ namespace, body: probeJob(cluster, plan) });
@@ -41,7 +42,7 @@ export async function launchProbes(
   const labelSelector = `${RUN_LABEL}=${runId},job-name=${name}`;
   const joined = new Set<string>();
   async function join(pod: V1Pod): Promise<void> {
-    const channel = await openChannel(api, namespace, pod.metadata?.name ?? "");
+    const channel = await openChannel(api, pod);
     // It listens only once nginx does.
     await channel.call("now");
     if (script) await sendScript(channel, script);

@@ -1,36 +1,21 @@
-// The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT]`.
-import { createServer, type Socket } from "node:net";
-import { createInterface } from "node:readline";
-import { messageOf } from "../../errors.js";
+// The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT ALONE_SECONDS]`.
+import { createServer } from "node:net";
 import { waitFor } from "../../wait.js";
-import { CONTROL_PORT, NGINX_PORT, type Call, type Reply } from "../protocol.js";
+import { CONTROL_PORT, NGINX_PORT } from "../protocol.js";
+import { ALONE_SECONDS } from "../session.js";
 import { createCommands } from "./commands.js";
+import { createControl } from "./control.js";
 import { knock } from "./listeners.js";
 import { openLogs } from "./logs.js";
 
 // undici makes errors whenever a connection closes, and nobody reads their stacks.
 Error.stackTraceLimit = 0;
 
-const [folder = "", deadlineSeconds, controlPort = CONTROL_PORT, nginxPort = NGINX_PORT] = process.argv.slice(2);
+const [folder = "", deadlineSeconds, controlPort = CONTROL_PORT, nginxPort = NGINX_PORT, aloneSeconds = ALONE_SECONDS] =
+  process.argv.slice(2);
 const commands = createCommands(openLogs(folder));
-
-async function answer({ id, command, args }: Call): Promise<Reply> {
-  try {
-    return { id, result: await (commands[command] as (...args: unknown[]) => unknown)(...args) };
-  } catch (error) {
-    return { id, error: messageOf(error) };
-  }
-}
-
-function serve(socket: Socket): void {
-  const calls = createInterface({ input: socket });
-  calls.on("line", (line) => {
-    void answer(JSON.parse(line) as Call).then((reply) => socket.write(`${JSON.stringify(reply)}\n`));
-  });
-  calls.on("error", () => socket.destroy());
-  // Traffic that nobody records is only load.
-  socket.on("close", () => Object.keys(commands.status()).forEach((subject) => void commands.stop(subject)));
-}
+// Traffic that nobody records is only load. To stop it and stay would let a harness that comes back miss the hole.
+const serve = createControl(commands, Number(aloneSeconds), () => process.exit(0));
 
 const nginxListens = async (): Promise<boolean> => (await knock("127.0.0.1", Number(nginxPort))) === "open";
 
