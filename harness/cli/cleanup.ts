@@ -1,17 +1,35 @@
 import { borrowCluster } from "../cluster/borrowed.js";
 import type { Context } from "../cluster/context.js";
 import { withClusterLock } from "../cluster/lock.js";
-import { cleanUp, clearUp } from "../undo/cleanup.js";
+import { InputError } from "../errors.js";
+import { mismatch } from "../scenario/wording.js";
+import { cleanUp, clearUp, clearUpDeadRuns } from "../undo/cleanup.js";
 import { interruptibly } from "./interruptibly.js";
 
-async function cleanUpContext(name: string, context: Context): Promise<string[]> {
-  const cluster = await borrowCluster({ context: name }, context.home);
-  return withClusterLock({ ...context, home: cluster.folder }, (locked) => clearUp(cluster, locked));
+interface CleanupFlags {
+  context?: string;
+  probeNamespace?: string;
 }
 
-export async function cleanup({ context: name }: { context?: string }): Promise<void> {
+async function cleanUpContext(name: string, probeNamespace: string | undefined, context: Context): Promise<string[]> {
+  const cluster = await borrowCluster({ context: name }, context.home, context.signal);
+  return withClusterLock({ ...context, home: cluster.folder }, async (locked) => {
+    const own = await clearUp(cluster, locked);
+    const others = await clearUpDeadRuns(cluster, probeNamespace, locked).catch((error: unknown) => {
+      if (own.length > 0) context.note(`Cleared up: ${own.join(", ")}.`);
+      throw error;
+    });
+    return [...own, ...others];
+  });
+}
+
+export async function cleanup({ context: name, probeNamespace }: CleanupFlags): Promise<void> {
+  if (probeNamespace !== undefined && name === undefined)
+    throw new InputError(["--probe-namespace: is for a cluster of yours, named with --context"]);
+  if (probeNamespace !== undefined && !/^[a-z0-9][a-z0-9-]*$/.test(probeNamespace))
+    throw new InputError([`--probe-namespace: ${mismatch("a name", probeNamespace)}`]);
   const cleared = await interruptibly((context) =>
-    name === undefined ? withClusterLock(context, cleanUp) : cleanUpContext(name, context),
+    name === undefined ? withClusterLock(context, cleanUp) : cleanUpContext(name, probeNamespace, context),
   );
   console.log(cleared.length > 0 ? `Cleared up: ${cleared.join(", ")}.` : "Nothing was left behind.");
 }

@@ -1,3 +1,4 @@
+import type { Lease } from "../undo/lease.js";
 import { connectApi, type Api } from "./api.js";
 import type { CommandOptions } from "./command.js";
 import { runEngine } from "./engine/engine.js";
@@ -14,6 +15,8 @@ export interface Cluster {
   victim: string | undefined;
   /** Holds the journals of what has to be undone. */
   folder: string;
+  /** While a run is at work on a user's cluster. */
+  lease?: Lease;
 }
 
 /** A kind cluster of drainlab's making, whose nodes it can enter, load images into and switch off. */

@@ -5,9 +5,7 @@ import type { Context } from "../cluster/context.js";
 import { describeCluster } from "../cluster/facts.js";
 import { reasonFor } from "../cluster/failure.js";
 import { provideK6Image } from "../cluster/k6-image.js";
-import { deleteCluster, provideCluster } from "../cluster/lifecycle.js";
 import { loadImage } from "../cluster/load.js";
-import { withClusterLock } from "../cluster/lock.js";
 import type { NodeImageName, PodImages } from "../cluster/node-image/node-image.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
@@ -18,12 +16,13 @@ import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Plan } from "../scenario/plan.js";
 import type { Trial } from "../scenario/trial.js";
 import type { Placement } from "../traffic/probe-job.js";
-import { listLeftovers, restoreCluster } from "../undo/undo.js";
+import { restoreCluster } from "../undo/undo.js";
 import { likenessOf } from "../workload/namespaces.js";
 import { createPatcher } from "../workload/patch.js";
 import type { Progress } from "./progress.js";
 import { runRound } from "./round.js";
 import { capacityOf, planClaimRounds, planRounds } from "./rounds.js";
+import { withCluster } from "./venue.js";
 
 export interface RecordingOptions {
   recordFolder: string;
@@ -67,7 +66,9 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
 
   const signal = AbortSignal.any([outer.signal, writer.failed]);
   try {
-    await withCluster(plan, options, { ...outer, signal }, (cluster, context) =>
+    const { borrowed, nodeImage, placement } = options;
+    const venue = { runId: run.runId, wanted: { ...spec, nodeImage }, borrowed, probeNamespace: placement.namespace };
+    await withCluster(venue, { ...outer, signal }, (cluster, context) =>
       runRounds(cluster, { run, writer, inputs, options }, context),
     );
     signal.throwIfAborted();
@@ -77,27 +78,6 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   }
   writer.saveRun({ ...run, endedAtMs: Date.now() });
   writer.failed.throwIfAborted();
-}
-
-/** Holds the cluster's lock around `work`, and leaves the cluster as it was found. */
-async function withCluster(
-  { cluster: spec }: Plan,
-  { borrowed, nodeImage }: RecordingOptions,
-  outer: Context,
-  work: (cluster: Cluster, context: Context) => Promise<void>,
-): Promise<void> {
-  await withClusterLock({ ...outer, home: borrowed?.folder ?? outer.home }, async (locked) => {
-    const context = { ...locked, home: outer.home };
-    const cluster = borrowed ?? (await provideCluster({ ...spec, nodeImage }, context));
-    const leftovers = borrowed ? await listLeftovers(borrowed) : [];
-    if (leftovers.length > 0) context.note(`Clearing up what an earlier run left behind: ${leftovers.join(", ")}`);
-    try {
-      await work(cluster, context);
-    } finally {
-      if (isOwn(cluster) && !cluster.state.kept) await deleteCluster(context);
-      else if (!context.lockLost?.aborted) await restoreCluster(cluster);
-    }
-  });
 }
 
 interface Running extends Pick<Plan, "inputs"> {

@@ -4,7 +4,8 @@ import type { Cluster } from "../cluster/cluster.js";
 
 /** A change outside drainlab's own namespaces. Undoing one that was never made does no harm. */
 export type Change =
-  | { kind: "cordon"; node: string }
+  /** `by` is the field manager that it was made under. A journal from an older drainlab has none. */
+  | { kind: "cordon"; node: string; by?: string }
   | { kind: "taint"; node: string; key: string }
   /** `restartPolicy` is what the node's container had. Once `restarted`, the node only needs waiting for. */
   | { kind: "power"; node: string; restartPolicy: string; restarted?: true }
@@ -13,7 +14,7 @@ export type Change =
 
 type Keeper = Pick<Cluster, "folder">;
 
-const FILE = "journal.json";
+export const CHANGES = "journal.json";
 
 export function readList<T>({ folder }: Keeper, name: string): T[] {
   const file = join(folder, name);
@@ -28,17 +29,27 @@ export function saveList<T>({ folder }: Keeper, name: string, list: T[]): void {
 }
 
 /** The changes that have yet to be undone, oldest first. */
-export const readJournal = (cluster: Keeper): Change[] => readList(cluster, FILE);
+export const readJournal = (cluster: Keeper): Change[] => readList(cluster, CHANGES);
 
 const others = (cluster: Keeper, { kind, node }: Change): Change[] =>
   readJournal(cluster).filter((other) => other.kind !== kind || other.node !== node);
 
 /** Call this before making the change. */
 export function announceChange(cluster: Keeper, change: Change): void {
-  saveList(cluster, FILE, [...others(cluster, change), change]);
+  saveList(cluster, CHANGES, [...others(cluster, change), change]);
 }
 
 /** Call this after undoing it. */
 export function forgetChange(cluster: Keeper, change: Change): void {
-  saveList(cluster, FILE, others(cluster, change));
+  saveList(cluster, CHANGES, others(cluster, change));
+}
+
+export function describeChange(change: Change): string {
+  const what = {
+    cordon: "a cordon on",
+    taint: "the out-of-service taint on",
+    power: "the stopped node",
+    freeze: "a frozen pod sandbox on",
+  };
+  return `${what[change.kind]} ${change.node}`;
 }

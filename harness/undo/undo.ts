@@ -1,13 +1,15 @@
+import { describeApiError } from "../cluster/api.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { setbackOf } from "../cluster/outage.js";
 import { counted } from "../quantities.js";
 import { NEVER } from "../wait.js";
 import { listOurNamespaces, removeOurNamespaces } from "../workload/namespaces.js";
 import { removeVolumeFolders } from "../workload/volumes.js";
 import { thawRuntime } from "./freeze.js";
-import { readJournal, type Change } from "./journal.js";
-import { readObjects, removeObjects } from "./objects.js";
+import { describeChange, readJournal, type Change } from "./journal.js";
+import { LEASES, readObjects, removeObjects } from "./objects.js";
 import { powerOn } from "./power.js";
-import { removeTaint, uncordon } from "./scheduling.js";
+import { isStillCordoned, removeTaint, uncordon } from "./scheduling.js";
 
 function undo(cluster: Cluster, change: Change, signal: AbortSignal): Promise<void> {
   switch (change.kind) {
@@ -22,16 +24,6 @@ function undo(cluster: Cluster, change: Change, signal: AbortSignal): Promise<vo
   }
 }
 
-function describe(change: Change): string {
-  const what = {
-    cordon: "a cordon on",
-    taint: "the out-of-service taint on",
-    power: "the stopped node",
-    freeze: "a frozen pod sandbox on",
-  };
-  return `${what[change.kind]} ${change.node}`;
-}
-
 /** Undoes what the journal lists, newest first. If it is cut off, the rest stays in the journal. */
 export async function undoChanges(cluster: Cluster, signal: AbortSignal): Promise<void> {
   for (const change of readJournal(cluster).reverse()) await undo(cluster, change, signal);
@@ -41,18 +33,31 @@ export async function undoChanges(cluster: Cluster, signal: AbortSignal): Promis
 export async function listLeftovers(cluster: Cluster): Promise<string[]> {
   const namespaces = (await listOurNamespaces(cluster)).length;
   const others = readObjects(cluster).filter(({ path }) => !/^\/api\/v1\/namespaces\/[^/]+$/.test(path)).length;
-  return [
-    ...readJournal(cluster).map(describe),
+  const changes: Change[] = [];
+  for (const change of readJournal(cluster))
+    if (change.kind !== "cordon" || (await isStillCordoned(cluster, change))) changes.push(change);
+  const leftovers = [
+    ...changes.map(describeChange),
     ...(namespaces > 0 ? [counted(namespaces, "namespace")] : []),
     ...(others > 0 ? [counted(others, "other object")] : []),
   ];
+  return leftovers.length > 0
+    ? leftovers
+    : readObjects(cluster, LEASES).map(({ runId }) => `the lease of run ${runId}`);
 }
 
-/** Leaves the cluster as it was before any run. An interruption does not stop it. */
+/** Leaves the cluster as it was before any run, but for the lease. An interruption does not stop it. */
 export async function restoreCluster(cluster: Cluster): Promise<void> {
+  const refusals: unknown[] = [];
+  // One thing that may not be undone is no reason to leave the others.
+  function goOnIfRefused(error: unknown): void {
+    if (describeApiError(error) === undefined || setbackOf(error, cluster.api.outages)) throw error;
+    refusals.push(error);
+  }
   // Nodes first: a namespace cannot go while a pod of it is on a node that is off.
-  await undoChanges(cluster, NEVER);
-  await removeOurNamespaces(cluster);
+  await undoChanges(cluster, NEVER).catch(goOnIfRefused);
+  await removeOurNamespaces(cluster).catch(goOnIfRefused);
   if (isOwn(cluster)) await removeVolumeFolders(cluster);
-  await removeObjects(cluster);
+  await removeObjects(cluster).catch(goOnIfRefused);
+  if (refusals.length > 0) throw refusals[0];
 }

@@ -1,11 +1,11 @@
 import { basename } from "node:path/posix";
 import type { V1ObjectMeta } from "@kubernetes/client-node";
-import { ignoreMissing, STRATEGIC_MERGE, type Api } from "../cluster/api.js";
+import { hasStatus, ignoreMissing, STRATEGIC_MERGE, type Api } from "../cluster/api.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
 import { EnvironmentError, InputError } from "../errors.js";
 import { show } from "../scenario/wording.js";
-import { announceObject, labelsOfRun, readObjects, RUN_LABEL } from "../undo/objects.js";
-import { waitFor } from "../wait.js";
+import { announceObject, forgetObjects, labelsOfRun, readObjects, RUN_LABEL } from "../undo/objects.js";
+import { allEnded, waitFor } from "../wait.js";
 
 /** The one finalizer that drainlab sets, in a claim. */
 export const OUR_FINALIZER = "drainlab/claim";
@@ -14,13 +14,22 @@ const NUDGE_EVERY_SECONDS = 20;
 
 const pathOf = (name: string): string => `/api/v1/namespaces/${name}`;
 
-export async function createNamespace(
+type Likeness = Pick<V1ObjectMeta, "labels" | "annotations">;
+
+/** One that goes when the cluster is next restored. */
+export async function createNamespace(cluster: Cluster, name: string, runId: string, like?: Likeness): Promise<void> {
+  if (!isOwn(cluster)) announceObject(cluster, { path: pathOf(name), runId });
+  await cluster.lease?.publish();
+  await makeNamespace(cluster, name, runId, like);
+}
+
+/** The caller has announced it. */
+export async function makeNamespace(
   cluster: Cluster,
   name: string,
   runId: string,
-  { labels, annotations }: Pick<V1ObjectMeta, "labels" | "annotations"> = {},
+  { labels, annotations }: Likeness = {},
 ): Promise<void> {
-  if (!isOwn(cluster)) announceObject(cluster, { path: pathOf(name), runId });
   const metadata = { name, labels: { ...labels, ...labelsOfRun(runId) }, annotations };
   await cluster.api.core.createNamespace({ body: { metadata } });
 }
@@ -47,7 +56,7 @@ export async function listOurNamespaces(cluster: Cluster): Promise<string[]> {
 const OF_ITS_OWNER = /^(kubernetes\.io\/metadata\.name|app\.kubernetes\.io\/instance)$|(argoproj|fluxcd)\.io\//;
 
 /** What makes admission treat another namespace like this one. Linkerd goes by an annotation. */
-export async function likenessOf({ core }: Api, name: string): Promise<Pick<V1ObjectMeta, "labels" | "annotations">> {
+export async function likenessOf({ core }: Api, name: string): Promise<Likeness> {
   const { metadata } = (await core.readNamespace({ name }).catch(ignoreMissing)) ?? {};
   if (!metadata) throw new InputError([`--like-namespace: the cluster has no namespace ${show(name)}`]);
   const kept = (map: Record<string, string> = {}, test: (key: string) => boolean): Record<string, string> =>
@@ -66,10 +75,16 @@ export async function removeFinalizers(api: Api, namespace: string, name: string
 /** Returns once they are gone. An interruption does not stop it. */
 export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
   const { api } = cluster;
-  // What counts is that they go, which is checked below: a call can fail because a namespace is already going.
+  let left = await listOurNamespaces(cluster);
+  await allEnded(
+    left.map((name) =>
+      // A conflict says that it is going already.
+      api.core.deleteNamespace({ name }).catch((error: unknown) => hasStatus(error, 409) || ignoreMissing(error)),
+    ),
+  );
+  // These only hurry it, and not every role allows them.
   await Promise.allSettled(
-    (await listOurNamespaces(cluster)).map(async (namespace) => {
-      await api.core.deleteNamespace({ name: namespace }).catch(() => undefined);
+    left.map(async (namespace) => {
       // Nothing is measured any more, so there is no grace period to sit out. Zero would leave the processes running.
       await api.core.deleteCollectionNamespacedPod({ namespace, gracePeriodSeconds: 1 });
       // On a user's cluster a finalizer may have a controller, with something outside the cluster to clear up.
@@ -79,8 +94,12 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
       }
     }),
   );
-  let left: string[] = [];
-  const areGone = async (): Promise<boolean> => (left = await listOurNamespaces(cluster)).length === 0;
+  async function areGone(): Promise<boolean> {
+    const before = left;
+    left = await listOurNamespaces(cluster);
+    if (!isOwn(cluster)) forgetObjects(cluster, before.filter((name) => !left.includes(name)).map(pathOf));
+    return left.length === 0;
+  }
   for (let waited = 0; waited < REMOVAL_TIMEOUT_SECONDS; waited += NUDGE_EVERY_SECONDS) {
     if (await waitFor(areGone, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 500 })) return;
     // Where it found a pod, the namespace controller looks again after half of that pod's grace period, or at a change.
@@ -91,6 +110,6 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
     `These namespaces are still there after ${REMOVAL_TIMEOUT_SECONDS} s: ${left.join(", ")}. ` +
       (isOwn(cluster)
         ? "`drainlab cluster down` removes the whole cluster."
-        : "`drainlab explain --context` says what holds their pods, and `drainlab cleanup --context` tries again."),
+        : "`drainlab explain --context` says what holds their pods."),
   );
 }
