@@ -51,6 +51,7 @@ export async function withStage(
     }
   }
 
+  const startMs = Date.now();
   void keepPulling().catch((error: unknown) => ended.abort(error));
   try {
     await work({ ...round, node: { ...round.node, signal }, collector, signal, together });
@@ -59,6 +60,8 @@ export async function withStage(
     throw error;
   } finally {
     ended.abort();
+    for (const outage of round.cluster.api.outages.filter(({ toMs }) => toMs >= startMs))
+      round.recorder.write("harness", { type: "api-outage", ...outage });
     // An interrupted run keeps what the probe and the pods have seen.
     const rest = Promise.allSettled([collector.pull(), ...subjects.map(({ logs }) => logs.readRest())]);
     await Promise.race([rest, once(AbortSignal.timeout(LAST_PULL_DEADLINE_MS), "abort")]);
