@@ -65,6 +65,7 @@ test("it pages through a cluster, and saves evidence that gives the same answer"
 test("it does without a node and events that it may not read, but not without pods", async () => {
   const { explain } = await serve({
     pods: 403,
+    "namespaces/shop": {},
     "namespaces/shop/pods/db-0": podOf(),
     "nodes/worker": 403,
     "namespaces/shop/events": 403,
