@@ -16,11 +16,13 @@ rules:
   - { apiGroups: [""], resources: [services], verbs: [get] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list, watch] }
   - { apiGroups: [apps], resources: [deployments, statefulsets, daemonsets], verbs: [get, list, watch] }
-  # With --probe-namespace this rule can go, and the three below it can be a Role of that namespace.
+  # With --probe-namespace this rule can go, and the four below it can be a Role of that namespace.
   - { apiGroups: [""], resources: [namespaces], verbs: [create, get, delete] }
   - { apiGroups: [""], resources: [configmaps], verbs: [create, get, delete] }
   - { apiGroups: [batch], resources: [jobs], verbs: [create, get, delete] }
   - { apiGroups: [""], resources: [pods/portforward], verbs: [get, create] }
+  # A run's lease lists what it has changed, so that `drainlab cleanup` on any machine can undo a dead run.
+  - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, get, list, patch, delete] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

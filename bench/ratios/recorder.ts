@@ -15,10 +15,14 @@ await waitFor(async () => (await knock("127.0.0.1", Number(controlPort))) === "o
 const socket = connect({ host: "127.0.0.1", port: Number(controlPort), noDelay: true });
 const writer = createRecordWriter(folder);
 const probes = createProbes(writer.recorder("."));
-await probes.add(
-  channelOver(socket, socket, () => socket.destroy()),
-  "loopback",
-);
+const line = {
+  fromProbe: socket,
+  send: (text: string) => void socket.write(text),
+  cut: new Promise<string>((resolve) => socket.on("close", () => resolve("its connection closed"))),
+  hangUp: () => void socket.end(),
+};
+const route = { connect: () => Promise.resolve(line), mayBeThere: () => Promise.resolve(false) };
+await probes.add(await channelOver(route), "loopback");
 
 const subjects = Array.from({ length: Number(rate) / LIMITS.rate.max }, (_, index) => `t${index + 1}`);
 const collector = createCollector(probes, new Map(subjects.map((subject) => [subject, writer.recorder(subject)])));

@@ -13,6 +13,8 @@ export interface RoundFacts extends ReturnType<typeof worstDelays> {
   /** For an entry that the harness stamped. */
   clusterTimeOf(this: void, entry: Omit<Stamp, "seq">): number;
   overloads: Overload[];
+  /** When the API server was away, by the harness's clock. */
+  apiOutages: { fromMs: number; toMs: number }[];
   /** Whether every control saw this repeat through. Otherwise nothing shows that the machine kept up. */
   wasWatched(repeat: number): boolean;
   /** These two are by the harness's clock. */
@@ -39,6 +41,7 @@ export function roundFactsOf(round: Digest, controls: Digest[], cluster: Cluster
     clockOffsetsMs,
     clusterTimeOf: ({ atMs, repeat }) => atMs + (clockOffsetsMs.get(repeat) ?? clocks[0]?.offsetMs ?? 0),
     overloads: controlOverloads(attempts),
+    apiOutages: round.harness.filter((entry) => entry.type === "api-outage"),
     wasWatched: (repeat) => watched.every((repeats) => repeats.has(repeat)),
     nodeActedAtMs: (repeat, action) =>
       actions.find((entry) => entry.repeat === repeat && entry.action === action)?.atMs,

@@ -1,6 +1,7 @@
 import { stopsNode } from "../scenario/disruptions.js";
 import type { Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
+import { setAsideOutages } from "./api-outage.js";
 import { explainerOf, type Failure } from "./causes/explain.js";
 import { doubtsAboutCourse, isDone } from "./course.js";
 import type { Digest } from "./digest.js";
@@ -58,11 +59,15 @@ export function judgeTrial(
   };
   const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
   const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
-  const losses = failures.filter(
+  const allLosses = failures.filter(
     ({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request),
   );
 
-  const settlements = repeats.flatMap((repeat) => (overloadAround(spells, repeat) ? [] : (repeat.settlement ?? [])));
+  const { losses, undisturbed, doubtsAboutOutages } = setAsideOutages(trial, round, repeats, allLosses);
+
+  const settlements = undisturbed.flatMap((repeat) =>
+    overloadAround(spells, repeat) ? [] : (repeat.settlement ?? []),
+  );
   const findings = findingsOf({
     ...{
       app: trial.app,
@@ -82,6 +87,7 @@ export function judgeTrial(
     ...doubtsAboutRecord(digest),
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
+    ...doubtsAboutOutages,
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
   ];
   const failed = losses.length > trial.maxErrors || findings.some(({ id }) => BLOCKING.includes(id));

@@ -14,7 +14,7 @@ import type { RunFlags } from "./run.js";
 /** Connects to the user's cluster, checks what the plan needs there, shows what it will do, and asks. */
 export async function borrowFor(plan: Plan, flags: RunFlags, { home, signal, note }: Context): Promise<Cluster> {
   const { context = "", node } = flags;
-  const cluster = await borrowCluster({ context, node }, home);
+  const cluster = await borrowCluster({ context, node }, home, signal);
   await checkAccess(cluster, plan, flags, signal);
 
   const objects = objectsToCreate(plan);

@@ -184,7 +184,10 @@ program
   .command("cleanup")
   .description("restore what a killed run left: cordons, taints, stopped nodes, namespaces, its cluster and its engine")
   .addOption(contextOption("clear up after a run on this cluster of yours instead"))
+  .option("--probe-namespace <name>", "look only for runs that had this one, as a narrow role must")
   .addHelpText("after", examples("drainlab cleanup", "drainlab cleanup --context staging"))
-  .action(async (flags: { context?: string }) => (await import("./cleanup.js")).cleanup(flags));
+  .action(async (flags: { context?: string; probeNamespace?: string }) =>
+    (await import("./cleanup.js")).cleanup(flags),
+  );
 
 await runProgram(program);

@@ -51,7 +51,8 @@ export async function watch(
 
   return interruptibly(async (context, progress) => {
     const { home, signal, note } = context;
-    const borrowed = flags.context === undefined ? undefined : await borrowCluster({ context: flags.context }, home);
+    const borrowed =
+      flags.context === undefined ? undefined : await borrowCluster({ context: flags.context }, home, signal);
     const cluster = borrowed ?? (await keptCluster(home));
     const env = environmentFor(cluster);
     const [program = ""] = words;

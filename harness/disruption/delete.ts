@@ -7,7 +7,13 @@ export const deletePod: Disruption = {
   victims: onePod,
   async inject(target, victims) {
     const { cluster, namespace } = target;
-    for (const uid of victims) await cluster.api.core.deleteNamespacedPod({ namespace, name: nameOf(target, uid) });
+    // With the uid it can be sent again after an outage, and spares a StatefulSet's next pod of that name.
+    for (const uid of victims)
+      await cluster.api.core.deleteNamespacedPod({
+        namespace,
+        name: nameOf(target, uid),
+        body: { preconditions: { uid } },
+      });
   },
   settled: untilReplaced,
 };

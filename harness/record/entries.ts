@@ -73,6 +73,8 @@ export type HarnessEntry =
   | { type: "also-watched"; workload: string; replaced: number }
   /** In a round's record: one of several probes went, and the others carried on. */
   | { type: "probe-lost"; probe: number; detail: string }
+  /** In a round's record: the API server was away, by the harness's clock. */
+  | { type: "api-outage"; fromMs: number; toMs: number }
   | { type: "gap"; detail: string }
   /** How many lines each file had when the trial was done, which shows a file that was later cut at a line's end. */
   | { type: "lengths"; lines: Partial<Record<keyof Sources, number>> }

@@ -27,6 +27,7 @@ const SHAPES = new Map<unknown, z.ZodType>(
       }),
     }),
     lengths: z.object({ lines: z.record(text, z.number()) }),
+    "api-outage": z.object({ fromMs: timeMs, toMs: timeMs }),
     clock: z.object({ offsetMs: timeMs }),
     pod: z.object({ pod: text, name: text, containers: z.array(z.object({})) }),
     endpoints: z.object({ endpoints: z.array(z.object({})) }),

@@ -15,6 +15,7 @@ import { show } from "../scenario/wording.js";
 import { likenessOf } from "../workload/namespaces.js";
 
 const OBSERVED = ["pods", "events", "endpointslices.discovery.k8s.io"];
+const LEASES = "leases.coordination.k8s.io";
 const CONTROLLERS = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
 const IN_THE_ROLE =
   /^(services|secrets|configmaps|serviceaccounts|persistentvolumeclaims|networkpolicies|poddisruptionbudgets|jobs|deployments|statefulsets|daemonsets)$/;
@@ -23,6 +24,7 @@ export function toProbe(namespace: string | undefined): Permission[] {
   return [
     ...(namespace === undefined ? may("watch", "create get delete", ["namespaces"]) : []),
     ...may("watch", namespace === undefined ? "create" : "create get delete", ["configmaps", "jobs.batch"], namespace),
+    ...may("watch", namespace === undefined ? "create patch" : "create get patch delete", [LEASES], namespace),
     ...may("watch", "list", ["pods", "events"], namespace),
     ...may("watch", "get", ["pods/portforward"], namespace),
   ];
@@ -115,7 +117,9 @@ export async function podsToEvict({ api }: Cluster, name: string): Promise<strin
   const node = await api.core.readNode({ name }).catch(ignoreMissing);
   if (!node) throw new InputError([`--node: the cluster has no node ${show(name)}`]);
   if (node.spec?.unschedulable || !isReady(node))
-    throw new InputError([`--node: ${name} is cordoned or not Ready, so no pod of the trial could start there`]);
+    throw new InputError([
+      `--node: ${name} is cordoned or not Ready, so no pod of the trial could start there. If a killed run cordoned it, \`drainlab cleanup --context\` lifts that`,
+    ]);
   const { items } = await api.core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${name}` });
   return items.filter(isDrainable).map(({ metadata }: V1Pod) => `${metadata?.namespace}/${metadata?.name}`);
 }
