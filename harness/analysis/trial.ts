@@ -2,6 +2,7 @@ import { stopsNode } from "../scenario/disruptions.js";
 import { isSteady } from "../scenario/streams.js";
 import type { Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
+import { setAsideOutages } from "./api-outage.js";
 import { blindnessOf } from "./blindness.js";
 import { explainerOf, type Failure } from "./causes/explain.js";
 import { doubtsAboutCourse, isDone } from "./course.js";
@@ -70,11 +71,12 @@ export function judgeTrial(
   const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
   const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
   const blindness = blindnessOf(trial, digest, round);
-  const losses = failures
+  const allLosses = failures
     .filter(({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request))
     .filter(({ request }) => !blindness.misrouted.has(request));
+  const { losses, undisturbed, doubtsAboutOutages } = setAsideOutages(trial, round, repeats, allLosses);
 
-  const settlements = repeats.flatMap((repeat) =>
+  const settlements = undisturbed.flatMap((repeat) =>
     overloadAround(spells, repeat) || blindness.stalledUnseen.has(repeat.repeat) ? [] : (repeat.settlement ?? []),
   );
   const findings = findingsOf({
@@ -102,6 +104,7 @@ export function judgeTrial(
     ...doubtsAboutCourse(trial, digest, round, repeats),
     ...lostAnswers,
     ...doubtsAboutService(trial, digest, { pods, round }, repeats),
+    ...doubtsAboutOutages,
     ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
     ...doubtsAboutHolding(queued),
     ...aboutAnswers,

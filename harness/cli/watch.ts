@@ -55,7 +55,7 @@ export async function watch(
     const borrowed =
       flags.context === undefined
         ? undefined
-        : await unlessInterrupted(borrowCluster({ context: flags.context }, home), signal);
+        : await unlessInterrupted(borrowCluster({ context: flags.context }, home, signal), signal);
     const cluster = borrowed ?? (await unlessInterrupted(keptCluster(home), signal));
     const env = environmentFor(cluster);
     const [program = ""] = words;

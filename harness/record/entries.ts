@@ -73,6 +73,8 @@ export type HarnessEntry =
   | { type: "also-watched"; workload: string; replaced: number }
   /** In a round's record: one of several probes went, and the others carried on. */
   | { type: "probe-lost"; probe: number; detail: string }
+  /** In a round's record: the API server was away, by the harness's clock. */
+  | { type: "api-outage"; fromMs: number; toMs: number }
   | { type: "gap"; detail: string }
   /** The watch of a resource, such as `pods`, has seen nothing since then. If that costs any evidence, a `gap` follows. */
   | { type: "blind"; watch: string; sinceMs: number; cause: string }
