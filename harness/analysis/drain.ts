@@ -112,7 +112,7 @@ export function wasBehindHold({ request: { startMs }, symptom, pod }: Failure, s
   return symptom === "dropped" && spans.some(({ fromMs, toMs }) => startMs >= fromMs && startMs <= toMs);
 }
 
-export function doubtsAboutHolding(queued: Request[]): string[] {
+export function doubtsAboutHolding(queued: Failure[]): string[] {
   if (queued.length === 0) return [];
   return [
     `${counted(queued.length, "request")} reached a stopping pod while drainlab's held request took up its only worker, ` +

@@ -2,19 +2,15 @@ import { stopsNode } from "../scenario/disruptions.js";
 import { isSteady } from "../scenario/streams.js";
 import type { Trial } from "../scenario/trial.js";
 import { countBy, groupBy } from "../tally.js";
-import { setAsideOutages } from "./api-outage.js";
-import { blindnessOf } from "./blindness.js";
-import { explainerOf, type Failure } from "./causes/explain.js";
+import { blameOf } from "./blame.js";
+import type { Failure } from "./causes/explain.js";
 import { doubtsAboutCourse, isDone } from "./course.js";
 import type { Digest } from "./digest.js";
 import { doubtsAboutBaseline, doubtsAboutRecord } from "./doubts.js";
-import { doubtsAboutHolding, wasBehindHold } from "./drain.js";
 import { BLOCKING, findingsOf } from "./findings/table.js";
-import { doubtsAboutLoad, isRateLimited } from "./load.js";
 import { doubtsAboutLostProbes } from "./lost-probes.js";
 import { outcomeOf } from "./outcome.js";
 import { attribute, seenFromOutside } from "./outside.js";
-import { droppedIterations, isHarnessFailure, probeOverloads } from "./overload.js";
 import { podsOf } from "./pods.js";
 import { proofOf } from "./proof.js";
 import { recoveriesOf } from "./recovery.js";
@@ -24,7 +20,7 @@ import type { TrialResult, Verdict } from "./result.js";
 import type { RoundFacts } from "./round.js";
 import { doubtsAboutService } from "./service-reach.js";
 import { shutdownsOf } from "./shutdown.js";
-import { overloadAround, spellsOf } from "./spells.js";
+import { overloadAround } from "./spells.js";
 import { longestOutageMs, streamResults } from "./streams.js";
 import { terminationsOf } from "./terminations.js";
 import type { Examined } from "./timeline.js";
@@ -47,38 +43,11 @@ export function judgeTrial(
   const repeats = repeatsOf(digest, terminations, trial);
   // `concat` sizes its array once, where `flatMap` grows it and leaves each smaller one to the collector.
   const counted = ([] as Request[]).concat(...repeats.map((repeat) => repeat.requests));
-  const spells = spellsOf([
-    ...round.overloads,
-    ...probeOverloads(counted),
-    ...probeOverloads(digest.unended),
-    ...droppedIterations(digest),
-  ]);
   const pods = podsOf(digest, terminations, round);
   const shutdowns = shutdownsOf(trial, digest, pods, round);
 
-  const isOurs = (request: Request): boolean =>
-    streams.some((stream, index) => index === request.stream && isHarnessFailure(request, stream));
-  const explain = explainerOf(trial, digest, pods, round);
-  const queued: Request[] = [];
-  const failureOf = (request: Request): Failure => {
-    if (isOurs(request)) return { ...explain(request), cause: "overloaded", basis: "observed" };
-    const wasBusy = overloadAround(spells, { fromMs: request.startMs, toMs: request.endMs });
-    const failure = explain(request);
-    const wasQueued = isSteady(streams[request.stream]) && wasBehindHold(failure, terminations);
-    if (wasQueued) queued.push(request);
-    return wasBusy || wasQueued ? { ...failure, cause: "overloaded", basis: "inferred" } : failure;
-  };
-  const failures = counted.filter(({ error }) => error !== undefined).map(failureOf);
-  const lost = new Set(repeats.flatMap((repeat) => repeat.losses));
-  const blindness = blindnessOf(trial, digest, round);
-  const allLosses = failures
-    .filter(({ request, cause }) => lost.has(request) && cause !== "overloaded" && !isRateLimited(request))
-    .filter(({ request }) => !blindness.misrouted.has(request));
-  const { losses, undisturbed, doubtsAboutOutages } = setAsideOutages(trial, round, repeats, allLosses);
-
-  const settlements = undisturbed.flatMap((repeat) =>
-    overloadAround(spells, repeat) || blindness.stalledUnseen.has(repeat.repeat) ? [] : (repeat.settlement ?? []),
-  );
+  const blame = blameOf(trial, { digest, round, pods }, repeats, counted);
+  const { failures, losses, settlements, spells } = blame;
   const findings = findingsOf({
     ...{
       app: trial.app,
@@ -99,14 +68,11 @@ export function judgeTrial(
   const lostAnswers = doubtsAboutLostProbes(digest, round, repeats);
   const doubts = [
     ...doubtsAboutRecord(digest),
-    ...blindness.doubts,
     ...repeats.flatMap(doubtsAboutBaseline),
     ...doubtsAboutCourse(trial, digest, round, repeats),
     ...lostAnswers,
     ...doubtsAboutService(trial, digest, { pods, round }, repeats),
-    ...doubtsAboutOutages,
-    ...doubtsAboutLoad(repeats, spells, counted.filter(isOurs)),
-    ...doubtsAboutHolding(queued),
+    ...blame.doubts,
     ...aboutAnswers,
   ];
   const failed = losses.length > trial.maxErrors || findings.some(({ id }) => BLOCKING.includes(id));
