@@ -1,11 +1,11 @@
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import type { z } from "zod";
+import { shapeChecker } from "../manifests/loose-shapes.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
 import { containerStatusesOf } from "../object-status.js";
 import { within } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
 import { labelOf } from "../scenario/read-text.js";
-import { validate } from "../scenario/validate.js";
 import { mismatch } from "../scenario/wording.js";
 import { groupBy, largest } from "../tally.js";
 import { GET_DUMP, recogniseMistake } from "./not-a-dump.js";
@@ -18,7 +18,7 @@ export interface Dump {
   newestMs: number;
 }
 
-const EMPTY_LIST = /^\s*items: \[\]|"items":\s*\[\]/m;
+const EMPTY_LIST = /^ *items: \[\]|"items":\s*\[\]/m;
 
 function timesOf(object: V1Pod & V1Node): number[] {
   const { metadata, status } = object;
@@ -49,11 +49,9 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
   for (const manifest of manifests) checkKind(manifest, problems);
   const ofKind = (kind: string, apiVersion = /^v1$/): Manifest[] =>
     manifests.filter((it) => it.kind === kind && apiVersion.test(it.apiVersion));
+  const check = shapeChecker(problems);
   const parsed = <Shape extends z.ZodType>(found: Manifest[], shape: Shape): z.output<Shape>[] =>
-    found.flatMap(({ value, place }) => {
-      validate(shape, value, place, problems);
-      return shape.safeParse(value).data ?? [];
-    });
+    found.flatMap(({ value, place }) => check(shape, value, place) ?? []);
 
   const pods = parsed(ofKind("Pod"), podShape) as unknown as V1Pod[];
   const nodes = parsed(ofKind("Node"), nodeShape) as unknown as V1Node[];
@@ -67,21 +65,26 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
   const nodesByName = new Map(nodes.map((node) => [node.metadata?.name, node]));
   // Nodes that were fetched one by one say nothing about the others.
   const listsNodes = captures.length === 0 && ofKind("Node").some(({ place }) => place.path.includes("items"));
+  const goneNodes = new Set(captures.flatMap((it) => it.goneNodes ?? []));
   const nodeOf = (name = ""): PodObjects["node"] =>
-    nodesByName.get(name) ??
-    (captures.some(({ goneNodes }) => goneNodes?.includes(name)) ? "gone" : listsNodes ? "unlisted" : undefined);
+    nodesByName.get(name) ?? (goneNodes.has(name) ? "gone" : listsNodes ? "unlisted" : undefined);
 
-  const eventsByNamespace = groupBy(events, (it) => it.involvedObject.namespace || it.metadata?.namespace || "default");
-  const eventsIn = (namespace: string): PodObjects["events"] =>
-    eventsByNamespace.get(namespace) ??
-    (captures.some(({ eventsReadIn }) => eventsReadIn?.includes(namespace)) ? [] : undefined);
+  const namespaceOfEvent = (it: CoreV1Event): string =>
+    it.involvedObject.namespace || it.metadata?.namespace || "default";
+  const withEvents = new Set([...events.map(namespaceOfEvent), ...captures.flatMap((it) => it.eventsReadIn ?? [])]);
+  // Each pod would otherwise search all the events of its namespace.
+  const eventsByName = groupBy(events, (it) => `${namespaceOfEvent(it)}/${it.involvedObject.name}`);
+  const eventsOf = (pod: V1Pod): PodObjects["events"] =>
+    withEvents.has(namespaceOf(pod))
+      ? (eventsByName.get(`${namespaceOf(pod)}/${pod.metadata?.name}`) ?? [])
+      : undefined;
 
   const distinct = new Map(pods.map((pod) => [`${namespaceOf(pod)}/${pod.metadata?.name}/${pod.metadata?.uid}`, pod]));
   return {
     pods: [...distinct.values()].map((pod) => ({
       pod,
       node: nodeOf(pod.spec?.nodeName),
-      events: eventsIn(namespaceOf(pod)),
+      events: eventsOf(pod),
     })),
     newestMs: largest([
       ...([...pods, ...nodes] as (V1Pod & V1Node)[]).flatMap(timesOf),

@@ -12,7 +12,11 @@ export function recogniseMistake(text: string): { index: number; message: string
     if (found) return { index: found.index, message };
   }
   // As `>>` leaves them. The second object's keys would silently replace the first's.
-  const marks = [...text.matchAll(/^(?:apiVersion:|---)/gm)];
-  const second = marks.find(([mark], index) => mark !== "---" && marks[index - 1]?.[0] === mark);
-  return second && { index: second.index, message: "a second object starts here; put a line of --- before it" };
+  let isInObject = false;
+  for (const { 0: mark, index } of text.matchAll(/^(?:apiVersion:|---)/gm)) {
+    if (isInObject && mark !== "---")
+      return { index, message: "a second object starts here; put a line of --- before it" };
+    isInObject = mark !== "---";
+  }
+  return undefined;
 }

@@ -1,4 +1,4 @@
-import { readdir, stat } from "node:fs/promises";
+import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { Problems } from "../scenario/problems.js";
 import { causeOf, STDIN } from "../scenario/read-text.js";
@@ -24,7 +24,12 @@ export async function findManifests(source: string, problems: Problems): Promise
   const files: string[] = [];
   const refusals: [subject: string, cause: string][] = [];
 
+  const walked = new Set<string>();
+
   async function walk(folder: string): Promise<void> {
+    const real = await realpath(folder);
+    if (walked.has(real)) return;
+    walked.add(real);
     // Hidden files are editors' and tools' own, as are the hidden folders through which a mounted ConfigMap has each file twice.
     const entries = (await readdir(folder, { withFileTypes: true }))
       .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
@@ -34,8 +39,11 @@ export async function findManifests(source: string, problems: Problems): Promise
       return void refusals.push([folder, `this is ${what}; pipe the output of \`${tool}\` in, with - as the path`]);
     for (const entry of entries) {
       if (files.length > MOST_FILES) return;
-      if (entry.isDirectory()) await walk(join(folder, entry.name));
-      else if (MANIFEST.test(entry.name)) files.push(join(folder, entry.name));
+      const path = join(folder, entry.name);
+      // A link that leads nowhere is reported when it is read, if it is named like a manifest.
+      const target = entry.isSymbolicLink() ? await stat(path).catch(() => entry) : entry;
+      if (target.isDirectory()) await walk(path);
+      else if (MANIFEST.test(entry.name)) files.push(path);
     }
   }
 

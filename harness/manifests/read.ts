@@ -3,11 +3,14 @@ import { isPlainObject } from "../plain-object.js";
 import { atLine, within, type Place } from "../scenario/place.js";
 import { Problems } from "../scenario/problems.js";
 import { labelOf, readText } from "../scenario/read-text.js";
-import { mismatch } from "../scenario/wording.js";
-import { parseYaml, type YamlDocument } from "../scenario/yaml-documents.js";
+import { mismatch, show } from "../scenario/wording.js";
+import { Budget, YAML_LIMITS } from "../scenario/yaml-budget.js";
+import { parseYaml, withPlainLines, type YamlDocument } from "../scenario/yaml-documents.js";
 import { asKubectl } from "../scenario/yaml-scalars.js";
 import type { Dialect } from "../scenario/yaml-values.js";
 import { findManifests, type ManifestFile } from "./files.js";
+import { failureIn, templateActionIn, withoutHelmsLines } from "./helm-output.js";
+import { meantBy } from "./spelling.js";
 
 /** One Kubernetes object of the user's, as kubectl would read it. */
 export interface Manifest {
@@ -21,13 +24,11 @@ export interface Manifest {
 const MOST_BYTES = 16 * 2 ** 20;
 const PROSE = ["description", "annotations", "data", "stringData"];
 const MANIFESTS: Dialect = {
-  limits: { aliases: 1000, values: 2_000_000, nesting: 128 },
+  limits: { aliases: 1000, values: YAML_LIMITS.input.values, nesting: 128 },
   // Charts often give a label twice, and Helm installs them.
   lastKeyWins: true,
   isProse: (path) => path.some((key) => PROSE.includes(String(key))),
 };
-
-const HELM_ACTION = /^.*\{\{-?[^}\n]*(\.Values|\.Release|\.Chart|\binclude ")/m;
 
 /** Sees a file's text before it is parsed, and may refuse it with a better message than the parser's. */
 export type Screen = (text: string) => { index: number; message: string } | undefined;
@@ -39,33 +40,73 @@ export async function readManifests(sources: string[], problems: Problems, scree
     for (const file of await findManifests(source, problems)) files.set(resolve(file.path), file);
   }
   const manifests: Manifest[][] = [];
-  for (const { path, wasNamed } of files.values()) {
-    const documents = await readDocuments(path, problems, screen);
-    manifests.push(documents.flatMap((document) => manifestsIn(document, wasNamed, problems)));
+  const budget = new Budget();
+  for (const file of files.values()) {
+    if (budget.isSpent) break;
+    const documents = await readDocuments(file, budget, problems, screen);
+    const found = new HeldProblems();
+    manifests.push(documents.flatMap((document) => manifestsIn(document, file.wasNamed, found)));
+    found.passOn(problems);
   }
   return manifests.flat();
 }
 
-async function readDocuments(path: string, problems: Problems, screen?: Screen): Promise<YamlDocument[]> {
+function lineAt(text: string, index: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < index; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
+
+async function readDocuments(
+  { path, wasNamed }: ManifestFile,
+  budget: Budget,
+  problems: Problems,
+  screen?: Screen,
+): Promise<YamlDocument[]> {
   const file = labelOf(path);
   const read = await readText(path, MOST_BYTES);
   if ("failure" in read) {
     problems.about(file, `cannot be read: ${read.failure}`);
     return [];
   }
-  const refusal = screen?.(read.text);
-  if (refusal) {
-    problems.at(atLine(file, read.text.slice(0, refusal.index).split("\n").length), refusal.message);
+  const text = withoutHelmsLines(withPlainLines(read.text));
+  const refuse = (index: number, message: string): [] => {
+    problems.at(atLine(file, lineAt(text, index)), message);
     return [];
+  };
+  const refusal = screen?.(text);
+  if (refusal) return refuse(refusal.index, refusal.message);
+  const failure = wasNamed ? failureIn(text) : undefined;
+  if (failure !== undefined)
+    return refuse(failure, "this line says that the command which wrote the input failed, so objects may be missing");
+
+  // A template is told from a rendered file by not being valid YAML, and then the parser's words would only mislead.
+  const action = templateActionIn(text);
+  const found = new HeldProblems();
+  const { documents, complete, isTooLarge } = parseYaml(file, text, () => asKubectl, found, MANIFESTS, budget);
+  if (action !== undefined && !complete && !isTooLarge)
+    return refuse(action, "this is a Helm template; pipe the output of `helm template` in, with - as the path");
+  found.passOn(problems);
+  return documents;
+}
+
+/** Keeps a file's problems until it is known that they are worth telling, and no more than anyone would read. */
+class HeldProblems extends Problems {
+  readonly #held: [Place, string][] = [];
+
+  override at(place: Place, message: string): void {
+    const { mistakes } = YAML_LIMITS;
+    if (this.#held.length < mistakes) this.#held.push([place, message]);
+    else
+      this.#held[mistakes] ??= [
+        atLine(place.file, place.lines.line),
+        `the rest is not listed, after ${mistakes} mistakes`,
+      ];
   }
-  const parse = (into: Problems): ReturnType<typeof parseYaml> =>
-    parseYaml(file, read.text, () => asKubectl, into, MANIFESTS);
-  // Rendered files have such text too, in comments and ConfigMaps, but they are valid YAML.
-  const action = HELM_ACTION.exec(read.text);
-  if (!action || parse(new Problems()).complete) return parse(problems).documents;
-  const line = read.text.slice(0, action.index).split("\n").length;
-  problems.at(atLine(file, line), "this is a Helm template; pipe the output of `helm template` in, with - as the path");
-  return [];
+
+  passOn(problems: Problems): void {
+    for (const [place, message] of this.#held) problems.at(place, message);
+  }
 }
 
 /** `kubectl get --raw` leaves the kind of a list's items out, so `ofList` has it. */
@@ -82,14 +123,20 @@ function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problem
   }
   if (typeof apiVersion === "string" && typeof kind === "string") return [{ apiVersion, kind, value: object, place }];
 
-  if (apiVersion !== undefined || (kind !== undefined && "metadata" in object)) {
+  const has = (wanted: string): boolean => Object.keys(object).some((key) => meantBy(key, [wanted]));
+  if (has("apiVersion") || (has("kind") && has("metadata"))) {
     const key = typeof kind === "string" ? "apiVersion" : "kind";
+    const typed = Object.keys(object).find((it) => it !== key && meantBy(it, [key]));
+    const expected = key === "kind" ? "text such as Deployment" : "text such as apps/v1";
+    const hint = typed === undefined ? "" : `; is ${show(typed)} meant for it?`;
     problems.at(
-      within(place, key),
-      mismatch(key === "kind" ? "text such as Deployment" : "text such as apps/v1", object[key]),
+      { ...within(place, key), lines: within(place, typed ?? key).lines },
+      mismatch(expected, object[key]) + hint,
     );
   } else if (mustBeOne && !(isPlainObject(value) && Object.keys(value).length === 0)) {
-    problems.at(place, mismatch("a Kubernetes object, with apiVersion and kind", value));
+    // The text may be a key or a token, in a file that was named by mistake.
+    const expected = "a Kubernetes object, with apiVersion and kind";
+    problems.at(place, typeof value === "string" ? `expected ${expected}, got text` : mismatch(expected, value));
   }
   return [];
 }

@@ -1,8 +1,10 @@
-import { LineCounter, parseAllDocuments, type Document, type ErrorCode, type YAMLError } from "yaml";
+import { Composer, LineCounter, type CST, type Document, type ErrorCode, type YAMLError } from "yaml";
 import { atLine, type Path, type Place } from "./place.js";
 import type { Problems } from "./problems.js";
+import { Budget, TooLarge, Unreadable } from "./yaml-budget.js";
 import type { ScalarReader } from "./yaml-scalars.js";
-import { SCENARIOS, Unreadable, ValueReader, type Dialect } from "./yaml-values.js";
+import { tokensOf, tooDeep } from "./yaml-tokens.js";
+import { SCENARIOS, ValueReader, type Dialect } from "./yaml-values.js";
 
 export interface YamlDocument {
   value: unknown;
@@ -14,7 +16,12 @@ export interface YamlFile {
   documents: YamlDocument[];
   /** False where some of the file could not be read, which has been reported. */
   complete: boolean;
+  /** The cause of that was a limit. */
+  isTooLarge?: boolean;
 }
+
+// The library's check for duplicate keys takes quadratic time and does not name the key.
+const OPTIONS = { schema: "core", uniqueKeys: false, resolveKnownTags: false };
 
 const INDENT_OR_COLON = 'check the indentation, and put quotes around text that has ": " in it';
 
@@ -25,42 +32,74 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: "it has an unknown tag; put quotes around text that starts with !",
 };
 
+/** YAML counts a lone CR as a line break, and the library does not. Files that were joined keep each one's byte order mark. */
+export const withPlainLines = (text: string): string => text.replace(/\r\n?/g, "\n").replace(/(?<=^|\n)\ufeff/g, "");
+
 export function parseYaml(
   file: string,
   text: string,
   scalarsAt: (path: Path) => ScalarReader,
   problems: Problems,
   dialect: Dialect = SCENARIOS,
+  budget = new Budget(),
 ): YamlFile {
-  const tooDeep = `values are nested beyond the limit of ${dialect.limits.nesting} levels`;
-  // YAML counts a lone CR as a line break, and the library does not.
-  const source = text.replace(/\r\n?/g, "\n");
+  const { nesting } = dialect.limits;
+  const source = withPlainLines(text);
   const lineCounter = new LineCounter();
-  const reader = new ValueReader(file, lineCounter, scalarsAt, problems, dialect);
+  const placeAt = (offset: number): Place => atLine(file, lineCounter.linePos(offset).line);
+  const reader = new ValueReader(file, lineCounter, scalarsAt, problems, dialect, budget);
   const result: YamlFile = { documents: [], complete: true };
-  try {
-    // The library's check for duplicate keys takes quadratic time and does not name the key.
-    const options = { lineCounter, schema: "core", uniqueKeys: false, resolveKnownTags: false, prettyErrors: false };
-    for (const document of parseAllDocuments(source, options)) {
-      const errors = syntaxErrors(document);
-      for (const error of errors) {
-        const { line } = lineCounter.linePos(error.pos[0]);
-        const lineText = source.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line]);
-        problems.at(
-          atLine(file, line),
-          `not valid YAML: ${error.code === "RESOURCE_EXHAUSTION" ? tooDeep : explain(error, lineText)}`,
-        );
-        result.complete = false;
+
+  function isValid(document: Document.Parsed): boolean {
+    const errors = syntaxErrors(document);
+    for (const error of errors) {
+      const { line } = lineCounter.linePos(error.pos[0]);
+      const lineText = source.slice(lineCounter.lineStarts[line - 1], lineCounter.lineStarts[line]);
+      result.complete = false;
+      reader.report(line, [], `not valid YAML: ${explain(error, lineText)}`);
+    }
+    return errors.length === 0;
+  }
+
+  let hasBadItem = false;
+  function* withoutListItems(): Generator<CST.Token> {
+    for (const token of tokensOf(source, { placeAt, budget, nesting })) {
+      if (token.type !== "list-item") yield token;
+      else {
+        const alone: CST.Document = { type: "document", offset: token.token.offset, start: [], value: token.token };
+        for (const item of new Composer(OPTIONS).compose([alone])) {
+          if (isValid(item)) reader.readAhead(item, alone.offset, token.path);
+          else return void (hasBadItem = true);
+        }
       }
-      if (errors.length > 0) continue;
+    }
+  }
+
+  const { stackTraceLimit } = Error;
+  try {
+    // The library makes an Error of every bad token, and their stacks would take most of the time and memory.
+    Error.stackTraceLimit = 0;
+    const atLastLine = (): Place => atLine(file, lineCounter.lineStarts.length || 1);
+    budget.spend("characters", source.length, atLastLine);
+    let start = 0;
+    do {
+      lineCounter.addNewLine(start);
+      budget.spend("lines", 1, atLastLine);
+      start = source.indexOf("\n", start) + 1;
+    } while (start > 0);
+    for (const document of new Composer(OPTIONS).compose(withoutListItems())) {
+      if (!isValid(document) || hasBadItem) continue;
       const { value, lines } = reader.read(document, document.contents, []);
       if (value !== null) result.documents.push({ value, place: { file, path: [], lines } });
     }
   } catch (error) {
     if (error instanceof Unreadable) problems.at(error.place, error.message);
-    else if (error instanceof RangeError) problems.about(file, tooDeep);
+    else if (error instanceof RangeError) problems.at(atLine(file, 1), tooDeep(nesting));
     else throw error;
+    result.isTooLarge = error instanceof TooLarge;
     result.complete = false;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
   }
   return result;
 }
@@ -75,5 +114,6 @@ function syntaxErrors(document: Document.Parsed): YAMLError[] {
 function explain({ code, message }: YAMLError, lineText: string): string {
   if (lineText.startsWith("```")) return "remove the ``` lines of the Markdown that it was copied from";
   if (lineText.includes("\u00a0")) return "it has a no-break space (U+00A0); use an ordinary space";
-  return EXPLANATIONS[code] ?? message;
+  // What the library quotes after a colon may be a password that lacks its quotes.
+  return EXPLANATIONS[code] ?? message.replace(/: .*/s, "").slice(0, 200);
 }
