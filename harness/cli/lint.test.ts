@@ -23,6 +23,8 @@ spec:
             preStop: { exec: { command: [sleep, "15"] } }
 `;
 
+const CLONE_SET = WEB.replace("apps/v1", "apps.kruise.io/v1alpha1").replace("Deployment", "CloneSet");
+
 async function lint(files: Record<string, string | Buffer>, args = Object.keys(files), options = {}) {
   const cwd = mkdtempSync(join(tmpdir(), "drainlab-lint-"));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
@@ -108,8 +110,9 @@ test.each<[string, Record<string, string>, string[]?]>([
   ["a.yaml:4  this is a Helm template; pipe", { "a.yaml": WEB.replace("name: web", "name: {{ .Release.Name }}") }],
   ["chart: this is a Helm chart", { "chart/Chart.yaml": "", "chart/templates/a.yaml": WEB }, ["chart"]],
   ["base: this is a kustomization", { "base/kustomization.yaml": "", "base/a.yaml": WEB }, ["base"]],
-  ["<stdin>: there is no Deployment or other built-in workload to check: it has no Kubernetes object", {}, ["-"]],
-  ["each object is a Rollout (argoproj.io/v1alpha1)", { "a.yaml": "apiVersion: argoproj.io/v1alpha1\nkind: Rollout" }],
+  ["<stdin>: there is no Deployment or other workload that lint can check: it has no Kubernetes object", {}, ["-"]],
+  ["each object is a CloneSet (apps.kruise.io/v1alpha1)", { "a.yaml": CLONE_SET }],
+  ["a.yaml:2  kind: there is no kind", { "a.yaml": `${WEB.replace("Deployment", "deployment")}---\n${WEB}` }],
   ["a.yaml:1  expected a Kubernetes object, with apiVersion and kind, got a map", { "a.yaml": "replicas: 2" }],
   ["a.yaml:1  kind: is missing", { "a.yaml": WEB.replace("kind", "Kind") }],
   [
@@ -122,6 +125,19 @@ test.each<[string, Record<string, string>, string[]?]>([
   const { exitCode, stdout, stderr } = await lint(files, args);
   expect([exitCode, stdout]).toEqual([2, ""]);
   expect(stderr).toContain(message);
+});
+
+test("what could not be checked is named, and the last line says so even where that is ignored", async () => {
+  const files = { "a.yaml": WEB.replace(": 10", ": 45").replace("replicas: 1", "replicas: 2"), "b.yaml": CLONE_SET };
+  expect((await lint(files)).stdout).toMatch(/b\.yaml:10 {2}cloneset\/web .*checked: 1 warning\.$/s);
+  const { stdout } = await lint(files, ["a.yaml", "b.yaml", "--ignore", "not-checked"]);
+  expect(stdout).toBe("1 workload, and 1 that could not be checked: no findings, 1 ignored.");
+});
+
+test("8 MB of 1,990,000 values is refused within a small heap", { timeout: 120_000 }, async () => {
+  const files = { "a.yaml": `${WEB}values: [${"123,".repeat(1_990_000)}]` };
+  const { exitCode, stderr } = await lint(files, ["a.yaml"], { env: { NODE_OPTIONS: "--max-old-space-size=256" } });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("a.yaml:16  this object has more than the limit")]);
 });
 
 test("a name cannot drive the terminal", async () => {

@@ -1,5 +1,5 @@
 import { EXIT, InputError } from "../errors.js";
-import { lint, ruleIdsIn } from "../lint/lint.js";
+import { lint, ruleIdsIn, type LintFinding } from "../lint/lint.js";
 import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
 import { inventoryOf } from "../manifests/inventory.js";
 import { readManifests, type Manifest } from "../manifests/read.js";
@@ -25,17 +25,20 @@ export async function lintManifests(sources: string[], flags: LintFlags): Promis
   problems.throwIfAny();
   // A renderer that failed pipes in nothing, which must not pass.
   if (inventory.workloads.length + inventory.budgets.length === 0)
-    throw new InputError([noWorkloadIn(sources, manifests)]);
+    throw new InputError([noWorkloadIn(sources, manifests), ...result.findings.map(describe)]);
 
   process.stdout.write(flags.json ? renderJson(result) : renderLint(result, terminalStyle()));
   const failing = SEVERITIES.slice(0, SEVERITIES.findIndex((severity) => severity === flags.failOn) + 1);
   return result.findings.some(({ severity }) => failing.includes(severity)) ? EXIT.unexpected : EXIT.expected;
 }
 
+const describe = ({ file, line, workload, message, fix }: LintFinding): string =>
+  printable(`${file}:${line}  ${workload}: ${message} Fix: ${fix}`);
+
 function noWorkloadIn(sources: string[], manifests: Manifest[]): string {
   const kinds = [...new Set(manifests.map(({ kind, apiVersion }) => `${kind} (${apiVersion})`))];
   const found = kinds.length > 0 ? `each object is a ${alternatives(kinds)}` : "it has no Kubernetes object";
   return printable(
-    `${sources.map(labelOf).join(", ")}: there is no Deployment or other built-in workload to check: ${found}`,
+    `${sources.map(labelOf).join(", ")}: there is no Deployment or other workload that lint can check: ${found}`,
   );
 }

@@ -87,11 +87,7 @@ describe("only what serves gets findings about traffic", () => {
     ],
     ["a Job", [], [workload({ kind: "Job", container: { ...BARE, command: ["npm", "test"] } })]],
     ["an init container", [], [workload({ pod: { initContainers: [{ command: ["sh", "-c", "migrate"] }] } })]],
-    [
-      "a Service of another group",
-      [],
-      [withPorts([]), { ...service([{ port: 80 }]), apiVersion: "serving.knative.dev/v1" }],
-    ],
+    ["a Service of another group", [], [withPorts([]), { ...service([{ port: 80 }]), apiVersion: "example.test/v1" }]],
   ])("%s", (_, ids, objects) => {
     expect(idsIn(...objects)).toEqual(ids);
   });
@@ -218,7 +214,7 @@ test("any value in any field gives findings or a refusal, and never a crash", ()
       expect(JSON.stringify(findingsIn(...changed))).not.toMatch(/undefined|NaN/);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      expect(error.message).toMatch(/^a\.yaml:1 {2}\S+: (is missing; )?expected /);
+      expect(error.message).toMatch(/^a\.yaml:\d {2}\S+: (is missing; )?expected /);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });

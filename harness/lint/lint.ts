@@ -12,6 +12,8 @@ export interface LintResult {
   findings: LintFinding[];
   /** All that were read, such as `deployment/checkout`. */
   workloads: string[];
+  /** Those that have pods which could not be checked, whether or not `not-checked` is ignored. */
+  unchecked: string[];
   /** How many findings `--ignore` and annotations took out. */
   ignored: number;
 }
@@ -44,8 +46,11 @@ function ignoredOn({ metadata, place }: Resource<unknown>, problems: Problems): 
 }
 
 export function lint(inventory: Inventory, ignore: string[], problems: Problems): LintResult {
+  const { workloads, unchecked, budgets, services, autoscalers, claims } = inventory;
   const annotated = new Map<Resource<unknown>, string[]>(
-    [...inventory.workloads, ...inventory.budgets].map((resource) => [resource, ignoredOn(resource, problems)]),
+    [workloads, unchecked, budgets, services, autoscalers, claims]
+      .flat()
+      .map((resource) => [resource, ignoredOn(resource, problems)]),
   );
   const hits = RULE_IDS.flatMap((id) =>
     RULES[id].check(inventory).map((hit) => ({ id, severity: RULES[id].severity, ...hit })),
@@ -55,5 +60,10 @@ export function lint(inventory: Inventory, ignore: string[], problems: Problems)
     .map(({ id, severity, about, place, message, fix }) => {
       return { id, severity, workload: nameOf(about[0]), file: place.file, line: place.lines.line, message, fix };
     });
-  return { findings, workloads: inventory.workloads.map(nameOf), ignored: hits.length - findings.length };
+  return {
+    findings,
+    workloads: workloads.map(nameOf),
+    unchecked: unchecked.map(nameOf),
+    ignored: hits.length - findings.length,
+  };
 }

@@ -1,8 +1,10 @@
 import type { z } from "zod";
 import { within, type Place } from "../scenario/place.js";
 import type { Problems } from "../scenario/problems.js";
-import { validate } from "../scenario/validate.js";
-import { isBuiltIn, POD_PATHS, TEMPLATE, valueAt } from "./objects.js";
+import { groupBy } from "../tally.js";
+import { checkKind, containersPathOf, isKnative, templatePathOf } from "./kinds.js";
+import { shapeChecker } from "./loose-shapes.js";
+import { isBuiltIn, TEMPLATE, valueAt } from "./objects.js";
 import type { Manifest } from "./read.js";
 import {
   autoscalerShape,
@@ -14,6 +16,9 @@ import {
   serviceShape,
 } from "./shapes.js";
 
+/** Each workload is compared with each Service, budget, autoscaler and claim. */
+const MOST_OBJECTS = 10_000;
+
 type Metadata = NonNullable<z.output<typeof metadataShape>>;
 
 export interface Resource<Spec> extends Manifest {
@@ -22,67 +27,115 @@ export interface Resource<Spec> extends Manifest {
   spec: Spec;
 }
 
+type Controller = Resource<z.output<typeof controllerShape>>;
+
 /** Anything that has a pod spec. `spec` is empty for a bare Pod. */
-export interface Workload extends Resource<z.output<typeof controllerShape>> {
+export interface Workload extends Controller {
   pod: z.output<typeof podShape>;
   podPlace: Place;
+  /** For a Rollout with a `workloadRef`: the workload whose template it runs. */
+  lender?: Workload;
+}
+
+/** An object that has pods which cannot be checked. */
+export interface Unchecked extends Resource<unknown> {
+  /** Of its containers, or of its `workloadRef`. */
+  podPlace: Place;
+  /** The workload that its `workloadRef` names, which the input lacks. */
+  missing?: string;
 }
 
 /** The objects of the input that bear on how its pods stop. */
 export interface Inventory {
   workloads: Workload[];
+  unchecked: Unchecked[];
   services: Resource<z.output<typeof serviceShape>>[];
   budgets: Resource<z.output<typeof budgetShape>>[];
   autoscalers: Resource<z.output<typeof autoscalerShape>>[];
   claims: Resource<z.output<typeof claimShape>>[];
 }
 
-/** As kubectl names it. */
-export const nameOf = ({ kind, name }: Pick<Resource<unknown>, "kind" | "name">): string =>
-  `${kind.toLowerCase()}/${name}`;
+/** As kubectl names it. Knative's kinds have their group, since one of them is called Service. */
+export function nameOf({ apiVersion = "", kind, name }: { apiVersion?: string; kind: string; name: string }): string {
+  return `${kind.toLowerCase()}${isKnative({ apiVersion }) ? ".serving.knative.dev" : ""}/${name}`;
+}
 
 /** An object with no namespace goes wherever it is applied, which may be any other's. */
 export function areTogether({ metadata: a }: Resource<unknown>, { metadata: b }: Resource<unknown>): boolean {
   return !a.namespace || !b.namespace || a.namespace === b.namespace;
 }
 
-export function inventoryOf(manifests: Manifest[], problems: Problems): Inventory {
-  // Other groups have kinds of the same names, such as Knative's Service.
-  const builtIn = manifests.filter(isBuiltIn);
+/** Finds a workload by a reference from another object of its namespace. */
+function finderOf(
+  workloads: Workload[],
+): (from: Resource<unknown>, to: { kind: string; name: string }) => Workload | undefined {
+  const byName = groupBy(workloads, ({ kind, name }) => `${kind}/${name}`);
+  return (from, { kind, name }) => byName.get(`${kind}/${name}`)?.find((it) => it !== from && areTogether(it, from));
+}
 
-  function partOf<Shape extends z.ZodType>(
+export function inventoryOf(input: Manifest[], problems: Problems): Inventory {
+  const excess = input[MOST_OBJECTS];
+  if (excess) problems.at(excess.place, `the input has more than the limit of ${MOST_OBJECTS} objects`);
+  const manifests = excess ? [] : input;
+  for (const manifest of manifests) checkKind(manifest, problems);
+
+  const check = shapeChecker(problems);
+  const partOf = <Shape extends z.ZodType>(
     { value, place }: Manifest,
     path: string[],
     shape: Shape,
-  ): z.output<Shape> | undefined {
-    const part = valueAt(value, ...path);
-    validate(shape, part, within(place, ...path), problems);
-    return shape.safeParse(part).data;
-  }
+  ): z.output<Shape> | undefined => check(shape, valueAt(value, ...path), within(place, ...path));
 
-  function resourceOf<Spec>(manifest: Manifest, spec: Spec | undefined): Resource<Spec> | [] {
+  function resourceOf<Spec>(manifest: Manifest, spec: Spec | undefined): Resource<Spec> | undefined {
     const metadata = partOf(manifest, ["metadata"], metadataShape) ?? {};
-    return spec === undefined
-      ? []
-      : { ...manifest, name: metadata.name ?? metadata.generateName ?? "?", metadata, spec };
+    const name = metadata.name ?? metadata.generateName ?? "?";
+    return spec === undefined ? undefined : { ...manifest, name, metadata, spec };
   }
 
+  // Other groups have kinds of the same names, such as Knative's Service.
   const ofKind = <Shape extends z.ZodType>(kind: string, shape: Shape): Resource<z.output<Shape>>[] =>
-    builtIn
-      .filter((manifest) => manifest.kind === kind)
-      .flatMap((manifest) => resourceOf(manifest, partOf(manifest, ["spec"], shape)));
+    manifests
+      .filter((manifest) => manifest.kind === kind && isBuiltIn(manifest))
+      .flatMap((manifest) => resourceOf(manifest, partOf(manifest, ["spec"], shape)) ?? []);
 
-  const workloads = builtIn.flatMap((manifest): Workload | [] => {
-    const path = POD_PATHS.get(manifest.kind);
-    if (!path) return [];
-    const resource = resourceOf(manifest, path === TEMPLATE ? partOf(manifest, ["spec"], controllerShape) : {});
+  const workloads: Workload[] = [];
+  const unchecked: Unchecked[] = [];
+  const borrowers: [Controller, { kind: string; name: string }][] = [];
+  for (const manifest of manifests) {
+    const path = templatePathOf(manifest);
+    if (!path) {
+      const containers = containersPathOf(manifest);
+      const resource = containers && resourceOf(manifest, {});
+      if (resource) unchecked.push({ ...resource, podPlace: within(manifest.place, ...containers) });
+      continue;
+    }
+    const resource = resourceOf<Controller["spec"]>(
+      manifest,
+      path === TEMPLATE ? partOf(manifest, ["spec"], controllerShape) : {},
+    );
+    if (manifest.kind === "Rollout" && valueAt(manifest.value, "spec", "workloadRef")) {
+      if (resource?.spec.workloadRef) borrowers.push([resource, resource.spec.workloadRef]);
+      continue;
+    }
     const pod = partOf(manifest, path, podShape);
-    return pod && !Array.isArray(resource) ? { ...resource, pod, podPlace: within(manifest.place, ...path) } : [];
-  });
+    if (pod && resource) workloads.push({ ...resource, pod, podPlace: within(manifest.place, ...path) });
+  }
+
+  const findLender = finderOf(workloads);
+  for (const [rollout, reference] of borrowers) {
+    const lender = findLender(rollout, reference);
+    const podPlace = lender?.podPlace ?? within(rollout.place, "spec", "workloadRef");
+    if (lender) workloads.push({ ...rollout, pod: lender.pod, podPlace, lender });
+    else unchecked.push({ ...rollout, podPlace, missing: nameOf({ kind: reference.kind, name: reference.name }) });
+  }
+
   // `kubectl get all` has each Deployment again as its ReplicaSets and their pods.
-  const names = new Set(workloads.map(nameOf));
+  const findOwner = finderOf(workloads);
+  const isOwned = (it: Resource<unknown>): boolean =>
+    it.metadata.ownerReferences?.some((to) => findOwner(it, to)) ?? false;
   return {
-    workloads: workloads.filter(({ metadata }) => !metadata.ownerReferences?.some((owner) => names.has(nameOf(owner)))),
+    workloads: workloads.filter((it) => !isOwned(it)),
+    unchecked: unchecked.filter((it) => !isOwned(it)),
     services: ofKind("Service", serviceShape),
     budgets: ofKind("PodDisruptionBudget", budgetShape),
     autoscalers: ofKind("HorizontalPodAutoscaler", autoscalerShape),

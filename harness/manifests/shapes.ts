@@ -25,6 +25,7 @@ export const metadataShape = object({
 
 const container = object({
   name: word.nullish(),
+  image: word.nullish(),
   command: list(word),
   args: list(word),
   restartPolicy: text.nullish(),
@@ -54,12 +55,24 @@ export const podShape = object({
   }),
 });
 
+const limits = { maxUnavailable: amount.nullish(), maxSurge: amount.nullish() };
+
+/** `rollingParams` is a DeploymentConfig's, and `canary` and `blueGreen` are an Argo Rollout's. */
 const strategy = object({
   type: text.nullish(),
-  rollingUpdate: object({ maxUnavailable: amount.nullish(), maxSurge: amount.nullish() }).nullish(),
+  rollingUpdate: object(limits).nullish(),
+  rollingParams: object(limits).nullish(),
+  canary: object({ ...limits, trafficRouting: object({}).nullish() }).nullish(),
+  blueGreen: object({}).nullish(),
 }).nullish();
 
-export const controllerShape = object({ replicas: count.nullish(), strategy, updateStrategy: strategy });
+export const controllerShape = object({
+  replicas: count.nullish(),
+  strategy,
+  updateStrategy: strategy,
+  volumeClaimTemplates: list(object({})),
+  workloadRef: object({ kind: text, name: word }).nullish(),
+});
 
 export const serviceShape = object({
   selector: labels,

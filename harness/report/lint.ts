@@ -8,10 +8,14 @@ import type { Tone } from "./content/table.js";
 import { painter, type Paint } from "./paint.js";
 import { plainLine } from "./plain-text.js";
 
+const MOST_ROWS = 1000;
 const TONES: Record<Severity, Tone | undefined> = { error: "bad", warning: "doubtful", info: undefined };
 
 /** A block for each rule. The gravest comes last, where it is still on the screen. */
-export function renderLint({ findings, workloads, ignored }: LintResult, options: { color: boolean }): string {
+export function renderLint(
+  { findings, workloads, unchecked, ignored }: LintResult,
+  options: { color: boolean },
+): string {
   const paint = painter(options);
   const groups = SEVERITIES.flatMap((wanted) => [
     ...groupBy(
@@ -23,7 +27,8 @@ export function renderLint({ findings, workloads, ignored }: LintResult, options
   const parts = SEVERITIES.flatMap((severity) =>
     counts[severity] ? counted(counts[severity], severity, severity === "info" ? "info" : undefined) : [],
   );
-  const total = `${counted(workloads.length, "workload")}: ${parts.join(", ") || "no findings"}${ignored > 0 ? `, ${ignored} ignored` : ""}.`;
+  const others = unchecked.length > 0 ? `, and ${unchecked.length} that could not be checked` : "";
+  const total = `${counted(workloads.length, "workload")}${others}: ${parts.join(", ") || "no findings"}${ignored > 0 ? `, ${ignored} ignored` : ""}.`;
   const [gravest] = groups.flat();
   const blocks = [
     ...groups.reverse().map((group) => blockOf(group, paint)),
@@ -35,9 +40,13 @@ export function renderLint({ findings, workloads, ignored }: LintResult, options
 function blockOf(group: LintFinding[], paint: Paint): string[] {
   const { id, severity } = group[0] as LintFinding;
   const lines = [...groupBy(group, ({ fix }) => fix)].flatMap(([fix, own]) => {
-    const rows = own.map(({ file, line, workload, message }) => [`${file}:${line}`, workload, message].map(plainLine));
+    const rows = own
+      .slice(0, MOST_ROWS)
+      .map(({ file, line, workload, message }) => [`${file}:${line}`, workload, message].map(plainLine));
+    const more = own.length - rows.length;
     return [
       ...alignColumns(rows, ["left", "left", "left"]).map((cells) => `  ${cells.join("  ")}`.trimEnd()),
+      ...(more > 0 ? [`  and ${more} more, which --json lists`] : []),
       `Fix: ${plainLine(fix)}`,
     ];
   });

@@ -1,113 +1,72 @@
-import { areTogether, type Workload } from "../../manifests/inventory.js";
-import { hasReplicas, podsIn, replicasOf } from "../../manifests/relations.js";
+import { areTogether } from "../../manifests/inventory.js";
+import { podsIn, replicasOf } from "../../manifests/relations.js";
 import { within } from "../../scenario/place.js";
-import { containersOf, eachServing, eachWorkload, type Rule } from "./rule.js";
-
-const SURGE_FIRST = "strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }";
-
-export const noReadinessProbe: Rule = {
-  severity: "warning",
-  reason:
-    "A pod with no probe is Ready as soon as it starts, so it gets requests, and an old pod is stopped, before it listens.",
-  check: eachServing((workload) => {
-    if (containersOf(workload).some(({ container }) => container.readinessProbe)) return [];
-    const place = within(workload.podPlace, "spec", "containers");
-    return [
-      {
-        place,
-        message: "No container has a readiness probe.",
-        fix: "readinessProbe: { httpGet: { path: PATH, port: PORT } }",
-      },
-    ];
-  }),
-};
+import { claimsOf, isForOneNode, mustRunAlone } from "../own-data.js";
+import { strategyOf } from "../strategies.js";
+import { meansToHave } from "../stray-fields.js";
+import { eachController, isScaled, takesTraffic, type Rule } from "./rule.js";
 
 export const singleReplica: Rule = {
   severity: "warning",
   reason: "A drain or a lost node leaves one replica's Service with no pod, until another has started.",
-  check: eachServing((workload, inventory) => {
+  check: eachController((workload, inventory) => {
     const replicas = replicasOf(workload, inventory);
-    if (!hasReplicas(workload) || (replicas && replicas.least !== 1)) return [];
+    if (!isScaled(workload) || (replicas && replicas.least !== 1) || !takesTraffic(workload, inventory)) return [];
+    if (mustRunAlone(workload, inventory)) return [];
     const place = within(workload.place, "spec", "replicas");
     if (!replicas) {
-      return [
-        {
-          place,
-          severity: "info",
-          message: "replicas is left out, which means 1 unless something scales it.",
-          fix: "replicas: 2",
-        },
-      ];
+      const message = "replicas is left out, which means 1 unless something scales it.";
+      return meansToHave(workload, "replicas") ? [] : [{ place, severity: "info", message, fix: "replicas: 2" }];
     }
-    return replicas.most === 1 && workload.spec.replicas === 1
-      ? [{ place, message: "replicas is 1.", fix: "replicas: 2" }]
-      : [
-          {
-            place,
-            severity: workload.spec.replicas === 1 ? "warning" : "info",
-            message: "Its autoscaler can go down to 1.",
-            fix: "minReplicas: 2",
-          },
-        ];
+    const scaler = inventory.autoscalers.find((other) => {
+      const { kind, name } = other.spec.scaleTargetRef;
+      return kind === workload.kind && name === workload.name && areTogether(other, workload);
+    });
+    if (!scaler) return [{ place, message: "replicas is 1.", fix: "replicas: 2" }];
+    return [
+      {
+        place: within(scaler.place, "spec", "minReplicas"),
+        severity: workload.spec.replicas === 1 ? "warning" : "info",
+        message: "Its autoscaler can go down to 1.",
+        fix: replicas.most < 2 ? "minReplicas: 2, and maxReplicas: 2" : "minReplicas: 2",
+      },
+    ];
   }),
 };
 
 export const downtimeStrategy: Rule = {
   severity: "warning",
   reason: "A rollout that may stop every replica at once leaves the Service with no pod.",
-  check: eachServing((workload, inventory) => {
-    const isDeployment = workload.kind === "Deployment";
-    const key = isDeployment ? "strategy" : "updateStrategy";
-    const { type, rollingUpdate } = workload.spec[key] ?? {};
-    const place = within(workload.place, "spec", key);
-    if (isDeployment && type === "Recreate") return [{ place, message: "Its strategy is Recreate.", fix: SURGE_FIRST }];
+  check: eachController((workload, inventory) => {
+    const strategy = strategyOf(workload);
+    if (!strategy || !takesTraffic(workload, inventory) || mustRunAlone(workload, inventory)) return [];
+    const { recreatesAt, unavailable, keepUp: fix } = strategy;
+    if (recreatesAt)
+      return [{ place: within(workload.place, "spec", ...recreatesAt), message: "Its strategy is Recreate.", fix }];
 
-    const amount = rollingUpdate?.maxUnavailable;
     // A DaemonSet has as many as there are nodes, so only a percentage can be known to be all of them.
     const least = workload.kind === "DaemonSet" ? 1_000_000 : (replicasOf(workload, inventory)?.least ?? 1);
-    if (
-      !amount ||
-      type === "OnDelete" ||
-      least === 0 ||
-      podsIn(amount, least, isDeployment ? Math.floor : Math.ceil) < least
-    )
-      return [];
-    // A StatefulSet cannot surge, and one replica has a rule of its own.
-    if (workload.kind === "StatefulSet" && least === 1) return [];
-    return [
-      {
-        place: within(place, "rollingUpdate", "maxUnavailable"),
-        message: `maxUnavailable is ${amount}, which is all of its replicas.`,
-        fix: isDeployment ? SURGE_FIRST : "updateStrategy: { rollingUpdate: { maxUnavailable: 1 } }",
-      },
-    ];
+    // A StatefulSet cannot surge, so one replica is always down. What counts is the two that `single-replica` asks for.
+    const pods = workload.kind === "StatefulSet" && least === 1 ? 2 : least;
+    if (!unavailable || pods === 0 || podsIn(unavailable.amount, pods, unavailable.round) < pods) return [];
+    const message = `maxUnavailable is ${unavailable.amount}, which is all of its replicas.`;
+    return [{ place: within(workload.place, "spec", ...unavailable.at), message, fix }];
   }),
 };
-
-function surges({ kind, spec: { strategy } }: Workload): boolean {
-  return (
-    kind === "Deployment" &&
-    strategy?.type !== "Recreate" &&
-    podsIn(strategy?.rollingUpdate?.maxSurge ?? "25%", 1, Math.ceil) > 0
-  );
-}
 
 export const rwoRollingUpdate: Rule = {
   severity: "warning",
   reason:
-    "A new pod on another node cannot attach the volume while the old one has it, and the old one waits for the new.",
-  check: eachWorkload((workload, { claims }) =>
-    (surges(workload) ? (workload.pod.spec.volumes ?? []) : []).flatMap(({ persistentVolumeClaim }, index) => {
-      const claim = claims.find(
-        (other) => other.name === persistentVolumeClaim?.claimName && areTogether(other, workload),
-      );
-      const modes = claim?.spec.accessModes ?? [];
-      if (modes.length === 0 || !modes.every((mode) => mode.startsWith("ReadWriteOnce"))) return [];
-      return {
+    "A new pod on another node cannot attach the volume while the old one has it, and the old one waits for the new. Stopping the old one first costs a short downtime.",
+  check: eachController((workload, inventory) => {
+    const { surges, stopFirst: fix } = strategyOf(workload) ?? {};
+    if (!surges || !fix) return [];
+    return claimsOf(workload, inventory)
+      .filter(isForOneNode)
+      .map(({ index, name, modes }) => ({
         place: within(workload.podPlace, "spec", "volumes", index),
-        message: `It surges, and its claim ${claim?.name} is ${modes.join(" and ")}.`,
-        fix: "Use a StatefulSet or a ReadWriteMany claim, or accept the downtime: strategy: { type: Recreate }",
-      };
-    }),
-  ),
+        message: `It surges, and its claim ${name} is ${modes.join(" and ")}.`,
+        fix,
+      }));
+  }),
 };

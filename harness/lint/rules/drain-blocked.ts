@@ -1,8 +1,8 @@
 import { areTogether, nameOf, type Inventory, type Workload } from "../../manifests/inventory.js";
-import { hasReplicas, podsIn, replicasOf, selects } from "../../manifests/relations.js";
+import { podsIn, replicasOf, selects } from "../../manifests/relations.js";
 import { counted } from "../../quantities.js";
 import { within } from "../../scenario/place.js";
-import type { Hit, Rule } from "./rule.js";
+import { controllersOf, isScaled, type Hit, type Rule } from "./rule.js";
 
 type Budget = Inventory["budgets"][number];
 
@@ -14,26 +14,28 @@ function covers(budget: Budget, workload: Workload): boolean {
 /** Undefined where one of them may be scaled by something outside the input. */
 function mostPodsOf(workloads: Workload[], inventory: Inventory): number | undefined {
   const counts = workloads.map((workload) =>
-    workload.kind === "Pod" ? 1 : hasReplicas(workload) ? replicasOf(workload, inventory)?.most : undefined,
+    workload.kind === "Pod" ? 1 : isScaled(workload) ? replicasOf(workload, inventory)?.most : undefined,
   );
   return counts.length > 0 && counts.every((count) => count !== undefined)
     ? counts.reduce((sum, count) => sum + count)
     : undefined;
 }
 
-function tooStrict(budget: Budget, inventory: Inventory): Hit | [] {
-  const covered = inventory.workloads.filter((workload) => covers(budget, workload));
+function tooStrict(budget: Budget, controllers: Workload[], inventory: Inventory): Hit | [] {
+  const covered = controllers.filter((workload) => covers(budget, workload));
   // A drain leaves a DaemonSet's pods alone.
   const evicted = covered.filter(({ kind }) => kind !== "DaemonSet");
   const pods = mostPodsOf(covered, inventory);
   if (!budget.spec.selector || pods === 0 || (covered.length > 0 && evicted.length === 0)) return [];
 
   const { minAvailable, maxUnavailable } = budget.spec;
+  // Kubernetes works out maxUnavailable from a controller's scale, and allows no eviction where a pod has none.
+  const lacksScale = evicted.some((workload) => !isScaled(workload));
   const hit = (key: string, what: string): Hit => ({
     about: evicted[0] ? [evicted[0], budget] : [budget],
     place: within(budget.place, "spec", key),
     message: `The budget ${budget.name} has ${what}.`,
-    fix: "In its place: maxUnavailable: 1",
+    fix: `In its place: ${lacksScale ? `minAvailable: ${pods && pods < Infinity ? pods - 1 : 0}` : "maxUnavailable: 1"}`,
   });
   if (maxUnavailable === 0 || maxUnavailable === "0%")
     return hit("maxUnavailable", `maxUnavailable: ${maxUnavailable}`);
@@ -64,8 +66,11 @@ function coveredTwice(workload: Workload, { budgets }: Inventory): Hit | [] {
 export const drainBlocked: Rule = {
   severity: "error",
   reason: "A drain waits for ever, until someone forces it or the node goes off under its pods.",
-  check: (inventory) => [
-    ...inventory.budgets.flatMap((budget) => tooStrict(budget, inventory)),
-    ...inventory.workloads.flatMap((workload) => coveredTwice(workload, inventory)),
-  ],
+  check(inventory) {
+    const controllers = controllersOf(inventory);
+    return [
+      ...inventory.budgets.flatMap((budget) => tooStrict(budget, controllers, inventory)),
+      ...controllers.flatMap((workload) => coveredTwice(workload, inventory)),
+    ];
+  },
 };

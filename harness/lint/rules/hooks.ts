@@ -1,12 +1,14 @@
 import type { Workload } from "../../manifests/inventory.js";
-import { serves } from "../../manifests/relations.js";
+import { isKnative } from "../../manifests/kinds.js";
 import type { Container } from "../../manifests/shapes.js";
 import { within, type Place } from "../../scenario/place.js";
 import { leastSecondsOf } from "../shell.js";
-import { containersOf, eachServing, eachWorkload, type Rule } from "./rule.js";
+import { meansToHave } from "../stray-fields.js";
+import { containersOf, eachServing, eachWorkload, takesTraffic, type Rule } from "./rule.js";
 
 const DEFAULT_GRACE_SECONDS = 30;
 const LEAST_DRAIN_SECONDS = 3;
+const ADVISED_HOOK_SECONDS = 5;
 
 const graceOf = ({ pod }: Workload): number => pod.spec.terminationGracePeriodSeconds ?? DEFAULT_GRACE_SECONDS;
 
@@ -39,7 +41,7 @@ export const hookExceedsGrace: Rule = {
     "The hook's time is spent from the grace period. Once that has run out, the server has 2 s from SIGTERM to SIGKILL.",
   check: eachWorkload((workload) => {
     const [hook, grace] = [longestHook(workload), graceOf(workload)];
-    if (!hook || hook.seconds < grace) return [];
+    if (!hook || hook.seconds < grace || isKnative(workload)) return [];
     const message =
       hook.seconds > 0
         ? `${hook.name} takes ${hook.seconds} s, of a grace period of ${grace} s.`
@@ -54,8 +56,9 @@ export const graceTooShort: Rule = {
   check: eachWorkload((workload, inventory) => {
     const [hook, grace] = [longestHook(workload), graceOf(workload)];
     const left = grace - (hook?.seconds ?? 0);
+    if (isKnative(workload)) return [];
     // A hook that leaves nothing has a rule of its own.
-    if (left >= LEAST_DRAIN_SECONDS || (hook ? left <= 0 : !serves(workload, inventory))) return [];
+    if (left >= LEAST_DRAIN_SECONDS || (hook ? left <= 0 : !takesTraffic(workload, inventory))) return [];
     const message = hook?.seconds
       ? `${hook.name} takes ${hook.seconds} s, of a grace period of ${grace} s.`
       : `The grace period is ${grace} s.`;
@@ -68,10 +71,12 @@ export const noPrestop: Rule = {
   reason:
     "New connections still come for a moment after SIGTERM. Unless the app itself goes on listening, they are refused.",
   check: eachServing((workload) => {
-    if (longestHook(workload)) return [];
-    const grace =
-      graceOf(workload) < DEFAULT_GRACE_SECONDS ? `, and terminationGracePeriodSeconds: ${graceOf(workload) + 5}` : "";
-    const fix = `lifecycle: { preStop: { sleep: { seconds: 5 } } }${grace}`;
+    if (longestHook(workload) || meansToHave(workload, "lifecycle", "preStop")) return [];
+    // The server keeps the time that it had after SIGTERM, unless that was too short already.
+    const had = graceOf(workload);
+    const needed = (had < LEAST_DRAIN_SECONDS ? DEFAULT_GRACE_SECONDS : had) + ADVISED_HOOK_SECONDS;
+    const grace = had < DEFAULT_GRACE_SECONDS ? `, and terminationGracePeriodSeconds: ${needed}` : "";
+    const fix = `lifecycle: { preStop: { sleep: { seconds: ${ADVISED_HOOK_SECONDS} } } }${grace}`;
     return [
       { place: within(workload.podPlace, "spec", "containers"), message: "No container has a preStop hook.", fix },
     ];

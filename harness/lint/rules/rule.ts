@@ -1,5 +1,6 @@
 import type { Inventory, Resource, Workload } from "../../manifests/inventory.js";
-import { serves } from "../../manifests/relations.js";
+import { isKnative } from "../../manifests/kinds.js";
+import { hasReplicas, serves } from "../../manifests/relations.js";
 import type { Container } from "../../manifests/shapes.js";
 import { within, type Place } from "../../scenario/place.js";
 
@@ -25,15 +26,45 @@ export interface Rule {
 
 export type Check = (workload: Workload, inventory: Inventory) => Omit<Hit, "about">[];
 
+function each(workloads: Workload[], inventory: Inventory, check: Check): Hit[] {
+  return workloads.flatMap((workload) => check(workload, inventory).map((hit): Hit => ({ ...hit, about: [workload] })));
+}
+
+/** For a rule about a pod template, which is checked where it is written and not again for a Rollout that borrows it. */
 export function eachWorkload(check: Check): Rule["check"] {
   return (inventory) =>
-    inventory.workloads.flatMap((workload) =>
-      check(workload, inventory).map((hit): Hit => ({ ...hit, about: [workload] })),
+    each(
+      inventory.workloads.filter(({ lender }) => !lender),
+      inventory,
+      check,
     );
 }
 
 export function eachServing(check: Check): Rule["check"] {
-  return eachWorkload((workload, inventory) => (serves(workload, inventory) ? check(workload, inventory) : []));
+  return eachWorkload((workload, inventory) => (takesTraffic(workload, inventory) ? check(workload, inventory) : []));
+}
+
+/** Those whose replicas and strategy count. A Rollout's take the place of those of the workload that lends it a template. */
+export function controllersOf({ workloads }: Inventory): Workload[] {
+  const lenders = new Set(workloads.map(({ lender }) => lender));
+  return workloads.filter((workload) => !lenders.has(workload));
+}
+
+export function eachController(check: Check): Rule["check"] {
+  return (inventory) => each(controllersOf(inventory), inventory, check);
+}
+
+export const isScaled = (workload: Workload): boolean =>
+  hasReplicas(workload) || workload.kind === "Rollout" || workload.kind === "DeploymentConfig";
+
+const serving = new WeakMap<Inventory, Set<Workload>>();
+
+/** Whether it serves, with nothing before it. Knative puts its own proxy there, which probes the server and drains it. */
+export function takesTraffic(workload: Workload, inventory: Inventory): boolean {
+  const all =
+    serving.get(inventory) ?? new Set(inventory.workloads.filter((it) => !isKnative(it) && serves(it, inventory)));
+  serving.set(inventory, all);
+  return all.has(workload);
 }
 
 /** Those that run until the pod stops: its containers, and the init containers that are sidecars. */
