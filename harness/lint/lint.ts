@@ -4,6 +4,7 @@ import type { Problems } from "../scenario/problems.js";
 import { mismatch, show, suggest } from "../scenario/wording.js";
 import type { Severity } from "./rules/rule.js";
 import { RULE_IDS, RULES, type RuleId } from "./rules/table.js";
+import { isWithinLimits } from "./size.js";
 
 const IGNORE_ANNOTATION = "drainlab/ignore";
 
@@ -52,7 +53,7 @@ export function lint(inventory: Inventory, ignore: string[], problems: Problems)
       .flat()
       .map((resource) => [resource, ignoredOn(resource, problems)]),
   );
-  const hits = RULE_IDS.flatMap((id) =>
+  const hits = (isWithinLimits(inventory, problems) ? RULE_IDS : []).flatMap((id) =>
     RULES[id].check(inventory).map((hit) => ({ id, severity: RULES[id].severity, ...hit })),
   );
   const findings = hits

@@ -2,7 +2,6 @@
 import { areTogether, type Inventory, type Workload } from "../manifests/inventory.js";
 import { replicasOf } from "../manifests/relations.js";
 import type { Container } from "../manifests/shapes.js";
-import { groupBy } from "../tally.js";
 
 const DATABASE =
   /(^|[-_/])(postgres(ql)?|postgis|pgvector|timescaledb|mysql|mariadb|percona|mongo(db)?|redis|valkey|keydb|memcached|etcd|cassandra|scylla|couchdb|couchbase|cockroach(db)?|clickhouse|elasticsearch|opensearch|influxdb|neo4j|mssql|minio|rabbitmq|kafka|zookeeper|nats)($|[-_/\d])/;
@@ -30,15 +29,11 @@ export interface ClaimUse {
   modes: string[];
 }
 
-const claimsByName = new WeakMap<Inventory["claims"], Map<string, Inventory["claims"]>>();
-
 export function claimsOf(workload: Workload, { claims }: Inventory): ClaimUse[] {
-  const named = claimsByName.get(claims) ?? groupBy(claims, ({ name }) => name);
-  claimsByName.set(claims, named);
   return (workload.pod.spec.volumes ?? []).flatMap(({ persistentVolumeClaim }, index) => {
     if (!persistentVolumeClaim) return [];
     const name = persistentVolumeClaim.claimName;
-    const claim = named.get(name)?.find((other) => areTogether(other, workload));
+    const claim = claims.find((other) => other.name === name && areTogether(other, workload));
     return { index, name, modes: claim?.spec.accessModes ?? [] };
   });
 }

@@ -14,11 +14,17 @@ export interface Command {
 
 export const programOf = (words: string[]): string => basename(words[0] ?? "");
 
+/** The script of `sh -c SCRIPT`. */
+export function scriptTextOf(words: string[]): string | undefined {
+  if (!SHELLS.includes(programOf(words))) return undefined;
+  const flag = words.findIndex((word) => /^-[a-z]+$/.test(word) && word.includes("c"));
+  return flag < 0 ? undefined : words.slice(flag + 1).find((word) => word !== "--");
+}
+
 /** The commands of `sh -c SCRIPT`. Undefined for any other command, and for a script that cannot be made out. */
 export function scriptOf(words: string[]): Command[] | undefined {
-  const flag = words.findIndex((word) => /^-[a-z]*c[a-z]*$/.test(word));
-  const script = words.slice(flag + 1).find((word) => word !== "--");
-  if (!SHELLS.includes(programOf(words)) || flag < 0 || script === undefined) return undefined;
+  const script = scriptTextOf(words);
+  if (script === undefined) return undefined;
   try {
     return script.replaceAll("\\\n", " ").split("\n").flatMap(commandsIn);
   } catch {
@@ -48,7 +54,8 @@ export function bare({ words }: Command): string[] {
 }
 
 function sleepSeconds(words: string[]): number | undefined {
-  const [, number, unit = ""] = (programOf(words) === "sleep" && /^(\d*\.?\d+)([smhd]?)$/.exec(words[1] ?? "")) || [];
+  const [, number, unit = ""] =
+    (programOf(words) === "sleep" && /^(\d+(?:\.\d+)?|\.\d+)([smhd]?)$/.exec(words[1] ?? "")) || [];
   return number === undefined ? undefined : Number(number) * (SECONDS_IN[unit] ?? 1);
 }
 

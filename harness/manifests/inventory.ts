@@ -16,7 +16,7 @@ import {
   serviceShape,
 } from "./shapes.js";
 
-/** Each workload is compared with each Service, budget, autoscaler and claim. */
+/** Planning a copy compares each object with the others. */
 const MOST_OBJECTS = 10_000;
 
 type Metadata = NonNullable<z.output<typeof metadataShape>>;

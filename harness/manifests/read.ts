@@ -51,6 +51,13 @@ export async function readManifests(sources: string[], problems: Problems, scree
   return manifests.flat();
 }
 
+function hasTooManyLines(text: string): boolean {
+  const lineBreak = /\r\n?|\n/g;
+  let lines = 1;
+  while (lines <= YAML_LIMITS.input.lines && lineBreak.test(text)) lines++;
+  return lines > YAML_LIMITS.input.lines;
+}
+
 function lineAt(text: string, index: number): number {
   let line = 1;
   for (let at = text.indexOf("\n"); at >= 0 && at < index; at = text.indexOf("\n", at + 1)) line++;
@@ -67,6 +74,11 @@ async function readDocuments(
   const read = await readText(path, MOST_BYTES);
   if ("failure" in read) {
     problems.about(file, `cannot be read: ${read.failure}`);
+    return [];
+  }
+  // Each change to the text below takes memory for each line.
+  if (hasTooManyLines(read.text)) {
+    problems.about(file, `cannot be read: it has more than the limit of ${YAML_LIMITS.input.lines} lines`);
     return [];
   }
   const text = withoutHelmsLines(withPlainLines(read.text));
@@ -129,10 +141,7 @@ function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problem
     const typed = Object.keys(object).find((it) => it !== key && meantBy(it, [key]));
     const expected = key === "kind" ? "text such as Deployment" : "text such as apps/v1";
     const hint = typed === undefined ? "" : `; is ${show(typed)} meant for it?`;
-    problems.at(
-      { ...within(place, key), lines: within(place, typed ?? key).lines },
-      mismatch(expected, object[key]) + hint,
-    );
+    problems.at(within(place, key), mismatch(expected, object[key]) + hint);
   } else if (mustBeOne && !(isPlainObject(value) && Object.keys(value).length === 0)) {
     // The text may be a key or a token, in a file that was named by mistake.
     const expected = "a Kubernetes object, with apiVersion and kind";

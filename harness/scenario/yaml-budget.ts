@@ -10,7 +10,7 @@ export const YAML_LIMITS = {
   /** One document, or one item of a List. Kubernetes itself takes no object of over 3 MiB. */
   object: { tokens: 500_000, characters: 4 * MIB },
   /** All the files that are read together. Values and characters count again each time that an alias repeats them. */
-  input: { tokens: 4_000_000, values: 2_000_000, characters: 64 * MIB, lines: 1_000_000, objects: 50_000 },
+  input: { tokens: 4_000_000, values: 1_000_000, characters: 64 * MIB, lines: 1_000_000, objects: 50_000 },
   /** After this many in one file, the rest is not read. */
   mistakes: 100,
 } as const;
@@ -39,6 +39,10 @@ export class Budget {
 
   get isSpent(): boolean {
     return Object.values(this.#left).some((left) => left < 0);
+  }
+
+  has(unit: Unit, amount: number): boolean {
+    return amount <= this.#left[unit];
   }
 
   /** @throws TooLarge if there is not that much left. */

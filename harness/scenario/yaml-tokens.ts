@@ -30,13 +30,22 @@ const isSignal = (lexeme: string): boolean =>
 
 export const tooDeep = (nesting: number): string => `values are nested beyond the limit of ${nesting} levels`;
 
+/** Summed, it is never more than the values of a text: a colon takes back its key, and a block's own value is not counted. */
+function valuesIn(lexeme: string): number {
+  if (lexeme === ":") return -1;
+  return lexeme === CST.SCALAR || lexeme === "[" || lexeme === "{" || lexeme[0] === '"' ? 1 : 0;
+}
+
 /** Counting is several times quicker than parsing, so input that is past the limit need not wait for its refusal. */
 function spendTheRest(source: string, spent: number, { budget, placeAt }: Reading): void {
-  let [offset, count] = [0, 0];
+  let [offset, count, values] = [0, 0, 0];
   const here = (): Place => placeAt(offset);
   for (const lexeme of new Lexer().lex(source)) {
+    if (count >= spent) values += valuesIn(lexeme);
     if (isSignal(lexeme)) continue;
     if (++count > spent) budget.spend("tokens", 1, here);
+    // Values are spent as they are read, so this only foresees that they will run out. The last one may yet be a key.
+    if (!budget.has("values", values - 1)) budget.spend("values", values, here);
     offset += lexeme.length;
   }
 }

@@ -2,7 +2,7 @@ import { isAlias, isMap, isScalar, isSeq, visit } from "yaml";
 import type { Alias, Document, LineCounter, ParsedNode, Scalar, YAMLMap } from "yaml";
 import { isPlainObject } from "../plain-object.js";
 import { LIMITS } from "./limits.js";
-import { atLine, type Lines, type Path, type Place } from "./place.js";
+import { atLine, type Lines, type Path } from "./place.js";
 import type { Problems } from "./problems.js";
 import { show } from "./wording.js";
 import { Unreadable, YAML_LIMITS, type Budget } from "./yaml-budget.js";

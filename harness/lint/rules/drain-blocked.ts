@@ -2,6 +2,8 @@ import { areTogether, nameOf, type Inventory, type Workload } from "../../manife
 import { podsIn, replicasOf, selects } from "../../manifests/relations.js";
 import { counted } from "../../quantities.js";
 import { within } from "../../scenario/place.js";
+import { groupBy } from "../../tally.js";
+import { neighboursOf } from "../neighbours.js";
 import { controllersOf, isScaled, type Hit, type Rule } from "./rule.js";
 
 type Budget = Inventory["budgets"][number];
@@ -14,15 +16,18 @@ function covers(budget: Budget, workload: Workload): boolean {
 /** Undefined where one of them may be scaled by something outside the input. */
 function mostPodsOf(workloads: Workload[], inventory: Inventory): number | undefined {
   const counts = workloads.map((workload) =>
-    workload.kind === "Pod" ? 1 : isScaled(workload) ? replicasOf(workload, inventory)?.most : undefined,
+    workload.kind === "Pod"
+      ? 1
+      : isScaled(workload)
+        ? replicasOf(workload, neighboursOf(workload, inventory))?.most
+        : undefined,
   );
   return counts.length > 0 && counts.every((count) => count !== undefined)
     ? counts.reduce((sum, count) => sum + count)
     : undefined;
 }
 
-function tooStrict(budget: Budget, controllers: Workload[], inventory: Inventory): Hit | [] {
-  const covered = controllers.filter((workload) => covers(budget, workload));
+function tooStrict(budget: Budget, covered: Workload[], inventory: Inventory): Hit | [] {
   // A drain leaves a DaemonSet's pods alone.
   const evicted = covered.filter(({ kind }) => kind !== "DaemonSet");
   const pods = mostPodsOf(covered, inventory);
@@ -45,8 +50,7 @@ function tooStrict(budget: Budget, controllers: Workload[], inventory: Inventory
   return hit("minAvailable", `minAvailable: ${minAvailable}, of at most ${counted(pods, "pod")}`);
 }
 
-function coveredTwice(workload: Workload, { budgets }: Inventory): Hit | [] {
-  const [first, second] = budgets.filter((budget) => covers(budget, workload));
+function coveredTwice(workload: Workload, [first, second]: Budget[]): Hit | [] {
   if (
     !first ||
     !second ||
@@ -67,10 +71,15 @@ export const drainBlocked: Rule = {
   severity: "error",
   reason: "A drain waits for ever, until someone forces it or the node goes off under its pods.",
   check(inventory) {
-    const controllers = controllersOf(inventory);
+    const covering = controllersOf(inventory).map((workload) => {
+      return { workload, budgets: neighboursOf(workload, inventory).budgets.filter((it) => covers(it, workload)) };
+    });
+    const pairs = covering.flatMap(({ workload, budgets }) => budgets.map((budget) => ({ workload, budget })));
+    const byBudget = groupBy(pairs, ({ budget }) => budget);
+    const coveredBy = (budget: Budget): Workload[] => (byBudget.get(budget) ?? []).map(({ workload }) => workload);
     return [
-      ...inventory.budgets.flatMap((budget) => tooStrict(budget, controllers, inventory)),
-      ...controllers.flatMap((workload) => coveredTwice(workload, inventory)),
+      ...inventory.budgets.flatMap((budget) => tooStrict(budget, coveredBy(budget), inventory)),
+      ...covering.flatMap(({ workload, budgets }) => coveredTwice(workload, budgets)),
     ];
   },
 };

@@ -3,6 +3,7 @@ import { isKnative } from "../../manifests/kinds.js";
 import { hasReplicas, serves } from "../../manifests/relations.js";
 import type { Container } from "../../manifests/shapes.js";
 import { within, type Place } from "../../scenario/place.js";
+import { neighboursOf } from "../neighbours.js";
 
 export const SEVERITIES = ["error", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -24,10 +25,13 @@ export interface Rule {
   check(inventory: Inventory): Hit[];
 }
 
+/** `inventory` has only the objects that may be the workload's own. */
 export type Check = (workload: Workload, inventory: Inventory) => Omit<Hit, "about">[];
 
 function each(workloads: Workload[], inventory: Inventory, check: Check): Hit[] {
-  return workloads.flatMap((workload) => check(workload, inventory).map((hit): Hit => ({ ...hit, about: [workload] })));
+  return workloads.flatMap((workload) =>
+    check(workload, neighboursOf(workload, inventory)).map((hit): Hit => ({ ...hit, about: [workload] })),
+  );
 }
 
 /** For a rule about a pod template, which is checked where it is written and not again for a Rollout that borrows it. */
@@ -57,14 +61,9 @@ export function eachController(check: Check): Rule["check"] {
 export const isScaled = (workload: Workload): boolean =>
   hasReplicas(workload) || workload.kind === "Rollout" || workload.kind === "DeploymentConfig";
 
-const serving = new WeakMap<Inventory, Set<Workload>>();
-
 /** Whether it serves, with nothing before it. Knative puts its own proxy there, which probes the server and drains it. */
 export function takesTraffic(workload: Workload, inventory: Inventory): boolean {
-  const all =
-    serving.get(inventory) ?? new Set(inventory.workloads.filter((it) => !isKnative(it) && serves(it, inventory)));
-  serving.set(inventory, all);
-  return all.has(workload);
+  return !isKnative(workload) && serves(workload, inventory);
 }
 
 /** Those that run until the pod stops: its containers, and the init containers that are sidecars. */
