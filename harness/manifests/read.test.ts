@@ -66,6 +66,7 @@ test.each<[string, string, string[]]>([
 
 test.each([
   [`${A}${B}`, "a.yaml:6  kind: is given twice; the first is on line 2; put a line of --- between two objects"],
+  [`// a note\n${json("a", 2)}`, "a.yaml:1  not valid YAML: it has a comment with slashes"],
   [`${A}Error: template: c/templates/a.yaml:3: nil pointer\n`, "a.yaml:5  this line says that the command which wrote"],
   [`${json("a")}\n${json("b").slice(0, -1)}`, "a.yaml:2  not valid YAML"],
   [`kind: List\nitems:\n- ${json("a")}\n- a: b: c\n- ${json("b")}\n- ${json("c")}\n`, "a.yaml:4  not valid YAML"],
@@ -123,6 +124,7 @@ describe("limits", { timeout: 120_000 }, () => {
     ["4 MiB of text", `${A}data: "${text.repeat(4)}"`],
     [`${input.lines} lines`, `${A}data: |\n a${"\n".repeat(input.lines)}`],
     [`${input.characters} characters`, `${A}data: [&a ${text}${", *a".repeat(64)}]`],
+    [`${input.values} values`, `${A}a: &a [${"1,".repeat(1100)}]\nb: [${"*a,".repeat(1000)}]`],
     ["128 levels", "[".repeat(100_000)],
     ["after 100 mistakes", "\ta: b\n---\n".repeat(200)],
     ["after 100 mistakes", `[${"1,".repeat(200)}]`],

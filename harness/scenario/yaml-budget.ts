@@ -8,9 +8,9 @@ const MIB = 2 ** 20;
  */
 export const YAML_LIMITS = {
   /** One document, or one item of a List. Kubernetes itself takes no object of over 3 MiB. */
-  object: { tokens: 500_000, characters: 4 * MIB },
+  object: { tokens: 300_000, characters: 4 * MIB },
   /** All the files that are read together. Values and characters count again each time that an alias repeats them. */
-  input: { tokens: 4_000_000, values: 1_000_000, characters: 64 * MIB, lines: 1_000_000, objects: 50_000 },
+  input: { tokens: 5_000_000, values: 1_000_000, characters: 64 * MIB, lines: 1_000_000, objects: 50_000 },
   /** After this many in one file, the rest is not read. */
   mistakes: 100,
 } as const;

@@ -113,6 +113,7 @@ function syntaxErrors(document: Document.Parsed): YAMLError[] {
 
 function explain({ code, message }: YAMLError, lineText: string): string {
   if (lineText.startsWith("```")) return "remove the ``` lines of the Markdown that it was copied from";
+  if (/^\s*\/[/*]/.test(lineText)) return "it has a comment with slashes; remove it, or begin it with #";
   if (lineText.includes("\u00a0")) return "it has a no-break space (U+00A0); use an ordinary space";
   // What the library quotes after a colon may be a password that lacks its quotes.
   return EXPLANATIONS[code] ?? message.replace(/: .*/s, "").slice(0, 200);
