@@ -7,8 +7,10 @@ import { labelOf, readText, STDIN } from "./read-text.js";
 import { readScenario, type Scenario } from "./scenario.js";
 import type { Trial } from "./trial.js";
 import { mismatch } from "./wording.js";
+import { Budget } from "./yaml-budget.js";
 import { parseYaml, type YamlDocument } from "./yaml-documents.js";
 import { asKubectl, asTyped, type ScalarReader } from "./yaml-scalars.js";
+import { SCENARIOS } from "./yaml-values.js";
 
 export interface ScenarioFile {
   scenarios: Scenario[];
@@ -27,6 +29,7 @@ function scenarioScalars(path: Path): ScalarReader {
 export class Loader {
   readonly #scenarioFiles = new Map<string, ScenarioFile>();
   readonly #patchFiles = new Map<string, Trial["patches"]>();
+  readonly #budget = new Budget();
 
   constructor(private readonly problems: Problems) {}
 
@@ -38,7 +41,14 @@ export class Loader {
     const text = await this.#read(file, namedAt);
     if (text === undefined) return { scenarios: [], complete: false };
 
-    const { documents, complete } = parseYaml(labelOf(file), text, scenarioScalars, this.problems);
+    const { documents, complete } = parseYaml(
+      labelOf(file),
+      text,
+      scenarioScalars,
+      this.problems,
+      SCENARIOS,
+      this.#budget,
+    );
     if (complete && documents.length === 0) this.problems.about(labelOf(file), "there is no scenario in it");
     const fits = countVariants(documents) <= LIMITS.variantsInFile;
     if (!fits) this.problems.about(labelOf(file), `it has more than the limit of ${LIMITS.variantsInFile} variants`);
@@ -58,7 +68,7 @@ export class Loader {
     const text = await this.#read(file, namedAt);
     if (text === undefined) return [];
 
-    const { documents, complete } = parseYaml(file, text, () => asKubectl, this.problems);
+    const { documents, complete } = parseYaml(file, text, () => asKubectl, this.problems, SCENARIOS, this.#budget);
     if (complete && documents.length === 0) this.problems.about(file, "there is no patch in it");
     const patches = documents.flatMap(({ value, place }) => {
       if (isPlainObject(value)) return [value];

@@ -1,4 +1,5 @@
 import { lint } from "../lint/lint.js";
+import { untestedNotes } from "../lint/untested.js";
 import { copyOf, type Copy, type Sources } from "../manifests/copy.js";
 import { inventoryOf, nameOf, type Inventory, type Workload } from "../manifests/inventory.js";
 import { podSpecOf, type KubeObject } from "../manifests/objects.js";
@@ -130,7 +131,7 @@ function describe(
     settings: settingsOf(pod, entrance.container, replicas),
     workload: {
       name,
-      notes: [`Under test: ${name} with ${size}, on ${through}`, ...copy.notes],
+      notes: [`Under test: ${name} with ${size}, on ${through}`, ...untestedNotes(inventory), ...copy.notes],
       lint: lint(inventory, [], problems).findings.filter(isItsOwn),
     },
     secrets: secretsIn([...sources.own, ...sources.given]),
