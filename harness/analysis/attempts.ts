@@ -28,7 +28,8 @@ export function suspicionOf({ trial, digest, repeats }: Examined): Suspicion | u
 export function retriesOf({ trials, claims }: RunResult): { id: string; repeat?: number }[] {
   return [
     ...trials
-      .filter(({ verdict }) => verdict === "inconclusive")
+      // A drain that went untested would do so again.
+      .filter(({ verdict, untested }) => verdict === "inconclusive" && !untested?.includes("drain"))
       .map(({ id, suspicion }) => ({ id, repeat: suspicion?.repeatsToClear })),
     ...claims.filter(({ outcome }) => outcome === "inconclusive").map(({ id }) => ({ id })),
   ];

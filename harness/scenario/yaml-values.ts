@@ -48,12 +48,12 @@ function targetsIn(document: Document.Parsed): Map<Alias, ParsedNode | undefined
   return targets;
 }
 
+const quoted = (text: string, path: Path): string => (mayBeSecretAt(path) ? REDACTED : show(text));
+
 /**
  * Turns the documents of one file into plain values and their lines.
  * The library's own `toJS` forgets lines, and lets an alias contain itself.
  */
-const quoted = (text: string, path: Path): string => (mayBeSecretAt(path) ? REDACTED : show(text));
-
 export class ValueReader {
   #aliases = 0;
   #values = 0;
@@ -107,7 +107,8 @@ export class ValueReader {
     }
     if (!this.#targets.has(document)) this.#targets.set(document, targetsIn(document));
     const target = this.#targets.get(document)?.get(alias);
-    if (!target) this.#stop(line, `the alias ${quoted(`*${alias.source}`, path)} has no anchor above it in its document`);
+    if (!target)
+      this.#stop(line, `the alias ${quoted(`*${alias.source}`, path)} has no anchor above it in its document`);
     this.budget.spend("characters", target.range[1] - target.range[0], () => atLine(this.file, line));
     return target;
   }
