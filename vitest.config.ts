@@ -38,6 +38,8 @@ export default defineConfig({
           include: ["{harness,apps,nightly}/**/*.test.ts"],
           exclude: ["**/*.cluster.test.ts"],
           testTimeout: 30_000,
+          // The default leaves one core idle, which on two doubles the time.
+          maxWorkers: "100%",
         },
       },
       ...clusterProjects("", "*.cluster.test.ts", ["**/*.slow.cluster.test.ts"]),

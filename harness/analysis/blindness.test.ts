@@ -63,7 +63,7 @@ test("an outage in which nothing was missed still passes", () => {
 test("a rollout is not called stalled on the word of a blind watch", () => {
   const script = { settlement: { outcome: "stalled", detail: "No new pod got ready." } } as const;
   expect(summaryOf(blind(script, { watch: "pods", toMs: null }))).toEqual(
-    inconclusive("looked stalled", "Only 0 of 1 repeat"),
+    inconclusive("Only 0 of 1 repeat", "looked stalled"),
   );
   expect(summaryOf(blind(script, { watch: "pods" }))).toEqual(fail(["rollout-stalled"], "Only 0 of 1 repeat"));
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { retriesOf } from "./attempts.js";
 import { insert, judge, without } from "./testing/record.js";
 import { STREAM, trialOf, under, type Script } from "./testing/script.js";
 import { closedAt, exitedAt, KEPT_ALIVE, unsigned, withStraight, type StraightScript } from "./testing/users.js";
@@ -89,6 +90,11 @@ describe("the drain of a copy", () => {
     ],
   ])("where %s", (_, held, ends, summary) => {
     expect(summaryOf(copy(held, ends))).toEqual(summary);
+  });
+
+  test("is not retried where it went untested, since luck alone could change that", () => {
+    const trials = [copy([cut("head")], AT_ONCE), copy([], {}, { pod: { exits: [null] } })].map(judge);
+    expect(trials.map((trial) => retriesOf({ trials: [trial], claims: [] }).length)).toEqual([0, 1]);
   });
 
   test("a cut body is a lost request with its cause, and a cut head is no request at all", () => {

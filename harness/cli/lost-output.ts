@@ -25,6 +25,8 @@ function writeWhole(stream: Writable, fd: number): void {
 
 /** Makes the process exit 4 if stdout or stderr refused a write. Only at its end, since a run must still clean up. */
 export function failOnLostOutput(): void {
+  // A write past `ulimit -f` is to fail. With no listener of ours, the libraries' exit hooks would let its signal kill us.
+  process.on("SIGXFSZ", () => undefined);
   const lost = new Map<string, string>();
   for (const name of ["stdout", "stderr"] as const) {
     const stream = process[name];

@@ -71,7 +71,7 @@ describe("a claim", () => {
     { ...other("PersistentVolumeClaim", spec), ...claim },
     other("PersistentVolumeClaim", { storageClassName: "manual" }, { name: "class-only" }),
     { ...runner("db", { kind: "StatefulSet" }), spec: { ...runner("db").spec, volumeClaimTemplates: [claim] } },
-    custom({ storage: { volumeClaimTemplate: claim } }),
+    custom({ template: runner("r").spec.template, storage: { volumeClaimTemplate: claim } }),
   ];
   const include = ["sts/db", "rollout"];
 
