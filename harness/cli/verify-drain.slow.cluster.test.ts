@@ -64,7 +64,8 @@ describe.skipIf(inject("noCluster") || !canBuildServers)("real servers, with a h
   });
 
   describe("and a slow path", () => {
-    const run = rolledOut(["uvicorn", "rows"], "--slow-path", "/slow");
+    // uvicorn closes idle connections at once, and so now and then really loses a request on one, whatever its drain does.
+    const run = rolledOut(["uvicorn", "rows"], "--slow-path", "/slow", "--connection", "fresh");
 
     test("uvicorn passes", () => {
       expect(run.trial("uvicorn").verdict, run.stdout).toBe("pass");
