@@ -37,10 +37,13 @@ export const areGone = ({ view }: DisruptionTarget, victims: string[]): boolean 
   !victims.some((uid) => view.pods.has(uid));
 
 /** Whether the workload has the ready pods that it asks for, without the victims. */
-export function areReplaced({ view, trial }: DisruptionTarget, victims: string[]): boolean {
+export function replacementsToGo({ view, trial }: DisruptionTarget, victims: string[]): number {
   const wanted = wantedPods(view) ?? trial.settings.replicas;
-  return readyPods(view).filter((pod) => !victims.includes(uidOf(pod))).length >= wanted;
+  return wanted - readyPods(view).filter((pod) => !victims.includes(uidOf(pod))).length;
 }
+
+export const areReplaced = (target: DisruptionTarget, victims: string[]): boolean =>
+  replacementsToGo(target, victims) <= 0;
 
 /** Deletes a pod while nothing is measured, so there is no grace period to sit out. */
 export async function discardPod({ core }: Api, namespace: string, name: string): Promise<void> {

@@ -1,6 +1,6 @@
 import { isOwn } from "../cluster/cluster.js";
 import type { DisruptionTarget } from "../disruption/disruption.js";
-import { areReplaced } from "../disruption/pods.js";
+import { replacementsToGo } from "../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../disruption/table.js";
 import { observeOverdue } from "../observe/overdue.js";
 import { stepsOf, stopsNode, type Step } from "../scenario/disruptions.js";
@@ -10,11 +10,9 @@ import { sleep, waitFor } from "../wait.js";
 import { baseline, enter, flowIs, stopTraffic, warmUp } from "./phases.js";
 import type { Stage } from "./stage.js";
 import type { TrialSubject } from "./subject.js";
-import { createTurns } from "./turns.js";
+import { createTurns, type Turn } from "./turns.js";
 
 const LOG_END_DEADLINE_SECONDS = 20;
-// Pods that take longer are waiting for something else than the machine.
-const LONGEST_POD_START_SECONDS = 40;
 // Routes and events can trail the last pod.
 export const TAIL_MS = 1000;
 
@@ -39,13 +37,13 @@ export function longestDisruptionSeconds({ trial, input }: Pick<TrialSubject, "t
 
 /**
  * Takes the trials through the steps of their disruption. Each one's traffic begins when its turn comes, and stops as soon
- * as it is through. No baseline begins before the controls are `watching`.
+ * as it is through. No baseline begins before the controls are `watching`, and a turn waits while they show that the machine is not calm.
  */
 export async function disrupt(
   stage: Stage,
   subjects: TrialSubject[],
   steps: Step[],
-  watching: Promise<unknown>,
+  { watching, isCalm }: { watching: Promise<unknown>; isCalm: () => boolean },
 ): Promise<Passage[]> {
   const { cores, node, progress, signal, together } = stage;
   const passages = subjects.map((subject) => passageOf(stage, subject));
@@ -63,8 +61,8 @@ export async function disrupt(
         going.map(({ subject }) => subject.trial),
       );
 
-    async function carryOut(passage: Passage, onPodsStarted?: () => void): Promise<void> {
-      await settle(stage, passage, step, onPodsStarted);
+    async function carryOut(passage: Passage, turn?: Turn): Promise<void> {
+      await settle(stage, passage, step, turn);
       if (passage.settled && step !== steps.at(-1)) return;
       await stopTraffic(stage, passage.subject);
       showWaiting(passage.subject);
@@ -78,16 +76,16 @@ export async function disrupt(
       await together(going.map((passage) => carryOut(passage)));
     } else {
       await injectNode();
-      const takeTurn = createTurns(cores, signal);
+      const takeTurn = createTurns(cores, isCalm, signal);
       const inTurn = going.map(async (passage) => {
-        const endTurn = await takeTurn();
+        const turn = await takeTurn();
         try {
           signal.throwIfAborted();
           await begin(stage, passage, step, watching);
           await markInjected(stage, passage, step);
-          await carryOut(passage, endTurn);
+          await carryOut(passage, turn);
         } finally {
-          endTurn();
+          turn.end();
         }
       });
       await together([...inTurn, ofNode?.settled?.(node) ?? Promise.resolve()]);
@@ -148,24 +146,13 @@ async function markInjected(stage: Stage, { subject, victims }: Passage, step: S
   if (step === "poweroff" || step === "force-delete") await subject.routing?.expectStop(victims.get(step) ?? []);
 }
 
-async function settle(
-  { cluster, signal }: Stage,
-  passage: Passage,
-  step: Step,
-  onPodsStarted?: () => void,
-): Promise<void> {
+async function settle({ cluster, signal }: Stage, passage: Passage, step: Step, turn?: Turn): Promise<void> {
   const { target } = passage;
   const { view, logs, recorder, routing } = passage.subject;
   const disruption = DISRUPTION_TABLE[step];
   const victims = passage.victims.get(step) ?? [];
   await disruption.inject?.(target, victims);
-  if (onPodsStarted) {
-    const started = waitFor(() => areReplaced(target, victims), {
-      timeoutMs: LONGEST_POD_START_SECONDS * 1000,
-      signal,
-    });
-    void started.then(onPodsStarted, onPodsStarted);
-  }
+  turn?.endWhenStarted(() => replacementsToGo(target, victims));
   const stopObserving = observeOverdue(cluster, view, recorder, signal);
   const settlement = await disruption.settled(target, victims).finally(stopObserving);
   recorder.write("harness", { type: "settlement", ...settlement });

@@ -8,7 +8,7 @@ import { undoChanges } from "../undo/undo.js";
 import { sleep } from "../wait.js";
 import { disrupt, longestDisruptionSeconds, type Passage } from "./disrupt.js";
 import { tryRequests } from "./first-requests.js";
-import { baseline, stopTraffic, TRAFFIC_WAITS_SECONDS, warmUp } from "./phases.js";
+import { baseline, flowIs, stopTraffic, TRAFFIC_WAITS_SECONDS, warmUp } from "./phases.js";
 import { isPlaced, placePods, sharesVolume } from "./place.js";
 import type { Stage } from "./stage.js";
 import { untilAtRest, type Subject, type TrialSubject } from "./subject.js";
@@ -100,7 +100,8 @@ async function measure(
     const watching = together(
       controls.map((control) => warmUp(stage, control).then(() => baseline(stage, control, 0))),
     );
-    const passages = disrupt(stage, trials, steps, watching);
+    const isCalm = (): boolean => !controls.some((control) => flowIs(stage, control, ({ lagging }) => lagging));
+    const passages = disrupt(stage, trials, steps, { watching, isCalm });
     await together<unknown>([watching, passages]);
     await together(controls.map((subject) => stopTraffic(stage, subject)));
     return await passages;

@@ -78,6 +78,8 @@ export interface FlowStatus {
   warm: boolean;
   /** No request has failed for a while, and none is overdue. */
   clean: boolean;
+  /** A counted request was answered late a moment ago. */
+  lagging: boolean;
   openWarmUpRequests: number;
   /** Of the requests that count. */
   sent: number;
@@ -91,6 +93,7 @@ export function mergeStatuses(statuses: FlowStatus[]): FlowStatus {
     repeat: statuses[0]?.repeat ?? 0,
     warm: statuses.every(({ warm }) => warm),
     clean: statuses.every(({ clean }) => clean),
+    lagging: statuses.some(({ lagging }) => lagging),
     ...{ openWarmUpRequests: sumOf("openWarmUpRequests"), sent: sumOf("sent"), failed: sumOf("failed") },
   };
 }

@@ -4,6 +4,8 @@ import { SOME_POD, type Answer } from "./send.js";
 
 export const CLEAN_FOR_MS = 2000;
 const OVERDUE_MS = 1000;
+// A fifth of what makes the machine count as overloaded.
+const LAGGING_MS = 200;
 
 /** An entry that k6 has timed brings its own `atMs`. */
 export type Recording = (entry: ProbeEntry & { atMs?: number }) => void;
@@ -35,6 +37,7 @@ export interface Ledger {
 /** `streams` are the indexes of those that this flow sends. */
 export function openLedger(spec: FlowSpec, streams: number[], record: Recording): Ledger {
   let cleanSinceMs: number | undefined;
+  let laggedAtMs = -Infinity;
   const counts = { started: 0, openWarmUpRequests: 0, sent: 0, failed: 0 };
   const answered = { pods: new Set<string>(), targets: new Set<string | undefined>(), streams: new Set<number>() };
   // With the time at which each answer is due.
@@ -75,6 +78,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
         const named = pod === SOME_POD ? undefined : pod;
         record({ type: "end", id, error, pod: named, localPort, failedPort, connected, atMs });
         if (unframed) record({ type: "unframed", id, ...unframed, atMs });
+        if (isCounted && performance.now() - request.dueMs > LAGGING_MS) laggedAtMs = performance.now();
         open.delete(request);
         if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
@@ -91,7 +95,16 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
       const isQuiet = nowMs - (cleanSinceMs ?? nowMs) >= CLEAN_FOR_MS;
       const clean = isQuiet && [...open].every(({ dueMs }) => nowMs - dueMs < OVERDUE_MS);
       const { openWarmUpRequests, sent, failed } = counts;
-      return { repeat: spec.repeat, warm: isQuiet && haveAllAnswered(), clean, openWarmUpRequests, sent, failed };
+      const lagging = nowMs - laggedAtMs < CLEAN_FOR_MS;
+      return {
+        repeat: spec.repeat,
+        warm: isQuiet && haveAllAnswered(),
+        clean,
+        lagging,
+        openWarmUpRequests,
+        sent,
+        failed,
+      };
     },
 
     async close() {
