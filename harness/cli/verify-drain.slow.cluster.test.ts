@@ -77,6 +77,7 @@ describe.skipIf(inject("noCluster") || !canBuildServers)("real servers, with a h
       expect(streams.find(({ via, connection }) => via === "pod" && connection === "fresh")?.errors).toEqual({
         TRUNCATED: 2,
       });
+      expect(streams.find(({ via }) => via === "ingress")?.errors).toEqual({ TRUNCATED: expect.any(Number) });
     });
   });
 

@@ -1,3 +1,4 @@
+import { isSteady } from "../../scenario/streams.js";
 import type { FlowSpec, UserRequest } from "../protocol.js";
 import type { Request } from "./send.js";
 
@@ -42,7 +43,7 @@ export function menuOf(spec: FlowSpec, index: number): Menu {
   // Through nginx, a reset and a close are the same 502.
   if (!requests) return sampleMenu({ holds, holdMs, largeBodies: via === "service" });
   // Slow requests on every stream could take up all of a server's workers. One of each kind shows the same.
-  const fresh = streams.findLastIndex((it) => it.connection === "fresh" && it.via !== "url");
+  const fresh = streams.findLastIndex((it) => isSteady(it) && it.connection === "fresh" && it.via !== "url");
   const keptAlive = streams.findIndex((it) => it.connection === "keep-alive");
   const held = requests.filter(({ slow }) => slow && (via === "url" || [fresh, keptAlive].includes(index)));
   const meanMs = held.reduce((sum, { workMs }) => sum + workMs / held.length, 0);
