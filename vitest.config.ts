@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 // Load changes verdicts, so cluster tests run one at a time, and each project gets a vitest run of its own.
 const onACluster = { fileParallelism: false, testTimeout: 900_000, hookTimeout: 1_800_000 };
 
-const OWN_CLUSTERS = "harness/cluster/**";
+const OWN_CLUSTERS = "harness/provision/**";
 const CAN_RUN = "harness/testing/can-run-cluster.ts";
 
 /** One project for the tests that share a cluster, and one for those that create their own. */

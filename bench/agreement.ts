@@ -1,9 +1,9 @@
 /** How many failures of a stored run have a cause, and how often timing alone gives the one that was observed. */
-import { digestOf, readDigest, type Digest } from "../harness/analysis/digest.js";
 import type { Failure } from "../harness/analysis/causes/explain.js";
-import type { Cause } from "../harness/analysis/result.js";
-import { roundFactsOf } from "../harness/analysis/round.js";
+import { digestOf, readDigest, type Digest } from "../harness/analysis/digest/digest.js";
+import { roundFactsOf } from "../harness/analysis/facts/round.js";
 import { judgeTrial } from "../harness/analysis/trial.js";
+import type { Cause } from "../harness/model/result.js";
 import type { Recorded } from "../harness/record/entries.js";
 import { readRecorded } from "../harness/record/reader.js";
 import { readRun } from "../harness/record/run-reader.js";

@@ -3,7 +3,7 @@ import { bySource, SOURCES, type Recorded, type Stamp } from "../harness/record/
 import { readRecorded } from "../harness/record/reader.js";
 import { readRun } from "../harness/record/run-reader.js";
 import { createRecordWriter, type Recorder } from "../harness/record/writer.js";
-import { requestId } from "../harness/traffic/protocol.js";
+import { requestId } from "../harness/traffic/messages.js";
 
 export interface Size {
   /** Of each request, within its repeat. */

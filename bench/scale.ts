@@ -4,12 +4,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
-import { lossesOf } from "../harness/analysis/losses.js";
-import type { RunResult } from "../harness/analysis/result.js";
 import { judgeRun } from "../harness/analysis/run.js";
 import { failOnLostOutput } from "../harness/cli/lost-output.js";
+import { lossesOf } from "../harness/model/losses.js";
+import type { RunResult } from "../harness/model/result.js";
 import { packageFile } from "../harness/package-files.js";
-import { figure } from "../harness/quantities.js";
+import { figure } from "../harness/text/quantities.js";
 import { inflate } from "./inflate.js";
 
 const EXAMPLE = packageFile("reports", "example", "record");

@@ -22,3 +22,17 @@ export class EnvironmentError extends UserFacingError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+const FILE_ERRORS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  EACCES: "permission to read it was denied",
+  EISDIR: "it is a folder, not a file",
+  ELOOP: "its symbolic links form a loop",
+  ENAMETOOLONG: "its name is too long",
+  ERR_INVALID_ARG_VALUE: "that is not a file name",
+};
+
+export function causeOf(error: unknown): string {
+  return FILE_ERRORS[(error as NodeJS.ErrnoException).code ?? ""] ?? messageOf(error);
+}

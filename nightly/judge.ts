@@ -1,11 +1,11 @@
 /** When a part of the night is green. */
-import type { RunResult } from "../harness/analysis/result.js";
 import { compareRuns } from "../harness/compare/compare.js";
 import { EXIT } from "../harness/errors.js";
-import { counted, figure } from "../harness/quantities.js";
+import type { RunResult } from "../harness/model/result.js";
 import { renderComparison } from "../harness/report/comparison.js";
 import { leftOutNotes, totals } from "../harness/report/content/run-notes.js";
 import { renderDetails } from "../harness/report/terminal.js";
+import { counted, figure } from "../harness/text/quantities.js";
 import type { Part } from "./parts.js";
 
 /**

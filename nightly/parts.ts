@@ -1,7 +1,7 @@
 import type { RunOptions } from "../harness/api/index.js";
-import { ALL_CLAIMS } from "../harness/scenario/claim-sources.js";
+import { ALL_CLAIMS } from "../harness/plan/sources/claim-sources.js";
 import { DEFAULT_SCENARIO } from "../harness/scenario/defaults.js";
-import { INCIDENTS } from "../harness/scenario/sources.js";
+import { INCIDENTS } from "../harness/scenario/shipped.js";
 
 /** The runs of a night. `matrix` is what `npm start` runs, so that the two can be compared. */
 export const RUNS = {

@@ -1,6 +1,6 @@
 import { EXIT } from "../harness/errors.js";
 import { markdownText } from "../harness/report/markdown-text.js";
-import { plainText } from "../harness/report/plain-text.js";
+import { plainText } from "../harness/text/plain-text.js";
 import { exitCodeOfNight } from "./judge.js";
 import type { Part } from "./parts.js";
 

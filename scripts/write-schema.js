@@ -1,4 +1,4 @@
 import { writeFile } from "node:fs/promises";
-import { renderJsonSchema } from "../dist/harness/scenario/json-schema.js";
+import { renderJsonSchema } from "../dist/harness/scenario/schema/json-schema.js";
 
 await writeFile(new URL("../schema/scenario.schema.json", import.meta.url), renderJsonSchema());

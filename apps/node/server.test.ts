@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { packageFile } from "../../harness/package-files.js";
-import { freshLink, keptAliveLink } from "../../harness/traffic/probe/links.js";
+import { freshLink, keptAliveLink } from "../../harness/traffic/probe/paths/links.js";
 
 async function start(onSignal: string) {
   const env = { ON_SIGNAL: onSignal, PORT: "0", LAME_DUCK_SECONDS: "1", POD_UID: "uid" };

@@ -4,18 +4,18 @@ import { join } from "node:path";
 import { execa } from "execa";
 import type { OwnCluster } from "../../harness/cluster/cluster.js";
 import type { Context } from "../../harness/cluster/context.js";
-import { provideK6Image } from "../../harness/cluster/k6-image.js";
-import { clusterEnvironment } from "../../harness/cluster/kind.js";
-import { provideCluster } from "../../harness/cluster/lifecycle.js";
+import { labelsOfRun } from "../../harness/cluster/journal/objects.js";
 import { withClusterLock } from "../../harness/cluster/lock.js";
+import { provideRestoredCluster } from "../../harness/disruption/undo/restored-cluster.js";
+import { APP, type App, type Trial } from "../../harness/model/trial.js";
 import { packageFile } from "../../harness/package-files.js";
-import { TAIL_MS } from "../../harness/run/disrupt.js";
-import { FIRST_ROUTES_MS } from "../../harness/run/repeats.js";
-import type { App, Trial } from "../../harness/scenario/trial.js";
+import { provideK6Image } from "../../harness/provision/k6-image.js";
+import { clusterEnvironment } from "../../harness/provision/kind.js";
+import { TAIL_MS } from "../../harness/run/trial/disrupt.js";
+import { FIRST_ROUTES_MS } from "../../harness/run/trial/repeats.js";
 import { HOLD_MS } from "../../harness/traffic/probe/holds.js";
 import { CLEAN_FOR_MS } from "../../harness/traffic/probe/ledger.js";
-import { labelsOfRun } from "../../harness/undo/objects.js";
-import { APP, APP_PORT, appConfigMap, appDeployment, appService } from "../../harness/workload/sample-app.js";
+import { APP_PORT, appConfigMap, appDeployment, appService } from "../../harness/workloads/sample/sample-app.js";
 import { timed } from "./ratio.js";
 
 const NAMESPACE = "drainlab-by-hand";
@@ -78,7 +78,7 @@ export async function prepareByHand(
   context: Context,
 ): Promise<(trial: Trial, until: Until, folder: string) => Promise<ByHand>> {
   const [cluster, k6Image] = await withClusterLock(context, async (locked) => {
-    const running = await provideCluster({}, locked);
+    const running = await provideRestoredCluster({}, locked);
     return [running, await provideK6Image(running, undefined, locked)] as const;
   });
 

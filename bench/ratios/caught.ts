@@ -1,8 +1,8 @@
 /** How many of the matrix's broken variants lose a request in a rollout, as drainlab sees it and as the usual test does. */
 import { join } from "node:path";
 import { lossesOf, run } from "../../harness/api/index.js";
+import { planRun } from "../../harness/plan/plan.js";
 import { DEFAULT_SCENARIO } from "../../harness/scenario/defaults.js";
-import { planRun } from "../../harness/scenario/plan.js";
 import { prepareByHand } from "./by-hand.js";
 import type { Benchmark } from "./ratio.js";
 

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { median } from "simple-statistics";
 import { run } from "../../harness/api/index.js";
+import type { Trial } from "../../harness/model/trial.js";
+import { planRun } from "../../harness/plan/plan.js";
 import { DEFAULT_SCENARIO } from "../../harness/scenario/defaults.js";
-import { planRun } from "../../harness/scenario/plan.js";
-import type { Trial } from "../../harness/scenario/trial.js";
 import { prepareByHand } from "./by-hand.js";
 import { timed, type Benchmark } from "./ratio.js";
 

@@ -1,9 +1,9 @@
 /** `--retry-inconclusive`: what is run once more, and which of its two attempts counts. */
-import { counted } from "../quantities.js";
-import { isKill } from "../record/exit.js";
-import { lossesOf } from "./losses.js";
-import type { ClaimResult, RunResult, Suspicion, TrialResult } from "./result.js";
-import type { Examined } from "./timeline.js";
+import { isKill } from "../model/kubernetes/exit.js";
+import { lossesOf } from "../model/losses.js";
+import type { ClaimResult, RunResult, Suspicion, TrialResult } from "../model/result.js";
+import { counted } from "../text/quantities.js";
+import type { Examined } from "./timeline/timeline.js";
 
 // A fault that strikes one repeat in two gets past two of them one time in 4, and past six one time in 64.
 const TIMES_THE_REPEATS = 3;

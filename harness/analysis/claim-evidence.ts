@@ -2,11 +2,11 @@
 import { isWellBefore, known, provided } from "../claims/claim.js";
 import type { Entry, PodStory, Seen } from "../claims/seen.js";
 import type { Recorded } from "../record/entries.js";
+import { isCounted, type Request } from "../record/requests.js";
 import { groupBy } from "../tally.js";
-import { digestOf, type Digest } from "./digest.js";
-import { isHarnessFailure } from "./overload.js";
-import { noLines, readPodLog } from "./pod-log.js";
-import { isCounted, type Request } from "./requests.js";
+import { digestOf, type Digest } from "./digest/digest.js";
+import { noLines, readPodLog } from "./digest/pod-log.js";
+import { isHarnessFailure } from "./facts/overload.js";
 
 export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): Seen {
   const shift = <T extends { atMs: number }>(entries: T[]): T[] =>

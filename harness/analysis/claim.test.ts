@@ -3,8 +3,8 @@ import claim from "../../scenarios/claims/hook-spends-grace.js";
 import { deleted, line, ofRound, traffic } from "../claims/testing/lines.js";
 import { DONE_AT, finished, judged, recordedOf } from "../claims/testing/record.js";
 import { judgeClaim } from "./claim.js";
-import { digestOf } from "./digest.js";
-import { roundFactsOf } from "./round.js";
+import { digestOf } from "./digest/digest.js";
+import { roundFactsOf } from "./facts/round.js";
 
 const [holds, refuted] = [10, 15].map((killed) => deleted("app", { signal: 5, killed }));
 const timedOut = line("harness", 20, { type: "prevented", detail: "Waited 120 s in vain." });

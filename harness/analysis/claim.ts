@@ -1,12 +1,12 @@
 import { NotChecked, type ClaimAnswer, type Claim } from "../claims/claim.js";
+import type { ClaimResult, Outcome } from "../model/result.js";
 import type { Recorded } from "../record/entries.js";
+import { doubtsAboutRecord, RUN_AGAIN } from "./checks/doubts.js";
+import { LIGHTEN } from "./checks/load.js";
 import { seenIn } from "./claim-evidence.js";
-import { digestOf } from "./digest.js";
-import { doubtsAboutRecord, RUN_AGAIN } from "./doubts.js";
-import { LIGHTEN } from "./load.js";
-import type { ClaimResult, Outcome } from "./result.js";
-import type { RoundFacts } from "./round.js";
-import { overloadAround, spellsOf } from "./spells.js";
+import { digestOf } from "./digest/digest.js";
+import { overloadAround, overloadSpansOf } from "./facts/overload-spans.js";
+import type { RoundFacts } from "./facts/round.js";
 
 /** Judges one claim from its own record and its round's. */
 export function judgeClaim(
@@ -37,7 +37,7 @@ function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): s
   // Claims compare times, which a stalled machine stretches.
   const firstAction = recorded.harness.find(({ type }) => type === "mark");
   const [fromMs, toMs] = [(firstAction?.atMs ?? 0) + offsetMs, doneAtMs + offsetMs];
-  const overload = overloadAround(spellsOf(facts.overloads), { fromMs, toMs });
+  const overload = overloadAround(overloadSpansOf(facts.overloads), { fromMs, toMs });
   return overload ? [...doubts, `The machine was overloaded: ${overload.evidence}. ${LIGHTEN}`] : doubts;
 }
 

@@ -1,6 +1,6 @@
 import { quote } from "shell-quote";
+import type { Trial } from "../model/trial.js";
 import type { RunFile } from "../record/run-file.js";
-import type { Trial } from "../scenario/trial.js";
 
 const isAboutClaims = (source: string): boolean => /^claims($|[/\\][^.]*$)|\.ts$/.test(source);
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import type { Ending } from "../record/run-file.js";
-import type { Expectation } from "../scenario/trial.js";
+import type { Outcome } from "../model/result.js";
+import type { Ending } from "../model/run-facts.js";
+import type { Expectation } from "../model/trial.js";
 import { exitCodeOf } from "./outcome.js";
-import type { Outcome } from "./result.js";
 import { judge, record } from "./testing/record.js";
 import { KILLED, LOSS, type Script } from "./testing/script.js";
 

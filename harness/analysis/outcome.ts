@@ -1,7 +1,7 @@
 import { EXIT } from "../errors.js";
-import type { TuneAnswer, Ending } from "../record/run-file.js";
-import type { Expectation } from "../scenario/trial.js";
-import type { Finding, Outcome, Verdict } from "./result.js";
+import type { Finding, Outcome, Verdict } from "../model/result.js";
+import type { TuneAnswer, Ending } from "../model/run-facts.js";
+import type { Expectation } from "../model/trial.js";
 
 export function outcomeOf(expect: Expectation, verdict: Verdict, findings: Finding[], hasDoubts: boolean): Outcome {
   if (verdict === "inconclusive") return "inconclusive";

@@ -1,17 +1,17 @@
-import { CLAIMS } from "../claims/table.js";
+import { CLAIMS } from "../../scenarios/claims/table.js";
+import type { ClaimResult, RoundResult, RunResult, TrialResult } from "../model/result.js";
+import type { Trial } from "../model/trial.js";
 import { nothingRecorded } from "../record/entries.js";
 import { readRecorded } from "../record/reader.js";
-import { cleanerFor, type Sharing } from "../record/redact.js";
 import { readRun } from "../record/run-reader.js";
-import type { Trial } from "../scenario/trial.js";
+import { cleanerFor, type Sharing } from "../secrets/redact.js";
 import { claimAfter, suspicionOf, trialAfter } from "./attempts.js";
 import { judgeClaim } from "./claim.js";
 import { commandFor } from "./command.js";
-import { digestOf, readDigest, type Digest } from "./digest.js";
+import { digestOf, readDigest, type Digest } from "./digest/digest.js";
+import { roundFactsOf, type RoundFacts } from "./facts/round.js";
 import { exitCodeOf } from "./outcome.js";
-import type { ClaimResult, RoundResult, RunResult, TrialResult } from "./result.js";
-import { roundFactsOf, type RoundFacts } from "./round.js";
-import { budgetFor, timelinesOf, type Timeline } from "./timeline.js";
+import { budgetFor, timelinesOf, type Timeline } from "./timeline/timeline.js";
 import { judgeTrial } from "./trial.js";
 
 const NOTHING = nothingRecorded();

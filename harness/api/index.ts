@@ -10,10 +10,10 @@ export type {
   StreamResult,
   TrialResult,
   Verdict,
-} from "../analysis/result.js";
+} from "../model/result.js";
 export { EnvironmentError, InputError } from "../errors.js";
-export { lossesOf, type Losses } from "../analysis/losses.js";
-export type { FindingId } from "../scenario/trial.js";
+export { lossesOf, type Losses } from "../model/losses.js";
+export type { FindingId } from "../model/trial.js";
 export type { ClusterOptions, RunOptions, VerifyOptions } from "./options.js";
 export { readResult, run, verify, type Run } from "./run.js";
 export { defineScenario, type Disruption, type Scenario, type Variant } from "./scenario.js";

@@ -1,5 +1,6 @@
-import type { ProxyMode } from "../scenario/cluster-spec.js";
-import type { Connection, TrafficEngine, Via, Waiver } from "../scenario/trial.js";
+import type { ProxyMode } from "../model/cluster-spec.js";
+import type { Via } from "../model/paths.js";
+import type { Connection, TrafficEngine, Waiver } from "../model/trial.js";
 import type { Disruption } from "./scenario.js";
 
 export type OneOrMore<T> = T | readonly T[];

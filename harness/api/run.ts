@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { basename, dirname, resolve } from "node:path";
-import type { RunResult } from "../analysis/result.js";
 import { judgeRun } from "../analysis/run.js";
 import { InputError } from "../errors.js";
+import { STDIN } from "../input/read-text.js";
+import type { RunResult } from "../model/result.js";
 import { findRecord } from "../record/run-reader.js";
-import { defaultFolder } from "../report/write.js";
 import { endingNote } from "../report/content/run-notes.js";
-import { STDIN } from "../scenario/read-text.js";
+import { defaultFolder } from "../report/write.js";
 import { call, errorOf, type Ended } from "./call.js";
 import type { OneOrMore, RunOptions, VerifyOptions } from "./options.js";
 import { defineScenario, type Scenario } from "./scenario.js";

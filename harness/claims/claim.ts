@@ -1,4 +1,4 @@
-import type { OnDemandImage } from "../scenario/trial.js";
+import type { OnDemandImage } from "../model/trial.js";
 import type { Lab } from "./lab.js";
 import type { Seen } from "./seen.js";
 

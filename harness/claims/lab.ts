@@ -1,5 +1,5 @@
 import type { V1Container, V1DeploymentSpec, V1Pod, V1PodSpec } from "@kubernetes/client-node";
-import type { App, Settings, Stream } from "../scenario/trial.js";
+import type { App, Settings, Stream } from "../model/trial.js";
 
 /** A pod of a sample app: its settings, and whatever else differs in its manifest. */
 export interface PodPlan extends Partial<Settings> {

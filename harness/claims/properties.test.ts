@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CLAIMS } from "./table.js";
+import { CLAIMS } from "../../scenarios/claims/table.js";
 import { casesOf } from "./testing/cases.js";
 import { finished, judged, podOf } from "./testing/record.js";
 

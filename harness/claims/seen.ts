@@ -1,5 +1,5 @@
-import type { Request } from "../analysis/requests.js";
 import type { Endpoint, KubernetesEntry, NodeAction, Stamped } from "../record/entries.js";
+import type { Request } from "../record/requests.js";
 
 export type Entry<Type> = Stamped<KubernetesEntry & { type: Type }>;
 

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CLAIMS } from "./table.js";
+import { CLAIMS } from "../../scenarios/claims/table.js";
 import { casesOf } from "./testing/cases.js";
 import { finished, judged } from "./testing/record.js";
 

@@ -1,5 +1,5 @@
-import { seconds } from "../quantities.js";
-import { isKill } from "../record/exit.js";
+import { isKill } from "../model/kubernetes/exit.js";
+import { seconds } from "../text/quantities.js";
 import { known, NotChecked, provided } from "./claim.js";
 import type { PodPlan } from "./lab.js";
 import type { PodStory, Seen } from "./seen.js";

@@ -1,9 +1,9 @@
 import { borrowCluster } from "../cluster/borrowed.js";
 import type { Context } from "../cluster/context.js";
 import { withClusterLock } from "../cluster/lock.js";
+import { cleanUp, clearUp, clearUpDeadRuns } from "../disruption/undo/cleanup.js";
 import { InputError } from "../errors.js";
-import { mismatch } from "../scenario/wording.js";
-import { cleanUp, clearUp, clearUpDeadRuns } from "../undo/cleanup.js";
+import { mismatch } from "../text/wording.js";
 import { interruptibly } from "./interruptibly.js";
 
 interface CleanupFlags {

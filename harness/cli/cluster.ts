@@ -1,23 +1,23 @@
 import { constants } from "node:os";
 import { execa } from "execa";
 import { drainlabHome } from "../cluster/context.js";
-import { agreeToOwnEngine } from "../cluster/engine/consent.js";
-import { clusterEnvironment } from "../cluster/kind.js";
-import { loadImage } from "../cluster/load.js";
+import type { NodeImageName } from "../cluster/images.js";
 import { withClusterLock } from "../cluster/lock.js";
-import type { NodeImageName } from "../cluster/node-image/node-image.js";
 import { readState, writeState, type ClusterState } from "../cluster/state.js";
 import { EnvironmentError, InputError } from "../errors.js";
-import type { ClusterFlags } from "../scenario/cluster.js";
+import type { ClusterFlags } from "../plan/options/cluster.js";
+import { agreeToOwnEngine } from "../provision/engine/consent.js";
+import { clusterEnvironment } from "../provision/kind.js";
+import { loadImage } from "../provision/load.js";
 import { interruptibly } from "./interruptibly.js";
 
 export async function up(flags: ClusterFlags & { nodeImage?: NodeImageName; yes?: boolean }): Promise<void> {
   if (flags.yes) agreeToOwnEngine();
-  const spec = await (await import("../scenario/cluster.js")).planCluster(flags);
+  const spec = await (await import("../plan/options/cluster.js")).planCluster(flags);
   const state = await interruptibly((outer) =>
     withClusterLock(outer, async (context) => {
-      const { provideCluster } = await import("../cluster/lifecycle.js");
-      const { state } = await provideCluster({ ...spec, nodeImage: flags.nodeImage }, context);
+      const { provideRestoredCluster } = await import("../disruption/undo/restored-cluster.js");
+      const { state } = await provideRestoredCluster({ ...spec, nodeImage: flags.nodeImage }, context);
       await writeState(context.home, { ...state, kept: true });
       return state;
     }),
@@ -27,7 +27,7 @@ export async function up(flags: ClusterFlags & { nodeImage?: NodeImageName; yes?
 }
 
 export async function down(): Promise<void> {
-  const { deleteCluster } = await import("../cluster/lifecycle.js");
+  const { deleteCluster } = await import("../provision/lifecycle.js");
   await interruptibly((context) => withClusterLock(context, deleteCluster));
   console.log("No drainlab cluster is running.");
 }

@@ -5,11 +5,11 @@ import { borrowCluster } from "../cluster/borrowed.js";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
 import { InputError } from "../errors.js";
-import { opensAll } from "../manifests/egress.js";
-import { counted } from "../quantities.js";
+import { opensAll } from "../manifests/egress/destinations.js";
+import type { Plan } from "../plan/plan.js";
 import { objectsToCreate } from "../report/plan.js";
-import { checkAccess, podsToEvict } from "../run/access.js";
-import type { Plan } from "../scenario/plan.js";
+import { counted } from "../text/quantities.js";
+import { checkAccess, podsToEvict } from "../workloads/access.js";
 import type { RunFlags } from "./run.js";
 
 /** Connects to the user's cluster, checks what the plan needs there, shows what it will do, and asks. */

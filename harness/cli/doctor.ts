@@ -1,9 +1,9 @@
-import { diagnose } from "../cluster/diagnose.js";
 import { drainlabHome } from "../cluster/context.js";
-import type { NodeImageName } from "../cluster/node-image/node-image.js";
+import type { NodeImageName } from "../cluster/images.js";
 import { EXIT } from "../errors.js";
+import { diagnose } from "../provision/host/diagnose.js";
 import { renderJson } from "../report/json.js";
-import { plainText } from "../report/plain-text.js";
+import { plainText } from "../text/plain-text.js";
 
 const INDENT = " ".repeat(18);
 

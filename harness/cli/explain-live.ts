@@ -1,16 +1,16 @@
 import { quote } from "shell-quote";
-import { describeApiError, hasStatus, type Api } from "../cluster/api.js";
 import { visitCluster } from "../cluster/borrowed.js";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
-import { reconnect } from "../cluster/lifecycle.js";
 import { readState } from "../cluster/state.js";
 import { EnvironmentError, InputError } from "../errors.js";
 import { explainPod } from "../explain/explain.js";
-import type { ExplainResult } from "../explain/explanation.js";
 import { timeText } from "../explain/objects.js";
+import { describeApiError, hasStatus, type Api } from "../kube/api.js";
+import type { ExplainResult } from "../model/explanation.js";
 import { checkUnused, saveEvidence } from "../observe/evidence.js";
 import { findPods, readAround, readClock } from "../observe/stuck.js";
-import { show } from "../scenario/wording.js";
+import { reconnect } from "../provision/lifecycle.js";
+import { show } from "../text/wording.js";
 import type { ExplainFlags } from "./explain.js";
 import { interruptibly } from "./interruptibly.js";
 

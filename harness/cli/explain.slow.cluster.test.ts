@@ -3,17 +3,17 @@ import { join } from "node:path";
 import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { workersOf } from "../cluster/cluster.js";
 import { drainlabHome } from "../cluster/context.js";
-import { reconnect } from "../cluster/lifecycle.js";
+import { createNamespace } from "../cluster/pods/namespaces.js";
 import { readState } from "../cluster/state.js";
+import { freezeRuntime } from "../disruption/undo/freeze.js";
+import { cutPower, letNodeStayOff } from "../disruption/undo/power.js";
+import { restoreCluster } from "../disruption/undo/undo.js";
+import { reconnect } from "../provision/lifecycle.js";
 import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
 import { drainlab, GRACEFUL, kubectl, runFolder, succeed } from "../testing/drainlab.js";
 import { expectRestored } from "../testing/nodes.js";
 import * as users from "../testing/users-cluster.js";
-import { freezeRuntime } from "../undo/freeze.js";
-import { cutPower, letNodeStayOff } from "../undo/power.js";
-import { restoreCluster } from "../undo/undo.js";
-import { createNamespace } from "../workload/namespaces.js";
-import { appConfigMap, appPod } from "../workload/sample-app.js";
+import { appConfigMap, appPod } from "../workloads/sample/sample-app.js";
 
 const NAMESPACE = "stuck";
 // The kubelet does not shorten a grace period that it has begun, so the test ends the hook itself.

@@ -1,14 +1,14 @@
 import { InputError } from "../errors.js";
-import { parseTime, timeNotes } from "../explain/dump-time.js";
-import { readDump } from "../explain/dump.js";
+import { parseTime, timeNotes } from "../explain/dump/dump-time.js";
+import { readDump } from "../explain/dump/dump.js";
 import { explainPod } from "../explain/explain.js";
-import type { ExplainResult } from "../explain/explanation.js";
 import { namespaceOf, timeText } from "../explain/objects.js";
 import { isInScope, needsAnswer, type Scope } from "../explain/scope.js";
+import { Problems } from "../input/problems.js";
+import type { ExplainResult } from "../model/explanation.js";
 import { renderExplain } from "../report/explain.js";
 import { renderJson } from "../report/json.js";
-import { Problems } from "../scenario/problems.js";
-import { mismatch, printable, show, suggest } from "../scenario/wording.js";
+import { mismatch, printable, show, suggest } from "../text/wording.js";
 import { terminalStyle } from "./terminal-style.js";
 
 export interface ExplainFlags {

@@ -1,7 +1,7 @@
 import type { Context } from "../cluster/context.js";
-import type { NodeImageName } from "../cluster/node-image/node-image.js";
-import { leaveOut, unnamedPoweroffs } from "../scenario/drain-poweroff.js";
-import type { Plan } from "../scenario/plan.js";
+import type { NodeImageName } from "../cluster/images.js";
+import { leaveOut, unnamedPoweroffs } from "../plan/drain-poweroff.js";
+import type { Plan } from "../plan/plan.js";
 
 export interface Fitted {
   plan: Plan;
@@ -17,7 +17,7 @@ export async function fitToNodes(
 ): Promise<Fitted> {
   const unnamed = unnamedPoweroffs(plan, disruption);
   if (unnamed.length === 0) return { plan, nodeImage };
-  const foreseen = nodeImage ?? (await (await import("../cluster/foresee.js")).foreseeNodeImage(context));
+  const foreseen = nodeImage ?? (await (await import("../provision/foresee.js")).foreseeNodeImage(context));
   if (foreseen === "packages") return { plan: leaveOut(plan, unnamed), nodeImage };
   // The machine can change before the run has the cluster's lock. Asked for by name, no other image can then be used.
   return { plan, nodeImage: "kindest" };

@@ -31,7 +31,7 @@ export async function interruptibly<T>(work: (context: Context, progress: Progre
   try {
     return await work({ home: drainlabHome(), signal, note }, progress);
   } catch (error) {
-    const { reasonFor } = await import("../cluster/failure.js");
+    const { reasonFor } = await import("../kube/failure.js");
     await sleep(OWN_SIGNAL_MS);
     const reason = reasonFor(error, signal);
     if (!signal.aborted || !(reason instanceof UserFacingError)) throw reason;

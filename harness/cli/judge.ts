@@ -1,6 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { judgeRun, type JudgedRun } from "../analysis/run.js";
-import type { Sharing } from "../record/redact.js";
+import type { Sharing } from "../secrets/redact.js";
 
 /** `judgeRun` for a process that is drainlab's own, and has no trial left to run. */
 export function judgeInLittleMemory(recordFolder: string, sharing?: Sharing): Promise<JudgedRun> {

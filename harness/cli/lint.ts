@@ -1,13 +1,13 @@
 import { EXIT, InputError } from "../errors.js";
-import { lint, ruleIdsIn, type LintFinding } from "../lint/lint.js";
-import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
-import { inventoryOf } from "../manifests/inventory.js";
-import { readManifests, type Manifest } from "../manifests/read.js";
+import { Problems } from "../input/problems.js";
+import { labelOf } from "../input/read-text.js";
+import { lint, ruleIdsIn } from "../manifests/lint/lint.js";
+import { inventoryOf } from "../manifests/read/inventory.js";
+import { readManifests, type Manifest } from "../manifests/read/read.js";
+import { SEVERITIES, type LintFinding, type Severity } from "../model/lint-finding.js";
 import { renderJson } from "../report/json.js";
 import { renderLint } from "../report/lint.js";
-import { Problems } from "../scenario/problems.js";
-import { labelOf } from "../scenario/read-text.js";
-import { alternatives, printable } from "../scenario/wording.js";
+import { alternatives, printable } from "../text/wording.js";
 import { terminalStyle } from "./terminal-style.js";
 
 export interface LintFlags {

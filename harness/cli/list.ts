@@ -1,9 +1,9 @@
 import { InputError } from "../errors.js";
 import { packageFile } from "../package-files.js";
-import { alignColumns } from "../report/columns.js";
+import { listShipped } from "../plan/sources/catalogue.js";
 import { renderJson } from "../report/json.js";
-import { listShipped } from "../scenario/catalogue.js";
-import { printable } from "../scenario/wording.js";
+import { alignColumns } from "../text/columns.js";
+import { printable } from "../text/wording.js";
 
 /** With `groups`, only those of these names, or in these folders. */
 export async function list(groups: string[], { json }: { json?: boolean }): Promise<void> {

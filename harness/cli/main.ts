@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import { VERSION } from "../package-files.js";
-import { redactorFor } from "../record/redact.js";
-import type { WatchFlags } from "../scenario/watch.js";
+import type { WatchFlags } from "../plan/options/watch.js";
+import { redactorFor } from "../secrets/redact.js";
 import { addExplain } from "./explain-command.js";
 import type { LintFlags } from "./lint.js";
 import {

@@ -1,7 +1,7 @@
 /** The groups of flags that several commands share. */
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { KUBERNETES_VERSION } from "../cluster/versions.js";
-import { STEPS } from "../scenario/disruptions.js";
+import { STEPS } from "../model/disruptions.js";
 
 export type Group = (command: Command) => Command;
 

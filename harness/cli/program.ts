@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import { CommanderError, type Command } from "commander";
 import { EXIT, InputError, UserFacingError } from "../errors.js";
-import { redactorFor } from "../record/redact.js";
-import { plainText } from "../report/plain-text.js";
+import { redactorFor } from "../secrets/redact.js";
+import { plainText } from "../text/plain-text.js";
 import { failOnLostOutput } from "./lost-output.js";
 import { refuseDroppedValues } from "./repeated-options.js";
 

@@ -1,9 +1,9 @@
 import { createLogUpdate } from "log-update";
-import { alignColumns, clip } from "../report/columns.js";
-import { figure } from "../quantities.js";
-import { redactorFor } from "../record/redact.js";
-import { plainLine, plainText } from "../report/plain-text.js";
 import type { Progress, TrialStep } from "../run/progress.js";
+import { redactorFor } from "../secrets/redact.js";
+import { alignColumns, clip } from "../text/columns.js";
+import { plainLine, plainText } from "../text/plain-text.js";
+import { figure } from "../text/quantities.js";
 
 const REDRAW_INTERVAL_MS = 250;
 

@@ -1,9 +1,9 @@
 import { basename, join, resolve } from "node:path";
 import { findRecord } from "../record/run-reader.js";
 import { renderJson } from "../report/json.js";
-import { plainLine } from "../report/plain-text.js";
 import { renderTerminal } from "../report/terminal.js";
 import { writeReports } from "../report/write.js";
+import { plainLine } from "../text/plain-text.js";
 import { judgeInLittleMemory } from "./judge.js";
 import { terminalStyle } from "./terminal-style.js";
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { REDACTED } from "../record/redact.js";
+import { REDACTED } from "../secrets/redact.js";
 
 // Where the results go changes nothing, and a trial names its own variant and disruption.
 const LEFT_OUT = ["out", "json", "variant", "disruption", "yes"];

@@ -1,14 +1,14 @@
 import type { Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
-import { agreeToOwnEngine } from "../cluster/engine/consent.js";
 import { EXIT } from "../errors.js";
-import type { Patcher } from "../manifests/vary.js";
+import type { ClusterFlags } from "../plan/options/cluster.js";
+import type { Patcher } from "../plan/own-service/vary.js";
+import { planRun, type Overrides, type Plan } from "../plan/plan.js";
+import { agreeToOwnEngine } from "../provision/engine/consent.js";
 import type { RunFile } from "../record/run-file.js";
 import { leftOutNotes } from "../report/content/run-notes.js";
 import { renderJson } from "../report/json.js";
 import { dryRunOf, notesOf, renderDryRun } from "../report/plan.js";
-import type { ClusterFlags } from "../scenario/cluster.js";
-import { planRun, type Overrides, type Plan } from "../scenario/plan.js";
 import { fitToNodes } from "./fit-to-nodes.js";
 import { interruptibly } from "./interruptibly.js";
 import { perform, type PerformFlags } from "./perform.js";
@@ -25,7 +25,9 @@ export interface RunFlags
 
 // Planning reads stdin, and so runs where Ctrl-C still ends the process. Only a patch may have to fetch a tool.
 const patcher: Patcher = (object, patch) =>
-  interruptibly(async (context) => (await import("../workload/patch.js")).createPatcher(context)(object, patch));
+  interruptibly(async (context) =>
+    (await import("../workloads/sample/patch.js")).createPatcher(context)(object, patch),
+  );
 
 export function overridesOf<Flags extends RunFlags>(flags: Flags): Flags & Overrides & { patcher: Patcher } {
   const { variant: variants, disruption: disruptions, via: vias, connection: connections } = flags;
@@ -33,7 +35,7 @@ export function overridesOf<Flags extends RunFlags>(flags: Flags): Flags & Overr
 }
 
 /** Says what a copy is made of. Returns the user's cluster, where the flags name one and they have agreed. */
-export async function prepareVenue(plan: Plan, flags: RunFlags, context: Context): Promise<Cluster | undefined> {
+export async function prepareCluster(plan: Plan, flags: RunFlags, context: Context): Promise<Cluster | undefined> {
   for (const note of [...notesOf(plan), ...leftOutNotes(plan)]) context.note(note);
   if (flags.yes) agreeToOwnEngine();
   return flags.context === undefined ? undefined : (await import("./consent.js")).borrowFor(plan, flags, context);
@@ -49,7 +51,7 @@ export async function deployAndRun(whole: Plan, flags: RunFlags, command: RunFil
       process.stdout.write(flags.json ? renderJson({ ...dryRunOf(plan), leftOut }) : renderDryRun(plan));
       return EXIT.expected;
     }
-    const borrowed = await prepareVenue(plan, flags, context);
+    const borrowed = await prepareCluster(plan, flags, context);
     return perform(plan, { flags: { ...flags, nodeImage }, command, borrowed, context, progress });
   });
 }

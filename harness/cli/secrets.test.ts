@@ -2,8 +2,8 @@ import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { withoutSecrets } from "../observe/saved-objects.js";
-import { redactorFor } from "../record/redact.js";
 import { writePrivately } from "../report/write.js";
+import { redactorFor } from "../secrets/redact.js";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { copyOfExample } from "../testing/example.js";
 

@@ -1,5 +1,5 @@
-import type { Sharing } from "../record/redact.js";
 import type { Progress } from "../run/progress.js";
+import type { Sharing } from "../secrets/redact.js";
 
 /** A log that the record leaves out is still shown to a person at a terminal. A CI job's output is kept, terminal or not. */
 export function sharingFor(

@@ -4,14 +4,14 @@ import { judgeRun } from "../analysis/run.js";
 import { renderJson } from "../report/json.js";
 import { renderTune } from "../report/tune.js";
 import { writePrivately, writeReport } from "../report/write.js";
-import { planTune, type TuneWish, type Tuning } from "../tune/plan.js";
+import { planTune, type TuneRequest, type Tuning } from "../tune/plan.js";
 import { answerOf, resultOf, withoutSecrets } from "../tune/result.js";
 import { interruptibly } from "./interruptibly.js";
 import { recordAndReport } from "./perform.js";
-import { overridesOf, prepareVenue, type RunFlags } from "./run.js";
+import { overridesOf, prepareCluster, type RunFlags } from "./run.js";
 import { terminalStyle } from "./terminal-style.js";
 
-export interface TuneFlags extends RunFlags, Omit<TuneWish, "manifests" | keyof RunFlags> {
+export interface TuneFlags extends RunFlags, Omit<TuneRequest, "manifests" | keyof RunFlags> {
   filename: string[];
 }
 
@@ -34,8 +34,8 @@ export async function tune(flags: TuneFlags, flagsToRepeat: string[]): Promise<n
 
   return interruptibly(async (context, progress) => {
     if (flags.context !== undefined) progress.note("tune goes on to run up to 6 more trials like these first ones.");
-    const borrowed = await prepareVenue(plan, flags, context);
-    patcher = (await import("../workload/patch.js")).createPatcher(context);
+    const borrowed = await prepareCluster(plan, flags, context);
+    patcher = (await import("../workloads/sample/patch.js")).createPatcher(context);
     const { out, result: run } = await recordAndReport(plan, {
       ...{ flags, borrowed, context, progress },
       command: { name: "tune", sources: [], flags: flagsToRepeat },

@@ -3,7 +3,7 @@ import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import type { Context } from "../cluster/context.js";
 import { Interruption } from "../interruption.js";
-import type { UserCommand } from "../scenario/inputs.js";
+import type { UserCommand } from "../plan/inputs.js";
 import { waitFor } from "../wait.js";
 import { openCommandOutput } from "./command-output.js";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
-import { archiveFolder } from "../cluster/node-image/image-archive.js";
+import { archiveFolder } from "../provision/node-image/image-archive.js";
 import { drainlab, kubectl, runFolder } from "../testing/drainlab.js";
 import { containerPatch, podPatch } from "../testing/patches.js";
 import * as users from "../testing/users-cluster.js";

@@ -1,7 +1,7 @@
-import { planVerify, type VerifyWish } from "../scenario/verify.js";
+import { planVerify, type VerifyRequest } from "../plan/own-service/verify.js";
 import { deployAndRun, overridesOf, type RunFlags } from "./run.js";
 
-export interface VerifyFlags extends RunFlags, Omit<VerifyWish, "manifests" | keyof RunFlags> {
+export interface VerifyFlags extends RunFlags, Omit<VerifyRequest, "manifests" | keyof RunFlags> {
   filename: string[];
 }
 

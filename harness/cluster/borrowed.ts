@@ -4,15 +4,15 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { quote } from "shell-quote";
 import { EnvironmentError, InputError, messageOf } from "../errors.js";
-import { printable, show, suggest } from "../scenario/wording.js";
+import { apiOf, ApiUnreachable, describeApiError, hasStatus, withPatience, type Api } from "../kube/api.js";
+import { OUTAGE_SECONDS, pauseMs, setbackOf } from "../kube/outage.js";
+import { requestJson } from "../kube/raw-api.js";
+import { printable, show, suggest } from "../text/wording.js";
 import { NEVER, sleep } from "../wait.js";
-import { apiOf, ApiUnreachable, describeApiError, hasStatus, withPatience, type Api } from "./api.js";
 import { hashOf } from "./cache.js";
-import type { Cluster } from "./cluster.js";
+import { ON_USERS_CLUSTER, type Cluster } from "./cluster.js";
 import { cannotWrite } from "./context.js";
-import { STOCK_IMAGES } from "./node-image/node-image.js";
-import { OUTAGE_SECONDS, pauseMs, setbackOf } from "./outage.js";
-import { requestJson } from "./raw-api.js";
+import { STOCK_IMAGES } from "./images.js";
 
 // A wrong address is likelier than an outage, and the user is waiting.
 const FIRST_CONTACT = { retrySeconds: 0, silenceSeconds: 10 };
@@ -111,7 +111,7 @@ export async function visitCluster({ context, node }: Borrowing, home: string, s
   const api = withPatience(apiOf(config), { signal });
   await checkAnswers(api, context, signal);
   const folder = join(home, "contexts", hashOf(config.getCurrentCluster()?.server));
-  return { api, podImages: STOCK_IMAGES, victim: node, folder };
+  return { api, can: ON_USERS_CLUSTER, podImages: STOCK_IMAGES, victim: node, folder };
 }
 
 /** The user's own cluster, with a folder for its journal. Nothing is created on it, and no kubeconfig is written. */

@@ -1,15 +1,47 @@
-import type { Lease } from "../undo/lease.js";
-import { connectApi, type Api } from "./api.js";
+import { connectApi, type Api } from "../kube/api.js";
+import type { OnDemandImage } from "../model/trial.js";
 import type { CommandOptions } from "./command.js";
-import { runEngine } from "./engine/engine.js";
-import type { NodeImage, PodImages } from "./node-image/node-image.js";
+import type { Context } from "./context.js";
+import { runEngine, type Engine } from "./engine.js";
+import type { PodImages, NodeImageName } from "./images.js";
 import { folderOfState, type ClusterState } from "./state.js";
 
 export const CONTROL_PLANE_LABEL = "node-role.kubernetes.io/control-plane";
 
+/** What drainlab can do on a cluster. */
+export interface Capabilities {
+  /** Watch the nodes, run commands on them and switch them off. */
+  reachNodes: boolean;
+  /** Put pods on any node, and cordon any node, since nothing else runs there. */
+  useEveryNode: boolean;
+  /** Back a volume claim with a folder on a node. */
+  provideVolumes: boolean;
+  /** Remove the namespaces of any run, with their pods' finalizers, since only one run is at work there. */
+  clearAnyRun: boolean;
+  /** Get more nodes, so that a pod which cannot be scheduled now may be later. */
+  grow: boolean;
+}
+
+const ON_KIND: Capabilities = {
+  reachNodes: true,
+  useEveryNode: true,
+  provideVolumes: true,
+  clearAnyRun: true,
+  grow: false,
+};
+
+export const ON_USERS_CLUSTER: Capabilities = {
+  reachNodes: false,
+  useEveryNode: false,
+  provideVolumes: false,
+  clearAnyRun: false,
+  grow: true,
+};
+
 /** What a run needs of any cluster. */
 export interface Cluster {
   api: Api;
+  can: Capabilities;
   podImages: PodImages;
   /** The worker that node disruptions befall. On a user's cluster there is one only if they name it. */
   victim: string | undefined;
@@ -43,7 +75,7 @@ export async function connectCluster(state: ClusterState, image: NodeImage): Pro
   }));
   // The controls take the workers from the first on, and a round that disrupts a node has one fewer.
   const victim = nodes.findLast(({ isWorker }) => isWorker)?.name;
-  return { api, podImages: image.podImages, victim, folder: folderOfState(state), state, image, nodes };
+  return { api, can: ON_KIND, podImages: image.podImages, victim, folder: folderOfState(state), state, image, nodes };
 }
 
 /** The workers that drainlab may use as it likes, which a user's cluster has none of. */
@@ -58,4 +90,32 @@ export function runOnNode(
   options?: CommandOptions,
 ): Promise<string> {
   return runEngine(asOwn(cluster).state.engine, ["exec", "--interactive", node, ...command], options);
+}
+
+export interface Lease {
+  /** Returns once the cluster has the journal as it is now. Call it between announcing a change and making it. */
+  publish(): Promise<void>;
+  /** Aborts when the run may be taken for dead, or has been. It must then change nothing more, except to restore. */
+  lost: AbortSignal;
+  /** Ends the renewals. A lease that is still there is handed over, so that `cleanup` need not wait for it to lapse. */
+  letGo(): Promise<void>;
+}
+
+/** Where the nodes, the images of our pods and the pod network come from. Its files are in `images/<name>/`. */
+export interface NodeImage {
+  name: NodeImageName;
+  cni: string;
+  podImages: PodImages;
+  /** Everything that shapes the base image. */
+  baseInputs(kubernetes: string): unknown;
+  /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
+  provideBase(kubernetes: string, engine: Engine, context: Context): Promise<string>;
+  /** What is left to do between `kind create cluster` and nodes that can run our pods. */
+  finishCluster(cluster: OwnCluster, context: Context): Promise<void>;
+  /** Puts one of `podImages` on the workers, which the others already are. */
+  provideOnDemand(image: OnDemandImage, cluster: OwnCluster, context: Context): Promise<void>;
+  /** The path of a k6 program to make an image of. Left out, the nodes pull the one in `podImages`. */
+  provideK6?(context: Context): Promise<string>;
+  /** Gives a node that was started again its way to the others' pods, and them their way to its own. */
+  reconnectNodes(cluster: OwnCluster, signal: AbortSignal): Promise<void>;
 }

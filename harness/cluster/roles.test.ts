@@ -1,20 +1,21 @@
 import { readFileSync } from "node:fs";
 import { KubeConfig } from "@kubernetes/client-node";
 import { beforeAll, describe, expect, test } from "vitest";
+import { cordon, uncordon } from "../disruption/undo/scheduling.js";
+import { apiOf, describeApiError } from "../kube/api.js";
+import { restart, scale } from "../kube/controller.js";
+import { requestJson } from "../kube/raw-api.js";
 import { packageFile } from "../package-files.js";
 import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
-import { probeConfigMap, probeJob } from "../traffic/probe-job.js";
-import { cordon, uncordon } from "../undo/scheduling.js";
+import { probeConfigMap, probeJob } from "../traffic/control/probe-job.js";
 import { NEVER, waitFor } from "../wait.js";
-import { restart, scale } from "../workload/controller.js";
-import { createDeployment, createService } from "../workload/deploy.js";
-import { createNamespace } from "../workload/namespaces.js";
-import { fitUserTo } from "../workload/restricted.js";
-import { APP_REF } from "../workload/sample-app.js";
-import { apiOf, describeApiError } from "./api.js";
-import { STOCK_IMAGES } from "./node-image/node-image.js";
-import { requestJson } from "./raw-api.js";
+import { createDeployment, createService } from "../workloads/sample/deploy.js";
+import { APP_REF } from "../workloads/sample/sample-app.js";
+import { ON_USERS_CLUSTER } from "./cluster.js";
+import { STOCK_IMAGES } from "./images.js";
+import { createNamespace } from "./pods/namespaces.js";
+import { fitUserTo } from "./pods/restricted.js";
 
 const ENFORCE = "pod-security.kubernetes.io/enforce";
 const HOME = "drainlab-trial";
@@ -89,7 +90,7 @@ describe.skipIf(noControlPlane)("the shipped roles, on a real API server", () =>
     const config = new KubeConfig();
     config.loadFromFile(plane.kubeconfig);
     config.setCurrentContext("drainlab");
-    cluster = { api: apiOf(config), podImages: STOCK_IMAGES, folder: plane.folder };
+    cluster = { api: apiOf(config), can: ON_USERS_CLUSTER, podImages: STOCK_IMAGES, folder: plane.folder };
     // A policy takes a moment to come into force.
     await until(async () => /drainlab may/.test(await create("/api/v1/namespaces", namespace("other"))));
     await until(async () => /drainlab may/.test(await relabelNode()));

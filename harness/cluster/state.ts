@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { ClusterSpec } from "../scenario/cluster-spec.js";
-import type { Engine } from "./engine/engine.js";
-import type { NodeImageName } from "./node-image/node-image.js";
+import type { ClusterSpec } from "../model/cluster-spec.js";
+import type { Engine } from "./engine.js";
+import type { NodeImageName } from "./images.js";
 
 /** Written before a cluster is created, so that whatever a killed command left can be found and removed. */
 export interface ClusterState {

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import type { TrialResult } from "../analysis/result.js";
+import type { TrialResult } from "../model/result.js";
 import { renderComparison } from "../report/comparison.js";
 import { awkwardText, runSaying, SEEDED } from "../report/testing/awkward-text.js";
 import { claim, failing, neverReady, passing, run, shutdown, SIGNAL_IGNORED } from "../report/testing/results.js";

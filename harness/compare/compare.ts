@@ -1,5 +1,5 @@
-import type { ClaimResult, RunResult, TrialResult } from "../analysis/result.js";
 import { EXIT } from "../errors.js";
+import type { ClaimResult, RunResult, TrialResult } from "../model/result.js";
 import { gravestOf, type Change, type Compared, type Comparison, type Status } from "./comparison.js";
 import { trialChanges } from "./trials.js";
 

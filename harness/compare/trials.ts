@@ -1,7 +1,7 @@
 import { mean } from "simple-statistics";
-import { isSteady } from "../scenario/streams.js";
-import type { Cause, RepeatResult, TrialResult } from "../analysis/result.js";
-import { counted, figure, seconds, tallied } from "../quantities.js";
+import type { Cause, RepeatResult, TrialResult } from "../model/result.js";
+import { isSteady } from "../model/streams.js";
+import { counted, figure, seconds, tallied } from "../text/quantities.js";
 import type { Change } from "./comparison.js";
 import { inProportion, shiftBetween, type Noise } from "./noise.js";
 

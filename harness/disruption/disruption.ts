@@ -1,11 +1,11 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
-import type { ControllerRef } from "../manifests/objects.js";
+import type { ControllerRef } from "../model/kubernetes/objects.js";
+import type { Trial } from "../model/trial.js";
 import type { NamespaceView } from "../observe/namespace.js";
+import type { TrialInput } from "../plan/inputs.js";
 import type { NodeAction, Settlement } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
-import type { TrialInput } from "../scenario/inputs.js";
-import type { Trial } from "../scenario/trial.js";
 
 /** The worker that a round's node disruptions befall. */
 export interface VictimNode {

@@ -1,12 +1,11 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { ignoreMissing, type Api } from "../cluster/api.js";
-import { isOwn } from "../cluster/cluster.js";
-import { uidOf } from "../object-status.js";
+import { checkRoom, explainUnready, isHeldByVolume, watchForTrouble } from "../cluster/pods/unready.js";
+import { ignoreMissing, type Api } from "../kube/api.js";
+import { uidOf } from "../model/kubernetes/object-status.js";
+import type { Trial } from "../model/trial.js";
 import { livePods, livePodsOn, readyPods, wantedPods } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
-import type { Trial } from "../scenario/trial.js";
 import { waitFor } from "../wait.js";
-import { checkRoom, explainUnready, isHeldByVolume, watchForTrouble } from "../workload/unready.js";
 import type { DisruptionTarget } from "./disruption.js";
 
 const SECONDS_PER_REPLICA = 10;
@@ -67,7 +66,7 @@ export async function untilReplaced(target: DisruptionTarget, victims: string[])
   if (isOver()) return { outcome: "settled" };
   if (!areGone(target, victims)) return stillThere(trial);
   const why = await explainStall(target);
-  const onOurVolume = isOwn(cluster) && isHeldByVolume(why);
+  const onOurVolume = cluster.can.provideVolumes && isHeldByVolume(why);
   return {
     outcome: "unfinished",
     detail: `No pod took the place of the stopped one. ${onOurVolume ? LOCAL_VOLUME : why}`,

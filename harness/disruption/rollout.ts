@@ -1,10 +1,9 @@
-import { isOwn } from "../cluster/cluster.js";
-import type { ControllerRef } from "../manifests/objects.js";
-import { uidOf } from "../object-status.js";
+import { isHeldByVolume } from "../cluster/pods/unready.js";
+import { isGivenUp, restart } from "../kube/controller.js";
+import { uidOf } from "../model/kubernetes/object-status.js";
+import type { ControllerRef } from "../model/kubernetes/objects.js";
 import { livePods } from "../observe/namespace.js";
 import { waitFor } from "../wait.js";
-import { isGivenUp, restart } from "../workload/controller.js";
-import { isHeldByVolume } from "../workload/unready.js";
 import type { Disruption } from "./disruption.js";
 import { areGone, areReplaced, explainStall, replacementSeconds, stillThere, watchForStall } from "./pods.js";
 
@@ -35,7 +34,8 @@ export const rollout: Disruption = {
     if (areReplaced(target, victims)) return stillThere(trial);
     const detail = await explainStall(target);
     // No room, or a volume that only we have tied to a node, says nothing about the workload.
-    const isTheClusters = /Insufficient|Too many pods/.test(detail) || (isOwn(cluster) && isHeldByVolume(detail));
+    const isTheClusters =
+      /Insufficient|Too many pods/.test(detail) || (cluster.can.provideVolumes && isHeldByVolume(detail));
     return { outcome: isTheClusters ? "unfinished" : "stalled", detail };
   },
 };

@@ -1,7 +1,7 @@
-import { STRATEGIC_MERGE } from "../cluster/api.js";
-import type { ControllerRef } from "../manifests/objects.js";
+import { STRATEGIC_MERGE } from "../kube/api.js";
+import { scale } from "../kube/controller.js";
+import type { ControllerRef } from "../model/kubernetes/objects.js";
 import { livePods } from "../observe/namespace.js";
-import { scale } from "../workload/controller.js";
 import type { Disruption, DisruptionTarget } from "./disruption.js";
 import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
 

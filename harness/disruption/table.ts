@@ -1,11 +1,11 @@
-import type { Step } from "../scenario/disruptions.js";
-import { command } from "./command.js";
+import type { Step } from "../model/disruptions.js";
+import { command } from "./command/command.js";
 import { deletePod } from "./delete.js";
 import type { Disruption } from "./disruption.js";
-import { drain } from "./drain.js";
 import { forceDelete } from "./force-delete.js";
-import { powerCut } from "./power-cut.js";
-import { poweroff } from "./poweroff.js";
+import { drain } from "./node/drain.js";
+import { powerCut } from "./node/power-cut.js";
+import { poweroff } from "./node/poweroff.js";
 import { rollout } from "./rollout.js";
 import { scaleIn } from "./scale-in.js";
 

@@ -1,5 +1,5 @@
+import type { LaterStep, WaitingOn } from "../model/explanation.js";
 import { LIST_SHIMS, type Commands } from "./commands.js";
-import type { LaterStep, WaitingOn } from "./explanation.js";
 import type { Facts } from "./facts.js";
 import { needsKubelet } from "./layers.js";
 

@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { quote } from "shell-quote";
-import { OUT_OF_SERVICE } from "../object-status.js";
+import { OUT_OF_SERVICE } from "../model/kubernetes/object-status.js";
 import { namespaceOf } from "./objects.js";
 
 /** How the reader's kubectl gets to the cluster. With neither, it is left to their current context. */

@@ -1,9 +1,9 @@
 import type { CoreV1Event } from "@kubernetes/client-node";
-import { secretsOf } from "../manifests/secrets.js";
-import { containerStatusesOf, OUT_OF_SERVICE } from "../object-status.js";
-import { duration } from "../quantities.js";
-import { redactorFor } from "../record/redact.js";
-import { withoutUsersOutput } from "../record/users-output.js";
+import { secretsOf } from "../manifests/read/secrets.js";
+import { containerStatusesOf, OUT_OF_SERVICE } from "../model/kubernetes/object-status.js";
+import { redactorFor } from "../secrets/redact.js";
+import { withoutUsersOutput } from "../secrets/users-output.js";
+import { duration } from "../text/quantities.js";
 import type { Facts } from "./facts.js";
 import { lastSeenMs, msOf, timeText } from "./objects.js";
 

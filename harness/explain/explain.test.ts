@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { parse } from "shell-quote";
 import { expect, test } from "vitest";
 import { explanationLines } from "../report/explain.js";
-import { parseTime } from "./dump-time.js";
+import { parseTime } from "./dump/dump-time.js";
 import { explainPod } from "./explain.js";
 import { after, DEADLINE, ENDED, eventOf, nodeOf, podOf, RUNNING } from "./testing/objects.js";
 

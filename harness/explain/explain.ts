@@ -1,7 +1,7 @@
+import type { Explanation } from "../model/explanation.js";
 import { ADVISERS } from "./advice.js";
 import { commandsFor, type Reach } from "./commands.js";
 import { evidenceOf } from "./evidence.js";
-import type { Explanation } from "./explanation.js";
 import { factsOf } from "./facts.js";
 import { firstOf, layersOf } from "./layers.js";
 import { isBeingDeleted, namespaceOf, type PodObjects } from "./objects.js";

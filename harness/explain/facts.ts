@@ -1,6 +1,6 @@
 import type { CoreV1Event, V1ContainerStatus, V1NodeCondition } from "@kubernetes/client-node";
-import { KUBERNETES_GRACE_SECONDS } from "../manifests/vary.js";
-import { containerStatusesOf, hasEnded, OUT_OF_SERVICE, readyConditionOf } from "../object-status.js";
+import { containerStatusesOf, hasEnded, OUT_OF_SERVICE, readyConditionOf } from "../model/kubernetes/object-status.js";
+import { KUBERNETES_GRACE_SECONDS } from "../model/kubernetes/objects.js";
 import { eventsAbout, msOf, type PodObjects } from "./objects.js";
 
 /** The kubelet can kill 2 s after the deadline, and takes a few more to report it. */

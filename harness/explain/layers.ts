@@ -1,4 +1,4 @@
-import { LAYERS, type Layer, type WaitingOn } from "./explanation.js";
+import { LAYERS, type Layer, type WaitingOn } from "../model/explanation.js";
 import type { Facts, NodeState } from "./facts.js";
 
 /** No kubelet will act on the deletion, however long one waits. */

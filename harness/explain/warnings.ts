@@ -1,5 +1,5 @@
+import type { WaitingOn } from "../model/explanation.js";
 import type { Commands } from "./commands.js";
-import type { WaitingOn } from "./explanation.js";
 import type { Facts } from "./facts.js";
 import { needsKubelet } from "./layers.js";
 

@@ -1,7 +1,7 @@
 /** The slips in a patch that merge without a word, and that only the API server would refuse. */
+import { podPathOf, podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
 import { isPlainObject } from "../plain-object.js";
-import { show, suggest } from "../scenario/wording.js";
-import { podPathOf, podSpecOf, valueAt, type KubeObject } from "./objects.js";
+import { show, suggest } from "../text/wording.js";
 
 const TOP_KEYS = ["apiVersion", "kind", "metadata", "spec", "status", "template"];
 const LIFECYCLE_KEYS = ["preStop", "postStart", "stopSignal"];

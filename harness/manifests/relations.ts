@@ -1,6 +1,6 @@
 /** What the other objects of the input say about a workload. */
-import { areTogether, type Inventory, type Workload } from "./inventory.js";
-import type { Amount, Container, Labels, Selector } from "./shapes.js";
+import { areTogether, type Inventory, type Workload } from "./read/inventory.js";
+import type { Amount, Container, Labels, Selector } from "./read/shapes.js";
 
 export const FOR_METRICS = /metrics|prometheus|monitoring|telemetry|pprof/;
 

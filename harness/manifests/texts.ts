@@ -1,6 +1,6 @@
 /** The texts with which an object configures a program: where an address can be. */
+import { isBuiltIn, mapsIn, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
 import { isPlainObject } from "../plain-object.js";
-import { isBuiltIn, mapsIn, valueAt, type KubeObject } from "./objects.js";
 import { containersOf, itemsOf, listOf, podSpecsIn, type Fields } from "./pods.js";
 
 export interface Text {

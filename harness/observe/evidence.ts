@@ -2,15 +2,14 @@ import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { V1Node } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
-import { EnvironmentError, InputError } from "../errors.js";
+import { EnvironmentError, InputError, causeOf } from "../errors.js";
+import { CAPTURE } from "../explain/dump/shapes.js";
 import { namespaceOf, timeText, type PodObjects } from "../explain/objects.js";
-import { CAPTURE } from "../explain/shapes.js";
-import { secretsOf } from "../manifests/secrets.js";
-import { redactorFor, type Redactor } from "../record/redact.js";
-import { causeOf } from "../scenario/read-text.js";
-import { printable } from "../scenario/wording.js";
-import { withoutSecrets } from "./saved-objects.js";
+import { secretsOf } from "../manifests/read/secrets.js";
+import { redactorFor, type Redactor } from "../secrets/redact.js";
+import { printable } from "../text/wording.js";
 import { askNode, engineOf, NODE_COMMANDS } from "./node-evidence.js";
+import { withoutSecrets } from "./saved-objects.js";
 
 /** Earlier evidence may be all that is left of an incident. */
 export async function checkUnused(folder: string): Promise<void> {

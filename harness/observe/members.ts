@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { selects } from "../manifests/relations.js";
-import { uidOf } from "../object-status.js";
+import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Endpoint } from "../record/entries.js";
 
 // A Service that selects by one of these is moved from each revision to the next, as Argo Rollouts does.

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { watchObjects } from "../cluster/watch.js";
-import { command } from "../disruption/command.js";
-import { isReady } from "../object-status.js";
+import { command } from "../disruption/command/command.js";
+import { watchObjects } from "../kube/watch/watch.js";
+import { isReady } from "../model/kubernetes/object-status.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
 import { sleep } from "../wait.js";
 import { HASH, openShop, until } from "./testing/shop.js";

@@ -7,15 +7,15 @@ import type {
   V1LabelSelector,
   V1Pod,
 } from "@kubernetes/client-node";
-import type { Api } from "../cluster/api.js";
-import type { SightState } from "../cluster/watch-sight.js";
-import { watchObjects, type Watch, type Watcher } from "../cluster/watch.js";
-import { isPodStop } from "../kubelet-events.js";
-import type { ControllerRef } from "../manifests/objects.js";
-import { containerStatusesOf, hasEnded, isReady, uidOf } from "../object-status.js";
+import type { Api } from "../kube/api.js";
+import { pathOfKind, wantedBy, type Controller } from "../kube/controller.js";
+import type { SightState } from "../kube/watch/health.js";
+import { watchObjects, type Watch, type Watcher } from "../kube/watch/watch.js";
+import { isPodStop } from "../model/kubernetes/kubelet-events.js";
+import { containerStatusesOf, hasEnded, isReady, uidOf } from "../model/kubernetes/object-status.js";
+import type { ControllerRef } from "../model/kubernetes/objects.js";
 import type { Endpoint } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
-import { pathOfKind, wantedBy, type Controller } from "../workload/controller.js";
 import { earlierEventOf } from "./hooks.js";
 import { createMembers } from "./members.js";
 import { recordingSight } from "./sight.js";

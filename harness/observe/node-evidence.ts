@@ -1,7 +1,7 @@
 import type { V1Node } from "@kubernetes/client-node";
 import which from "which";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
-import { runEngine, type Engine } from "../cluster/engine/engine.js";
+import { runEngine, type Engine } from "../cluster/engine.js";
 import { EnvironmentError } from "../errors.js";
 
 const TIMEOUT_SECONDS = 10;

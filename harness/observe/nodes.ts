@@ -1,7 +1,7 @@
 import type { V1Node } from "@kubernetes/client-node";
-import type { Api } from "../cluster/api.js";
-import { watchObjects, type Watcher } from "../cluster/watch.js";
-import { isReady, readyConditionOf } from "../object-status.js";
+import type { Api } from "../kube/api.js";
+import { watchObjects, type Watcher } from "../kube/watch/watch.js";
+import { isReady, readyConditionOf } from "../model/kubernetes/object-status.js";
 import type { Recorder } from "../record/writer.js";
 import { recordingSight } from "./sight.js";
 

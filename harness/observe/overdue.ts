@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { isOwn, type Cluster } from "../cluster/cluster.js";
-import { uidOf } from "../object-status.js";
+import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Recorder } from "../record/writer.js";
 import { waitFor } from "../wait.js";
 import type { NamespaceView } from "./namespace.js";

@@ -1,13 +1,13 @@
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
-import { describeApiError } from "../cluster/api.js";
 import type { Cluster } from "../cluster/cluster.js";
-import { openResponse } from "../cluster/raw-api.js";
+import { runsOurImages } from "../cluster/pods/unready.js";
 import { messageOf } from "../errors.js";
+import { describeApiError } from "../kube/api.js";
+import { openResponse } from "../kube/raw-api.js";
+import { APP } from "../model/trial.js";
 import type { AppEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
-import { APP } from "../workload/sample-app.js";
-import { runsOurImages } from "../workload/unready.js";
 import type { NamespaceView } from "./namespace.js";
 
 // The kubelet says this inside the log itself, and then ends it as if it were whole.

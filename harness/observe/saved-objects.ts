@@ -1,7 +1,7 @@
 import { isPlainObject } from "../plain-object.js";
-import { namesCredential } from "../record/credentials.js";
-import { REDACTED, redactorFor, type Redactor } from "../record/redact.js";
-import { OWN_EXITS, withoutUsersOutput } from "../record/users-output.js";
+import { namesCredential } from "../secrets/credentials.js";
+import { REDACTED, redactorFor, type Redactor } from "../secrets/redact.js";
+import { OWN_EXITS, withoutUsersOutput } from "../secrets/users-output.js";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const redactUnnamed = redactorFor([]);

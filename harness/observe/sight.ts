@@ -1,4 +1,4 @@
-import type { SightListener } from "../cluster/watch-sight.js";
+import type { SightListener } from "../kube/watch/health.js";
 import type { Recorder } from "../record/writer.js";
 
 /** Records when the watch of a resource, such as `pods`, was blind. What befalls it once its trial is done is nothing to that. */

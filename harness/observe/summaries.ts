@@ -1,7 +1,7 @@
 /** What is kept of a pod and of an EndpointSlice. */
 import { createHash } from "node:crypto";
 import type { V1EndpointSlice, V1Pod, V1PodSpec } from "@kubernetes/client-node";
-import { containerStatusesOf, isReady } from "../object-status.js";
+import { containerStatusesOf, isReady } from "../model/kubernetes/object-status.js";
 import type { Endpoint, KubernetesEntry } from "../record/entries.js";
 import { hooksOf, sidecarsOf } from "./hooks.js";
 

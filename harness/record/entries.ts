@@ -2,8 +2,8 @@
  * The lines of a record. Each source has a file of its own, `<source>.ndjson`, in the folder of a trial, a control or a round.
  * Times are the source's own: `clock` entries relate the harness's to the cluster's.
  */
-import type { Explanation } from "../explain/explanation.js";
-import type { Step } from "../scenario/disruptions.js";
+import type { Step } from "../model/disruptions.js";
+import type { Explanation } from "../model/explanation.js";
 
 export interface Sources {
   harness: HarnessEntry;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { LAYERS } from "../explain/explanation.js";
+import { LAYERS } from "../model/explanation.js";
 import { isPlainObject } from "../plain-object.js";
 import type { Sources, Stamp } from "./entries.js";
 

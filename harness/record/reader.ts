@@ -1,8 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { InputError } from "../errors.js";
-import { causeOf } from "../scenario/read-text.js";
+import { InputError, causeOf } from "../errors.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "./entries.js";
 import { isEntry } from "./entry-shapes.js";
 

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { EnvironmentError } from "../errors.js";
 import { readRecorded } from "./reader.js";
-import { readRun } from "./run-reader.js";
 import type { RunFile } from "./run-file.js";
+import { readRun } from "./run-reader.js";
 import { createRecordWriter } from "./writer.js";
 
 let folder: string;

@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EnvironmentError, messageOf } from "../errors.js";
+import { stringifierFor, type Sharing } from "../secrets/redact.js";
 import { bySource, type Sources, type Stamp } from "./entries.js";
-import { stringifierFor, type Sharing } from "./redact.js";
 import type { RunFile } from "./run-file.js";
 
 /** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */

@@ -1,9 +1,9 @@
 import { gravestOf, type Compared, type Comparison, type Status } from "../compare/comparison.js";
-import { counted, figure } from "../quantities.js";
 import { countBy } from "../tally.js";
+import { plainLine, quotedLines } from "../text/plain-text.js";
+import { counted, figure } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";
 import { painter } from "./paint.js";
-import { plainLine, quotedLines } from "./plain-text.js";
 
 const WORDS: Record<Status, { text: string; tone?: Tone }> = {
   same: { text: "no worse or better" },

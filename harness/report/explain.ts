@@ -1,9 +1,9 @@
-import type { ExplainResult, Explanation, WaitingOn } from "../explain/explanation.js";
-import { counted, figure, tallied } from "../quantities.js";
+import type { ExplainResult, Explanation, WaitingOn } from "../model/explanation.js";
 import { countBy, groupBy } from "../tally.js";
+import { plainLine } from "../text/plain-text.js";
+import { counted, figure, tallied } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";
 import { painter, type Paint } from "./paint.js";
-import { plainLine } from "./plain-text.js";
 
 const SHOWN_APART = 2;
 const NAMES_SHOWN = 10;

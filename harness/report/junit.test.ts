@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { expect, test } from "vitest";
+import { plainLine } from "../text/plain-text.js";
 import { renderJunit } from "./junit.js";
-import { plainLine } from "./plain-text.js";
 import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
 import { claim, failing, neverReady, passing, run } from "./testing/results.js";
 

@@ -1,12 +1,12 @@
 import { escapeUTF8 } from "entities";
 import { outcomeOfAnswer } from "../analysis/outcome.js";
-import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
-import { egressNotes } from "../manifests/egress.js";
+import { egressNotes } from "../manifests/egress/destinations.js";
+import type { ClaimResult, Outcome, RunResult, TrialResult } from "../model/result.js";
 import { groupBy } from "../tally.js";
+import { plainLine, plainText, quotedLines } from "../text/plain-text.js";
 import { answerInWords, claimNotes } from "./content/claim-notes.js";
 import { endingNote } from "./content/run-notes.js";
 import { lossSummary, trialNotes } from "./content/trial-notes.js";
-import { plainLine, plainText, quotedLines } from "./plain-text.js";
 
 interface Case {
   suite: string;

@@ -1,12 +1,12 @@
-import type { LintFinding, LintResult } from "../lint/lint.js";
-import { SEVERITIES, type Severity } from "../lint/rules/rule.js";
-import { RULES } from "../lint/rules/table.js";
-import { counted } from "../quantities.js";
+import type { LintResult } from "../manifests/lint/lint.js";
+import { RULES, type RuleId } from "../manifests/lint/rules/table.js";
+import { SEVERITIES, type LintFinding, type Severity } from "../model/lint-finding.js";
 import { countBy, groupBy } from "../tally.js";
-import { alignColumns } from "./columns.js";
+import { alignColumns } from "../text/columns.js";
+import { plainLine } from "../text/plain-text.js";
+import { counted } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";
 import { painter, type Paint } from "./paint.js";
-import { plainLine } from "./plain-text.js";
 
 const MOST_ROWS = 1000;
 const TONES: Record<Severity, Tone | undefined> = { error: "bad", warning: "doubtful", info: undefined };
@@ -52,6 +52,6 @@ function blockOf(group: LintFinding[], paint: Paint): string[] {
   });
   return [
     `${paint(id, "heading")} · ${paint(severity, TONES[severity])}`,
-    ...[RULES[id].reason, ...lines].map((line) => `  ${line}`),
+    ...[RULES[id as RuleId].reason, ...lines].map((line) => `  ${line}`),
   ];
 }

@@ -1,4 +1,4 @@
-import { plainLine, plainText } from "./plain-text.js";
+import { plainLine, plainText } from "../text/plain-text.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 const ZERO_WIDTH_SPACE = "&#8203;";

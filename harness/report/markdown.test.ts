@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
 import { expect, test } from "vitest";
+import { plainLine } from "../text/plain-text.js";
 import { markdownText } from "./markdown-text.js";
 import { renderMarkdown } from "./markdown.js";
-import { plainLine } from "./plain-text.js";
 import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
 import { claim, failing, neverReady, passing, recovery, run } from "./testing/results.js";
 

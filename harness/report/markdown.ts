@@ -1,5 +1,5 @@
-import type { ClaimResult, Outcome, RunResult, TrialResult } from "../analysis/result.js";
-import { counted } from "../quantities.js";
+import type { ClaimResult, Outcome, RunResult, TrialResult } from "../model/result.js";
+import { counted } from "../text/quantities.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
 import { summaryOf } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";

@@ -1,11 +1,11 @@
 /** What a run is about to do. */
-import type { LintFinding } from "../lint/lint.js";
-import type { Address } from "../manifests/addresses.js";
-import { objectsOf, type Copy } from "../manifests/copy.js";
-import { nameOfObject } from "../manifests/objects.js";
-import type { Plan } from "../scenario/plan.js";
+import { objectsOf, type Copy } from "../manifests/copy/copy.js";
+import type { Address } from "../manifests/egress/addresses.js";
+import { nameOfObject } from "../model/kubernetes/objects.js";
+import type { LintFinding } from "../model/lint-finding.js";
+import type { Plan } from "../plan/plan.js";
+import { plainLine } from "../text/plain-text.js";
 import { describeLint } from "./content/trial-notes.js";
-import { plainLine } from "./plain-text.js";
 
 /** What `--dry-run --json` prints. The first four fields are of the first trial. */
 export interface DryRun {
@@ -38,8 +38,8 @@ export function dryRunOf(plan: Plan): DryRun {
   return {
     ...{
       workload: trial?.workload?.name,
-      service: copy?.door.service,
-      port: copy?.door.port,
+      service: copy?.serviceTarget.service,
+      port: copy?.serviceTarget.port,
       replicas: trial?.settings.replicas,
     },
     ...{ trials: plan.trials.map(({ id }) => id), objects: objectsToCreate(plan), notes: notesOf(plan) },

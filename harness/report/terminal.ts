@@ -1,16 +1,17 @@
 import stringWidth from "string-width";
-import type { ClaimResult, RunResult, TrialResult } from "../analysis/result.js";
-import { alignColumns } from "./columns.js";
+import type { ClaimResult, RunResult, TrialResult } from "../model/result.js";
+import { nameOfStream } from "../model/streams.js";
+import { alignColumns } from "../text/columns.js";
+import { plainLine, quotedLines } from "../text/plain-text.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
 import { summaryOf } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
-import { describeErrors, nameOfStream } from "./content/stream-table.js";
+import { describeErrors } from "./content/stream-table.js";
 import { OUTCOME_TONES, VERDICT_TONES } from "./content/summary-table.js";
 import type { Column } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
 import { painter, type Paint } from "./paint.js";
-import { plainLine, quotedLines } from "./plain-text.js";
 
 const WIDTH = 120;
 const PRESTOP_WIDTH = 12;

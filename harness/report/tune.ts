@@ -1,15 +1,15 @@
-import { egressNotes } from "../manifests/egress.js";
-import type { TrialResult } from "../analysis/result.js";
-import { counted, duration, figure } from "../quantities.js";
+import { egressNotes } from "../manifests/egress/destinations.js";
+import type { TrialResult } from "../model/result.js";
+import { nameOfStream } from "../model/streams.js";
+import { alignColumns, type Alignment } from "../text/columns.js";
+import { plainLine, plainText, quotedLines } from "../text/plain-text.js";
+import { counted, duration, figure } from "../text/quantities.js";
 import type { TuneResult } from "../tune/result.js";
 import type { Setting } from "../tune/setting.js";
-import { alignColumns, type Alignment } from "./columns.js";
 import { lagNotes } from "./content/lag.js";
-import { nameOfStream } from "./content/stream-table.js";
 import type { Tone } from "./content/table.js";
 import { describeLint, findingNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
 import { painter, type Paint } from "./paint.js";
-import { plainLine, plainText, quotedLines } from "./plain-text.js";
 
 const TONES: Record<TuneResult["outcome"], Tone> = {
   fixed: "good",

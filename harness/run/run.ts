@@ -1,30 +1,31 @@
 import { randomBytes } from "node:crypto";
-import { CLAIMS } from "../claims/table.js";
+import { CLAIMS } from "../../scenarios/claims/table.js";
 import { isOwn, workersOf, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
-import { describeCluster } from "../cluster/facts.js";
-import { reasonFor } from "../cluster/failure.js";
-import { provideK6Image } from "../cluster/k6-image.js";
-import { loadImage } from "../cluster/load.js";
-import type { NodeImageName, PodImages } from "../cluster/node-image/node-image.js";
+import type { NodeImageName, PodImages } from "../cluster/images.js";
+import { namespaceMetadataOf } from "../cluster/pods/namespaces.js";
+import { restoreCluster } from "../disruption/undo/undo.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
-import { secretsOf } from "../manifests/secrets.js";
+import { reasonFor } from "../kube/failure.js";
+import { secretsOf } from "../manifests/read/secrets.js";
+import type { TuneAnswer, Ending } from "../model/run-facts.js";
+import type { Trial } from "../model/trial.js";
 import { VERSION } from "../package-files.js";
-import { counted } from "../quantities.js";
-import type { Sharing } from "../record/redact.js";
-import { RECORD_VERSION, type TuneAnswer, type Ending, type RoundPlan, type RunFile } from "../record/run-file.js";
+import type { Plan } from "../plan/plan.js";
+import { describeCluster } from "../provision/facts.js";
+import { provideK6Image } from "../provision/k6-image.js";
+import { loadImage } from "../provision/load.js";
+import { RECORD_VERSION, type RoundPlan, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
-import type { Plan } from "../scenario/plan.js";
-import type { Trial } from "../scenario/trial.js";
-import type { Placement } from "../traffic/probe-job.js";
-import { restoreCluster } from "../undo/undo.js";
-import { likenessOf } from "../workload/namespaces.js";
-import { createPatcher } from "../workload/patch.js";
+import type { Sharing } from "../secrets/redact.js";
+import { counted } from "../text/quantities.js";
+import type { Placement } from "../traffic/control/probe-job.js";
+import { createPatcher } from "../workloads/sample/patch.js";
 import type { Progress } from "./progress.js";
-import { runRound } from "./round.js";
-import { capacityOf, planClaimRounds, planRounds } from "./rounds.js";
-import { withCluster } from "./venue.js";
+import { runRound } from "./round/round.js";
+import { capacityOf, planClaimRounds, planRounds } from "./round/rounds.js";
+import { withCluster } from "./with-cluster.js";
 
 export interface RecordingOptions {
   recordFolder: string;
@@ -72,8 +73,8 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   const signal = AbortSignal.any([outer.signal, writer.failed]);
   try {
     const { borrowed, nodeImage, placement } = options;
-    const venue = { runId: run.runId, wanted: { ...spec, nodeImage }, borrowed, probeNamespace: placement.namespace };
-    await withCluster(venue, { ...outer, signal }, (cluster, context) =>
+    const request = { runId: run.runId, wanted: { ...spec, nodeImage }, borrowed, probeNamespace: placement.namespace };
+    await withCluster(request, { ...outer, signal }, (cluster, context) =>
       runRounds(cluster, { run, writer, inputs, options }, context),
     );
     signal.throwIfAborted();
@@ -114,7 +115,7 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
   const { progress, placement, likeNamespace } = options;
   const { signal } = context;
   const cluster = await provideImages(found, running, context);
-  const likeness = likeNamespace === undefined ? {} : await likenessOf(cluster.api, likeNamespace);
+  const namespaceMetadata = likeNamespace === undefined ? {} : await namespaceMetadataOf(cluster.api, likeNamespace);
   const patcher = createPatcher(context);
   run.cluster = await describeCluster(cluster, signal);
   const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
@@ -141,7 +142,7 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
           `Warning: ${machine.cores} cores carry about ${carried} requests a second, so trials may be inconclusive`,
         );
       }
-      await runRound(plan, { cluster, run, inputs, writer, progress, placement, likeness, patcher, signal });
+      await runRound(plan, { cluster, run, inputs, writer, progress, placement, namespaceMetadata, patcher, signal });
     }
   }
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { PID1_MODES } from "../model/trial.js";
 import { countPoints, expand, findPoint, toAxis } from "./axes.js";
 import { plan, withVariants } from "./testing/scenario-folder.js";
-import { PID1_MODES } from "./trial.js";
 
 it("names combinations in the order of the file, and puts an axis over set", async () => {
   const trials = await plan(

@@ -1,6 +1,6 @@
-import { formatSeconds, parseSeconds } from "./duration.js";
-import type { AxisName, SettingsSpec } from "./settings-schema.js";
-import type { PreStop } from "./trial.js";
+import { formatSeconds, parseSeconds } from "../model/duration.js";
+import type { PreStop } from "../model/trial.js";
+import type { AxisName, SettingsSpec } from "./schema/settings.js";
 
 /** One value of one setting, or one combination of several, with the name that it goes by. */
 export interface Point {

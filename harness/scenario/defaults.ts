@@ -1,4 +1,5 @@
-import type { DisruptionName, Settings, Stream } from "./trial.js";
+import type { DisruptionName } from "../model/disruptions.js";
+import type { Settings, Stream } from "../model/trial.js";
 
 export const DEFAULT_SCENARIO = "shutdown-matrix";
 

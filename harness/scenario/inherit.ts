@@ -1,13 +1,13 @@
-import { LIMITS } from "./limits.js";
+import { LIMITS } from "../input/limits.js";
+import type { Problems } from "../input/problems.js";
+import { besideFile } from "../input/read-text.js";
+import { within } from "../model/place.js";
+import type { Trial } from "../model/trial.js";
+import { show, suggest } from "../text/wording.js";
 import type { Loader } from "./loader.js";
-import { within } from "./place.js";
-import type { Problems } from "./problems.js";
-import { besideFile } from "./read-text.js";
 import { namesOf, type Variant } from "./scenario.js";
-import type { SettingsSpec } from "./settings-schema.js";
-import { extendedFile } from "./sources.js";
-import type { Trial } from "./trial.js";
-import { show, suggest } from "./wording.js";
+import type { SettingsSpec } from "./schema/settings.js";
+import { extendedFile } from "./shipped.js";
 
 /** A variant with everything that it takes from its scenario's defaults, from `extends` and from patch files. */
 export interface ResolvedVariant extends Variant {

@@ -1,8 +1,9 @@
 /** The files that the user gives for k6. */
 import { open, readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import type { Problems } from "./problems.js";
-import { causeOf, readText } from "./read-text.js";
+import { causeOf } from "../errors.js";
+import type { Problems } from "../input/problems.js";
+import { readText } from "../input/read-text.js";
 
 const MOST_FILES = 100;
 const MOST_BYTES = 16 * 2 ** 20;

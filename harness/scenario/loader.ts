@@ -1,16 +1,16 @@
 import { resolve } from "node:path";
+import { LIMITS } from "../input/limits.js";
+import type { Problems } from "../input/problems.js";
+import { labelOf, readText, STDIN } from "../input/read-text.js";
+import { Budget } from "../input/yaml/budget.js";
+import { parseYaml, type YamlDocument } from "../input/yaml/documents.js";
+import { asKubectl, asTyped, type ScalarReader } from "../input/yaml/scalars.js";
+import { SCENARIOS } from "../input/yaml/values.js";
+import type { Path, Place } from "../model/place.js";
+import type { Trial } from "../model/trial.js";
 import { isPlainObject } from "../plain-object.js";
-import { LIMITS } from "./limits.js";
-import type { Path, Place } from "./place.js";
-import type { Problems } from "./problems.js";
-import { labelOf, readText, STDIN } from "./read-text.js";
+import { mismatch } from "../text/wording.js";
 import { readScenario, type Scenario } from "./scenario.js";
-import type { Trial } from "./trial.js";
-import { mismatch } from "./wording.js";
-import { Budget } from "./yaml-budget.js";
-import { parseYaml, type YamlDocument } from "./yaml-documents.js";
-import { asKubectl, asTyped, type ScalarReader } from "./yaml-scalars.js";
-import { SCENARIOS } from "./yaml-values.js";
 
 export interface ScenarioFile {
   scenarios: Scenario[];

@@ -1,10 +1,10 @@
 /** The requests that the user's own service gets, from flags or from a scenario. */
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import { z } from "zod";
-import { expecting, list, map, scalar } from "./fields.js";
-import { LIMITS } from "./limits.js";
-import type { Problems } from "./problems.js";
-import { readText } from "./read-text.js";
+import { expecting, list, map, scalar } from "../input/fields.js";
+import { LIMITS } from "../input/limits.js";
+import type { Problems } from "../input/problems.js";
+import { readText } from "../input/read-text.js";
 
 /** It can hold secrets, so it goes to the probe and never into a record. */
 export interface RequestSpec {

@@ -1,13 +1,13 @@
 import type { z } from "zod";
+import type { Problems } from "../input/problems.js";
+import { validate, validKeys } from "../input/validate.js";
+import type { YamlDocument } from "../input/yaml/documents.js";
+import { within, type Place } from "../model/place.js";
 import { isPlainObject } from "../plain-object.js";
 import { toAxis, type Axis } from "./axes.js";
-import { clusterSchema } from "./cluster-schema.js";
-import { within, type Place } from "./place.js";
-import type { Problems } from "./problems.js";
-import { SCENARIO_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema.js";
-import type { AxisName } from "./settings-schema.js";
-import { validate, validKeys } from "./validate.js";
-import type { YamlDocument } from "./yaml-documents.js";
+import { clusterSchema } from "./schema/cluster.js";
+import { SCENARIO_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema/schema.js";
+import type { AxisName } from "./schema/settings.js";
 
 const headSchema = scenarioSchema.omit({ variants: true });
 

@@ -3,9 +3,9 @@ import which from "which";
 import { cachedBuild, findBuild } from "../cluster/cache.js";
 import { drainlabHome } from "../cluster/context.js";
 import { withClusterLock } from "../cluster/lock.js";
-import { installFromCondaForge } from "../cluster/throwaway-host.js";
-import { findConda } from "../cluster/tools/conda.js";
 import { KUBERNETES_VERSION } from "../cluster/versions.js";
+import { installFromCondaForge } from "../provision/host/throwaway-host.js";
+import { findConda } from "../provision/tools/conda.js";
 import { NEVER } from "../wait.js";
 
 const NAMES = ["etcd", "kube-apiserver", "kube-controller-manager"];

@@ -16,7 +16,7 @@ import { execa } from "execa";
 import getPort from "get-port";
 import { afterAll, beforeAll } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { connectApi } from "../cluster/api.js";
+import { connectApi } from "../kube/api.js";
 import { waitFor } from "../wait.js";
 import { controlPlaneProgram } from "./control-plane-programs.js";
 

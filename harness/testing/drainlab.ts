@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { stringify } from "yaml";
-import type { RunResult } from "../analysis/result.js";
+import type { RunResult } from "../model/result.js";
 import { packageFile } from "../package-files.js";
 
 /** Starts the built command line, as a user would. `through` is a command that it runs under. */

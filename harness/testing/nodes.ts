@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { drainlabHome } from "../cluster/context.js";
+import { readJournal } from "../cluster/journal/journal.js";
 import { folderOfState, readState } from "../cluster/state.js";
-import { readJournal } from "../undo/journal.js";
 import { kubectl, namespacesOfRuns, succeed } from "./drainlab.js";
 
 export async function engine(...args: string[]) {

@@ -5,12 +5,12 @@ import { execa } from "execa";
 import which from "which";
 import { parse, stringify } from "yaml";
 import { drainlabHome } from "../cluster/context.js";
-import { STOCK_IMAGES } from "../cluster/node-image/node-image.js";
-import { POD_IMAGES } from "../cluster/node-image/packaged-images.js";
+import { STOCK_IMAGES } from "../cluster/images.js";
 import { readState } from "../cluster/state.js";
 import { packageFile } from "../package-files.js";
+import { POD_IMAGES } from "../provision/node-image/packaged-images.js";
 import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
-import { appConfigMap, appDeployment, appService } from "../workload/sample-app.js";
+import { appConfigMap, appDeployment, appService } from "../workloads/sample/sample-app.js";
 import { kubectl } from "./drainlab.js";
 
 export const canBuildServers = process.getuid?.() === 0 && which.sync("apt-get", { nothrow: true }) !== null;

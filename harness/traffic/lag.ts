@@ -1,5 +1,5 @@
 /** Which pods a slow balancer sends to. */
-import type { Lag } from "../scenario/trial.js";
+import type { Lag } from "../model/trial.js";
 
 /** The ready addresses from a time on, in whole milliseconds. */
 export interface ReadySet {

@@ -1,6 +1,6 @@
 /** What lets the harness and a probe go on where they were, over a new connection. */
 import type { Readable } from "node:stream";
-import type { Call } from "./protocol.js";
+import type { Call } from "./messages.js";
 
 /** The probe is lost when a call, or a connection that was cut, has waited this long. */
 export const ANSWER_SECONDS = 60;

@@ -1,7 +1,7 @@
 /** What trials show of a workload's shutdown, and the numbers that follow from that. */
-import type { Shutdown, TrialResult } from "../analysis/result.js";
-import { isKill } from "../record/exit.js";
-import type { Lag } from "../scenario/trial.js";
+import { isKill } from "../model/kubernetes/exit.js";
+import type { Shutdown, TrialResult } from "../model/result.js";
+import type { Lag } from "../model/trial.js";
 import { largest } from "../tally.js";
 import type { Setting, Start } from "./setting.js";
 

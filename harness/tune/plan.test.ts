@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFile } from "../package-files.js";
-import { drainlab } from "../testing/drainlab.js";
 import { problemsOf } from "../scenario/testing/scenario-folder.js";
+import { drainlab } from "../testing/drainlab.js";
 import { planTune } from "./plan.js";
 
 const manifests = [join(packageFile("harness/testing/servers"), "haproxy.yaml")];

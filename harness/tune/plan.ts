@@ -1,13 +1,14 @@
 /** Turns the search's candidates into trials of the user's workload. */
-import type { RunResult } from "../analysis/result.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
-import type { KubeObject } from "../manifests/objects.js";
-import { seconds } from "../scenario/fields.js";
-import { LIMITS } from "../scenario/limits.js";
-import type { Plan } from "../scenario/plan.js";
-import { Problems } from "../scenario/problems.js";
-import type { DisruptionName, Trial } from "../scenario/trial.js";
-import { readVerify, type VerifyWish } from "../scenario/verify.js";
+import { seconds } from "../input/fields.js";
+import { LIMITS } from "../input/limits.js";
+import { Problems } from "../input/problems.js";
+import type { DisruptionName } from "../model/disruptions.js";
+import type { KubeObject } from "../model/kubernetes/objects.js";
+import type { RunResult } from "../model/result.js";
+import type { Trial } from "../model/trial.js";
+import { readVerify, type VerifyRequest } from "../plan/own-service/verify.js";
+import type { Plan } from "../plan/plan.js";
 import type { Goal } from "./measure.js";
 import { LEAST_REPEATS, search, type Candidate, type Conclusion } from "./search.js";
 import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
@@ -15,7 +16,7 @@ import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
 // The others give a pod no time for its hook, or leave it in the Service while that runs.
 const TUNABLE: DisruptionName[] = ["rollout", "delete", "scale-in", "drain"];
 
-export interface TuneWish extends Omit<VerifyWish, "patch"> {
+export interface TuneRequest extends Omit<VerifyRequest, "patch"> {
   longestRequest?: string;
 }
 
@@ -37,7 +38,7 @@ class Unpatchable extends UserFacingError {
 }
 
 /** @throws InputError */
-export async function planTune(given: TuneWish): Promise<Tuning> {
+export async function planTune(given: TuneRequest): Promise<Tuning> {
   const problems = new Problems();
   const longest = seconds(LIMITS.shutdownSeconds, "fractional").optional().safeParse(given.longestRequest);
   for (const { message } of longest.error?.issues ?? []) problems.about("--longest-request", message);

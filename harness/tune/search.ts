@@ -1,7 +1,7 @@
 /** Decides what to try next, from the trials so far. It runs nothing itself. */
-import type { Finding, StreamResult, TrialResult } from "../analysis/result.js";
-import { isSteady } from "../scenario/streams.js";
-import type { FindingId } from "../scenario/trial.js";
+import type { Finding, StreamResult, TrialResult } from "../model/result.js";
+import { isSteady } from "../model/streams.js";
+import type { FindingId } from "../model/trial.js";
 import {
   ampleGraceOf,
   keptWaitOf,

@@ -1,8 +1,8 @@
 /** What `tune` may change in a workload, and the patch that does it. */
 import type { V1Container, V1LifecycleHandler } from "@kubernetes/client-node";
-import { sleepSecondsOf } from "../scenario/hook-time.js";
-import { podSpecOf, valueAt, type KubeObject } from "../manifests/objects.js";
-import { preStopOf, settingsOf } from "../manifests/vary.js";
+import { sleepSecondsOf } from "../model/hook-time.js";
+import { podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
+import { preStopOf, settingsOf } from "../plan/own-service/vary.js";
 
 // The native sleep action is on by default from this minor version.
 const FIRST_WITH_SLEEP = 30;

@@ -1,6 +1,6 @@
 /** `drainlab/vitest`. Importing it adds the matchers to `expect`. */
 import { expect } from "vitest";
-import type { FindingId } from "../scenario/trial.js";
+import type { FindingId } from "../model/trial.js";
 import { matchers, type Which } from "./matchers.js";
 
 export type { Which };

@@ -1,10 +1,10 @@
-import type { TrialResult } from "../analysis/result.js";
 import type { Run } from "../api/run.js";
 import type { Disruption } from "../api/scenario.js";
+import type { TrialResult } from "../model/result.js";
+import { FINDING_IDS, type FindingId } from "../model/trial.js";
 import { endingNote } from "../report/content/run-notes.js";
 import { renderDetails } from "../report/terminal.js";
-import { FINDING_IDS, type FindingId } from "../scenario/trial.js";
-import { show, suggest } from "../scenario/wording.js";
+import { show, suggest } from "../text/wording.js";
 
 /** Picks trials. What is left out picks them all. */
 export interface Which {

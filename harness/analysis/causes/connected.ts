@@ -1,6 +1,6 @@
 /** The causes of a request that had a connection to a server. */
-import { isKill } from "../../record/exit.js";
-import { allowedMsOf, exitTimesOf } from "../exit-times.js";
+import { isKill } from "../../model/kubernetes/exit.js";
+import { allowedMsOf, exitTimesOf } from "../facts/exit-times.js";
 import { endedAtClose, isQuick, toldAtMs, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
 
 // A process's sockets close as it dies, and the runtime reports that only when it has reaped it.

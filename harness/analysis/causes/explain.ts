@@ -1,9 +1,9 @@
-import type { Trial } from "../../scenario/trial.js";
-import type { Digest } from "../digest.js";
-import type { Pod, Pods } from "../pods.js";
-import type { Request } from "../requests.js";
-import type { Basis, Cause } from "../result.js";
-import type { RoundFacts } from "../round.js";
+import type { Basis, Cause } from "../../model/result.js";
+import type { Trial } from "../../model/trial.js";
+import type { Request } from "../../record/requests.js";
+import type { Digest } from "../digest/digest.js";
+import type { Pod, Pods } from "../facts/pods.js";
+import type { RoundFacts } from "../facts/round.js";
 import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
 import { routerOf } from "./routes.js";
 import { crashedNear, type Case, type Match, type Rule } from "./rule.js";

@@ -1,8 +1,8 @@
-import type { Stream } from "../../scenario/trial.js";
+import type { Stream } from "../../model/trial.js";
+import type { Request } from "../../record/requests.js";
 import { groupBy } from "../../tally.js";
-import type { Connection, Digest } from "../digest.js";
-import type { Pod, Pods } from "../pods.js";
-import type { Request } from "../requests.js";
+import type { Connection, Digest } from "../digest/digest.js";
+import type { Pod, Pods } from "../facts/pods.js";
 import { between, firstIndex, latestAt } from "../sorted.js";
 import { UNANSWERED_ENTRY_MS } from "./rule.js";
 

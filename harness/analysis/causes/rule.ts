@@ -1,10 +1,10 @@
-import type { Trial } from "../../scenario/trial.js";
-import { allowedMsOf } from "../exit-times.js";
-import { sleepSecondsOf } from "../../scenario/hook-time.js";
-import type { Pod, Pods } from "../pods.js";
-import type { Request } from "../requests.js";
-import type { RoundFacts } from "../round.js";
-import type { Termination } from "../terminations.js";
+import { sleepSecondsOf } from "../../model/hook-time.js";
+import type { Trial } from "../../model/trial.js";
+import type { Request } from "../../record/requests.js";
+import { allowedMsOf } from "../facts/exit-times.js";
+import type { Pod, Pods } from "../facts/pods.js";
+import type { RoundFacts } from "../facts/round.js";
+import type { Termination } from "../facts/terminations.js";
 import type { Symptom } from "./symptom.js";
 
 /** A failed request, and a pod that it went to or may have gone to. */

@@ -1,5 +1,5 @@
-import type { Via } from "../../scenario/trial.js";
-import type { Request } from "../requests.js";
+import type { Via } from "../../model/paths.js";
+import type { Request } from "../../record/requests.js";
 
 /**
  * How a request failed, in terms that are the same on every path.

@@ -1,5 +1,5 @@
 /** The causes of a request that got no connection to a server. */
-import { exitTimesOf } from "../exit-times.js";
+import { exitTimesOf } from "../facts/exit-times.js";
 import { between, latestAt } from "../sorted.js";
 import {
   couldReach,

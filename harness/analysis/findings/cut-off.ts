@@ -1,9 +1,9 @@
 /** The findings of requests whose connection went before their answer. */
-import { duration, seconds } from "../../quantities.js";
-import { isKill } from "../../record/exit.js";
+import { isKill } from "../../model/kubernetes/exit.js";
 import { largest } from "../../tally.js";
-import { exitTimesOf } from "../exit-times.js";
-import type { Measured } from "../shutdown.js";
+import { duration, seconds } from "../../text/quantities.js";
+import { exitTimesOf } from "../facts/exit-times.js";
+import type { Measured } from "../measures/shutdown.js";
 import { CUT_SHORT, graceSecondsOf } from "./grace.js";
 import { lostTo } from "./lost.js";
 import { graceFix, handlerFix } from "./remedy.js";

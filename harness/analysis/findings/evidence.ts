@@ -1,12 +1,12 @@
-import type { LintFinding } from "../../lint/lint.js";
+import type { LintFinding } from "../../model/lint-finding.js";
+import type { Finding } from "../../model/result.js";
+import type { Lag, Settings, Trial } from "../../model/trial.js";
 import type { Settlement } from "../../record/entries.js";
-import type { Lag, Settings, Trial } from "../../scenario/trial.js";
+import type { Request } from "../../record/requests.js";
+import { counted } from "../../text/quantities.js";
 import type { Failure } from "../causes/explain.js";
-import type { Request } from "../requests.js";
-import type { Finding } from "../result.js";
-import type { Measured } from "../shutdown.js";
-import type { Exit, Termination } from "../terminations.js";
-import { counted } from "../../quantities.js";
+import type { Exit, Termination } from "../facts/terminations.js";
+import type { Measured } from "../measures/shutdown.js";
 
 /** What happened in a trial, less whatever an overload could explain. */
 export interface Evidence {

@@ -1,6 +1,6 @@
-import type { Settings } from "../../scenario/trial.js";
-import { sleepSecondsOf } from "../../scenario/hook-time.js";
-import type { Termination } from "../terminations.js";
+import { sleepSecondsOf } from "../../model/hook-time.js";
+import type { Settings } from "../../model/trial.js";
+import type { Termination } from "../facts/terminations.js";
 
 /** The disruptions that do not wait for the grace period. */
 export const CUT_SHORT = {

@@ -1,5 +1,5 @@
-import type { Settings } from "../../scenario/trial.js";
-import { sleepSecondsOf } from "../../scenario/hook-time.js";
+import { sleepSecondsOf } from "../../model/hook-time.js";
+import type { Settings } from "../../model/trial.js";
 import { share, type Rule } from "./evidence.js";
 import { CUT_SHORT, graceSecondsOf, outlastedGrace } from "./grace.js";
 import { graceFix, podFix } from "./remedy.js";

@@ -1,7 +1,7 @@
 /** The findings of requests that were sent where no server was. */
-import { counted, duration, seconds } from "../../quantities.js";
-import { needsVictimNode } from "../../scenario/disruptions.js";
+import { needsVictimNode } from "../../model/disruptions.js";
 import { largest } from "../../tally.js";
+import { counted, duration, seconds } from "../../text/quantities.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
 import type { Evidence } from "./evidence.js";

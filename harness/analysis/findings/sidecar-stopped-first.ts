@@ -1,9 +1,9 @@
-import { duration } from "../../quantities.js";
-import { SIDECAR } from "../../scenario/trial.js";
+import { SIDECAR } from "../../model/trial.js";
 import { largest } from "../../tally.js";
+import { duration } from "../../text/quantities.js";
 import { TOLERANCE_MS } from "../causes/rule.js";
-import { exitTimesOf } from "../exit-times.js";
-import type { Termination } from "../terminations.js";
+import { exitTimesOf } from "../facts/exit-times.js";
+import type { Termination } from "../facts/terminations.js";
 import { share, type Rule } from "./evidence.js";
 
 /** How long the server outlived its sidecar. */

@@ -1,5 +1,5 @@
-import { seconds } from "../../quantities.js";
-import { isKill } from "../../record/exit.js";
+import { isKill } from "../../model/kubernetes/exit.js";
+import { seconds } from "../../text/quantities.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
 import { CUT_SHORT, graceSecondsOf, hadGraceRunOut } from "./grace.js";
 import { graceFix, handlerFix, podFix } from "./remedy.js";

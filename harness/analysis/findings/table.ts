@@ -1,5 +1,5 @@
-import type { FindingId } from "../../scenario/trial.js";
-import type { Finding } from "../result.js";
+import type { Finding } from "../../model/result.js";
+import type { FindingId } from "../../model/trial.js";
 import { cutInFlight, idleCloseRace, killed } from "./cut-off.js";
 import { drainBlocked } from "./drain-blocked.js";
 import { endpointsStayedReady } from "./endpoints-stayed-ready.js";

@@ -1,10 +1,10 @@
 /** The one hook and the one grace period that all the fixes of a trial share, so that they hold when applied together. */
-import { isKill } from "../../record/exit.js";
-import { stopsNode, type Step } from "../../scenario/disruptions.js";
+import { stopsNode, type Step } from "../../model/disruptions.js";
+import { sleepSecondsOf } from "../../model/hook-time.js";
+import { isKill } from "../../model/kubernetes/exit.js";
 import { largest } from "../../tally.js";
 import type { Failure } from "../causes/explain.js";
-import { sleepSecondsOf } from "../../scenario/hook-time.js";
-import type { Measured } from "../shutdown.js";
+import type { Measured } from "../measures/shutdown.js";
 import { missedSignal, showedNoSign } from "./deaf.js";
 import { isOutOfMemory, type Evidence } from "./evidence.js";
 import { graceSecondsOf, outlastedGrace } from "./grace.js";

@@ -1,6 +1,6 @@
 /** The findings of failures that neither routing nor the end of a process accounts for. */
-import { figure, tallied } from "../../quantities.js";
 import { countBy } from "../../tally.js";
+import { figure, tallied } from "../../text/quantities.js";
 import type { Failure } from "../causes/explain.js";
 import { lostTo } from "./lost.js";
 

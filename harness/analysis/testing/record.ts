@@ -1,7 +1,7 @@
+import type { Trial } from "../../model/trial.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "../../record/entries.js";
-import type { Trial } from "../../scenario/trial.js";
-import { digestOf } from "../digest.js";
-import { roundFactsOf, type RoundFacts } from "../round.js";
+import { digestOf } from "../digest/digest.js";
+import { roundFactsOf, type RoundFacts } from "../facts/round.js";
 import { judgeTrial } from "../trial.js";
 import { writeControl, writeRepeat, type Sheet } from "./repeat.js";
 import { AT, timeOf, trialOf, type Script } from "./script.js";

@@ -1,7 +1,7 @@
+import { needsVictimNode, stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
+import type { Trial } from "../../model/trial.js";
 import type { AppEntry, NodeAction, Settlement, Sources } from "../../record/entries.js";
-import { needsVictimNode, stepsOf, stopsNode, type Step } from "../../scenario/disruptions.js";
-import type { Trial } from "../../scenario/trial.js";
-import type { Span } from "../overload.js";
+import type { Span } from "../facts/overload.js";
 import {
   AT,
   GOOD_POD,

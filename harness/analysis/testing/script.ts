@@ -1,5 +1,5 @@
+import type { Settings, Trial } from "../../model/trial.js";
 import type { Settlement, TrafficPhase } from "../../record/entries.js";
-import type { Settings, Trial } from "../../scenario/trial.js";
 
 /** When things happen in a repeat, in milliseconds from its start. */
 export const AT = { baseline: 2000, disruption: 5000, deletion: 10_000, gone: 18_000, end: 25_000 };

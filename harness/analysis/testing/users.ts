@@ -1,6 +1,6 @@
 /** Written-out records of the user's own pods. */
+import { straightStreams } from "../../model/streams.js";
 import type { HoldKind } from "../../record/entries.js";
-import { straightStreams } from "../../scenario/streams.js";
 import { insert, record, without, type Written } from "./record.js";
 import { phaseAt, STREAM, timeOf, type Script } from "./script.js";
 

@@ -1,6 +1,6 @@
-import { CAUSES, type FindingId } from "../../scenario/trial.js";
+import type { Verdict } from "../../model/result.js";
+import { CAUSES, type FindingId } from "../../model/trial.js";
 import { containing } from "../../testing/containing.js";
-import type { Verdict } from "../result.js";
 import { judge, type Written } from "./record.js";
 
 export interface Summary {

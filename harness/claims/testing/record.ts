@@ -1,6 +1,6 @@
 import { judgeClaim } from "../../analysis/claim.js";
-import { digestOf } from "../../analysis/digest.js";
-import { roundFactsOf } from "../../analysis/round.js";
+import { digestOf } from "../../analysis/digest/digest.js";
+import { roundFactsOf } from "../../analysis/facts/round.js";
 import { nothingRecorded, type Recorded } from "../../record/entries.js";
 import type { Claim } from "../claim.js";
 import { line, msOf, ofRound, type Line, type Lines } from "./lines.js";

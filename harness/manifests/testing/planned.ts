@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { other, service, workload } from "../../lint/testing/manifests.js";
-import { Problems } from "../../scenario/problems.js";
+import { Problems } from "../../input/problems.js";
+import { nameOfObject } from "../../model/kubernetes/objects.js";
+import { planningOf, readUserWorkload } from "../../plan/own-service/user-workload.js";
 import { folderWith } from "../../scenario/testing/scenario-folder.js";
-import { planningOf, readUserWorkload } from "../../scenario/user-workload.js";
-import { objectsOf, type Copy } from "../copy.js";
-import { moveTo } from "../move.js";
-import { nameOfObject } from "../objects.js";
+import { objectsOf, type Copy } from "../copy/copy.js";
+import { moveTo } from "../copy/move.js";
+import { other, service, workload } from "../lint/testing/manifests.js";
 
 export const THEIRS = { context: "staging" };
 

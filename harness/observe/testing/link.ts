@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { KubeConfig } from "@kubernetes/client-node";
-import { apiOf } from "../../cluster/api.js";
+import { apiOf } from "../../kube/api.js";
 import type { ControlPlane } from "../../testing/control-plane.js";
 
 /** A client of the control plane, by way of a TCP relay that can fail as a network does. */

@@ -1,6 +1,6 @@
-import type { TestContext } from "vitest";
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import type { TestContext } from "vitest";
 import type { ControlPlane } from "../../testing/control-plane.js";
 import { waitFor } from "../../wait.js";
 import { observeNamespace } from "../namespace.js";

@@ -1,5 +1,5 @@
-import type { Basis, Cause, TrialResult } from "../../analysis/result.js";
-import { figure } from "../../quantities.js";
+import type { Basis, Cause, TrialResult } from "../../model/result.js";
+import { figure } from "../../text/quantities.js";
 
 /** Each completes "The request …". */
 export const CAUSE_MEANINGS: Record<Cause, string> = {

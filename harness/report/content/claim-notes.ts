@@ -1,4 +1,4 @@
-import type { ClaimResult } from "../../analysis/result.js";
+import type { ClaimResult } from "../../model/result.js";
 import { firstAttemptNotes } from "./first-attempt.js";
 import { OUTCOME_TONES } from "./summary-table.js";
 import type { Column } from "./table.js";

@@ -1,5 +1,5 @@
-import type { FirstAttempt, Suspicion } from "../../analysis/result.js";
-import { counted, figure } from "../../quantities.js";
+import type { FirstAttempt, Suspicion } from "../../model/result.js";
+import { counted, figure } from "../../text/quantities.js";
 
 /** For a trial or claim that `--retry-inconclusive` ran once more. */
 export function firstAttemptNotes({ firstAttempt }: { firstAttempt?: FirstAttempt }): string[] {

@@ -1,7 +1,7 @@
-import { ERROR_COLUMNS, lossesOf } from "../../analysis/losses.js";
-import type { Outcome, TrialResult } from "../../analysis/result.js";
-import { figure } from "../../quantities.js";
+import { ERROR_COLUMNS, lossesOf } from "../../model/losses.js";
+import type { Outcome, TrialResult } from "../../model/result.js";
 import { groupBy } from "../../tally.js";
+import { figure } from "../../text/quantities.js";
 import { firstAttemptLosses } from "./first-attempt.js";
 import {
   nameColumns,

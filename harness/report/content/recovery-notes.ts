@@ -1,6 +1,6 @@
-import type { Recovery, TrialResult } from "../../analysis/result.js";
-import { counted, seconds } from "../../quantities.js";
-import { stepsOf } from "../../scenario/disruptions.js";
+import { stepsOf } from "../../model/disruptions.js";
+import type { Recovery, TrialResult } from "../../model/result.js";
+import { counted, seconds } from "../../text/quantities.js";
 
 type Time = Exclude<keyof Recovery, "repeat" | "node" | "staleRoutes">;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Ending } from "../../record/run-file.js";
+import type { Ending } from "../../model/run-facts.js";
 import { claim, failing, neverReady, passing, run } from "../testing/results.js";
 import { endingNote, runNotes, totals } from "./run-notes.js";
 

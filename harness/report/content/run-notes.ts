@@ -1,9 +1,9 @@
 import { outcomeOfAnswer } from "../../analysis/outcome.js";
-import type { Outcome, RoundResult, RunResult } from "../../analysis/result.js";
-import { counted, duration, figure } from "../../quantities.js";
-import type { ClusterFacts } from "../../record/run-file.js";
+import type { Outcome, RoundResult, RunResult } from "../../model/result.js";
+import type { ClusterFacts } from "../../model/run-facts.js";
 import { countBy } from "../../tally.js";
-import { plainLine } from "../plain-text.js";
+import { plainLine } from "../../text/plain-text.js";
+import { counted, duration, figure } from "../../text/quantities.js";
 import { lagNotes } from "./lag.js";
 import { OUTCOME_TONES } from "./summary-table.js";
 import type { Tone } from "./table.js";

@@ -1,5 +1,5 @@
-import type { Shutdown, ShutdownTimes, TrialResult } from "../../analysis/result.js";
-import { seconds } from "../../quantities.js";
+import type { Shutdown, ShutdownTimes, TrialResult } from "../../model/result.js";
+import { seconds } from "../../text/quantities.js";
 import type { Column } from "./table.js";
 
 export const SHUTDOWN_LEGEND =

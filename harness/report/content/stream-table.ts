@@ -1,10 +1,7 @@
-import { lossesOf } from "../../analysis/losses.js";
-import type { StreamResult } from "../../analysis/result.js";
-import { figure, tallied } from "../../quantities.js";
-import type { Stream } from "../../scenario/trial.js";
+import { lossesOf } from "../../model/losses.js";
+import type { StreamResult } from "../../model/result.js";
+import { figure, tallied } from "../../text/quantities.js";
 import type { Column } from "./table.js";
-
-export const nameOfStream = ({ via, connection, script }: Stream): string => script ?? `${via} ${connection}`;
 
 export const STREAM_COLUMNS: Column<StreamResult>[] = [
   { title: "Path", align: "left", text: (stream) => stream.via },

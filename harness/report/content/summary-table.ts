@@ -1,9 +1,9 @@
-import { ERROR_COLUMNS, lossesOf } from "../../analysis/losses.js";
-import type { Outcome, TrialResult, Verdict } from "../../analysis/result.js";
-import { figure } from "../../quantities.js";
-import type { PreStop } from "../../scenario/trial.js";
-import { clip } from "../columns.js";
-import { plainLine } from "../plain-text.js";
+import { ERROR_COLUMNS, lossesOf } from "../../model/losses.js";
+import type { Outcome, TrialResult, Verdict } from "../../model/result.js";
+import type { PreStop } from "../../model/trial.js";
+import { clip } from "../../text/columns.js";
+import { plainLine } from "../../text/plain-text.js";
+import { figure } from "../../text/quantities.js";
 import type { Column, Tone } from "./table.js";
 
 type TrialColumn = Column<TrialResult>;

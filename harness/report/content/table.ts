@@ -1,4 +1,4 @@
-import type { Alignment } from "../columns.js";
+import type { Alignment } from "../../text/columns.js";
 
 /** Emphasis only: the text of a cell says the same without it. */
 export type Tone = "good" | "bad" | "doubtful";

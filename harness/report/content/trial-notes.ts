@@ -1,11 +1,11 @@
-import { lossesOf } from "../../analysis/losses.js";
-import type { Finding, Outcome, Proof, TrialResult } from "../../analysis/result.js";
-import type { LintFinding } from "../../lint/lint.js";
-import { counted, duration, figure } from "../../quantities.js";
+import { describeLag } from "../../model/lag.js";
+import type { LintFinding } from "../../model/lint-finding.js";
+import { lossesOf } from "../../model/losses.js";
+import type { Finding, Outcome, Proof, TrialResult } from "../../model/result.js";
+import { counted, duration, figure } from "../../text/quantities.js";
 import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
 import { firstAttemptNotes } from "./first-attempt.js";
-import { describeLag } from "./lag.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
 

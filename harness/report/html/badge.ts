@@ -1,4 +1,4 @@
-import type { TrialResult } from "../../analysis/result.js";
+import type { TrialResult } from "../../model/result.js";
 import { VERDICT_TONES } from "../content/summary-table.js";
 import type { Tone } from "../content/table.js";
 import { html, type Markup } from "./markup.js";

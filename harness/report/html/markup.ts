@@ -1,6 +1,6 @@
 import { escapeUTF8 } from "entities";
+import { plainText } from "../../text/plain-text.js";
 import type { Column } from "../content/table.js";
-import { plainText } from "../plain-text.js";
 
 /** Text that is already HTML. Anything else that goes into `html` is escaped. */
 export class Markup {

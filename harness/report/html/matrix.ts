@@ -1,7 +1,7 @@
-import { lossesOf } from "../../analysis/losses.js";
-import type { TrialResult } from "../../analysis/result.js";
-import { figure } from "../../quantities.js";
+import { lossesOf } from "../../model/losses.js";
+import type { TrialResult } from "../../model/result.js";
 import { groupBy } from "../../tally.js";
+import { figure } from "../../text/quantities.js";
 import { firstAttemptLosses } from "../content/first-attempt.js";
 import { variantOf } from "../content/matrix-table.js";
 import { nameColumns, settingColumns } from "../content/summary-table.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { lossesOf } from "../../analysis/losses.js";
 import { judgeRun, type JudgedRun } from "../../analysis/run.js";
+import { lossesOf } from "../../model/losses.js";
 import { EXAMPLE } from "../../testing/example.js";
 import { runSaying } from "../testing/awkward-text.js";
 import { lacksBrowser, useBrowser } from "../testing/browser.js";

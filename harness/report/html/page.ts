@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import type { ClaimResult, TrialResult } from "../../analysis/result.js";
 import type { JudgedRun } from "../../analysis/run.js";
+import type { ClaimResult, TrialResult } from "../../model/result.js";
 import { packageFile } from "../../package-files.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "../content/claim-notes.js";
 import { adviceFor } from "../content/recovery-notes.js";

@@ -1,9 +1,10 @@
-import type { Finding, Shutdown, TrialResult } from "../../analysis/result.js";
-import type { Timeline } from "../../analysis/timeline.js";
-import { counted, figure } from "../../quantities.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import type { Finding, Shutdown, TrialResult } from "../../model/result.js";
+import { nameOfStream } from "../../model/streams.js";
+import { counted, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS, causeCounts, describeCauses, type CauseCount } from "../content/cause-notes.js";
 import { BUDGET_COLUMNS, MILESTONE_COLUMNS, SHUTDOWN_LEGEND, tightestFirst } from "../content/shutdown-table.js";
-import { nameOfStream, STREAM_COLUMNS } from "../content/stream-table.js";
+import { STREAM_COLUMNS } from "../content/stream-table.js";
 import type { Column } from "../content/table.js";
 import { closingNotes, fixNote, lintNotes, lossSummary, openingNotes, titleOf } from "../content/trial-notes.js";
 import type { ChartData } from "../page/data.js";

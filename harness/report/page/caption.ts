@@ -1,6 +1,6 @@
-import type { Cause } from "../../analysis/result.js";
-import type { Timeline } from "../../analysis/timeline.js";
-import { counted, duration, figure } from "../../quantities.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import type { Cause } from "../../model/result.js";
+import { counted, duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
 
 /** The commonest comes first. */

@@ -1,9 +1,9 @@
 import { axisBottom, axisTop } from "d3-axis";
 import { scaleLinear } from "d3-scale";
 import type { Selection } from "d3-selection";
-import type { Span } from "../../analysis/overload.js";
-import type { Timeline } from "../../analysis/timeline.js";
-import { seconds } from "../../quantities.js";
+import type { Span } from "../../analysis/facts/overload.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import { seconds } from "../../text/quantities.js";
 import { drawEndpoints, drawNode, drawPod } from "./cluster-lanes.js";
 import { hatchIn, overlaps, type Plot } from "./plot.js";
 import { drawStreams } from "./stream-lanes.js";

@@ -1,8 +1,8 @@
 /** The lanes of what Kubernetes did. */
-import type { PodLane } from "../../analysis/lanes.js";
-import type { Span } from "../../analysis/overload.js";
-import type { Timeline } from "../../analysis/timeline.js";
-import { duration } from "../../quantities.js";
+import type { Span } from "../../analysis/facts/overload.js";
+import type { PodLane } from "../../analysis/timeline/lanes.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import { duration } from "../../text/quantities.js";
 import { BAR_HEIGHT, drawBar, overlaps, type Group, type Plot } from "./plot.js";
 import { moment, PHASES, shortName } from "./words.js";
 

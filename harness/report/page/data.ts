@@ -1,4 +1,4 @@
-import type { Timeline } from "../../analysis/timeline.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
 
 /** What the page's script is given of one trial. */
 export interface ChartData {

@@ -1,7 +1,7 @@
 import { select } from "d3-selection";
-import type { Span } from "../../analysis/overload.js";
-import type { Timeline } from "../../analysis/timeline.js";
-import { counted } from "../../quantities.js";
+import type { Span } from "../../analysis/facts/overload.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import { counted } from "../../text/quantities.js";
 import { captionOf } from "./caption.js";
 import { drawChart } from "./chart.js";
 import type { ChartData } from "./data.js";

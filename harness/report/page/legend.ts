@@ -1,6 +1,6 @@
 import type { Selection } from "d3-selection";
-import type { Timeline } from "../../analysis/timeline.js";
-import { figure } from "../../quantities.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import { figure } from "../../text/quantities.js";
 import { causesIn } from "./caption.js";
 import { hatchIn } from "./plot.js";
 import { pathOf, placeAt } from "./words.js";

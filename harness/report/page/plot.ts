@@ -1,6 +1,6 @@
 import type { ScaleLinear } from "d3-scale";
 import type { Selection } from "d3-selection";
-import type { Span } from "../../analysis/overload.js";
+import type { Span } from "../../analysis/facts/overload.js";
 import type { Tooltip } from "./tooltip.js";
 
 export type Group = Selection<SVGGElement, unknown, null, undefined>;

@@ -1,9 +1,9 @@
 /** The lanes of what the clients saw. */
 import { axisLeft } from "d3-axis";
 import { scaleSqrt } from "d3-scale";
-import type { FailureMark } from "../../analysis/marks.js";
-import type { Timeline } from "../../analysis/timeline.js";
-import { duration, figure } from "../../quantities.js";
+import type { FailureMark } from "../../analysis/timeline/marks.js";
+import type { Timeline } from "../../analysis/timeline/timeline.js";
+import { duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
 import type { Plot } from "./plot.js";
 import { moment, pathOf, placeAt, SYMPTOMS } from "./words.js";

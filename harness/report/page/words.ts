@@ -10,8 +10,8 @@ import {
   type SymbolType,
 } from "d3-shape";
 import type { Symptom } from "../../analysis/causes/symptom.js";
-import type { PhaseKind } from "../../analysis/lanes.js";
-import type { Cause } from "../../analysis/result.js";
+import type { PhaseKind } from "../../analysis/timeline/lanes.js";
+import type { Cause } from "../../model/result.js";
 
 export const PHASES: Record<PhaseKind, string> = {
   starting: "starting",

@@ -1,6 +1,6 @@
 import fc from "fast-check";
-import type { RunResult } from "../../analysis/result.js";
-import type { DisruptionName } from "../../scenario/disruptions.js";
+import type { DisruptionName } from "../../model/disruptions.js";
+import type { RunResult } from "../../model/result.js";
 import { claim, failing, neverReady, passing, run, shutdown, SIGNAL_IGNORED, stream } from "./results.js";
 
 export const SEEDED = { seed: 1, numRuns: 100 };

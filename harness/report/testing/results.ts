@@ -6,7 +6,7 @@ import type {
   Shutdown,
   StreamResult,
   TrialResult,
-} from "../../analysis/result.js";
+} from "../../model/result.js";
 
 export function stream(errors: Record<string, number> = {}, changes: Partial<StreamResult> = {}): StreamResult {
   const lost = Object.values(errors).reduce((sum, count) => sum + count, 0);

@@ -1,13 +1,13 @@
 import { NotChecked } from "../../claims/claim.js";
 import type { NodeLab } from "../../claims/lab.js";
-import { shutdownBudgetOf, type ShutdownBudget } from "../../cluster/graceful-shutdown.js";
-import { kill, putOutOfService } from "../../disruption/power-cut.js";
-import { shutDown, whyNotGraceful } from "../../disruption/poweroff.js";
-import { readyConditionOf } from "../../object-status.js";
-import { freezeRuntime } from "../../undo/freeze.js";
+import { shutdownBudgetOf, type ShutdownBudget } from "../../cluster/nodes/graceful-shutdown.js";
+import { kill, putOutOfService } from "../../disruption/node/power-cut.js";
+import { shutDown, whyNotGraceful } from "../../disruption/node/poweroff.js";
+import { freezeRuntime } from "../../disruption/undo/freeze.js";
+import { readyConditionOf } from "../../model/kubernetes/object-status.js";
 import { waitFor } from "../../wait.js";
-import type { Stage } from "../stage.js";
-import type { Subject } from "../subject.js";
+import type { Stage } from "../round/stage.js";
+import type { Subject } from "../round/subject.js";
 import { createUntil } from "./waits.js";
 
 /** The one poweroff of a round, which begins when each of its claims has asked for it or has ended. */

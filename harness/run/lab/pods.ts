@@ -1,14 +1,15 @@
 import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod, PodPlan } from "../../claims/lab.js";
-import { uidOf } from "../../object-status.js";
+import { explainUnready } from "../../cluster/pods/unready.js";
+import { uidOf } from "../../model/kubernetes/object-status.js";
+import { APP } from "../../model/trial.js";
 import { readyPods } from "../../observe/namespace.js";
 import { sleep, waitFor } from "../../wait.js";
-import { claimPod } from "../../workload/claim-pod.js";
-import { APP, appConfigMap } from "../../workload/sample-app.js";
-import { explainUnready } from "../../workload/unready.js";
-import type { Stage } from "../stage.js";
-import type { Subject } from "../subject.js";
+import { claimPod } from "../../workloads/sample/claim-pod.js";
+import { appConfigMap } from "../../workloads/sample/sample-app.js";
+import type { Stage } from "../round/stage.js";
+import type { Subject } from "../round/subject.js";
 
 // Having just updated a pod, the kubelet does nothing more to it until it has listed the containers again, up to 2 s later.
 const KUBELET_REST_MS = 2500;

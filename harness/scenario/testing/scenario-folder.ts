@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
 import { InputError } from "../../errors.js";
-import { planRun, type Overrides, type Plan } from "../plan.js";
-import type { Trial } from "../trial.js";
+import type { Trial } from "../../model/trial.js";
+import { planRun, type Overrides, type Plan } from "../../plan/plan.js";
 
 export type Files = Record<string, string | Uint8Array>;
 

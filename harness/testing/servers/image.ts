@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { cachedBuild } from "../../cluster/cache.js";
 import { runCommand } from "../../cluster/command.js";
 import { drainlabHome } from "../../cluster/context.js";
-import { bootstrapDebian, systemPath } from "../../cluster/debian.js";
-import { archiveFolder } from "../../cluster/node-image/image-archive.js";
-import { installFromCondaForge } from "../../cluster/throwaway-host.js";
+import { bootstrapDebian, systemPath } from "../../provision/host/debian.js";
+import { installFromCondaForge } from "../../provision/host/throwaway-host.js";
+import { archiveFolder } from "../../provision/node-image/image-archive.js";
 import { NEVER } from "../../wait.js";
 
 const PACKAGES = ["base-files", "dash", "bash", "coreutils", "haproxy", "lighttpd"];

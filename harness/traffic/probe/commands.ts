@@ -1,19 +1,19 @@
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Pool } from "undici";
-import { isSteady } from "../../scenario/streams.js";
-import { mergeStatuses, NGINX_PORT, type Commands, type FlowSpec, type FlowStatus } from "../protocol.js";
+import { isSteady } from "../../model/streams.js";
+import { mergeStatuses, NGINX_PORT, type Commands, type FlowSpec, type FlowStatus } from "../messages.js";
+import { inspectScript, startScript } from "./engines/k6/script.js";
+import { replayedStreams, startK6Streams } from "./engines/k6/streams.js";
 import { startFlow } from "./flow.js";
 import { workOf } from "./holds.js";
-import { inspectScript, startScript } from "./k6/script.js";
-import { replayedStreams, startK6Streams } from "./k6/streams.js";
 import type { Flow, Recording } from "./ledger.js";
-import { freshLink } from "./links.js";
 import { checkListeners, type Listeners } from "./listeners.js";
 import type { Logs } from "./logs.js";
+import { freshLink } from "./paths/links.js";
+import { startStraightFlow, type StraightFlow } from "./paths/pod/flow.js";
+import { tryHolding } from "./paths/pod/try-holding.js";
 import { sendSingle } from "./single.js";
-import { startStraightFlow, type StraightFlow } from "./straight/flow.js";
-import { tryHolding } from "./straight/try-holding.js";
 
 interface Traffic {
   flows: Flow[];

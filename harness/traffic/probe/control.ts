@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { messageOf } from "../../errors.js";
-import type { Call, Commands, Reply } from "../protocol.js";
+import type { Call, Commands, Reply } from "../messages.js";
 import { lineOf, onMessages, type Message } from "../session.js";
 
 // These change nothing, and their answers are many or large.

@@ -1,7 +1,7 @@
 import type { Dispatcher } from "undici";
-import { idStemOf, type FlowSpec } from "../protocol.js";
+import { idStemOf, type FlowSpec } from "../messages.js";
 import { openLedger, type Flow, type Recording } from "./ledger.js";
-import { createPath, type Trip } from "./paths.js";
+import { createPath, type Trip } from "./paths/paths.js";
 import { onSchedule } from "./schedule.js";
 
 /** Sends the streams with these indexes, with undici. */

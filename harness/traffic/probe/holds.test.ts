@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { straightStreams } from "../../model/streams.js";
 import { DEFAULT_STREAMS } from "../../scenario/defaults.js";
-import { straightStreams } from "../../scenario/streams.js";
 import { menuOf } from "./holds.js";
 
 test("a copy's slow requests go on a fresh and a kept-alive stream that clients would use", () => {

@@ -1,6 +1,6 @@
-import { isSteady } from "../../scenario/streams.js";
-import type { FlowSpec, UserRequest } from "../protocol.js";
-import type { Request } from "./send.js";
+import { isSteady } from "../../model/streams.js";
+import type { FlowSpec, UserRequest } from "../messages.js";
+import type { Request } from "./protocols/http1.js";
 
 const SHORT_MS = 100;
 // At any moment a pod then has three held requests, one of them with more than the 2 s to go that the kubelet always leaves.

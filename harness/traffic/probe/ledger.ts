@@ -1,6 +1,6 @@
 import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
-import type { FlowSpec, FlowStatus } from "../protocol.js";
-import { SOME_POD, type Answer } from "./send.js";
+import type { FlowSpec, FlowStatus } from "../messages.js";
+import { SOME_POD, type Answer } from "./protocols/http1.js";
 
 export const CLEAN_FOR_MS = 2000;
 const OVERDUE_MS = 1000;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { sleep } from "../../wait.js";
-import type { PodAddress } from "../protocol.js";
+import type { PodAddress } from "../messages.js";
 import type { Recording } from "./ledger.js";
 
 const CHECK_EVERY_MS = 200;

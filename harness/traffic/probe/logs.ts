@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { ProbeEntry } from "../../record/entries.js";
-import type { Commands, ProbeLine } from "../protocol.js";
+import type { Commands, ProbeLine } from "../messages.js";
 
 const FLUSH_EVERY_MS = 200;
 const CHUNK_BYTES = 256 * 1024;

@@ -1,7 +1,7 @@
 // The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT ALONE_SECONDS]`.
 import { createServer } from "node:net";
 import { waitFor } from "../../wait.js";
-import { CONTROL_PORT, NGINX_PORT } from "../protocol.js";
+import { CONTROL_PORT, NGINX_PORT } from "../messages.js";
 import { ALONE_SECONDS } from "../session.js";
 import { createCommands } from "./commands.js";
 import { createControl } from "./control.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { LIMITS } from "../../scenario/limits.js";
+import { LIMITS } from "../../input/limits.js";
 import { GRAIN_MS, onSchedule } from "./schedule.js";
 
 beforeEach(() => void vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] }));

@@ -1,7 +1,7 @@
 import { Client } from "undici";
 import type { ProbeEntry } from "../../record/entries.js";
-import type { SingleRequest } from "../protocol.js";
-import { send } from "./send.js";
+import type { SingleRequest } from "../messages.js";
+import { send } from "./protocols/http1.js";
 
 // Longer than any claim, so that it is the pod that closes the connection.
 const IDLE_MS = 600_000;

@@ -1,9 +1,9 @@
 import { blinded } from "../../../../bench/agreement.js";
+import { stopsNode, type Step } from "../../../model/disruptions.js";
+import { SIDECAR, type Settings, type Stream } from "../../../model/trial.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "../../../record/entries.js";
-import { stopsNode, type Step } from "../../../scenario/disruptions.js";
-import { SIDECAR, type Settings, type Stream } from "../../../scenario/trial.js";
-import { digestOf } from "../../digest.js";
-import { roundFactsOf } from "../../round.js";
+import { digestOf } from "../../digest/digest.js";
+import { roundFactsOf } from "../../facts/round.js";
 import { trialOf } from "../../testing/script.js";
 import { judgeTrial } from "../../trial.js";
 

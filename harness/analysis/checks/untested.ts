@@ -1,0 +1,81 @@
+/** What a trial of the user's copy must have put to the test before it can pass. */
+import { isSteady } from "../../model/streams.js";
+import type { Trial, Waiver } from "../../model/trial.js";
+import { countBy } from "../../tally.js";
+import type { Digest } from "../digest/digest.js";
+import type { Termination } from "../facts/terminations.js";
+
+// A connection that has been idle for longer has been closed.
+const STILL_OPEN_MS = 2500;
+
+export interface Untested {
+  what: Waiver;
+  /** Completes "Not tested: …". */
+  phrase: string;
+  /** What would settle it. */
+  remedy: string;
+}
+
+const SLOW_PATH = "Name a request that takes a second or more with --slow-path";
+
+const WHY_NO_DRAIN = {
+  "head-cut": {
+    phrase: "the drain, since the server dropped a request whose head was not yet whole",
+    remedy: `uvicorn, which drains, and nginx on SIGTERM, which does not, both do that, and only a slow request tells them apart. ${SLOW_PATH}`,
+  },
+  "too-soon": {
+    phrase: "the drain, since no request is known to have been answered after the signal",
+    remedy: `${SLOW_PATH}, or use a hook that only sleeps and leave 5 s of the grace period after it`,
+  },
+  "not-held": {
+    phrase: "the drain, since no request is known to have been in flight at the signal",
+    remedy: `${SLOW_PATH}. A server with one worker needs a hook of 2 s or more instead, beyond any --route-lag`,
+  },
+};
+
+function untestedDrain(terminations: Termination[]): Untested[] {
+  const signalled = terminations.filter(({ step }) => step !== "power-cut");
+  const seen = countBy(signalled, ({ drain }) => drain?.seen ?? "not-held");
+  // A signal that came very late can let one pod answer, where the others show what the server does.
+  if (signalled.length === 0 || (seen.shown ?? 0) > (seen["head-cut"] ?? 0)) return [];
+  const why = seen["head-cut"] ? "head-cut" : seen["too-soon"] ? "too-soon" : "not-held";
+  return [{ what: "drain", ...WHY_NO_DRAIN[why] }];
+}
+
+/** Whether a kept-alive connection led to a pod as it began to stop, or the server allows none. */
+export function sawKeptAlive({ traffic }: Trial, { probe }: Digest, terminations: Termination[]): boolean {
+  const closing = new Set(probe.flatMap((entry) => (entry.type === "not-kept-alive" ? entry.pod : [])));
+  return terminations.some(
+    ({ pod, requests, fromMs }) =>
+      closing.has(pod) ||
+      requests.some(
+        ({ stream, endMs }) => traffic.streams[stream]?.connection === "keep-alive" && endMs >= fromMs - STILL_OPEN_MS,
+      ),
+  );
+}
+
+/** `watch` only observes, and a sample app's ways are known, so neither is held to this. */
+export function untestedIn(trial: Trial, digest: Digest, terminations: Termination[]): Untested[] {
+  if (trial.app !== "user" || trial.disruption === "command") return [];
+  const { streams } = trial.traffic;
+  const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
+  const ofKeepAlive: Untested = {
+    what: "keep-alive",
+    phrase: "kept-alive connections, since none is known to have been open to a stopping pod",
+    remedy: streams.every(isSteady)
+      ? "Run the trial again, which now holds one to each pod"
+      : "The server closed ours before it was stopped. Let it keep one idle for 2 s, or leave them out with --connection fresh",
+  };
+  return [
+    ...untestedDrain(terminations),
+    ...(keepsAlive && !sawKeptAlive(trial, digest, terminations) ? [ofKeepAlive] : []),
+  ];
+}
+
+export const isWaived = ({ allowUntested = [] }: Trial, { what }: Untested): boolean => allowUntested.includes(what);
+
+export const doubtOf = ({ what, phrase, remedy }: Untested): string =>
+  `No request was lost, but the trial did not test ${phrase}. ${remedy}. --allow-untested ${what} lets it pass without that.`;
+
+export const waiverOf = ({ what, phrase }: Untested): string =>
+  `It passes only by --allow-untested ${what}: it did not test ${phrase}.`;

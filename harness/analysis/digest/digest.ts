@@ -1,0 +1,124 @@
+import {
+  bySource,
+  SOURCES,
+  type ConntrackEntry,
+  type Recorded,
+  type Sources,
+  type Stamp,
+  type Stamped,
+} from "../../record/entries.js";
+import { readInto, type EntrySink } from "../../record/reader.js";
+import type { SentRequest, Request } from "../../record/requests.js";
+import { RUN_AGAIN } from "../checks/doubts.js";
+import { addLine, noLines, type PodLines } from "./pod-log.js";
+import { createRequestJoin } from "./request-join.js";
+
+export type Connection = Omit<ConntrackEntry, "type"> & { atMs: number };
+
+/** One folder of a record, with the four or five lines that tell of each request folded into one object. */
+export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
+  /** All but the starts and ends of requests. */
+  probe: Recorded["probe"];
+  /** In the order in which they began. */
+  requests: Request[];
+  /** Those that were still waiting when the record stopped. Each is taken to end there, though it took longer. */
+  unended: SentRequest[];
+  /** Those that went with their probe, and when the harness learned of that. */
+  abandoned: { request: SentRequest; writtenOff: Stamp }[];
+  /** By pod. */
+  logs: Map<string, PodLines>;
+  connections: Connection[];
+  /** The files that have lost lines, and a reason for each. */
+  damaged: (keyof Sources)[];
+  holes: string[];
+}
+
+export const hasPhase = ({ harness }: Digest, phase: "deploy" | "done"): boolean =>
+  harness.some((entry) => entry.type === "phase" && entry.phase === phase);
+
+export function linesMissing(file: string, cutAt?: number): string {
+  const cut = cutAt === undefined ? "" : `, from line ${cutAt} on, which is cut off or damaged`;
+  return `The record has a gap: lines of ${file} are missing${cut}. ${RUN_AGAIN}`;
+}
+
+function createDigester(): EntrySink & { finish(): Digest } {
+  const digest: Omit<Digest, "requests" | "unended" | "abandoned" | "damaged" | "holes"> = {
+    harness: [],
+    kubernetes: [],
+    probe: [],
+    logs: new Map(),
+    connections: [],
+  };
+  const files = bySource<{ lines: number; isNumbered: boolean; cutAt?: number }>(() => ({
+    lines: 0,
+    isNumbered: true,
+  }));
+  const join = createRequestJoin();
+  const writeOffs = new Map<string, Stamp>();
+  // Each line that is parsed brings its own copy of a text.
+  const addresses = new Map<string, string>();
+
+  const take: { [Source in keyof Sources]: (entry: Stamped<Sources[Source]>) => void } = {
+    harness: (entry) => digest.harness.push(entry),
+    kubernetes: (entry) => digest.kubernetes.push(entry),
+    probe(entry) {
+      if (entry.type === "start") join.start(entry);
+      else if (entry.type === "end") join.end(entry);
+      else if (entry.type === "abandoned") writeOffs.set(entry.id, entry);
+      else digest.probe.push(entry);
+      join.reach(entry.atMs);
+    },
+    nginx: (entry) => entry.type === "request" && join.proxied(entry),
+    app(entry) {
+      if (entry.type === "request") join.arrived(entry);
+      const lines = digest.logs.get(entry.pod) ?? noLines();
+      digest.logs.set(entry.pod, addLine(lines, entry));
+    },
+    conntrack({ type, port, address, atMs }) {
+      if (type !== "connection") return;
+      if (!addresses.has(address)) addresses.set(address, address);
+      digest.connections.push({ port, address: addresses.get(address) ?? address, atMs });
+    },
+  };
+
+  function isDamaged(source: keyof Sources): boolean {
+    const { lines, isNumbered, cutAt } = files[source];
+    const written = digest.harness.find((entry) => entry.type === "lengths")?.lines[source] ?? 0;
+    return cutAt !== undefined || !isNumbered || lines < written;
+  }
+
+  function finish(): Digest {
+    const { requests, unended: open } = join.finish();
+    const abandoned = open.flatMap((request) => {
+      const writtenOff = writeOffs.get(request.id);
+      return writtenOff ? { request, writtenOff } : [];
+    });
+    const damaged = SOURCES.filter(isDamaged);
+    const holes = damaged.map((source) => linesMissing(`${source}.ndjson`, files[source].cutAt));
+    return { ...digest, requests, unended: open.filter(({ id }) => !writeOffs.has(id)), abandoned, damaged, holes };
+  }
+
+  return {
+    add(source, entry) {
+      const file = files[source];
+      if (entry.seq !== ++file.lines) file.isNumbered = false;
+      take[source](entry);
+    },
+    cut: (source, line) => void (files[source].cutAt = line),
+    finish,
+  };
+}
+
+export async function readDigest(recordFolder: string, folder: string): Promise<Digest> {
+  const digester = createDigester();
+  await readInto(digester, recordFolder, folder);
+  return digester.finish();
+}
+
+export function digestOf(recorded: Recorded): Digest {
+  const digester = createDigester();
+  for (const source of SOURCES) {
+    for (const entry of recorded[source] as (Sources[typeof source] & Stamp)[]) digester.add(source, entry);
+  }
+  return digester.finish();
+}

@@ -1,0 +1,107 @@
+import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
+import { isSteady } from "../../model/streams.js";
+import type { Stream, Trial } from "../../model/trial.js";
+import type { Settlement } from "../../record/entries.js";
+import { isCounted, type Request } from "../../record/requests.js";
+import { countBy, groupBy } from "../../tally.js";
+import type { Digest } from "../digest/digest.js";
+import type { Span } from "./overload.js";
+import type { Termination } from "./terminations.js";
+
+// A request that was this overdue when the disruption began was in trouble before it.
+const OVERDUE_MS = 1000;
+
+/** One repeat that got as far as its baseline. The span runs from there to its last request. */
+export interface Repeat extends Span {
+  repeat: number;
+  /** Its counted requests. */
+  requests: Request[];
+  /** None, where there were no more than the trial allows. Those are then counted in `allowedFailures`. */
+  baselineFailures: Request[];
+  allowedFailures: number;
+  /** Pods of `--also-watch` workloads that went. */
+  othersReplaced: number;
+  /** Streams with no successful request in the baseline, or no request at all in the disruption. */
+  silentStreams: Stream[];
+  /** The failures after a clean baseline. After any other, they prove nothing. */
+  losses: Request[];
+  victims: string[];
+  /** Those that were injected. */
+  steps: Step[];
+  /** The steps of a chain that found no pod to stop, other than because a drain had emptied the node. */
+  idleSteps: Step[];
+  terminations: Termination[];
+  /** Of the step that ended the repeat. Undefined unless a step did not settle, or all of them did. */
+  settlement: Settlement | undefined;
+  /** Every request that the probe says it sent is in the record, with its end. */
+  isWhole: boolean;
+}
+
+/** The repeats that the probe closed, with a total that the record bears out. */
+export function wholeRepeatsOf({ probe, requests, unended }: Digest): Set<number> {
+  const ended = countBy(requests, ({ repeat }) => repeat);
+  const totals = groupBy(
+    probe.filter((entry) => entry.type === "totals"),
+    ({ repeat }) => repeat,
+  );
+  const isWhole = (repeat: number): boolean =>
+    totals.get(repeat)?.reduce((sum, { started }) => sum + started, 0) === (ended[repeat] ?? 0) &&
+    !unended.some((request) => request.repeat === repeat);
+  return new Set([...totals.keys()].filter(isWhole));
+}
+
+export function repeatsOf(
+  digest: Digest,
+  terminations: Termination[],
+  { disruption, maxBaselineErrors = 0, traffic: { streams } }: Trial,
+): Repeat[] {
+  const phases = digest.probe.filter((entry) => entry.type === "phase");
+  const whole = wholeRepeatsOf(digest);
+  const countedByRepeat = groupBy(digest.requests, (request) => (isCounted(request) ? request.repeat : undefined));
+  const baselines = phases.filter(({ phase }) => phase === "baseline");
+  return baselines
+    .filter((entry) => entry === baselines.find(({ repeat }) => repeat === entry.repeat))
+    .map(({ repeat, atMs: fromMs }) => {
+      const harness = digest.harness.filter((entry) => entry.repeat === repeat);
+      const injections = harness.filter((entry) => entry.type === "injected");
+      const steps = injections.map(({ step = "rollout" }) => step);
+      const settlements = harness.filter((entry) => entry.type === "settlement");
+      const disruptedAtMs =
+        phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
+      const requests = countedByRepeat.get(repeat) ?? [];
+      const failures = requests.filter(({ error }) => error !== undefined);
+      // A held request begins in the baseline in order to be cut later, so it is the end that tells.
+      const early = failures.filter(
+        ({ startMs, endMs, workMs }) => Math.min(endMs, startMs + workMs + OVERDUE_MS) < disruptedAtMs,
+      );
+      const baselineFailures = early.length > maxBaselineErrors ? early : [];
+      const allowed = new Set(early.length > maxBaselineErrors ? [] : early);
+      const answered = new Set(
+        requests.filter(({ phase, error }) => phase === "baseline" && !error).map(({ stream }) => stream),
+      );
+      const disrupted = new Set(requests.filter(({ phase }) => phase === "disruption").map(({ stream }) => stream));
+      const isClean =
+        baselineFailures.length === 0 && streams.every((it, index) => !isSteady(it) || answered.has(index));
+      return {
+        repeat,
+        fromMs,
+        toMs: requests.reduce((latest, { endMs }) => Math.max(latest, endMs), fromMs),
+        requests,
+        baselineFailures,
+        allowedFailures: allowed.size,
+        othersReplaced: harness.reduce((sum, entry) => sum + (entry.type === "also-watched" ? entry.replaced : 0), 0),
+        silentStreams: streams.filter((it, index) => isSteady(it) && !(answered.has(index) && disrupted.has(index))),
+        losses: isClean ? failures.filter((request) => !allowed.has(request)) : [],
+        // Nothing says which pods a command is to stop.
+        victims: injections.flatMap(({ victims, step }) => (step === "command" ? [] : victims)),
+        steps,
+        idleSteps: steps.filter(
+          (step, index) => injections[index]?.victims.length === 0 && !(stopsNode(step) && steps.includes("drain")),
+        ),
+        terminations: terminations.filter((termination) => termination.repeat === repeat),
+        settlement:
+          settlements.find(({ outcome }) => outcome !== "settled") ?? settlements[stepsOf(disruption).length - 1],
+        isWhole: whole.has(repeat),
+      };
+    });
+}

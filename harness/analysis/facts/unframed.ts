@@ -1,0 +1,78 @@
+/** An answer with no length ends when its connection closes, and so looks whole to a client even when an exit has cut it. */
+import { median } from "simple-statistics";
+import type { Stream } from "../../model/trial.js";
+import type { Request } from "../../record/requests.js";
+import { groupBy } from "../../tally.js";
+import { counted } from "../../text/quantities.js";
+import type { Digest } from "../digest/digest.js";
+import { exitTimesOf } from "./exit-times.js";
+import { DELETION_NEWS_MS } from "./hook-run.js";
+import type { Termination } from "./terminations.js";
+
+// A time or a counter in an answer changes its size by a few digits.
+const SIZE_SLACK_BYTES = 8;
+const TIME_SLACK_MS = 100;
+// A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
+const AT_EXIT_MS = 1000;
+
+export interface Sized {
+  bytes: number;
+  tookMs: number;
+}
+
+/** Returns what judges an answer by those to the same request that no stop can have cut. */
+export function wholenessBy(known: Sized[]): (answer: Sized) => "whole" | "cut" | "unknown" {
+  if (known.length === 0) return () => "unknown";
+  const sizes = known.map(({ bytes }) => bytes).sort((a, b) => a - b);
+  const [least = 0, most = 0] = [sizes[0], sizes.at(-1)];
+  const floor = least - (most - least) - SIZE_SLACK_BYTES;
+  const usualMs = median(known.map(({ tookMs }) => tookMs));
+  return ({ bytes, tookMs }) => {
+    if (bytes >= most) return "whole";
+    // One answer does not show how much their sizes vary.
+    if (bytes < floor) return known.length > 1 ? "cut" : "unknown";
+    return tookMs >= usualMs - TIME_SLACK_MS ? "whole" : "unknown";
+  };
+}
+
+/** Marks as `TRUNCATED` those that were cut. Returns a doubt if others ended as their pod exited, with no evidence either way. */
+export function markCutAnswers(digest: Digest, stops: Termination[], streams: Stream[]): string[] {
+  const entries = new Map(digest.probe.flatMap((entry) => (entry.type === "unframed" ? [[entry.id, entry]] : [])));
+  const answers = (entries.size > 0 ? digest.requests : []).flatMap((request) => {
+    const entry = request.error === undefined ? entries.get(request.id) : undefined;
+    if (!entry) return [];
+    // `--url` can name a path of its own.
+    const kind = `${entry.request} ${streams[request.stream]?.via === "url"}`;
+    return { request, kind, bytes: entry.bytes, tookMs: request.endMs - request.startMs };
+  });
+
+  const stopsAround = ({ pod, endMs }: Request): Termination[] =>
+    stops.filter(
+      (stop) =>
+        (pod ?? stop.pod) === stop.pod && endMs >= stop.fromMs - DELETION_NEWS_MS && endMs <= stop.toMs + AT_EXIT_MS,
+    );
+  function endedAtExit(request: Request): boolean {
+    const isNear = ({ fromMs, toMs }: { fromMs: number; toMs: number }): boolean =>
+      request.endMs >= fromMs - AT_EXIT_MS && request.endMs <= toMs + AT_EXIT_MS;
+    return stopsAround(request).some((stop) => {
+      const { closedAtMs: atMs } = stop;
+      const ends = [...exitTimesOf(stop), ...(atMs === undefined ? [] : [{ fromMs: atMs, toMs: atMs }])];
+      return ends.length === 0 || ends.some(isNear);
+    });
+  }
+
+  let unknown = 0;
+  for (const own of groupBy(answers, ({ kind }) => kind).values()) {
+    const judge = wholenessBy(own.filter(({ request }) => stopsAround(request).length === 0));
+    for (const answer of own.filter(({ request }) => stopsAround(request).length > 0)) {
+      const found = judge(answer);
+      if (found === "cut") answer.request.error = "TRUNCATED";
+      else if (found === "unknown" && endedAtExit(answer.request)) unknown++;
+    }
+  }
+  if (unknown === 0) return [];
+  return [
+    `${counted(unknown, "answer")} with no length ended as a pod exited, and the other answers do not show that this was the whole. ` +
+      "Have the server send Content-Length or chunks, or pick a request whose answer has one size, with a --baseline that outlasts it.",
+  ];
+}

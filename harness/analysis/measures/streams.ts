@@ -1,0 +1,48 @@
+import type { StreamResult } from "../../model/result.js";
+import { isSteady } from "../../model/streams.js";
+import type { Traffic } from "../../model/trial.js";
+import type { ProbeEntry } from "../../record/entries.js";
+import type { Request } from "../../record/requests.js";
+import { countBy } from "../../tally.js";
+import type { Repeat } from "../facts/repeats.js";
+
+export function streamResults(
+  { streams, engine = "undici" }: Traffic,
+  requests: Request[],
+  probe: ProbeEntry[],
+): StreamResult[] {
+  const keptFromK6 = probe.flatMap((entry) => (entry.type === "replay-avoided" ? entry.stream : []));
+  const sentOn = countBy(requests, ({ stream }) => stream);
+  const failed = requests.filter(({ error }) => error !== undefined);
+  return streams.map(({ via, connection, script }, index) => {
+    const [sent, own] = [sentOn[index] ?? 0, failed.filter(({ stream }) => stream === index)];
+    return {
+      via,
+      connection,
+      ...(script !== undefined && { script }),
+      engine:
+        script !== undefined ? "k6" : via === "url" || via === "pod" || keptFromK6.includes(index) ? "undici" : engine,
+      sent,
+      ok: sent - own.length,
+      errors: countBy(own, ({ error }) => error),
+    };
+  });
+}
+
+/** The longest time for which every request that one stream sent failed. Each stands for its slot in the schedule. */
+export function longestOutageMs(repeats: Repeat[], { streams, rate }: Pick<Traffic, "streams" | "rate">): number {
+  let longestMs = 0;
+  for (const { requests } of repeats) {
+    const failingSinceMs = new Map<number, number>();
+    for (const { stream, startMs, error } of requests) {
+      if (error === undefined || !isSteady(streams[stream])) {
+        failingSinceMs.delete(stream);
+        continue;
+      }
+      const sinceMs = failingSinceMs.get(stream) ?? startMs;
+      failingSinceMs.set(stream, sinceMs);
+      longestMs = Math.max(longestMs, startMs - sinceMs + 1000 / rate);
+    }
+  }
+  return Math.round(longestMs);
+}

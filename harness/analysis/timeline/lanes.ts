@@ -1,0 +1,96 @@
+import { isKill } from "../../model/kubernetes/exit.js";
+import type { Span } from "../facts/overload.js";
+import type { Pod } from "../facts/pods.js";
+import type { Measured } from "../measures/shutdown.js";
+
+/**
+ * `stopping` is told to stop, with no sign yet of what it does about that. `deaf` runs on with no SIGTERM in a log that is
+ * whole. `closed` runs on with its listener closed.
+ */
+export type PhaseKind =
+  "starting" | "serving" | "hook" | "stopping" | "deaf" | "draining" | "closed" | "ended" | "dead";
+
+export interface PodLane {
+  name: string;
+  node: string | null;
+  phases: (Span & { kind: PhaseKind })[];
+  /** While new connections were sent to it. */
+  routed: Span | null;
+  /** The end of that, during which nothing listened. */
+  race: Span | null;
+  /** When it was told to stop, if it was in this repeat. */
+  stopMs: number | null;
+  exit: { atMs: number; code: number | null; wasKilled: boolean } | null;
+}
+
+/** `since` turns the cluster's time into the chart's, and holds it within the chart. */
+export function laneOf(pod: Pod, measured: Measured | undefined, since: (atMs: number) => number): PodLane {
+  const stop = measured ? stopOf(measured) : undefined;
+  const starts: [PhaseKind | "gone", number | undefined][] = [
+    ["starting", pod.createdAtMs],
+    ["serving", pod.readyAtMs],
+    ...(stop?.starts ?? []),
+    [
+      "gone",
+      measured?.stop.step === "force-delete"
+        ? stop?.exitAtMs
+        : measured?.shutdown.goneMs === null
+          ? undefined
+          : pod.goneAtMs,
+    ],
+  ];
+  const known = starts.flatMap(([kind, atMs]) => (atMs === undefined ? [] : { kind, fromMs: since(atMs) }));
+  const phases = known.flatMap(({ kind, fromMs }, index) => {
+    const toMs = Math.min(since(Infinity), ...known.slice(index + 1).map((later) => later.fromMs));
+    return kind !== "gone" && toMs > fromMs ? { kind, fromMs, toMs } : [];
+  });
+
+  const spanOf = (fromMs: number | undefined, toMs: number): Span | null =>
+    fromMs !== undefined && since(toMs) > since(fromMs) ? { fromMs: since(fromMs), toMs: since(toMs) } : null;
+  const routedUntilMs = stop?.lastConnectionAtMs ?? pod.withdrawnAtMs ?? Infinity;
+  const code = measured?.shutdown.exitCode ?? null;
+  return {
+    name: pod.name,
+    node: pod.node ?? null,
+    phases,
+    routed: spanOf(pod.readyAtMs, routedUntilMs),
+    race: spanOf(stop?.closedAtMs, stop?.lastConnectionAtMs ?? -Infinity),
+    stopMs: measured ? since(measured.zeroMs) : null,
+    exit:
+      stop?.exitAtMs === undefined
+        ? null
+        : { atMs: since(stop.exitAtMs), code, wasKilled: isKill({ code: code ?? 0 }) },
+  };
+}
+
+interface Stop {
+  starts: [PhaseKind, number | undefined][];
+  closedAtMs: number | undefined;
+  exitAtMs: number | undefined;
+  lastConnectionAtMs: number | undefined;
+}
+
+function stopOf({ stop, zeroMs, shutdown }: Measured): Stop {
+  const at = (ms: number | null): number | undefined => (ms === null ? undefined : zeroMs + ms);
+  const [exitAtMs, lastConnectionAtMs] = [at(shutdown.exitMs), at(shutdown.routeLagMs)];
+  if (stop.step === "power-cut")
+    return { starts: [["dead", zeroMs]], closedAtMs: zeroMs, exitAtMs, lastConnectionAtMs };
+
+  const wentWithNode = stop.step === "poweroff" && stop.gone && exitAtMs === undefined ? stop.toMs : undefined;
+  const isDeaf = stop.logIsWhole && stop.signalAtMs === undefined;
+  const afterHookMs = shutdown.hookStartMs === null ? zeroMs : at(shutdown.hookEndMs);
+  return {
+    starts: [
+      ["stopping", zeroMs],
+      ["hook", at(shutdown.hookStartMs)],
+      [isDeaf ? "deaf" : "stopping", afterHookMs],
+      ["draining", stop.signalAtMs],
+      ["closed", stop.closedAtMs],
+      ["ended", exitAtMs],
+      ["dead", wentWithNode],
+    ],
+    closedAtMs: stop.closedAtMs ?? exitAtMs ?? wentWithNode,
+    exitAtMs,
+    lastConnectionAtMs,
+  };
+}

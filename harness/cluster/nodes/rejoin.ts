@@ -1,0 +1,67 @@
+import type { V1Pod } from "@kubernetes/client-node";
+import { EnvironmentError } from "../../errors.js";
+import { ignoreMissing } from "../../kube/api.js";
+import { hasEnded, isReady, readyConditionOf } from "../../model/kubernetes/object-status.js";
+import { waitFor } from "../../wait.js";
+import type { OwnCluster } from "../cluster.js";
+
+const REJOIN_TIMEOUT_SECONDS = 240;
+const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
+// What the kubelet gives the pods that a node shutdown stopped or turned away.
+const SHUTDOWN_REASONS = ["Terminated", "NodeShutdown"];
+const SYSTEM = "kube-system";
+
+// A bare pod's object is all that is left of it, so it stays.
+const isLeftByShutdown = (pod: V1Pod): boolean =>
+  hasEnded(pod) && pod.metadata?.ownerReferences !== undefined && SHUTDOWN_REASONS.includes(pod.status?.reason ?? "");
+
+/** Returns when a node that was started again is Ready, takes pods and has its routes. */
+export async function waitUntilRejoined(
+  cluster: OwnCluster,
+  node: string,
+  startedAt: Date,
+  signal: AbortSignal,
+): Promise<void> {
+  const { core, apps } = cluster.api;
+  // Kubernetes keeps whole seconds. What it says from before the start may well be "Ready".
+  const isNew = (time: Date | undefined): boolean => time !== undefined && time.getTime() > startedAt.getTime() - 1000;
+  const podsOnNode = async (): Promise<V1Pod[]> =>
+    (await core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${node}` })).items;
+
+  async function isBack(): Promise<boolean> {
+    const object = await core.readNode({ name: node });
+    const isTainted = object.spec?.taints?.some(({ key }) => TAINTS_OF_ABSENCE.test(key));
+    return isReady(object) && isNew(readyConditionOf(object)?.lastHeartbeatTime) && !isTainted;
+  }
+
+  async function runsItsDaemons(): Promise<boolean> {
+    const pods = await podsOnNode();
+    // Nothing else would remove a Deployment's. A DaemonSet waits twice as long each time before it replaces its own.
+    for (const { metadata } of pods.filter(isLeftByShutdown)) {
+      const { namespace = "", name = "" } = metadata ?? {};
+      await core.deleteNamespacedPod({ namespace, name }).catch(ignoreMissing);
+    }
+    const daemons = pods.filter(
+      (pod) => pod.metadata?.namespace === SYSTEM && pod.metadata.ownerReferences?.[0]?.kind === "DaemonSet",
+    );
+    const hasRestarted = (pod: V1Pod): boolean =>
+      pod.status?.containerStatuses?.every(({ state }) => isNew(state?.running?.startedAt)) ?? false;
+    const { items } = await apps.listNamespacedDaemonSet({ namespace: SYSTEM });
+    return (
+      daemons.every((pod) => isReady(pod) && hasRestarted(pod)) &&
+      items.every(({ status }) => status && status.currentNumberScheduled >= status.desiredNumberScheduled)
+    );
+  }
+
+  async function until(what: string, test: () => Promise<boolean>): Promise<void> {
+    if (await waitFor(test, { timeoutMs: REJOIN_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
+    throw new EnvironmentError(
+      `${REJOIN_TIMEOUT_SECONDS} s after it was started again, the node ${node} ${what}. ` +
+        "Run `drainlab cleanup` to try again, or `drainlab cluster down`.",
+    );
+  }
+
+  await until("is not Ready", isBack);
+  await cluster.image.reconnectNodes(cluster, signal);
+  await until("does not run its DaemonSets", runsItsDaemons);
+}

@@ -1,0 +1,123 @@
+import { basename } from "node:path/posix";
+import type { V1ObjectMeta } from "@kubernetes/client-node";
+import { EnvironmentError, InputError } from "../../errors.js";
+import { hasStatus, ignoreMissing, STRATEGIC_MERGE, type Api } from "../../kube/api.js";
+import { show } from "../../text/wording.js";
+import { allEnded, waitFor } from "../../wait.js";
+import { isOwn, type Cluster } from "../cluster.js";
+import { announceObject, forgetObjects, labelsOfRun, readObjects, RUN_LABEL } from "../journal/objects.js";
+import { createAtAllowedLevel } from "./pod-security.js";
+
+/** The one finalizer that drainlab sets, in a claim. */
+export const OUR_FINALIZER = "drainlab/claim";
+const REMOVAL_TIMEOUT_SECONDS = 180;
+const NUDGE_EVERY_SECONDS = 20;
+
+const pathOf = (name: string): string => `/api/v1/namespaces/${name}`;
+
+type NamespaceMetadata = Pick<V1ObjectMeta, "labels" | "annotations">;
+
+/** One that goes when the cluster is next restored. */
+export async function createNamespace(
+  cluster: Cluster,
+  name: string,
+  runId: string,
+  like?: NamespaceMetadata,
+): Promise<void> {
+  if (!cluster.can.clearAnyRun) announceObject(cluster, { path: pathOf(name), runId });
+  await cluster.lease?.publish();
+  await makeNamespace(cluster, name, runId, like);
+}
+
+/** The caller has announced it. */
+export async function makeNamespace(
+  cluster: Cluster,
+  name: string,
+  runId: string,
+  { labels, annotations }: NamespaceMetadata = {},
+): Promise<void> {
+  const metadata = { name, labels: { ...labels, ...labelsOfRun(runId) }, annotations };
+  await createAtAllowedLevel(cluster.api, metadata);
+}
+
+/**
+ * The caller holds the cluster lock, so these belong to it or to a run that was killed. Other people's runs can be at work
+ * on a user's cluster, so there only the journal tells.
+ */
+export async function listOurNamespaces(cluster: Cluster): Promise<string[]> {
+  const { core } = cluster.api;
+  if (cluster.can.clearAnyRun) {
+    const { items } = await core.listNamespace({ labelSelector: `app.kubernetes.io/managed-by=drainlab,${RUN_LABEL}` });
+    return items.map(({ metadata }) => metadata?.name ?? "");
+  }
+  const ours = readObjects(cluster).map(async ({ path, runId }) => {
+    const name = basename(path);
+    const found = path === pathOf(name) ? await core.readNamespace({ name }).catch(ignoreMissing) : undefined;
+    return found?.metadata?.labels?.[RUN_LABEL] === runId ? [name] : [];
+  });
+  return (await Promise.all(ours)).flat();
+}
+
+// With these, a GitOps tool would take the namespace for one of its own.
+const OF_ITS_OWNER = /^(kubernetes\.io\/metadata\.name|app\.kubernetes\.io\/instance)$|(argoproj|fluxcd)\.io\//;
+
+/** What makes admission treat another namespace like this one. Linkerd goes by an annotation. */
+export async function namespaceMetadataOf({ core }: Api, name: string): Promise<NamespaceMetadata> {
+  const { metadata } = (await core.readNamespace({ name }).catch(ignoreMissing)) ?? {};
+  if (!metadata) throw new InputError([`--like-namespace: the cluster has no namespace ${show(name)}`]);
+  const kept = (map: Record<string, string> = {}, test: (key: string) => boolean): Record<string, string> =>
+    Object.fromEntries(Object.entries(map).filter(([key]) => test(key)));
+  return {
+    labels: kept(metadata.labels, (key) => !OF_ITS_OWNER.test(key)),
+    annotations: kept(metadata.annotations, (key) => key.includes("linkerd.io/")),
+  };
+}
+
+export async function removeFinalizers(api: Api, namespace: string, name: string, finalizers: string[]): Promise<void> {
+  const body = { metadata: { "$deleteFromPrimitiveList/finalizers": finalizers } };
+  await api.core.patchNamespacedPod({ namespace, name, body }, STRATEGIC_MERGE);
+}
+
+/** Returns once they are gone. An interruption does not stop it. */
+export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
+  const { api } = cluster;
+  let left = await listOurNamespaces(cluster);
+  await allEnded(
+    left.map((name) =>
+      // A conflict says that it is going already.
+      api.core.deleteNamespace({ name }).catch((error: unknown) => hasStatus(error, 409) || ignoreMissing(error)),
+    ),
+  );
+  // These only hurry it, and not every role allows them.
+  await Promise.allSettled(
+    left.map(async (namespace) => {
+      // Nothing is measured any more, so there is no grace period to sit out. Zero would leave the processes running.
+      await api.core.deleteCollectionNamespacedPod({ namespace, gracePeriodSeconds: 1 });
+      // On a user's cluster a finalizer may have a controller, with something outside the cluster to clear up.
+      for (const { metadata } of cluster.can.clearAnyRun
+        ? (await api.core.listNamespacedPod({ namespace })).items
+        : []) {
+        const { name = "", finalizers } = metadata ?? {};
+        if (finalizers) await removeFinalizers(api, namespace, name, finalizers).catch(ignoreMissing);
+      }
+    }),
+  );
+  async function areGone(): Promise<boolean> {
+    const before = left;
+    left = await listOurNamespaces(cluster);
+    if (!cluster.can.clearAnyRun) forgetObjects(cluster, before.filter((name) => !left.includes(name)).map(pathOf));
+    return left.length === 0;
+  }
+  for (let waited = 0; waited < REMOVAL_TIMEOUT_SECONDS; waited += NUDGE_EVERY_SECONDS) {
+    if (await waitFor(areGone, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 500 })) return;
+    // Where it found a pod, the namespace controller looks again after half of that pod's grace period, or at a change.
+    const body = { metadata: { annotations: { "drainlab/nudged": new Date().toISOString() } } };
+    await Promise.allSettled(left.map((name) => api.core.patchNamespace({ name, body }, STRATEGIC_MERGE)));
+  }
+  throw new EnvironmentError(
+    `These namespaces are still there after ${REMOVAL_TIMEOUT_SECONDS} s: ${left.join(", ")}. ` +
+      (isOwn(cluster)
+        ? "`drainlab cluster down` removes the whole cluster."
+        : "`drainlab explain --context` says what holds their pods."),
+  );
+}

@@ -1,0 +1,73 @@
+import { problemOf } from "../../cluster/pods/unready.js";
+import { isGivenUp, isRolledOut } from "../../kube/controller.js";
+import { hasEnded, uidOf } from "../../model/kubernetes/object-status.js";
+import { livePods } from "../../observe/namespace.js";
+import type { Watched } from "../../plan/inputs.js";
+import type { Settlement } from "../../record/entries.js";
+import { counted } from "../../text/quantities.js";
+import { waitFor } from "../../wait.js";
+import type { Disruption } from "../disruption.js";
+import { followOther } from "./also-watched.js";
+import { followChange } from "./change.js";
+
+// A controller takes a moment to begin its next step, and the watches to tell of it.
+const CALM_MS = 2000;
+
+const unfinished = (detail: string): Settlement => ({ outcome: "unfinished", detail });
+
+/** Whatever the user's command does. It is over when that has ended, and the last old pod is gone. */
+export const command: Disruption = {
+  deadlineSeconds: (_, input) => input?.watched?.timeoutSeconds ?? 0,
+  // Which of them it stops is not known, and the analysis adds those that it starts and stops again.
+  victims: ({ view }) => livePods(view).map(uidOf),
+
+  async settled({ cluster, trial, input, view, recorder, signal }) {
+    const { also, durationSeconds, timeoutSeconds, command: own } = input?.watched as Watched;
+    const others = await Promise.all(also.map((other) => followOther(cluster.api, other, signal)));
+    const change = followChange(view, trial.settings.replicas);
+    const startMs = performance.now();
+    let [hasExited, busyAtMs] = [false, startMs];
+    signal.throwIfAborted();
+    void own.start().then((exitCode) => {
+      recorder.write("harness", { type: "command-ended", exitCode });
+      hasExited = true;
+    });
+
+    function hint(): string {
+      const pods = [...view.pods.values(), ...view.beside()].filter((pod) => !hasEnded(pod));
+      const [problem] = pods.flatMap((pod) => problemOf(pod) ?? []);
+      return problem ? ` A pod ${problem.text}.` : "";
+    }
+
+    function leftBehind(): string | undefined {
+      const names = change.leftBehind().map(({ metadata }) => metadata?.name);
+      if (names.length === 0) return undefined;
+      return `The Service no longer selects ${counted(names.length, "old pod")} (${names.join(", ")}), whose stopping is still to come.`;
+    }
+
+    async function look(): Promise<Settlement | undefined> {
+      const answers = await Promise.all(others.map((it) => it.isOver()));
+      const sight = view.sight();
+      if (!hasExited || sight !== "sees" || !change.isAtRest() || answers.includes(false)) busyAtMs = performance.now();
+      if (!hasExited || performance.now() < startMs + durationSeconds * 1000) return undefined;
+
+      if (sight === "lost") return unfinished("Its end could not be seen.");
+      const unread = others.find((it) => it.lostBecause());
+      if (unread) return unfinished(`${unread.name} could not be read: ${unread.lostBecause()}`);
+      if (performance.now() >= busyAtMs + CALM_MS) {
+        const left = leftBehind();
+        return left ? unfinished(`${left} Have the command stop them too.`) : { outcome: "settled" };
+      }
+      const hasStalled = [...view.controllers.values()].some((it) => isGivenUp(it) && !isRolledOut(it));
+      return hasStalled ? { outcome: "stalled", detail: `Its progress deadline passed.${hint()}` } : undefined;
+    }
+
+    const intervalMs = others.length > 0 ? 1000 : 200;
+    const settlement = await waitFor(look, { timeoutMs: timeoutSeconds * 1000, intervalMs, signal });
+    for (const other of others)
+      recorder.write("harness", { type: "also-watched", workload: other.name, replaced: other.replaced() });
+    const what = hasExited ? "Pods were still being replaced" : "The command was still running";
+    const left = leftBehind();
+    return settlement ?? unfinished(`${what} after ${timeoutSeconds} s. Raise --timeout.${left ? ` ${left}` : hint()}`);
+  },
+};

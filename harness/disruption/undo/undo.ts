@@ -1,0 +1,67 @@
+import { asOwn, type Cluster } from "../../cluster/cluster.js";
+import { describeChange, readJournal, type Change } from "../../cluster/journal/journal.js";
+import { LEASES, readObjects, removeObjects } from "../../cluster/journal/objects.js";
+import { listOurNamespaces, removeOurNamespaces } from "../../cluster/pods/namespaces.js";
+import { describeApiError } from "../../kube/api.js";
+import { setbackOf } from "../../kube/outage.js";
+import { counted } from "../../text/quantities.js";
+import { NEVER } from "../../wait.js";
+import { confinedNamespaces, removeFirewall } from "../../workloads/copy/egress/nodes.js";
+import { removeVolumeFolders } from "../../workloads/copy/volumes.js";
+import { thawRuntime } from "./freeze.js";
+import { powerOn } from "./power.js";
+import { isStillCordoned, removeTaint, uncordon } from "./scheduling.js";
+
+function undo(cluster: Cluster, change: Change, signal: AbortSignal): Promise<void> {
+  switch (change.kind) {
+    case "cordon":
+      return uncordon(cluster, change.node);
+    case "taint":
+      return removeTaint(cluster, change.node, change.key);
+    case "power":
+      return powerOn(cluster, change, signal);
+    case "freeze":
+      return thawRuntime(cluster, change.node, change.sandbox);
+  }
+}
+
+/** Undoes what the journal lists, newest first. If it is cut off, the rest stays in the journal. */
+export async function undoChanges(cluster: Cluster, signal: AbortSignal): Promise<void> {
+  for (const change of readJournal(cluster).reverse()) await undo(cluster, change, signal);
+}
+
+/** What runs have left on the cluster, in words. The caller holds the cluster lock, so no run is at work. */
+export async function listLeftovers(cluster: Cluster): Promise<string[]> {
+  const namespaces = (await listOurNamespaces(cluster)).length;
+  const others = readObjects(cluster).filter(({ path }) => !/^\/api\/v1\/namespaces\/[^/]+$/.test(path)).length;
+  const changes: Change[] = [];
+  for (const change of readJournal(cluster))
+    if (change.kind !== "cordon" || (await isStillCordoned(cluster, change))) changes.push(change);
+  const leftovers = [
+    ...changes.map(describeChange),
+    ...(namespaces > 0 ? [counted(namespaces, "namespace")] : []),
+    ...(others > 0 ? [counted(others, "other object")] : []),
+    ...(cluster.can.reachNodes && confinedNamespaces(asOwn(cluster)).length > 0 ? ["the firewall around a copy"] : []),
+  ];
+  return leftovers.length > 0
+    ? leftovers
+    : readObjects(cluster, LEASES).map(({ runId }) => `the lease of run ${runId}`);
+}
+
+/** Leaves the cluster as it was before any run, but for the lease. An interruption does not stop it. */
+export async function restoreCluster(cluster: Cluster): Promise<void> {
+  const refusals: unknown[] = [];
+  // One thing that may not be undone is no reason to leave the others.
+  function goOnIfRefused(error: unknown): void {
+    if (describeApiError(error) === undefined || setbackOf(error, cluster.api.outages)) throw error;
+    refusals.push(error);
+  }
+  // Nodes first: a namespace cannot go while a pod of it is on a node that is off.
+  await undoChanges(cluster, NEVER).catch(goOnIfRefused);
+  await removeOurNamespaces(cluster).catch(goOnIfRefused);
+  // A copy whose namespace is still there must stay confined.
+  if (cluster.can.reachNodes && refusals.length === 0) await removeFirewall(asOwn(cluster));
+  if (cluster.can.provideVolumes) await removeVolumeFolders(asOwn(cluster));
+  await removeObjects(cluster).catch(goOnIfRefused);
+  if (refusals.length > 0) throw refusals[0];
+}

@@ -1,0 +1,31 @@
+import { z } from "zod";
+import { span } from "../evidence.js";
+import { timeText } from "../objects.js";
+
+// A healthy node writes its status every 5 minutes, so a fresh dump can look that old.
+const STALE_MS = 10 * 60_000;
+const CLOCK_SKEW_MS = 60_000;
+
+/** Undefined for a time with no zone: Kubernetes prints UTC, and people think in local time. */
+export function parseTime(text: string): number | undefined {
+  const iso = text
+    .trim()
+    .toUpperCase()
+    .replace(/^([\d-]+) /, "$1T")
+    .replace(/(T\d\d:\d\d)(?![:\d])/, "$1:00")
+    .replace(/ ?([+-]\d\d)(\d\d)$/, "$1:$2");
+  return z.iso.datetime({ offset: true }).safeParse(iso).success ? Date.parse(iso) : undefined;
+}
+
+/** Says where the time of judgement does not fit the dump. */
+export function timeNotes(newestMs: number, atMs: number, wasGiven: boolean): string[] {
+  if (newestMs === 0) return [];
+  const newest = timeText(newestMs);
+  if (newestMs - atMs > CLOCK_SKEW_MS)
+    return [`The dump has a timestamp from ${span(newestMs - atMs)} later, ${newest}, so it shows a later state.`];
+  if (wasGiven || atMs - newestMs < STALE_MS) return [];
+  return [
+    `The dump's newest timestamp is ${span(atMs - newestMs)} old, and a grace period may not have been over when it was taken. ` +
+      `Give that time with --at, such as --at ${newest}`,
+  ];
+}

@@ -1,0 +1,73 @@
+/** The fields of a dump that `explain` reads. Any other passes unseen, and a null is as good as a field left out. */
+import { z } from "zod";
+import { expecting } from "../../input/fields.js";
+import { list, object } from "../../manifests/read/loose-shapes.js";
+
+const word = z.string(expecting("text; put quotes around it"));
+const text = word.nullish();
+// kubectl would take it for a flag in the commands that are suggested.
+const name = word.regex(/^(?!-)/, expecting("a name that does not start with -"));
+const count = z.int(expecting("a whole number, with no quotes or unit")).nullish();
+const time = z.iso.datetime({ offset: true, ...expecting("a time such as 2025-03-01T12:00:00Z") }).nullish();
+
+const metadata = object({ name, namespace: name.nullish(), uid: text, creationTimestamp: time });
+const conditions = list(
+  object({ type: word, status: word, reason: text, message: text, lastTransitionTime: time, lastHeartbeatTime: time }),
+);
+const statuses = list(
+  object({
+    name: word,
+    state: object({
+      running: object({ startedAt: time }).nullish(),
+      terminated: object({ exitCode: count, finishedAt: time }).nullish(),
+    }).nullish(),
+  }),
+);
+
+export const podShape = object({
+  metadata: metadata.extend({
+    deletionTimestamp: time,
+    deletionGracePeriodSeconds: count,
+    finalizers: list(word),
+    annotations: object({}).nullish(),
+    ownerReferences: list(object({ kind: word, name })),
+  }),
+  spec: object({ nodeName: name.nullish(), runtimeClassName: text, terminationGracePeriodSeconds: count }),
+  status: object({ phase: text, conditions, containerStatuses: statuses, initContainerStatuses: statuses }).nullish(),
+});
+
+export const nodeShape = object({
+  metadata,
+  spec: object({ taints: list(object({ key: word })) }).nullish(),
+  status: object({ conditions }).nullish(),
+});
+
+const reference = object({ kind: text, name: text, namespace: text, uid: text }).nullish();
+
+/** One of core/v1 or of events.k8s.io/v1, as the former. */
+export const eventShape = object({
+  metadata: object({ namespace: text, creationTimestamp: time }).nullish(),
+  type: text,
+  reason: text,
+  eventTime: time,
+  series: object({ count, lastObservedTime: time }).nullish(),
+  involvedObject: reference,
+  message: text,
+  count,
+  lastTimestamp: time,
+  regarding: reference,
+  note: text,
+  deprecatedCount: count,
+  deprecatedLastTimestamp: time,
+}).transform((event) => ({
+  ...event,
+  involvedObject: event.involvedObject ?? event.regarding ?? {},
+  message: event.message ?? event.note,
+  count: event.count ?? event.deprecatedCount,
+  lastTimestamp: event.lastTimestamp ?? event.deprecatedLastTimestamp,
+}));
+
+export const CAPTURE = { apiVersion: "drainlab/v1", kind: "Capture" };
+
+/** What `--save` knew and the objects cannot show: the time, and what was asked for and did not exist. */
+export const captureShape = object({ at: time, goneNodes: list(word), eventsReadIn: list(word) });

@@ -1,0 +1,41 @@
+import { InputError } from "../errors.js";
+import { fileAndLine, formatPath, type Place } from "../model/place.js";
+import { redactorFor } from "../secrets/redact.js";
+import { printable } from "../text/wording.js";
+
+/** Collects what is wrong with the input, so that the user can mend all of it in one go. */
+export class Problems {
+  /** For each file or flag, the line of each message. A fault that is met twice is one entry. */
+  readonly #bySubject = new Map<string, Map<string, number>>();
+
+  readonly #secrets: string[][] = [];
+  #redact = redactorFor([]);
+
+  /** No later message quotes these. */
+  conceal(secrets: string[]): void {
+    this.#secrets.push(secrets);
+    this.#redact = redactorFor(this.#secrets.flat());
+  }
+
+  at(place: Place, message: string): void {
+    const path = place.path.length > 0 ? `${formatPath(place.path)}: ` : "";
+    this.#add(place.file, `${fileAndLine(place)}  ${path}${this.#redact(message)}`, place.lines.line);
+  }
+
+  /** For a flag, or a file as a whole. */
+  about(subject: string, message: string): void {
+    this.#add(subject, `${subject}: ${this.#redact(message)}`, 0);
+  }
+
+  throwIfAny(): void {
+    const lines = [...this.#bySubject.values()].flatMap((messages) =>
+      [...messages].sort(([, a], [, b]) => a - b).map(([text]) => printable(text)),
+    );
+    if (lines.length > 0) throw new InputError(lines);
+  }
+
+  #add(subject: string, text: string, line: number): void {
+    const messages = this.#bySubject.get(subject) ?? new Map<string, number>();
+    this.#bySubject.set(subject, messages.set(text, line));
+  }
+}

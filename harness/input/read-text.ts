@@ -1,0 +1,36 @@
+import { createReadStream } from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { causeOf } from "../errors.js";
+import { LIMITS } from "./limits.js";
+
+export const STDIN = "-";
+
+export function labelOf(file: string): string {
+  return file === STDIN ? "<stdin>" : file;
+}
+
+/** The file that `reference` means when it is written in `file`. */
+export function besideFile(file: string, reference: string): string {
+  const path = isAbsolute(reference) ? reference : join(dirname(file), reference);
+  return path === STDIN ? `./${path}` : path;
+}
+
+export async function readText(
+  file: string,
+  mostBytes: number = LIMITS.fileBytes,
+): Promise<{ text: string } | { failure: string }> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    // Pipes and devices have no size to ask for, and some never end.
+    for await (const chunk of (file === STDIN ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+      size += chunk.length;
+      if (size > mostBytes) return { failure: `it is larger than the limit of ${mostBytes / 2 ** 20} MiB` };
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    return { failure: causeOf(error) };
+  }
+  return { text: legacyHookDecode(Buffer.concat(chunks)) };
+}

@@ -1,0 +1,90 @@
+/** Keeps a copy off every volume that is someone else's. */
+import { isBuiltIn, mapsIn, meansKind, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
+import { isPlainObject } from "../../plain-object.js";
+import { show } from "../../text/wording.js";
+import type { Tell, TargetCluster } from "../pick/options.js";
+import { itemsOf, podSpecsIn, type Fields } from "../pods.js";
+
+/** The class of every volume claim on drainlab's own cluster. */
+export const LOCAL_CLASS = "drainlab-local";
+
+/** Every other source of a volume, known today or not, is taken to be shared. A hostPath is refused elsewhere. */
+const NOT_ON_A_NETWORK =
+  /^(emptyDir|configMap|secret|downwardAPI|projected|image|gitRepo|hostPath|persistentVolumeClaim|ephemeral)$/;
+/** A disk is not one of these: to attach it for writing would take it from the original. */
+const MANY_CAN_MOUNT = /^(nfs|csi|cephfs|glusterfs|azureFile|flexVolume|quobyte)$/;
+/** It overrides the field. */
+const CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
+
+export function mountsOf(volume: Fields, pod: Fields): Fields[] {
+  return [...mapsIn(pod)].flatMap(([map]) => itemsOf(map.volumeMounts)).filter(({ name }) => name === volume.name);
+}
+
+function adaptVolume(volume: Fields, pod: Fields, tell: Tell): void {
+  const mounts = mountsOf(volume, pod);
+  const isOnlyRead = mounts.length > 0 && mounts.every(({ readOnly }) => readOnly === true);
+  for (const [kind, source] of Object.entries(volume)) {
+    if (NOT_ON_A_NETWORK.test(kind) || !isPlainObject(source) || typeof volume.name !== "string") continue;
+    const what = `${kind} volume ${show(volume.name)}`;
+    if (source.readOnly === true || (isOnlyRead && MANY_CAN_MOUNT.test(kind))) {
+      source.readOnly = true;
+      tell(`reads the real ${what}, and cannot write to it`);
+    } else {
+      delete volume[kind];
+      volume.emptyDir = {};
+      tell(`has an empty folder in place of the ${what}`);
+    }
+  }
+}
+
+/** The object itself if it is a claim, and the templates of claims in it. */
+function claimsIn(object: KubeObject): Fields[] {
+  if (isBuiltIn(object) && object.kind === "PersistentVolumeClaim") return [object];
+  if (object.kind === "CustomResourceDefinition") return [];
+  return [...mapsIn(object)].flatMap(([map]) => [
+    ...itemsOf(map.volumeClaimTemplates),
+    ...itemsOf([map.volumeClaimTemplate]),
+  ]);
+}
+
+function classOf(claim: Fields): string | null {
+  const name =
+    valueAt(claim, "metadata", "annotations", CLASS_ANNOTATION) ?? valueAt(claim, "spec", "storageClassName");
+  return typeof name === "string" ? name : null;
+}
+
+/** Null stands for the cluster's default class. */
+export const classesIn = (objects: KubeObject[]): (string | null)[] => [
+  ...new Set(objects.flatMap(claimsIn).map(classOf)),
+];
+
+/** Whether a pattern of `--include` lets claims keep that class. */
+export function namesClass(pattern: string, name: string | null): boolean {
+  const [word = "", given] = pattern.split("/");
+  return Boolean(name) && (word === "sc" || meansKind(word, "StorageClass")) && (given ?? name) === name;
+}
+
+function adaptClaim(claim: Fields, { isOwn }: TargetCluster, include: string[], tell: Tell): void {
+  const { spec, metadata } = claim;
+  if (!isPlainObject(spec)) return;
+  const name = classOf(claim);
+  // Some provisioners take the folder of a volume from one.
+  if (isPlainObject(metadata)) delete metadata.annotations;
+  const ties = ["volumeName", "selector", "dataSource", "dataSourceRef"];
+  if (ties.some((key) => spec[key])) tell("gets a new, empty volume");
+  for (const key of [...ties, "storageClassName"]) delete spec[key];
+
+  if (isOwn) {
+    spec.storageClassName = LOCAL_CLASS;
+    tell("has a folder on one node for its volume");
+  } else if (include.some((pattern) => namesClass(pattern, name))) spec.storageClassName = name;
+  // A name does not say whether a class makes new volumes, or hands out those that someone made.
+  else if (name) tell(`has the default storage class (--include storageclass/${name} keeps its own)`);
+  else if (name === "") tell("has the default storage class");
+}
+
+/** Changes `object`. */
+export function adaptStorage(object: KubeObject, targetCluster: TargetCluster, include: string[], tell: Tell): void {
+  for (const claim of claimsIn(object)) adaptClaim(claim, targetCluster, include, tell);
+  for (const pod of podSpecsIn(object)) for (const volume of itemsOf(pod.volumes)) adaptVolume(volume, pod, tell);
+}

@@ -1,0 +1,55 @@
+/** Whether a workload's pods could run side by side. Where they could not, advice to add one does harm. */
+import { areTogether, type Inventory, type Workload } from "../read/inventory.js";
+import type { Container } from "../read/shapes.js";
+import { replicasOf } from "../relations.js";
+
+const DATABASE =
+  /(^|[-_/])(postgres(ql)?|postgis|pgvector|timescaledb|mysql|mariadb|percona|mongo(db)?|redis|valkey|keydb|memcached|etcd|cassandra|scylla|couchdb|couchbase|cockroach(db)?|clickhouse|elasticsearch|opensearch|influxdb|neo4j|mssql|minio|rabbitmq|kafka|zookeeper|nats)($|[-_/\d])/;
+const DATABASE_PORTS = [1433, 1521, 2181, 2379, 3306, 5432, 5672, 6379, 7687, 9042, 9092, 9200, 11211, 26257, 27017];
+/** These are named after a database, or listen on its port, and hold none of its data. */
+const BESIDE_A_DATABASE = /proxy|bouncer|pool|exporter|operator|dashboards|commander|express|[-_]ui$/;
+
+function isDatabase({ image, ports }: Container): boolean {
+  // The last two parts of its name, as in mssql/server, without a registry or a tag.
+  const parts = (image ?? "")
+    .slice(0, 300)
+    .toLowerCase()
+    .replace(/@.*|:[^/]*$/, "")
+    .split("/");
+  const name = parts.slice(-2).join("/");
+  const hasPort = ports?.some(({ containerPort }) => DATABASE_PORTS.includes(containerPort ?? 0)) ?? false;
+  return (DATABASE.test(name) || hasPort) && !BESIDE_A_DATABASE.test(name);
+}
+
+export interface ClaimUse {
+  /** In the pod's volumes. */
+  index: number;
+  name: string;
+  /** Empty where the input does not say. */
+  modes: string[];
+}
+
+export function claimsOf(workload: Workload, { claims }: Inventory): ClaimUse[] {
+  return (workload.pod.spec.volumes ?? []).flatMap(({ persistentVolumeClaim }, index) => {
+    if (!persistentVolumeClaim) return [];
+    const name = persistentVolumeClaim.claimName;
+    const claim = claims.find((other) => other.name === name && areTogether(other, workload));
+    return { index, name, modes: claim?.spec.accessModes ?? [] };
+  });
+}
+
+export const isForOneNode = ({ modes }: ClaimUse): boolean =>
+  modes.length > 0 && modes.every((mode) => mode.startsWith("ReadWriteOnce"));
+
+/** A second pod would be a second, unrelated server, or would wait for ever for the first one's volume. */
+export function mustRunAlone(workload: Workload, inventory: Inventory): boolean {
+  const claims = claimsOf(workload, inventory);
+  if (workload.kind !== "StatefulSet" && workload.kind !== "DaemonSet" && claims.some(isForOneNode)) return true;
+  // Whoever runs several has made them share their data, or copy it.
+  if (workload.kind === "DaemonSet" || (replicasOf(workload, inventory)?.least ?? 1) > 1) return false;
+  return (
+    claims.some((claim) => claim.modes.length === 0 || isForOneNode(claim)) ||
+    (workload.spec.volumeClaimTemplates ?? []).length > 0 ||
+    workload.pod.spec.containers.some(isDatabase)
+  );
+}

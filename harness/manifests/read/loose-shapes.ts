@@ -1,0 +1,34 @@
+/** For Kubernetes objects, of which we read a few fields. Any other passes unseen, and a null is as good as a list left out. */
+import { z } from "zod";
+import { expecting } from "../../input/fields.js";
+import type { Problems } from "../../input/problems.js";
+import { validate } from "../../input/validate.js";
+import type { Place } from "../../model/place.js";
+
+export const object = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$loose> =>
+  z.looseObject(shape, expecting("a map"));
+
+export const list = <Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodNullable<z.ZodArray<Item>>> =>
+  z.array(item, expecting("a list")).nullish();
+
+const MOST_MISTAKES = 1000;
+
+export type ShapeChecker = <Shape extends z.ZodType>(
+  shape: Shape,
+  value: unknown,
+  place: Place,
+) => z.output<Shape> | undefined;
+
+/** Parses values, and reports what is wrong with them, until there is more of that than anyone would read. */
+export function shapeChecker(problems: Problems): ShapeChecker {
+  let mistakes = 0;
+  return (shape, value, place) => {
+    if (mistakes > MOST_MISTAKES) return undefined;
+    const { data, error } = shape.safeParse(value);
+    mistakes += error?.issues.length ?? 0;
+    if (mistakes > MOST_MISTAKES)
+      problems.at(place, `the input has over ${MOST_MISTAKES} mistakes, and was not checked past this point`);
+    else if (error) validate(shape, value, place, problems);
+    return data;
+  };
+}

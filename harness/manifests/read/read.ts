@@ -1,0 +1,153 @@
+import { resolve } from "node:path";
+import { Problems } from "../../input/problems.js";
+import { labelOf, readText } from "../../input/read-text.js";
+import { Budget, YAML_LIMITS } from "../../input/yaml/budget.js";
+import { parseYaml, withPlainLines, type YamlDocument } from "../../input/yaml/documents.js";
+import { asKubectl } from "../../input/yaml/scalars.js";
+import type { Dialect } from "../../input/yaml/values.js";
+import { atLine, within, type Place } from "../../model/place.js";
+import { isPlainObject } from "../../plain-object.js";
+import { mismatch, show } from "../../text/wording.js";
+import { findManifests, type ManifestFile } from "./files.js";
+import { failureIn, templateActionIn, withoutHelmsLines } from "./helm-output.js";
+import { secretsIn } from "./secrets.js";
+import { meantBy } from "./spelling.js";
+
+/** One Kubernetes object of the user's, as kubectl would read it. */
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  value: Record<string, unknown>;
+  place: Place;
+}
+
+// An operator's definitions alone can be several megabytes.
+const MOST_BYTES = 16 * 2 ** 20;
+const PROSE = ["description", "annotations", "data", "stringData"];
+const MANIFESTS: Dialect = {
+  limits: { aliases: 1000, values: YAML_LIMITS.input.values, nesting: 128 },
+  // Charts often give a label twice, and Helm installs them.
+  lastKeyWins: true,
+  isProse: (path) => path.some((key) => PROSE.includes(String(key))),
+};
+
+/** Sees a file's text before it is parsed, and may refuse it with a better message than the parser's. */
+export type Screen = (text: string) => { index: number; message: string } | undefined;
+
+/** The objects of files, folders and stdin, with the items of a List each as one. */
+export async function readManifests(sources: string[], problems: Problems, screen?: Screen): Promise<Manifest[]> {
+  const files = new Map<string, ManifestFile>();
+  for (const source of sources) {
+    for (const file of await findManifests(source, problems)) files.set(resolve(file.path), file);
+  }
+  const manifests: Manifest[][] = [];
+  const budget = new Budget();
+  for (const file of files.values()) {
+    if (budget.isSpent) break;
+    const documents = await readDocuments(file, budget, problems, screen);
+    const found = new HeldProblems();
+    manifests.push(documents.flatMap((document) => manifestsIn(document, file.wasNamed, found)));
+    found.passOn(problems);
+  }
+  problems.conceal(secretsIn(manifests.flat()));
+  return manifests.flat();
+}
+
+function hasTooManyLines(text: string): boolean {
+  const lineBreak = /\r\n?|\n/g;
+  let lines = 1;
+  while (lines <= YAML_LIMITS.input.lines && lineBreak.test(text)) lines++;
+  return lines > YAML_LIMITS.input.lines;
+}
+
+function lineAt(text: string, index: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < index; at = text.indexOf("\n", at + 1)) line++;
+  return line;
+}
+
+async function readDocuments(
+  { path, wasNamed }: ManifestFile,
+  budget: Budget,
+  problems: Problems,
+  screen?: Screen,
+): Promise<YamlDocument[]> {
+  const file = labelOf(path);
+  const read = await readText(path, MOST_BYTES);
+  if ("failure" in read) {
+    problems.about(file, `cannot be read: ${read.failure}`);
+    return [];
+  }
+  // Each change to the text below takes memory for each line.
+  if (hasTooManyLines(read.text)) {
+    problems.about(file, `cannot be read: it has more than the limit of ${YAML_LIMITS.input.lines} lines`);
+    return [];
+  }
+  const text = withoutHelmsLines(withPlainLines(read.text));
+  const refuse = (index: number, message: string): [] => {
+    problems.at(atLine(file, lineAt(text, index)), message);
+    return [];
+  };
+  const refusal = screen?.(text);
+  if (refusal) return refuse(refusal.index, refusal.message);
+  const failure = wasNamed ? failureIn(text) : undefined;
+  if (failure !== undefined)
+    return refuse(failure, "this line says that the command which wrote the input failed, so objects may be missing");
+
+  // A template is told from a rendered file by not being valid YAML, and then the parser's words would only mislead.
+  const action = templateActionIn(text);
+  const found = new HeldProblems();
+  const { documents, complete, isTooLarge } = parseYaml(file, text, () => asKubectl, found, MANIFESTS, budget);
+  if (action !== undefined && !complete && !isTooLarge)
+    return refuse(action, "this is a Helm template; pipe the output of `helm template` in, with - as the path");
+  found.passOn(problems);
+  return documents;
+}
+
+/** Keeps a file's problems until it is known that they are worth telling, and no more than anyone would read. */
+class HeldProblems extends Problems {
+  readonly #held: [Place, string][] = [];
+
+  override at(place: Place, message: string): void {
+    const { mistakes } = YAML_LIMITS;
+    if (this.#held.length < mistakes) this.#held.push([place, message]);
+    else
+      this.#held[mistakes] ??= [
+        atLine(place.file, place.lines.line),
+        `the rest is not listed, after ${mistakes} mistakes`,
+      ];
+  }
+
+  passOn(problems: Problems): void {
+    for (const [place, message] of this.#held) problems.at(place, message);
+  }
+}
+
+/** `kubectl get --raw` leaves the kind of a list's items out, so `ofList` has it. */
+function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problems: Problems, ofList = {}): Manifest[] {
+  const itemsOf = (items: unknown[], at: Place, shared = {}): Manifest[] =>
+    items.flatMap((item, index) => manifestsIn({ value: item, place: within(at, index) }, mustBeOne, problems, shared));
+  if (Array.isArray(value)) return itemsOf(value, place);
+
+  const object: Record<string, unknown> = { ...ofList, ...(isPlainObject(value) && value) };
+  const { apiVersion, kind, items } = object;
+  if (typeof kind === "string" && kind.endsWith("List") && (items === null || Array.isArray(items))) {
+    const shared = kind === "List" ? {} : { apiVersion, kind: kind.slice(0, -"List".length) };
+    return itemsOf(items ?? [], within(place, "items"), shared);
+  }
+  if (typeof apiVersion === "string" && typeof kind === "string") return [{ apiVersion, kind, value: object, place }];
+
+  const has = (wanted: string): boolean => Object.keys(object).some((key) => meantBy(key, [wanted]));
+  if (has("apiVersion") || (has("kind") && has("metadata"))) {
+    const key = typeof kind === "string" ? "apiVersion" : "kind";
+    const typed = Object.keys(object).find((it) => it !== key && meantBy(it, [key]));
+    const expected = key === "kind" ? "text such as Deployment" : "text such as apps/v1";
+    const hint = typed === undefined ? "" : `; is ${show(typed)} meant for it?`;
+    problems.at(within(place, key), mismatch(expected, object[key]) + hint);
+  } else if (mustBeOne && !(isPlainObject(value) && Object.keys(value).length === 0)) {
+    // The text may be a key or a token, in a file that was named by mistake.
+    const expected = "a Kubernetes object, with apiVersion and kind";
+    problems.at(place, typeof value === "string" ? `expected ${expected}, got text` : mismatch(expected, value));
+  }
+  return [];
+}

@@ -1,0 +1,18 @@
+/** The protocols that a stream can speak. Each has a client in `traffic/probe/protocols`. */
+export const PROTOCOLS = {
+  http1: { label: "HTTP/1.1", isStatus: (error) => /^\d+$/.test(error) },
+} as const satisfies Record<string, Protocol>;
+
+export interface Protocol {
+  label: string;
+  /** Whether a recorded error names an answer, such as `502`. Any other names a broken connection, such as `ECONNRESET`. */
+  isStatus(error: string): boolean;
+}
+
+export type ProtocolName = keyof typeof PROTOCOLS;
+
+export const protocolNameOf = (stream: { protocol?: ProtocolName } | undefined): ProtocolName =>
+  stream?.protocol ?? "http1";
+
+export const protocolOf = (stream: { protocol?: ProtocolName } | undefined): Protocol =>
+  PROTOCOLS[protocolNameOf(stream)];

@@ -1,0 +1,165 @@
+/** What scenarios expand to. Trials are stored in `record/run.json`, so their fields are part of the record format. */
+import type { DisruptionName } from "./disruptions.js";
+import type { LintFinding } from "./lint-finding.js";
+import type { Via } from "./paths.js";
+import type { ProtocolName } from "./protocols.js";
+
+/** The folders of `apps/`. */
+export const APPS = ["node", "aspnet"] as const;
+export type App = (typeof APPS)[number];
+
+/** Images that the nodes get only when a run needs them. */
+export type OnDemandImage = "distroless" | "aspnet";
+
+/** Why one request failed. */
+export const CAUSES = [
+  "routed-after-close",
+  "cut-in-flight",
+  "killed",
+  "idle-close-race",
+  "error-while-stopping",
+  "no-ready-endpoint",
+  "not-listening-yet",
+  "not-registered-yet",
+  "node-unreachable",
+  "app-error",
+  "unexplained",
+] as const;
+
+/** Each cause has a finding of its name. `overloaded` is not among them, since it says nothing of the workload. */
+export const FINDING_IDS = [
+  "sigkill",
+  "signal-ignored",
+  "hook-failed",
+  "rollout-stalled",
+  "drain-blocked",
+  "endpoints-stayed-ready",
+  "sidecar-stopped-first",
+  ...CAUSES,
+] as const;
+export type FindingId = (typeof FINDING_IDS)[number];
+
+/**
+ * `node`: exec form. `shell`: `sh -c "node …"`. `shell-exec`: `sh -c "exec node …"`. `npm`: `npm start`.
+ * `init`: exec form with `shareProcessNamespace`, so that the pause container is PID 1.
+ */
+export const PID1_MODES = ["node", "shell", "shell-exec", "npm", "init"] as const;
+export type Pid1 = (typeof PID1_MODES)[number];
+
+/**
+ * `none`: no handler. `exit`: `process.exit()`. `close`: `close()` and `closeIdleConnections()`.
+ * `drain`: answer with `Connection: close` for the lame-duck time, then stop listening and finish every request.
+ * `finish`: stop listening at once, and end each connection with its next answer. `reject`: as `drain`, but with 503 for new requests.
+ */
+export const SIGNAL_BEHAVIOURS = ["none", "exit", "close", "drain", "finish", "reject"] as const;
+export type SignalBehaviour = (typeof SIGNAL_BEHAVIOURS)[number];
+
+/** A proxy in front of the sample server, as an ordinary container or as a native sidecar. */
+export const SIDECAR_KINDS = ["container", "native"] as const;
+/** Its container's name. */
+export const SIDECAR = "proxy";
+
+/** `sleep` is Kubernetes' native action, in seconds. A scenario's `preStop: 3s` is `{ exec: ["sleep", "3"] }`. */
+export type PreStop = { exec: string[] } | { sleep: number } | { httpGet: { path: string; port?: number } };
+
+/** A PodDisruptionBudget for the workload's pods: a count, or a percentage such as `50%`. */
+export type Budget = { minAvailable: number | string } | { maxUnavailable: number | string };
+
+export interface Settings {
+  replicas: number;
+  graceSeconds: number;
+  /** Both are `unknown` for the user's own workload. */
+  pid1: Pid1 | "unknown";
+  onSignal: SignalBehaviour | "unknown";
+  lameDuckSeconds: number;
+  preStop: PreStop | null;
+  priorityClass?: string;
+  budget?: Budget;
+  sidecar?: (typeof SIDECAR_KINDS)[number];
+  /** ASP.NET Core's `HostOptions.ShutdownTimeout`. Left out, the framework's own default holds. */
+  shutdownTimeoutSeconds?: number;
+}
+
+export const CONNECTIONS = ["fresh", "keep-alive"] as const;
+export type Connection = (typeof CONNECTIONS)[number];
+
+export interface Stream {
+  via: Via;
+  connection: Connection;
+  /** Left out, `http1`. */
+  protocol?: ProtocolName;
+  /** The name of the user's k6 script, where that sends the requests. */
+  script?: string;
+}
+
+export const ENGINES = ["undici", "k6"] as const;
+export type TrafficEngine = (typeof ENGINES)[number];
+
+/** Injected into the `ingress` path: it follows every endpoint change `routeSeconds` late, and takes up a new pod `registerSeconds` later still. */
+export interface Lag {
+  routeSeconds: number;
+  registerSeconds: number;
+}
+
+export interface Traffic {
+  streams: Stream[];
+  /** Requests a second on each stream. */
+  rate: number;
+  baselineSeconds: number;
+  /** Left out, these are undici and 1. */
+  engine?: TrafficEngine;
+  probes?: number;
+  lag?: Lag;
+  /** How long a sample app holds its slow requests. Left out, 4. */
+  slowRequestSeconds?: number;
+}
+
+/** What a report says of the user's own workload. Their manifests and requests can hold secrets, and are not stored. */
+export interface UserWorkload {
+  /** Such as `deployment/checkout`. For `watch`, the Service. */
+  name: string;
+  /** What got the traffic, what the requests were, and what a copy left out or changed. */
+  notes: string[];
+  lint: LintFinding[];
+  /** The setting by which its Service sends one client to only some of its pods. */
+  pinnedBy?: string;
+  /** What shows that the `--url` of `watch` leads to its pods, such as `ingress/shop`. */
+  urlLeadsThrough?: string;
+}
+
+/** What a pass of a copy must have tested, unless the user waives it. */
+export const WAIVERS = ["drain", "keep-alive"] as const;
+export type Waiver = (typeof WAIVERS)[number];
+
+export interface Expectation {
+  verdict: "pass" | "fail" | "any";
+  /** All of these must appear for a failure to be the expected one. */
+  because: FindingId[];
+}
+
+export interface Trial {
+  /** `scenario/variant/disruption`, unique within a run. */
+  id: string;
+  scenario: string;
+  variant: string;
+  about: string | null;
+  disruption: DisruptionName;
+  /** After a `power-cut`, the node gets the `out-of-service` taint as soon as it is Unknown. */
+  outOfService?: boolean;
+  app: App | "user";
+  /** Only where `app` is `user`. */
+  workload?: UserWorkload;
+  settings: Settings;
+  /** Strategic merge patches for a sample app's Deployment, applied in order after the settings. */
+  patches: Record<string, unknown>[];
+  traffic: Traffic;
+  repeat: number;
+  maxErrors: number;
+  maxBaselineErrors?: number;
+  allowUntested?: Waiver[];
+  readyTimeoutSeconds: number;
+  expect: Expectation;
+}
+
+/** The name of a sample app's Deployment, its container, its Service and its ConfigMap. */
+export const APP = "app";

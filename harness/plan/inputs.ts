@@ -1,0 +1,58 @@
+/** What a run needs beyond its trials. It can hold secrets, and none of it is recorded. */
+import type { Problems } from "../input/problems.js";
+import type { Copy } from "../manifests/copy/copy.js";
+import { parseDestinations, type Destination } from "../manifests/egress/destinations.js";
+import type { ServiceTarget } from "../manifests/pick/port.js";
+import type { ControllerRef } from "../model/kubernetes/objects.js";
+import { checkK6Binary, readK6Script, type K6Script } from "../scenario/k6.js";
+import type { RequestSpec } from "../scenario/requests.js";
+import type { Overrides } from "./options/flags.js";
+
+export interface UserCommand {
+  /** Resolves with its exit code. */
+  start(this: void): Promise<number>;
+}
+
+/** A Service that is already running, and the change that the user makes to it. */
+export interface Watched {
+  namespace: string;
+  selector: Record<string, string>;
+  /** Undefined for a headless Service. */
+  clusterIP: string | undefined;
+  also: (ControllerRef & { namespace: string; labelSelector: string })[];
+  command: UserCommand;
+  durationSeconds: number;
+  timeoutSeconds: number;
+  url: string | undefined;
+}
+
+/** For a trial of the user's own workload, which is either a copy or watched. */
+export interface TrialInput {
+  requests: RequestSpec[];
+  /** For a request that has no such header. */
+  host: string;
+  serviceTarget: ServiceTarget;
+  copy?: Copy;
+  watched?: Watched;
+}
+
+export interface Inputs {
+  /** By the trial's id. */
+  ofTrials: Map<string, TrialInput>;
+  /** Images or archives for the nodes. */
+  load: string[];
+  /** What every copy may reach. */
+  egress: Destination[];
+  k6Script: K6Script | undefined;
+  /** Texts that no record may hold. */
+  secrets: string[];
+}
+
+/** As far as the flags give them. */
+export async function inputsOf(overrides: Overrides, problems: Problems): Promise<Inputs> {
+  const { load = [], allowEgress = [], k6Script, k6Binary } = overrides;
+  const egress = parseDestinations(allowEgress, (message) => problems.about("--allow-egress", message));
+  if (k6Binary !== undefined) await checkK6Binary(k6Binary, problems);
+  const script = k6Script === undefined ? undefined : await readK6Script(k6Script, problems);
+  return { ofTrials: new Map(), load: [...load], egress, k6Script: script, secrets: [] };
+}

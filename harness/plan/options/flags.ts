@@ -1,0 +1,147 @@
+import { basename } from "node:path";
+import type { z } from "zod";
+import { choice, number, seconds } from "../../input/fields.js";
+import { LIMITS } from "../../input/limits.js";
+import type { Problems } from "../../input/problems.js";
+import type { DisruptionName } from "../../model/disruptions.js";
+import { VIAS, type Via } from "../../model/paths.js";
+import { allowedStreams, hasIngress, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "../../model/streams.js";
+import { CONNECTIONS, ENGINES, WAIVERS, type Connection, type TrafficEngine, type Waiver } from "../../model/trial.js";
+import type { RequestFlags } from "../../scenario/requests.js";
+import { disruptionSchema } from "../../scenario/schema/disruption.js";
+import type { Patcher } from "../own-service/vary.js";
+import type { ClusterFlags } from "./cluster.js";
+
+/** What the command line gave, unchecked. */
+export interface Overrides extends RequestFlags {
+  variants?: string[];
+  disruptions?: string[];
+  vias?: string[];
+  connections?: string[];
+  repeat?: number;
+  rate?: number;
+  maxErrors?: number;
+  outOfService?: boolean;
+  maxBaselineErrors?: number;
+  allowUntested?: string[];
+  baseline?: string;
+  routeLag?: string;
+  registerLag?: string;
+  readyTimeout?: string;
+  replicas?: number;
+  engine?: string;
+  probes?: number;
+  k6Script?: string;
+  k6Binary?: string;
+  load?: string[];
+  allowEgress?: string[];
+  resourceRequests?: boolean;
+  context?: string;
+  node?: string;
+  cluster?: ClusterFlags;
+  /** For patches to the user's manifests. */
+  patcher?: Patcher;
+}
+
+/** The valid overrides. A repeatable flag that was not given is an empty list. */
+export interface Flags {
+  variants: string[];
+  disruptions: DisruptionName[];
+  vias: Via[];
+  connections: Connection[];
+  repeat: number | undefined;
+  rate: number | undefined;
+  maxErrors: number | undefined;
+  outOfService: boolean | undefined;
+  maxBaselineErrors: number | undefined;
+  allowUntested: Waiver[];
+  baseline: number | undefined;
+  routeLag: number | undefined;
+  registerLag: number | undefined;
+  readyTimeout: number | undefined;
+  replicas: number | undefined;
+  engine: TrafficEngine | undefined;
+  probes: number | undefined;
+  /** Its name, without the folder. */
+  k6Script: string | undefined;
+}
+
+const TRIAL_FLAGS = {
+  variants: "--variant",
+  disruptions: "--disruption",
+  vias: "--via",
+  connections: "--connection",
+  repeat: "--repeat",
+  rate: "--rate",
+  maxErrors: "--max-errors",
+  outOfService: "--out-of-service",
+  maxBaselineErrors: "--max-baseline-errors",
+  allowUntested: "--allow-untested",
+  baseline: "--baseline",
+  routeLag: "--route-lag",
+  registerLag: "--register-lag",
+  readyTimeout: "--ready-timeout",
+  replicas: "--replicas",
+  engine: "--engine",
+  probes: "--probes",
+  k6Script: "--k6-script",
+} satisfies Record<keyof Flags, string>;
+
+/** A claim brings its own steps and traffic, so in a run of claims alone these flags would change nothing. */
+export function refuseTrialFlags(flags: Flags, problems: Problems): void {
+  for (const [key, flag] of Object.entries(TRIAL_FLAGS)) {
+    if ([flags[key as keyof Flags] ?? []].flat().length === 0) continue;
+    const hint = key === "variants" ? "; pick one as claims/ID" : "";
+    problems.about(flag, `does not apply to claims, and this run has nothing else${hint}`);
+  }
+}
+
+/** For a run with no `ingress` stream, whose pass would seem to hold under a lag. */
+export function refuseLagFlags(flags: Flags, problems: Problems): void {
+  for (const key of ["routeLag", "registerLag"] as const) {
+    if (flags[key]) problems.about(TRIAL_FLAGS[key], WHY_LAG_NEEDS_INGRESS);
+  }
+}
+
+export function readFlags(overrides: Overrides, problems: Problems): Flags {
+  function one<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
+    const { data, error } = schema.optional().safeParse(value);
+    for (const issue of error?.issues ?? []) problems.about(flag, issue.message);
+    return data;
+  }
+  function many<T>(flag: string, schema: z.ZodType<T>, values: string[] = []): T[] {
+    return [...new Set(values.map((value) => one(flag, schema, value)))].filter((value) => value !== undefined);
+  }
+
+  const flags: Flags = {
+    variants: [...new Set(overrides.variants)],
+    disruptions: many("--disruption", disruptionSchema, overrides.disruptions),
+    vias: many("--via", choice(VIAS), overrides.vias),
+    connections: many("--connection", choice(CONNECTIONS), overrides.connections),
+    repeat: one("--repeat", number(LIMITS.repeat, "whole"), overrides.repeat),
+    rate: one("--rate", number(LIMITS.rate, "fractional"), overrides.rate),
+    maxErrors: one("--max-errors", number(LIMITS.maxErrors, "whole"), overrides.maxErrors),
+    outOfService: overrides.outOfService,
+    maxBaselineErrors: one("--max-baseline-errors", number(LIMITS.maxErrors, "whole"), overrides.maxBaselineErrors),
+    allowUntested: many("--allow-untested", choice(WAIVERS), overrides.allowUntested),
+    baseline: one("--baseline", seconds(LIMITS.baselineSeconds, "fractional"), overrides.baseline),
+    routeLag: one("--route-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.routeLag),
+    registerLag: one("--register-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.registerLag),
+    readyTimeout: one("--ready-timeout", seconds(LIMITS.readyTimeoutSeconds, "fractional"), overrides.readyTimeout),
+    replicas: one("--replicas", number(LIMITS.replicas, "whole"), overrides.replicas),
+    // A build of k6 with no script can only be meant for the built-in streams.
+    engine:
+      overrides.engine === "undici"
+        ? undefined
+        : (one("--engine", choice(ENGINES), overrides.engine) ??
+          (overrides.k6Binary && !overrides.k6Script ? "k6" : undefined)),
+    probes: one("--probes", number(LIMITS.probes, "whole"), overrides.probes),
+    k6Script: overrides.k6Script && basename(overrides.k6Script),
+  };
+  if (allowedStreams(flags.vias, flags.connections).length === 0) {
+    problems.about("--via and --connection", WHY_INGRESS_IS_FRESH);
+  } else if (!hasIngress(allowedStreams(flags.vias, flags.connections))) {
+    refuseLagFlags(flags, problems);
+  }
+  return flags;
+}

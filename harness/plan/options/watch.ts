@@ -1,0 +1,87 @@
+import { seconds } from "../../input/fields.js";
+import { LIMITS } from "../../input/limits.js";
+import type { Problems } from "../../input/problems.js";
+import { CONTROLLERS, meansKind, type ControllerRef } from "../../model/kubernetes/objects.js";
+import { readRequestFlags, type RequestSpec } from "../../scenario/requests.js";
+import { mismatch } from "../../text/wording.js";
+import { inputsOf, type Inputs } from "../inputs.js";
+import { readFlags, type Flags, type Overrides } from "./flags.js";
+
+const WATCH_DEFAULTS = { durationSeconds: 30, timeoutSeconds: 1800 };
+const NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
+
+export interface WatchFlags extends Overrides {
+  namespace?: string;
+  port?: string;
+  alsoWatch?: string[];
+  url?: string;
+  duration?: string;
+  timeout?: string;
+  probeNamespace?: string;
+}
+
+/** What `drainlab watch` was given, checked as far as that needs no cluster. */
+export interface WatchRequest extends Pick<WatchFlags, "namespace" | "port" | "url" | "probeNamespace"> {
+  service: string;
+  also: (ControllerRef & { namespace: string | undefined })[];
+  durationSeconds: number;
+  timeoutSeconds: number;
+  flags: Flags;
+  requests: RequestSpec[] | undefined;
+  inputs: Inputs;
+}
+
+export async function readWatch(target: string, given: WatchFlags, problems: Problems): Promise<WatchRequest> {
+  const { namespace, port, url, probeNamespace } = given;
+  const [service = "", word = "service", ...rest] = target.split("/").reverse();
+  if (!NAME.test(service) || !meansKind(word, "Service") || rest.length > 0)
+    problems.about(
+      "SERVICE",
+      `${mismatch("the name of a Service, such as checkout", target)}; its namespace goes in -n`,
+    );
+  if (namespace !== undefined && !NAME.test(namespace))
+    problems.about("--namespace", mismatch("a namespace's name", namespace));
+
+  const also = (given.alsoWatch ?? []).flatMap((text) => {
+    const [name = "", word = "", namespace, ...rest] = text.split("/").reverse();
+    const kind = CONTROLLERS.find((it) => meansKind(word, it));
+    if (kind && [name, namespace ?? name].every((part) => NAME.test(part)) && rest.length === 0)
+      return { kind, name, namespace };
+    problems.about(
+      "--also-watch",
+      mismatch("a Deployment, StatefulSet or DaemonSet, such as ds/kube-proxy or edge/deploy/envoy", text),
+    );
+    return [];
+  });
+
+  function time(flag: string, text: string | undefined): number | undefined {
+    const { data, error } = seconds(LIMITS.watchSeconds, "fractional").optional().safeParse(text);
+    for (const { message } of error?.issues ?? []) problems.about(flag, message);
+    return data;
+  }
+  const durationSeconds = time("--duration", given.duration) ?? WATCH_DEFAULTS.durationSeconds;
+  const timeoutSeconds = time("--timeout", given.timeout) ?? durationSeconds + WATCH_DEFAULTS.timeoutSeconds;
+  if (timeoutSeconds <= durationSeconds)
+    problems.about("--timeout", `must be longer than --duration, which is ${durationSeconds}s`);
+
+  const inputs = await inputsOf(given, problems);
+  const parsed = url !== undefined && URL.canParse(url) ? new URL(url) : undefined;
+  // The value is not repeated, since it may hold a password.
+  if (url !== undefined && (!/^https?:$/.test(parsed?.protocol ?? "") || parsed?.username || parsed?.password))
+    problems.about(
+      "--url",
+      "expected an http or https URL with no user or password, such as https://shop.example; credentials go in --header",
+    );
+  if (parsed?.search) inputs.secrets.push(parsed.search.slice(1));
+  if (given.context !== undefined && given.k6Binary !== undefined)
+    problems.about(
+      "--k6-binary",
+      "cannot be loaded into your cluster; push an image of it, and name that with --k6-image",
+    );
+
+  return {
+    ...{ service, namespace, port, url: parsed?.href, probeNamespace, also, durationSeconds, timeoutSeconds, inputs },
+    flags: readFlags(given, problems),
+    requests: await readRequestFlags(given, problems),
+  };
+}

@@ -1,0 +1,99 @@
+/** Makes a variant of the user's manifests, and reads its shutdown settings back. */
+import type { V1Container, V1LifecycleHandler, V1PodSpec } from "@kubernetes/client-node";
+import { mistakeOf } from "../../manifests/patch-mistakes.js";
+import type { Entrance } from "../../manifests/pick/pick.js";
+import type { Inventory, Workload } from "../../manifests/read/inventory.js";
+import type { Manifest } from "../../manifests/read/read.js";
+import { selects } from "../../manifests/relations.js";
+import {
+  POD_PATHS,
+  podSpecOf,
+  valueAt,
+  KUBERNETES_GRACE_SECONDS,
+  type KubeObject,
+} from "../../model/kubernetes/objects.js";
+import type { PreStop, Settings } from "../../model/trial.js";
+import type { SettingsSpec } from "../../scenario/schema/settings.js";
+import { show } from "../../text/wording.js";
+
+/** Applies a strategic merge patch, or says why it cannot. */
+export type Patcher = (object: KubeObject, patch: object) => Promise<KubeObject | { refusal: string }>;
+
+export function handlerOf(preStop: PreStop, port: number | string): V1LifecycleHandler {
+  if ("exec" in preStop) return { exec: { command: preStop.exec } };
+  if ("sleep" in preStop) return { sleep: { seconds: preStop.sleep } };
+  return { httpGet: { path: preStop.httpGet.path, port: preStop.httpGet.port ?? port } };
+}
+
+/** The manifests with `set` applied to the workload. */
+export function withSettings(
+  input: Manifest[],
+  { workload, entrance, inventory }: { workload: Workload; entrance: Entrance; inventory: Inventory },
+  set: SettingsSpec,
+): Manifest[] {
+  const value = structuredClone(workload.value) as KubeObject & { spec: { replicas?: number; selector: unknown } };
+  const pod = podSpecOf(value) as V1PodSpec;
+  const container = pod.containers[entrance.container] as V1Container;
+  const { target } = entrance.serviceTarget;
+  if (set.replicas !== undefined) value.spec.replicas = set.replicas;
+  if (set.grace !== undefined) pod.terminationGracePeriodSeconds = set.grace;
+  if (set.priorityClass !== undefined) pod.priorityClassName = set.priorityClass ?? undefined;
+  if (set.preStop !== undefined) {
+    const preStop = set.preStop ? handlerOf(set.preStop, Number(target) || target) : undefined;
+    container.lifecycle = { ...container.lifecycle, preStop };
+  }
+
+  const varied = input.map((manifest) => (manifest.value === workload.value ? { ...manifest, value } : manifest));
+  if (set.budget === undefined) return varied;
+  const head = { apiVersion: "policy/v1", kind: "PodDisruptionBudget" };
+  const budget = { ...head, metadata: { name: workload.name }, spec: { selector: value.spec.selector, ...set.budget } };
+  const isItsOwn = ({ kind, value }: Manifest): boolean =>
+    kind === head.kind &&
+    inventory.budgets.some(
+      (it) => it.value === value && it.spec.selector && selects(it.spec.selector, workload.pod.metadata?.labels),
+    );
+  return [
+    ...varied.filter((it) => !isItsOwn(it)),
+    ...(set.budget ? [{ ...head, value: budget, place: workload.place }] : []),
+  ];
+}
+
+/** A patch is for the workload, unless it has the kind and the name of another object. A whole object of another kind is added. */
+export async function withPatch(
+  input: Manifest[],
+  workload: Workload,
+  patch: Record<string, unknown>,
+  patcher: Patcher,
+): Promise<Manifest[] | { refusal: string }> {
+  const kind = typeof patch.kind === "string" ? patch.kind : workload.kind;
+  const name = valueAt(patch, "metadata", "name") ?? (kind === workload.kind ? workload.name : undefined);
+  const target = input.find((it) => it.kind === kind && valueAt(it.value, "metadata", "name") === name);
+  if (!target) {
+    const { apiVersion } = patch;
+    if (typeof apiVersion === "string" && name !== undefined && !POD_PATHS.has(kind))
+      return [...input, { apiVersion, kind, value: patch, place: workload.place }];
+    return { refusal: `a patch is for the ${kind} ${show(name)}, which the input does not have` };
+  }
+  const mistake = mistakeOf(patch, target.value as KubeObject);
+  if (mistake) return { refusal: mistake };
+  const value = await patcher(target.value as KubeObject, patch);
+  if (!("kind" in value)) return value;
+  return input.map((manifest) => (manifest === target ? { ...manifest, value } : manifest));
+}
+
+export function preStopOf(container: V1Container | undefined): PreStop | null {
+  const { exec, sleep, httpGet } = container?.lifecycle?.preStop ?? {};
+  if (exec) return { exec: (exec.command ?? []).map(String) };
+  if (sleep) return { sleep: sleep.seconds };
+  return httpGet ? { httpGet: { path: String(httpGet.path ?? "/") } } : null;
+}
+
+/** The hook is that of the container that serves. What PID 1 is, and does, only the image knows. */
+export function settingsOf(pod: V1PodSpec, container: number, replicas: number): Settings {
+  const preStop = preStopOf(pod.containers[container]);
+  return {
+    ...{ replicas, preStop, graceSeconds: pod.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS },
+    ...{ pid1: "unknown", onSignal: "unknown", lameDuckSeconds: 0 },
+    ...(pod.priorityClassName && { priorityClass: pod.priorityClassName }),
+  };
+}

@@ -1,0 +1,29 @@
+import type { Context } from "../cluster/context.js";
+import type { NodeImageName } from "../cluster/images.js";
+import { readState, type ClusterState } from "../cluster/state.js";
+import { EnvironmentError } from "../errors.js";
+import { chooseEngine, type EngineChoice } from "./engine/choose.js";
+import { askForOwnEngine } from "./engine/consent.js";
+
+async function keptCluster(home: string): Promise<ClusterState | undefined> {
+  const state = await readState(home);
+  return state?.kept ? (await (await import("./lifecycle.js")).reconnect(state))?.state : undefined;
+}
+
+/** Why there is none is for the command that goes on to need it to say. */
+const choiceIfAny = (signal?: AbortSignal): Promise<EngineChoice | undefined> =>
+  chooseEngine(undefined, { signal }).catch((error: unknown) => {
+    if (error instanceof EnvironmentError) return undefined;
+    throw error;
+  });
+
+/** What the nodes of a run that began now would be made of. Undefined if it could have no cluster. It changes nothing. */
+export async function foreseeNodeImage({ home, signal }: Context): Promise<NodeImageName | undefined> {
+  return ((await keptCluster(home)) ?? (await choiceIfAny(signal)))?.nodeImage;
+}
+
+/** For the tests and the night, which start several clusters: asks once, while somebody is still at the terminal. */
+export async function askAheadForOwnEngine(signal?: AbortSignal): Promise<void> {
+  const choice = await choiceIfAny(signal);
+  if (choice && !choice.running) await askForOwnEngine(signal);
+}

@@ -1,0 +1,48 @@
+import { createHash } from "node:crypto";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { runOnNode, type OwnCluster } from "../cluster/cluster.js";
+import type { Context } from "../cluster/context.js";
+import { runEngine } from "../cluster/engine.js";
+import { LOCAL_REPOSITORY } from "../cluster/images.js";
+import { architectureOf } from "../scenario/k6.js";
+import { checkArchitecture, loadImage } from "./load.js";
+import { archiveFolder } from "./node-image/image-archive.js";
+
+/** A build that uses cgo needs it, and conda-forge's names the loader all the same. A node has them for its own architecture. */
+async function addLibc(cluster: OwnCluster, root: string, signal: AbortSignal): Promise<void> {
+  const node = cluster.nodes[0]?.name ?? "";
+  for (const [path] of (await runOnNode(cluster, node, ["ldd", "/bin/sh"], { signal })).matchAll(/(?<=\s)\/\S+/g)) {
+    await mkdir(dirname(join(root, path)), { recursive: true });
+    const real = await runOnNode(cluster, node, ["realpath", path], { signal });
+    await runEngine(cluster.state.engine, ["cp", `${node}:${real}`, join(root, path)], { signal });
+  }
+}
+
+/** Returns the name of a k6 image that the nodes have or can pull. `binary` is the user's own build. */
+export async function provideK6Image(
+  cluster: OwnCluster,
+  binary: string | undefined,
+  context: Context,
+): Promise<string> {
+  const file = binary ?? (await cluster.image.provideK6?.(context));
+  if (file === undefined) return cluster.podImages.k6;
+  const program = await readFile(file);
+  const architecture = architectureOf(program);
+  checkArchitecture(file, architecture, cluster.nodes[0]?.architecture);
+  const name = `${LOCAL_REPOSITORY}/k6:${createHash("sha256").update(program).digest("hex").slice(0, 12)}`;
+
+  context.note(`Loading ${binary ?? "k6"} as ${name}`);
+  const folder = await mkdtemp(join(cluster.folder, "k6-"));
+  try {
+    const [root, archive] = [join(folder, "root"), join(folder, "image.tar")];
+    await mkdir(root);
+    await writeFile(join(root, "k6"), program, { mode: 0o755 });
+    await addLibc(cluster, root, context.signal);
+    await archiveFolder(root, { name, architecture, entrypoint: ["/k6"] }, archive, context.signal);
+    await loadImage(cluster.state, archive, context);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+  return name;
+}

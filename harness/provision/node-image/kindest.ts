@@ -1,0 +1,38 @@
+import { runOnNode, workersOf, type OwnCluster, type NodeImage } from "../../cluster/cluster.js";
+import { runEngine } from "../../cluster/engine.js";
+import { ASPNET_IMAGE, STOCK_IMAGES as podImages } from "../../cluster/images.js";
+import { kindestNode } from "../../cluster/versions.js";
+import { packageFile } from "../../package-files.js";
+import { loadImage } from "../load.js";
+
+async function pull(cluster: OwnCluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
+  for (const node of nodes) await runOnNode(cluster, node, ["crictl", "pull", image], { signal, timeoutMs: 900_000 });
+}
+
+export const kindestImage: NodeImage = {
+  name: "kindest",
+  cni: "kindnet",
+  podImages,
+  baseInputs: kindestNode,
+  provideBase: (kubernetes) => Promise.resolve(`docker.io/${kindestNode(kubernetes)}`),
+
+  // A pull in the middle of a trial would load the machine, and a failed one would look like the variant's fault.
+  async finishCluster(cluster, context) {
+    context.note("Pulling the images of the sample app and nginx");
+    const nodes = cluster.nodes.map(({ name }) => name);
+    for (const image of [podImages.node, podImages.nginx]) await pull(cluster, nodes, image, context.signal);
+  },
+
+  async provideOnDemand(image, cluster, context) {
+    const { signal } = context;
+    if (image === "distroless") return pull(cluster, workersOf(cluster), podImages.distroless, signal);
+    context.note("Building the ASP.NET Core app");
+    await runEngine(cluster.state.engine, ["build", "--force-rm", "--tag", ASPNET_IMAGE, packageFile("apps/aspnet")], {
+      signal,
+    });
+    await loadImage(cluster.state, ASPNET_IMAGE, context);
+  },
+
+  // kindnet does that by itself, every 10 s. The next warm-up waits for it.
+  reconnectNodes: () => Promise.resolve(),
+};

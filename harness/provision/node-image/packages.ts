@@ -1,0 +1,58 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { cachedBuild } from "../../cluster/cache.js";
+import { runOnNode, workersOf, type NodeImage } from "../../cluster/cluster.js";
+import type { Context } from "../../cluster/context.js";
+import { runEngine } from "../../cluster/engine.js";
+import { LOCAL_REPOSITORY } from "../../cluster/images.js";
+import { K6_VERSION } from "../../cluster/versions.js";
+import { STRATEGIC_MERGE } from "../../kube/api.js";
+import { packageFile } from "../../package-files.js";
+import { installFromCondaForge } from "../host/throwaway-host.js";
+import { loadImage } from "../load.js";
+import { provideAspnetArchive } from "./aspnet-image.js";
+import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
+import { POD_IMAGES } from "./packaged-images.js";
+import { connectPods } from "./pod-network.js";
+
+/** Returns the path of the program. */
+export async function installK6(context: Context): Promise<string> {
+  const specs = [`k6=${K6_VERSION}`];
+  const folder = await cachedBuild(context.home, { kind: "k6", inputs: specs }, (into) => {
+    context.note(`Installing k6 ${K6_VERSION} from conda-forge (once)`);
+    return installFromCondaForge(join(into, "conda"), specs, context.signal);
+  });
+  return join(folder, "conda/bin/k6");
+}
+
+/** Built from Debian and conda-forge packages. It asks no image registry for anything. */
+export const packagesImage: NodeImage = {
+  name: "packages",
+  cni: "ptp with static routes",
+  podImages: POD_IMAGES,
+  baseInputs: (kubernetes) => nodeTreeBuild(kubernetes).inputs,
+
+  async provideBase(kubernetes, engine, context) {
+    const tree = join(await provideNodeTree(kubernetes, context), NODE_TREE_FILE);
+    const tag = `${LOCAL_REPOSITORY}/packages-base:latest`;
+    await runEngine(engine, ["import", tree, tag], { signal: context.signal });
+    return tag;
+  },
+
+  async finishCluster(cluster, context) {
+    // Before there is a pod network, so that CoreDNS never starts with the file that it cannot read.
+    const body = { data: { Corefile: await readFile(packageFile("images/packages/Corefile"), "utf8") } };
+    const { core } = cluster.api;
+    await core.patchNamespacedConfigMap({ namespace: "kube-system", name: "coredns", body }, STRATEGIC_MERGE);
+    await connectPods(cluster, context.signal);
+  },
+
+  async provideOnDemand(image, cluster, context) {
+    if (image === "aspnet") return loadImage(cluster.state, await provideAspnetArchive(context), context);
+    const command = ["sh", "/usr/local/sbin/import-images", "on-demand"];
+    for (const node of workersOf(cluster)) await runOnNode(cluster, node, command, { signal: context.signal });
+  },
+
+  provideK6: installK6,
+  reconnectNodes: connectPods,
+};

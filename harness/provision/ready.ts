@@ -1,0 +1,30 @@
+import type { OwnCluster } from "../cluster/cluster.js";
+import { EnvironmentError } from "../errors.js";
+import { ignoreMissing } from "../kube/api.js";
+import { hasEnded, isReady } from "../model/kubernetes/object-status.js";
+import { waitFor } from "../wait.js";
+
+const namespace = "kube-system";
+const READY_TIMEOUT_SECONDS = 240;
+
+export async function waitUntilReady(cluster: OwnCluster, signal: AbortSignal): Promise<void> {
+  let waitingFor: string[] = [];
+  const isUp = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
+  if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
+  throw new EnvironmentError(
+    `After ${READY_TIMEOUT_SECONDS} s, the cluster is still waiting for ${waitingFor.join(", ")}. See \`drainlab doctor\`.`,
+  );
+}
+
+async function notReady({ api, nodes }: OwnCluster): Promise<string[]> {
+  const proxy = await api.apps.readNamespacedDaemonSet({ namespace, name: "kube-proxy" }).catch(ignoreMissing);
+  const isProxyCurrent =
+    !proxy ||
+    (proxy.status?.observedGeneration === proxy.metadata?.generation &&
+      proxy.status?.updatedNumberScheduled === nodes.length);
+  const unready = [
+    ...(await api.core.listNode()).items.filter((node) => !isReady(node)),
+    ...(await api.core.listNamespacedPod({ namespace })).items.filter((pod) => !isReady(pod) && !hasEnded(pod)),
+  ];
+  return [...(isProxyCurrent ? [] : ["kube-proxy"]), ...unready.map((object) => object.metadata?.name ?? "")];
+}

@@ -1,0 +1,38 @@
+import type { TrafficPhase } from "./entries.js";
+
+/** What the probe knows of a request, ended or not. Times are the cluster's. */
+export interface SentRequest {
+  id: string;
+  repeat: number;
+  stream: number;
+  /** The phase that it began in. */
+  phase: TrafficPhase | "held";
+  startMs: number;
+  endMs: number;
+  lateMs: number;
+  workMs: number;
+  error?: string;
+}
+
+/** A request that has ended, with all that the sources know of it. A new field needs a column in the request table. */
+export interface Request extends SentRequest {
+  /** The pod that answered it, or that logged it. */
+  pod: string | undefined;
+  /** When that pod logged it. */
+  arrivedMs: number | undefined;
+  /** The answer is known to be a pod's, and not one that nginx made up. */
+  answeredByPod: boolean;
+  /** Whether it had a connection to a pod, the probe's own or nginx's. Only nginx's log makes this false. */
+  connected: boolean | undefined;
+  /** The probe's end of its connection or its attempt at one, straight to a Service. */
+  port: number | undefined;
+  /** The `address:port` that the `ingress` path picked, or "" if it had none. */
+  target: string | undefined;
+  /** The request before it on the same kept-alive connection. */
+  previous: Request | undefined;
+}
+
+/** Warm-up requests are recorded, and never counted. Nor is a held one, until it is found to show something. */
+export function isCounted(request: SentRequest): boolean {
+  return request.phase !== "warm-up" && request.phase !== "held";
+}

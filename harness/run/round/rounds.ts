@@ -1,0 +1,107 @@
+import type { Claim } from "../../claims/claim.js";
+import { needsVictimNode, stepsOf, stopsNode } from "../../model/disruptions.js";
+import { isSteady } from "../../model/streams.js";
+import type { Trial } from "../../model/trial.js";
+import type { RoundPlan } from "../../record/run-file.js";
+import { groupBy } from "../../tally.js";
+import { TURNS_PER_CORE } from "./turns.js";
+
+// Measured on 2 cores: beyond these, the machine fails apps that are correct.
+const REQUESTS_PER_SECOND_PER_CORE = 120;
+const PODS_PER_CORE = 12;
+// Whatever the cores, the log of each pod takes an inotify instance, of which a stock Ubuntu has 128.
+const MAX_PODS = 32;
+
+export const CONTROL_RATE = 5;
+
+/** `retryRepeat` is for a second attempt that needs more repeats than the first had. */
+export type Attempt = Trial & { retryRepeat?: number };
+
+export interface Machine {
+  cores: number;
+  /** Those that can have a control. */
+  workers: number;
+}
+
+export function capacityOf({ cores }: Machine): { requestsPerSecond: number; pods: number } {
+  return { requestsPerSecond: cores * REQUESTS_PER_SECOND_PER_CORE, pods: Math.min(MAX_PODS, cores * PODS_PER_CORE) };
+}
+
+/** One on each worker that stays up. */
+const controlsFor = (needsNode: boolean, { workers }: Machine): number => Math.max(0, workers - (needsNode ? 1 : 0));
+
+const anyNeedsNode = (trials: Trial[]): boolean => trials.some(({ disruption }) => needsVictimNode(disruption));
+
+// A node that goes off befalls them all at once, so they cannot take turns.
+const mustGoTogether = (trials: Trial[]): boolean =>
+  trials.some(({ disruption }) => stepsOf(disruption).some(stopsNode));
+
+function requestsPerSecond(trials: Trial[], machine: Machine): number {
+  const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
+  return (
+    trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.filter(isSteady).length, controls) *
+    (trials[0]?.traffic.probes ?? 1)
+  );
+}
+
+/** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. They follow `earlier` rounds. */
+export function planRounds(trials: Attempt[], machine: Machine, parallel: number | null, earlier = 0): RoundPlan[] {
+  const capacity = capacityOf(machine);
+  const fits = (group: Trial[]): boolean =>
+    parallel === null
+      ? requestsPerSecond(group, machine) <= capacity.requestsPerSecond &&
+        group.reduce((pods, { settings }) => pods + settings.replicas, 0) <= capacity.pods &&
+        (!mustGoTogether(group) || group.length <= machine.cores * TURNS_PER_CORE)
+      : group.length <= parallel;
+
+  const groups: Attempt[][] = [];
+  for (const trial of trials) {
+    const group = groups.findLast(
+      ([first]) => first?.disruption === trial.disruption && first.outOfService === trial.outOfService,
+    );
+    if (group && fits([...group, trial])) group.push(trial);
+    else groups.push([trial]);
+  }
+
+  return groups.map((group, index) => {
+    const round = earlier + index + 1;
+    const folder = `round-${round}`;
+    return {
+      round,
+      folder,
+      // The number keeps names apart that differ only in case, which macOS would not.
+      trials: group.map(({ id, variant, retryRepeat }, place) => ({
+        id,
+        folder: `${folder}/${place + 1}-${variant.slice(0, 100)}`,
+        ...(retryRepeat !== undefined && { repeat: retryRepeat }),
+      })),
+      controls: controlFolders(folder, controlsFor(anyNeedsNode(group), machine)),
+      requestsPerSecond: requestsPerSecond(group, machine),
+    };
+  });
+}
+
+/** One round for the claims that need only a namespace, and one for each disruption of a node. They follow `earlier` rounds. */
+export function planClaimRounds(claims: readonly Claim[], machine: Machine, earlier: number): RoundPlan[] {
+  const groups = groupBy([...claims], ({ id, needs, shares }) => (needs === "namespace" ? needs : (shares ?? id)));
+  return [...groups.values()].map((group, index) => {
+    const round = earlier + index + 1;
+    const folder = `round-${round}`;
+    const controls = controlsFor(
+      group.some(({ needs }) => needs === "node"),
+      machine,
+    );
+    return {
+      round,
+      folder,
+      trials: [],
+      claims: group.map(({ id }) => ({ id, folder: `${folder}/${id}` })),
+      controls: controlFolders(folder, controls),
+      requestsPerSecond: controls * CONTROL_RATE,
+    };
+  });
+}
+
+function controlFolders(round: string, count: number): string[] {
+  return Array.from({ length: count }, (_, worker) => `${round}/control-${worker + 1}`);
+}

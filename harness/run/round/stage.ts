@@ -1,0 +1,69 @@
+import { once, setMaxListeners } from "node:events";
+import type { Cluster } from "../../cluster/cluster.js";
+import type { VictimNode } from "../../disruption/disruption.js";
+import type { Recorder } from "../../record/writer.js";
+import { createCollector, PULL_EVERY_MS, type Collector } from "../../traffic/control/collector.js";
+import type { Probes } from "../../traffic/control/probes.js";
+import { allEnded, sleep } from "../../wait.js";
+import type { Progress } from "../progress.js";
+import type { Subject } from "./subject.js";
+
+const LAST_PULL_DEADLINE_MS = 5000;
+
+/** What the trials or claims of a round share, once its probe answers. */
+export interface Stage {
+  cluster: Cluster;
+  cores: number;
+  probes: Probes;
+  collector: Collector;
+  /** The round's own record. */
+  recorder: Recorder;
+  node: VictimNode;
+  progress: Progress;
+  /** Aborts when the run is interrupted, the probe is lost or a step fails. */
+  signal: AbortSignal;
+  /** Waits for steps that run side by side. The first to fail ends the waits of the others. */
+  together<T>(this: void, steps: Promise<T>[]): Promise<T[]>;
+}
+
+/** Runs `work` while the probe's entries flow into the subjects' records. */
+export async function withStage(
+  round: Omit<Stage, "collector" | "together">,
+  subjects: Subject[],
+  work: (stage: Stage) => Promise<void>,
+): Promise<void> {
+  const { probes, progress } = round;
+  const collector = createCollector(probes, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
+  const ended = new AbortController();
+  const signal = AbortSignal.any([round.signal, probes.lost, ended.signal]);
+  setMaxListeners(0, signal);
+  const together: Stage["together"] = (steps) =>
+    allEnded(steps.map((step) => step.catch((error: unknown) => (ended.abort(error), Promise.reject(error as Error)))));
+
+  async function keepPulling(): Promise<never> {
+    for (;;) {
+      await collector.pull();
+      for (const { key, trial, totals } of subjects) {
+        const status = collector.statusOf(key);
+        if (trial && status) progress.trialCounts(trial.id, totals.sent + status.sent, totals.failed + status.failed);
+      }
+      await sleep(PULL_EVERY_MS, signal);
+    }
+  }
+
+  const startMs = Date.now();
+  void keepPulling().catch((error: unknown) => ended.abort(error));
+  try {
+    await work({ ...round, node: { ...round.node, signal }, collector, signal, together });
+  } catch (error) {
+    signal.throwIfAborted();
+    throw error;
+  } finally {
+    ended.abort();
+    for (const outage of round.cluster.api.outages.filter(({ toMs }) => toMs >= startMs))
+      round.recorder.write("harness", { type: "api-outage", ...outage });
+    // An interrupted run keeps what the probe and the pods have seen.
+    const rest = Promise.allSettled([collector.pull(), ...subjects.map(({ logs }) => logs.readRest())]);
+    await Promise.race([rest, once(AbortSignal.timeout(LAST_PULL_DEADLINE_MS), "abort")]);
+  }
+}

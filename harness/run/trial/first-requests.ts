@@ -1,0 +1,67 @@
+import { stepsOf } from "../../model/disruptions.js";
+import { signalTimeOf } from "../../model/hook-time.js";
+import { describeRequest, type RequestSpec } from "../../scenario/requests.js";
+import { hostAndPort } from "../../text/address.js";
+import { forUrl, type Tried, type UserRequest } from "../../traffic/messages.js";
+import { waitFor } from "../../wait.js";
+import type { Stage } from "../round/stage.js";
+import type { TrialSubject } from "../round/subject.js";
+import { explainRefusal, mayPassSoon } from "./unanswered.js";
+
+const ENDPOINT_TIMEOUT_MS = 15_000;
+// A pod with no readiness probe is Ready before it listens.
+const STARTING_MS = 15_000;
+
+/**
+ * Sends each of the user's requests once before any stream does, outside the counts, to learn how long it takes.
+ * Returns why the streams would be of no use, if so.
+ */
+export async function tryRequests(
+  { probes, signal }: Stage,
+  { input, view, target, trial }: TrialSubject,
+): Promise<string | undefined> {
+  if (trial.traffic.streams.some(({ script }) => script)) {
+    const complaint = await probes.ask("inspectScript", target);
+    if (complaint !== undefined)
+      return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${complaint}`;
+  }
+  if (!input) return undefined;
+  const route = await waitFor(() => view.routes.find(({ ready }) => ready), { timeoutMs: ENDPOINT_TIMEOUT_MS, signal });
+  if (!route)
+    return `service/${input.serviceTarget.service} has no ready endpoint on its port ${input.serviceTarget.port}. Check its selector and its targetPort.`;
+
+  async function attempt(send: () => Promise<Tried>): Promise<Tried> {
+    let tried = await send();
+    const isDecided = async (): Promise<boolean> => !mayPassSoon(tried) || !mayPassSoon((tried = await send()));
+    await waitFor(isDecided, { timeoutMs: STARTING_MS, intervalMs: 500, signal });
+    return tried;
+  }
+
+  const origin = hostAndPort(route.address, route.port);
+  const requests: UserRequest[] = [];
+  for (const given of input.requests) {
+    const request: RequestSpec = { ...given, headers: { host: input.host, ...given.headers } };
+    const tried = await attempt(() => probes.ask("sendOnce", origin, request));
+    const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
+    if (refusal) return `${describeRequest(request)} ${refusal}`;
+    requests.push({ ...request, workMs: tried.tookMs, index: requests.length, isUnframed: tried.isUnframed });
+  }
+  target.requests = requests;
+
+  const quick = requests.find(({ slow }) => !slow);
+  if (input.copy && quick && stepsOf(trial.disruption).some((step) => step !== "power-cut")) {
+    const { settings, traffic } = trial;
+    target.holding = {
+      ...(await probes.ask("tryHolding", origin, quick)),
+      ...signalTimeOf(settings),
+      graceMs: settings.graceSeconds * 1000,
+      routeLagMs: (traffic.lag?.routeSeconds ?? 0) * 1000,
+    };
+  }
+
+  const [{ url }, local] = [target, probes.members.find(({ node }) => node === undefined)];
+  if (!url || !local || !quick) return undefined;
+  const request = forUrl(url, quick);
+  const refusal = explainRefusal(await local.channel.call("sendOnce", url, request), request, undefined);
+  return refusal && `Through --url, ${describeRequest(request)} ${refusal}`;
+}

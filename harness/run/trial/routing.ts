@@ -1,0 +1,71 @@
+import type { Route } from "../../observe/summaries.js";
+import { hostAndPort } from "../../text/address.js";
+import { addressesInUse, delaysOf, NO_LAG, type ReadySet } from "../../traffic/lag.js";
+import type { PodAddress, UserPods } from "../../traffic/messages.js";
+import { sleep } from "../../wait.js";
+import type { Stage } from "../round/stage.js";
+import type { Subject } from "../round/subject.js";
+
+/** Tells the probes of one repeat's endpoints, as late as the trial's lag has it. */
+export interface Routing {
+  /** Resolves when the probes have the first addresses. */
+  begun: Promise<unknown>;
+  /** Resolves when the `ingress` path has followed every change so far. Traffic that stopped sooner would hide what the lag costs. */
+  untilCaughtUp(): Promise<void>;
+  /** For pods that are about to stop with no endpoint to say so. */
+  expectStop(uids: string[]): Promise<unknown>;
+  end(): void;
+}
+
+export function beginRouting({ probes, signal }: Stage, { key, view, input, trial }: Subject): Routing {
+  const lag = trial?.traffic.lag ?? NO_LAG;
+  const { dropMs, takeUpMs } = delaysOf(lag);
+  const history: ReadySet[] = [];
+  const timers: NodeJS.Timeout[] = [];
+  const now = (): number => Math.round(performance.now());
+  // A timer can fire a millisecond early.
+  let reachedMs = 0;
+
+  const expected = new Map<string, PodAddress>();
+  const addressesOf = (test: (route: Route) => boolean): PodAddress[] =>
+    view.routes.filter(test).flatMap(({ pod, address: host, port }) => (input && pod ? { pod, host, port } : []));
+  const userPods = (): UserPods => ({
+    serving: addressesOf(({ pod = "", ready, terminating }) => ready && !terminating && !expected.has(pod)),
+    stopping: [...expected.values(), ...addressesOf(({ terminating }) => terminating)],
+  });
+
+  function tell(atMs: number): Promise<unknown> {
+    reachedMs = Math.max(reachedMs, atMs);
+    return probes.tell("route", key, addressesInUse(history, lag, reachedMs), userPods());
+  }
+  // A call fails only when the probe is lost, which ends the whole round.
+  const tellQuietly = (atMs: number): void => void tell(atMs).catch(() => undefined);
+
+  function noteChange(atMs: number): boolean {
+    const addresses = view.routes.filter(({ ready }) => ready).map(({ address, port }) => hostAndPort(address, port));
+    if (addresses.join() === history.at(-1)?.addresses.join()) return false;
+    history.push({ atMs, addresses });
+    return true;
+  }
+
+  view.onEndpoints = () => {
+    const atMs = now();
+    for (const delayMs of noteChange(atMs) ? new Set([dropMs, takeUpMs]) : []) {
+      if (delayMs > 0) timers.push(setTimeout(tellQuietly, delayMs, atMs + delayMs).unref());
+    }
+    tellQuietly(atMs);
+  };
+  noteChange(-Infinity);
+  return {
+    begun: tell(now()),
+    untilCaughtUp: () => sleep(Math.max(0, (history.at(-1)?.atMs ?? 0) + takeUpMs - now()), signal),
+    expectStop(uids) {
+      for (const it of addressesOf(({ pod = "" }) => uids.includes(pod))) expected.set(it.pod, it);
+      return tell(now());
+    },
+    end() {
+      view.onEndpoints = () => undefined;
+      timers.forEach(clearTimeout);
+    },
+  };
+}

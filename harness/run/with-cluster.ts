@@ -1,0 +1,64 @@
+import { isOwn, type Cluster, type Lease } from "../cluster/cluster.js";
+import type { Context } from "../cluster/context.js";
+import { takeLease } from "../cluster/journal/lease.js";
+import { withClusterLock } from "../cluster/lock.js";
+import { putBack } from "../disruption/undo/put-back.js";
+import { provideRestoredCluster } from "../disruption/undo/restored-cluster.js";
+import { listLeftovers } from "../disruption/undo/undo.js";
+import { EnvironmentError, messageOf } from "../errors.js";
+import { withPatience } from "../kube/api.js";
+import { reasonFor } from "../kube/failure.js";
+import { deleteCluster } from "../provision/lifecycle.js";
+import type { WantedCluster } from "../provision/spec.js";
+
+export interface ClusterRequest {
+  runId: string;
+  wanted: WantedCluster;
+  /** The user's cluster, in place of drainlab's own. */
+  borrowed: Cluster | undefined;
+  probeNamespace: string | undefined;
+}
+
+type Work = (cluster: Cluster, context: Context) => Promise<void>;
+
+/** Holds the cluster's lock, and on a user's cluster a lease, around `work`. It leaves the cluster as it was found. */
+export async function withCluster(request: ClusterRequest, outer: Context, work: Work): Promise<void> {
+  const { runId, wanted, borrowed, probeNamespace } = request;
+  await withClusterLock({ ...outer, home: borrowed?.folder ?? outer.home }, async (locked) => {
+    const context = { ...locked, home: outer.home };
+    const found = borrowed ?? (await provideRestoredCluster(wanted, context));
+    if (borrowed) await clearEarlierRun(borrowed, context);
+    const patient = (signal: AbortSignal): Cluster => ({
+      ...found,
+      api: withPatience(found.api, { signal, note: context.note }),
+    });
+
+    let lease: Lease | undefined;
+    let signal = context.signal;
+    const failures: unknown[] = [];
+    try {
+      if (borrowed) lease = await takeLease(patient(signal), runId, probeNamespace);
+      if (lease) signal = AbortSignal.any([signal, lease.lost]);
+      await work({ ...patient(signal), lease }, { ...context, signal });
+    } catch (error) {
+      failures.push(reasonFor(error, signal));
+    }
+    try {
+      if (isOwn(found) && !found.state.kept) await deleteCluster(context);
+      else if (!context.lockLost?.aborted) await putBack(found, context);
+    } catch (error) {
+      // What remains matters more than why the run ended, and the user needs both.
+      if (!(error instanceof EnvironmentError)) throw error;
+      throw new EnvironmentError([...failures, error].map(messageOf).join("\n"));
+    } finally {
+      await lease?.letGo();
+    }
+    if (failures.length > 0) throw failures[0];
+  });
+}
+
+async function clearEarlierRun(cluster: Cluster, context: Context): Promise<void> {
+  const leftovers = await listLeftovers(cluster);
+  if (leftovers.length > 0) context.note(`Clearing up what an earlier run left behind: ${leftovers.join(", ")}`);
+  await putBack(cluster, context);
+}

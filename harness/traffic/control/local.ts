@@ -1,0 +1,20 @@
+import { createCommands } from "../probe/commands.js";
+import { logsInMemory } from "../probe/logs.js";
+import { ProbeLost, type Channel } from "./channel.js";
+
+/** A probe in this process, for the `url` path. */
+export function openLocalChannel(): Channel {
+  const commands = createCommands(logsInMemory());
+  const closed = new AbortController();
+  return {
+    lost: closed.signal,
+    close() {
+      closed.abort(new ProbeLost("its connection was closed"));
+      for (const subject of Object.keys(commands.status())) void commands.stop(subject);
+    },
+    async call(command, ...args) {
+      closed.signal.throwIfAborted();
+      return (await (commands[command] as (...args: unknown[]) => unknown)(...args)) as never;
+    },
+  };
+}

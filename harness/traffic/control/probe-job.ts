@@ -1,0 +1,121 @@
+import { readFile } from "node:fs/promises";
+import type { V1ConfigMap, V1Container, V1Job, V1PodSpec } from "@kubernetes/client-node";
+import { CONTROL_PLANE_LABEL, type Cluster } from "../../cluster/cluster.js";
+import { labelsOfRun } from "../../cluster/journal/objects.js";
+import { awayFrom } from "../../cluster/pods/affinity.js";
+import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../cluster/pods/restricted.js";
+import { packageFile } from "../../package-files.js";
+import type { K6Script } from "../../scenario/k6.js";
+import { upstreamNames, type FlowSpec } from "../messages.js";
+
+export type Target = Omit<FlowSpec, "repeat">;
+
+/** Where the user wants the probe. */
+export interface Placement {
+  /** One that is there already. */
+  namespace?: string;
+  labels?: Record<string, string>;
+  nodeSelector?: Record<string, string>;
+}
+
+export interface ProbePlan {
+  namespace: string;
+  /** Of the Job and its ConfigMap. */
+  name: string;
+  runId: string;
+  placement: Placement;
+  targets: Target[];
+  count: number;
+  script: K6Script | undefined;
+  /** The node that the round disrupts. */
+  victim: string | undefined;
+  deadlineSeconds: number;
+}
+
+// Pods that go with their nodes are replaced this often.
+const MOST_REPLACEMENTS = 1000;
+
+export async function probeConfigMap({ name, runId, targets }: ProbePlan): Promise<V1ConfigMap> {
+  const data: Record<string, string> = {
+    "probe.cjs": await readFile(packageFile("dist/probe.cjs"), "utf8"),
+    "upstreams.conf": targets.flatMap(upstreamsOf).join("\n"),
+  };
+  for (const file of ["nginx.conf", "k6-copy.js", "k6-streams.js"])
+    data[file] = await readFile(packageFile("images/probe", file), "utf8");
+  return { metadata: { name, labels: labelsOfRun(runId) }, immutable: true, data };
+}
+
+function upstreamsOf(target: Target): string[] {
+  if (!target.service || !target.streams.some(({ via, connection }) => via === "proxy" && connection === "keep-alive"))
+    return [];
+  // Without max_fails=0, nginx would take the Service for dead after one failure, and invent more.
+  const settings = `server ${target.service} max_fails=0; keepalive 1; keepalive_timeout 2500ms; keepalive_requests 1000000000;`;
+  return upstreamNames(target).map((name) => `upstream ${name} { ${settings} }`);
+}
+
+/** One probe has drainlab's control plane, which nothing disrupts, to itself. More of them spread over the other nodes too. */
+function placeOf(cluster: Cluster, { name, count, victim, placement }: ProbePlan): Partial<V1PodSpec> {
+  const isOnControlPlane = cluster.can.useEveryNode && count === 1;
+  const podAffinityTerm = {
+    labelSelector: { matchLabels: { "job-name": name } },
+    topologyKey: "kubernetes.io/hostname",
+  };
+  return {
+    nodeSelector: placement.nodeSelector ?? (isOnControlPlane ? { [CONTROL_PLANE_LABEL]: "" } : undefined),
+    tolerations: cluster.can.useEveryNode ? [{ key: CONTROL_PLANE_LABEL, operator: "Exists" }] : undefined,
+    affinity: {
+      nodeAffinity: victim === undefined ? undefined : awayFrom(victim),
+      podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] },
+    },
+  };
+}
+
+// A sidecar would retry the probe's requests, and hide their failures.
+const NO_MESH = { "sidecar.istio.io/inject": "false", "linkerd.io/inject": "disabled" };
+
+export function probeJob(cluster: Cluster, plan: ProbePlan): V1Job {
+  const { name, runId, count, placement, deadlineSeconds } = plan;
+  const images = cluster.podImages;
+  const usesK6 = plan.script !== undefined || plan.targets.some(({ engine }) => engine === "k6");
+  // With no request, the probe falls seconds behind whenever pods start. Several share the load of one machine's pods.
+  const cpu = cluster.can.useEveryNode ? `${Math.round(300 / count)}m` : "300m";
+  const container = (role: string, image: string, start: Pick<V1Container, "command" | "args">): V1Container => ({
+    ...{ name: role, image, ...start, imagePullPolicy: "IfNotPresent", securityContext: RESTRICTED_CONTAINER },
+    resources: { requests: { cpu, memory: usesK6 && role !== "nginx" ? "320Mi" : "64Mi" } },
+    volumeMounts: [
+      { name: "probe", mountPath: "/probe" },
+      { name: "logs", mountPath: "/logs" },
+    ],
+  });
+  const nginx = container("nginx", images.nginx, { command: ["nginx", "-e", "stderr", "-c", "/probe/nginx.conf"] });
+  const k6 = container("k6", images.k6, {
+    args: ["run", "--quiet", "--no-usage-report", "--address=", "/probe/k6-copy.js"],
+  });
+  const probe = container("probe", images.node, {
+    command: ["node", "/probe/probe.cjs", "/logs", String(deadlineSeconds)],
+  });
+  return {
+    metadata: { name, labels: labelsOfRun(runId) },
+    spec: {
+      parallelism: count,
+      completions: count,
+      backoffLimit: count > 1 ? MOST_REPLACEMENTS : 0,
+      template: {
+        metadata: { labels: { ...placement.labels, ...labelsOfRun(runId) }, annotations: NO_MESH },
+        spec: {
+          ...RESTRICTED_POD,
+          ...placeOf(cluster, plan),
+          restartPolicy: "Never",
+          terminationGracePeriodSeconds: 1,
+          // As a sidecar, nginx ends when the probe does.
+          initContainers: [...(usesK6 ? [k6] : []), { ...nginx, restartPolicy: "Always" }],
+          containers: [probe],
+          volumes: [
+            { name: "probe", configMap: { name } },
+            { name: "logs", emptyDir: {} },
+          ],
+        },
+      },
+    },
+  };
+}

@@ -1,0 +1,141 @@
+/** What a run needs of a user's cluster, checked before it changes anything. */
+import type { V1Pod } from "@kubernetes/client-node";
+import type { Cluster } from "../cluster/cluster.js";
+import { namespaceMetadataOf } from "../cluster/pods/namespaces.js";
+import { InputError } from "../errors.js";
+import { ignoreMissing } from "../kube/api.js";
+import { findResource } from "../kube/discovery.js";
+import { checkPermissions, may, type Permission } from "../kube/permissions.js";
+import { objectsOf } from "../manifests/copy/copy.js";
+import { opensAll, type Destination } from "../manifests/egress/destinations.js";
+import { stepsOf } from "../model/disruptions.js";
+import { isDrainable, isReady } from "../model/kubernetes/object-status.js";
+import { nameOfObject, podSpecOf, type KubeObject } from "../model/kubernetes/objects.js";
+import type { Plan } from "../plan/plan.js";
+import { show } from "../text/wording.js";
+import { resolveDestinations } from "./copy/egress/peers.js";
+import { checkClaimsGetNewVolumes } from "./copy/free-volumes.js";
+
+const OBSERVED = ["pods", "events", "endpointslices.discovery.k8s.io"];
+const LEASES = "leases.coordination.k8s.io";
+const CONTROLLERS = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
+const IN_THE_ROLE =
+  /^(services|secrets|configmaps|serviceaccounts|persistentvolumeclaims|networkpolicies|poddisruptionbudgets|jobs|deployments|statefulsets|daemonsets)$/;
+
+export function toProbe(namespace: string | undefined): Permission[] {
+  return [
+    ...(namespace === undefined ? may("watch", "create get delete", ["namespaces"]) : []),
+    ...may("watch", namespace === undefined ? "create" : "create get delete", ["configmaps", "jobs.batch"], namespace),
+    ...may("watch", namespace === undefined ? "create patch" : "create get patch delete", [LEASES], namespace),
+    ...may("watch", "list", ["pods", "events"], namespace),
+    ...may("watch", "get", ["pods/portforward"], namespace),
+  ];
+}
+
+export function toWatch(namespace: string): Permission[] {
+  return [
+    ...may("watch", "get", ["services"], namespace),
+    ...may("watch", "list watch", [...OBSERVED, ...CONTROLLERS], namespace),
+  ];
+}
+
+async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSignal): Promise<Permission[]> {
+  const needed: Permission[] = [];
+  const unknown: string[] = [];
+  for (const object of new Map(objects.map((it) => [`${it.apiVersion} ${nameOfObject(it)}`, it])).values()) {
+    const found = await findResource(api, object, signal);
+    if (!found)
+      unknown.push(
+        `${nameOfObject(object)}: the cluster has no ${object.kind} in ${object.apiVersion}; install its CRD, or leave it out`,
+      );
+    else if (!found.namespaced) unknown.push(`${nameOfObject(object)} is cluster-scoped; leave it out with --exclude`);
+    if (!found) continue;
+    const resource = [found.name, found.group].filter(Boolean).join(".");
+    needed.push(
+      ...may(IN_THE_ROLE.test(found.name) ? "verify" : undefined, podSpecOf(object) ? "create get" : "create", [
+        resource,
+      ]),
+    );
+    if (nameOfObject(object) === "serviceaccount/default") needed.push(...may(undefined, "patch", [resource]));
+  }
+  if (unknown.length > 0) throw new InputError(unknown);
+  return needed;
+}
+
+/** For the policy around a copy, the pods that check it, and the Services that it opens. */
+function toConfine(egress: Destination[]): Permission[] {
+  if (opensAll(egress)) return [];
+  return [
+    ...may("verify", "create list", ["networkpolicies.networking.k8s.io"]),
+    ...may("watch", "create delete", ["jobs.batch"]),
+    ...may("watch", "get", egress.length > 0 ? ["services"] : []),
+  ];
+}
+
+async function toDeploy(cluster: Cluster, { trials, inputs }: Plan, signal: AbortSignal): Promise<Permission[]> {
+  const copies = [...inputs.ofTrials.values()].flatMap(({ copy }) => copy ?? []);
+  const samples = trials.filter(({ app }) => app !== "user");
+  const steps = trials.flatMap(({ disruption }) => stepsOf(disruption));
+  const kinds = [...copies.map(({ workload }) => workload.kind), ...samples.map(() => "Deployment")];
+  const controllers = kinds.map((kind) => `${kind.toLowerCase()}s.apps`);
+  const when = (test: boolean, ...permissions: Permission[][]): Permission[] => (test ? permissions.flat() : []);
+  return [
+    ...may("watch", "create get delete", ["namespaces"]),
+    ...may("watch", "list watch", [...OBSERVED, ...controllers]),
+    ...may("verify", "create", ["services"]),
+    ...may("verify", "create patch", controllers),
+    ...(await toCreate(cluster, copies.flatMap(objectsOf), signal)),
+    ...when(copies.length > 0, toConfine(inputs.egress)),
+    ...when(samples.length > 0, may("watch", "create", ["configmaps"]), may("verify", "get", ["pods/log"])),
+    ...when(
+      samples.some(({ settings }) => settings.budget),
+      may("verify", "create", ["poddisruptionbudgets.policy"]),
+    ),
+    ...when(steps.includes("delete") || steps.includes("drain"), may("verify", "delete", ["pods"])),
+    ...when(steps.includes("scale-in"), may("verify", "patch", ["pods"])),
+    ...when(
+      steps.includes("drain"),
+      may("verify", "list", ["poddisruptionbudgets.policy"]),
+      may("drain", "create", ["pods/eviction"]),
+    ),
+  ];
+}
+
+/** @throws EnvironmentError or InputError */
+export async function checkAccess(
+  cluster: Cluster,
+  plan: Plan,
+  { probeNamespace, likeNamespace }: { probeNamespace?: string; likeNamespace?: string },
+  signal: AbortSignal,
+): Promise<void> {
+  const ofNode = may("drain", "get patch", cluster.victim === undefined ? [] : ["nodes"]).map((it) => ({
+    ...it,
+    name: cluster.victim,
+  }));
+  await checkPermissions(
+    cluster.api,
+    [...toProbe(probeNamespace), ...(await toDeploy(cluster, plan, signal)), ...ofNode],
+    signal,
+  );
+  if (!opensAll(plan.inputs.egress)) await resolveDestinations(cluster.api, plan.inputs.egress, signal);
+  if (likeNamespace !== undefined) await namespaceMetadataOf(cluster.api, likeNamespace);
+  if (
+    probeNamespace !== undefined &&
+    !(await cluster.api.core.readNamespace({ name: probeNamespace }).catch(ignoreMissing))
+  )
+    throw new InputError([`--probe-namespace: the cluster has no namespace ${show(probeNamespace)}`]);
+  const classes = [...plan.inputs.ofTrials.values()].flatMap(({ copy }) => copy?.storageClasses ?? []);
+  await checkClaimsGetNewVolumes(cluster.api, classes, signal);
+}
+
+/** The pods that a drain of the named node would evict, as `namespace/name`. */
+export async function podsToEvict({ api }: Cluster, name: string): Promise<string[]> {
+  const node = await api.core.readNode({ name }).catch(ignoreMissing);
+  if (!node) throw new InputError([`--node: the cluster has no node ${show(name)}`]);
+  if (node.spec?.unschedulable || !isReady(node))
+    throw new InputError([
+      `--node: ${name} is cordoned or not Ready, so no pod of the trial could start there. If a killed run cordoned it, \`drainlab cleanup --context\` lifts that`,
+    ]);
+  const { items } = await api.core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${name}` });
+  return items.filter(isDrainable).map(({ metadata }: V1Pod) => `${metadata?.namespace}/${metadata?.name}`);
+}

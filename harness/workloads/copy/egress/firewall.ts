@@ -1,0 +1,77 @@
+/** Confines a copy on drainlab's own cluster. */
+import { runOnNode, type OwnCluster } from "../../../cluster/cluster.js";
+import { EnvironmentError } from "../../../errors.js";
+import { allEnded, sleep } from "../../../wait.js";
+import { announceConfinement, loadRules, readRefused } from "./nodes.js";
+import { openingsOf } from "./openings.js";
+import { DNS, MESHES, peersOfHosts, type Host, type Peer } from "./peers.js";
+import type { Opening } from "./rules.js";
+
+const LOOK_EVERY_MS = 2000;
+
+interface Wanted {
+  namespace: string;
+  peers: Peer[];
+  hosts: Host[];
+  /** Until this aborts, the rules follow the pods that are open to the copy. */
+  observing: AbortSignal;
+  signal: AbortSignal;
+}
+
+/** On a node, whose resolver the cluster's DNS asks. It knows names that this machine may not, such as other containers'. */
+async function lookUp(cluster: OwnCluster, hosts: Host[], signal: AbortSignal): Promise<Peer[]> {
+  const addresses: Record<string, string[]> = {};
+  for (const { host } of hosts) {
+    // getent exits 2 for a name that it does not find.
+    const command = ["sh", "-c", 'getent ahostsv4 "$1" || [ $? = 2 ]', "sh", host];
+    const lines = await runOnNode(cluster, cluster.nodes[0]?.name ?? "", command, { signal, timeoutMs: 120_000 });
+    addresses[host] = lines.match(/^\S+/gm) ?? [];
+  }
+  return peersOfHosts(hosts, addresses);
+}
+
+/** Holds for the pods that start after it returns. Returns what reads the addresses that they were refused. */
+export async function raiseFirewall(cluster: OwnCluster, wanted: Wanted): Promise<() => Promise<string[]>> {
+  const { api } = cluster;
+  const { namespace, hosts, observing, signal } = wanted;
+  const peers = [...wanted.peers, ...(await lookUp(cluster, hosts, signal))];
+  for (const peer of [...DNS, ...MESHES]) if ((await openingsOf(api, peer)).length > 0) peers.push(peer);
+  const findOpenings = async (): Promise<Opening[]> => (await allEnded(peers.map((it) => openingsOf(api, it)))).flat();
+  const nodes = (await api.core.listNode()).items.map(({ metadata, spec }) => ({
+    node: metadata?.name ?? "",
+    here: spec?.podCIDR ?? "",
+    loaded: "",
+  }));
+  const tag = announceConfinement(cluster, namespace);
+
+  async function load(openings: Opening[], until: AbortSignal): Promise<void> {
+    const state = JSON.stringify(openings);
+    async function loadOn(it: (typeof nodes)[number]): Promise<void> {
+      const elsewhere = nodes.filter((other) => other !== it).map(({ here }) => here);
+      await loadRules(cluster, { node: it.node, namespace, fence: { tag, here: it.here, elsewhere, openings } }, until);
+      it.loaded = state;
+    }
+    await allEnded(nodes.filter(({ loaded }) => loaded !== state).map(loadOn));
+  }
+
+  async function keepUp(): Promise<never> {
+    const until = AbortSignal.any([observing, signal]);
+    for (;;) {
+      await sleep(LOOK_EVERY_MS, until);
+      // A node may be off, and gets the rules when it is back.
+      await findOpenings()
+        .then((openings) => load(openings, until))
+        .catch(() => undefined);
+    }
+  }
+
+  await load(await findOpenings(), signal).catch((error: unknown) => {
+    if (!(error instanceof EnvironmentError)) throw error;
+    throw new EnvironmentError(
+      `The copy was not created: the nodes' firewall could not be set up. ${error.message}\n` +
+        "With --allow-egress all it runs with no firewall, and reaches whatever its configuration names.",
+    );
+  });
+  if (peers.some(({ kind }) => kind === "pods")) void keepUp().catch(() => undefined);
+  return () => readRefused(cluster, tag);
+}

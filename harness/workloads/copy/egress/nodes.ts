@@ -1,0 +1,54 @@
+/** Puts a copy's rules on the nodes of drainlab's cluster, reads what they refused, and takes them away. */
+import { readFile } from "node:fs/promises";
+import { runOnNode, type OwnCluster } from "../../../cluster/cluster.js";
+import { readList, saveList } from "../../../cluster/journal/journal.js";
+import { EnvironmentError } from "../../../errors.js";
+import { packageFile } from "../../../package-files.js";
+import { allEnded } from "../../../wait.js";
+import { HIGHEST_TAG, rulesOf, tableOf, type Fence } from "./rules.js";
+
+const JOURNAL = "egress.json";
+const timeoutMs = 60_000;
+
+const script = (name: string): Promise<string> => readFile(packageFile("images/egress", name), "utf8");
+const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+
+/** The namespaces for which the nodes may have rules. */
+export const confinedNamespaces = (cluster: OwnCluster): string[] => readList(cluster, JOURNAL);
+
+/** Call this before `loadRules`. Returns the namespace's tag: from the top down, since programs use the low DSCP values. */
+export function announceConfinement(cluster: OwnCluster, namespace: string): number {
+  const others = confinedNamespaces(cluster);
+  if (others.length >= HIGHEST_TAG)
+    throw new EnvironmentError(`The nodes' firewall keeps at most ${HIGHEST_TAG} copies apart. Lower --parallel.`);
+  saveList(cluster, JOURNAL, [...others, namespace]);
+  return HIGHEST_TAG - others.length;
+}
+
+export async function loadRules(
+  cluster: OwnCluster,
+  { node, namespace, fence }: { node: string; namespace: string; fence: Fence },
+  signal: AbortSignal,
+): Promise<void> {
+  const words = [namespace, String(fence.tag), rulesOf(fence), await script("ptp.sh")];
+  const input = `set -- ${words.map(quoted).join(" ")}\n${await script("confine.sh")}`;
+  await runOnNode(cluster, node, ["sh", "-s"], { input, signal, timeoutMs });
+}
+
+/** Each `address:port` that a pod of the copy was refused. A node that is off has nothing to tell. */
+export async function readRefused(cluster: OwnCluster, tag: number): Promise<string[]> {
+  const list = ["nft", "--numeric", "list", "set", "inet", tableOf(tag), "refused"];
+  const listings = await Promise.all(
+    cluster.nodes.map(({ name }) => runOnNode(cluster, name, list, { timeoutMs }).catch(() => "")),
+  );
+  const found = [...listings.join("\n").matchAll(/(\d+\.\d+\.\d+\.\d+) \. (\d+)/g)];
+  return [...new Set(found.map(([, address, port]) => `${address}:${port}`))].sort();
+}
+
+/** Only once the copies' pods have gone, and with every node on. */
+export async function removeFirewall(cluster: OwnCluster): Promise<void> {
+  if (confinedNamespaces(cluster).length === 0) return;
+  const input = await script("release.sh");
+  await allEnded(cluster.nodes.map(({ name }) => runOnNode(cluster, name, ["sh", "-s"], { input, timeoutMs })));
+  saveList(cluster, JOURNAL, []);
+}
