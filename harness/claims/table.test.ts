@@ -5,7 +5,7 @@ import { casesOf } from "./testing/cases.js";
 import { finished, judged } from "./testing/record.js";
 
 test("the table lists every file of scenarios/claims once, by its id", async () => {
-  const files = readdirSync(new URL("../../scenarios/claims", import.meta.url));
+  const files = readdirSync(new URL("../../scenarios/claims", import.meta.url)).filter((file) => file !== "table.ts");
   expect(CLAIMS.map(({ id }) => `${id}.ts`).sort()).toEqual(files.sort());
   for (const claim of CLAIMS) expect((await import(`../../scenarios/claims/${claim.id}.ts`)).default).toBe(claim);
 });

@@ -26,14 +26,26 @@ export interface Watched {
   url: string | undefined;
 }
 
-/** For a trial of the user's own workload, which is either a copy or watched. */
-export interface TrialInput {
+/** For a trial of the user's own workload: a copy of their manifests, or a live Service. */
+export type TrialInput = CopyInput | LiveInput;
+
+export interface CopyInput extends UserRequests {
+  kind: "copy";
+  copy: Copy;
+  watched?: undefined;
+}
+
+export interface LiveInput extends UserRequests {
+  kind: "live";
+  watched: Watched;
+  copy?: undefined;
+}
+
+interface UserRequests {
   requests: RequestSpec[];
   /** For a request that has no such header. */
   host: string;
   serviceTarget: ServiceTarget;
-  copy?: Copy;
-  watched?: Watched;
 }
 
 export interface Inputs {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { ON_USERS_CLUSTER } from "../../cluster/cluster.js";
 import { readJournal } from "../../cluster/journal/journal.js";
 import { createNamespace } from "../../cluster/pods/namespaces.js";
 import { noControlPlane } from "../../testing/control-plane.js";
@@ -70,7 +71,7 @@ onItsOwnPlane("cleanup on a new machine, under the shipped roles", () => {
 
 onItsOwnPlane("putting a user's cluster back", () => {
   const { plane, newMachine, draining, cordoned, namespaces } = useShippedRoles();
-  const asAdmin = () => ({ api: plane.api, folder: newMachine().env.DRAINLAB_HOME });
+  const asAdmin = () => ({ api: plane.api, can: ON_USERS_CLUSTER, folder: newMachine().env.DRAINLAB_HOME });
 
   test.sequential("a node that somebody else had cordoned stays so, and one that has gone is forgotten", async () => {
     const cluster = asAdmin();

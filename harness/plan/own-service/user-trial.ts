@@ -6,7 +6,7 @@ import { valueAt } from "../../model/kubernetes/objects.js";
 import { straightStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
 import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "../../scenario/requests.js";
-import type { Inputs, TrialInput } from "../inputs.js";
+import type { Inputs, CopyInput, LiveInput } from "../inputs.js";
 import type { UserVariant } from "./user-workload.js";
 
 type Blame = (message: string) => void;
@@ -17,7 +17,10 @@ const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections" };
 export function aimAt(
   trial: Trial,
   workload: UserWorkload,
-  given: Omit<TrialInput, "requests" | "host"> & { requests: RequestSpec[] | undefined; host: string | undefined },
+  given: (Omit<CopyInput, "requests" | "host"> | Omit<LiveInput, "requests" | "host">) & {
+    requests: RequestSpec[] | undefined;
+    host: string | undefined;
+  },
   inputs: Inputs,
   blame: Blame,
 ): Trial {
@@ -75,7 +78,7 @@ export function trialOfCopy(
   return aimAt(
     trial,
     { ...workload, notes, pinnedBy },
-    { copy, serviceTarget: copy.serviceTarget, host, requests },
+    { kind: "copy", copy, serviceTarget: copy.serviceTarget, host, requests },
     inputs,
     blame,
   );

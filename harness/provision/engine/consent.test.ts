@@ -23,7 +23,7 @@ async function atTerminal(command: string, answer: string) {
 }
 
 describe.skipIf(!script || process.platform !== "linux")("the question", () => {
-  const asks = `await (await import(${moduleOf("cluster/engine/consent.js")})).askForOwnEngine(); console.log("agreed")`;
+  const asks = `await (await import(${moduleOf("provision/engine/consent.js")})).askForOwnEngine(); console.log("agreed")`;
   const ask = node("--input-type=module", "-e", asks);
 
   test.each(["\n", "yes please\n", "\x04"])("takes %j for no", async (answer) => {

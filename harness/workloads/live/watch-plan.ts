@@ -156,7 +156,7 @@ export async function planWatch(
       aimAt(
         trial,
         { name, notes, lint: [], pinnedBy, urlLeadsThrough },
-        { serviceTarget, host, requests, watched },
+        { kind: "live", serviceTarget, host, requests, watched },
         inputs,
         refuse,
       ),
