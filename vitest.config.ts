@@ -35,7 +35,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{harness,apps,nightly}/**/*.test.ts"],
+          include: ["{harness,apps,nightly,scripts}/**/*.test.ts"],
           exclude: ["**/*.cluster.test.ts"],
           testTimeout: 30_000,
           // The default leaves one core idle, which on two doubles the time.

@@ -1,4 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { renderJsonSchema } from "../dist/harness/scenario/schema/json-schema.js";
+import { resultSchema } from "./result-schema.js";
 
-await writeFile(new URL("../schema/scenario.schema.json", import.meta.url), renderJsonSchema());
+const write = (name, text) => writeFile(new URL(`../schema/${name}.schema.json`, import.meta.url), text);
+
+await write("scenario", renderJsonSchema());
+await write("result", `${JSON.stringify(resultSchema(), null, 2)}\n`);
