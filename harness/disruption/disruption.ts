@@ -1,11 +1,8 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
-import type { ControllerRef } from "../model/kubernetes/objects.js";
 import type { Trial } from "../model/trial.js";
-import type { NamespaceView } from "../observe/namespace.js";
-import type { TrialInput } from "../plan/inputs.js";
 import type { NodeAction, Settlement } from "../record/entries.js";
-import type { Recorder } from "../record/writer.js";
+import type { Workload, WorkloadSpec } from "../workloads/workload.js";
 
 /** The worker that a round's node disruptions befall. */
 export interface VictimNode {
@@ -18,18 +15,11 @@ export interface VictimNode {
   signal: AbortSignal;
 }
 
-export interface DisruptionTarget {
+export interface DisruptionTarget extends WorkloadSpec, Workload {
   cluster: Cluster;
   trial: Trial;
-  input: TrialInput | undefined;
-  namespace: string;
-  ref: ControllerRef | undefined;
-  /** Where stale conntrack entries may be deleted. */
+  /** The nodes on which stale conntrack entries may be deleted. */
   probeNodes: string[];
-  /** The Service's `address:port`. */
-  service: string;
-  view: NamespaceView;
-  recorder: Recorder;
   node: VictimNode;
   /** No request has failed for a while, and none is overdue. */
   trafficIsClean(): boolean;
@@ -49,7 +39,7 @@ export interface NodePart {
 export interface Disruption {
   node?: NodePart;
   /** How long it may take to settle. */
-  deadlineSeconds(trial: Trial, input?: TrialInput): number;
+  deadlineSeconds(trial: Trial, input?: WorkloadSpec["input"]): number;
   /** The UIDs of the pods that it is to stop. */
   victims(target: DisruptionTarget): string[];
   inject?(target: DisruptionTarget, victims: string[]): Promise<void>;

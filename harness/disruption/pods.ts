@@ -1,5 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { checkRoom, explainUnready, isHeldByVolume, watchForTrouble } from "../cluster/pods/unready.js";
+import { checkRoom, isHeldByVolume, watchForTrouble } from "../cluster/pods/unready.js";
 import { ignoreMissing, type Api } from "../kube/api.js";
 import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Trial } from "../model/trial.js";
@@ -74,16 +74,16 @@ export async function untilReplaced(target: DisruptionTarget, victims: string[])
 }
 
 /** Returns what tells whether a new pod of the user's has for some time had no node to go to, with nothing left to make room. */
-export function watchForStall({ cluster, view, input }: DisruptionTarget): () => boolean {
+export function watchForStall({ cluster, view, isUsers }: DisruptionTarget): () => boolean {
   const isStuck = watchForTrouble(cluster, { isPatient: true });
   return () => {
     const isMakingRoom = livePods(view).length < view.pods.size;
-    return isStuck(input && !isMakingRoom ? livePods(view).filter(({ spec }) => !spec?.nodeName) : [], false);
+    return isStuck(isUsers && !isMakingRoom ? livePods(view).filter(({ spec }) => !spec?.nodeName) : [], false);
   };
 }
 
-export async function explainStall({ cluster, trial, namespace, input, ref }: DisruptionTarget): Promise<string> {
-  const explanation = await explainUnready(cluster, namespace, { owner: input && ref?.name });
-  checkRoom(cluster, trial, explanation);
+export async function explainStall(target: DisruptionTarget): Promise<string> {
+  const explanation = await target.explainUnready();
+  checkRoom(target.cluster, target.trial, explanation);
   return explanation;
 }

@@ -11,7 +11,7 @@ import { areGone, areReplaced, explainStall, replacementSeconds, stillThere, wat
 export const rollout: Disruption = {
   deadlineSeconds: (trial) => trial.settings.replicas * replacementSeconds(trial),
   victims: ({ view }) => livePods(view).map(uidOf),
-  inject: ({ cluster, namespace, ref }) => restart(cluster.api, namespace, ref as ControllerRef),
+  inject: ({ cluster, namespace, controller }) => restart(cluster.api, namespace, controller as ControllerRef),
 
   // `kubectl rollout status` returns while old pods still run. A rollout is over when the last of them is gone.
   async settled(target, victims) {

@@ -5,8 +5,8 @@ import { livePods } from "../observe/namespace.js";
 import type { Disruption, DisruptionTarget } from "./disruption.js";
 import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
 
-const scaleTo = ({ cluster, namespace, ref }: DisruptionTarget, replicas: number): Promise<void> =>
-  scale(cluster.api, namespace, ref as ControllerRef, replicas);
+const scaleTo = ({ cluster, namespace, controller }: DisruptionTarget, replicas: number): Promise<void> =>
+  scale(cluster.api, namespace, controller as ControllerRef, replicas);
 
 /** `kubectl scale` to one replica fewer, as an autoscaler does. */
 export const scaleIn: Disruption = {

@@ -6,7 +6,7 @@ import { InputError } from "../errors.js";
 import { ignoreMissing } from "../kube/api.js";
 import { findResource } from "../kube/discovery.js";
 import { checkPermissions, may, type Permission } from "../kube/permissions.js";
-import { objectsOf } from "../manifests/copy/copy.js";
+import { objectsOf, type Copy } from "../manifests/copy/copy.js";
 import { opensAll, type Destination } from "../manifests/egress/destinations.js";
 import { stepsOf } from "../model/disruptions.js";
 import { isDrainable, isReady } from "../model/kubernetes/object-status.js";
@@ -72,8 +72,12 @@ function toConfine(egress: Destination[]): Permission[] {
   ];
 }
 
-async function toDeploy(cluster: Cluster, { trials, inputs }: Plan, signal: AbortSignal): Promise<Permission[]> {
-  const copies = [...inputs.ofTrials.values()].flatMap(({ copy }) => copy ?? []);
+const copiesOf = ({ inputs }: Plan): Copy[] =>
+  [...inputs.ofTrials.values()].flatMap((input) => (input.kind === "copy" ? input.copy : []));
+
+async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<Permission[]> {
+  const { trials, inputs } = plan;
+  const copies = copiesOf(plan);
   const samples = trials.filter(({ app }) => app !== "user");
   const steps = trials.flatMap(({ disruption }) => stepsOf(disruption));
   const kinds = [...copies.map(({ workload }) => workload.kind), ...samples.map(() => "Deployment")];
@@ -124,7 +128,7 @@ export async function checkAccess(
     !(await cluster.api.core.readNamespace({ name: probeNamespace }).catch(ignoreMissing))
   )
     throw new InputError([`--probe-namespace: the cluster has no namespace ${show(probeNamespace)}`]);
-  const classes = [...plan.inputs.ofTrials.values()].flatMap(({ copy }) => copy?.storageClasses ?? []);
+  const classes = copiesOf(plan).flatMap(({ storageClasses }) => storageClasses);
   await checkClaimsGetNewVolumes(cluster.api, classes, signal);
 }
 

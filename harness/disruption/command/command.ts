@@ -2,7 +2,6 @@ import { problemOf } from "../../cluster/pods/unready.js";
 import { isGivenUp, isRolledOut } from "../../kube/controller.js";
 import { hasEnded, uidOf } from "../../model/kubernetes/object-status.js";
 import { livePods } from "../../observe/namespace.js";
-import type { Watched } from "../../plan/inputs.js";
 import type { Settlement } from "../../record/entries.js";
 import { counted } from "../../text/quantities.js";
 import { waitFor } from "../../wait.js";
@@ -17,18 +16,19 @@ const unfinished = (detail: string): Settlement => ({ outcome: "unfinished", det
 
 /** Whatever the user's command does. It is over when that has ended, and the last old pod is gone. */
 export const command: Disruption = {
-  deadlineSeconds: (_, input) => input?.watched?.timeoutSeconds ?? 0,
+  deadlineSeconds: (_, input) => (input?.kind === "live" ? input.watched.timeoutSeconds : 0),
   // Which of them it stops is not known, and the analysis adds those that it starts and stops again.
   victims: ({ view }) => livePods(view).map(uidOf),
 
   async settled({ cluster, trial, input, view, recorder, signal }) {
-    const { also, durationSeconds, timeoutSeconds, command: own } = input?.watched as Watched;
+    if (input?.kind !== "live") throw new Error("Only a live Service comes with a command");
+    const { also, durationSeconds, timeoutSeconds, command: usersCommand } = input.watched;
     const others = await Promise.all(also.map((other) => followOther(cluster.api, other, signal)));
     const change = followChange(view, trial.settings.replicas);
     const startMs = performance.now();
     let [hasExited, busyAtMs] = [false, startMs];
     signal.throwIfAborted();
-    void own.start().then((exitCode) => {
+    void usersCommand.start().then((exitCode) => {
       recorder.write("harness", { type: "command-ended", exitCode });
       hasExited = true;
     });

@@ -15,17 +15,19 @@ import { launchProbes } from "../../traffic/control/launch.js";
 import type { Placement } from "../../traffic/control/probe-job.js";
 import { createProbes } from "../../traffic/control/probes.js";
 import { allEnded } from "../../wait.js";
+import type { WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
 import { CLAIMS_ROUND_SECONDS, runClaims } from "../lab/claims.js";
 import type { Progress } from "../progress.js";
 import { longestRepeatSeconds, runRepeats } from "../trial/repeats.js";
-import { openSubject, type Opening } from "./open.js";
 import { withStage } from "./stage.js";
-import { controlOn, untilAtRest, type Subject, type SubjectSpec, type TrialSubject } from "./subject.js";
+import { controlOn, openSubject, untilAtRest, type Subject, type SubjectSpec, type TrialSubject } from "./subject.js";
 
 // Node fires a longer timer at once.
 const LONGEST_TIMER_SECONDS = 2_000_000;
 
-export interface RoundContext extends Omit<Opening, "runId" | "observing"> {
+export interface RoundContext extends Pick<WorkloadContext, "cluster" | "patcher" | "signal"> {
+  /** For the namespaces of trials. */
+  namespaceMetadata: NonNullable<WorkloadSpec["namespaceMetadata"]>;
   inputs: Inputs;
   placement: Placement;
   run: RunFile;
@@ -35,7 +37,7 @@ export interface RoundContext extends Omit<Opening, "runId" | "observing"> {
 
 /** Runs the trials or claims of a round side by side, and records them. The caller restores the cluster. */
 export async function runRound(plan: RoundPlan, context: RoundContext): Promise<void> {
-  const { cluster, run, inputs, placement, writer, progress, signal } = context;
+  const { cluster, run, inputs, placement, patcher, writer, progress, signal } = context;
   const { runId } = run;
   const recorder = writer.recorder(plan.folder);
   recorder.write("harness", { type: "phase", phase: "deploy" });
@@ -45,8 +47,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   const observing = new AbortController();
   setMaxListeners(0, observing.signal, signal);
   const probes = createProbes(recorder);
-  const first = specs[0]?.trial;
-  const victim = first && needsVictimNode(first.disruption) ? cluster.victim : undefined;
+  const [first] = specs;
 
   progress.showTrials([...plan.trials, ...(plan.claims ?? [])].map(({ id }) => id));
   try {
@@ -54,24 +55,36 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const nodes = cluster.can.reachNodes ? await observeNodes(cluster.api, recorder, observing.signal) : undefined;
     const name = cluster.victim ?? "";
     const node: VictimNode = {
-      ...{ cluster, name, signal },
+      cluster,
+      name,
+      signal,
       object: () => nodes?.get(name),
       record: (action) => recorder.write("harness", { type: "node-action", node: name, action }),
     };
     const home = `${prefix}-probe`;
     if (placement.namespace === undefined) await createNamespace(cluster, home, runId);
-    const opening = { ...context, runId, observing: observing.signal };
+    const { nodeSelector } = placement;
+    const opening = {
+      cluster,
+      runId,
+      patcher,
+      egress: inputs.egress,
+      nodeSelector,
+      observing: observing.signal,
+      signal,
+    };
     const subjects = await allEnded(specs.map((spec) => openSubject(spec, opening)));
 
     const probePlan = {
-      ...{
-        namespace: placement.namespace ?? home,
-        name: placement.namespace === undefined ? "probe" : home,
-        runId,
-        placement,
-      },
-      ...{ targets: subjects.map(({ target }) => target), count: first?.traffic.probes ?? 1, victim },
-      ...{ script: first && inputs.k6Script, deadlineSeconds: longestRoundSeconds(specs) },
+      namespace: placement.namespace ?? home,
+      name: placement.namespace === undefined ? "probe" : home,
+      runId,
+      placement,
+      targets: subjects.map(({ target }) => target),
+      count: first?.trial?.traffic.probes ?? 1,
+      victim: first?.victim,
+      script: first?.trial && inputs.k6Script,
+      deadlineSeconds: longestRoundSeconds(subjects),
     };
     const launched = launchProbes(cluster, probes, probePlan, AbortSignal.any([signal, observing.signal]));
     const deployed = deployAll(subjects, recorder, context);
@@ -88,7 +101,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     );
     for (const { trial, confinement } of trials) {
       // Every trial is finished, and a failure here must not make a gap in the record.
-      const refusals = await confinement?.refusals().catch(() => undefined);
+      const refusals = await confinement.refusals().catch(() => undefined);
       if (refusals) progress.note(`${trial.id}: ${refusals}`);
     }
   } catch (error) {
@@ -104,7 +117,9 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   }
 }
 
-function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, inputs, writer }: RoundContext): SubjectSpec[] {
+function subjectsOf(plan: RoundPlan, prefix: string, context: RoundContext): SubjectSpec[] {
+  const { cluster, run, inputs, writer } = context;
+  const { labels, annotations } = context.namespaceMetadata;
   const place = (key: string, folder: string): Pick<SubjectSpec, "key" | "namespace" | "recorder"> => ({
     key,
     namespace: `${prefix}-${key}`,
@@ -114,11 +129,19 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, inputs, wri
     run.trials
       .filter((trial) => trial.id === id)
       .map((trial) => ({ ...trial, repeat: repeat ?? trial.repeat }))
-      .map((trial) => ({ ...trial, trial, input: inputs.ofTrials.get(id), ...place(`t${index + 1}`, folder) })),
+      .map((trial) => ({
+        ...trial,
+        trial,
+        input: inputs.ofTrials.get(id),
+        victim: needsVictimNode(trial.disruption) ? cluster.victim : undefined,
+        namespaceMetadata: { labels, annotations: { ...annotations, "drainlab/trial": id } },
+        ...place(`t${index + 1}`, folder),
+      })),
   );
   const claims = (plan.claims ?? []).map(({ id, folder }, index) => ({
     ...controlOn(""),
     claim: CLAIMS.find((claim) => claim.id === id),
+    namespaceMetadata: { annotations: { "drainlab/trial": id } },
     ...place(`k${index + 1}`, folder),
   }));
   const controls = plan.controls.map((folder, index) => ({
@@ -128,15 +151,13 @@ function subjectsOf(plan: RoundPlan, prefix: string, { cluster, run, inputs, wri
   return [...trials, ...claims, ...controls];
 }
 
-function longestRoundSeconds(specs: SubjectSpec[]): number {
-  const trials = specs.flatMap(({ trial, input }) => (trial ? { trial, input } : []));
+function longestRoundSeconds(subjects: Subject[]): number {
+  const trials = subjects.flatMap(({ trial, input }) => (trial ? { trial, input } : []));
   if (trials.length === 0) return CLAIMS_ROUND_SECONDS;
   const repeats = Math.max(...trials.map(({ trial }) => trial.repeat));
   // At worst the trials take their turns one by one.
   const repeatSeconds = trials.reduce((sum, subject) => sum + longestRepeatSeconds(subject), 0);
-  const deploySeconds = specs.map(
-    ({ readyTimeoutSeconds, input }) => readyTimeoutSeconds * (1 + (input?.copy?.steps.length ?? 0)),
-  );
+  const deploySeconds = subjects.map((subject) => subject.deploySeconds);
   return Math.min(LONGEST_TIMER_SECONDS, Math.max(...deploySeconds) + repeats * repeatSeconds);
 }
 
@@ -151,18 +172,15 @@ async function deployAll(
       const detail = subject.claim
         ? undefined
         : ((await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal)));
-      const { trial, recorder, namespace } = subject;
+      const { trial, recorder } = subject;
       if (detail === undefined) return [subject];
       if (trial) {
         checkRoom(cluster, trial, detail);
-        recorder.write("harness", {
-          type: "not-ready",
-          detail: (await subject.confinement?.explain(detail)) ?? detail,
-        });
+        recorder.write("harness", { type: "not-ready", detail: await subject.confinement.explain(detail) });
         recorder.finish();
         progress.trialStep(trial.id, "gave up", 0, trial.repeat);
         // Pods that crash over and over would load the machine.
-        if (!subject.input?.watched) await cluster.api.core.deleteNamespace({ name: namespace });
+        await subject.remove();
       } else {
         round.write("harness", { type: "gap", detail: `A control pod never got ready. ${detail}` });
       }

@@ -95,26 +95,10 @@ export async function disrupt(
 
 function passageOf(stage: Stage, subject: TrialSubject): Passage {
   const { cluster, node, signal } = stage;
-  const { trial, input, namespace, ref, view, recorder } = subject;
-  const { service } = subject.target;
   const trafficIsClean = (): boolean => flowIs(stage, subject, ({ clean }) => clean);
-  // `watch` changes nothing but its probe.
-  const mayDropRoutes = cluster.can.reachNodes && !input?.watched && service !== "";
+  const mayDropRoutes = cluster.can.reachNodes && !subject.isReadOnly && subject.service !== "";
   const probeNodes = mayDropRoutes ? [...new Set(stage.probes.members.flatMap((member) => member.node ?? []))] : [];
-  const target = {
-    cluster,
-    trial,
-    input,
-    namespace,
-    ref,
-    service,
-    probeNodes,
-    view,
-    recorder,
-    node,
-    trafficIsClean,
-    signal,
-  };
+  const target = { ...subject, cluster, node, probeNodes, trafficIsClean, signal };
   return { subject, target, victims: new Map(), settled: true };
 }
 

@@ -18,17 +18,18 @@ const STARTING_MS = 15_000;
  */
 export async function tryRequests(
   { probes, signal }: Stage,
-  { input, view, target, trial }: TrialSubject,
+  { requestsToTry, triesHolding, view, target, trial }: TrialSubject,
 ): Promise<string | undefined> {
   if (trial.traffic.streams.some(({ script }) => script)) {
     const complaint = await probes.ask("inspectScript", target);
     if (complaint !== undefined)
       return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${complaint}`;
   }
-  if (!input) return undefined;
+  if (!requestsToTry) return undefined;
+  const { serviceTarget, host } = requestsToTry;
   const route = await waitFor(() => view.routes.find(({ ready }) => ready), { timeoutMs: ENDPOINT_TIMEOUT_MS, signal });
   if (!route)
-    return `service/${input.serviceTarget.service} has no ready endpoint on its port ${input.serviceTarget.port}. Check its selector and its targetPort.`;
+    return `service/${serviceTarget.service} has no ready endpoint on its port ${serviceTarget.port}. Check its selector and its targetPort.`;
 
   async function attempt(send: () => Promise<Tried>): Promise<Tried> {
     let tried = await send();
@@ -39,8 +40,8 @@ export async function tryRequests(
 
   const origin = hostAndPort(route.address, route.port);
   const requests: UserRequest[] = [];
-  for (const given of input.requests) {
-    const request: RequestSpec = { ...given, headers: { host: input.host, ...given.headers } };
+  for (const given of requestsToTry.requests) {
+    const request: RequestSpec = { ...given, headers: { host, ...given.headers } };
     const tried = await attempt(() => probes.ask("sendOnce", origin, request));
     const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
     if (refusal) return `${describeRequest(request)} ${refusal}`;
@@ -49,7 +50,7 @@ export async function tryRequests(
   target.requests = requests;
 
   const quick = requests.find(({ slow }) => !slow);
-  if (input.copy && quick && stepsOf(trial.disruption).some((step) => step !== "power-cut")) {
+  if (triesHolding && quick && stepsOf(trial.disruption).some((step) => step !== "power-cut")) {
     const { settings, traffic } = trial;
     target.holding = {
       ...(await probes.ask("tryHolding", origin, quick)),

@@ -4,36 +4,23 @@ import type { VictimNode } from "../../disruption/disruption.js";
 import { discardPod } from "../../disruption/pods.js";
 import { cordon, uncordon } from "../../disruption/undo/scheduling.js";
 import { uidOf } from "../../model/kubernetes/object-status.js";
-import { podSpecOf } from "../../model/kubernetes/objects.js";
-import { livePods, livePodsOn, type NamespaceView } from "../../observe/namespace.js";
-import type { TrialInput } from "../../plan/inputs.js";
+import { livePods, livePodsOn } from "../../observe/namespace.js";
 import { allEnded, waitFor } from "../../wait.js";
+import type { Subject } from "../round/subject.js";
 
 const SCHEDULING_TIMEOUT_MS = 20_000;
 const ATTEMPTS = 2;
 
-interface Placeable {
-  namespace: string;
-  view: NamespaceView;
-  settings: { replicas: number };
-}
-
-/** Whether its pods mount one claim, and not each its own as those of a StatefulSet's template do. */
-export function sharesVolume({ input }: { input?: TrialInput }): boolean {
-  const pod = input?.copy && podSpecOf(input.copy.workload);
-  return pod?.volumes?.some(({ persistentVolumeClaim }) => persistentVolumeClaim) ?? false;
-}
-
-export const isPlaced = ({ view }: Placeable, node: string): boolean => livePodsOn(view, node).length === 1;
+export const isPlaced = ({ view }: Subject, node: string): boolean => livePodsOn(view, node).length === 1;
 
 /**
  * Gets one pod of each workload onto the victim node, and its other pods elsewhere. It deletes a misplaced pod while the
  * nodes that it must not return to are cordoned, which leaves the pod's spec as the user wrote it.
  */
-export async function placePods(workloads: Placeable[], node: VictimNode): Promise<void> {
+export async function placePods(workloads: Subject[], node: VictimNode): Promise<void> {
   const { cluster, name, signal } = node;
 
-  function scheduled({ view, settings }: Placeable, without: V1Pod[] = []): Promise<boolean | undefined> {
+  function scheduled({ view, settings }: Subject, without: V1Pod[] = []): Promise<boolean | undefined> {
     const isBound = (pod: V1Pod): boolean => Boolean(pod.spec?.nodeName) && !without.map(uidOf).includes(uidOf(pod));
     return waitFor(() => livePods(view).filter(isBound).length >= settings.replicas, {
       timeoutMs: SCHEDULING_TIMEOUT_MS,
@@ -41,7 +28,7 @@ export async function placePods(workloads: Placeable[], node: VictimNode): Promi
     });
   }
 
-  async function move(awayFrom: string[], misplacedOf: (workload: Placeable) => V1Pod[]): Promise<void> {
+  async function move(awayFrom: string[], misplacedOf: (workload: Subject) => V1Pod[]): Promise<void> {
     const moves = workloads
       .map((workload) => ({ workload, pods: misplacedOf(workload) }))
       .filter(({ pods }) => pods.length > 0);

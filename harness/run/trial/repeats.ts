@@ -10,7 +10,7 @@ import { untilAtRest, type Subject, type TrialSubject } from "../round/subject.j
 import { disrupt, longestDisruptionSeconds, type Passage } from "./disrupt.js";
 import { tryRequests } from "./first-requests.js";
 import { baseline, flowIs, stopTraffic, TRAFFIC_WAITS_SECONDS, warmUp } from "./phases.js";
-import { isPlaced, placePods, sharesVolume } from "./place.js";
+import { isPlaced, placePods } from "./place.js";
 
 // kube-proxy syncs once a second. A request that meets it halfway times out, and holds up the warm-up.
 export const FIRST_ROUTES_MS = 1500;
@@ -27,7 +27,7 @@ export function longestRepeatSeconds({ trial, input }: Pick<TrialSubject, "trial
 export async function runRepeats(stage: Stage, subjects: TrialSubject[], controls: Subject[]): Promise<void> {
   const { cluster, probes } = stage;
   let trials = await keepFit(stage, subjects, (subject) => {
-    const isTied = cluster.can.provideVolumes && needsVictimNode(subject.trial.disruption) && sharesVolume(subject);
+    const isTied = cluster.can.provideVolumes && needsVictimNode(subject.trial.disruption) && subject.sharesVolume;
     return isTied ? Promise.resolve(`Its pods share a volume claim. ${LOCAL_VOLUME}`) : tryRequests(stage, subject);
   });
   // conntrack's events do not say which of several probes they are about.
@@ -57,10 +57,7 @@ async function keepFit(
   const fit = trials.map(async (subject) => {
     const detail = await objectionTo(subject);
     if (detail === undefined) return [subject];
-    subject.recorder.write("harness", {
-      type: "prevented",
-      detail: (await subject.confinement?.explain(detail)) ?? detail,
-    });
+    subject.recorder.write("harness", { type: "prevented", detail: await subject.confinement.explain(detail) });
     await finish(stage, subject, "gave up");
     return [];
   });

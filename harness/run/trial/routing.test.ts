@@ -13,7 +13,7 @@ function begin(lag) {
   const tell = vi.fn(() => Promise.resolve([]));
   const routing = beginRouting(
     { probes: { tell }, signal: NEVER },
-    { key: "t1", view, input: {}, trial: { traffic: { lag } } },
+    { key: "t1", view, isUsers: true, trial: { traffic: { lag } } },
   );
   function replace() {
     view.routes = [route("old", false), route("new")];

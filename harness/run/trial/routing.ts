@@ -1,10 +1,11 @@
+import type { Trial } from "../../model/trial.js";
 import type { Route } from "../../observe/summaries.js";
 import { hostAndPort } from "../../text/address.js";
+import type { Probes } from "../../traffic/control/probes.js";
 import { addressesInUse, delaysOf, NO_LAG, type ReadySet } from "../../traffic/lag.js";
 import type { PodAddress, UserPods } from "../../traffic/messages.js";
 import { sleep } from "../../wait.js";
-import type { Stage } from "../round/stage.js";
-import type { Subject } from "../round/subject.js";
+import type { Workload } from "../../workloads/workload.js";
 
 /** Tells the probes of one repeat's endpoints, as late as the trial's lag has it. */
 export interface Routing {
@@ -17,7 +18,10 @@ export interface Routing {
   end(): void;
 }
 
-export function beginRouting({ probes, signal }: Stage, { key, view, input, trial }: Subject): Routing {
+export function beginRouting(
+  { probes, signal }: { probes: Probes; signal: AbortSignal },
+  { key, view, isUsers, trial }: Workload & { key: string; trial?: Trial },
+): Routing {
   const lag = trial?.traffic.lag ?? NO_LAG;
   const { dropMs, takeUpMs } = delaysOf(lag);
   const history: ReadySet[] = [];
@@ -28,7 +32,7 @@ export function beginRouting({ probes, signal }: Stage, { key, view, input, tria
 
   const expected = new Map<string, PodAddress>();
   const addressesOf = (test: (route: Route) => boolean): PodAddress[] =>
-    view.routes.filter(test).flatMap(({ pod, address: host, port }) => (input && pod ? { pod, host, port } : []));
+    view.routes.filter(test).flatMap(({ pod, address: host, port }) => (isUsers && pod ? { pod, host, port } : []));
   const userPods = (): UserPods => ({
     serving: addressesOf(({ pod = "", ready, terminating }) => ready && !terminating && !expected.has(pod)),
     stopping: [...expected.values(), ...addressesOf(({ terminating }) => terminating)],

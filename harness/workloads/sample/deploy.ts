@@ -1,15 +1,50 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
 import type { Cluster } from "../../cluster/cluster.js";
 import { drawTo } from "../../cluster/pods/affinity.js";
+import { createNamespace } from "../../cluster/pods/namespaces.js";
 import { fitUserTo } from "../../cluster/pods/restricted.js";
+import { explainUnready } from "../../cluster/pods/unready.js";
 import { describeApiError } from "../../kube/api.js";
 import { pathOfKind } from "../../kube/controller.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { podSpecOf, type KubeObject } from "../../model/kubernetes/objects.js";
-import type { Trial } from "../../model/trial.js";
+import { APP, type App, type Trial } from "../../model/trial.js";
+import { observeNamespace, type Scope } from "../../observe/namespace.js";
+import { createPodLogs } from "../../observe/pod-logs.js";
 import type { Patcher } from "../../plan/own-service/vary.js";
 import { hostAndPort } from "../../text/address.js";
-import { APP_PORT, appBudget, appConfigMap, appDeployment, appService, type SampleApp } from "./sample-app.js";
+import { UNCONFINED, type Workload, type WorkloadContext, type WorkloadSpec } from "../workload.js";
+import { APP_PORT, APP_REF, appBudget, appConfigMap, appDeployment, appService } from "./sample-app.js";
+
+/** One of drainlab's own apps. Controls and claims use it too. */
+export async function openSample(spec: WorkloadSpec, context: WorkloadContext): Promise<Workload> {
+  const { namespace, recorder } = spec;
+  const { cluster, runId, patcher, observing, signal } = context;
+  await createNamespace(cluster, namespace, runId, spec.namespaceMetadata);
+  const scope: Scope = { namespace, kinds: ["Deployment"], service: APP, portName: "http" };
+  const view = await observeNamespace(cluster.api, scope, recorder, observing);
+  return {
+    view,
+    logs: createPodLogs(cluster, namespace, view, recorder, observing),
+    service: await createService(cluster, namespace),
+    controller: APP_REF,
+    confinement: UNCONFINED,
+    isUsers: false,
+    isReadOnly: false,
+    sharesVolume: false,
+    triesHolding: false,
+    deploySeconds: spec.readyTimeoutSeconds,
+    async deploy() {
+      const app = { ...spec, app: spec.app as App };
+      const drawnTo = cluster.can.useEveryNode ? undefined : spec.victim;
+      const refusal = await createDeployment(cluster, namespace, app, { patcher, drawnTo, signal });
+      return refusal && `Its Deployment was refused: ${refusal}`;
+    },
+    replicas: () => spec.settings.replicas,
+    explainUnready: () => explainUnready(cluster, namespace),
+    remove: () => cluster.api.core.deleteNamespace({ name: namespace }),
+  };
+}
 
 /** Returns the Service's `address:port`. */
 export async function createService({ api }: Cluster, namespace: string): Promise<string> {
@@ -17,11 +52,11 @@ export async function createService({ api }: Cluster, namespace: string): Promis
   return hostAndPort(service.spec?.clusterIP ?? "", APP_PORT);
 }
 
-/** Creates a sample app's Deployment, or says why its patches or the API server would not have it. */
+/** Creates a sample app's Deployment. If a patch or the API server refuses it, it returns the reason. */
 export async function createDeployment(
   cluster: Cluster,
   namespace: string,
-  workload: SampleApp & Pick<Trial, "patches">,
+  workload: Pick<Trial, "settings" | "patches"> & { app: App },
   { patcher, drawnTo, signal }: { patcher: Patcher; drawnTo: string | undefined; signal: AbortSignal },
 ): Promise<string | undefined> {
   await cluster.api.core.createNamespacedConfigMap({ namespace, body: await appConfigMap() });
@@ -34,7 +69,7 @@ export async function createDeployment(
   }
   if (drawnTo !== undefined) drawTo(drawnTo, podSpecOf(manifest) as V1PodSpec);
   try {
-    // Not through the typed client, which would drop a patch's misspelt field without a word.
+    // The typed client would silently drop a field that a patch misspells.
     const path = `${pathOfKind(namespace, "Deployment")}?fieldValidation=Strict`;
     await requestJson(cluster.api, path, { method: "POST", body: JSON.stringify(manifest), signal });
     const { budget } = workload.settings;

@@ -1,0 +1,60 @@
+import type { V1Service } from "@kubernetes/client-node";
+import { asOwn } from "../../cluster/cluster.js";
+import { createNamespace } from "../../cluster/pods/namespaces.js";
+import { explainUnready } from "../../cluster/pods/unready.js";
+import { isPodOf } from "../../kube/controller.js";
+import { LOCAL_CLASS } from "../../manifests/copy/adapt.js";
+import { objectsOf } from "../../manifests/copy/copy.js";
+import { whatIsBlocked } from "../../manifests/egress/addresses.js";
+import { podSpecOf, type ControllerRef } from "../../model/kubernetes/objects.js";
+import { observeNamespace, wantedPods, type Scope } from "../../observe/namespace.js";
+import { NO_LOGS } from "../../observe/pod-logs.js";
+import type { CopyInput } from "../../plan/inputs.js";
+import { hostAndPort } from "../../text/address.js";
+import { UNCONFINED, type Workload, type WorkloadContext, type WorkloadSpec } from "../workload.js";
+import { confine } from "./egress/confine.js";
+import { createObject, installCopy, whyNotInstalled } from "./install.js";
+import { provideVolumes } from "./volumes.js";
+
+/** The user's manifests, in a namespace of their own that is confined before anything is created in it. */
+export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: WorkloadContext): Promise<Workload> {
+  const { copy } = input;
+  const { namespace, recorder, readyTimeoutSeconds } = spec;
+  const { cluster, runId, observing } = context;
+  const { service, name: portName, port, isHeadless } = copy.serviceTarget;
+  const controller = { kind: copy.workload.kind, name: copy.workload.metadata.name } as ControllerRef;
+
+  await createNamespace(cluster, namespace, runId, spec.namespaceMetadata);
+  const confinement = await confine(namespace, context.egress, { ...context, blockedInPlan: whatIsBlocked(copy) });
+  const only: Scope["only"] = {
+    pod: (pod) => isPodOf(controller, pod),
+    controller: ({ metadata }) => metadata?.name === controller.name,
+  };
+  const scope = { namespace, kinds: [controller.kind], service, portName, only };
+  const view = await observeNamespace(cluster.api, scope, recorder, observing);
+  if (cluster.can.provideVolumes && JSON.stringify(objectsOf(copy)).includes(LOCAL_CLASS)) {
+    const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });
+    await provideVolumes(asOwn(cluster), { namespace, runId, onGap }, observing);
+  }
+
+  const install = { ...spec, ...context, copy, view };
+  const created = await createObject(copy.service, install).catch(whyNotInstalled);
+  const address = typeof created === "object" && !isHeadless && (created.object as V1Service).spec?.clusterIP;
+  return {
+    view,
+    logs: NO_LOGS,
+    service: address ? hostAndPort(address, port) : "",
+    controller,
+    confinement: confinement ?? UNCONFINED,
+    isUsers: true,
+    isReadOnly: false,
+    sharesVolume: podSpecOf(copy.workload)?.volumes?.some((volume) => volume.persistentVolumeClaim) ?? false,
+    requestsToTry: input,
+    triesHolding: true,
+    deploySeconds: readyTimeoutSeconds * (1 + copy.steps.length),
+    deploy: async () => (typeof created === "string" ? created : installCopy(install).catch(whyNotInstalled)),
+    replicas: () => (controller.kind === "DaemonSet" ? (wantedPods(view) ?? Infinity) : spec.settings.replicas),
+    explainUnready: () => explainUnready(cluster, namespace, { owner: controller.name }),
+    remove: () => cluster.api.core.deleteNamespace({ name: namespace }),
+  };
+}
