@@ -7,13 +7,11 @@ export const deletePod: Disruption = {
   victims: onePod,
   async inject(target, victims) {
     const { cluster, namespace } = target;
-    // With the uid it can be sent again after an outage, and spares a StatefulSet's next pod of that name.
-    for (const uid of victims)
-      await cluster.api.core.deleteNamespacedPod({
-        namespace,
-        name: nameOf(target, uid),
-        body: { preconditions: { uid } },
-      });
+    for (const uid of victims) {
+      // With the UID, the call is safe to repeat after an outage: it spares a StatefulSet's next pod of that name.
+      const body = { preconditions: { uid } };
+      await cluster.api.core.deleteNamespacedPod({ namespace, name: nameOf(target, uid), body });
+    }
   },
   settled: untilReplaced,
 };

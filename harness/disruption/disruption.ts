@@ -4,13 +4,13 @@ import type { Trial } from "../model/trial.js";
 import type { NodeAction, Settlement } from "../record/entries.js";
 import type { Workload, WorkloadSpec } from "../workloads/workload.js";
 
-/** The worker that a round's node disruptions befall. */
+/** The worker that a round drains or powers off. */
 export interface VictimNode {
   cluster: Cluster;
   name: string;
-  /** As it is now. */
+  /** Returns its Node object as it is now. */
   object(): V1Node | undefined;
-  /** To the round's record. */
+  /** Writes to the round's record. */
   record(action: NodeAction): void;
   signal: AbortSignal;
 }
@@ -21,17 +21,17 @@ export interface DisruptionTarget extends WorkloadSpec, Workload {
   /** The nodes on which stale conntrack entries may be deleted. */
   probeNodes: string[];
   node: VictimNode;
-  /** No request has failed for a while, and none is overdue. */
+  /** Whether no request has failed for a while, and none is overdue. */
   trafficIsClean(): boolean;
   signal: AbortSignal;
 }
 
-/** What a disruption does once for all the trials of a round. It writes each change to the journal, which undoes it. */
+/** What a disruption does once for all the trials of a round. Each change is journalled, so that it can be undone. */
 export interface NodePart {
-  /** Comes before any pod is marked as a victim. Returns why the node cannot be disrupted this way, if so. */
+  /** Runs before any pod is picked as a victim. If the node cannot be disrupted this way, it returns the reason. */
   prepare?(node: VictimNode): Promise<string | undefined>;
   inject(node: VictimNode, trials: Trial[]): Promise<void>;
-  /** Runs beside the trials' own parts. */
+  /** Runs while the trials wait for their own pods. */
   settled?(node: VictimNode): Promise<void>;
 }
 
@@ -47,3 +47,5 @@ export interface Disruption {
   /** Puts the workload back as it was, before another repeat. */
   restore?(target: DisruptionTarget, victims: string[]): Promise<void>;
 }
+
+export const unfinished = (detail: string): Settlement => ({ outcome: "unfinished", detail });

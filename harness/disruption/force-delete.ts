@@ -1,6 +1,6 @@
 import { haveExited } from "../observe/namespace.js";
 import { waitFor } from "../wait.js";
-import type { Disruption } from "./disruption.js";
+import { unfinished, type Disruption } from "./disruption.js";
 import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
 
 /** `kubectl delete pod --force --grace-period=0`, of one replica. */
@@ -15,12 +15,12 @@ export const forceDelete: Disruption = {
     }
   },
 
-  // The object goes at once, and the process outlives it.
+  // The Pod object is removed at once, but its process keeps running.
   async settled(target, victims) {
     const { trial, view, signal } = target;
     if (await waitFor(() => haveExited(view, victims), { timeoutMs: replacementSeconds(trial) * 1000, signal })) {
       return untilReplaced(target, victims);
     }
-    return { outcome: "unfinished", detail: "The node's runtime never reported that the deleted pod had exited." };
+    return unfinished("The node's runtime never reported that the deleted pod had exited.");
   },
 };

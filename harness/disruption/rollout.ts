@@ -1,16 +1,14 @@
 import { isHeldByVolume } from "../cluster/pods/unready.js";
 import { isGivenUp, restart } from "../kube/controller.js";
-import { uidOf } from "../model/kubernetes/object-status.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
-import { livePods } from "../observe/namespace.js";
 import { waitFor } from "../wait.js";
-import type { Disruption } from "./disruption.js";
-import { areGone, areReplaced, explainStall, replacementSeconds, stillThere, watchForStall } from "./pods.js";
+import { unfinished, type Disruption } from "./disruption.js";
+import { allPods, areGone, areReplaced, explainStall, replacementSeconds, stillThere, watchForStall } from "./pods.js";
 
 /** What `kubectl rollout restart` does. */
 export const rollout: Disruption = {
   deadlineSeconds: (trial) => trial.settings.replicas * replacementSeconds(trial),
-  victims: ({ view }) => livePods(view).map(uidOf),
+  victims: allPods,
   inject: ({ cluster, namespace, controller }) => restart(cluster.api, namespace, controller as ControllerRef),
 
   // `kubectl rollout status` returns while old pods still run. A rollout is over when the last of them is gone.
@@ -23,19 +21,18 @@ export const rollout: Disruption = {
       isOver() || isPaused() || isStuck() || [...view.controllers.values()].some(isGivenUp);
     const left = (): number => victims.filter((uid) => view.pods.has(uid)).length;
 
-    // Each old pod that goes earns more time, since some workloads replace theirs one by one.
+    // The deadline starts again whenever an old pod goes, since some workloads replace their pods one by one.
     for (let before = Infinity; !isDecided() && left() < before;) {
       before = left();
       await waitFor(() => isDecided() || left() < before, { timeoutMs: replacementSeconds(trial) * 1000, signal });
     }
     if (isOver()) return { outcome: "settled" };
-    if (isPaused())
-      return { outcome: "unfinished", detail: "The Deployment is paused. Resume it, or it replaces no pod." };
+    if (isPaused()) return unfinished("The Deployment is paused. Resume it, or it replaces no pod.");
     if (areReplaced(target, victims)) return stillThere(trial);
     const detail = await explainStall(target);
-    // No room, or a volume that only we have tied to a node, says nothing about the workload.
-    const isTheClusters =
+    // A full cluster, or a volume that only drainlab has tied to a node, says nothing about the workload.
+    const isClustersFault =
       /Insufficient|Too many pods/.test(detail) || (cluster.can.provideVolumes && isHeldByVolume(detail));
-    return { outcome: isTheClusters ? "unfinished" : "stalled", detail };
+    return { outcome: isClustersFault ? "unfinished" : "stalled", detail };
   },
 };

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
 import { isCause } from "../analysis/testing/verdicts.js";
+import { pathOf } from "../model/paths.js";
 import { readRecorded } from "../record/reader.js";
 import { readRun } from "../record/run-reader.js";
 import { expectCausesFound } from "../testing/causes.js";
@@ -105,7 +106,9 @@ describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () =
       const sent = run.trial(variant).streams.reduce((sum, stream) => sum + stream.sent, 0);
       expect(starts.filter(({ phase }) => phase !== "warm-up").length, id).toBe(sent);
 
-      expect(ids(nginx), id).toEqual(ids(starts.filter(({ stream }) => traffic.streams[stream].via !== "service")));
+      expect(ids(nginx), id).toEqual(
+        ids(starts.filter(({ stream }) => pathOf(traffic.streams[stream]).proxy !== "none")),
+      );
       expect(
         nginx.filter((line) => `${line.status}` !== (errors.get(line.id) ?? "200")),
         id,

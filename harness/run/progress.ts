@@ -11,14 +11,14 @@ export type TrialStep =
   | "done"
   | "gave up";
 
-/** What a run tells the person who waits for it. Nothing here reaches a verdict. */
+/** What a run shows to the person who waits for it. None of it affects a verdict. */
 export interface Progress {
-  /** A line that stays: a step of starting the cluster, a warning, a round that begins. */
+  /** Prints a permanent line, such as a warning or the start of a round. */
   note(message: string): void;
-  /** The trials that are live from now on, by id. An empty list ends the live display. */
+  /** Sets the ids of the trials that the live display shows. An empty list ends the display. */
   showTrials(ids: readonly string[]): void;
-  /** `repeat` counts from 1, and is 0 while deploying. "waiting" means that the trial waits for the rest of its round. */
+  /** `repeat` counts from 1, and is 0 while deploying. A "waiting" trial waits for the rest of its round. */
   trialStep(id: string, step: TrialStep, repeat: number, repeats: number): void;
-  /** Running totals. Called several times a second. */
+  /** Updates the running totals. It is called several times a second. */
   trialCounts(id: string, sent: number, failed: number): void;
 }

@@ -30,7 +30,7 @@ import { withCluster } from "./with-cluster.js";
 export interface RecordingOptions {
   recordFolder: string;
   command: RunFile["command"];
-  /** Trials to a round. Null fits the rounds to the machine. */
+  /** The number of trials in a round. With null, rounds are sized to the machine. */
   parallel: number | null;
   nodeImage: NodeImageName | undefined;
   /** The user's cluster, in place of drainlab's own. */
@@ -41,13 +41,13 @@ export interface RecordingOptions {
   k6Binary: string | undefined;
   progress: Progress;
   sharing?: Sharing;
-  /** Asked whenever the last round has ended, for trials that depend on the results so far, or for the answer. */
+  /** Called after the last planned round. It returns trials that depend on the results so far, or the answer. */
   moreTrials?: (recordFolder: string) => Promise<Trial[] | TuneAnswer>;
-  /** Asked once, when all else has run, for the trials and claims to run once more. */
+  /** Called once, after everything else has run. It returns the trials and claims to run once more. */
   toRetry?: () => Promise<{ id: string; repeat?: number }[]>;
 }
 
-/** Runs the trials and claims, and writes their record, which also says how the run ended. Nothing is judged here. */
+/** Runs the trials and claims and writes their record, including how the run ended. It judges nothing. */
 export async function recordRun(plan: Plan, options: RecordingOptions, outer: Context): Promise<void> {
   const { trials, claims, cluster: spec, inputs } = plan;
   const secrets = [...inputs.secrets, ...secretsOf(trials.map(({ patches }) => patches))];
@@ -86,14 +86,18 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   writer.failed.throwIfAborted();
 }
 
-interface Running extends Pick<Plan, "inputs"> {
+interface Recording extends Pick<Plan, "inputs"> {
   run: RunFile;
   writer: RecordWriter;
   options: RecordingOptions;
 }
 
-/** Before any round, since a build or a pull would load the machine. Returns the cluster with the images that its pods use. */
-async function provideImages(cluster: Cluster, { run, inputs, options }: Running, context: Context): Promise<Cluster> {
+/** Runs before any round, since a build or a pull would load the machine. Returns the cluster with its pod images. */
+async function provideImages(
+  cluster: Cluster,
+  { run, inputs, options }: Recording,
+  context: Context,
+): Promise<Cluster> {
   const podImages = { ...cluster.podImages, ...options.images };
   if (!isOwn(cluster)) return { ...cluster, podImages };
   const onDemand = [
@@ -110,43 +114,40 @@ async function provideImages(cluster: Cluster, { run, inputs, options }: Running
   return { ...cluster, podImages };
 }
 
-async function runRounds(found: Cluster, running: Running, context: Context): Promise<void> {
-  const { run, writer, inputs, options } = running;
+async function runRounds(found: Cluster, recording: Recording, context: Context): Promise<void> {
+  const { run, writer, inputs, options } = recording;
   const { progress, placement, likeNamespace } = options;
   const { signal } = context;
-  const cluster = await provideImages(found, running, context);
+  const cluster = await provideImages(found, recording, context);
   const namespaceMetadata = likeNamespace === undefined ? {} : await namespaceMetadataOf(cluster.api, likeNamespace);
   const patcher = createPatcher(context);
   run.cluster = await describeCluster(cluster, signal);
   const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
 
-  function addRounds(trials: Trial[], claimIds: string[] = []): RoundPlan[] {
+  async function planAndRun(trials: Trial[], claimIds: string[] = []): Promise<void> {
     const ofTrials = planRounds(trials, machine, run.options.parallel, run.rounds.length);
     const claims = CLAIMS.filter(({ id }) => claimIds.includes(id));
     const added = [...ofTrials, ...planClaimRounds(claims, machine, run.rounds.length + ofTrials.length)];
     run.rounds.push(...added);
     writer.saveRun(run);
-    return added;
-  }
 
-  async function carryOut(rounds: RoundPlan[]): Promise<void> {
-    for (const plan of rounds) {
+    for (const plan of added) {
       await restoreCluster(cluster);
       signal.throwIfAborted();
-      progress.note(
-        `Round ${plan.round}${options.moreTrials ? "" : ` of ${run.rounds.length}`}: ${contentOf(plan, run)}`,
-      );
-      const carried = capacityOf(machine).requestsPerSecond;
-      if (isOwn(cluster) && plan.requestsPerSecond > carried) {
+      const ofTotal = options.moreTrials ? "" : ` of ${run.rounds.length}`;
+      progress.note(`Round ${plan.round}${ofTotal}: ${describeRound(plan, run)}`);
+      const most = capacityOf(machine).requestsPerSecond;
+      // Only drainlab's own cluster runs on this machine.
+      if (isOwn(cluster) && plan.requestsPerSecond > most) {
         progress.note(
-          `Warning: ${machine.cores} cores carry about ${carried} requests a second, so trials may be inconclusive`,
+          `Warning: ${machine.cores} cores carry about ${most} requests a second, so trials may be inconclusive`,
         );
       }
       await runRound(plan, { cluster, run, inputs, writer, progress, placement, namespaceMetadata, patcher, signal });
     }
   }
 
-  await carryOut(addRounds(run.trials, run.claims));
+  await planAndRun(run.trials, run.claims);
 
   while (options.moreTrials && !run.answer) {
     const more = await options.moreTrials(options.recordFolder);
@@ -154,7 +155,7 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
     else if (more.length === 0) break;
     else {
       run.trials = [...run.trials, ...more];
-      await carryOut(addRounds(more));
+      await planAndRun(more);
     }
   }
 
@@ -165,10 +166,10 @@ async function runRounds(found: Cluster, running: Running, context: Context): Pr
   const again = run.trials
     .filter(({ id }) => ids.includes(id))
     .map((it) => ({ ...it, retryRepeat: repeats.get(it.id) }));
-  await carryOut(addRounds(again, ids));
+  await planAndRun(again, ids);
 }
 
-function contentOf({ trials, claims, requestsPerSecond }: RoundPlan, run: RunFile): string {
+function describeRound({ trials, claims, requestsPerSecond }: RoundPlan, run: RunFile): string {
   if (claims) return counted(claims.length, "claim");
   const disruption = run.trials.find(({ id }) => id === trials[0]?.id)?.disruption;
   return `${disruption}, ${counted(trials.length, "trial")}, up to ${requestsPerSecond} requests a second`;

@@ -21,14 +21,14 @@ export interface ClusterRequest {
 
 type Work = (cluster: Cluster, context: Context) => Promise<void>;
 
-/** Holds the cluster's lock, and on a user's cluster a lease, around `work`. It leaves the cluster as it was found. */
+/** Runs `work` under the cluster's lock, and on a user's cluster under a lease. Then it restores the cluster. */
 export async function withCluster(request: ClusterRequest, outer: Context, work: Work): Promise<void> {
   const { runId, wanted, borrowed, probeNamespace } = request;
   await withClusterLock({ ...outer, home: borrowed?.folder ?? outer.home }, async (locked) => {
     const context = { ...locked, home: outer.home };
     const found = borrowed ?? (await provideRestoredCluster(wanted, context));
     if (borrowed) await clearEarlierRun(borrowed, context);
-    const patient = (signal: AbortSignal): Cluster => ({
+    const retrying = (signal: AbortSignal): Cluster => ({
       ...found,
       api: withPatience(found.api, { signal, note: context.note }),
     });
@@ -37,9 +37,9 @@ export async function withCluster(request: ClusterRequest, outer: Context, work:
     let signal = context.signal;
     const failures: unknown[] = [];
     try {
-      if (borrowed) lease = await takeLease(patient(signal), runId, probeNamespace);
+      if (borrowed) lease = await takeLease(retrying(signal), runId, probeNamespace);
       if (lease) signal = AbortSignal.any([signal, lease.lost]);
-      await work({ ...patient(signal), lease }, { ...context, signal });
+      await work({ ...retrying(signal), lease }, { ...context, signal });
     } catch (error) {
       failures.push(reasonFor(error, signal));
     }
@@ -47,7 +47,7 @@ export async function withCluster(request: ClusterRequest, outer: Context, work:
       if (isOwn(found) && !found.state.kept) await deleteCluster(context);
       else if (!context.lockLost?.aborted) await putBack(found, context);
     } catch (error) {
-      // What remains matters more than why the run ended, and the user needs both.
+      // What is left on the cluster matters more than why the run ended, but the user needs to know both.
       if (!(error instanceof EnvironmentError)) throw error;
       throw new EnvironmentError([...failures, error].map(messageOf).join("\n"));
     } finally {

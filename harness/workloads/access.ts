@@ -1,5 +1,4 @@
 /** What a run needs of a user's cluster, checked before it changes anything. */
-import type { V1Pod } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
 import { namespaceMetadataOf } from "../cluster/pods/namespaces.js";
 import { InputError } from "../errors.js";
@@ -18,8 +17,9 @@ import { checkClaimsGetNewVolumes } from "./copy/free-volumes.js";
 
 const OBSERVED = ["pods", "events", "endpointslices.discovery.k8s.io"];
 const LEASES = "leases.coordination.k8s.io";
+const BUDGETS = "poddisruptionbudgets.policy";
 const CONTROLLERS = ["deployments.apps", "statefulsets.apps", "daemonsets.apps"];
-const IN_THE_ROLE =
+const IN_VERIFY_ROLE =
   /^(services|secrets|configmaps|serviceaccounts|persistentvolumeclaims|networkpolicies|poddisruptionbudgets|jobs|deployments|statefulsets|daemonsets)$/;
 
 export function toProbe(namespace: string | undefined): Permission[] {
@@ -41,28 +41,26 @@ export function toWatch(namespace: string): Permission[] {
 
 async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSignal): Promise<Permission[]> {
   const needed: Permission[] = [];
-  const unknown: string[] = [];
+  const problems: string[] = [];
   for (const object of new Map(objects.map((it) => [`${it.apiVersion} ${nameOfObject(it)}`, it])).values()) {
     const found = await findResource(api, object, signal);
-    if (!found)
-      unknown.push(
-        `${nameOfObject(object)}: the cluster has no ${object.kind} in ${object.apiVersion}; install its CRD, or leave it out`,
-      );
-    else if (!found.namespaced) unknown.push(`${nameOfObject(object)} is cluster-scoped; leave it out with --exclude`);
-    if (!found) continue;
+    const name = nameOfObject(object);
+    if (!found) {
+      const advice = "install its CRD, or leave it out";
+      problems.push(`${name}: the cluster has no ${object.kind} in ${object.apiVersion}; ${advice}`);
+      continue;
+    }
+    if (!found.namespaced) problems.push(`${name} is cluster-scoped; leave it out with --exclude`);
     const resource = [found.name, found.group].filter(Boolean).join(".");
-    needed.push(
-      ...may(IN_THE_ROLE.test(found.name) ? "verify" : undefined, podSpecOf(object) ? "create get" : "create", [
-        resource,
-      ]),
-    );
-    if (nameOfObject(object) === "serviceaccount/default") needed.push(...may(undefined, "patch", [resource]));
+    const role = IN_VERIFY_ROLE.test(found.name) ? "verify" : undefined;
+    needed.push(...may(role, podSpecOf(object) ? "create get" : "create", [resource]));
+    if (name === "serviceaccount/default") needed.push(...may(undefined, "patch", [resource]));
   }
-  if (unknown.length > 0) throw new InputError(unknown);
+  if (problems.length > 0) throw new InputError(problems);
   return needed;
 }
 
-/** For the policy around a copy, the pods that check it, and the Services that it opens. */
+/** The permissions to create the policy around a copy, run the pods that check it, and read the Services it opens. */
 function toConfine(egress: Destination[]): Permission[] {
   if (opensAll(egress)) return [];
   return [
@@ -82,6 +80,7 @@ async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Prom
   const steps = trials.flatMap(({ disruption }) => stepsOf(disruption));
   const kinds = [...copies.map(({ workload }) => workload.kind), ...samples.map(() => "Deployment")];
   const controllers = kinds.map((kind) => `${kind.toLowerCase()}s.apps`);
+  const hasBudget = samples.some(({ settings }) => settings.budget);
   const when = (test: boolean, ...permissions: Permission[][]): Permission[] => (test ? permissions.flat() : []);
   return [
     ...may("watch", "create get delete", ["namespaces"]),
@@ -91,17 +90,10 @@ async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Prom
     ...(await toCreate(cluster, copies.flatMap(objectsOf), signal)),
     ...when(copies.length > 0, toConfine(inputs.egress)),
     ...when(samples.length > 0, may("watch", "create", ["configmaps"]), may("verify", "get", ["pods/log"])),
-    ...when(
-      samples.some(({ settings }) => settings.budget),
-      may("verify", "create", ["poddisruptionbudgets.policy"]),
-    ),
+    ...when(hasBudget, may("verify", "create", [BUDGETS])),
     ...when(steps.includes("delete") || steps.includes("drain"), may("verify", "delete", ["pods"])),
     ...when(steps.includes("scale-in"), may("verify", "patch", ["pods"])),
-    ...when(
-      steps.includes("drain"),
-      may("verify", "list", ["poddisruptionbudgets.policy"]),
-      may("drain", "create", ["pods/eviction"]),
-    ),
+    ...when(steps.includes("drain"), may("verify", "list", [BUDGETS]), may("drain", "create", ["pods/eviction"])),
   ];
 }
 
@@ -112,24 +104,17 @@ export async function checkAccess(
   { probeNamespace, likeNamespace }: { probeNamespace?: string; likeNamespace?: string },
   signal: AbortSignal,
 ): Promise<void> {
-  const ofNode = may("drain", "get patch", cluster.victim === undefined ? [] : ["nodes"]).map((it) => ({
-    ...it,
-    name: cluster.victim,
-  }));
-  await checkPermissions(
-    cluster.api,
-    [...toProbe(probeNamespace), ...(await toDeploy(cluster, plan, signal)), ...ofNode],
-    signal,
-  );
-  if (!opensAll(plan.inputs.egress)) await resolveDestinations(cluster.api, plan.inputs.egress, signal);
-  if (likeNamespace !== undefined) await namespaceMetadataOf(cluster.api, likeNamespace);
-  if (
-    probeNamespace !== undefined &&
-    !(await cluster.api.core.readNamespace({ name: probeNamespace }).catch(ignoreMissing))
-  )
+  const { api, victim } = cluster;
+  const ofNodes = may("drain", "get patch", victim === undefined ? [] : ["nodes"]);
+  const toDrain = ofNodes.map((permission) => ({ ...permission, name: victim }));
+  const needed = [...toProbe(probeNamespace), ...(await toDeploy(cluster, plan, signal)), ...toDrain];
+  await checkPermissions(api, needed, signal);
+  if (!opensAll(plan.inputs.egress)) await resolveDestinations(api, plan.inputs.egress, signal);
+  if (likeNamespace !== undefined) await namespaceMetadataOf(api, likeNamespace);
+  if (probeNamespace !== undefined && !(await api.core.readNamespace({ name: probeNamespace }).catch(ignoreMissing)))
     throw new InputError([`--probe-namespace: the cluster has no namespace ${show(probeNamespace)}`]);
   const classes = copiesOf(plan).flatMap(({ storageClasses }) => storageClasses);
-  await checkClaimsGetNewVolumes(cluster.api, classes, signal);
+  await checkClaimsGetNewVolumes(api, classes, signal);
 }
 
 /** The pods that a drain of the named node would evict, as `namespace/name`. */
@@ -141,5 +126,5 @@ export async function podsToEvict({ api }: Cluster, name: string): Promise<strin
       `--node: ${name} is cordoned or not Ready, so no pod of the trial could start there. If a killed run cordoned it, \`drainlab cleanup --context\` lifts that`,
     ]);
   const { items } = await api.core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${name}` });
-  return items.filter(isDrainable).map(({ metadata }: V1Pod) => `${metadata?.namespace}/${metadata?.name}`);
+  return items.filter(isDrainable).map(({ metadata }) => `${metadata?.namespace}/${metadata?.name}`);
 }

@@ -5,21 +5,20 @@ import { requestJson } from "../../kube/raw-api.js";
 import { hasEnded, isReady, uidOf } from "../../model/kubernetes/object-status.js";
 import type { Watched } from "../../plan/inputs.js";
 
-// The change may restart the API server too.
-const PATIENCE_MS = 30_000;
+// Reads may fail for this long, since the change may restart the API server too.
+const UNREADABLE_LIMIT_MS = 30_000;
 
 /** A workload of `--also-watch`. */
 export interface OtherWorkload {
   name: string;
-  /** False too where the API server does not say. */
+  /** Whether it is rolled out and at rest. This is also false while the API server does not answer. */
   isOver(): Promise<boolean>;
   /** How many of its first pods have gone or ended. */
   replaced(): number;
-  /** Why it cannot be read, once that has lasted. */
+  /** Returns why it cannot be read, once that has lasted too long. */
   lostBecause(): string | undefined;
 }
 
-/** Follows it from now on. */
 export async function followOther(
   api: Api,
   { kind, name, namespace, labelSelector }: Watched["also"][number],
@@ -37,14 +36,14 @@ export async function followOther(
     const controller = await requestJson<Controller>(api, `${pathOfKind(namespace, kind)}/${name}`, { signal });
     pods = await list();
     [readAtMs, failure] = [performance.now(), undefined];
-    const isWhole = pods.filter(isReady).length >= Math.min(before.length, wantedBy(controller) ?? 0);
-    return isRolledOut(controller) && isWhole && !pods.some(({ metadata }) => metadata?.deletionTimestamp);
+    const hasAllPods = pods.filter(isReady).length >= Math.min(before.length, wantedBy(controller) ?? 0);
+    return isRolledOut(controller) && hasAllPods && !pods.some(({ metadata }) => metadata?.deletionTimestamp);
   }
 
   return {
     name: `${kind.toLowerCase()}/${name}`,
     replaced: () => before.filter((uid) => !pods.some((pod) => uidOf(pod) === uid && !hasEnded(pod))).length,
-    lostBecause: () => (performance.now() - readAtMs > PATIENCE_MS ? failure : undefined),
+    lostBecause: () => (performance.now() - readAtMs > UNREADABLE_LIMIT_MS ? failure : undefined),
     isOver: () =>
       read().catch((error: unknown) => {
         failure = describeApiError(error);

@@ -11,7 +11,7 @@ export interface Change {
   leftBehind(): V1Pod[];
 }
 
-/** An operator that owns its pods directly may give them no hash, and their images then tell new from old. */
+/** An operator that owns its pods directly may give them no hash. Their images then tell new pods from old ones. */
 function revisionOf({ metadata, spec }: V1Pod): string {
   const hash = metadata?.labels?.["controller-revision-hash"] ?? spec?.containers.map(({ image }) => image).join();
   return `${metadata?.ownerReferences?.[0]?.uid} ${hash}`;
@@ -33,7 +33,7 @@ export function followChange(view: NamespaceView, replicas: number): Change {
     return readyPods(view).filter((pod) => !listed.has(uidOf(pod)));
   }
 
-  /** For a controller of another kind, such as Argo's Rollout, whose status we cannot read. */
+  /** Judges by pods alone, for controllers such as Argo's Rollout whose status drainlab cannot read. */
   function othersAreAtRest(): boolean {
     const isOthers = (pod: V1Pod): boolean => !hasKnownController(view, pod);
     const pods = livePods(view).filter(isOthers);
@@ -41,7 +41,7 @@ export function followChange(view: NamespaceView, replicas: number): Change {
     return (
       (pods.length === 0 || areOld.size < 2) &&
       pods.every((pod) => isReady(pod) || wereUnready.has(uidOf(pod))) &&
-      // It scales them down in its own time, and their stopping is the test.
+      // Their controller scales them down when it chooses, and how they stop is what is being tested.
       !leftBehind().some((pod) => isOthers(pod) && pod.metadata?.ownerReferences?.length)
     );
   }

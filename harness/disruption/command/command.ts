@@ -1,24 +1,22 @@
 import { problemOf } from "../../cluster/pods/unready.js";
 import { isGivenUp, isRolledOut } from "../../kube/controller.js";
-import { hasEnded, uidOf } from "../../model/kubernetes/object-status.js";
-import { livePods } from "../../observe/namespace.js";
+import { hasEnded } from "../../model/kubernetes/object-status.js";
 import type { Settlement } from "../../record/entries.js";
 import { counted } from "../../text/quantities.js";
 import { waitFor } from "../../wait.js";
-import type { Disruption } from "../disruption.js";
+import { unfinished, type Disruption } from "../disruption.js";
+import { allPods } from "../pods.js";
 import { followOther } from "./also-watched.js";
 import { followChange } from "./change.js";
 
-// A controller takes a moment to begin its next step, and the watches to tell of it.
+// A controller takes a moment to begin its next step, and the watches take another to report it.
 const CALM_MS = 2000;
-
-const unfinished = (detail: string): Settlement => ({ outcome: "unfinished", detail });
 
 /** Whatever the user's command does. It is over when that has ended, and the last old pod is gone. */
 export const command: Disruption = {
   deadlineSeconds: (_, input) => (input?.kind === "live" ? input.watched.timeoutSeconds : 0),
-  // Which of them it stops is not known, and the analysis adds those that it starts and stops again.
-  victims: ({ view }) => livePods(view).map(uidOf),
+  // Nobody knows which pods the command will stop. The analysis adds those that it starts and then stops.
+  victims: allPods,
 
   async settled({ cluster, trial, input, view, recorder, signal }) {
     if (input?.kind !== "live") throw new Error("Only a live Service comes with a command");
@@ -33,7 +31,7 @@ export const command: Disruption = {
       hasExited = true;
     });
 
-    function hint(): string {
+    function podProblem(): string {
       const pods = [...view.pods.values(), ...view.beside()].filter((pod) => !hasEnded(pod));
       const [problem] = pods.flatMap((pod) => problemOf(pod) ?? []);
       return problem ? ` A pod ${problem.text}.` : "";
@@ -42,16 +40,18 @@ export const command: Disruption = {
     function leftBehind(): string | undefined {
       const names = change.leftBehind().map(({ metadata }) => metadata?.name);
       if (names.length === 0) return undefined;
-      return `The Service no longer selects ${counted(names.length, "old pod")} (${names.join(", ")}), whose stopping is still to come.`;
+      return `The Service no longer selects ${counted(names.length, "old pod")} (${names.join(", ")}), which the command did not stop.`;
     }
 
-    async function look(): Promise<Settlement | undefined> {
+    async function checkSettled(): Promise<Settlement | undefined> {
       const answers = await Promise.all(others.map((it) => it.isOver()));
-      const sight = view.sight();
-      if (!hasExited || sight !== "sees" || !change.isAtRest() || answers.includes(false)) busyAtMs = performance.now();
+      const watchState = view.sight();
+      if (!hasExited || watchState !== "sees" || !change.isAtRest() || answers.includes(false))
+        busyAtMs = performance.now();
       if (!hasExited || performance.now() < startMs + durationSeconds * 1000) return undefined;
 
-      if (sight === "lost") return unfinished("Its end could not be seen.");
+      if (watchState === "lost")
+        return unfinished("A watch on the cluster was lost, so the end of the change was not seen.");
       const unread = others.find((it) => it.lostBecause());
       if (unread) return unfinished(`${unread.name} could not be read: ${unread.lostBecause()}`);
       if (performance.now() >= busyAtMs + CALM_MS) {
@@ -59,15 +59,17 @@ export const command: Disruption = {
         return left ? unfinished(`${left} Have the command stop them too.`) : { outcome: "settled" };
       }
       const hasStalled = [...view.controllers.values()].some((it) => isGivenUp(it) && !isRolledOut(it));
-      return hasStalled ? { outcome: "stalled", detail: `Its progress deadline passed.${hint()}` } : undefined;
+      return hasStalled ? { outcome: "stalled", detail: `Its progress deadline passed.${podProblem()}` } : undefined;
     }
 
     const intervalMs = others.length > 0 ? 1000 : 200;
-    const settlement = await waitFor(look, { timeoutMs: timeoutSeconds * 1000, intervalMs, signal });
+    const settlement = await waitFor(checkSettled, { timeoutMs: timeoutSeconds * 1000, intervalMs, signal });
     for (const other of others)
       recorder.write("harness", { type: "also-watched", workload: other.name, replaced: other.replaced() });
     const what = hasExited ? "Pods were still being replaced" : "The command was still running";
     const left = leftBehind();
-    return settlement ?? unfinished(`${what} after ${timeoutSeconds} s. Raise --timeout.${left ? ` ${left}` : hint()}`);
+    return (
+      settlement ?? unfinished(`${what} after ${timeoutSeconds} s. Raise --timeout.${left ? ` ${left}` : podProblem()}`)
+    );
   },
 };

@@ -10,11 +10,11 @@ import { cordon } from "../undo/scheduling.js";
 import { evict } from "./eviction.js";
 
 const RETRY_EVERY_MS = 1000;
-// Ample for a budget's status to catch up with its pods. Tries and not seconds, which pass in an outage too.
+// This is ample for a budget's status to catch up. It counts tries, because seconds also pass during an outage.
 const HOPELESS_AFTER_TRIES = 15;
 const OTHER_PODS_TIMEOUT_MS = 60_000;
 
-/** `kubectl drain`: a cordon, then the Eviction API. Each trial evicts its own pods, so a budget blocks that trial alone. */
+/** Cordons and evicts as `kubectl drain` does. Each trial evicts its own pods, so a budget blocks only that trial. */
 export const drain: Disruption = {
   deadlineSeconds: (trial) => 2 * replacementSeconds(trial),
   victims: podsOnVictimNode,
@@ -55,7 +55,7 @@ async function evictVictims(target: DisruptionTarget, victims: string[]): Promis
   return { outcome: "blocked", budgets, detail };
 }
 
-/** Such as CoreDNS. No trial is judged by them, so those that will not go are left. */
+/** Evicts pods such as CoreDNS. No trial is judged by them, so those that will not go are left. */
 async function evictOtherPods({ cluster, name, signal }: VictimNode): Promise<void> {
   const { api } = cluster;
   const ours = await listOurNamespaces(cluster);

@@ -4,12 +4,8 @@ import { describeApiError, hasStatus, type Api } from "../../kube/api.js";
 /** Asks once. Returns the reason if a disruption budget refuses, and nothing if the pod is going or gone. */
 export async function evict(api: Api, { metadata }: V1Pod): Promise<string | undefined> {
   const { namespace = "", name = "", uid } = metadata ?? {};
-  const body = {
-    apiVersion: "policy/v1",
-    kind: "Eviction",
-    metadata: { namespace, name },
-    deleteOptions: { preconditions: { uid } },
-  };
+  const deleteOptions = { preconditions: { uid } };
+  const body = { apiVersion: "policy/v1", kind: "Eviction", metadata: { namespace, name }, deleteOptions };
   try {
     await api.core.createNamespacedPodEviction({ namespace, name, body });
     return undefined;

@@ -6,7 +6,7 @@ import { cutPower, letNodeStayOff } from "../undo/power.js";
 import { markOutOfService } from "../undo/scheduling.js";
 import { RECOVERY_SECONDS, removeVictims, untilRoutedAround, WITHDRAWAL_SECONDS } from "./node-off.js";
 
-export async function kill(node: VictimNode): Promise<void> {
+export async function cutNodePower(node: VictimNode): Promise<void> {
   await letNodeStayOff(node.cluster, node.name);
   node.record("power-cut");
   await cutPower(node.cluster, node.name);
@@ -24,10 +24,10 @@ export const powerCut: Disruption = {
   victims: podsOnVictimNode,
   node: {
     async inject(node, trials) {
-      await kill(node);
+      await cutNodePower(node);
       const isUnknown = (): boolean => readyConditionOf(node.object())?.status === "Unknown";
       const wasNoticed = await waitFor(isUnknown, { timeoutMs: RECOVERY_SECONDS * 1000, signal: node.signal });
-      // That is the soonest that anybody who watches the cluster could know.
+      // Nobody who watches the cluster could know of the failure any sooner, so the taint is not set before.
       if (wasNoticed && trials.some(({ outOfService }) => outOfService)) await putOutOfService(node);
     },
   },

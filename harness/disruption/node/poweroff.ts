@@ -6,10 +6,10 @@ import { podsOnVictimNode } from "../pods.js";
 import { beginShutdown, letNodeStayOff, waitUntilOff } from "../undo/power.js";
 import { RECOVERY_SECONDS, removeVictims, untilRoutedAround, WITHDRAWAL_SECONDS } from "./node-off.js";
 
-// After the kubelet's budget, systemd gives what still runs 90 s.
+// After the kubelet's budget, systemd gives the remaining processes 90 s.
 const BEYOND_BUDGET_SECONDS = 120;
 
-/** Without the lock the node would go off at once, and the trial would test something else than it says. */
+/** Without the inhibitor lock the node would go off at once, so the trial would not test a graceful shutdown. */
 export async function whyNotGraceful({ cluster, name, signal }: VictimNode): Promise<string | undefined> {
   if (await holdsInhibitor(cluster, name, signal)) return undefined;
   return (

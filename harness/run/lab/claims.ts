@@ -1,46 +1,48 @@
 import pLimit from "p-limit";
-import { NotChecked } from "../../claims/claim.js";
+import { NotChecked, type Claim } from "../../claims/claim.js";
 import { undoChanges } from "../../disruption/undo/undo.js";
 import { describeApiError } from "../../kube/api.js";
 import { observeExits } from "../../observe/exits.js";
 import { sleep } from "../../wait.js";
-import type { Stage } from "../round/stage.js";
+import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";
-import { baseline, stopTraffic, warmUp } from "../trial/phases.js";
+import { startControls, stopTraffic } from "../trial/phases.js";
 import { createLab } from "./lab.js";
 import { createSharedPoweroff, type SharedPoweroff } from "./node.js";
+
+export type ClaimSubject = Subject & { claim: Claim };
 
 export const CLAIMS_ROUND_SECONDS = 3600;
 
 // Claims compare times to within two seconds, so they get more room than trials do.
 const CLAIMS_PER_CORE = 2;
 const FIRST_CLAIMS_APART_MS = 1500;
-// The end of a request and the kubelet's events can trail the last step.
+// The end of a request and the kubelet's events can still arrive after the last step.
 const TAIL_MS = 1500;
 
 /** Runs the steps of each claim, a few claims at a time. Those that share a disruption all run at once. */
 export async function runClaims(
-  stage: Stage,
-  claims: Subject[],
+  round: RunningRound,
+  claims: ClaimSubject[],
   controls: Subject[],
   parallel: number | null,
 ): Promise<void> {
-  const { cluster, probes, node, signal, together } = stage;
-  for (const { recorder } of [stage, ...controls, ...claims]) recorder.repeat = 1;
-  const isOnNode = claims.some(({ claim }) => claim?.needs === "node");
-  const limit = pLimit(isOnNode ? Infinity : (parallel ?? stage.cores * CLAIMS_PER_CORE));
-  const poweroff = createSharedPoweroff(stage, claims);
+  const { cluster, probes, node, signal, together } = round;
+  for (const { recorder } of [round, ...controls, ...claims]) recorder.repeat = 1;
+  const isOnNode = claims.some(({ claim }) => claim.needs === "node");
+  const limit = pLimit(isOnNode ? Infinity : (parallel ?? round.cores * CLAIMS_PER_CORE));
+  const poweroff = createSharedPoweroff(round, claims);
   const stopObserving = observeExits(cluster, claims);
   try {
     await probes.recordClock();
-    await together(controls.map((control) => warmUp(stage, control).then(() => baseline(stage, control, 0))));
+    await startControls(round, controls);
     await together(
       claims.map(async (subject, place) => {
         await sleep(Math.min(place, limit.concurrency) * FIRST_CLAIMS_APART_MS, signal);
-        await limit(() => runClaim(stage, subject, poweroff));
+        await limit(() => runClaim(round, subject, poweroff));
       }),
     );
-    await together(controls.map((control) => stopTraffic(stage, control)));
+    await together(controls.map((control) => stopTraffic(round, control)));
   } finally {
     stopObserving();
   }
@@ -48,22 +50,21 @@ export async function runClaims(
   if (isOnNode) node.record("restored");
 }
 
-async function runClaim(stage: Stage, subject: Subject, poweroff: SharedPoweroff): Promise<void> {
-  const { probes, collector, progress, signal } = stage;
+async function runClaim(round: RunningRound, subject: ClaimSubject, poweroff: SharedPoweroff): Promise<void> {
+  const { probes, collector, progress, signal } = round;
   const { claim, key, recorder, logs } = subject;
-  if (!claim) return;
   signal.throwIfAborted();
   progress.trialStep(claim.id, "checking", 0, 0);
   try {
-    await claim.steps(await createLab(stage, subject, poweroff));
+    await claim.steps(await createLab(round, subject, poweroff));
     await Promise.all([sleep(TAIL_MS, signal), subject.view.catchUp(signal)]);
   } catch (error) {
     signal.throwIfAborted();
-    // A cluster may refuse what a claim asks for, as an older one does a sidecar.
+    // A cluster may refuse what a claim asks for. An older one refuses native sidecars, for example.
     const detail = error instanceof NotChecked ? error.message : describeApiError(error);
     if (detail === undefined) throw error;
     recorder.write("harness", { type: "prevented", detail });
-    if (key in (await probes.ask("status"))) await stopTraffic(stage, subject);
+    if (key in (await probes.ask("status"))) await stopTraffic(round, subject);
   } finally {
     poweroff.leave(subject);
   }

@@ -1,46 +1,50 @@
+import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod } from "../../claims/lab.js";
 import { runOnNode } from "../../cluster/cluster.js";
 import { OUR_FINALIZER, removeFinalizers } from "../../cluster/pods/namespaces.js";
 import { restart } from "../../kube/controller.js";
 import { haveExited, readyPods } from "../../observe/namespace.js";
 import { requestId } from "../../traffic/messages.js";
-import { sleep } from "../../wait.js";
+import { sleep, waitFor } from "../../wait.js";
 import { APP_PORT, APP_REF } from "../../workloads/sample/sample-app.js";
-import type { Stage } from "../round/stage.js";
+import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";
 import { baseline, enter, stopTraffic, warmUp } from "../trial/phases.js";
 import { createNodeLab, type SharedPoweroff } from "./node.js";
 import { createPodStarts } from "./pods.js";
-import { createUntil } from "./waits.js";
 
 const BASELINE_SECONDS = 2;
 const HEAD_START_MS = 1000;
+const DEFAULT_WAIT_SECONDS = 120;
 // A pod's cgroup is named after its UID, with underscores under the systemd driver.
 const LIST_PROCESSES = 'for file in $(grep -ls "$1" /proc/[0-9]*/cgroup); do cat "${file%cgroup}comm"; done; true';
 
-/** What one claim's steps act through. */
-export async function createLab(stage: Stage, subject: Subject, poweroff: SharedPoweroff): Promise<Lab> {
-  const { cluster, probes, signal } = stage;
+/** Creates the actions that the steps of one claim can take. */
+export async function createLab(round: RunningRound, subject: Subject, poweroff: SharedPoweroff): Promise<Lab> {
+  const { cluster, probes, signal } = round;
   const { core } = cluster.api;
   const { key, namespace, view, logs, recorder } = subject;
-  const until = createUntil(signal);
+  const until: Lab["until"] = async (what, test, seconds = DEFAULT_WAIT_SECONDS) => {
+    if (await waitFor(test, { timeoutMs: seconds * 1000, intervalMs: 250, signal })) return;
+    throw new NotChecked(`Waited ${seconds} s in vain for ${what}.`);
+  };
   const mark = (name: string, pod?: Pod, value?: string): void =>
     recorder.write("harness", { type: "mark", name, pod: pod?.uid, value });
   let singleRequests = 0;
 
   return {
-    ...(await createPodStarts(stage, subject)),
-    node: createNodeLab(stage, subject, poweroff),
+    ...(await createPodStarts(round, subject)),
+    node: createNodeLab(round, subject, poweroff, until),
 
     async delete(pod, options) {
       mark("delete", pod, options?.force ? "force" : undefined);
       await core.deleteNamespacedPod({ namespace, name: pod.name, gracePeriodSeconds: options?.force ? 0 : undefined });
     },
     rollOut: () => (mark("roll-out"), restart(cluster.api, namespace, APP_REF)),
-    removeFinalizer: (pod) => (
-      mark("remove-finalizer", pod),
-      removeFinalizers(cluster.api, namespace, pod.name, [OUR_FINALIZER])
-    ),
+    removeFinalizer(pod) {
+      mark("remove-finalizer", pod);
+      return removeFinalizers(cluster.api, namespace, pod.name, [OUR_FINALIZER]);
+    },
     async listProcesses(pod) {
       const node = [...view.containers.values()].find((container) => container.pod === pod.uid)?.node ?? "";
       const command = ["sh", "-c", LIST_PROCESSES, "sh", pod.uid.replaceAll("-", "[-_]")];
@@ -49,17 +53,13 @@ export async function createLab(stage: Stage, subject: Subject, poweroff: Shared
 
     async startTraffic(connection, rate) {
       const replicas = readyPods(view).length;
-      Object.assign(subject.target, {
-        streams: [{ via: "service", connection }],
-        rate,
-        replicas,
-        holds: connection === "keep-alive",
-      });
-      await warmUp(stage, subject);
-      await baseline(stage, subject, BASELINE_SECONDS);
-      await enter(stage, subject, "disruption");
+      const streams = [{ via: "service", connection }];
+      Object.assign(subject.target, { streams, rate, replicas, holds: connection === "keep-alive" });
+      await warmUp(round, subject);
+      await baseline(round, subject, BASELINE_SECONDS);
+      await enter(round, subject, "disruption");
     },
-    stopTraffic: () => stopTraffic(stage, subject),
+    stopTraffic: () => stopTraffic(round, subject),
     async send(pod, { seconds, keepOpen = false }) {
       // Repeat 0 keeps its id apart from those of a stream.
       const id = requestId(key, 0, ++singleRequests);
@@ -71,11 +71,8 @@ export async function createLab(stage: Stage, subject: Subject, poweroff: Shared
 
     current: ({ uid }) => view.pods.get(uid),
     async hasEvent({ uid }, reason) {
-      const { items } = await core.listNamespacedEvent({
-        namespace,
-        fieldSelector: `involvedObject.uid=${uid},reason=${reason}`,
-      });
-      return items.length > 0;
+      const fieldSelector = `involvedObject.uid=${uid},reason=${reason}`;
+      return (await core.listNamespacedEvent({ namespace, fieldSelector })).items.length > 0;
     },
     until,
     async untilGone(...pods) {

@@ -1,14 +1,13 @@
 import { NotChecked } from "../../claims/claim.js";
-import type { NodeLab } from "../../claims/lab.js";
+import type { Lab, NodeLab } from "../../claims/lab.js";
 import { shutdownBudgetOf, type ShutdownBudget } from "../../cluster/nodes/graceful-shutdown.js";
-import { kill, putOutOfService } from "../../disruption/node/power-cut.js";
+import { cutNodePower, putOutOfService } from "../../disruption/node/power-cut.js";
 import { shutDown, whyNotGraceful } from "../../disruption/node/poweroff.js";
 import { freezeRuntime } from "../../disruption/undo/freeze.js";
 import { readyConditionOf } from "../../model/kubernetes/object-status.js";
 import { waitFor } from "../../wait.js";
-import type { Stage } from "../round/stage.js";
+import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";
-import { createUntil } from "./waits.js";
 
 /** The one poweroff of a round, which begins when each of its claims has asked for it or has ended. */
 export interface SharedPoweroff {
@@ -16,30 +15,35 @@ export interface SharedPoweroff {
   leave(subject: Subject): void;
 }
 
-export function createSharedPoweroff({ cluster, node, signal }: Stage, subjects: Subject[]): SharedPoweroff {
-  const awaited = new Set(subjects);
+export function createSharedPoweroff({ cluster, node, signal }: RunningRound, subjects: Subject[]): SharedPoweroff {
+  const notJoined = new Set(subjects);
   let begun: ReturnType<SharedPoweroff["join"]> | undefined;
 
   async function begin(): ReturnType<SharedPoweroff["join"]> {
-    // Each claim's own waits have deadlines.
-    await waitFor(() => awaited.size === 0, { timeoutMs: Infinity, signal });
+    // This needs no deadline, since every wait of each claim has its own.
+    await waitFor(() => notJoined.size === 0, { timeoutMs: Infinity, signal });
     const refusal = await whyNotGraceful(node);
     if (refusal) throw new NotChecked(refusal);
     const budget = await shutdownBudgetOf(cluster, node.name, signal);
     for (const { logs, view } of subjects) logs.expectLoss([...view.pods.keys()]);
     const { off } = await shutDown(node);
-    // Not every claim waits for it.
+    // Not every claim awaits this promise, so its failure could otherwise go unhandled.
     off.catch(() => undefined);
     return { budget, off };
   }
 
   return {
-    join: (subject) => (awaited.delete(subject), (begun ??= begin())),
-    leave: (subject) => void awaited.delete(subject),
+    join: (subject) => (notJoined.delete(subject), (begun ??= begin())),
+    leave: (subject) => void notJoined.delete(subject),
   };
 }
 
-export function createNodeLab({ cluster, node, signal }: Stage, subject: Subject, poweroff: SharedPoweroff): NodeLab {
+export function createNodeLab(
+  { cluster, node }: RunningRound,
+  subject: Subject,
+  poweroff: SharedPoweroff,
+  until: Lab["until"],
+): NodeLab {
   const { recorder, logs, view } = subject;
   return {
     async powerOff() {
@@ -52,10 +56,10 @@ export function createNodeLab({ cluster, node, signal }: Stage, subject: Subject
     },
     untilOff: async () => (await poweroff.join(subject)).off,
     untilUnknown: () =>
-      createUntil(signal)("the node to turn Unknown", () => readyConditionOf(node.object())?.status === "Unknown", 300),
+      until("the node to turn Unknown", () => readyConditionOf(node.object())?.status === "Unknown", 300),
     cutPower() {
       logs.expectLoss([...view.pods.keys()]);
-      return kill(node);
+      return cutNodePower(node);
     },
     putOutOfService: () => putOutOfService(node),
     async freezeRuntime({ uid }) {

@@ -1,23 +1,22 @@
-import type { V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
+import type { V1DeploymentSpec, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod, PodPlan } from "../../claims/lab.js";
-import { explainUnready } from "../../cluster/pods/unready.js";
 import { uidOf } from "../../model/kubernetes/object-status.js";
 import { APP } from "../../model/trial.js";
 import { readyPods } from "../../observe/namespace.js";
 import { sleep, waitFor } from "../../wait.js";
 import { claimPod } from "../../workloads/sample/claim-pod.js";
 import { appConfigMap } from "../../workloads/sample/sample-app.js";
-import type { Stage } from "../round/stage.js";
+import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";
 
-// Having just updated a pod, the kubelet does nothing more to it until it has listed the containers again, up to 2 s later.
+// After it updates a pod, the kubelet leaves it alone until it has listed the containers again, up to 2 s later.
 const KUBELET_REST_MS = 2500;
 
 type PodStarts = Pick<Lab, "createPod" | "startPod" | "startDeployment" | "startStatefulSet" | "replacementOf">;
 
 /** The part of a claim's lab that makes pods. */
-export async function createPodStarts({ cluster, node, signal }: Stage, subject: Subject): Promise<PodStarts> {
+export async function createPodStarts({ cluster, node, signal }: RunningRound, subject: Subject): Promise<PodStarts> {
   const { core, apps } = cluster.api;
   const { namespace, view, logs } = subject;
   const nodeName = subject.claim?.needs === "node" ? node.name : undefined;
@@ -31,11 +30,9 @@ export async function createPodStarts({ cluster, node, signal }: Stage, subject:
   }
 
   async function firstReady(test: (pod: V1Pod) => boolean): Promise<Pod> {
-    const pod = await waitFor(() => readyPods(view).find(test), {
-      timeoutMs: subject.readyTimeoutSeconds * 1000,
-      signal,
-    });
-    if (!pod) throw new NotChecked(`A pod never got ready. ${await explainUnready(cluster, namespace)}`);
+    const timeoutMs = subject.readyTimeoutSeconds * 1000;
+    const pod = await waitFor(() => readyPods(view).find(test), { timeoutMs, signal });
+    if (!pod) throw new NotChecked(`A pod never got ready. ${await subject.explainUnready()}`);
     await logs.follow([uidOf(pod)]);
     await sleep(KUBELET_REST_MS, signal);
     return { name: pod.metadata?.name ?? "", uid: uidOf(pod) };
@@ -47,12 +44,10 @@ export async function createPodStarts({ cluster, node, signal }: Stage, subject:
     return { name, uid: uidOf(pod) };
   }
 
-  const controlled = async (
-    plan: PodPlan,
-  ): Promise<{ replicas: number; selector: object; template: V1PodTemplateSpec }> => {
+  async function controllerSpecOf(plan: PodPlan): Promise<V1DeploymentSpec> {
     const template = await templateOf(APP, plan);
     return { replicas: 1, selector: { matchLabels: template.metadata?.labels }, template };
-  };
+  }
 
   return {
     createPod,
@@ -61,14 +56,12 @@ export async function createPodStarts({ cluster, node, signal }: Stage, subject:
       return firstReady((pod) => uidOf(pod) === uid);
     },
     async startDeployment(plan, spec) {
-      await apps.createNamespacedDeployment({
-        namespace,
-        body: { metadata: { name: APP }, spec: { ...(await controlled(plan)), ...spec } },
-      });
+      const body = { metadata: { name: APP }, spec: { ...(await controllerSpecOf(plan)), ...spec } };
+      await apps.createNamespacedDeployment({ namespace, body });
       return firstReady(() => true);
     },
     async startStatefulSet(plan) {
-      const spec = { ...(await controlled(plan)), serviceName: APP };
+      const spec = { ...(await controllerSpecOf(plan)), serviceName: APP };
       await apps.createNamespacedStatefulSet({ namespace, body: { metadata: { name: APP }, spec } });
       return firstReady(() => true);
     },

@@ -16,13 +16,22 @@ import type { Placement } from "../../traffic/control/probe-job.js";
 import { createProbes } from "../../traffic/control/probes.js";
 import { allEnded } from "../../wait.js";
 import type { WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
-import { CLAIMS_ROUND_SECONDS, runClaims } from "../lab/claims.js";
+import { CLAIMS_ROUND_SECONDS, runClaims, type ClaimSubject } from "../lab/claims.js";
 import type { Progress } from "../progress.js";
 import { longestRepeatSeconds, runRepeats } from "../trial/repeats.js";
-import { withStage } from "./stage.js";
-import { controlOn, openSubject, untilAtRest, type Subject, type SubjectSpec, type TrialSubject } from "./subject.js";
+import { withRunningRound } from "./running-round.js";
+import {
+  controlOn,
+  isControl,
+  isTrial,
+  openSubject,
+  showStep,
+  untilAtRest,
+  type Subject,
+  type SubjectSpec,
+} from "./subject.js";
 
-// Node fires a longer timer at once.
+// Node fires a timer at once if it is much longer than this.
 const LONGEST_TIMER_SECONDS = 2_000_000;
 
 export interface RoundContext extends Pick<WorkloadContext, "cluster" | "patcher" | "signal"> {
@@ -51,7 +60,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
 
   progress.showTrials([...plan.trials, ...(plan.claims ?? [])].map(({ id }) => id));
   try {
-    for (const { trial } of specs) if (trial) progress.trialStep(trial.id, "deploying", 0, trial.repeat);
+    for (const spec of specs) showStep(progress, spec, "deploying");
     const nodes = cluster.can.reachNodes ? await observeNodes(cluster.api, recorder, observing.signal) : undefined;
     const name = cluster.victim ?? "";
     const node: VictimNode = {
@@ -61,8 +70,8 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
       object: () => nodes?.get(name),
       record: (action) => recorder.write("harness", { type: "node-action", node: name, action }),
     };
-    const home = `${prefix}-probe`;
-    if (placement.namespace === undefined) await createNamespace(cluster, home, runId);
+    const probeName = `${prefix}-probe`;
+    if (placement.namespace === undefined) await createNamespace(cluster, probeName, runId);
     const { nodeSelector } = placement;
     const opening = {
       cluster,
@@ -76,8 +85,8 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const subjects = await allEnded(specs.map((spec) => openSubject(spec, opening)));
 
     const probePlan = {
-      namespace: placement.namespace ?? home,
-      name: placement.namespace === undefined ? "probe" : home,
+      namespace: placement.namespace ?? probeName,
+      name: placement.namespace === undefined ? "probe" : probeName,
       runId,
       placement,
       targets: subjects.map(({ target }) => target),
@@ -90,29 +99,27 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const deployed = deployAll(subjects, recorder, context);
     await allEnded<unknown>([launched, deployed]);
     const ready = await deployed;
-    const controls = ready.filter(({ trial, claim }) => !trial && !claim);
-    const trials = ready.filter((subject): subject is TrialSubject => subject.trial !== undefined);
-    const claims = ready.filter(({ claim }) => claim);
-    await withStage(
-      { cluster, cores: run.cluster?.cores ?? 1, probes, recorder, node, progress, signal },
-      ready,
-      (stage) =>
-        plan.claims ? runClaims(stage, claims, controls, run.options.parallel) : runRepeats(stage, trials, controls),
+    const controls = ready.filter(isControl);
+    const trials = ready.filter(isTrial);
+    const claims = ready.filter((subject): subject is ClaimSubject => subject.claim !== undefined);
+    const shared = { cluster, cores: run.cluster?.cores ?? 1, probes, recorder, node, progress, signal };
+    await withRunningRound(shared, ready, (round) =>
+      plan.claims ? runClaims(round, claims, controls, run.options.parallel) : runRepeats(round, trials, controls),
     );
     for (const { trial, confinement } of trials) {
-      // Every trial is finished, and a failure here must not make a gap in the record.
+      // Every trial has finished by now, so a failure here must not be recorded as a gap.
       const refusals = await confinement.refusals().catch(() => undefined);
       if (refusals) progress.note(`${trial.id}: ${refusals}`);
     }
   } catch (error) {
     signal.throwIfAborted();
-    recorder.write("harness", { type: "gap", detail: describeBreak(error) });
+    recorder.write("harness", { type: "gap", detail: describeRoundFailure(error) });
   } finally {
     probes.close();
     observing.abort();
-    // Their lengths show a file that is later cut short or lost.
-    for (const shared of [...specs.filter(({ trial, claim }) => !trial && !claim), { recorder }])
-      shared.recorder.finish();
+    // Finishing records the length of each file, which shows if one is later cut short or lost.
+    for (const control of specs.filter(isControl)) control.recorder.finish();
+    recorder.finish();
     progress.showTrials([]);
   }
 }
@@ -152,7 +159,7 @@ function subjectsOf(plan: RoundPlan, prefix: string, context: RoundContext): Sub
 }
 
 function longestRoundSeconds(subjects: Subject[]): number {
-  const trials = subjects.flatMap(({ trial, input }) => (trial ? { trial, input } : []));
+  const trials = subjects.filter(isTrial);
   if (trials.length === 0) return CLAIMS_ROUND_SECONDS;
   const repeats = Math.max(...trials.map(({ trial }) => trial.repeat));
   // At worst the trials take their turns one by one.
@@ -161,38 +168,35 @@ function longestRoundSeconds(subjects: Subject[]): number {
   return Math.min(LONGEST_TIMER_SECONDS, Math.max(...deploySeconds) + repeats * repeatSeconds);
 }
 
-/** Returns the subjects that got ready. The others have their reason recorded, and hold nobody up. */
-async function deployAll(
-  subjects: Subject[],
-  round: Recorder,
-  { cluster, progress, signal }: RoundContext,
-): Promise<Subject[]> {
-  const ready = await allEnded(
-    subjects.map(async (subject) => {
-      const detail = subject.claim
-        ? undefined
-        : ((await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal)));
-      const { trial, recorder } = subject;
-      if (detail === undefined) return [subject];
-      if (trial) {
-        checkRoom(cluster, trial, detail);
-        recorder.write("harness", { type: "not-ready", detail: await subject.confinement.explain(detail) });
-        recorder.finish();
-        progress.trialStep(trial.id, "gave up", 0, trial.repeat);
-        // Pods that crash over and over would load the machine.
-        await subject.remove();
-      } else {
-        round.write("harness", { type: "gap", detail: `A control pod never got ready. ${detail}` });
-      }
-      return [];
-    }),
-  );
-  const controlsAreReady = ready.every((kept, index) => kept.length > 0 || subjects[index]?.trial);
-  return controlsAreReady ? ready.flat() : [];
+/** Returns the subjects that got ready, or none if a control did not. It records why the others did not. */
+async function deployAll(subjects: Subject[], ofRound: Recorder, context: RoundContext): Promise<Subject[]> {
+  const { cluster, progress, signal } = context;
+
+  async function deploy(subject: Subject): Promise<boolean> {
+    const { trial, claim, recorder, confinement } = subject;
+    if (claim) return true;
+    const detail = (await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal));
+    if (detail === undefined) return true;
+    if (trial) {
+      checkRoom(cluster, trial, detail);
+      recorder.write("harness", { type: "not-ready", detail: await confinement.explain(detail) });
+      recorder.finish();
+      showStep(progress, subject, "gave up");
+      // Pods that crash over and over would load the machine.
+      await subject.remove();
+    } else {
+      ofRound.write("harness", { type: "gap", detail: `A control pod never got ready. ${detail}` });
+    }
+    return false;
+  }
+
+  const isReady = await allEnded(subjects.map(deploy));
+  if (subjects.some((subject, index) => isControl(subject) && !isReady[index])) return [];
+  return subjects.filter((_, index) => isReady[index]);
 }
 
-// These end a round, and leave its unfinished trials inconclusive. Any other error ends the run.
-function describeBreak(error: unknown): string {
+// A lost probe or a failed API call ends the round, whose open trials are inconclusive. Other errors end the run.
+function describeRoundFailure(error: unknown): string {
   if (error instanceof ProbeLost) return `The probe died or was cut off. Run the trial again.\n${error.message}`;
   const apiError = describeApiError(error);
   if (apiError === undefined) throw error;

@@ -6,10 +6,10 @@ import type { RoundPlan } from "../../record/run-file.js";
 import { groupBy } from "../../tally.js";
 import { TURNS_PER_CORE } from "./turns.js";
 
-// Measured on 2 cores: beyond these, the machine fails apps that are correct.
+// These were measured on 2 cores. Beyond them, correct apps fail because the machine is overloaded.
 const REQUESTS_PER_SECOND_PER_CORE = 120;
 const PODS_PER_CORE = 12;
-// Whatever the cores, the log of each pod takes an inotify instance, of which a stock Ubuntu has 128.
+// Following the log of a pod takes an inotify instance. A stock Ubuntu has 128, however many cores it has.
 const MAX_PODS = 32;
 
 export const CONTROL_RATE = 5;
@@ -19,7 +19,7 @@ export type Attempt = Trial & { retryRepeat?: number };
 
 export interface Machine {
   cores: number;
-  /** Those that can have a control. */
+  /** The number of worker nodes that can have a control. */
   workers: number;
 }
 
@@ -27,24 +27,22 @@ export function capacityOf({ cores }: Machine): { requestsPerSecond: number; pod
   return { requestsPerSecond: cores * REQUESTS_PER_SECOND_PER_CORE, pods: Math.min(MAX_PODS, cores * PODS_PER_CORE) };
 }
 
-/** One on each worker that stays up. */
+/** There is one control on each worker that stays up. */
 const controlsFor = (needsNode: boolean, { workers }: Machine): number => Math.max(0, workers - (needsNode ? 1 : 0));
 
 const anyNeedsNode = (trials: Trial[]): boolean => trials.some(({ disruption }) => needsVictimNode(disruption));
 
-// A node that goes off befalls them all at once, so they cannot take turns.
+// Powering off a node disrupts every trial of the round at once, so they cannot take turns.
 const mustGoTogether = (trials: Trial[]): boolean =>
   trials.some(({ disruption }) => stepsOf(disruption).some(stopsNode));
 
 function requestsPerSecond(trials: Trial[], machine: Machine): number {
   const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
-  return (
-    trials.reduce((sum, { traffic }) => sum + traffic.rate * traffic.streams.filter(isSteady).length, controls) *
-    (trials[0]?.traffic.probes ?? 1)
-  );
+  const rates = trials.map(({ traffic }) => traffic.rate * traffic.streams.filter(isSteady).length);
+  return rates.reduce((sum, rate) => sum + rate, controls) * (trials[0]?.traffic.probes ?? 1);
 }
 
-/** Groups trials, in their order, into rounds of one disruption that the machine can carry, or of `parallel` trials. They follow `earlier` rounds. */
+/** Groups trials, in order, into rounds of one disruption each. A round fits the machine, or has `parallel` trials. */
 export function planRounds(trials: Attempt[], machine: Machine, parallel: number | null, earlier = 0): RoundPlan[] {
   const capacity = capacityOf(machine);
   const fits = (group: Trial[]): boolean =>
@@ -69,7 +67,7 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
     return {
       round,
       folder,
-      // The number keeps names apart that differ only in case, which macOS would not.
+      // The number separates names that differ only in case, which would be one folder on macOS.
       trials: group.map(({ id, variant, retryRepeat }, place) => ({
         id,
         folder: `${folder}/${place + 1}-${variant.slice(0, 100)}`,
@@ -81,16 +79,14 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
   });
 }
 
-/** One round for the claims that need only a namespace, and one for each disruption of a node. They follow `earlier` rounds. */
+/** Plans one round for the claims that need only a namespace, and one for each disruption of a node. */
 export function planClaimRounds(claims: readonly Claim[], machine: Machine, earlier: number): RoundPlan[] {
   const groups = groupBy([...claims], ({ id, needs, shares }) => (needs === "namespace" ? needs : (shares ?? id)));
   return [...groups.values()].map((group, index) => {
     const round = earlier + index + 1;
     const folder = `round-${round}`;
-    const controls = controlsFor(
-      group.some(({ needs }) => needs === "node"),
-      machine,
-    );
+    const needsNode = group.some(({ needs }) => needs === "node");
+    const controls = controlsFor(needsNode, machine);
     return {
       round,
       folder,

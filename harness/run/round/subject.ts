@@ -7,6 +7,7 @@ import type { Target } from "../../traffic/control/probe-job.js";
 import { waitFor } from "../../wait.js";
 import { openWorkload } from "../../workloads/open.js";
 import type { Workload, WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
+import type { Progress, TrialStep } from "../progress.js";
 import type { Routing } from "../trial/routing.js";
 import { CONTROL_RATE } from "./rounds.js";
 
@@ -29,6 +30,13 @@ export interface Subject extends SubjectSpec, Workload {
 
 export type TrialSubject = Subject & { trial: Trial };
 
+export const isTrial = (subject: Subject): subject is TrialSubject => subject.trial !== undefined;
+export const isControl = ({ trial, claim }: SubjectSpec): boolean => !trial && !claim;
+
+export function showStep(progress: Progress, { trial, recorder }: SubjectSpec, step: TrialStep): void {
+  if (trial) progress.trialStep(trial.id, step, recorder.repeat, trial.repeat);
+}
+
 export async function openSubject(spec: SubjectSpec, context: WorkloadContext): Promise<Subject> {
   const { key, recorder, settings, traffic, trial } = spec;
   recorder.write("harness", { type: "phase", phase: "deploy" });
@@ -39,7 +47,7 @@ export async function openSubject(spec: SubjectSpec, context: WorkloadContext): 
   return { ...spec, ...workload, target, totals: { sent: 0, failed: 0 } };
 }
 
-/** A control is one pod on one worker, which nothing disrupts: when its requests suffer, the machine is to blame. */
+/** A control is one pod on one worker that nothing disrupts. If its requests suffer, the machine is to blame. */
 export function controlOn(node: string): Omit<SubjectSpec, "key" | "namespace" | "recorder"> {
   return {
     app: "node",

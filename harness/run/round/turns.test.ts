@@ -29,7 +29,7 @@ test("a turn lasts while pods keep getting ready, however long that takes, and e
   expect(podsToGo).toBe(10);
 });
 
-test("no turn begins while the machine is busy, but it is not waited for without end", async () => {
+test("a turn waits while the machine is busy, but only for a limited time", async () => {
   let isCalm = false;
   const turn = createTurns(1, () => isCalm, NEVER, PATIENT)();
   expect(await hasCome(turn)).toBe(false);

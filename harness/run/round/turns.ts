@@ -4,11 +4,11 @@ import { sleep, waitFor } from "../../wait.js";
 export const TURNS_PER_CORE = 3;
 
 export interface Pace {
-  /** Trials that began together would start their pods together. */
+  /** The least time between two turns, since trials that began together would start their pods together. */
   apartMs: number;
-  /** The most that a turn waits for the machine to calm down. */
+  /** The longest that a turn waits for the machine to calm down. */
   calmMs: number;
-  /** Pods of which none gets ready for this long are waiting for something else than the machine. */
+  /** If no pod gets ready for this long, the pods are waiting for something other than the machine. */
   podStartMs: number;
 }
 
@@ -16,14 +16,14 @@ const PACE: Pace = { apartMs: 1500, calmMs: 15_000, podStartMs: 40_000 };
 
 export interface Turn {
   end(): void;
-  /** Ends it when the trial has no more new pods to wait for, or none of them is getting ready. */
+  /** Ends the turn when the trial has no more new pods to wait for, or none of them is getting ready. */
   endWhenStarted(this: void, podsToGo: () => number): void;
 }
 
 /**
- * Starting pods is what tips a machine over, and traffic to a trial that only waits is load for nothing. So a trial's
- * traffic begins with its turn, which ends when its new pods are ready: the slower the machine, the later the next one.
- * Returns what resolves when a trial's turn has come.
+ * Starting pods is what overloads a machine, and traffic to a waiting trial is useless load. So a trial's traffic
+ * begins with its turn, and the turn ends when its new pods are ready. A slower machine thus starts the next one later.
+ * The returned function waits for a turn.
  */
 export function createTurns(
   cores: number,

@@ -4,7 +4,7 @@ import { describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import { hostAndPort } from "../../text/address.js";
 import { forUrl, type Tried, type UserRequest } from "../../traffic/messages.js";
 import { waitFor } from "../../wait.js";
-import type { Stage } from "../round/stage.js";
+import type { RunningRound } from "../round/running-round.js";
 import type { TrialSubject } from "../round/subject.js";
 import { explainRefusal, mayPassSoon } from "./unanswered.js";
 
@@ -14,16 +14,15 @@ const STARTING_MS = 15_000;
 
 /**
  * Sends each of the user's requests once before any stream does, outside the counts, to learn how long it takes.
- * Returns why the streams would be of no use, if so.
+ * If the streams would be useless, it returns the reason.
  */
-export async function tryRequests(
-  { probes, signal }: Stage,
-  { requestsToTry, triesHolding, view, target, trial }: TrialSubject,
-): Promise<string | undefined> {
+export async function tryRequests(round: RunningRound, subject: TrialSubject): Promise<string | undefined> {
+  const { probes, signal } = round;
+  const { requestsToTry, triesHolding, view, target, trial } = subject;
   if (trial.traffic.streams.some(({ script }) => script)) {
-    const complaint = await probes.ask("inspectScript", target);
-    if (complaint !== undefined)
-      return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${complaint}`;
+    const error = await probes.ask("inspectScript", target);
+    if (error !== undefined)
+      return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${error}`;
   }
   if (!requestsToTry) return undefined;
   const { serviceTarget, host } = requestsToTry;

@@ -2,64 +2,65 @@ import type { TrafficPhase } from "../../record/entries.js";
 import { SLOW_ANSWER_SECONDS } from "../../traffic/control/channel.js";
 import { mergeStatuses, type FlowStatus } from "../../traffic/messages.js";
 import { sleep, waitFor } from "../../wait.js";
-import type { Stage } from "../round/stage.js";
-import type { Subject } from "../round/subject.js";
+import type { RunningRound } from "../round/running-round.js";
+import { showStep, type Subject } from "../round/subject.js";
 import { beginRouting } from "./routing.js";
 
 const WARM_UP_DEADLINE_SECONDS = 30;
-// Longer than a request can take before it times out.
+// Every request times out sooner than this.
 const REQUEST_DEADLINE_SECONDS = 30;
 
 /** The most that a repeat's traffic adds to its baseline and its disruption. */
 export const TRAFFIC_WAITS_SECONDS = WARM_UP_DEADLINE_SECONDS + REQUEST_DEADLINE_SECONDS + SLOW_ANSWER_SECONDS;
 
-function announce({ progress }: Stage, { recorder, trial }: Subject, phase: TrafficPhase): void {
-  recorder.write("harness", { type: "phase", phase });
-  if (trial) progress.trialStep(trial.id, phase, recorder.repeat, trial.repeat);
+type FlowTest = (status: FlowStatus) => boolean;
+
+function announce({ progress }: RunningRound, subject: Subject, phase: TrafficPhase): void {
+  subject.recorder.write("harness", { type: "phase", phase });
+  showStep(progress, subject, phase);
 }
 
-export function flowIs(stage: Stage, subject: Subject, test: (status: FlowStatus) => boolean): boolean {
-  const status = stage.collector.statusOf(subject.key);
+export function flowIs(round: RunningRound, subject: Subject, test: FlowTest): boolean {
+  const status = round.collector.statusOf(subject.key);
   return status?.repeat === subject.recorder.repeat && test(status);
 }
 
-async function untilFlow(
-  stage: Stage,
-  subject: Subject,
-  test: (status: FlowStatus) => boolean,
-  seconds: number,
-): Promise<void> {
-  await waitFor(() => flowIs(stage, subject, test), { timeoutMs: seconds * 1000, signal: stage.signal });
+async function untilFlow(round: RunningRound, subject: Subject, test: FlowTest, seconds: number): Promise<void> {
+  await waitFor(() => flowIs(round, subject, test), { timeoutMs: seconds * 1000, signal: round.signal });
 }
 
-/** Reaching the deadline is not judged here: the baseline or the terminations will show what was wrong. */
-export async function warmUp(stage: Stage, subject: Subject): Promise<void> {
-  announce(stage, subject, "warm-up");
-  const started = stage.probes.tell("start", { ...subject.target, repeat: subject.recorder.repeat });
-  subject.routing = beginRouting(stage, subject);
+/** A warm-up that times out is not judged here. The baseline or the terminations will show what was wrong. */
+export async function warmUp(round: RunningRound, subject: Subject): Promise<void> {
+  announce(round, subject, "warm-up");
+  const started = round.probes.tell("start", { ...subject.target, repeat: subject.recorder.repeat });
+  subject.routing = beginRouting(round, subject);
   await Promise.all([started, subject.routing.begun]);
-  await untilFlow(stage, subject, ({ warm }) => warm, WARM_UP_DEADLINE_SECONDS);
+  await untilFlow(round, subject, ({ warm }) => warm, WARM_UP_DEADLINE_SECONDS);
 }
 
-export async function enter(stage: Stage, subject: Subject, phase: TrafficPhase): Promise<void> {
-  await stage.probes.tell("enter", subject.key, phase);
-  announce(stage, subject, phase);
+export async function enter(round: RunningRound, subject: Subject, phase: TrafficPhase): Promise<void> {
+  await round.probes.tell("enter", subject.key, phase);
+  announce(round, subject, phase);
 }
 
-export async function baseline(stage: Stage, subject: Subject, seconds: number): Promise<void> {
-  await enter(stage, subject, "baseline");
-  await sleep(seconds * 1000, stage.signal);
+export async function baseline(round: RunningRound, subject: Subject, seconds: number): Promise<void> {
+  await enter(round, subject, "baseline");
+  await sleep(seconds * 1000, round.signal);
   // Warm-up requests never count, so none may still be open for the disruption to cut.
-  await untilFlow(stage, subject, ({ openWarmUpRequests }) => openWarmUpRequests === 0, REQUEST_DEADLINE_SECONDS);
+  await untilFlow(round, subject, ({ openWarmUpRequests }) => openWarmUpRequests === 0, REQUEST_DEADLINE_SECONDS);
 }
+
+/** A control's traffic stays in its baseline until it is stopped. */
+export const startControls = (round: RunningRound, controls: Subject[]): Promise<unknown> =>
+  round.together(controls.map((control) => warmUp(round, control).then(() => baseline(round, control, 0))));
 
 /** Returns when the subject's last request has ended and is in the record. */
-export async function stopTraffic(stage: Stage, subject: Subject): Promise<void> {
+export async function stopTraffic(round: RunningRound, subject: Subject): Promise<void> {
   subject.routing?.end();
-  const { sent, failed } = mergeStatuses(await stage.probes.tell("stop", subject.key));
-  await stage.collector.pull();
+  const { sent, failed } = mergeStatuses(await round.probes.tell("stop", subject.key));
+  await round.collector.pull();
   const { trial, totals } = subject;
   totals.sent += sent;
   totals.failed += failed;
-  if (trial) stage.progress.trialCounts(trial.id, totals.sent, totals.failed);
+  if (trial) round.progress.trialCounts(trial.id, totals.sent, totals.failed);
 }

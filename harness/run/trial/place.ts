@@ -14,18 +14,16 @@ const ATTEMPTS = 2;
 export const isPlaced = ({ view }: Subject, node: string): boolean => livePodsOn(view, node).length === 1;
 
 /**
- * Gets one pod of each workload onto the victim node, and its other pods elsewhere. It deletes a misplaced pod while the
- * nodes that it must not return to are cordoned, which leaves the pod's spec as the user wrote it.
+ * Puts one pod of each workload on the victim node, and its other pods elsewhere. It deletes a misplaced pod while
+ * the nodes that it must not return to are cordoned. That leaves the pod's spec as the user wrote it.
  */
 export async function placePods(workloads: Subject[], node: VictimNode): Promise<void> {
   const { cluster, name, signal } = node;
 
-  function scheduled({ view, settings }: Subject, without: V1Pod[] = []): Promise<boolean | undefined> {
+  function untilScheduled({ view, settings }: Subject, without: V1Pod[] = []): Promise<boolean | undefined> {
     const isBound = (pod: V1Pod): boolean => Boolean(pod.spec?.nodeName) && !without.map(uidOf).includes(uidOf(pod));
-    return waitFor(() => livePods(view).filter(isBound).length >= settings.replicas, {
-      timeoutMs: SCHEDULING_TIMEOUT_MS,
-      signal,
-    });
+    const areAllBound = (): boolean => livePods(view).filter(isBound).length >= settings.replicas;
+    return waitFor(areAllBound, { timeoutMs: SCHEDULING_TIMEOUT_MS, signal });
   }
 
   async function move(awayFrom: string[], misplacedOf: (workload: Subject) => V1Pod[]): Promise<void> {
@@ -37,7 +35,7 @@ export async function placePods(workloads: Subject[], node: VictimNode): Promise
     await allEnded(
       moves.map(async ({ workload, pods }) => {
         for (const pod of pods) await discardPod(cluster.api, workload.namespace, pod.metadata?.name ?? "");
-        await scheduled(workload, pods);
+        await untilScheduled(workload, pods);
       }),
     );
     for (const closed of awayFrom) await uncordon(cluster, closed);
@@ -45,7 +43,7 @@ export async function placePods(workloads: Subject[], node: VictimNode): Promise
 
   const otherWorkers = workersOf(cluster).filter((worker) => worker !== name);
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    await allEnded(workloads.map((workload) => scheduled(workload)));
+    await allEnded(workloads.map((workload) => untilScheduled(workload)));
     await move([name], ({ view }) => livePodsOn(view, name).slice(1));
     await move(otherWorkers, ({ view }) => (livePodsOn(view, name).length > 0 ? [] : livePods(view).slice(0, 1)));
     if (workloads.every((workload) => isPlaced(workload, name))) return;

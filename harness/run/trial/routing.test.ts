@@ -28,7 +28,7 @@ test("with no lag, a change is passed on at once", () => {
   expect(told()[0]).toEqual(["new:80"]);
 });
 
-test("the addresses come late, but the news of a stopping pod does not", () => {
+test("the lag delays the addresses, but not the list of stopping pods", () => {
   const { replace, told } = begin({ routeSeconds: 6, registerSeconds: 2 });
   replace();
   expect(told()).toEqual([["old:80"], { serving: [at("new")], stopping: [at("old")] }]);
@@ -38,7 +38,7 @@ test("the addresses come late, but the news of a stopping pod does not", () => {
   expect(told()[0]).toEqual(["new:80"]);
 });
 
-test("a pod that stops with no word from its endpoint is stopping, also once that has gone", async () => {
+test("a pod that is expected to stop is listed as stopping, even after its endpoint has gone", async () => {
   const { routing, view, told } = begin(undefined);
   await routing.expectStop(["old"]);
   expect(told()).toEqual([["old:80"], { serving: [], stopping: [at("old")] }]);

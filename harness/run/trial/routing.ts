@@ -7,13 +7,13 @@ import type { PodAddress, UserPods } from "../../traffic/messages.js";
 import { sleep } from "../../wait.js";
 import type { Workload } from "../../workloads/workload.js";
 
-/** Tells the probes of one repeat's endpoints, as late as the trial's lag has it. */
+/** Sends the endpoint changes of one repeat to the probes, delayed by the trial's lag. */
 export interface Routing {
   /** Resolves when the probes have the first addresses. */
   begun: Promise<unknown>;
-  /** Resolves when the `ingress` path has followed every change so far. Traffic that stopped sooner would hide what the lag costs. */
+  /** Resolves when the probes have followed every change so far. Stopping sooner would hide what the lag costs. */
   untilCaughtUp(): Promise<void>;
-  /** For pods that are about to stop with no endpoint to say so. */
+  /** Announces pods that are about to stop although their endpoints will not show it. */
   expectStop(uids: string[]): Promise<unknown>;
   end(): void;
 }
@@ -38,12 +38,12 @@ export function beginRouting(
     stopping: [...expected.values(), ...addressesOf(({ terminating }) => terminating)],
   });
 
-  function tell(atMs: number): Promise<unknown> {
+  function sendRoutes(atMs: number): Promise<unknown> {
     reachedMs = Math.max(reachedMs, atMs);
     return probes.tell("route", key, addressesInUse(history, lag, reachedMs), userPods());
   }
   // A call fails only when the probe is lost, which ends the whole round.
-  const tellQuietly = (atMs: number): void => void tell(atMs).catch(() => undefined);
+  const sendInBackground = (atMs: number): void => void sendRoutes(atMs).catch(() => undefined);
 
   function noteChange(atMs: number): boolean {
     const addresses = view.routes.filter(({ ready }) => ready).map(({ address, port }) => hostAndPort(address, port));
@@ -55,17 +55,17 @@ export function beginRouting(
   view.onEndpoints = () => {
     const atMs = now();
     for (const delayMs of noteChange(atMs) ? new Set([dropMs, takeUpMs]) : []) {
-      if (delayMs > 0) timers.push(setTimeout(tellQuietly, delayMs, atMs + delayMs).unref());
+      if (delayMs > 0) timers.push(setTimeout(sendInBackground, delayMs, atMs + delayMs).unref());
     }
-    tellQuietly(atMs);
+    sendInBackground(atMs);
   };
   noteChange(-Infinity);
   return {
-    begun: tell(now()),
+    begun: sendRoutes(now()),
     untilCaughtUp: () => sleep(Math.max(0, (history.at(-1)?.atMs ?? 0) + takeUpMs - now()), signal),
     expectStop(uids) {
       for (const it of addressesOf(({ pod = "" }) => uids.includes(pod))) expected.set(it.pod, it);
-      return tell(now());
+      return sendRoutes(now());
     },
     end() {
       view.onEndpoints = () => undefined;

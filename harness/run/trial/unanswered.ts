@@ -1,5 +1,6 @@
 /** What it means when a request fails before anything has been disrupted, and what to do about it. */
 import { LIMITS } from "../../input/limits.js";
+import { PROTOCOLS } from "../../model/protocols.js";
 import { withoutQuery, type RequestSpec } from "../../scenario/requests.js";
 import type { Tried } from "../../traffic/messages.js";
 
@@ -16,7 +17,7 @@ function explainStatus(status: string, location: string | undefined, flag: strin
     return `gets a redirect (${status})${to}, and redirects are not followed. ${next} ${OR_OK}`;
   }
   const advice: Record<string, string> = {
-    400: `If the port expects TLS, pick a plain HTTP one with --port. Otherwise mend the request with --header and --body, ${OR_OK}`,
+    400: `If the port expects TLS, pick a plain HTTP one with --port. Otherwise correct the request with --header and --body, ${OR_OK}`,
     401: `Send credentials with --header, ${OR_OK}`,
     403: `Send credentials or another Host with --header, ${OR_OK}`,
     404: `Name a path that the service has with ${flag}, or the host that it serves with --header 'Host: …'.`,
@@ -26,7 +27,7 @@ function explainStatus(status: string, location: string | undefined, flag: strin
   return `gets ${status}. ${advice[status] ?? `Make the service answer it, name another with ${flag}, ${OR_OK}`}`;
 }
 
-/** Words that follow the request's name. `port` is undefined for the `url` path. */
+/** Returns the rest of a sentence that begins with the request. `port` is undefined for the `url` path. */
 export function explainRefusal(
   { error, location, connected, tookMs }: Tried,
   { slow }: RequestSpec,
@@ -37,7 +38,7 @@ export function explainRefusal(
     const next = slow ? "Name a shorter one." : "Name it with --slow-path, and a quick one with --path.";
     return tookMs > most * 1000 ? `takes longer than the limit of ${most} s. ${next}` : undefined;
   }
-  if (/^\d+$/.test(error)) return explainStatus(error, location, slow ? "--slow-path" : "--path");
+  if (PROTOCOLS.http1.isStatus(error)) return explainStatus(error, location, slow ? "--slow-path" : "--path");
   if (port === undefined) {
     const isTls = /CERT|SSL|TLS|SIGNATURE/.test(error);
     return `fails with ${error}. ${isTls ? "For a private authority, set NODE_EXTRA_CA_CERTS." : "Check the URL from this machine."}`;
@@ -52,11 +53,7 @@ export function explainRefusal(
   }
   if (error === "TRUNCATED")
     return "gets an answer that never ends or is cut off. Name a path with a whole answer with --path.";
-  const sign =
-    error === "TIMEOUT"
-      ? "gets no answer"
-      : /^HPE_|Parser/.test(error)
-        ? "gets an answer that is not HTTP"
-        : "has its connection closed";
-  return `${sign}: ${port} does not seem to speak HTTP/1.1, and drainlab tests neither TLS, gRPC nor plain TCP. Pick another with --port.`;
+  const symptom = /^HPE_|Parser/.test(error) ? "gets an answer that is not HTTP" : "has its connection closed";
+  const advice = "and drainlab tests neither TLS, gRPC nor plain TCP. Pick another with --port.";
+  return `${error === "TIMEOUT" ? "gets no answer" : symptom}: ${port} does not seem to speak HTTP/1.1, ${advice}`;
 }

@@ -1,4 +1,4 @@
-/** Kubernetes gives a claim a free volume of its class before it makes a new one, and that volume may hold someone's data. */
+/** Kubernetes prefers a free volume of a claim's class to a new one, and a free volume may hold someone's data. */
 import type { V1PersistentVolume, V1StorageClass } from "@kubernetes/client-node";
 import { EnvironmentError } from "../../errors.js";
 import type { Api } from "../../kube/api.js";
@@ -27,7 +27,7 @@ function risksOf(wanted: string | null, classes: V1StorageClass[], volumes: V1Pe
   });
 }
 
-/** For a user's cluster. `wanted` are the classes of the copies' claims, with null for the default. @throws EnvironmentError */
+/** `wanted` has the classes of the copies' claims, with null for the default class. @throws EnvironmentError */
 export async function checkClaimsGetNewVolumes(
   api: Api,
   wanted: (string | null)[],

@@ -36,11 +36,11 @@ export async function provideVolumes(
 ): Promise<void> {
   async function create(path: string, object: Pick<V1PersistentVolume, "metadata">): Promise<void> {
     announceObject(cluster, { path: `${path}/${object.metadata?.name}`, runId });
-    await requestJson(cluster.api, path, { method: "POST", body: JSON.stringify(object), signal }).catch(
-      (error: unknown) => {
-        if (!hasStatus(error, 409)) throw error;
-      },
-    );
+    try {
+      await requestJson(cluster.api, path, { method: "POST", body: JSON.stringify(object), signal });
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+    }
   }
   const storageClass = { provisioner: "drainlab/local", volumeBindingMode: "WaitForFirstConsumer" };
   await create(CLASSES, { metadata: { name: LOCAL_CLASS, labels: labelsOfRun(runId) }, ...storageClass });
@@ -58,15 +58,11 @@ export async function provideVolumes(
     void serve(claim, gone).catch(
       (error: unknown) => signal.aborted || onGap(`A volume could not be made: ${messageOf(error)}`),
     );
-  await watchObjects(
-    cluster.api,
-    `/api/v1/namespaces/${namespace}/persistentvolumeclaims`,
-    { onChange, onGap },
-    signal,
-  );
+  const claims = `/api/v1/namespaces/${namespace}/persistentvolumeclaims`;
+  await watchObjects(cluster.api, claims, { onChange, onGap }, signal);
 }
 
-/** After their pods have gone, and before the journal forgets the volumes. */
+/** Call it after the pods have gone, and before the journal forgets the volumes. */
 export async function removeVolumeFolders(cluster: OwnCluster): Promise<void> {
   if (!readObjects(cluster).some(({ path }) => path.startsWith(VOLUMES))) return;
   for (const { name } of cluster.nodes) await runOnNode(cluster, name, ["rm", "-rf", FOLDER], { timeoutMs: 120_000 });

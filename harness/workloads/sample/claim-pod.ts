@@ -27,15 +27,8 @@ export function claimPod(
     ],
     volumeMounts: [...(own.volumeMounts ?? []), ...(files ? [{ name: "files", mountPath: "/files" }] : [])],
   };
-  const others = companions.map((companion): V1Container => {
-    return {
-      name: "",
-      image: images.node,
-      imagePullPolicy: "IfNotPresent",
-      securityContext: RESTRICTED_CONTAINER,
-      ...companion,
-    };
-  });
+  const defaults = { image: images.node, imagePullPolicy: "IfNotPresent", securityContext: RESTRICTED_CONTAINER };
+  const others = companions.map((companion): V1Container => ({ name: "", ...defaults, ...companion }));
   return {
     metadata: { ...metadata, finalizers: hasFinalizer ? [OUR_FINALIZER] : undefined },
     spec: {

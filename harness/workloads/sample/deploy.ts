@@ -14,7 +14,7 @@ import { createPodLogs } from "../../observe/pod-logs.js";
 import type { Patcher } from "../../plan/own-service/vary.js";
 import { hostAndPort } from "../../text/address.js";
 import { UNCONFINED, type Workload, type WorkloadContext, type WorkloadSpec } from "../workload.js";
-import { APP_PORT, APP_REF, appBudget, appConfigMap, appDeployment, appService } from "./sample-app.js";
+import { APP_PORT, APP_REF, appBudget, appConfigMap, appDeployment, appService, type SampleApp } from "./sample-app.js";
 
 /** One of drainlab's own apps. Controls and claims use it too. */
 export async function openSample(spec: WorkloadSpec, context: WorkloadContext): Promise<Workload> {
@@ -56,7 +56,7 @@ export async function createService({ api }: Cluster, namespace: string): Promis
 export async function createDeployment(
   cluster: Cluster,
   namespace: string,
-  workload: Pick<Trial, "settings" | "patches"> & { app: App },
+  workload: SampleApp & Pick<Trial, "patches">,
   { patcher, drawnTo, signal }: { patcher: Patcher; drawnTo: string | undefined; signal: AbortSignal },
 ): Promise<string | undefined> {
   await cluster.api.core.createNamespacedConfigMap({ namespace, body: await appConfigMap() });

@@ -7,7 +7,7 @@ import { isBuiltIn, type KubeObject } from "../../model/kubernetes/objects.js";
 import type { Patcher } from "../../plan/own-service/vary.js";
 import { findTool, resolveTool, type Tool } from "../../provision/tools/resolve.js";
 
-/** Patches with `kubectl patch --local`, which knows the merge keys of every built-in list, and asks no cluster. */
+/** Patches with `kubectl patch --local`, which knows the merge keys of every built-in list, and needs no cluster. */
 export function createPatcher(context: Context): Patcher {
   let kubectl: Promise<Tool> | undefined;
   return async (object, patch) => {
@@ -16,15 +16,8 @@ export function createPatcher(context: Context): Patcher {
     );
     const { path } = await kubectl;
     const type = isBuiltIn(object) ? "strategic" : "merge";
-    const args = [
-      "patch",
-      "--local",
-      "--filename=-",
-      "--output=json",
-      `--type=${type}`,
-      "--patch",
-      JSON.stringify(patch),
-    ];
+    const flags = ["--local", "--filename=-", "--output=json", `--type=${type}`];
+    const args = ["patch", ...flags, "--patch", JSON.stringify(patch)];
     try {
       const options = { input: JSON.stringify(object), env: { KUBECONFIG: devNull }, signal: context.signal };
       return JSON.parse(await runCommand(path, args, options)) as KubeObject;

@@ -15,10 +15,11 @@ import type { ControllerRef } from "../../model/kubernetes/objects.js";
 import { SIDECAR, APP, type App, type Budget, type Pid1, type Settings } from "../../model/trial.js";
 import { packageFile } from "../../package-files.js";
 import { handlerOf } from "../../plan/own-service/vary.js";
+
 export const APP_REF: ControllerRef = { kind: "Deployment", name: APP };
 export const APP_PORT = 8080;
 
-// With a sidecar, that has the usual port.
+// A sidecar takes the usual port, so the server moves to this one.
 const PORT_BEHIND_SIDECAR = "8081";
 
 const labels = { app: APP };
@@ -45,7 +46,7 @@ const PROGRAMS: Record<App, (settings: Settings) => Program> = {
       { name: "npm_config_update_notifier", value: "false" },
     ],
   }),
-  // It is compiled into its image, as the entrypoint.
+  // This app is compiled into its image and is the entrypoint, so it needs no command.
   aspnet: ({ shutdownTimeoutSeconds }) => ({
     env:
       shutdownTimeoutSeconds === undefined
@@ -115,7 +116,9 @@ export function appPod(
 
 function containerOf(name: string, image: string): V1Container {
   return {
-    ...{ name, image, imagePullPolicy: "IfNotPresent" },
+    name,
+    image,
+    imagePullPolicy: "IfNotPresent",
     resources: { requests: { cpu: "25m", memory: "48Mi" } },
     securityContext: RESTRICTED_CONTAINER,
     volumeMounts: [{ name: APP, mountPath: "/app" }],
@@ -143,7 +146,7 @@ function appContainer(settings: Settings, image: string, program: Program): V1Co
       { name: "HOME", value: "/tmp" },
     ],
     ports: [{ name: "http", containerPort: APP_PORT }],
-    // Patient, so that a busy machine does not take a healthy pod out of service.
+    // The timeouts are long, so that a busy machine does not take a healthy pod out of service.
     readinessProbe: { httpGet: { path: "/ready", port: APP_PORT }, periodSeconds: 2, timeoutSeconds: 10 },
     livenessProbe: {
       httpGet: { path: "/live", port: APP_PORT },

@@ -11,7 +11,7 @@ import type { Subject } from "./subject.js";
 const LAST_PULL_DEADLINE_MS = 5000;
 
 /** What the trials or claims of a round share, once its probe answers. */
-export interface Stage {
+export interface RunningRound {
   cluster: Cluster;
   cores: number;
   probes: Probes;
@@ -22,22 +22,22 @@ export interface Stage {
   progress: Progress;
   /** Aborts when the run is interrupted, the probe is lost or a step fails. */
   signal: AbortSignal;
-  /** Waits for steps that run side by side. The first to fail ends the waits of the others. */
+  /** Waits for steps that run side by side. The first one to fail aborts the waits of the others. */
   together<T>(this: void, steps: Promise<T>[]): Promise<T[]>;
 }
 
 /** Runs `work` while the probe's entries flow into the subjects' records. */
-export async function withStage(
-  round: Omit<Stage, "collector" | "together">,
+export async function withRunningRound(
+  round: Omit<RunningRound, "collector" | "together">,
   subjects: Subject[],
-  work: (stage: Stage) => Promise<void>,
+  work: (round: RunningRound) => Promise<void>,
 ): Promise<void> {
   const { probes, progress } = round;
   const collector = createCollector(probes, new Map(subjects.map(({ key, recorder }) => [key, recorder])));
   const ended = new AbortController();
   const signal = AbortSignal.any([round.signal, probes.lost, ended.signal]);
   setMaxListeners(0, signal);
-  const together: Stage["together"] = (steps) =>
+  const together: RunningRound["together"] = (steps) =>
     allEnded(steps.map((step) => step.catch((error: unknown) => (ended.abort(error), Promise.reject(error as Error)))));
 
   async function keepPulling(): Promise<never> {
@@ -62,7 +62,7 @@ export async function withStage(
     ended.abort();
     for (const outage of round.cluster.api.outages.filter(({ toMs }) => toMs >= startMs))
       round.recorder.write("harness", { type: "api-outage", ...outage });
-    // An interrupted run keeps what the probe and the pods have seen.
+    // Even an interrupted run records what the probe and the pods have seen.
     const rest = Promise.allSettled([collector.pull(), ...subjects.map(({ logs }) => logs.readRest())]);
     await Promise.race([rest, once(AbortSignal.timeout(LAST_PULL_DEADLINE_MS), "abort")]);
   }
