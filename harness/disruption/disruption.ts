@@ -1,6 +1,7 @@
 import type { V1Node } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Trial } from "../model/trial.js";
+import type { TrialInput } from "../plan/inputs.js";
 import type { NodeAction, Settlement } from "../record/entries.js";
 import type { Workload, WorkloadSpec } from "../workloads/workload.js";
 
@@ -39,7 +40,7 @@ export interface NodePart {
 export interface Disruption {
   node?: NodePart;
   /** How long it may take to settle. */
-  deadlineSeconds(trial: Trial, input?: WorkloadSpec["input"]): number;
+  deadlineSeconds(trial: Trial, input?: TrialInput): number;
   /** The UIDs of the pods that it is to stop. */
   victims(target: DisruptionTarget): string[];
   inject?(target: DisruptionTarget, victims: string[]): Promise<void>;

@@ -86,18 +86,14 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   writer.failed.throwIfAborted();
 }
 
-interface Recording extends Pick<Plan, "inputs"> {
+interface RunState extends Pick<Plan, "inputs"> {
   run: RunFile;
   writer: RecordWriter;
   options: RecordingOptions;
 }
 
 /** Runs before any round, since a build or a pull would load the machine. Returns the cluster with its pod images. */
-async function provideImages(
-  cluster: Cluster,
-  { run, inputs, options }: Recording,
-  context: Context,
-): Promise<Cluster> {
+async function provideImages(cluster: Cluster, { run, inputs, options }: RunState, context: Context): Promise<Cluster> {
   const podImages = { ...cluster.podImages, ...options.images };
   if (!isOwn(cluster)) return { ...cluster, podImages };
   const onDemand = [
@@ -114,13 +110,15 @@ async function provideImages(
   return { ...cluster, podImages };
 }
 
-async function runRounds(found: Cluster, recording: Recording, context: Context): Promise<void> {
-  const { run, writer, inputs, options } = recording;
+async function runRounds(found: Cluster, state: RunState, context: Context): Promise<void> {
+  const { run, writer, inputs, options } = state;
   const { progress, placement, likeNamespace } = options;
   const { signal } = context;
-  const cluster = await provideImages(found, recording, context);
+  const cluster = await provideImages(found, state, context);
   const namespaceMetadata = likeNamespace === undefined ? {} : await namespaceMetadataOf(cluster.api, likeNamespace);
+  const ofWorkloads = { cluster, runId: run.runId, egress: inputs.egress, nodeSelector: placement.nodeSelector };
   const patcher = createPatcher(context);
+  const roundContext = { ...ofWorkloads, patcher, run, inputs, writer, progress, placement, namespaceMetadata, signal };
   run.cluster = await describeCluster(cluster, signal);
   const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
 
@@ -143,7 +141,7 @@ async function runRounds(found: Cluster, recording: Recording, context: Context)
           `Warning: ${machine.cores} cores carry about ${most} requests a second, so trials may be inconclusive`,
         );
       }
-      await runRound(plan, { cluster, run, inputs, writer, progress, placement, namespaceMetadata, patcher, signal });
+      await runRound(plan, roundContext);
     }
   }
 

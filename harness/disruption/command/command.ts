@@ -31,7 +31,7 @@ export const command: Disruption = {
       hasExited = true;
     });
 
-    function podProblem(): string {
+    function hint(): string {
       const pods = [...view.pods.values(), ...view.beside()].filter((pod) => !hasEnded(pod));
       const [problem] = pods.flatMap((pod) => problemOf(pod) ?? []);
       return problem ? ` A pod ${problem.text}.` : "";
@@ -40,18 +40,16 @@ export const command: Disruption = {
     function leftBehind(): string | undefined {
       const names = change.leftBehind().map(({ metadata }) => metadata?.name);
       if (names.length === 0) return undefined;
-      return `The Service no longer selects ${counted(names.length, "old pod")} (${names.join(", ")}), which the command did not stop.`;
+      return `The Service no longer selects ${counted(names.length, "old pod")} (${names.join(", ")}), whose shutdown has not begun.`;
     }
 
     async function checkSettled(): Promise<Settlement | undefined> {
       const answers = await Promise.all(others.map((it) => it.isOver()));
-      const watchState = view.sight();
-      if (!hasExited || watchState !== "sees" || !change.isAtRest() || answers.includes(false))
-        busyAtMs = performance.now();
+      const state = view.sight();
+      if (!hasExited || state !== "sees" || !change.isAtRest() || answers.includes(false)) busyAtMs = performance.now();
       if (!hasExited || performance.now() < startMs + durationSeconds * 1000) return undefined;
 
-      if (watchState === "lost")
-        return unfinished("A watch on the cluster was lost, so the end of the change was not seen.");
+      if (state === "lost") return unfinished("A Kubernetes watch was lost before the change ended.");
       const unread = others.find((it) => it.lostBecause());
       if (unread) return unfinished(`${unread.name} could not be read: ${unread.lostBecause()}`);
       if (performance.now() >= busyAtMs + CALM_MS) {
@@ -59,7 +57,7 @@ export const command: Disruption = {
         return left ? unfinished(`${left} Have the command stop them too.`) : { outcome: "settled" };
       }
       const hasStalled = [...view.controllers.values()].some((it) => isGivenUp(it) && !isRolledOut(it));
-      return hasStalled ? { outcome: "stalled", detail: `Its progress deadline passed.${podProblem()}` } : undefined;
+      return hasStalled ? { outcome: "stalled", detail: `Its progress deadline passed.${hint()}` } : undefined;
     }
 
     const intervalMs = others.length > 0 ? 1000 : 200;
@@ -68,8 +66,6 @@ export const command: Disruption = {
       recorder.write("harness", { type: "also-watched", workload: other.name, replaced: other.replaced() });
     const what = hasExited ? "Pods were still being replaced" : "The command was still running";
     const left = leftBehind();
-    return (
-      settlement ?? unfinished(`${what} after ${timeoutSeconds} s. Raise --timeout.${left ? ` ${left}` : podProblem()}`)
-    );
+    return settlement ?? unfinished(`${what} after ${timeoutSeconds} s. Raise --timeout.${left ? ` ${left}` : hint()}`);
   },
 };

@@ -21,13 +21,8 @@ const FIRST_CLAIMS_APART_MS = 1500;
 const TAIL_MS = 1500;
 
 /** Runs the steps of each claim, a few claims at a time. Those that share a disruption all run at once. */
-export async function runClaims(
-  round: RunningRound,
-  claims: ClaimSubject[],
-  controls: Subject[],
-  parallel: number | null,
-): Promise<void> {
-  const { cluster, probes, node, signal, together } = round;
+export async function runClaims(round: RunningRound, claims: ClaimSubject[], parallel: number | null): Promise<void> {
+  const { cluster, probes, controls, node, signal, together } = round;
   for (const { recorder } of [round, ...controls, ...claims]) recorder.repeat = 1;
   const isOnNode = claims.some(({ claim }) => claim.needs === "node");
   const limit = pLimit(isOnNode ? Infinity : (parallel ?? round.cores * CLAIMS_PER_CORE));
@@ -35,7 +30,7 @@ export async function runClaims(
   const stopObserving = observeExits(cluster, claims);
   try {
     await probes.recordClock();
-    await startControls(round, controls);
+    await startControls(round);
     await together(
       claims.map(async (subject, place) => {
         await sleep(Math.min(place, limit.concurrency) * FIRST_CLAIMS_APART_MS, signal);

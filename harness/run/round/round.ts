@@ -34,7 +34,7 @@ import {
 // Node fires a timer at once if it is much longer than this.
 const LONGEST_TIMER_SECONDS = 2_000_000;
 
-export interface RoundContext extends Pick<WorkloadContext, "cluster" | "patcher" | "signal"> {
+export interface RoundContext extends Omit<WorkloadContext, "observing"> {
   /** For the namespaces of trials. */
   namespaceMetadata: NonNullable<WorkloadSpec["namespaceMetadata"]>;
   inputs: Inputs;
@@ -46,8 +46,7 @@ export interface RoundContext extends Pick<WorkloadContext, "cluster" | "patcher
 
 /** Runs the trials or claims of a round side by side, and records them. The caller restores the cluster. */
 export async function runRound(plan: RoundPlan, context: RoundContext): Promise<void> {
-  const { cluster, run, inputs, placement, patcher, writer, progress, signal } = context;
-  const { runId } = run;
+  const { cluster, runId, run, inputs, placement, writer, progress, signal } = context;
   const recorder = writer.recorder(plan.folder);
   recorder.write("harness", { type: "phase", phase: "deploy" });
   const prefix = `drainlab-${runId}-r${plan.round}`;
@@ -56,7 +55,6 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
   const observing = new AbortController();
   setMaxListeners(0, observing.signal, signal);
   const probes = createProbes(recorder);
-  const [first] = specs;
 
   progress.showTrials([...plan.trials, ...(plan.claims ?? [])].map(({ id }) => id));
   try {
@@ -72,18 +70,10 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     };
     const probeName = `${prefix}-probe`;
     if (placement.namespace === undefined) await createNamespace(cluster, probeName, runId);
-    const { nodeSelector } = placement;
-    const opening = {
-      cluster,
-      runId,
-      patcher,
-      egress: inputs.egress,
-      nodeSelector,
-      observing: observing.signal,
-      signal,
-    };
+    const opening = { ...context, observing: observing.signal };
     const subjects = await allEnded(specs.map((spec) => openSubject(spec, opening)));
 
+    const [first] = subjects;
     const probePlan = {
       namespace: placement.namespace ?? probeName,
       name: placement.namespace === undefined ? "probe" : probeName,
@@ -102,9 +92,9 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
     const controls = ready.filter(isControl);
     const trials = ready.filter(isTrial);
     const claims = ready.filter((subject): subject is ClaimSubject => subject.claim !== undefined);
-    const shared = { cluster, cores: run.cluster?.cores ?? 1, probes, recorder, node, progress, signal };
+    const shared = { cluster, cores: run.cluster?.cores ?? 1, probes, controls, recorder, node, progress, signal };
     await withRunningRound(shared, ready, (round) =>
-      plan.claims ? runClaims(round, claims, controls, run.options.parallel) : runRepeats(round, trials, controls),
+      plan.claims ? runClaims(round, claims, run.options.parallel) : runRepeats(round, trials),
     );
     for (const { trial, confinement } of trials) {
       // Every trial has finished by now, so a failure here must not be recorded as a gap.

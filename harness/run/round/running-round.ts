@@ -15,6 +15,7 @@ export interface RunningRound {
   cluster: Cluster;
   cores: number;
   probes: Probes;
+  controls: Subject[];
   collector: Collector;
   /** The round's own record. */
   recorder: Recorder;

@@ -40,9 +40,10 @@ export async function disrupt(
   round: RunningRound,
   subjects: TrialSubject[],
   steps: Step[],
-  { controlsStarted, isCalm }: { controlsStarted: Promise<unknown>; isCalm: () => boolean },
+  controlsUp: Promise<unknown>,
 ): Promise<Repeat[]> {
-  const { cores, node, progress, signal, together } = round;
+  const { cores, controls, node, progress, signal, together } = round;
+  const isCalm = (): boolean => !controls.some((control) => flowIs(round, control, ({ lagging }) => lagging));
   const repeats = subjects.map((subject) => repeatOf(round, subject));
   for (const subject of subjects) showStep(progress, subject, "waiting");
 
@@ -61,7 +62,7 @@ export async function disrupt(
 
     if (stopsNode(step)) {
       // Powering off a node disrupts every trial of the round at once.
-      await together(going.map((repeat) => begin(round, repeat, step, controlsStarted)));
+      await together(going.map((repeat) => begin(round, repeat, step, controlsUp)));
       await together(going.map((repeat) => markInjected(round, repeat, step)));
       await ofNode?.inject(node, trials);
       await together(going.map((repeat) => finishStep(repeat)));
@@ -72,7 +73,7 @@ export async function disrupt(
         const turn = await takeTurn();
         try {
           signal.throwIfAborted();
-          await begin(round, repeat, step, controlsStarted);
+          await begin(round, repeat, step, controlsUp);
           await markInjected(round, repeat, step);
           await finishStep(repeat, turn);
         } finally {
@@ -95,12 +96,7 @@ function repeatOf(round: RunningRound, subject: TrialSubject): Repeat {
 }
 
 /** Returns when traffic is reaching the step's victims, and their logs are followed. */
-async function begin(
-  round: RunningRound,
-  repeat: Repeat,
-  step: Step,
-  controlsStarted: Promise<unknown>,
-): Promise<void> {
+async function begin(round: RunningRound, repeat: Repeat, step: Step, controlsUp: Promise<unknown>): Promise<void> {
   const { subject, target } = repeat;
   const { baselineSeconds } = subject.trial.traffic;
   const isFirst = repeat.victims.size === 0;
@@ -108,7 +104,7 @@ async function begin(
     await warmUp(round, subject);
     const count = await dropStaleRoutes(round.cluster, target.probeNodes, { service: target.service }, round.signal);
     round.recorder.write("harness", { type: "routes-dropped", count });
-    await controlsStarted;
+    await controlsUp;
     await baseline(round, subject, baselineSeconds);
   }
   const victims = DISRUPTION_TABLE[step].victims(target);

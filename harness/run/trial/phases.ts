@@ -51,8 +51,8 @@ export async function baseline(round: RunningRound, subject: Subject, seconds: n
 }
 
 /** A control's traffic stays in its baseline until it is stopped. */
-export const startControls = (round: RunningRound, controls: Subject[]): Promise<unknown> =>
-  round.together(controls.map((control) => warmUp(round, control).then(() => baseline(round, control, 0))));
+export const startControls = (round: RunningRound): Promise<unknown> =>
+  round.together(round.controls.map((control) => warmUp(round, control).then(() => baseline(round, control, 0))));
 
 /** Returns when the subject's last request has ended and is in the record. */
 export async function stopTraffic(round: RunningRound, subject: Subject): Promise<void> {

@@ -9,7 +9,7 @@ import type { RunningRound } from "../round/running-round.js";
 import { showStep, untilAtRest, type Subject, type TrialSubject } from "../round/subject.js";
 import { disrupt, longestDisruptionSeconds, type Repeat } from "./disrupt.js";
 import { tryRequests } from "./first-requests.js";
-import { flowIs, startControls, stopTraffic, TRAFFIC_WAITS_SECONDS } from "./phases.js";
+import { startControls, stopTraffic, TRAFFIC_WAITS_SECONDS } from "./phases.js";
 import { isPlaced, placePods } from "./place.js";
 
 // kube-proxy syncs once a second. A request that is sent during a sync times out, and holds up the warm-up.
@@ -23,14 +23,11 @@ export function longestRepeatSeconds(subject: TrialSubject): number {
 }
 
 /** Takes trials of one disruption through their repeats, in step with each other. */
-export async function runRepeats(round: RunningRound, subjects: TrialSubject[], controls: Subject[]): Promise<void> {
-  const { cluster, probes } = round;
-  let trials = await keepRunnable(round, subjects, (subject) => {
-    const isTiedToNode =
-      cluster.can.provideVolumes && needsVictimNode(subject.trial.disruption) && subject.sharesVolume;
-    return isTiedToNode
-      ? Promise.resolve(`Its pods share a volume claim. ${LOCAL_VOLUME}`)
-      : tryRequests(round, subject);
+export async function runRepeats(round: RunningRound, subjects: TrialSubject[]): Promise<void> {
+  const { cluster, probes, controls } = round;
+  let trials = await keepRunnable(round, subjects, async (subject) => {
+    const cannotMove = cluster.can.provideVolumes && needsVictimNode(subject.trial.disruption) && subject.sharesVolume;
+    return cannotMove ? `Its pods share a volume claim. ${LOCAL_VOLUME}` : tryRequests(round, subject);
   });
   // conntrack's events do not say which of several probes they are about.
   const [node, ...others] = probes.members.flatMap((member) => member.node ?? []);
@@ -43,7 +40,7 @@ export async function runRepeats(round: RunningRound, subjects: TrialSubject[], 
       trials = await prepare(round, trials, disruption);
       if (trials.length === 0) return;
       if (repeat === 1) await sleep(FIRST_ROUTES_MS, round.signal);
-      trials = await restore(round, await measure(round, trials, controls, stepsOf(disruption)), disruption);
+      trials = await restore(round, await measure(round, trials, stepsOf(disruption)), disruption);
     }
   } finally {
     stopObserving?.();
@@ -88,20 +85,14 @@ async function prepare(
   });
 }
 
-async function measure(
-  round: RunningRound,
-  trials: TrialSubject[],
-  controls: Subject[],
-  steps: Step[],
-): Promise<Repeat[]> {
-  const { cluster, probes, together } = round;
+async function measure(round: RunningRound, trials: TrialSubject[], steps: Step[]): Promise<Repeat[]> {
+  const { cluster, probes, controls, together } = round;
   const stopObserving = observeExits(cluster, trials);
   try {
     await probes.recordClock();
-    const controlsStarted = startControls(round, controls);
-    const isCalm = (): boolean => !controls.some((control) => flowIs(round, control, ({ lagging }) => lagging));
-    const repeats = disrupt(round, trials, steps, { controlsStarted, isCalm });
-    await together<unknown>([controlsStarted, repeats]);
+    const controlsUp = startControls(round);
+    const repeats = disrupt(round, trials, steps, controlsUp);
+    await together<unknown>([controlsUp, repeats]);
     await together(controls.map((subject) => stopTraffic(round, subject)));
     return await repeats;
   } finally {

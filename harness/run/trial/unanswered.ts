@@ -53,7 +53,7 @@ export function explainRefusal(
   }
   if (error === "TRUNCATED")
     return "gets an answer that never ends or is cut off. Name a path with a whole answer with --path.";
-  const symptom = /^HPE_|Parser/.test(error) ? "gets an answer that is not HTTP" : "has its connection closed";
-  const advice = "and drainlab tests neither TLS, gRPC nor plain TCP. Pick another with --port.";
-  return `${error === "TIMEOUT" ? "gets no answer" : symptom}: ${port} does not seem to speak HTTP/1.1, ${advice}`;
+  let symptom = /^HPE_|Parser/.test(error) ? "gets an answer that is not HTTP" : "has its connection closed";
+  if (error === "TIMEOUT") symptom = "gets no answer";
+  return `${symptom}: ${port} does not seem to speak HTTP/1.1, and drainlab tests neither TLS, gRPC nor plain TCP. Pick another with --port.`;
 }

@@ -100,9 +100,8 @@ async function untilReady(created: Created[], isHook: boolean, install: Installa
   const isStuck = watchForTrouble(cluster, { isPatient: true });
   let late: KubeObject | undefined;
   async function isDecided(): Promise<boolean> {
-    const objects = await Promise.all(
-      created.map(({ path }) => requestJson<KubeObject>(cluster.api, path, { signal })),
-    );
+    const reads = created.map(({ path }) => requestJson<KubeObject>(cluster.api, path, { signal }));
+    const objects = await Promise.all(reads);
     const failed = objects.find((object) => stateOf(object, isHook) === "failed");
     late = failed ?? objects.find((object) => stateOf(object, isHook) === "waiting");
     if (!late || failed) return true;
