@@ -3,11 +3,9 @@ import { areTogether, type Inventory, type Workload } from "./read/inventory.js"
 import type { Amount, Container, Labels, Selector } from "./read/shapes.js";
 
 export const FOR_METRICS = /metrics|prometheus|monitoring|telemetry|pprof/;
+export const METRICS_SERVICE = /metrics(-service)?$/;
 
 export const isJob = ({ kind }: Workload): boolean => kind === "Job" || kind === "CronJob";
-
-export const hasReplicas = ({ kind }: Workload): boolean =>
-  ["Deployment", "StatefulSet", "ReplicaSet", "ReplicationController"].includes(kind);
 
 export function selects({ matchLabels, matchExpressions }: Selector, labels: Labels): boolean {
   const own = new Map(Object.entries(labels ?? {}));
@@ -21,7 +19,7 @@ export function selects({ matchLabels, matchExpressions }: Selector, labels: Lab
   );
 }
 
-/** A Service with no selector has endpoints of someone else's making. */
+/** The Services that select its pods. A Service with no selector selects none: something else makes its endpoints. */
 export function servicesOf(workload: Workload, { services }: Inventory): Inventory["services"] {
   return services.filter((service) => {
     const matchLabels = service.spec.selector ?? {};
@@ -36,7 +34,7 @@ export function serves(workload: Workload, inventory: Inventory): boolean {
   const published = servicesOf(workload, inventory).flatMap(({ name, spec }) =>
     (spec.ports ?? []).map((port) => ({
       target: port.targetPort ?? String(port.port),
-      isForMetrics: FOR_METRICS.test(port.name ?? "") || /metrics(-service)?$/.test(name),
+      isForMetrics: FOR_METRICS.test(port.name ?? "") || METRICS_SERVICE.test(name),
     })),
   );
   const isOnlyForMetrics = ({ name, containerPort }: NonNullable<Container["ports"]>[number]): boolean =>
@@ -46,15 +44,16 @@ export function serves(workload: Workload, inventory: Inventory): boolean {
   return published.some(({ isForMetrics }) => !isForMetrics) || !ports.every(isOnlyForMetrics);
 }
 
-/** How few and how many replicas it can have. Undefined where neither it nor an autoscaler of the input says. */
-export function replicasOf(
-  workload: Workload,
-  { autoscalers }: Inventory,
-): { least: number; most: number } | undefined {
-  const scaler = autoscalers.find((other) => {
+export function autoscalerOf(workload: Workload, inventory: Inventory): Inventory["autoscalers"][number] | undefined {
+  return inventory.autoscalers.find((other) => {
     const { kind, name } = other.spec.scaleTargetRef;
     return areTogether(other, workload) && kind === workload.kind && name === workload.name;
   });
+}
+
+/** The range of its replicas. Undefined if neither the workload nor an autoscaler of the input sets them. */
+export function replicasOf(workload: Workload, inventory: Inventory): { least: number; most: number } | undefined {
+  const scaler = autoscalerOf(workload, inventory);
   if (scaler) return { least: scaler.spec.minReplicas ?? 1, most: scaler.spec.maxReplicas ?? Infinity };
   const { replicas } = workload.spec;
   return typeof replicas === "number" ? { least: replicas, most: replicas } : undefined;

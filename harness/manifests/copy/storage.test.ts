@@ -48,7 +48,9 @@ describe.each([{}, THEIRS])("an inline volume, with %j", (targetCluster) => {
     const { text, names } = await planned(
       [...web(), runner("j", { kind: "Job", ...parts }), cron, custom({ template })],
       {
-        ...{ ...targetCluster, include: ["job", "cronjob", "rollout"], given: [runner("db", parts)] },
+        ...targetCluster,
+        include: ["job", "cronjob", "rollout"],
+        given: [runner("db", parts)],
       },
     );
     expect(names).toHaveLength(6);

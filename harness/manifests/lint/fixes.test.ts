@@ -118,12 +118,18 @@ const slip = fc.oneof(
 const inputs = any(...Object.keys(STRATEGIES), "Deployment").chain((kind) =>
   fc
     .record({
-      ...{ container, start, slip, strategy: STRATEGIES[kind], replicas: any(undefined, 0, 1, 1, 2, 3) },
+      container,
+      start,
+      slip,
+      strategy: STRATEGIES[kind],
+      replicas: any(undefined, 0, 1, 1, 2, 3),
       grace: any(undefined, 0, 1, 2, 3, 6, 30),
       modes: any(undefined, undefined, [], ["ReadWriteOnce"], ["ReadWriteOncePod"], ["ReadWriteMany"]),
       scale: any(undefined, undefined, [1, 1], [1, 3], [2, 2]),
       limit: any(undefined, { minAvailable: 1 }, { minAvailable: 2 }, { minAvailable: "100%" }, { maxUnavailable: 0 }),
-      ...{ hasService: fc.boolean(), hasSecondBudget: any(false, false, true), borrows: fc.boolean() },
+      hasService: fc.boolean(),
+      hasSecondBudget: any(false, false, true),
+      borrows: fc.boolean(),
     })
     .map((it) => {
       const own = workload({

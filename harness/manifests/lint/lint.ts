@@ -8,12 +8,12 @@ import { isWithinLimits } from "./size.js";
 
 const IGNORE_ANNOTATION = "drainlab/ignore";
 
-/** What `drainlab lint --json` prints. Users' scripts rely on it: add fields, but never rename or remove one. */
+/** What `drainlab lint --json` prints. A program that follows docs/lint.md must keep working (see docs/result.md). */
 export interface LintResult {
   findings: LintFinding[];
-  /** All that were read, such as `deployment/checkout`. */
+  /** Every workload that was read, such as `deployment/checkout`. */
   workloads: string[];
-  /** Those that have pods which could not be checked, whether or not `not-checked` is ignored. */
+  /** The objects whose pods could not be checked, whether or not `not-checked` is ignored. */
   unchecked: string[];
   /** How many findings `--ignore` and annotations took out. */
   ignored: number;
@@ -38,11 +38,8 @@ function ignoredOn({ metadata, place }: Resource<unknown>, problems: Problems): 
 
 export function lint(inventory: Inventory, ignore: string[], problems: Problems): LintResult {
   const { workloads, unchecked, budgets, services, autoscalers, claims } = inventory;
-  const annotated = new Map<Resource<unknown>, string[]>(
-    [workloads, unchecked, budgets, services, autoscalers, claims]
-      .flat()
-      .map((resource) => [resource, ignoredOn(resource, problems)]),
-  );
+  const resources = [workloads, unchecked, budgets, services, autoscalers, claims].flat();
+  const annotated = new Map<Resource<unknown>, string[]>(resources.map((it) => [it, ignoredOn(it, problems)]));
   const hits = (isWithinLimits(inventory, problems) ? RULE_IDS : []).flatMap((id) =>
     RULES[id].check(inventory).map((hit) => ({ id, severity: RULES[id].severity, ...hit })),
   );

@@ -1,9 +1,9 @@
-/** Comparing each workload with every other object would take minutes for a whole cluster's, so each gets a short list. */
+/** Indexes the objects that may belong to each workload. Comparing all pairs would take minutes for a whole cluster. */
 import { countBy, groupBy } from "../../tally.js";
 import { areTogether, type Inventory, type Resource, type Workload } from "../read/inventory.js";
 import type { Labels } from "../read/shapes.js";
 
-/** For a selector that asks for no label, and so may select any pod. */
+/** The index key of a selector that asks for no label, and so may select any pod. */
 const ANY = "";
 
 const pairsOf = (labels: Labels): string[] => Object.entries(labels ?? {}).map(([key, value]) => `${key}=${value}`);
@@ -15,7 +15,7 @@ function finderOf(inventory: Inventory): Finder {
     inventory.workloads.flatMap(({ pod }) => pairsOf(pod.metadata?.labels)),
     (pair) => pair,
   );
-  // A selector takes only pods that have all its labels, so any one of them will do, and the rarest is the best.
+  // A selected pod has all of the selector's labels, so any one can be the key. The rarest gives the shortest lists.
   const rarestOf = (labels: Labels): string =>
     pairsOf(labels).sort((a, b) => (podsWith[a] ?? 0) - (podsWith[b] ?? 0))[0] ?? ANY;
 
@@ -47,7 +47,7 @@ function finderOf(inventory: Inventory): Finder {
 
 const finders = new WeakMap<Inventory, Finder>();
 
-/** The inventory, less the Services, budgets, autoscalers and claims that cannot be this workload's. */
+/** The inventory without the Services, budgets, autoscalers and claims that cannot belong to this workload. */
 export function neighboursOf(workload: Workload, inventory: Inventory): Inventory {
   const find = finders.get(inventory) ?? finderOf(inventory);
   finders.set(inventory, find);

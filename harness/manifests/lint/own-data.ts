@@ -1,4 +1,4 @@
-/** Whether a workload's pods could run side by side. Where they could not, advice to add one does harm. */
+/** Whether a workload's pods can run side by side. If they cannot, the advice to add a replica does harm. */
 import { areTogether, type Inventory, type Workload } from "../read/inventory.js";
 import type { Container } from "../read/shapes.js";
 import { replicasOf } from "../relations.js";
@@ -10,7 +10,7 @@ const DATABASE_PORTS = [1433, 1521, 2181, 2379, 3306, 5432, 5672, 6379, 7687, 90
 const BESIDE_A_DATABASE = /proxy|bouncer|pool|exporter|operator|dashboards|commander|express|[-_]ui$/;
 
 function isDatabase({ image, ports }: Container): boolean {
-  // The last two parts of its name, as in mssql/server, without a registry or a tag.
+  // The image's name is cut to its last two parts, as in mssql/server, without a registry or a tag.
   const parts = (image ?? "")
     .slice(0, 300)
     .toLowerCase()
@@ -21,11 +21,11 @@ function isDatabase({ image, ports }: Container): boolean {
   return (DATABASE.test(name) || hasPort) && !BESIDE_A_DATABASE.test(name);
 }
 
-export interface ClaimUse {
-  /** In the pod's volumes. */
+interface ClaimUse {
+  /** The index in the pod's volumes. */
   index: number;
   name: string;
-  /** Empty where the input does not say. */
+  /** The access modes. Empty if the input does not give them. */
   modes: string[];
 }
 
@@ -41,11 +41,11 @@ export function claimsOf(workload: Workload, { claims }: Inventory): ClaimUse[] 
 export const isForOneNode = ({ modes }: ClaimUse): boolean =>
   modes.length > 0 && modes.every((mode) => mode.startsWith("ReadWriteOnce"));
 
-/** A second pod would be a second, unrelated server, or would wait for ever for the first one's volume. */
+/** True if a second pod would be an unrelated server, or would wait for ever for the first pod's volume. */
 export function mustRunAlone(workload: Workload, inventory: Inventory): boolean {
   const claims = claimsOf(workload, inventory);
   if (workload.kind !== "StatefulSet" && workload.kind !== "DaemonSet" && claims.some(isForOneNode)) return true;
-  // Whoever runs several has made them share their data, or copy it.
+  // A user who already runs several replicas has made them share or replicate their data.
   if (workload.kind === "DaemonSet" || (replicasOf(workload, inventory)?.least ?? 1) > 1) return false;
   return (
     claims.some((claim) => claim.modes.length === 0 || isForOneNode(claim)) ||

@@ -21,7 +21,7 @@ export function scriptTextOf(words: string[]): string | undefined {
   return flag < 0 ? undefined : words.slice(flag + 1).find((word) => word !== "--");
 }
 
-/** The commands of `sh -c SCRIPT`. Undefined for any other command, and for a script that cannot be made out. */
+/** The commands of `sh -c SCRIPT`. Undefined for any other command, and for a script that cannot be parsed. */
 export function scriptOf(words: string[]): Command[] | undefined {
   const script = scriptTextOf(words);
   if (script === undefined) return undefined;
@@ -47,24 +47,22 @@ function commandsIn(line: string): Command[] {
   return commands;
 }
 
-/** Without the keywords and assignments before its program. */
-export function bare({ words }: Command): string[] {
+/** A command's words without the keywords and assignments before its program. */
+export function programWords({ words }: Command): string[] {
   const start = words.findIndex((word) => !KEYWORDS.includes(word) && !/^\w+=/.test(word));
   return start < 0 ? [] : words.slice(start);
 }
 
-function sleepSeconds(words: string[]): number | undefined {
-  const [, number, unit = ""] =
-    (programOf(words) === "sleep" && /^(\d+(?:\.\d+)?|\.\d+)([smhd]?)$/.exec(words[1] ?? "")) || [];
-  return number === undefined ? undefined : Number(number) * (SECONDS_IN[unit] ?? 1);
+/** 0 for any command but `sleep`. */
+function sleepSeconds(words: string[]): number {
+  const [, number = 0, unit = ""] = /^(\d+(?:\.\d+)?|\.\d+)([smhd]?)$/.exec(words[1] ?? "") ?? [];
+  return programOf(words) === "sleep" ? Number(number) * (SECONDS_IN[unit] ?? 1) : 0;
 }
 
-/** The least time that a command takes, by the sleeps that it is sure to get to. Undefined if it has none. */
-export function leastSecondsOf(words: string[]): number | undefined {
+/** The least time that a command takes: the sum of the foreground sleeps before its first branch. */
+export function leastSecondsOf(words: string[]): number {
   const script = scriptOf(words) ?? [{ words, next: ";" }];
   const branch = script.findIndex((command) => command.next === "||" || KEYWORDS.includes(command.words[0] ?? ""));
-  const sleeps = (branch < 0 ? script : script.slice(0, branch)).flatMap((command) =>
-    command.next === "&" ? [] : (sleepSeconds(command.words) ?? []),
-  );
-  return sleeps.length > 0 ? sleeps.reduce((sum, seconds) => sum + seconds) : undefined;
+  const certain = branch < 0 ? script : script.slice(0, branch);
+  return certain.filter(({ next }) => next !== "&").reduce((sum, command) => sum + sleepSeconds(command.words), 0);
 }

@@ -1,8 +1,8 @@
-/** What the rules spend their time on, which the size of the files does not bound. docs/lint.md states the same numbers. */
+/** Limits on the rules' work, which the size of the files does not bound. docs/lint.md states the same numbers. */
 import type { Problems } from "../../input/problems.js";
 import type { Inventory, Workload } from "../read/inventory.js";
 import { neighboursOf } from "./neighbours.js";
-import { containersOf } from "./rules/rule.js";
+import { runningContainersOf } from "./rules/rule.js";
 import { scriptTextOf } from "./shell.js";
 
 const LIMITS: [most: number, what: string, amountOf: (workload: Workload, inventory: Inventory) => number][] = [
@@ -12,7 +12,7 @@ const LIMITS: [most: number, what: string, amountOf: (workload: Workload, invent
 ];
 
 function scriptsIn(workload: Workload): number {
-  return containersOf(workload)
+  return runningContainersOf(workload)
     .flatMap(({ container: { command, args, lifecycle } }) => [
       [...(command ?? []), ...(args ?? [])],
       lifecycle?.preStop?.exec?.command ?? [],
@@ -25,7 +25,7 @@ function pairsOf(workload: Workload, inventory: Inventory): number {
   return services.length + budgets.length + autoscalers.length + claims.length;
 }
 
-/** Reports the first limit that is passed. */
+/** Reports the first limit that is exceeded. */
 export function isWithinLimits(inventory: Inventory, problems: Problems): boolean {
   return LIMITS.every(([most, what, amountOf]) => {
     let sum = 0;

@@ -3,10 +3,10 @@ import type { Workload } from "../read/inventory.js";
 import type { Amount } from "../read/shapes.js";
 import { podsIn } from "../relations.js";
 
-export interface Strategy {
-  /** Where it says that every old pod stops before a new one starts. */
+interface Strategy {
+  /** The path of the field which says that every old pod stops before a new one starts. */
   recreatesAt?: string[];
-  /** Undefined where it is left at a default, which never takes all of several replicas. */
+  /** Undefined if `maxUnavailable` has its default, which never stops all of several replicas. */
   unavailable?: { amount: Amount; at: string[]; round: (pods: number) => number };
   /** Whether a new pod starts beside the old ones. */
   surges: boolean;
@@ -14,6 +14,16 @@ export interface Strategy {
   keepUp: string;
   /** The fix that frees a volume before its next pod starts. Undefined for a kind that always does. */
   stopFirst?: string;
+}
+
+interface KindOfStrategy {
+  /** The strategy's field under `spec`. */
+  key: string;
+  /** The maps in the strategy that are read. The first holds its limits. */
+  parts: ["rollingUpdate" | "rollingParams" | "canary", ...string[]];
+  /** The values of `type`. The first is the rolling one. */
+  types: string[];
+  read(workload: Workload, kind: KindOfStrategy): Strategy;
 }
 
 type Limits = { maxUnavailable?: Amount | null; maxSurge?: Amount | null } | null | undefined;
@@ -27,16 +37,11 @@ function unavailableOf(limits: Limits, at: string[], round: (pods: number) => nu
   return amount ? { amount, at: [...at, "maxUnavailable"], round } : undefined;
 }
 
-/** A Deployment and a DeploymentConfig differ only in two words. */
-function rollingOrRecreate(
-  { spec: { strategy } }: Workload,
-  rolling: string,
-  key: "rollingUpdate" | "rollingParams",
-): Strategy {
+function rolling({ spec: { strategy } }: Workload, { parts: [key], types: [type] }: KindOfStrategy): Strategy {
   const limits = strategy?.[key];
   const fixes = {
-    keepUp: `strategy: { type: ${rolling}, ${key}: ${SURGE_FIRST} }`,
-    // The API server refuses Recreate beside the limits of a rolling update, which it has itself put in a live object.
+    keepUp: `strategy: { type: ${type}, ${key}: ${SURGE_FIRST} }`,
+    // The API server adds rolling update limits to a live object, and refuses Recreate while they are there.
     stopFirst: `strategy: { type: Recreate, ${key}: null }`,
   };
   if (strategy?.type === "Recreate") return { ...fixes, recreatesAt: ["strategy"], surges: false };
@@ -44,7 +49,7 @@ function rollingOrRecreate(
   return { ...fixes, surges: hasSurge(limits), unavailable: unavailableOf(limits, ["strategy", key], Math.floor) };
 }
 
-/** With blue-green, or with a router of traffic, the old pods all stay until the new ones are ready. */
+/** With blue-green or with traffic routing, all old pods stay until the new ones are ready. */
 function ofRollout({ spec: { strategy } }: Workload): Strategy {
   const { canary, blueGreen } = strategy ?? {};
   const keepsOld = Boolean(blueGreen ?? canary?.trafficRouting);
@@ -65,13 +70,26 @@ function oneByOne({ spec: { updateStrategy } }: Workload): Strategy {
   };
 }
 
-const STRATEGIES: Record<string, (workload: Workload) => Strategy> = {
-  Deployment: (workload) => rollingOrRecreate(workload, "RollingUpdate", "rollingUpdate"),
-  DeploymentConfig: (workload) => rollingOrRecreate(workload, "Rolling", "rollingParams"),
-  Rollout: ofRollout,
-  StatefulSet: oneByOne,
-  DaemonSet: oneByOne,
+export const STRATEGIES: Record<string, KindOfStrategy> = {
+  Deployment: { key: "strategy", parts: ["rollingUpdate"], types: ["RollingUpdate", "Recreate"], read: rolling },
+  DeploymentConfig: {
+    key: "strategy",
+    parts: ["rollingParams"],
+    types: ["Rolling", "Recreate", "Custom"],
+    read: rolling,
+  },
+  Rollout: { key: "strategy", parts: ["canary", "blueGreen"], types: [], read: ofRollout },
+  StatefulSet: {
+    key: "updateStrategy",
+    parts: ["rollingUpdate"],
+    types: ["RollingUpdate", "OnDelete"],
+    read: oneByOne,
+  },
+  DaemonSet: { key: "updateStrategy", parts: ["rollingUpdate"], types: ["RollingUpdate", "OnDelete"], read: oneByOne },
 };
 
 /** Undefined for a kind that has no rollouts. */
-export const strategyOf = (workload: Workload): Strategy | undefined => STRATEGIES[workload.kind]?.(workload);
+export function strategyOf(workload: Workload): Strategy | undefined {
+  const kind = STRATEGIES[workload.kind];
+  return kind?.read(workload, kind);
+}

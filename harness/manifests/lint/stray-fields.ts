@@ -1,23 +1,23 @@
-/** Fields that were meant to bear on a shutdown, and that Kubernetes would not read. */
+/** Finds the misplaced and misspelt fields that were meant to affect a shutdown, and that Kubernetes would not read. */
 import { valueAt } from "../../model/kubernetes/objects.js";
-import type { Path } from "../../model/place.js";
+import { formatPath, within, type Path } from "../../model/place.js";
 import { isPlainObject } from "../../plain-object.js";
 import type { Resource } from "../read/inventory.js";
 import { meantBy } from "../read/spelling.js";
-import { homesOf, patternOf } from "./field-homes.js";
+import { fieldPathsOf, patternOf } from "./field-paths.js";
+import type { Hit } from "./rules/rule.js";
 
-export interface Stray {
-  /** From the top of its object. */
+interface Stray {
   path: Path;
-  /** The field that was meant. Undefined for a key that is like none, in a map that takes only a few. */
+  /** The field that was meant. Undefined if the key resembles no field, in a map that allows only a few. */
   name: string | undefined;
-  /** Undefined where this kind does not have that field. */
-  home: Path | undefined;
-  /** Its map also has the field that was meant. */
-  hasTwin: boolean;
+  /** Undefined if this kind does not have that field. */
+  correctPath: Path | undefined;
+  /** Whether the same map also has the field that was meant. */
+  isDuplicate: boolean;
 }
 
-/** What people write from memory, too far from the name to be a slip of the finger. */
+/** Names that people write from memory, which are too far from the real name to be found as typos. */
 const FROM_MEMORY: [RegExp, string][] = [
   [/^(termination_?)?grace(ful)?_?(period|seconds)|^termination_?(period|seconds)/i, "terminationGracePeriodSeconds"],
   [/^pre[-_]?stop/i, "preStop"],
@@ -26,7 +26,7 @@ const FROM_MEMORY: [RegExp, string][] = [
   [/^replicaCount$/i, "replicas"],
 ];
 
-/** Whatever else stands in a lifecycle or in a hook is a mistake. */
+/** Any unknown key in a lifecycle or in a hook is a mistake. */
 const CLOSED = ["lifecycle", "preStop"];
 
 function* valuesAt(value: unknown, pattern: Path, path: Path = []): Generator<[unknown, Path]> {
@@ -39,30 +39,30 @@ function* valuesAt(value: unknown, pattern: Path, path: Path = []): Generator<[u
 }
 
 function findStrays(resource: Resource<unknown>): Stray[] {
-  const { roaming, settled, maps } = homesOf(resource);
+  const { distinctive, common, maps } = fieldPathsOf(resource);
   const strays: Stray[] = [];
   for (const pattern of maps) {
     const found = [...valuesAt(resource.value, pattern)];
     if (found.length === 0) continue;
     const here = patternOf(pattern);
-    const isHere = (home: Path | undefined): home is Path =>
-      home?.length === pattern.length + 1 && patternOf(home.slice(0, -1)) === here;
-    const own = new Map([...settled, ...roaming.values()].filter(isHere).map((home) => [String(home.at(-1)), home]));
-    const homes = new Map([...roaming, ...own]);
-    const names = [...new Set([...own.keys(), ...homes.keys()])];
+    const isHere = (path: Path | undefined): path is Path =>
+      path?.length === pattern.length + 1 && patternOf(path.slice(0, -1)) === here;
+    const own = new Map([...common, ...distinctive.values()].filter(isHere).map((path) => [String(path.at(-1)), path]));
+    const paths = new Map([...distinctive, ...own]);
+    const names = [...new Set([...own.keys(), ...paths.keys()])];
     const isClosed = CLOSED.includes(String(pattern.at(-1)));
 
     for (const [map, parent] of found) {
       for (const key of Object.keys(isPlainObject(map) ? map : {})) {
         if (own.has(key)) continue;
-        const remembered = FROM_MEMORY.find(([sign, name]) => homes.has(name) && sign.test(key))?.[1];
+        const remembered = FROM_MEMORY.find(([sign, name]) => paths.has(name) && sign.test(key))?.[1];
         const name = meantBy(key, names) ?? remembered;
         if (name === undefined && !isClosed) continue;
         const isCommand = pattern.at(-1) === "preStop" && key === "command";
         const meant = isCommand ? key : name;
-        const home = isCommand ? [...pattern, "exec", key] : homes.get(meant ?? "");
-        const hasTwin = (valueAt(map, meant ?? "") ?? undefined) !== undefined;
-        strays.push({ path: [...parent, key], name: meant, home, hasTwin });
+        const correctPath = isCommand ? [...pattern, "exec", key] : paths.get(meant ?? "");
+        const isDuplicate = (valueAt(map, meant ?? "") ?? undefined) !== undefined;
+        strays.push({ path: [...parent, key], name: meant, correctPath, isDuplicate });
       }
     }
   }
@@ -77,13 +77,27 @@ export function strayFieldsOf(resource: Resource<unknown>): Stray[] {
   return strays;
 }
 
-/** Whether a stray field was meant as one of these. Its own finding then has the fix, and another would add a second one. */
+export const isMisspelt = ({ path, name }: Stray): boolean => path.at(-1) !== name;
+
+function fixOf({ path, name, correctPath, isDuplicate }: Stray): string {
+  if (!correctPath) return "Remove it.";
+  const isInPlace = patternOf(correctPath.slice(0, -1)) === patternOf(path.slice(0, -1));
+  if (!isInPlace || path.at(-1) === name) return `Move it to ${patternOf(correctPath)}`;
+  return isDuplicate ? "Remove it." : `Rename it to ${String(correctPath.at(-1))}`;
+}
+
+export function describeStray(resource: Resource<unknown>, stray: Stray): Hit {
+  const message = `${formatPath(stray.path)} is not a field of a ${resource.kind}.`;
+  return { about: [resource], place: within(resource.place, ...stray.path), message, fix: fixOf(stray) };
+}
+
+/** Whether a stray field was meant as one of `names`. A rule that then advised adding the field would duplicate it. */
 export const meansToHave = (resource: Resource<unknown>, ...names: string[]): boolean =>
-  strayFieldsOf(resource).some(({ name, home }) => home && name !== undefined && names.includes(name));
+  strayFieldsOf(resource).some(({ name, correctPath }) => correctPath && name !== undefined && names.includes(name));
 
 /** Words such as `recreate`, which Kubernetes knows only as `Recreate`. */
 export function strayValuesOf(resource: Resource<unknown>): { path: Path; typed: string; meant: string }[] {
-  return homesOf(resource).choices.flatMap(([pattern, choices]) =>
+  return fieldPathsOf(resource).choices.flatMap(([pattern, choices]) =>
     [...valuesAt(resource.value, pattern)].flatMap(([typed, path]) => {
       const meant = typeof typed === "string" ? meantBy(typed, choices) : undefined;
       return meant === undefined || meant === typed ? [] : { path, typed: String(typed), meant };

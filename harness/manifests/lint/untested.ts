@@ -1,11 +1,9 @@
 import { isBuiltIn } from "../../model/kubernetes/objects.js";
 import { nameOf, type Inventory } from "../read/inventory.js";
 
-/** For a command that deploys one workload: it cannot offer these as a choice, so it must not seem to have covered them. */
+/** Names the objects whose pods `verify` and `tune` cannot test, so that a result does not seem to cover them. */
 export function untestedNotes({ workloads, unchecked }: Inventory): string[] {
-  const names = [...workloads.filter((it) => !isBuiltIn(it) || it.kind === "DeploymentConfig"), ...unchecked].map(
-    nameOf,
-  );
-  if (names.length === 0) return [];
-  return [`Not tested (only a Deployment, StatefulSet or DaemonSet can be; watch takes any kind): ${names.join(", ")}`];
+  const untested = [...workloads.filter((it) => !isBuiltIn(it) || it.kind === "DeploymentConfig"), ...unchecked];
+  const why = "Only a Deployment, StatefulSet or DaemonSet can be tested as a copy, though watch takes any kind";
+  return untested.length > 0 ? [`${why}. These are not tested: ${untested.map(nameOf).join(", ")}`] : [];
 }

@@ -14,7 +14,7 @@ const labels = z.record(z.string(), word.nullable(), expecting("a map")).nullish
 export type Amount = z.output<typeof amount>;
 export type Labels = z.output<typeof labels>;
 
-export const metadataShape = object({
+export const metadata = object({
   name: word.nullish(),
   generateName: word.nullish(),
   namespace: word.nullish(),
@@ -42,8 +42,8 @@ const container = object({
 
 export type Container = z.output<typeof container>;
 
-export const podShape = object({
-  metadata: metadataShape,
+export const pod = object({
+  metadata: metadata,
   spec: object({
     terminationGracePeriodSeconds: count.nullish(),
     containers: z.array(container, expecting("a list of containers")).min(1, expecting("a list of containers")),
@@ -66,7 +66,7 @@ const strategy = object({
   blueGreen: object({}).nullish(),
 }).nullish();
 
-export const controllerShape = object({
+export const controller = object({
   replicas: count.nullish(),
   strategy,
   updateStrategy: strategy,
@@ -74,7 +74,7 @@ export const controllerShape = object({
   workloadRef: object({ kind: text, name: word }).nullish(),
 });
 
-export const serviceShape = object({
+export const service = object({
   selector: labels,
   ports: list(object({ name: word.nullish(), port: count.nullish(), targetPort: word.nullish() })),
 });
@@ -86,16 +86,16 @@ const selector = object({
 
 export type Selector = z.output<typeof selector>;
 
-export const budgetShape = object({
+export const budget = object({
   selector: selector.nullish(),
   minAvailable: amount.nullish(),
   maxUnavailable: amount.nullish(),
 });
 
-export const autoscalerShape = object({
+export const autoscaler = object({
   scaleTargetRef: object({ kind: text.nullish(), name: word }),
   minReplicas: count.nullish(),
   maxReplicas: count.nullish(),
 });
 
-export const claimShape = object({ accessModes: list(text) });
+export const claim = object({ accessModes: list(text) });

@@ -17,7 +17,9 @@ export const env = (values: Record<string, string>) => ({
 });
 
 export const setting = (kind: string, name: string, fields = {}) => ({
-  ...{ apiVersion: "v1", kind, metadata: { name } },
+  apiVersion: "v1",
+  kind,
+  metadata: { name },
   ...fields,
 });
 
@@ -44,8 +46,12 @@ export async function planned(objects: object[], { context, include = [], exclud
   const problems = new Problems();
   const blame = (key: string, message: string) => void problems.about(`--${key}`, message);
   const wish = {
-    ...{ manifests: [join(folder, "in.yaml")], with: rest.given ? [join(folder, "with.yaml")] : [] },
-    ...{ name: "deployment/web", include, exclude, blame },
+    manifests: [join(folder, "in.yaml")],
+    with: rest.given ? [join(folder, "with.yaml")] : [],
+    name: "deployment/web",
+    include,
+    exclude,
+    blame,
   };
   const source = await readUserWorkload(wish, planningOf({ context, allowEgress: rest.allow }, {}, problems));
   const variant = await source?.makeVariant({}, [], (message) => blame("patch", message));

@@ -1,7 +1,7 @@
 import { within } from "../../../model/place.js";
 import { groupBy } from "../../../tally.js";
 import { counted } from "../../../text/quantities.js";
-import { areTogether, nameOf, type Inventory, type Workload } from "../../read/inventory.js";
+import { areTogether, type Inventory, type Workload } from "../../read/inventory.js";
 import { podsIn, replicasOf, selects } from "../../relations.js";
 import { neighboursOf } from "../neighbours.js";
 import { controllersOf, isScaled, type Hit, type Rule } from "./rule.js";
@@ -13,18 +13,14 @@ function covers(budget: Budget, workload: Workload): boolean {
   return Boolean(selector && areTogether(budget, workload) && selects(selector, workload.pod.metadata?.labels));
 }
 
-/** Undefined where one of them may be scaled by something outside the input. */
+/** Undefined if there are no workloads, or if something outside the input may scale one of them. */
 function mostPodsOf(workloads: Workload[], inventory: Inventory): number | undefined {
-  const counts = workloads.map((workload) =>
-    workload.kind === "Pod"
-      ? 1
-      : isScaled(workload)
-        ? replicasOf(workload, neighboursOf(workload, inventory))?.most
-        : undefined,
-  );
-  return counts.length > 0 && counts.every((count) => count !== undefined)
-    ? counts.reduce((sum, count) => sum + count)
-    : undefined;
+  const counts = workloads.map((workload) => {
+    if (workload.kind === "Pod") return 1;
+    return isScaled(workload) ? replicasOf(workload, neighboursOf(workload, inventory))?.most : undefined;
+  });
+  const areKnown = counts.length > 0 && counts.every((count) => count !== undefined);
+  return areKnown ? counts.reduce((sum, count) => sum + count) : undefined;
 }
 
 function tooStrict(budget: Budget, covered: Workload[], inventory: Inventory): Hit | [] {
@@ -51,14 +47,8 @@ function tooStrict(budget: Budget, covered: Workload[], inventory: Inventory): H
 }
 
 function coveredTwice(workload: Workload, [first, second]: Budget[]): Hit | [] {
-  if (
-    !first ||
-    !second ||
-    !areTogether(first, second) ||
-    nameOf(first) === nameOf(second) ||
-    workload.kind === "DaemonSet"
-  )
-    return [];
+  if (!first || !second || workload.kind === "DaemonSet") return [];
+  if (!areTogether(first, second) || first.name === second.name) return [];
   return {
     about: [workload, first, second],
     place: within(second.place, "spec", "selector"),

@@ -1,12 +1,17 @@
-import { downtimeStrategy, rwoRollingUpdate, singleReplica } from "./availability.js";
+import { downtimeStrategy } from "./downtime-strategy.js";
 import { drainBlocked } from "./drain-blocked.js";
-import { misplacedField, misspeltField } from "./fields.js";
-import { graceTooShort, hookExceedsGrace, noPrestop } from "./hooks.js";
+import { graceTooShort } from "./grace-too-short.js";
+import { hookExceedsGrace } from "./hook-exceeds-grace.js";
+import { misplacedField } from "./misplaced-field.js";
+import { misspeltField } from "./misspelt-field.js";
+import { noPrestop } from "./no-prestop.js";
+import { noReadinessProbe } from "./no-readiness-probe.js";
 import { notChecked } from "./not-checked.js";
-import { shellAsPid1 } from "./pid1.js";
-import { noReadinessProbe } from "./readiness.js";
+import { rwoRollingUpdate } from "./rwo-rolling-update.js";
+import { shellAsPid1 } from "./shell-as-pid1.js";
+import { singleReplica } from "./single-replica.js";
 
-/** The gravest come first. */
+/** Findings are listed in this order, the most serious first. Each rule is in the file that is named for its id. */
 export const RULES = {
   "hook-exceeds-grace": hookExceedsGrace,
   "drain-blocked": drainBlocked,

@@ -2,7 +2,7 @@ import { within } from "../../../model/place.js";
 import type { Inventory, Workload } from "../../read/inventory.js";
 import { FOR_METRICS, servicesOf } from "../../relations.js";
 import { meansToHave } from "../stray-fields.js";
-import { containersOf, eachServing, type Rule } from "./rule.js";
+import { eachServing, runningContainersOf, type Rule } from "./rule.js";
 
 const isForRequests = ({ name, protocol }: { name?: string | null; protocol?: unknown }): boolean =>
   (protocol ?? "TCP") === "TCP" && !FOR_METRICS.test(name ?? "");
@@ -14,11 +14,8 @@ function portOf(workload: Workload, inventory: Inventory): number | undefined {
     .flatMap(({ spec }) => spec.ports ?? [])
     .find(isForRequests);
   const wanted = String(target?.targetPort ?? target?.port);
-  return (
-    (declared.find(({ name }) => name === wanted)?.containerPort ?? Number(wanted)) ||
-    declared[0]?.containerPort ||
-    undefined
-  );
+  const targetPort = declared.find(({ name }) => name === wanted)?.containerPort ?? Number(wanted);
+  return targetPort || declared[0]?.containerPort || undefined;
 }
 
 export const noReadinessProbe: Rule = {
@@ -26,15 +23,14 @@ export const noReadinessProbe: Rule = {
   reason:
     "A pod with no probe is Ready as soon as it starts, so it gets requests, and an old pod is stopped, before it listens.",
   check: eachServing((workload, inventory) => {
-    if (containersOf(workload).some(({ container }) => container.readinessProbe)) return [];
+    if (runningContainersOf(workload).some(({ container }) => container.readinessProbe)) return [];
     if (meansToHave(workload, "readinessProbe")) return [];
-    // Nothing says that the server speaks HTTP, or on which path, and a probe that fails keeps every pod out of service.
+    // The probe is TCP because the server's protocol and paths are unknown, and a failing probe keeps every pod unready.
     const port = portOf(workload, inventory);
     const fix = port
       ? `readinessProbe: { tcpSocket: { port: ${port} } }`
       : "Add a readinessProbe with an exec command that succeeds once the server listens.";
-    return [
-      { place: within(workload.podPlace, "spec", "containers"), message: "No container has a readiness probe.", fix },
-    ];
+    const message = "No container has a readiness probe.";
+    return { place: within(workload.podPlace, "spec", "containers"), message, fix };
   }),
 };

@@ -2,39 +2,18 @@
 import { formatPath, type Path } from "../../model/place.js";
 import type { Resource } from "../read/inventory.js";
 import { isKnative, templatePathOf } from "../read/kinds.js";
+import { STRATEGIES } from "./strategies.js";
 
-export interface Homes {
-  /** Fields that are reported wherever else they stand. Undefined for one that this kind does not have. */
-  roaming: Map<string, Path | undefined>;
-  /** Fields whose names are common, so that only a slip beside their own place is reported. */
-  settled: Path[];
-  /** The maps that a field can slip into with one wrong indentation. Labels and the like may have any key. */
+interface FieldPaths {
+  /** Fields that are reported in any other place. The path is undefined for a field that this kind does not have. */
+  distinctive: Map<string, Path | undefined>;
+  /** Fields whose names are common, so that only a typo in their own map is reported. */
+  common: Path[];
+  /** The maps that one wrong indentation can put a field in. Labels and the like are not searched: any key is valid. */
   maps: Path[];
   /** Fields that take one of a few words. */
   choices: [Path, string[]][];
 }
-
-const LIMITS = ["maxUnavailable", "maxSurge"];
-
-interface StrategyFields {
-  key: string;
-  /** The map that has its limits, and any other that is read. */
-  parts: [string, ...string[]];
-  types: string[];
-}
-
-const UPDATE = {
-  key: "updateStrategy",
-  parts: ["rollingUpdate"],
-  types: ["RollingUpdate", "OnDelete"],
-} satisfies StrategyFields;
-const STRATEGIES: Record<string, StrategyFields> = {
-  Deployment: { key: "strategy", parts: ["rollingUpdate"], types: ["RollingUpdate", "Recreate"] },
-  DeploymentConfig: { key: "strategy", parts: ["rollingParams"], types: ["Rolling", "Recreate", "Custom"] },
-  Rollout: { key: "strategy", parts: ["canary", "blueGreen"], types: [] },
-  StatefulSet: UPDATE,
-  DaemonSet: UPDATE,
-};
 
 const OTHER_KINDS: Record<string, string[]> = {
   Service: ["selector", "ports"],
@@ -44,19 +23,20 @@ const OTHER_KINDS: Record<string, string[]> = {
 };
 
 const under = (parent: Path, names: string[]): Path[] => names.map((name) => [...parent, name]);
+const prefixesOf = (path: Path): Path[] => [[], ...path.map((_, index) => path.slice(0, index + 1))];
 
-/** The same text for every container, of either list. */
+/** A path as text that is the same for every container and init container. */
 export const patternOf = (path: Path): string =>
   formatPath(
     path.map((key) => (typeof key === "number" || key === "*" ? 0 : key === "initContainers" ? "containers" : key)),
   ).replaceAll("[0]", "[]");
 
-export function homesOf(resource: Resource<unknown>): Homes {
+export function fieldPathsOf(resource: Resource<unknown>): FieldPaths {
   const template = templatePathOf(resource);
   if (!template) {
     const modes = ["ReadWriteOnce", "ReadWriteOncePod", "ReadWriteMany", "ReadOnlyMany"];
-    const settled = under(["spec"], OTHER_KINDS[resource.kind] ?? []);
-    return { roaming: new Map(), settled, maps: [["spec"]], choices: [[["spec", "accessModes", "*"], modes]] };
+    const common = under(["spec"], OTHER_KINDS[resource.kind] ?? []);
+    return { distinctive: new Map(), common, maps: [["spec"]], choices: [[["spec", "accessModes", "*"], modes]] };
   }
   const pod = [...template, "spec"];
   const container = [...pod, "containers", "*"];
@@ -67,18 +47,20 @@ export function homesOf(resource: Resource<unknown>): Homes {
   // Knative sets these itself, and refuses an object that has them.
   const unlessKnative = (path: Path): Path | undefined => (isKnative(resource) ? undefined : path);
   const containers = under(pod, ["containers", "initContainers"]).map((list) => [...list, "*"]);
+  const hookMaps = isKnative(resource) ? [[]] : prefixesOf(["lifecycle", "preStop", "exec"]);
   return {
-    roaming: new Map([
+    distinctive: new Map([
       ["strategy", strategy],
       ["updateStrategy", strategy],
       ["rollingUpdate", limits],
-      ...LIMITS.map((name): [string, Path | undefined] => [name, limits && [...limits, name]]),
+      ["maxUnavailable", limits && [...limits, "maxUnavailable"]],
+      ["maxSurge", limits && [...limits, "maxSurge"]],
       ["lifecycle", unlessKnative(hook.slice(0, -1))],
       ["preStop", unlessKnative(hook)],
       ["readinessProbe", [...container, "readinessProbe"]],
       ["terminationGracePeriodSeconds", unlessKnative([...pod, "terminationGracePeriodSeconds"])],
     ]),
-    settled: [
+    common: [
       ...(template.length === 2 ? under(["spec"], ["replicas", "workloadRef", "volumeClaimTemplates"]) : []),
       ...(strategy ? under(strategy, ["type", ...fields.parts]) : []),
       ...under(pod, ["initContainers", "volumes", "shareProcessNamespace"]),
@@ -88,15 +70,10 @@ export function homesOf(resource: Resource<unknown>): Homes {
       [...hook, "exec", "command"],
     ],
     maps: [
-      ...[[], ["metadata"], ...pod.map((_, depth) => pod.slice(0, depth + 1))],
+      ...[[], ["metadata"], ...prefixesOf(pod).slice(1)],
       ...(template.length > 0 ? [[...template, "metadata"]] : []),
       ...(strategy && limits ? [strategy, limits] : []),
-      ...containers.flatMap((path) =>
-        (isKnative(resource) ? [0] : [0, 1, 2, 3]).map((depth) => [
-          ...path,
-          ...["lifecycle", "preStop", "exec"].slice(0, depth),
-        ]),
-      ),
+      ...containers.flatMap((path) => hookMaps.map((map) => [...path, ...map])),
     ],
     choices: [
       [[...pod, "initContainers", "*", "restartPolicy"], ["Always"]],

@@ -1,11 +1,11 @@
 import { within } from "../../../model/place.js";
 import { isJob } from "../../relations.js";
-import { bare, programOf, scriptOf, type Command } from "../shell.js";
-import { containersOf, eachWorkload, type Rule } from "./rule.js";
+import { programOf, programWords, scriptOf, type Command } from "../shell.js";
+import { eachWorkload, runningContainersOf, type Rule } from "./rule.js";
 
 const PACKAGE_MANAGERS = ["npm", "npx", "yarn", "pnpm"];
 
-/** What ends a loop or a branch, and what the shell does itself: `exec` can go before none of them. */
+/** The words that end a loop or a branch, and the shell's built-in commands. `exec` cannot go before any of them. */
 const NOT_A_PROGRAM = ["done", "fi", "esac", "}", "wait", "exit", "eval", "source", ".", ":", "cd", "export", "exec"];
 
 /** In a pipe or in the background a command has a shell of its own, and `exec` replaces only that. */
@@ -22,22 +22,18 @@ function faultOf(words: string[]): string | undefined {
   const program = programOf(words);
   if (PACKAGE_MANAGERS.includes(program)) return `is started by ${program}`;
   const script = scriptOf(words);
-  if (!script || script.some((command) => bare(command)[0] === "trap")) return undefined;
-  const replacement = script.findLast((command, index) => replacesShell(bare(command)) && isOnItsOwn(script, index));
-  return replacement ? faultOf(bare(replacement).slice(1)) : `runs under ${program} -c, with no exec or trap`;
+  if (!script || script.some((command) => programWords(command)[0] === "trap")) return undefined;
+  const exec = script.findLast((command, index) => replacesShell(programWords(command)) && isOnItsOwn(script, index));
+  return exec ? faultOf(programWords(exec).slice(1)) : `runs under ${program} -c, with no exec or trap`;
 }
 
 function fixOf(words: string[], hasArgs: boolean): string {
   const script = scriptOf(words);
   if (!script) return `Start the server itself: command: ["node", "server.js"]${hasArgs ? ", and args: null" : ""}`;
   const last = script.at(-1);
-  const program = last ? bare(last) : [];
-  if (
-    !last ||
-    !isOnItsOwn(script, script.length - 1) ||
-    !program[0] ||
-    (NOT_A_PROGRAM.includes(program[0]) && !replacesShell(program))
-  )
+  const program = last ? programWords(last) : [];
+  const canFollowExec = program[0] && (!NOT_A_PROGRAM.includes(program[0]) || replacesShell(program));
+  if (!last || !isOnItsOwn(script, script.length - 1) || !canFollowExec)
     return "End the script with exec and the server's command, outside any pipe, loop or background job.";
   if (faultOf(program[0] === "exec" ? program.slice(1) : program))
     return "In place of the script's last command, start the server itself, as in: exec node server.js";
@@ -50,7 +46,7 @@ export const shellAsPid1: Rule = {
   severity: "warning",
   reason: "SIGTERM goes to PID 1 alone. A shell does not pass it on, and npm exits without waiting for the server.",
   check: eachWorkload((workload) =>
-    (isJob(workload) ? [] : containersOf(workload)).flatMap(({ container: { name, command, args }, place }) => {
+    (isJob(workload) ? [] : runningContainersOf(workload)).flatMap(({ container: { name, command, args }, place }) => {
       const words = [...(command ?? []), ...(args ?? [])];
       const fault = faultOf(words);
       if (!fault) return [];
