@@ -1,4 +1,4 @@
-/** The slips in a patch that merge without a word, and that only the API server would refuse. */
+/** Finds the mistakes in a patch that merge with no error, and that only the API server would refuse. */
 import { podPathOf, podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
 import { isPlainObject } from "../plain-object.js";
 import { show, suggest } from "../text/wording.js";

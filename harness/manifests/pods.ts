@@ -1,5 +1,5 @@
-/** Finds the pods in an object of any kind. Few of their fields have been checked, so any may have the wrong type. */
-import { isBuiltIn, mapsIn, podPathOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
+/** Reads the pods in an object of any kind. Few of their fields have been checked, so any may have the wrong type. */
+import { isBuiltIn, mapsIn, podPathOf, podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
 import { isPlainObject } from "../plain-object.js";
 
 export type Fields = Record<string, unknown>;
@@ -9,10 +9,11 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 /** The maps in a list. */
 export const itemsOf = (value: unknown): Fields[] => listOf(value).filter(isPlainObject);
 
-/** A custom resource has them where its author chose, and may give volumes with no containers beside them. */
+export const isService = (object: KubeObject): boolean => isBuiltIn(object) && object.kind === "Service";
+
+/** A custom resource can have pod specs anywhere, and may give volumes with no containers beside them. */
 export function podSpecsIn(object: KubeObject): Fields[] {
-  const path = podPathOf(object);
-  if (isBuiltIn(object)) return path ? itemsOf([valueAt(object, ...path, "spec")]) : [];
+  if (isBuiltIn(object)) return itemsOf([podSpecOf(object)]);
   const isPod = (map: Fields): boolean =>
     Array.isArray(map.containers) || Array.isArray(map.volumes) || map.hostNetwork === true;
   return [...mapsIn(object.spec)].map(([map]) => map).filter(isPod);
@@ -26,7 +27,7 @@ export function podLabelsOf(object: KubeObject): Record<string, string> {
   return Object.fromEntries(Object.entries(labels ?? {}).map(([key, value]) => [key, String(value)]));
 }
 
-/** Whether one of `objects` gives its service account a role, which is of use only at the Kubernetes API. */
+/** Whether one of `objects` gives its service account a role, which means that it calls the Kubernetes API. */
 export function hasRole(object: KubeObject, objects: KubeObject[]): boolean {
   const accounts = podSpecsIn(object)
     .filter((pod) => pod.automountServiceAccountToken !== false)

@@ -1,9 +1,9 @@
-/** The texts with which an object configures a program: where an address can be. */
+/** Collects the texts with which an object configures a program, since any of them may hold an address. */
 import { isBuiltIn, mapsIn, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
 import { isPlainObject } from "../plain-object.js";
 import { containersOf, itemsOf, listOf, podSpecsIn, type Fields } from "./pods.js";
 
-export interface Text {
+interface Text {
   /** The variable, key or field that holds it. */
   key: string;
   text: string;
@@ -24,11 +24,8 @@ function textsOfContainer(container: Fields): Text[] {
   const hooksAndProbes = [...mapsIn(container)].flatMap(([{ exec }, path]): Text | [] =>
     exec ? { key: String(path.at(-1)), text: lineOf(valueAt(exec, "command")) } : [],
   );
-  return [
-    ...variables,
-    ...["command", "args"].map((key) => ({ key, text: lineOf(container[key]) })),
-    ...hooksAndProbes,
-  ].filter(({ text }) => text !== "");
+  const commands = ["command", "args"].map((key) => ({ key, text: lineOf(container[key]) }));
+  return [...variables, ...commands, ...hooksAndProbes].filter(({ text }) => text !== "");
 }
 
 function textsOfCustom({ spec }: KubeObject): Text[] {
@@ -48,7 +45,7 @@ export function textsOf(object: KubeObject): Text[] {
   return podSpecsIn(object).flatMap(containersOf).flatMap(textsOfContainer);
 }
 
-/** With each `$(NAME)` filled in, as the kubelet does, where the object itself gives that value. */
+/** Fills in each `$(NAME)` as the kubelet does, if the object itself gives that value. */
 export function expanded(texts: Text[]): Text[] {
   // No host's name is longer, and a long value that is used often would fill the memory.
   const values = new Map(texts.filter(({ text }) => text.length <= 253).map(({ key, text }) => [key, text]));

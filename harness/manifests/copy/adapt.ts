@@ -1,15 +1,15 @@
-/** The changes that let an object run as a copy. None of them bears on how its pods stop, and each is told to the user. */
+/** Changes an object so that it can run as a copy. No change affects how its pods stop, and the plan lists them. */
 import type { V1PodSpec, V1ServiceSpec } from "@kubernetes/client-node";
 import { isBuiltIn, mapsIn, podSpecOf, TEMPLATE, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { dropEgressRules } from "../egress/ways-out.js";
-import type { Tell, TargetCluster } from "../pick/options.js";
-import { adaptStorage } from "./storage.js";
+import type { TargetCluster } from "../pick/options.js";
+import { adaptStorage, type NoteChange } from "./storage.js";
 
 export { LOCAL_CLASS } from "./storage.js";
 
 const HOSTNAME = "kubernetes.io/hostname";
 const ON_EVERY_NODE = ["kubernetes.io/os", "kubernetes.io/arch"];
-// With those of Argo CD, it would take the copy for its own and prune it.
+// With Argo CD's annotations, Argo CD would take the copy for its own and prune it.
 const OF_THE_ORIGINAL =
   /^(kubectl\.kubernetes\.io\/last-applied|deployment\.kubernetes\.io\/|(pv|volume(\.beta)?)\.kubernetes\.io\/|argocd\.argoproj\.io\/|.*service-account\.uid)/;
 const HARMLESS_ANNOTATIONS = /^(service\.kubernetes\.io\/topology|kubernetes\.io\/service-account\.name|helm\.sh\/)/;
@@ -23,39 +23,35 @@ function dropKeys(map: object | null | undefined, test: (key: string) => boolean
 }
 
 /** Returns a new object, without what the API server sets. */
-export function adapt(original: KubeObject, targetCluster: TargetCluster, include: string[], tell: Tell): KubeObject {
+export function adapt(original: KubeObject, cluster: TargetCluster, include: string[], note: NoteChange): KubeObject {
   const object = structuredClone(original);
   const { name, generateName, labels, annotations } = object.metadata;
   object.metadata = { name, generateName: name ? undefined : generateName, labels, annotations };
   delete object.status;
-  adaptStorage(object, targetCluster, include, tell);
-  if (dropEgressRules(object)) tell("has no egress rules, since only --allow-egress opens a way out");
+  adaptStorage(object, cluster, include, note);
+  if (dropEgressRules(object)) note("the egress rules are removed, because only --allow-egress may open egress");
   dropKeys(annotations, (key) => OF_THE_ORIGINAL.test(key));
   if (!isBuiltIn(object)) return object;
 
-  if (object.kind === "Service") adaptService(object, targetCluster, tell);
+  if (object.kind === "Service") adaptService(object, cluster, note);
   // DNS controllers, cloud balancers, mesh catalogues and the tools that copy Secrets elsewhere all go by annotations.
-  const mayPublish = !targetCluster.isOwn && ["Service", "Secret", "ConfigMap"].includes(object.kind);
+  const mayPublish = !cluster.isOwn && ["Service", "Secret", "ConfigMap"].includes(object.kind);
   if (mayPublish && dropKeys(annotations, (key) => !HARMLESS_ANNOTATIONS.test(key)))
-    tell("has no annotations, which could publish it");
-  // The cluster fills it in for the new account.
+    note("annotations are removed, because they could publish the copy");
+  // The cluster fills in the token for the new service account.
   if (object.type === "kubernetes.io/service-account-token") delete object.data;
-  if (
-    !targetCluster.isOwn &&
-    dropKeys(valueAt(object, ...TEMPLATE, "metadata", "annotations") as object, (key) =>
-      key.startsWith("consul.hashicorp.com/"),
-    )
-  )
-    tell("has no Consul annotations, which would register it beside the original");
+  const podAnnotations = valueAt(object, ...TEMPLATE, "metadata", "annotations") as object;
+  if (!cluster.isOwn && dropKeys(podAnnotations, (key) => key.startsWith("consul.hashicorp.com/")))
+    note("Consul annotations are removed, because they would register the copy beside the original");
   if (object.kind === "ServiceAccount") delete object.secrets;
   if (object.kind === "Job")
     for (const [map] of mapsIn(object.spec)) dropKeys(map, (key) => key.endsWith("controller-uid"));
   const pod = podSpecOf(object);
-  if (pod) adaptPod(pod, targetCluster, tell);
+  if (pod) adaptPod(pod, cluster, note);
   return object;
 }
 
-function adaptService({ spec: given }: KubeObject, { isOwn }: TargetCluster, tell: Tell): void {
+function adaptService({ spec: given }: KubeObject, { isOwn }: TargetCluster, note: NoteChange): void {
   const spec = given as V1ServiceSpec;
   if (spec.clusterIP !== "None") delete spec.clusterIP;
   delete spec.clusterIPs;
@@ -64,41 +60,38 @@ function adaptService({ spec: given }: KubeObject, { isOwn }: TargetCluster, tel
   if (isOutward) spec.type = "ClusterIP";
   for (const port of spec.ports ?? []) delete port.nodePort;
   if (dropKeys(spec, (key) => OUTWARD_FIELDS.test(key)) || isOutward)
-    tell("is a ClusterIP Service, with no outside address");
+    note("the type is ClusterIP, with no outside address");
   // All of the probe's connections would go to one pod, and could miss the one that stops.
-  if (spec.sessionAffinity === "ClientIP") tell("has no session affinity");
+  if (spec.sessionAffinity === "ClientIP") note("session affinity is turned off");
   dropKeys(spec, (key) => key.startsWith("sessionAffinity"));
 }
 
-function adaptPod(pod: V1PodSpec, { isOwn, keepsResourceRequests }: TargetCluster, tell: Tell): void {
+function adaptPod(pod: V1PodSpec, { isOwn, keepsResourceRequests }: TargetCluster, note: NoteChange): void {
   for (const container of [...(pod.initContainers ?? []), ...pod.containers]) {
-    for (const port of container.ports ?? []) if (dropKeys(port, (key) => key === "hostPort")) tell("has no hostPort");
-    // A limit with no request is a request too.
+    for (const port of container.ports ?? [])
+      if (dropKeys(port, (key) => key === "hostPort")) note("hostPort is removed");
+    // Kubernetes uses a limit as the request if there is none, so the requests are set to 0 and not removed.
     if (!keepsResourceRequests && container.resources) container.resources.requests = { cpu: "0", memory: "0" };
     // A loaded image is on the nodes and in no registry.
     if (isOwn && container.imagePullPolicy !== "Never") container.imagePullPolicy = "IfNotPresent";
   }
-  if (!keepsResourceRequests) tell("requests no CPU or memory");
-  if (!isOwn && pod.priorityClassName) tell("has no priority, with which it could preempt other pods");
+  if (!keepsResourceRequests) note("the pods request no CPU or memory");
+  if (!isOwn && pod.priorityClassName) note("the priority class is removed, so that no other pod is preempted");
   if (!isOwn) return void dropKeys(pod, (key) => key.startsWith("priority"));
 
-  const hadPlace = [
+  const wasPinned = [
     dropKeys(pod, (key) => key === "nodeName"),
     dropKeys(pod.nodeSelector, (key) => !ON_EVERY_NODE.includes(key)),
     dropKeys(pod.affinity, (key) => key === "nodeAffinity"),
   ];
-  if (hadPlace.includes(true)) tell("may run on any worker, since these have none of your nodes' labels");
+  if (wasPinned.includes(true)) note("the pods may run on any worker, because drainlab's nodes lack your labels");
   for (const [map] of mapsIn([pod.affinity, pod.topologySpreadConstraints])) {
     if (typeof map.topologyKey !== "string" || map.topologyKey === HOSTNAME) continue;
-    tell(`takes each node for one ${map.topologyKey}`);
+    note(`each node counts as a separate ${map.topologyKey}`);
     map.topologyKey = HOSTNAME;
   }
-  const constraints = pod.topologySpreadConstraints?.map((constraint) => {
-    // The control plane takes no pods, and would count as a place that is for ever empty.
-    return [
-      `${constraint.topologyKey} ${constraint.whenUnsatisfiable}`,
-      { nodeTaintsPolicy: "Honor", ...constraint },
-    ] as const;
-  });
-  if (constraints) pod.topologySpreadConstraints = [...new Map(constraints).values()];
+  // The control plane takes no pods. Unless its taint is honoured, it would count as a domain that is always empty.
+  const constraints = pod.topologySpreadConstraints?.map((it) => ({ nodeTaintsPolicy: "Honor", ...it }));
+  const distinct = new Map(constraints?.map((it) => [`${it.topologyKey} ${it.whenUnsatisfiable}`, it]));
+  if (constraints) pod.topologySpreadConstraints = [...distinct.values()];
 }

@@ -1,42 +1,39 @@
 import type { Problems } from "../../input/problems.js";
 import { isBuiltIn, isNamedBy, nameOfObject, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
-import { within, type Place } from "../../model/place.js";
-import { groupBy } from "../../tally.js";
+import { within } from "../../model/place.js";
 import { counted } from "../../text/quantities.js";
 import { show, suggest } from "../../text/wording.js";
-import { addressesOf, aliasesIn, describeAddresses, type Address } from "../egress/addresses.js";
+import { addressesOf, describeAddresses, type Address } from "../egress/addresses.js";
+import { aliasesIn, type Names } from "../egress/own-services.js";
 import type { TargetCluster, WorkloadOptions } from "../pick/options.js";
 import type { Entrance } from "../pick/pick.js";
 import type { ServiceTarget } from "../pick/port.js";
 import type { Workload } from "../read/inventory.js";
 import type { Manifest } from "../read/read.js";
 import { adapt } from "./adapt.js";
-import { checkComplete, checkHarmless } from "./check-copy.js";
+import { checkComplete, checkDistinct, checkHarmless } from "./check-copy.js";
 import { chooseNeeded } from "./needed.js";
-import { byHookWeight, fateOf, type Part } from "./sort.js";
+import { Notes } from "./notes.js";
+import { byHookWeight, definitionOf, placementOf, type Part } from "./placement.js";
+import type { Located } from "./references.js";
 import { classesIn, namesClass } from "./storage.js";
 
 /** Objects that are created together. The next step begins when they are ready, or for a hook when it has ended. */
-export interface InstallStep {
+interface InstallStep {
   part: Part;
   objects: KubeObject[];
 }
 
 /** The user's manifests as one trial deploys them. It holds their Secrets, and so is never recorded. */
-export interface Copy {
+export interface Copy extends Required<Names> {
   workload: KubeObject;
-  /** In no step: the probe needs its address before anything runs. */
+  /** It is in no step, because the probe needs its address before anything runs. */
   service: KubeObject;
   serviceTarget: ServiceTarget;
   steps: InstallStep[];
-  /** Those of the input, which all become the trial's. */
-  namespaces: string[];
-  services: string[];
-  /** Each `SERVICE.NAMESPACE` that is taken to mean a Service of the input that has no namespace. */
-  aliases: string[];
-  /** Those of its configuration that are rewritten, or do not lead to the copy. */
+  /** The addresses in its configuration that are rewritten, or that do not lead to the copy. */
   addresses: Address[];
-  /** Those of its claims. Null stands for the cluster's default. */
+  /** The storage classes of its claims. Null stands for the cluster's default. */
   storageClasses: (string | null)[];
   /** What was left out or changed, for the user. */
   notes: string[];
@@ -48,24 +45,17 @@ export interface Sources {
   given: Manifest[];
 }
 
-interface Item {
-  object: KubeObject;
-  place: Place;
-  isGiven: boolean;
-}
+/** `isGiven` is true for an object from `--with`. */
+type Item = Located & { isGiven: boolean };
+type Chosen = Item & { part: Part };
 
-type Remark = (what: string, name: string) => void;
-
-export const objectsOf = ({ service, steps }: Copy): KubeObject[] => [
-  service,
-  ...steps.flatMap(({ objects }) => objects),
-];
+export const objectsOf = (copy: Copy): KubeObject[] => [copy.service, ...copy.steps.flatMap(({ objects }) => objects)];
 
 export function copyOf(
   sources: Sources,
   picked: { workload: Workload; entrance: Entrance },
-  wish: WorkloadOptions,
-  targetCluster: TargetCluster,
+  options: WorkloadOptions,
+  cluster: TargetCluster,
   problems: Problems,
 ): Copy | undefined {
   const { serviceTarget, added } = picked.entrance;
@@ -77,88 +67,85 @@ export function copyOf(
     return [];
   });
   const all = items.map(({ object }) => object);
-  checkPatterns(all, wish);
+  checkPatterns(all, options);
 
-  const remarks: { what: string; name: string }[] = [];
-  const remark: Remark = (what, name) => void remarks.push({ what, name });
-  const chosen = choose(items, picked.workload.value as KubeObject, wish, targetCluster, remark);
+  const notes = new Notes();
+  const chosen = choose(items, picked.workload.value as KubeObject, options, cluster, notes);
   const kept = chosen.map((item) => {
-    const tell = (change: string): void => remark(`In the copy it ${change}`, nameOfObject(item.object));
-    return { ...item, object: adapt(item.object, targetCluster, wish.include, tell) };
+    const note = (change: string): void => notes.add("In the copy of ", nameOfObject(item.object), `, ${change}`);
+    return { ...item, object: adapt(item.object, cluster, options.include, note) };
   });
-  const unsure = kept.filter(({ object }) => targetCluster.isOwn && lacksDefinition(object, all));
-  for (const { object } of unsure)
-    remark("Left out unless the cluster has its CRD (--with adds one)", nameOfObject(object));
-  // With no CRD in the input there is no operator either, so nothing acts on those.
-  const acting = kept.filter((item) => !unsure.includes(item));
-  checkHarmless(acting, targetCluster, problems);
-  const leavesJobsOut = remarks.some(({ what, name }) => what.startsWith("Left out") && name.startsWith("job/"));
-  checkComplete(kept, leavesJobsOut, targetCluster, problems, remark);
+  const lackingCrd = kept.filter(({ object }) => cluster.isOwn && !isBuiltIn(object) && !definitionOf(object, all));
+  for (const { object } of lackingCrd)
+    notes.add("The copy has these only if the cluster has their CRD (--with adds one): ", nameOfObject(object));
+  // With no CRD in the input there is no operator either, so nothing acts on those objects.
+  const acting = kept.filter((item) => !lackingCrd.includes(item));
+  const countJobs = (some: Item[]): number => some.filter((it) => nameOfObject(it.object).startsWith("job/")).length;
+  checkHarmless(acting, cluster, problems);
+  checkDistinct(kept, problems);
+  checkComplete(kept, countJobs(acting) < countJobs(items), cluster.isOwn, problems, notes);
 
   const find = (kind: string, name: string): KubeObject | undefined =>
     kept.find(({ object }) => isBuiltIn(object) && object.kind === kind && object.metadata.name === name)?.object;
-  const [workload, service] = [
-    find(picked.workload.kind, picked.workload.name),
-    find("Service", serviceTarget.service),
-  ];
-  if (!workload || !service) return wish.blame("exclude", "this leaves out the workload under test, or its Service");
+  const workload = find(picked.workload.kind, picked.workload.name);
+  const service = find("Service", serviceTarget.service);
+  if (!workload || !service) return options.blame("exclude", "this leaves out the workload under test, or its Service");
   const others = kept.filter(({ object }) => object !== workload && object !== service);
-  for (const { object } of others.filter(({ part }) => part === "workload")) remark("Beside it", withSize(object));
+  for (const { object, part } of others) if (part === "workload") notes.add("The copy also runs ", withSize(object));
 
   const objects = acting.map(({ object }) => object);
   const services = chosen.flatMap(({ object }) => (object.kind === "Service" ? object.metadata : []));
-  const homeless = services.flatMap(({ name, namespace }) => (namespace ? [] : (name ?? [])));
+  const withoutNamespace = services.flatMap(({ name, namespace }) => (namespace ? [] : (name ?? [])));
   const names = {
     namespaces: [...new Set(all.map(({ metadata }) => metadata.namespace || "default"))],
     services: services.flatMap(({ name }) => name ?? []),
-    aliases: aliasesIn(objects, homeless, targetCluster.egress),
+    aliases: aliasesIn(objects, withoutNamespace, cluster.egress),
   };
-  const addresses = addressesOf(objects, names, targetCluster.egress);
-  const notes = [...groupBy(remarks, ({ what }) => what)].map(
-    ([what, own]) => `${what}: ${[...new Set(own.map(({ name }) => name))].join(", ")}`,
-  );
-  return {
-    ...{ workload, service, serviceTarget, steps: installStepsOf(others, workload), ...names, addresses },
-    ...{ storageClasses: classesIn(objects), notes: [...notes, ...describeAddresses(addresses)] },
-  };
+  const addresses = addressesOf(objects, names, cluster.egress);
+  const steps = installStepsOf(others, workload);
+  const storageClasses = classesIn(objects);
+  const sentences = [...notes.sentences(), ...describeAddresses(addresses)];
+  return { workload, service, serviceTarget, steps, ...names, addresses, storageClasses, notes: sentences };
 }
 
-function checkPatterns(all: KubeObject[], wish: WorkloadOptions): void {
+function checkPatterns(all: KubeObject[], options: WorkloadOptions): void {
   for (const key of ["include", "exclude"] as const) {
     const classes = key === "include" ? classesIn(all).filter(Boolean) : [];
     const known = [...all.map(nameOfObject), ...classes.map((name) => `storageclass/${name}`)];
     const isKnown = (pattern: string): boolean =>
       all.some((object) => isNamedBy(pattern, object)) || classes.some((name) => namesClass(pattern, name));
-    for (const pattern of wish[key].filter((it) => !isKnown(it)))
-      wish.blame(key, `the input has no ${show(pattern)}${suggest(pattern, known)}`);
+    for (const pattern of options[key].filter((it) => !isKnown(it)))
+      options.blame(key, `the input has no ${show(pattern)}${suggest(pattern, known)}`);
   }
 }
 
-/** Those that a copy may have, less those that the workload does not need. */
+/** The objects that a copy may have, without those that the workload does not need. */
 function choose(
   items: Item[],
   workload: KubeObject,
-  wish: WorkloadOptions,
-  targetCluster: TargetCluster,
-  remark: Remark,
-): (Item & { part: Part })[] {
+  options: WorkloadOptions,
+  cluster: TargetCluster,
+  notes: Notes,
+): Chosen[] {
   const all = items.map(({ object }) => object);
+  const leaveOut = (object: KubeObject, what: string): void =>
+    notes.add(`The copy leaves out ${what}: `, nameOfObject(object));
   const possible = items.flatMap((item) => {
-    const fate = fateOf(item.object, all, wish, targetCluster);
-    if ("leftOut" in fate) remark(`Left out (${fate.leftOut})`, nameOfObject(item.object));
-    return "leftOut" in fate ? [] : { ...item, ...fate };
+    const placement = placementOf(item.object, all, options, cluster.isOwn);
+    if ("leftOut" in placement) leaveOut(item.object, placement.leftOut);
+    return "leftOut" in placement ? [] : { ...item, ...placement };
   });
   const isAskedFor = ({ object, isGiven }: Item): boolean =>
-    isGiven || object === workload || wish.include.some((pattern) => isNamedBy(pattern, object));
+    isGiven || object === workload || options.include.some((pattern) => isNamedBy(pattern, object));
   const { leftOut, guessed } = chooseNeeded(
     possible.map(({ object }) => object),
     workload,
     possible.filter((it) => it.part === "workload" && !isAskedFor(it)).map(({ object }) => object),
   );
-  for (const object of guessed)
-    remark("Kept since code may call it, though no setting names it (--exclude leaves one out)", nameOfObject(object));
+  const guess = "The copy keeps servers that no setting names, since code may call them (--exclude leaves one out): ";
+  for (const object of guessed) notes.add(guess, nameOfObject(object));
   for (const { object } of possible.filter(isAskedFor)) leftOut.delete(object);
-  for (const [object, why] of leftOut) remark(`Left out (${why})`, nameOfObject(object));
+  for (const [object, what] of leftOut) leaveOut(object, what);
   return possible.filter(({ object }) => !leftOut.has(object));
 }
 
@@ -167,12 +154,8 @@ function withSize(object: KubeObject): string {
   return `${nameOfObject(object)}${typeof replicas === "number" ? ` (${counted(replicas, "replica")})` : ""}`;
 }
 
-function lacksDefinition(object: KubeObject, all: KubeObject[]): boolean {
-  return !isBuiltIn(object) && !all.some((it) => valueAt(it, "spec", "names", "kind") === object.kind);
-}
-
-/** Helm's order, first for what `--with` adds and then for the input. Settings come before every hook, which may need them. */
-function installStepsOf(items: (Item & { part: Part })[], workload: KubeObject): InstallStep[] {
+/** Follows Helm's order, first for `--with` and then for the input. Settings come first, since a hook may need them. */
+function installStepsOf(items: Chosen[], workload: KubeObject): InstallStep[] {
   const together = (part: Part, isGiven?: boolean): InstallStep => ({
     part,
     objects: items.filter((it) => it.part === part && it.isGiven === (isGiven ?? it.isGiven)).map((it) => it.object),

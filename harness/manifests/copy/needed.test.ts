@@ -10,9 +10,11 @@ test.each([{}, THEIRS])("with %j a queue worker is left out, unless --include na
   const input = [...web(), runner("mailer")];
   const { names, notes } = await planned(input, targetCluster);
   expect(names).toEqual(["service/web", "deployment/web"]);
-  expect(notes).toContain("Left out (no Service leads to it; --include adds one): deployment/mailer");
+  expect(notes).toContain(
+    "The copy leaves out workloads that no Service leads to (--include adds one): deployment/mailer",
+  );
   expect((await planned(input, { ...targetCluster, include: ["deploy/mailer"] })).notes).toContain(
-    "Beside it: deployment/mailer (2 replicas)",
+    "The copy also runs deployment/mailer (2 replicas)",
   );
 });
 
@@ -85,7 +87,7 @@ test("keeps a server that only the workload's code may name, and says that it is
   const input = [...web(), ...served("redis"), runner("mailer", { container: env({ REDIS: "redis" }) })];
   const { notes } = await planned(input);
   expect(await running(input)).toEqual(["deployment/redis"]);
-  expect(notes).toMatch(/code may call it.*--exclude.*: deployment\/redis/);
+  expect(notes).toMatch(/code may call them.*--exclude.*: deployment\/redis/);
 });
 
 test("what only a worker uses goes with it, and what only it lacks is no problem", async () => {

@@ -1,18 +1,19 @@
-/** Which of the input's other workloads the one under test needs, and what goes with those that it does not. */
+/** Decides which other workloads the one under test needs, and which objects are left out with the rest. */
 import { isBuiltIn, mapsIn, nameOfObject, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
-import { containersOf, hasRole, itemsOf, listOf, podLabelsOf, podSpecsIn } from "../pods.js";
+import { containersOf, hasRole, isService, itemsOf, listOf, podLabelsOf, podSpecsIn } from "../pods.js";
+import { nameOf } from "../read/inventory.js";
 import type { Selector } from "../read/shapes.js";
-import { FOR_METRICS, selects } from "../relations.js";
+import { FOR_METRICS, METRICS_SERVICE, selects } from "../relations.js";
 import { expanded, textsOf } from "../texts.js";
-import { referencesOf } from "./needs.js";
+import { referencesOf } from "./references.js";
 
 const WORKER = /\b(workers?|consumers?|sidekiq|celery|resque|rqworker|queue:work|scheduler|cron|beat)\b/;
 const NOT_FOR_CALLERS = new RegExp(`${FOR_METRICS.source}|health|probe|liveness|readiness`);
 
-export interface Choice {
-  /** With the reason. */
+interface Choice {
+  /** Each object with its reason, in words that follow "The copy leaves out". */
   leftOut: Map<KubeObject, string>;
-  /** Kept though nothing names them: a program may have a Service's name in its code. */
+  /** The servers that are kept though nothing names them, because a program may have a Service's name in its code. */
   guessed: KubeObject[];
 }
 
@@ -25,14 +26,14 @@ function isSelectedBy({ spec }: KubeObject, object: KubeObject): boolean {
 function takesCalls({ metadata, spec }: KubeObject): boolean {
   const ports = itemsOf(valueAt(spec, "ports"));
   const isForCallers = ports.length === 0 || ports.some(({ name }) => !NOT_FOR_CALLERS.test(String(name)));
-  return isForCallers && !/metrics(-service)?$/.test(metadata.name ?? "");
+  return isForCallers && !METRICS_SERVICE.test(metadata.name ?? "");
 }
 
 function looksLikeWorker(object: KubeObject): boolean {
   const commands = podSpecsIn(object)
     .flatMap(containersOf)
     .flatMap(({ command, args }) => [...listOf(command), ...listOf(args)]);
-  // A server's flags, as in --workers 4, and the text of its scripts say nothing of what it is.
+  // A server's flags, as in --workers 4, and the text of its scripts do not show whether it is a worker.
   const words = commands.map(String).filter((word) => !word.startsWith("-") && !/\s/.test(word));
   return [object.metadata.name ?? "", ...words].some((word) => WORKER.test(word));
 }
@@ -52,46 +53,39 @@ function mustBeBeside(object: KubeObject, other: KubeObject): boolean {
     .flatMap((pod) => itemsOf(valueAt(pod, ...path)))
     .some(({ labelSelector }) => {
       const matchLabels = valueAt(labelSelector, "matchLabels");
-      const matchExpressions = itemsOf(valueAt(labelSelector, "matchExpressions")).map((it) => ({
-        ...it,
-        values: listOf(it.values),
-      }));
+      const expressions = itemsOf(valueAt(labelSelector, "matchExpressions"));
+      const matchExpressions = expressions.map((it) => ({ ...it, values: listOf(it.values) }));
       return labelSelector && selects({ matchLabels, matchExpressions } as Selector, podLabelsOf(other));
     });
 }
 
-/** For each of `callers`, the Services that its configuration names, with the ConfigMaps and Secrets that it reads. */
-function servicesNamedBy(
-  callers: KubeObject[],
-  objects: KubeObject[],
-  services: KubeObject[],
-): Map<KubeObject, KubeObject[]> {
-  const byName = new Map(services.map((it) => [it.metadata.name, it]));
+/** For each of `callers`, the Services that are named in it, or in the ConfigMaps and Secrets that it reads. */
+function servicesNamedBy(callers: KubeObject[], objects: KubeObject[]): Map<KubeObject, KubeObject[]> {
+  const byName = new Map(objects.filter(isService).map((it) => [it.metadata.name, it]));
+  const servicesIn = (text: string): KubeObject[] =>
+    [...new Set(serviceNamesIn(text))].flatMap((it) => byName.get(it) ?? []);
   const namedIn = (object: KubeObject): { key: string; named: KubeObject[] }[] =>
-    expanded(textsOf(object)).map(({ key, text }) => ({
-      key,
-      named: [...new Set(serviceNamesIn(text))].flatMap((name) => byName.get(name) ?? []),
-    }));
-  // Once each, since every workload may read the same large file.
+    expanded(textsOf(object)).map(({ key, text }) => ({ key, named: servicesIn(text) }));
+  // Each is searched only once, since every workload may read the same large file.
   const settings = objects.filter(({ kind }) => kind === "ConfigMap" || kind === "Secret");
   const inSettings = new Map(settings.map((it) => [nameOfObject(it), namedIn(it)]));
   return new Map(
     callers.map((object) => {
       const read = referencesOf(object).flatMap(({ kind, name, key }) =>
-        (inSettings.get(`${kind.toLowerCase()}/${name}`) ?? []).filter((it) => key === undefined || it.key === key),
+        (inSettings.get(nameOf({ kind, name })) ?? []).filter((it) => key === undefined || it.key === key),
       );
       return [object, [...namedIn(object), ...read].flatMap(({ named }) => named)];
     }),
   );
 }
 
-/** `optional` are the workloads that nobody has asked for. All else of `objects` is in the copy, unless only they use it. */
+/** `optional` are the workloads that the user did not ask for. Any other object is kept, unless only they use it. */
 export function chooseNeeded(objects: KubeObject[], workload: KubeObject, optional: KubeObject[]): Choice {
-  const services = objects.filter((it) => isBuiltIn(it) && it.kind === "Service");
-  // What else stands behind the workload's own Services would be a replica that nothing disrupts.
+  const services = objects.filter(isService);
+  // Another workload behind the workload's own Services would be a replica that nothing disrupts.
   const others = services.filter((it) => !isSelectedBy(it, workload));
   const callers = objects.filter((it) => podSpecsIn(it).length > 0 || !isBuiltIn(it) || services.includes(it));
-  const named = servicesNamedBy(callers, objects, services);
+  const named = servicesNamedBy(callers, objects);
   const calls = (from: KubeObject, to: KubeObject): boolean =>
     from !== to && (named.get(from) ?? []).some((it) => others.includes(it) && isSelectedBy(it, to));
 
@@ -108,28 +102,27 @@ export function chooseNeeded(objects: KubeObject[], workload: KubeObject, option
   function whyNot(object: KubeObject): string | undefined {
     if (!isServer(object)) {
       const isReplica = services.some((it) => isSelectedBy(it, object) && takesCalls(it));
-      return isReplica ? "it would share the traffic of the workload" : "no Service leads to it";
+      return `workloads that ${isReplica ? "would share the traffic of the one under test" : "no Service leads to"}`;
     }
-    if (looksLikeWorker(object)) return "a worker that the workload does not name";
+    if (looksLikeWorker(object)) return "workers that the workload under test does not name";
     const isCaller = named.get(object)?.some((it) => !others.includes(it));
     const isForOthers = optional.some((it) => calls(it, object) && isServer(it) && !looksLikeWorker(it));
-    return isCaller || isForOthers ? "the workload does not name it" : undefined;
+    return isCaller || isForOthers ? "servers that the workload under test does not name" : undefined;
   }
   const guessed = optional.filter((it) => !needed.has(it) && whyNot(it) === undefined);
   guessed.forEach(need);
 
   const unneeded = optional.filter((it) => !needed.has(it));
-  const leftOut = new Map(unneeded.map((it) => [it, `${whyNot(it)}; --include adds one`]));
+  const leftOut = new Map(unneeded.map((it) => [it, `${whyNot(it)} (--include adds one)`]));
   for (const object of usedOnlyBy(unneeded, objects)) {
-    if (!needed.has(object)) leftOut.set(object, "only what is left out uses it");
+    if (!needed.has(object)) leftOut.set(object, "objects that only left-out workloads use");
   }
   return { leftOut, guessed };
 }
 
 function usedOnlyBy(unneeded: KubeObject[], objects: KubeObject[]): KubeObject[] {
   const rest = objects.filter((it) => !unneeded.includes(it));
-  const referredTo = (by: KubeObject[]): Set<string> =>
-    new Set(by.flatMap(referencesOf).map(({ kind, name }) => `${kind.toLowerCase()}/${name}`));
+  const referredTo = (by: KubeObject[]): Set<string> => new Set(by.flatMap(referencesOf).map(nameOf));
   const [theirs, ours] = [referredTo(unneeded), referredTo(rest)];
   // A custom resource, a service account or a CSI volume names a Secret in a field of its own.
   const inOtherFields = new Set(

@@ -22,14 +22,14 @@ describe.each([{}, THEIRS])("an inline volume, with %j", (targetCluster) => {
     async (kind) => {
       const { volume, notes } = await volumeOf(mounting({ [kind]: { server: "real.example" } }, true, false));
       expect(volume).toEqual({ name: "v", emptyDir: {} });
-      expect(notes).toContain(`has an empty folder in place of the ${kind} volume "v"`);
+      expect(notes).toContain(`an empty folder replaces the ${kind} volume "v"`);
     },
   );
 
   test("one that is only read stays, and cannot be written to by a container that is injected", async () => {
     const { volume, notes } = await volumeOf(mounting(NFS, true));
     expect(volume).toEqual({ name: "v", nfs: { ...NFS.nfs, readOnly: true } });
-    expect(notes).toContain('reads the real nfs volume "v"');
+    expect(notes).toContain('the real nfs volume "v" is mounted read-only');
   });
 
   test("a disk is not taken from the original, though it is only read", async () => {

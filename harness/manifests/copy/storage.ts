@@ -1,26 +1,29 @@
-/** Keeps a copy off every volume that is someone else's. */
+/** Keeps a copy from writing to any volume that is someone else's. */
 import { isBuiltIn, mapsIn, meansKind, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { isPlainObject } from "../../plain-object.js";
 import { show } from "../../text/wording.js";
-import type { Tell, TargetCluster } from "../pick/options.js";
-import { itemsOf, podSpecsIn, type Fields } from "../pods.js";
+import type { TargetCluster } from "../pick/options.js";
+import { itemsOf, listOf, podSpecsIn, type Fields } from "../pods.js";
+
+/** Notes a change for the plan, in words that follow "In the copy of service/web,". */
+export type NoteChange = (change: string) => void;
 
 /** The class of every volume claim on drainlab's own cluster. */
 export const LOCAL_CLASS = "drainlab-local";
 
-/** Every other source of a volume, known today or not, is taken to be shared. A hostPath is refused elsewhere. */
+/** Every other volume source, known today or not, is assumed to be shared. check-copy.ts refuses a hostPath. */
 const NOT_ON_A_NETWORK =
   /^(emptyDir|configMap|secret|downwardAPI|projected|image|gitRepo|hostPath|persistentVolumeClaim|ephemeral)$/;
-/** A disk is not one of these: to attach it for writing would take it from the original. */
+/** No disk is listed here, because attaching a disk for writing would take it from the original. */
 const MANY_CAN_MOUNT = /^(nfs|csi|cephfs|glusterfs|azureFile|flexVolume|quobyte)$/;
-/** It overrides the field. */
+/** This annotation overrides `storageClassName`. */
 const CLASS_ANNOTATION = "volume.beta.kubernetes.io/storage-class";
 
 export function mountsOf(volume: Fields, pod: Fields): Fields[] {
   return [...mapsIn(pod)].flatMap(([map]) => itemsOf(map.volumeMounts)).filter(({ name }) => name === volume.name);
 }
 
-function adaptVolume(volume: Fields, pod: Fields, tell: Tell): void {
+function adaptVolume(volume: Fields, pod: Fields, note: NoteChange): void {
   const mounts = mountsOf(volume, pod);
   const isOnlyRead = mounts.length > 0 && mounts.every(({ readOnly }) => readOnly === true);
   for (const [kind, source] of Object.entries(volume)) {
@@ -28,11 +31,11 @@ function adaptVolume(volume: Fields, pod: Fields, tell: Tell): void {
     const what = `${kind} volume ${show(volume.name)}`;
     if (source.readOnly === true || (isOnlyRead && MANY_CAN_MOUNT.test(kind))) {
       source.readOnly = true;
-      tell(`reads the real ${what}, and cannot write to it`);
+      note(`the real ${what} is mounted read-only`);
     } else {
       delete volume[kind];
       volume.emptyDir = {};
-      tell(`has an empty folder in place of the ${what}`);
+      note(`an empty folder replaces the ${what}`);
     }
   }
 }
@@ -41,10 +44,9 @@ function adaptVolume(volume: Fields, pod: Fields, tell: Tell): void {
 function claimsIn(object: KubeObject): Fields[] {
   if (isBuiltIn(object) && object.kind === "PersistentVolumeClaim") return [object];
   if (object.kind === "CustomResourceDefinition") return [];
-  return [...mapsIn(object)].flatMap(([map]) => [
-    ...itemsOf(map.volumeClaimTemplates),
-    ...itemsOf([map.volumeClaimTemplate]),
-  ]);
+  const templatesIn = (map: Fields): Fields[] =>
+    itemsOf([...listOf(map.volumeClaimTemplates), map.volumeClaimTemplate]);
+  return [...mapsIn(object)].flatMap(([map]) => templatesIn(map));
 }
 
 function classOf(claim: Fields): string | null {
@@ -64,27 +66,27 @@ export function namesClass(pattern: string, name: string | null): boolean {
   return Boolean(name) && (word === "sc" || meansKind(word, "StorageClass")) && (given ?? name) === name;
 }
 
-function adaptClaim(claim: Fields, { isOwn }: TargetCluster, include: string[], tell: Tell): void {
+function adaptClaim(claim: Fields, { isOwn }: TargetCluster, include: string[], note: NoteChange): void {
   const { spec, metadata } = claim;
   if (!isPlainObject(spec)) return;
   const name = classOf(claim);
-  // Some provisioners take the folder of a volume from one.
+  // Some provisioners take the folder of a volume from an annotation.
   if (isPlainObject(metadata)) delete metadata.annotations;
   const ties = ["volumeName", "selector", "dataSource", "dataSourceRef"];
-  if (ties.some((key) => spec[key])) tell("gets a new, empty volume");
+  if (ties.some((key) => spec[key])) note("the claim gets a new, empty volume");
   for (const key of [...ties, "storageClassName"]) delete spec[key];
 
   if (isOwn) {
     spec.storageClassName = LOCAL_CLASS;
-    tell("has a folder on one node for its volume");
+    note("the claim's volume is a folder on one node");
   } else if (include.some((pattern) => namesClass(pattern, name))) spec.storageClassName = name;
-  // A name does not say whether a class makes new volumes, or hands out those that someone made.
-  else if (name) tell(`has the default storage class (--include storageclass/${name} keeps its own)`);
-  else if (name === "") tell("has the default storage class");
+  // A class's name does not show whether it makes new volumes or hands out existing ones.
+  else if (name) note(`the claim has the default storage class (--include storageclass/${name} keeps its own)`);
+  else if (name === "") note("the claim has the default storage class");
 }
 
 /** Changes `object`. */
-export function adaptStorage(object: KubeObject, targetCluster: TargetCluster, include: string[], tell: Tell): void {
-  for (const claim of claimsIn(object)) adaptClaim(claim, targetCluster, include, tell);
-  for (const pod of podSpecsIn(object)) for (const volume of itemsOf(pod.volumes)) adaptVolume(volume, pod, tell);
+export function adaptStorage(object: KubeObject, cluster: TargetCluster, include: string[], note: NoteChange): void {
+  for (const claim of claimsIn(object)) adaptClaim(claim, cluster, include, note);
+  for (const pod of podSpecsIn(object)) for (const volume of itemsOf(pod.volumes)) adaptVolume(volume, pod, note);
 }

@@ -1,18 +1,17 @@
-/** Where each address that a copy is configured with leads. */
+/** Lists the addresses in a copy's configuration, and what happens to each. */
 import { isBuiltIn, nameOfObject, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { groupBy } from "../../tally.js";
 import { hostAndPort } from "../../text/address.js";
-import type { Copy } from "../copy/copy.js";
-import { namesFor, replaceOwn, type Names } from "../copy/move.js";
-import { hasRole, itemsOf, listOf, podSpecsIn } from "../pods.js";
+import { hasRole, isService, itemsOf, listOf, podSpecsIn } from "../pods.js";
 import { expanded, textsOf } from "../texts.js";
 import { allows, type Destination } from "./destinations.js";
 import { DOMAIN, hostsIn, type Host } from "./hosts.js";
+import { namesFor, replaceOwn, type Names } from "./own-services.js";
 
-/** It is safe to print and to record. */
+/** An address as the plan lists it. It holds no secret, so it is safe to print and to record. */
 export interface Address {
   fate: "rewritten" | "blocked" | "allowed" | "nowhere";
-  /** A host, with its port where that is known. Left out for one in a Secret. */
+  /** A host, with its port if that is known. Left out for an address in a Secret. */
   address?: string;
   /** Such as `job/migrate (DATABASE_URL)`. */
   where: string[];
@@ -20,28 +19,8 @@ export interface Address {
 
 type Found = Host & { key: string };
 
-/** Stands for the namespace of a trial. It is no valid name, so no input has it. */
+/** A placeholder for the trial's namespace. It is not a valid name, so no input has it. */
 const THE_COPY = "the_copy";
-
-const isService = (object: KubeObject): boolean => isBuiltIn(object) && object.kind === "Service";
-
-/**
- * A Service with no namespace is in whichever one it is applied to, so any `SERVICE.NAMESPACE` may mean it.
- * Returns those that `objects` use, but for the ones that the user has asked to reach for real.
- */
-export function aliasesIn(objects: KubeObject[], homeless: string[], allowed: Destination[]): string[] {
-  const texts = objects.flatMap(textsOf);
-  const inFull = [...objects.map((it) => JSON.stringify(it)), ...texts.map(({ text }) => text)].flatMap(
-    (text) => text.replace(/\\[nrt]/g, " ").match(/(?<![\w-])[\w-]+\.[a-z\d-]+(?=\.svc\b)/g) ?? [],
-  );
-  const inShort = texts
-    .flatMap(({ key, text }) => hostsIn(text, key))
-    .flatMap(({ host }) => (/^[\w-]+\.[a-z\d-]+$/.test(host) && !DOMAIN.test(host) ? host : []));
-  const named = allowed.filter(({ kind }) => kind !== "all");
-  return [...new Set([...inFull, ...inShort])].filter(
-    (alias) => homeless.includes(alias.split(".")[0] ?? "") && !allows(named, alias),
-  );
-}
 
 function endpointsOf(object: KubeObject): Host[] {
   const onPorts = (hosts: unknown[], ports: unknown): Host[] => {
@@ -50,18 +29,14 @@ function endpointsOf(object: KubeObject): Host[] {
       .filter((host) => typeof host === "string")
       .flatMap((host) => (numbers.length > 0 ? numbers.map((port) => ({ host, port })) : { host }));
   };
-  const addressesOf = (endpoints: unknown): unknown[] => itemsOf(endpoints).flatMap((it) => listOf(it.addresses));
   if (!isBuiltIn(object)) return [];
-  if (object.kind === "EndpointSlice") return onPorts(addressesOf(object.endpoints), object.ports);
-  return itemsOf(object.subsets).flatMap(({ addresses, ports }) =>
-    onPorts(
-      itemsOf(addresses).map(({ ip }) => ip),
-      ports,
-    ),
-  );
+  const inSlice = itemsOf(object.endpoints).flatMap(({ addresses }) => listOf(addresses));
+  if (object.kind === "EndpointSlice") return onPorts(inSlice, object.ports);
+  const ipsOf = (addresses: unknown): unknown[] => itemsOf(addresses).map(({ ip }) => ip);
+  return itemsOf(object.subsets).flatMap(({ addresses, ports }) => onPorts(ipsOf(addresses), ports));
 }
 
-/** Those that Kubernetes has a field for. */
+/** The addresses that Kubernetes has a field for. */
 function inFields(object: KubeObject, objects: KubeObject[]): Found[] {
   const ofPods = podSpecsIn(object).flatMap(({ hostAliases, dnsConfig }) => [
     ...itemsOf(hostAliases).map(({ ip }) => ({ key: "hostAliases", host: String(ip) })),
@@ -89,7 +64,7 @@ export function addressesOf(objects: KubeObject[], copy: Names, allowed: Destina
   const isInside = (host: string): boolean => {
     const labels = host.replace(/\.svc(\..*)?$/, "").split(".");
     const isShort = labels.length <= 2 && !host.includes(".svc") && !DOMAIN.test(host);
-    // POD.SERVICE, and a name of the hosts file, whose address is listed instead.
+    // POD.SERVICE is inside. A name from hostAliases is skipped too, since its IP address is listed in its place.
     return (
       labels.includes(THE_COPY) || (isShort && copy.services.includes(labels.at(-1) ?? "")) || aliased.includes(host)
     );
@@ -111,13 +86,15 @@ export function addressesOf(objects: KubeObject[], copy: Names, allowed: Destina
     );
     for (const { host, port, key } of [...inTexts, ...inFields(object, objects)].filter((it) => !isInside(it.host))) {
       // A name with no dot is looked up in the copy's own namespace.
-      const fate = !/[.:]/.test(host) ? "nowhere" : allows(allowed, host, port) ? "allowed" : "blocked";
+      const outside = allows(allowed, host, port) ? "allowed" : "blocked";
+      const fate = /[.:]/.test(host) ? outside : "nowhere";
       own.push({ fate, address: port === undefined ? host : hostAndPort(host, port), key });
     }
     if (isService(object) && hasNoEndpoints(object, objects))
       own.push({ fate: "nowhere", address: String(object.metadata.name), key: "no selector and no endpoints" });
     return own.map(({ fate, address, key }) => ({
-      ...{ fate, address: object.kind === "Secret" ? undefined : address },
+      fate,
+      address: object.kind === "Secret" ? undefined : address,
       where: `${nameOfObject(object)} (${key})`,
     }));
   });
@@ -135,17 +112,14 @@ const HEADINGS = {
 
 function describe({ fate, address, where }: Address): string {
   const flag = fate === "blocked" ? `; --allow-egress ${address ?? "HOST:PORT"} opens it` : "";
-  return `${address === undefined ? "an address" : `${address},`} in ${where.join(", ")}${flag}`;
+  return `${HEADINGS[fate]}: ${address === undefined ? "an address" : `${address},`} in ${where.join(", ")}${flag}`;
 }
 
-/** One line for each. */
 export const describeAddresses = (addresses: Address[]): string[] =>
-  Object.entries(HEADINGS).flatMap(([fate, heading]) =>
-    addresses.filter((it) => it.fate === fate).map((it) => `${heading}: ${describe(it)}`),
-  );
+  Object.keys(HEADINGS).flatMap((fate) => addresses.filter((it) => it.fate === fate).map(describe));
 
-/** For the message about a pod that fails. Undefined where the plan knows of no blocked address. */
-export function whatIsBlocked({ addresses }: Pick<Copy, "addresses">): string | undefined {
+/** A hint for the message about a pod that fails. Undefined if the plan knows of no blocked address. */
+export function whatIsBlocked({ addresses }: { addresses: Address[] }): string | undefined {
   const lines = describeAddresses(addresses.filter(({ fate }) => fate === "blocked"));
   return lines.length > 0 ? `The copy has no way out. ${lines.join(". ")}.` : undefined;
 }

@@ -25,7 +25,7 @@ function serviceIn(host: string): { name: string; namespace: string } | undefine
   return name && namespace ? { name, namespace } : undefined;
 }
 
-/** A string says what is wrong. */
+/** Returns a message if the text is not valid. */
 function placeOf(text: string): Place | string {
   if (text === "all") return { kind: "all" };
   const [first = "", second, ...more] = text.split("/");
@@ -59,7 +59,7 @@ function destinationOf(text: string): Destination | string {
   return port >= 1 && port <= 65535 ? { text, port, ...place } : "a port is from 1 to 65535";
 }
 
-/** The valid ones. `blame` gets a message for each of the others. */
+/** Returns the valid destinations, and calls `blame` with a message for each invalid one. */
 export function parseDestinations(texts: readonly string[], blame: (message: string) => void): Destination[] {
   return [...new Set(texts)].flatMap((text) => {
     const destination = destinationOf(text);
@@ -97,8 +97,8 @@ function covers(place: Place, host: string): boolean {
 }
 
 /**
- * Judged by the text alone: nothing is looked up, so a name is not known to lie in a CIDR.
- * Where the port is not known, any open port of that host counts.
+ * Goes by the text alone. Nothing is looked up, so a name is never known to lie in a CIDR.
+ * If the port is not known, any open port of that host counts.
  */
 export function allows(destinations: readonly Destination[], host: string, port?: number): boolean {
   return destinations.some(
@@ -106,7 +106,7 @@ export function allows(destinations: readonly Destination[], host: string, port?
   );
 }
 
-/** For the plan and for every report. */
+/** The note on egress that the plan and every report show. */
 export function describeEgress(destinations: readonly Destination[]): string {
   if (opensAll(destinations)) return "Egress: all is open, by --allow-egress all";
   const usual = "Egress: the copy reaches only its own namespace, DNS and a mesh's control plane";
@@ -114,6 +114,6 @@ export function describeEgress(destinations: readonly Destination[]): string {
   return opened ? `${usual}, and by --allow-egress ${opened}` : `${usual}; --allow-egress opens more`;
 }
 
-/** That note among a workload's, for a report which leaves out the others. */
+/** Picks that note from a workload's notes, for a report that leaves out the others. */
 export const egressNotes = (notes: readonly string[] = []): string[] =>
   notes.filter((note) => note.startsWith("Egress: "));

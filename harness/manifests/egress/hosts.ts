@@ -1,4 +1,4 @@
-/** Finds the addresses in a text of any format. It informs the plan and no more: one that it misses is blocked too. */
+/** Finds the addresses in text of any format. This only informs the plan: a missed address is still blocked. */
 import { z } from "zod";
 
 export interface Host {
@@ -6,17 +6,15 @@ export interface Host {
   port?: number;
 }
 
-const DEFAULT_PORTS = new Map(
-  Object.entries({
-    ...{ http: 80, https: 443, ws: 80, wss: 443, postgres: 5432, postgresql: 5432, mysql: 3306, mongodb: 27017 },
-    ...{ redis: 6379, amqp: 5672, amqps: 5671, nats: 4222, ldap: 389, ldaps: 636 },
-  }),
-);
+const WEB_PORTS = { http: 80, https: 443, ws: 80, wss: 443 };
+const STORE_PORTS = { postgres: 5432, postgresql: 5432, mysql: 3306, mongodb: 27017, redis: 6379 };
+const OTHER_PORTS = { amqp: 5672, amqps: 5671, nats: 4222, ldap: 389, ldaps: 636 };
+const DEFAULT_PORTS = new Map(Object.entries({ ...WEB_PORTS, ...STORE_PORTS, ...OTHER_PORTS }));
 const NO_HOST_SCHEME = /^(s3a?|gs|file|unix|sqlite\d?|classpath)$/;
 const FILE_NAME = /\.([cm]?js|ts|py|rb|go|sh|php|jar|java|lua|ya?ml|json|toml|xml|conf|cfg|ini|sock|pem|crt|log|html)$/;
 const THIS_POD = /^(localhost|.*\.localhost|127\.[\d.]+|0\.0\.0\.0|::1?)$/;
 
-/** The endings that make a name one of DNS at large, and not `SERVICE.NAMESPACE`. */
+/** The endings that mark a name as a domain name, and not as `SERVICE.NAMESPACE`. */
 export const DOMAIN = /\.(com|net|org|edu|gov|info|biz|cloud|internal|local|lan|corp|example|invalid|[a-z]{2})$/;
 
 // These three are tried on a key's words, in lower case and with spaces between them.
@@ -35,7 +33,7 @@ const wordsOf = (key: string): string =>
     .trim()
     .toLowerCase();
 
-/** A password may hold any character, so all goes up to the last `@`, unless what precedes that is a host and a path. */
+/** A password may hold any character, so this cuts up to the last `@`, unless that `@` is in the URL's path. */
 function withoutUser(word: string): string {
   const at = word.lastIndexOf("@");
   if (at < 0) return word;
@@ -56,7 +54,7 @@ function hostOf(word: string, key: string, isAlone: boolean, isFile: boolean): H
   const isName = /^([\w-]+\.)*[a-z][\w-]+$/.test(host) && !FILE_NAME.test(host);
   if (THIS_POD.test(host) || !(isName || isIP(host)) || (port ?? 0) > 65535) return undefined;
 
-  // In a file, a name with no dot is as likely one that the file defines, such as an upstream of nginx.
+  // In a file, a name with no dot may well be one that the file defines, such as an nginx upstream.
   if (isName && !host.includes("."))
     return !isFile && (scheme || (digits && NAMES_A_HOST.test(key))) ? { host, port } : undefined;
   if (scheme) return { host, port };
@@ -64,11 +62,11 @@ function hostOf(word: string, key: string, isAlone: boolean, isFile: boolean): H
   if (digits || /\.svc(\.|$)/.test(host)) return { host, port };
   // What is left could be a mail address, a CIDR, a version or the name of a class.
   if (word.startsWith("@") || /^\/\d+$/.test(tail ?? "")) return undefined;
-  const speaksForItself = isAlone && (isIP(host) ? !/version/.test(key) : /\..*\./.test(host) && DOMAIN.test(host));
-  return speaksForItself || NAMES_A_HOST.test(key) ? { host } : undefined;
+  const isObvious = isAlone && (isIP(host) ? !/version/.test(key) : /\..*\./.test(host) && DOMAIN.test(host));
+  return isObvious || NAMES_A_HOST.test(key) ? { host } : undefined;
 }
 
-/** No host's name comes near it, and the patterns above would be slow on a long run of base64. */
+/** No host name is nearly this long, and the patterns above would be slow on a long run of base64. */
 const LONGEST_WORD = 2000;
 
 /** `name` is that of the variable or key that holds `text`. */
@@ -83,7 +81,7 @@ export function hostsIn(text: string, name: string): Host[] {
     const words = line
       .split(/[\s"]+/)
       .filter((word) => word.length <= LONGEST_WORD)
-      // What a program fills in is not known here.
+      // The value of a variable such as ${HOST} is not known here.
       .map((word) => withoutUser(word).replace(/\$[({]\w*[)}]?/g, "%"))
       .flatMap((word) => word.replace(/(:\/\/[^,;?]*)\?[^,;]*/g, "$1").split(/['`;=,(){}<>|&\\]+/))
       .map((word) => word.replace(/^\[(?![\da-f]*:)|^\]$/i, ""))

@@ -22,7 +22,7 @@ describe.each([{}, THEIRS])("the input's policies, with %j", (targetCluster) => 
   ])("%s %s %j keeps only its ingress side", async (apiVersion, kind, spec, left) => {
     const { policy, notes } = await policyOf(apiVersion, kind, { spec });
     expect(policy?.spec).toEqual(left);
-    expect(notes).toContain("has no egress rules");
+    expect(notes).toContain("the egress rules are removed");
   });
 
   // With no type left, Kubernetes would take it for one that admits nobody.
@@ -36,12 +36,12 @@ describe.each([{}, THEIRS])("the input's policies, with %j", (targetCluster) => 
     expect((await policyOf(apiVersion, kind, fields)).policy).toBeUndefined();
   });
 
-  test("each of Cilium's specs is treated so", async () => {
+  test("each of Cilium's specs loses its egress side", async () => {
     const { policy } = await policyOf(CILIUM, "CiliumNetworkPolicy", { specs: [{ egress }, { ingress, egress }] });
     expect(policy?.specs).toEqual([{ ingress }]);
   });
 
-  test("one with no egress side is not spoken of", async () => {
+  test("one with no egress side gets no note", async () => {
     const { policy, notes } = await policyOf(K8S, "NetworkPolicy", { spec: { ingress } });
     expect(policy?.spec).toEqual({ ingress });
     expect(notes).not.toContain("egress");

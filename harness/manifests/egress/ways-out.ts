@@ -1,15 +1,15 @@
-/** What in the input would let a copy past the rules that confine it. */
+/** Finds what in the input would let a copy bypass its egress rules. */
 import { isBuiltIn, mapsIn, type KubeObject } from "../../model/kubernetes/objects.js";
 import { hostAndPort } from "../../text/address.js";
 import { containersOf, itemsOf, listOf, podSpecsIn, type Fields } from "../pods.js";
 import { allows, opensAll, type Destination } from "./destinations.js";
 
 const EGRESS_RULES = ["egress", "egressDeny"];
-/** Kubernetes' word, and Calico's. */
+/** The field's name in Kubernetes, and in Calico. */
 const TYPES = ["policyTypes", "types"];
 const SECOND_NETWORK = ["k8s.v1.cni.cncf.io/networks", "v1.multus-cni.io/default-network"];
 
-/** Of Kubernetes, Cilium, Calico, Antrea and the clouds alike. Cilium's can be a list. */
+/** The specs of a policy of Kubernetes, Cilium, Calico, Antrea or a cloud. Cilium's can have a list of them. */
 const rulesOf = (object: KubeObject): Fields[] =>
   object.kind.endsWith("NetworkPolicy") ? [...itemsOf([object.spec]), ...itemsOf(object.specs)] : [];
 
@@ -20,14 +20,14 @@ const hasEgress = (spec: Fields): boolean =>
 
 function isOnlyEgress(spec: Fields, policy: KubeObject): boolean {
   if (typesOf(spec).length > 0) return typesOf(spec).every((type) => type === "Egress");
-  // With no types, Kubernetes' own always governs ingress too.
+  // With no types, a built-in NetworkPolicy always governs ingress too.
   return !isBuiltIn(policy) && hasEgress(spec) && listOf(spec.ingress).length + listOf(spec.ingressDeny).length === 0;
 }
 
 export const governsOnlyEgress = (object: KubeObject): boolean =>
   rulesOf(object).length > 0 && rulesOf(object).every((spec) => isOnlyEgress(spec, object));
 
-/** Policies add up, so one that allows more would undo drainlab's. Changes `object`, and says whether it had any. */
+/** Policies are additive, so these rules could undo drainlab's. Changes `object`, and returns whether it had any. */
 export function dropEgressRules(object: KubeObject): boolean {
   if (!rulesOf(object).some(hasEgress)) return false;
   if (object.specs) object.specs = itemsOf(object.specs).filter((spec) => !isOnlyEgress(spec, object));
@@ -39,17 +39,15 @@ export function dropEgressRules(object: KubeObject): boolean {
   return true;
 }
 
-/** How its pods would reach out where no policy can stop them, each with what to do about it. */
+/** Describes each way in which its pods could connect out past any policy, and what to do about it. */
 export function unconfinedIn(object: KubeObject, allowed: Destination[]): string[] {
   if (opensAll(allowed)) return [];
   const pods = podSpecsIn(object);
   const hasSecond = [...mapsIn(object)].some(
     ([map, path]) => path.at(-1) === "annotations" && SECOND_NETWORK.some((key) => map[key]),
   );
-  const networks = [
-    ...(pods.some(({ hostNetwork }) => hostNetwork) ? ["hostNetwork"] : []),
-    ...(pods.length > 0 && hasSecond ? ["a second network, from Multus"] : []),
-  ];
+  const unconfined = (what: string): string =>
+    `has ${what}, so nothing can keep a copy from your real services; accept that with --allow-egress all`;
   const fromTheNode = [...mapsIn(pods.flatMap(containersOf))].flatMap(([{ host, port }, path]) => {
     if (path.at(-1) !== "httpGet" && path.at(-1) !== "tcpSocket") return [];
     if (typeof host !== "string" || /^(|localhost|127\.[\d.]+|::1?|0\.0\.0\.0)$/.test(host)) return [];
@@ -60,9 +58,8 @@ export function unconfinedIn(object: KubeObject, allowed: Destination[]): string
       : `has the kubelet call ${address} for its ${String(path.at(-2))}, which no policy can stop; remove that host, or accept it with --allow-egress ${address}`;
   });
   return [
-    ...networks.map(
-      (what) => `has ${what}, so nothing can keep a copy from your real services; accept that with --allow-egress all`,
-    ),
+    ...(pods.some(({ hostNetwork }) => hostNetwork) ? [unconfined("hostNetwork")] : []),
+    ...(pods.length > 0 && hasSecond ? [unconfined("a second network, from Multus")] : []),
     ...fromTheNode,
   ];
 }

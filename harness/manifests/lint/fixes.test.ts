@@ -34,7 +34,7 @@ describe("what must run alone is never told to run twice", () => {
     ["a pooler", [workload({ spec: ONE, container: { image: "pgbouncer", ports: [{ containerPort: 5432 }] } })]],
     ["a name that only begins like one", [workload({ spec: ONE, container: { image: "redistricting:mysql" } })]],
     ["a StatefulSet with no volume", [workload({ kind: "StatefulSet", spec: ONE })]],
-  ])("but %s is", (_, objects) => {
+  ])("but %s is told to", (_, objects) => {
     expect(idsIn(...objects)).toEqual(["single-replica"]);
   });
 
@@ -159,7 +159,7 @@ const keyOf = ({ id, line, message }) => `${id} ${line} ${id.endsWith("-field") 
 const mayReveal = (applied, found) =>
   applied.id.endsWith("-field") || (applied.message.includes("left out") && found.id === "drain-blocked");
 
-test("every fix, applied as printed, clears its finding and raises no other, and they end in none in any order", () => {
+test("every fix, applied as printed, clears its finding and raises no other, and fixes in any order leave no finding", () => {
   const seen = new Set();
   const property = fc.property(inputs, fc.infiniteStream(fc.nat()), (input, picks) => {
     const done = new Set();

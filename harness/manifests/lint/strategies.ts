@@ -70,6 +70,8 @@ function oneByOne({ spec: { updateStrategy } }: Workload): Strategy {
   };
 }
 
+const UPDATE = { key: "updateStrategy", types: ["RollingUpdate", "OnDelete"], read: oneByOne };
+
 export const STRATEGIES: Record<string, KindOfStrategy> = {
   Deployment: { key: "strategy", parts: ["rollingUpdate"], types: ["RollingUpdate", "Recreate"], read: rolling },
   DeploymentConfig: {
@@ -79,13 +81,8 @@ export const STRATEGIES: Record<string, KindOfStrategy> = {
     read: rolling,
   },
   Rollout: { key: "strategy", parts: ["canary", "blueGreen"], types: [], read: ofRollout },
-  StatefulSet: {
-    key: "updateStrategy",
-    parts: ["rollingUpdate"],
-    types: ["RollingUpdate", "OnDelete"],
-    read: oneByOne,
-  },
-  DaemonSet: { key: "updateStrategy", parts: ["rollingUpdate"], types: ["RollingUpdate", "OnDelete"], read: oneByOne },
+  StatefulSet: { ...UPDATE, parts: ["rollingUpdate"] },
+  DaemonSet: { ...UPDATE, parts: ["rollingUpdate"] },
 };
 
 /** Undefined for a kind that has no rollouts. */

@@ -1,6 +1,6 @@
 import type { Destination } from "../egress/destinations.js";
 
-/** What the user has said about their manifests, with flags or under a scenario's `workload`. */
+/** The options that describe the user's manifests, from flags or from a scenario's `workload`. */
 export interface WorkloadOptions {
   manifests: string[];
   with: string[];
@@ -10,16 +10,13 @@ export interface WorkloadOptions {
   /** `KIND` or `KIND/NAME`. */
   include: string[];
   exclude: string[];
-  /** Reports a problem, against the flag or the key that would mend it. */
+  /** Reports a problem against the flag or the key that would fix it. */
   blame(key: Exclude<keyof WorkloadOptions, "blame">, message: string): undefined;
 }
 
-/** Says how an object differs in the copy, in words that follow "In the copy it". */
-export type Tell = (change: string) => void;
-
 /** The cluster that a copy is for. */
 export interface TargetCluster {
-  /** Otherwise it is the user's, and shared. */
+  /** True for drainlab's cluster. Any other is the user's, and is shared. */
   isOwn: boolean;
   keepsResourceRequests: boolean;
   /** What `--allow-egress` opens there. */

@@ -7,90 +7,76 @@ import { nameOf, type Inventory, type Workload } from "../read/inventory.js";
 import type { Manifest } from "../read/read.js";
 import { servicesOf } from "../relations.js";
 import type { WorkloadOptions } from "./options.js";
-import { serviceTargetsOf, isBehind, pickServiceTarget, type ServiceTarget } from "./port.js";
+import { isBehind, pickServiceTarget, serviceTargetsOf, type ServiceTarget } from "./port.js";
 
 /** The Service that drainlab adds for a workload that has none. */
 const OUR_SERVICE = "drainlab";
 
+/** How requests reach the workload under test. */
 export interface Entrance {
   serviceTarget: ServiceTarget;
-  /** The Service, where it is not one of the input. */
+  /** The Service that drainlab adds, if the input has none for the workload. */
   added: Manifest | undefined;
   /** The index of the container behind that port. */
   container: number;
   host: string | undefined;
 }
 
-export function pickWorkload({ workloads }: Inventory, input: Manifest[], wish: WorkloadOptions): Workload | undefined {
-  const candidates = workloads.filter(({ kind }) => CONTROLLERS.some((controller) => controller === kind));
-  const names = candidates.map(nameOf);
+export function pickWorkload(inventory: Inventory, input: Manifest[], options: WorkloadOptions): Workload | undefined {
+  const candidates = inventory.workloads.filter(({ kind }) => CONTROLLERS.some((controller) => controller === kind));
   if (candidates.length === 0) {
     const kinds = [...new Set(input.map(({ kind }) => kind))];
     const found = kinds.length > 0 ? `each object is a ${alternatives(kinds)}` : "it has no Kubernetes object";
-    return wish.blame("manifests", `there is no Deployment, StatefulSet or DaemonSet to test: ${found}`);
+    return options.blame("manifests", `there is no Deployment, StatefulSet or DaemonSet to test: ${found}`);
   }
-  const [name, word] = wish.name?.split("/").reverse() ?? [];
+  const [name, word] = options.name?.split("/").reverse() ?? [];
   const named = candidates.filter((it) => !name || (it.name === name && (!word || meansKind(word, it.kind))));
   if (named.length === 1) return named[0];
-  if (named.length === 0)
-    return wish.blame("name", `there is no workload ${show(wish.name)}${suggest(wish.name ?? "", names)}`);
-  return wish.blame(
-    "name",
-    `there are ${named.length} workloads; name the one to test: ${named.map(nameOf).join(", ")}`,
-  );
+  if (named.length === 0) {
+    const hint = suggest(options.name ?? "", candidates.map(nameOf));
+    return options.blame("name", `there is no workload ${show(options.name)}${hint}`);
+  }
+  const names = named.map(nameOf).join(", ");
+  return options.blame("name", `there are ${named.length} workloads; name the one to test: ${names}`);
 }
 
 export function pickEntrance(
   workload: Workload,
   inventory: Inventory,
   input: Manifest[],
-  wish: WorkloadOptions,
+  options: WorkloadOptions,
   problems: Problems,
 ): Entrance | undefined {
+  const { service: wanted, port } = options;
+  const subject = nameOf(workload);
   const own = servicesOf(workload, inventory);
-  const services = own.filter(({ name }) => wish.service === undefined || name === wish.service.split("/").at(-1));
-  if (wish.service !== undefined && services.length === 0) {
+  const services = own.filter(({ name }) => wanted === undefined || name === wanted.split("/").at(-1));
+  if (wanted !== undefined && services.length === 0) {
     const names = own.map(({ name }) => name);
-    return wish.blame(
-      "service",
-      `no Service ${show(wish.service)} selects ${nameOf(workload)}${suggest(wish.service, names)}`,
-    );
+    return options.blame("service", `no Service ${show(wanted)} selects ${subject}${suggest(wanted, names)}`);
   }
   if (services.length === 0 && refuseIdleServices(workload, inventory, problems)) return undefined;
 
-  const serviceTargets =
-    services.length > 0
-      ? services.flatMap(({ name, spec }) => serviceTargetsOf(name, spec))
-      : doorsOfContainers(workload, wish.port);
-  if (services.length + serviceTargets.length === 0)
-    return wish.blame(
-      "port",
-      `${nameOf(workload)} has no Service and declares no port; name the one that it listens on`,
-    );
-  const serviceTarget = pickServiceTarget(
-    serviceTargets.map((it) => ({ ...it, isRouted: routesTo(it, input).length > 0 })),
-    wish.port,
-  );
-  if ("refusal" in serviceTarget) return wish.blame("port", serviceTarget.refusal);
+  const published = services.flatMap(({ name, spec }) => serviceTargetsOf(name, spec));
+  const targets = services.length > 0 ? published : containerTargetsOf(workload, port);
+  if (services.length + targets.length === 0)
+    return options.blame("port", `${subject} has no Service and declares no port; name the one that it listens on`);
+  const candidates = targets.map((it) => ({ ...it, isRouted: routesTo(it, input).length > 0 }));
+  const picked = pickServiceTarget(candidates, port);
+  if ("refusal" in picked) return options.blame("port", picked.refusal);
 
   const { containers, initContainers } = workload.pod.spec;
-  const container = containers.findIndex((it) => isBehind(serviceTarget, it));
-  if (
-    container < 0 &&
-    !initContainers?.some((it) => isBehind(serviceTarget, it)) &&
-    !/^\d+$/.test(serviceTarget.target)
-  ) {
-    const { place } = services.find(({ name }) => name === serviceTarget.service) ?? workload;
-    problems.at(
-      within(place, "spec", "ports"),
-      `no container of ${nameOf(workload)} has a port named ${show(serviceTarget.target)}`,
-    );
+  const container = containers.findIndex((it) => isBehind(picked, it));
+  const isDeclared = container >= 0 || initContainers?.some((it) => isBehind(picked, it));
+  if (!isDeclared && !/^\d+$/.test(picked.target)) {
+    const { place } = services.find(({ name }) => name === picked.service) ?? workload;
+    problems.at(within(place, "spec", "ports"), `no container of ${subject} has a port named ${show(picked.target)}`);
     return undefined;
   }
-  const [host] = routesTo(serviceTarget, input).flat();
+  const [host] = routesTo(picked, input).flat();
   return {
-    serviceTarget,
-    added: services.length > 0 ? undefined : serviceFor(workload, serviceTarget),
+    serviceTarget: picked,
+    added: services.length > 0 ? undefined : serviceFor(workload, picked),
     container: Math.max(0, container),
     host: host?.replace(/^\*/, "drainlab"),
   };
@@ -104,16 +90,15 @@ function refuseIdleServices(workload: Workload, inventory: Inventory, problems: 
     Object.entries(labels ?? {})
       .map((pair) => pair.join("="))
       .join(",") || "no labels";
+  const podLabels = `the pods of ${nameOf(workload)} have ${listed(workload.pod.metadata?.labels)}`;
   for (const { place, spec, name } of idle) {
-    problems.at(
-      within(place, "spec", "selector"),
-      `service/${name} selects nothing: it asks for ${listed(spec.selector)}, and the pods of ${nameOf(workload)} have ${listed(workload.pod.metadata?.labels)}. Make the labels and the namespaces agree`,
-    );
+    const mismatch = `service/${name} selects nothing: it asks for ${listed(spec.selector)}, and ${podLabels}`;
+    problems.at(within(place, "spec", "selector"), `${mismatch}. Make the labels and the namespaces agree`);
   }
   return idle.length > 0;
 }
 
-function doorsOfContainers({ pod }: Workload, wanted: string | undefined): ServiceTarget[] {
+function containerTargetsOf({ pod }: Workload, wanted: string | undefined): ServiceTarget[] {
   const ports = pod.spec.containers
     .flatMap((container) => container.ports ?? [])
     .map(({ containerPort, name, protocol }) => ({ port: containerPort, name, protocol }));
@@ -136,13 +121,11 @@ function routesTo({ service, port, name }: ServiceTarget, input: Manifest[]): st
         map.name === service &&
         (map.port === port || valueAt(map.port, "number") === port || (name && valueAt(map.port, "name") === name)),
     );
+  const hostsOf = (rule: unknown): string[] =>
+    [valueAt(rule, "host") ?? valueAt(rule, "hostnames")].flat().filter((it) => typeof it === "string");
   return input.flatMap(({ kind, value }) => {
-    const rules = kind === "Ingress" ? valueAt(value, "spec", "rules") : kind === "HTTPRoute" ? value.spec : [];
-    return [rules]
-      .flat()
-      .filter(leadsThere)
-      .map((rule) =>
-        [valueAt(rule, "host") ?? valueAt(rule, "hostnames")].flat().filter((it) => typeof it === "string"),
-      );
+    if (kind !== "Ingress" && kind !== "HTTPRoute") return [];
+    const rules = kind === "Ingress" ? valueAt(value, "spec", "rules") : value.spec;
+    return [rules].flat().filter(leadsThere).map(hostsOf);
   });
 }

@@ -10,7 +10,7 @@ export interface ServiceTarget {
   /** A container's port, by its number or its name. */
   target: string;
   appProtocol: string | undefined;
-  /** An Ingress or a route of the input leads to it. */
+  /** Whether an Ingress or a route of the input leads to it. */
   isRouted?: boolean;
 }
 
@@ -20,6 +20,8 @@ interface ServiceSpec {
     | { port?: number | null; name?: string | null; targetPort?: unknown; protocol?: unknown; appProtocol?: unknown }[]
     | null;
 }
+type PortChoice = ServiceTarget | { refusal: string };
+type Container = { ports?: { name?: string | null; containerPort?: number | null }[] | null };
 
 const NOT_HTTP_1 = /^(kubernetes\.io\/)?(grpc|h2c?|http2|https|tls|wss|redis|mysql|postgres(ql)?|mongo(db)?)(-|$)/i;
 
@@ -30,24 +32,24 @@ export function serviceTargetsOf(service: string, { clusterIP, ports }: ServiceS
   return (ports ?? [])
     .filter(({ protocol, port }) => port && (protocol ?? "TCP") === "TCP")
     .map(({ port, name, targetPort, appProtocol }) => ({
-      ...{ service, isHeadless: clusterIP === "None", port: Number(port), name: name || undefined },
-      ...{ target: textOf(targetPort) ?? String(port), appProtocol: textOf(appProtocol) },
+      service,
+      isHeadless: clusterIP === "None",
+      port: Number(port),
+      name: name || undefined,
+      target: textOf(targetPort) ?? String(port),
+      appProtocol: textOf(appProtocol),
     }));
 }
 
-export function isBehind(
-  { target }: ServiceTarget,
-  { ports }: { ports?: { name?: string | null; containerPort?: number | null }[] | null },
-): boolean {
-  return ports?.some(({ name, containerPort }) => [name, String(containerPort)].includes(target)) ?? false;
-}
+export const isBehind = ({ target }: ServiceTarget, { ports }: Container): boolean =>
+  ports?.some(({ name, containerPort }) => [name, String(containerPort)].includes(target)) ?? false;
 
 export const describeServiceTarget = ({ service, port, name }: ServiceTarget): string =>
   `port ${port}${name ? ` (${name})` : ""} of service/${service}`;
 
 const protocolOf = ({ appProtocol, name }: ServiceTarget): string => appProtocol ?? name ?? "";
 
-// Each narrows the choice, unless it would leave none.
+// Each preference narrows the choice, unless it would leave no port.
 const PREFERENCES: ((serviceTarget: ServiceTarget) => unknown)[] = [
   (serviceTarget) => !NOT_HTTP_1.test(protocolOf(serviceTarget)),
   ({ name, service }) => !FOR_METRICS.test(name ?? "") && !service.endsWith("metrics"),
@@ -57,27 +59,18 @@ const PREFERENCES: ((serviceTarget: ServiceTarget) => unknown)[] = [
   ({ port }) => port === 80,
 ];
 
-/** The port that gets the traffic, or why there is none. A port that the user names is taken at their word. */
-export function pickServiceTarget(
-  serviceTargets: ServiceTarget[],
-  wanted: string | undefined,
-): ServiceTarget | { refusal: string } {
-  const all = alternatives(serviceTargets.map(describeServiceTarget));
-  const named = serviceTargets.filter(({ port, name }) => [String(port), name].includes(wanted));
-  let left =
-    wanted === undefined
-      ? serviceTargets
-      : named.length > 0
-        ? named
-        : serviceTargets.filter(({ target }) => target === wanted);
+/** The port that gets the traffic, or why there is none. A port that the user names is used whatever its protocol. */
+export function pickServiceTarget(targets: ServiceTarget[], wanted: string | undefined): PortChoice {
+  if (targets.length === 0) return { refusal: "there is no TCP port to send requests to" };
+  const all = alternatives(targets.map(describeServiceTarget));
+  let left = targets.filter(({ port, name }) => wanted === undefined || [String(port), name].includes(wanted));
+  if (left.length === 0) left = targets.filter(({ target }) => target === wanted);
   for (const test of PREFERENCES) left = left.some(test) ? left.filter(test) : left;
-  const [serviceTarget] = left;
-  if (serviceTargets.length === 0) return { refusal: "there is no TCP port to send requests to" };
-  if (!serviceTarget) return { refusal: `there is no port ${show(wanted)}; expected ${all}` };
-  if (wanted !== undefined) return serviceTarget;
-  if (left.some(({ target }) => target !== serviceTarget.target)) return { refusal: `pick one with --port: ${all}` };
-  if (!NOT_HTTP_1.test(protocolOf(serviceTarget))) return serviceTarget;
-  return {
-    refusal: `${describeServiceTarget(serviceTarget)} is marked as ${protocolOf(serviceTarget)}, and drainlab speaks only plain HTTP/1.1; if it takes that too, name it with --port`,
-  };
+  const [picked] = left;
+  if (!picked) return { refusal: `there is no port ${show(wanted)}; expected ${all}` };
+  if (wanted !== undefined) return picked;
+  if (left.some(({ target }) => target !== picked.target)) return { refusal: `pick one with --port: ${all}` };
+  if (!NOT_HTTP_1.test(protocolOf(picked))) return picked;
+  const marked = `${describeServiceTarget(picked)} is marked as ${protocolOf(picked)}`;
+  return { refusal: `${marked}, and drainlab speaks only plain HTTP/1.1; if it takes that too, name it with --port` };
 }

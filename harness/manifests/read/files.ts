@@ -8,7 +8,7 @@ import { show } from "../../text/wording.js";
 const MANIFEST = /\.(ya?ml|json)$/i;
 const MOST_FILES = 5000;
 
-/** What is deployed from these folders is a tool's output, and not the files in them. */
+/** What is deployed from such a folder is a tool's output, and not the files in it. */
 const SOURCE_FOLDERS: [RegExp, string, string][] = [
   [/^Chart\.yaml$/, "a Helm chart", "helm template"],
   [/^(kustomization\.ya?ml|Kustomization)$/, "a kustomization", "kubectl kustomize"],
@@ -16,22 +16,21 @@ const SOURCE_FOLDERS: [RegExp, string, string][] = [
 
 export interface ManifestFile {
   path: string;
-  /** One that was only found in a folder may hold something else. */
+  /** False for a file that was found in a folder, which need not hold Kubernetes objects. */
   wasNamed: boolean;
 }
 
-/** The files that one argument stands for. It gives none only after reporting why. */
+/** The files that one argument stands for. If there are none, it reports why. */
 export async function findManifests(source: string, problems: Problems): Promise<ManifestFile[]> {
   const files: string[] = [];
   const refusals: [subject: string, cause: string][] = [];
-
   const walked = new Set<string>();
 
   async function walk(folder: string): Promise<void> {
     const real = await realpath(folder);
     if (walked.has(real)) return;
     walked.add(real);
-    // Hidden files are editors' and tools' own, as are the hidden folders through which a mounted ConfigMap has each file twice.
+    // Hidden files belong to editors and tools. A mounted ConfigMap also has each file twice, through hidden folders.
     const entries = (await readdir(folder, { withFileTypes: true }))
       .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
       .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -41,7 +40,7 @@ export async function findManifests(source: string, problems: Problems): Promise
     for (const entry of entries) {
       if (files.length > MOST_FILES) return;
       const path = join(folder, entry.name);
-      // A link that leads nowhere is reported when it is read, if it is named like a manifest.
+      // A broken link is reported when it is read, if it is named like a manifest.
       const target = entry.isSymbolicLink() ? await stat(path).catch(() => entry) : entry;
       if (target.isDirectory()) await walk(path);
       else if (MANIFEST.test(entry.name)) files.push(path);

@@ -1,6 +1,6 @@
-/** What Helm prints around the objects. It is blanked, so that every line keeps its number. */
+/** Recognises the text that Helm prints around the objects. It is blanked, so that every line keeps its number. */
 
-/** From a registry, from a chart's faults, and with `--debug`. None can be a key of a Kubernetes object. */
+/** Helm's lines about a registry, a chart's faults and `--debug`. None can be a key of a Kubernetes object. */
 const LOG_LINE = /^(?:(?:Pulled|Digest|WARNING|Warning): |\w+\.go:\d+: |level=(?:WARN|INFO|DEBUG) ).*/gm;
 const RELEASE_START = /^(?:Release "|NAME: |HOOKS:$|MANIFEST:$)/;
 
@@ -25,12 +25,12 @@ export function withoutHelmsLines(text: string): string {
   return (isRelease(text) ? withoutStatusAndNotes(text) : text).replace(LOG_LINE, "");
 }
 
-/** Where Helm or kubectl says that it failed, after which some objects may be missing. */
+/** The index at which Helm or kubectl reports a failure, after which some objects may be missing. */
 export function failureIn(text: string): number | undefined {
   return /^Error(?:: | from server)/m.exec(text)?.index;
 }
 
-/** The first of a template's actions. Rendered files have such text too, in comments and ConfigMaps. */
+/** The index of the first template action. Rendered files can have such text too, in comments and ConfigMaps. */
 export function templateActionIn(text: string): number | undefined {
   return /\{\{-?[^{}\n]{0,200}(?:\.Values|\.Release|\.Chart|\binclude ")/.exec(text)?.index;
 }

@@ -7,8 +7,6 @@ import { mismatch, show } from "../../text/wording.js";
 import type { Manifest } from "./read.js";
 import { meantBy } from "./spelling.js";
 
-type Typed = Pick<Manifest, "apiVersion" | "kind">;
-
 const KNATIVE = "serving.knative.dev";
 
 /** By group, and then by kind. A Knative Revision has its pod's spec as its own. */
@@ -20,20 +18,18 @@ const CUSTOM_POD_PATHS = new Map([
 
 /** OpenShift also serves a DeploymentConfig as plain v1. */
 const BUILT_IN_POD_PATHS = new Map([...POD_PATHS, ["DeploymentConfig", TEMPLATE]]);
-const BUILT_IN_KINDS = [
-  ...BUILT_IN_POD_PATHS.keys(),
-  ...["Service", "PodDisruptionBudget", "HorizontalPodAutoscaler", "PersistentVolumeClaim", "List"],
-];
+const OTHER_KINDS = ["Service", "PodDisruptionBudget", "HorizontalPodAutoscaler", "PersistentVolumeClaim", "List"];
+const BUILT_IN_KINDS = [...BUILT_IN_POD_PATHS.keys(), ...OTHER_KINDS];
 
-/** These list containers to match them, to measure them or to remember them, and run none. */
+/** These kinds list containers to match, measure or remember them, and run none. */
 const RUNS_NOTHING = /Policy$|^(PodMetrics|ControllerRevision|CustomResourceDefinition)$/;
 
-const groupOf = ({ apiVersion }: Pick<Typed, "apiVersion">): string => apiVersion.split("/")[0] ?? "";
+const groupOf = ({ apiVersion }: { apiVersion: string }): string => apiVersion.split("/")[0] ?? "";
 
-export const isKnative = (object: Pick<Typed, "apiVersion">): boolean => groupOf(object) === KNATIVE;
+export const isKnative = (object: { apiVersion: string }): boolean => groupOf(object) === KNATIVE;
 
 /** Where the pod template is, for a kind that can be checked. */
-export function templatePathOf(object: Typed): string[] | undefined {
+export function templatePathOf(object: Manifest): string[] | undefined {
   return (isBuiltIn(object) ? BUILT_IN_POD_PATHS : CUSTOM_POD_PATHS.get(groupOf(object)))?.get(object.kind);
 }
 
@@ -53,7 +49,7 @@ export function containersPathOf({ kind, value }: Manifest): Path | undefined {
   return RUNS_NOTHING.test(kind) ? undefined : search(value, true);
 }
 
-/** A kind that is nearly one that is read would be passed over, and with it a workload, its Service or its budget. */
+/** Refuses a mistyped kind. Otherwise a workload, its Service or its budget would be skipped in silence. */
 export function checkKind(manifest: Manifest, problems: Problems): void {
   const { apiVersion, kind, place } = manifest;
   const group = groupOf(manifest);

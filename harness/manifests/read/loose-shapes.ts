@@ -1,4 +1,4 @@
-/** For Kubernetes objects, of which we read a few fields. Any other passes unseen, and a null is as good as a list left out. */
+/** Schemas for Kubernetes objects, of which we read a few fields. Other fields pass, and a list may be null. */
 import { z } from "zod";
 import { expecting } from "../../input/fields.js";
 import type { Problems } from "../../input/problems.js";
@@ -13,13 +13,9 @@ export const list = <Item extends z.ZodType>(item: Item): z.ZodOptional<z.ZodNul
 
 const MOST_MISTAKES = 1000;
 
-export type ShapeChecker = <Shape extends z.ZodType>(
-  shape: Shape,
-  value: unknown,
-  place: Place,
-) => z.output<Shape> | undefined;
+type ShapeChecker = <Value>(shape: z.ZodType<Value>, value: unknown, place: Place) => Value | undefined;
 
-/** Parses values, and reports what is wrong with them, until there is more of that than anyone would read. */
+/** Returns a function that parses values and reports their mistakes, up to a limit. */
 export function shapeChecker(problems: Problems): ShapeChecker {
   let mistakes = 0;
   return (shape, value, place) => {

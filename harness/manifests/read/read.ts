@@ -26,16 +26,16 @@ const MOST_BYTES = 16 * 2 ** 20;
 const PROSE = ["description", "annotations", "data", "stringData"];
 const MANIFESTS: Dialect = {
   limits: { aliases: 1000, values: YAML_LIMITS.input.values, nesting: 128 },
-  // Charts often give a label twice, and Helm installs them.
+  // Charts often give a label twice, and Helm installs them all the same.
   lastKeyWins: true,
   isProse: (path) => path.some((key) => PROSE.includes(String(key))),
 };
 
-/** Sees a file's text before it is parsed, and may refuse it with a better message than the parser's. */
-export type Screen = (text: string) => { index: number; message: string } | undefined;
+/** Checks a file's text before it is parsed, and may refuse it with a better message than the parser's. */
+type Precheck = (text: string) => { index: number; message: string } | undefined;
 
-/** The objects of files, folders and stdin, with the items of a List each as one. */
-export async function readManifests(sources: string[], problems: Problems, screen?: Screen): Promise<Manifest[]> {
+/** Reads the objects of files, folders and stdin. Each item of a List becomes one object. */
+export async function readManifests(sources: string[], problems: Problems, precheck?: Precheck): Promise<Manifest[]> {
   const files = new Map<string, ManifestFile>();
   for (const source of sources) {
     for (const file of await findManifests(source, problems)) files.set(resolve(file.path), file);
@@ -44,7 +44,7 @@ export async function readManifests(sources: string[], problems: Problems, scree
   const budget = new Budget();
   for (const file of files.values()) {
     if (budget.isSpent) break;
-    const documents = await readDocuments(file, budget, problems, screen);
+    const documents = await readDocuments(file, budget, problems, precheck);
     const found = new HeldProblems();
     manifests.push(documents.flatMap((document) => manifestsIn(document, file.wasNamed, found)));
     found.passOn(problems);
@@ -60,41 +60,32 @@ function hasTooManyLines(text: string): boolean {
   return lines > YAML_LIMITS.input.lines;
 }
 
-function lineAt(text: string, index: number): number {
-  let line = 1;
-  for (let at = text.indexOf("\n"); at >= 0 && at < index; at = text.indexOf("\n", at + 1)) line++;
-  return line;
-}
-
 async function readDocuments(
   { path, wasNamed }: ManifestFile,
   budget: Budget,
   problems: Problems,
-  screen?: Screen,
+  precheck?: Precheck,
 ): Promise<YamlDocument[]> {
   const file = labelOf(path);
   const read = await readText(path, MOST_BYTES);
-  if ("failure" in read) {
-    problems.about(file, `cannot be read: ${read.failure}`);
-    return [];
-  }
-  // Each change to the text below takes memory for each line.
-  if (hasTooManyLines(read.text)) {
-    problems.about(file, `cannot be read: it has more than the limit of ${YAML_LIMITS.input.lines} lines`);
+  // Each change to the text below takes memory for each line, so the lines are counted first.
+  if ("failure" in read || hasTooManyLines(read.text)) {
+    const cause = "failure" in read ? read.failure : `it has more than the limit of ${YAML_LIMITS.input.lines} lines`;
+    problems.about(file, `cannot be read: ${cause}`);
     return [];
   }
   const text = withoutHelmsLines(withPlainLines(read.text));
   const refuse = (index: number, message: string): [] => {
-    problems.at(atLine(file, lineAt(text, index)), message);
+    problems.at(atLine(file, text.slice(0, index).split("\n").length), message);
     return [];
   };
-  const refusal = screen?.(text);
+  const refusal = precheck?.(text);
   if (refusal) return refuse(refusal.index, refusal.message);
   const failure = wasNamed ? failureIn(text) : undefined;
   if (failure !== undefined)
     return refuse(failure, "this line says that the command which wrote the input failed, so objects may be missing");
 
-  // A template is told from a rendered file by not being valid YAML, and then the parser's words would only mislead.
+  // Unlike a rendered file, a template is not valid YAML. The parser's messages about it would only mislead.
   const action = templateActionIn(text);
   const found = new HeldProblems();
   const { documents, complete, isTooLarge } = parseYaml(file, text, () => asKubectl, found, MANIFESTS, budget);
@@ -104,18 +95,15 @@ async function readDocuments(
   return documents;
 }
 
-/** Keeps a file's problems until it is known that they are worth telling, and no more than anyone would read. */
+/** Holds a file's problems, up to a limit, until it is known that they should be reported. */
 class HeldProblems extends Problems {
   readonly #held: [Place, string][] = [];
 
   override at(place: Place, message: string): void {
     const { mistakes } = YAML_LIMITS;
+    const last = `the rest is not listed, after ${mistakes} mistakes`;
     if (this.#held.length < mistakes) this.#held.push([place, message]);
-    else
-      this.#held[mistakes] ??= [
-        atLine(place.file, place.lines.line),
-        `the rest is not listed, after ${mistakes} mistakes`,
-      ];
+    else this.#held[mistakes] ??= [atLine(place.file, place.lines.line), last];
   }
 
   passOn(problems: Problems): void {
@@ -123,7 +111,7 @@ class HeldProblems extends Problems {
   }
 }
 
-/** `kubectl get --raw` leaves the kind of a list's items out, so `ofList` has it. */
+/** `kubectl get --raw` leaves out the kind of a list's items, so `ofList` supplies it. */
 function manifestsIn({ value, place }: YamlDocument, mustBeOne: boolean, problems: Problems, ofList = {}): Manifest[] {
   const itemsOf = (items: unknown[], at: Place, shared = {}): Manifest[] =>
     items.flatMap((item, index) => manifestsIn({ value: item, place: within(at, index) }, mustBeOne, problems, shared));

@@ -2,14 +2,12 @@ import { isPlainObject } from "../../plain-object.js";
 import { credentialsIn, namesCredential } from "../../secrets/credentials.js";
 import { isAddress } from "../../secrets/secret-forms.js";
 
-type Fields = Record<string, unknown>;
-
 const textOf = (value: unknown): string[] =>
   typeof value === "object" || value === undefined ? [] : [`${value as string}`];
 const entriesOf = (map: unknown): [string, unknown][] => (isPlainObject(map) ? Object.entries(map) : [["", map]]);
 const valuesOf = (map: unknown): string[] => entriesOf(map).flatMap(([, value]) => textOf(value));
 
-// A number, a duration, a short word or a path: messages about the workload need these, under a name that is harmless.
+// A number, a duration, a short word or a path. Messages need these, so under a harmless name they are no secret.
 const SETTING = /^(-?[\d.]{1,7}[a-z]{0,2}|[a-z]{1,7}|production|development|(\/[a-z._-]*)+)$/i;
 
 function ofVariable(name: string, value: unknown): string[] {
@@ -29,22 +27,19 @@ function ofField(key: string, value: unknown): string[] {
   return [];
 }
 
-function ofObject({ kind, data, stringData }: Fields): string[] {
-  if (kind === "Secret")
-    return [
-      ...valuesOf(stringData),
-      ...valuesOf(data).flatMap((text) => [text, Buffer.from(text, "base64").toString()]),
-    ];
+function ofObject({ kind, data, stringData }: Record<string, unknown>): string[] {
+  const withDecoded = (text: string): string[] => [text, Buffer.from(text, "base64").toString()];
+  if (kind === "Secret") return [...valuesOf(stringData), ...valuesOf(data).flatMap(withDecoded)];
   if (kind !== "ConfigMap") return [];
-  // A file of code has many a `token = next()`, and so only a value of one line is searched.
+  // A file of code often has lines such as `token = next()`, so only one-line values are searched.
   return entriesOf(data).flatMap(([key, value]) =>
     textOf(value).flatMap((text) => (namesCredential(key) ? text : text.includes("\n") ? [] : credentialsIn(text))),
   );
 }
 
 /**
- * The values that no output may have: those of Secrets, literal ones of `env` and of probes' headers, and credentials in
- * commands and ConfigMaps. The objects may be whole, patches, or of a wrong shape.
+ * The values that no output may show: those of Secrets, the literal values of `env` and of probes' headers, and
+ * credentials in commands and ConfigMaps. The objects may be whole, patches, or of a wrong shape.
  */
 export function secretsOf(objects: unknown[]): string[] {
   const [secrets, names] = [new Set<string>(), new Set<unknown>()];
@@ -60,9 +55,9 @@ export function secretsOf(objects: unknown[]): string[] {
     }
   }
   visit(objects);
-  // Every report has the names of objects and pods. To hide one would spoil it, and tell that it is the password.
+  // Reports show the names of objects and pods. Hiding one would spoil them, and reveal that it is the password.
   return [...secrets].filter((text) => !names.has(text.trim()) && !names.has(text.trim().replace(/-\d{1,2}$/, "")));
 }
 
-/** Whether or not a copy gets them. */
+/** The secrets of all manifests, including those that the copy leaves out. */
 export const secretsIn = (manifests: { value: unknown }[]): string[] => secretsOf(manifests.map(({ value }) => value));

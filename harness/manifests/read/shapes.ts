@@ -1,4 +1,4 @@
-/** The fields of built-in kinds that drainlab reads. Any other passes unseen, and a null is as good as a field left out. */
+/** The fields of built-in kinds that drainlab reads. Other fields pass, and null counts as a field left out. */
 import { z } from "zod";
 import { expecting } from "../../input/fields.js";
 import { list, object } from "./loose-shapes.js";
@@ -7,7 +7,7 @@ const text = z.string(expecting("text; put quotes around it"));
 const count = z.int(expecting("a whole number, with no quotes or unit")).min(0, expecting("0 or more"));
 const AMOUNT = 'a whole number, or a percentage such as "25%"';
 const amount = z.union([count, z.string().regex(/^\d+%$/, expecting(AMOUNT))], expecting(AMOUNT));
-// A number where text belongs is the API server's to refuse: it changes nothing about a shutdown.
+// The API server refuses a number where text belongs. It does not affect a shutdown, so it is accepted here.
 const word = z.union([z.string(), z.number(), z.boolean()], expecting("text")).transform(String);
 const labels = z.record(z.string(), word.nullable(), expecting("a map")).nullish();
 

@@ -45,7 +45,7 @@ export async function planned(objects: object[], { context, include = [], exclud
   const folder = folderWith({ "in.yaml": yamlOf(objects), "with.yaml": yamlOf(rest.given ?? []) });
   const problems = new Problems();
   const blame = (key: string, message: string) => void problems.about(`--${key}`, message);
-  const wish = {
+  const options = {
     manifests: [join(folder, "in.yaml")],
     with: rest.given ? [join(folder, "with.yaml")] : [],
     name: "deployment/web",
@@ -53,7 +53,7 @@ export async function planned(objects: object[], { context, include = [], exclud
     exclude,
     blame,
   };
-  const source = await readUserWorkload(wish, planningOf({ context, allowEgress: rest.allow }, {}, problems));
+  const source = await readUserWorkload(options, planningOf({ context, allowEgress: rest.allow }, {}, problems));
   const variant = await source?.makeVariant({}, [], (message) => blame("patch", message));
   problems.throwIfAny();
   const copy = variant?.copy as Copy;

@@ -10,9 +10,8 @@ const isForRequests = ({ name, protocol }: { name?: string | null; protocol?: un
 /** A port that a Service sends requests to, or else one that a container declares. */
 function portOf(workload: Workload, inventory: Inventory): number | undefined {
   const declared = workload.pod.spec.containers.flatMap(({ ports }) => ports ?? []).filter(isForRequests);
-  const target = servicesOf(workload, inventory)
-    .flatMap(({ spec }) => spec.ports ?? [])
-    .find(isForRequests);
+  const published = servicesOf(workload, inventory).flatMap(({ spec }) => spec.ports ?? []);
+  const target = published.find(isForRequests);
   const wanted = String(target?.targetPort ?? target?.port);
   const targetPort = declared.find(({ name }) => name === wanted)?.containerPort ?? Number(wanted);
   return targetPort || declared[0]?.containerPort || undefined;
@@ -25,7 +24,7 @@ export const noReadinessProbe: Rule = {
   check: eachServing((workload, inventory) => {
     if (runningContainersOf(workload).some(({ container }) => container.readinessProbe)) return [];
     if (meansToHave(workload, "readinessProbe")) return [];
-    // The probe is TCP because the server's protocol and paths are unknown, and a failing probe keeps every pod unready.
+    // It advises TCP because the protocol and paths are unknown, and a failing probe would keep every pod unready.
     const port = portOf(workload, inventory);
     const fix = port
       ? `readinessProbe: { tcpSocket: { port: ${port} } }`

@@ -8,14 +8,15 @@ import {
   type KubeObject,
 } from "../../model/kubernetes/objects.js";
 import { governsOnlyEgress } from "../egress/ways-out.js";
-import type { TargetCluster, WorkloadOptions } from "../pick/options.js";
+import type { WorkloadOptions } from "../pick/options.js";
 
-/** `setting` is whatever runs no pod. */
+/** A step of the installation. `setting` is for any object that runs no pod. */
 export type Part = "cluster-wide" | "setting" | "pre-install" | "workload" | "post-install";
 
-export type Fate = { part: Part } | { leftOut: string };
+/** `leftOut` is the reason, in words that follow "The copy leaves out". */
+type Placement = { part: Part } | { leftOut: string };
 
-/** What a workload can depend on, and that leaves the rest of the cluster working as before. */
+/** The cluster-scoped kinds that a workload can depend on, and that leave the rest of the cluster working as before. */
 const HARMLESS_CLUSTER_KINDS =
   /^(CustomResourceDefinition|ClusterRole|ClusterRoleBinding|PriorityClass|RuntimeClass|IngressClass)$/;
 const CLUSTER_KINDS =
@@ -45,43 +46,53 @@ function isMadeByTheCluster(object: KubeObject, all: KubeObject[]): boolean {
     (kind === "ConfigMap" && metadata.name === "kube-root-ca.crt") ||
     (kind === "Endpoints" && all.some(selects)) ||
     (kind === "Secret" && String(object.type).startsWith("helm.sh/release")) ||
-    // It would stand behind the Service as a replica that nothing disrupts.
+    // Such a pod would stand behind the Service as a replica that nothing disrupts.
     (kind === "Pod" && (metadata.ownerReferences ?? []).length > 0) ||
-    // A Secret that an operator made is needed, since the operator will not be there.
+    // Other owned objects stay: a Secret that an operator made is needed, since the operator will not be there.
     ((POD_PATHS.has(kind) || kind === "EndpointSlice") && (metadata.ownerReferences ?? []).some(isIn))
   );
 }
 
+export const definitionOf = (object: KubeObject, all: KubeObject[]): KubeObject | undefined =>
+  all.find((it) => valueAt(it, "spec", "names", "kind") === object.kind);
+
 function isClusterScoped(object: KubeObject, all: KubeObject[]): boolean {
-  const definition = all.find((it) => valueAt(it, "spec", "names", "kind") === object.kind);
+  const definition = definitionOf(object, all);
   if (definition) return valueAt(definition, "spec", "scope") === "Cluster";
   return HARMLESS_CLUSTER_KINDS.test(object.kind) || CLUSTER_KINDS.test(object.kind);
 }
 
-export function fateOf(object: KubeObject, all: KubeObject[], wish: WorkloadOptions, { isOwn }: TargetCluster): Fate {
+export function placementOf(
+  object: KubeObject,
+  all: KubeObject[],
+  options: WorkloadOptions,
+  isOwn: boolean,
+): Placement {
   const { kind } = object;
   const hooks = hooksOf(object);
-  const isAskedFor = wish.include.some((pattern) => isNamedBy(pattern, object));
-  const unlessAskedFor = (part: Part, why: string): Fate =>
-    isAskedFor ? { part } : { leftOut: `${why}; --include adds one` };
-  const isTwin = (other: KubeObject): boolean =>
+  const isAskedFor = options.include.some((pattern) => isNamedBy(pattern, object));
+  const ifIncluded = (part: Part, what: string): Placement =>
+    isAskedFor ? { part } : { leftOut: `${what} (--include adds one)` };
+  const isSameButNoHook = (other: KubeObject): boolean =>
     nameOfObject(other) === nameOfObject(object) && hooksOf(other).length === 0;
 
-  if (wish.exclude.some((pattern) => isNamedBy(pattern, object))) return { leftOut: "excluded" };
-  if (isBuiltIn(object) && isMadeByTheCluster(object, all)) return { leftOut: "made by the cluster" };
-  if (hooks.length > 0 && all.some(isTwin)) return { leftOut: "a hook's twin of another object" };
-  if (isClusterScoped(object, all)) {
-    return isOwn && HARMLESS_CLUSTER_KINDS.test(kind) ? { part: "cluster-wide" } : { leftOut: "cluster-scoped" };
-  }
-  if (governsOnlyEgress(object)) return { leftOut: "only --allow-egress opens a way out" };
-  if (ROUTING_KINDS.test(kind)) return { leftOut: "a copy claims no host name and takes no outside traffic" };
-  if (/Autoscaler$|^ScaledObject$/.test(kind)) return { leftOut: "it would change the pods during a trial" };
+  if (options.exclude.some((pattern) => isNamedBy(pattern, object))) return { leftOut: "what you excluded" };
+  if (isBuiltIn(object) && isMadeByTheCluster(object, all)) return { leftOut: "objects that the cluster makes itself" };
+  if (hooks.length > 0 && all.some(isSameButNoHook)) return { leftOut: "Helm hooks that duplicate another object" };
+  if (isClusterScoped(object, all))
+    return isOwn && HARMLESS_CLUSTER_KINDS.test(kind)
+      ? { part: "cluster-wide" }
+      : { leftOut: "cluster-scoped objects" };
+  if (governsOnlyEgress(object)) return { leftOut: "egress policies, because only --allow-egress may open egress" };
+  if (ROUTING_KINDS.test(kind)) return { leftOut: "routes, so that it claims no host name and no outside traffic" };
+  if (/Autoscaler$|^ScaledObject$/.test(kind))
+    return { leftOut: "autoscalers, which would add or stop pods in a trial" };
 
   const runsPods = isBuiltIn(object) && POD_PATHS.has(kind) && kind !== "PodTemplate";
   const phase = (["pre-install", "post-install"] as const).find((name) => hooks.includes(name));
-  if (hooks.length > 0 && !phase) return unlessAskedFor(runsPods ? "post-install" : "setting", "not an install hook");
-  if (phase && runsPods) return isOwn ? { part: phase } : unlessAskedFor(phase, "a hook could change real data");
-  if (runsPods && kind.endsWith("Job")) return unlessAskedFor("workload", "a Job or CronJob");
-  if (!isBuiltIn(object) && !isOwn) return unlessAskedFor("setting", "a custom resource can act outside its namespace");
+  if (hooks.length > 0 && !phase) return ifIncluded(runsPods ? "post-install" : "setting", "non-install Helm hooks");
+  if (phase && runsPods) return isOwn ? { part: phase } : ifIncluded(phase, "Helm hooks that could change real data");
+  if (runsPods && kind.endsWith("Job")) return ifIncluded("workload", "Jobs and CronJobs");
+  if (!isBuiltIn(object) && !isOwn) return ifIncluded("setting", "custom resources, which can act outside the copy");
   return { part: runsPods ? "workload" : "setting" };
 }

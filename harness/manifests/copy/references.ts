@@ -1,4 +1,4 @@
-/** What the pods of a copy name, and would wait for in vain. */
+/** Finds the objects that the pods of a copy refer to. A pod waits for ever for one that is missing. */
 import {
   isBuiltIn,
   mapsIn,
@@ -10,24 +10,24 @@ import {
 } from "../../model/kubernetes/objects.js";
 import { within, type Path, type Place } from "../../model/place.js";
 
-export interface Need {
+export type Located = { object: KubeObject; place: Place };
+
+interface Need {
   kind: string;
   name: string;
-  /** Of a Secret or a ConfigMap that is there. */
+  /** A key of that Secret or ConfigMap. */
   key?: string;
-  /** A node may have credentials of its own, so the pod can start without it. */
+  /** True for an image pull Secret. A node may have credentials of its own, so the pod may start without it. */
   isForPulls?: boolean;
   place: Place;
 }
 
-/** By the key under which a pod spec refers to one. */
-const REFERENCES = new Map(
-  Object.entries({
-    ...{ secretKeyRef: "Secret", secretRef: "Secret", secret: "Secret" },
-    ...{ configMapKeyRef: "ConfigMap", configMapRef: "ConfigMap", configMap: "ConfigMap" },
-    persistentVolumeClaim: "PersistentVolumeClaim",
-  }),
-);
+/** Each kind, with the keys under which a pod spec refers to it. */
+const REFERRING_KEYS = Object.entries({
+  Secret: ["secretKeyRef", "secretRef", "secret"],
+  ConfigMap: ["configMapKeyRef", "configMapRef", "configMap"],
+  PersistentVolumeClaim: ["persistentVolumeClaim"],
+});
 const ALWAYS_THERE = /^(serviceaccount\/default|configmap\/kube-root-ca\.crt|priorityclass\/system-.*)$/;
 
 type Reference = Omit<Need, "place"> & { isOptional: boolean; path: Path };
@@ -36,7 +36,7 @@ type Reference = Omit<Need, "place"> & { isOptional: boolean; path: Path };
 export function referencesOf(object: KubeObject): Reference[] {
   return [...mapsIn(podSpecOf(object))].flatMap(([map, path]): Reference | [] => {
     const isForPulls = path.at(-2) === "imagePullSecrets";
-    const kind = isForPulls ? "Secret" : REFERENCES.get(String(path.at(-1)));
+    const kind = isForPulls ? "Secret" : REFERRING_KEYS.find(([, keys]) => keys.includes(String(path.at(-1))))?.[0];
     const name = map.secretName ?? map.claimName ?? map.name;
     if (!kind || typeof name !== "string") return [];
     const key = typeof map.key === "string" ? map.key : undefined;
@@ -48,27 +48,25 @@ function needsOf(object: KubeObject, at: Place, isOwn: boolean): Need[] {
   const spec = podSpecOf(object);
   if (!spec) return [];
   const place = within(at, ...(POD_PATHS.get(object.kind) ?? []), "spec");
-  const references = referencesOf(object)
-    .filter(({ isOptional, isForPulls }) => !isOptional && !(isForPulls && isOwn))
-    .map((reference) => ({ ...reference, place: within(place, ...reference.path) }));
+  const required = referencesOf(object).filter(({ isOptional, isForPulls }) => !isOptional && !(isForPulls && isOwn));
   const named = (kind: string, field: "serviceAccountName" | "priorityClassName"): Need[] =>
     spec[field] ? [{ kind, name: spec[field], place: within(place, field) }] : [];
   return [
-    ...references,
+    ...required.map((reference) => ({ ...reference, place: within(place, ...reference.path) })),
     ...named("ServiceAccount", "serviceAccountName"),
     ...(isOwn ? named("PriorityClass", "priorityClassName") : []),
   ];
 }
 
-/** Each once, where it is first named. */
-export function missingFrom(deployed: { object: KubeObject; place: Place }[], isOwn: boolean): Need[] {
+/** Lists each missing object or key once, at the place where it is first named. */
+export function missingFrom(deployed: Located[], isOwn: boolean): Need[] {
   const byName = new Map(deployed.map(({ object }) => [nameOfObject(object), object]));
   const missing = new Map<string, Need>();
   for (const need of deployed.flatMap(({ object, place }) => needsOf(object, place, isOwn))) {
     const name = `${need.kind.toLowerCase()}/${need.name}`;
     const found = byName.get(name);
     const hasKey = (field: string): boolean => need.key === undefined || valueAt(found, field, need.key) !== undefined;
-    // The cluster fills that kind in.
+    // The cluster fills in the keys of such a Secret.
     if (found?.type === "kubernetes.io/service-account-token") continue;
     if (found ? ["data", "stringData", "binaryData"].some(hasKey) : ALWAYS_THERE.test(name)) continue;
     const id = found ? `${name} ${need.key}` : name;
@@ -77,7 +75,7 @@ export function missingFrom(deployed: { object: KubeObject; place: Place }[], is
   return [...missing.values()];
 }
 
-/** Whether something in the copy may yet make it: an operator's resource that names it, or a hook that is allowed to. */
+/** Whether the copy may create it later, through a custom resource that names it or a Job whose role allows that. */
 export function mayBeMade({ kind, name }: Need, objects: KubeObject[]): boolean {
   const allowsIt = ([{ resources, verbs }]: [Record<string, unknown>, unknown]): boolean =>
     [resources].flat().includes(`${kind.toLowerCase()}s`) && [verbs].flat().includes("create");
