@@ -1,14 +1,9 @@
-import type { LaterStep, WaitingOn } from "../model/explanation.js";
-import { LIST_SHIMS, type Commands } from "./commands.js";
+import type { Explanation, LaterStep, WaitingOn } from "../model/explanation.js";
+import type { Commands } from "./commands.js";
 import type { Facts } from "./facts.js";
 import { needsKubelet } from "./layers.js";
 
-export interface Advice {
-  why: string;
-  next: string;
-  later?: LaterStep[];
-}
-
+type Advice = Pick<Explanation, "why" | "next"> & { later?: LaterStep[] };
 type Adviser = (facts: Facts, commands: Commands) => Advice;
 
 const JOB_TRACKING = "batch.kubernetes.io/job-tracking";
@@ -23,30 +18,26 @@ const readKubeletLog = ({ nodeName }: Facts, { kubeletLog }: Commands): LaterSte
   command: kubeletLog,
 });
 
-const grace: Adviser = ({ hasEnded, atMs, deadlineMs }, { watchPod }) => ({
-  why: hasEnded
-    ? "It is not stuck: its containers have ended, and the kubelet is cleaning up."
-    : deadlineMs > atMs
+const grace: Adviser = ({ hasEnded, atMs, deadlineMs }, { watchPod: next }) => {
+  if (hasEnded) return { why: "It is not stuck: its containers have ended, and the kubelet is cleaning up.", next };
+  const why =
+    deadlineMs > atMs
       ? "It is not stuck: its containers have until the deadline to stop, and are killed then."
-      : "It is not stuck yet: the kubelet needs a little longer than the deadline to stop containers and report it.",
-  next: watchPod,
-});
+      : "It is not stuck yet: the kubelet needs a little longer than the deadline to stop containers and report it.";
+  return { why, next };
+};
 
 const finalizer: Adviser = ({ pod, finalizers, hasEnded, nodeState }, commands) => {
   const job = pod.metadata?.ownerReferences?.find(({ kind }) => kind === "Job");
   const duties = finalizers.map((name) => `${REMOVED_BY.get(name) ?? "its controller"} removes ${name}`);
-  const isStopped = hasEnded || nodeState === "none";
-  // Each removal moves the later ones up, so only one command can be right at a time.
+  const stopped = hasEnded || nodeState === "none" ? "" : ", no container runs,";
+  // Removing a finalizer changes the indexes of the later ones, so only one command can be right at a time.
   const [first = ""] = finalizers;
+  const when = `Only if the controller of ${first} is gone for good${stopped} and its cleanup is done`;
   return {
     why: `The object stays until ${duties.join(", and ")}. See whether that is running, and what its log says.`,
     next: job && first === JOB_TRACKING ? commands.describeJob(job.name) : commands.findManagers,
-    later: [
-      {
-        when: `Only if the controller of ${first} is gone for good${isStopped ? "" : ", no container runs,"} and its cleanup is done`,
-        command: commands.removeFinalizer(first),
-      },
-    ],
+    later: [{ when, command: commands.removeFinalizer(first) }],
   };
 };
 
@@ -56,38 +47,36 @@ const node: Adviser = (facts, commands) => {
   if (nodeState === "gone") return { why: `Node ${nodeName} is gone, so ${collector}.`, next: commands.getNode };
   if (nodeState === "out-of-service")
     return { why: `Node ${nodeName} is marked out of service, so ${collector}.`, next: commands.watchPod };
-  if (nodeState !== "silent")
-    return {
-      why: `The kubelet on ${nodeName} reports that the node is not ready, and has not finished with the pod.`,
-      next: commands.describeNode,
-      later: [readKubeletLog(facts, commands)],
-    };
-  return {
-    why:
-      `The kubelet on ${nodeName} is silent, and only it can confirm that the pod has stopped. ` +
-      "The pod stays, whatever its deadline, until the node returns, is deleted or is marked out of service.",
-    next: commands.describeNode,
-    later: [{ when: "Only once you know that the machine is off", command: commands.taintNode }],
-  };
+  const next = commands.describeNode;
+  if (nodeState !== "silent") {
+    const why = `The kubelet on ${nodeName} reports that the node is not ready, and has not finished with the pod.`;
+    return { why, next, later: [readKubeletLog(facts, commands)] };
+  }
+  const why =
+    `The kubelet on ${nodeName} is silent, and only it can confirm that the pod has stopped. ` +
+    "The pod stays, whatever its deadline, until the node returns, is deleted or is marked out of service.";
+  return { why, next, later: [{ when: "Only once you know that the machine is off", command: commands.taintNode }] };
 };
 
+function whyOnRuntime({ nodeName, nodeState, running }: Facts): string {
+  if (nodeState === "runtime-down")
+    return `The kubelet on ${nodeName} reports that its container runtime is not healthy, so it cannot stop the pod.`;
+  return running.length > 0
+    ? `Its containers should have been killed at the deadline, and the runtime on ${nodeName} has not done so.`
+    : `No container runs, but ${nodeName} has not finished tearing down the pod's sandbox, network or volumes.`;
+}
+
 const runtime: Adviser = (facts, commands) => {
-  const { nodeName, nodeState, running } = facts;
-  const isDown = nodeState === "runtime-down";
-  return {
-    why: isDown
-      ? `The kubelet on ${nodeName} reports that its container runtime is not healthy, so it cannot stop the pod.`
-      : running.length > 0
-        ? `Its containers should have been killed at the deadline, and the runtime on ${nodeName} has not done so.`
-        : `No container runs, but ${nodeName} has not finished tearing down the pod's sandbox, network or volumes.`,
-    next: isDown ? commands.describeNode : commands.describePod,
-    later: [
-      readKubeletLog(facts, commands),
-      running.length > 0 || isDown
-        ? { when: "There too, for a process in state T (stopped) or D (stuck in the kernel)", command: LIST_SHIMS }
-        : { when: "There too, for volumes that are still mounted", command: commands.listMounts },
-    ],
-  };
+  const isDown = facts.nodeState === "runtime-down";
+  const onNode =
+    facts.running.length > 0 || isDown
+      ? {
+          when: "There too, for a process in state T (stopped) or D (stuck in the kernel)",
+          command: commands.listShims,
+        }
+      : { when: "There too, for volumes that are still mounted", command: commands.listMounts };
+  const next = isDown ? commands.describeNode : commands.describePod;
+  return { why: whyOnRuntime(facts), next, later: [readKubeletLog(facts, commands), onNode] };
 };
 
 const unknown: Adviser = (facts, commands) => {

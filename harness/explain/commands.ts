@@ -3,7 +3,7 @@ import { quote } from "shell-quote";
 import { OUT_OF_SERVICE } from "../model/kubernetes/object-status.js";
 import { namespaceOf } from "./objects.js";
 
-/** How the reader's kubectl gets to the cluster. With neither, it is left to their current context. */
+/** How the reader's kubectl reaches the cluster. With neither field, it uses their current context. */
 export interface Reach {
   context?: string;
   isOwnCluster?: boolean;
@@ -21,13 +21,11 @@ export interface Commands {
   getNode: string;
   describeNode: string;
   taintNode: string;
-  /** These two run on the node. */
+  /** These three run on the node. */
+  listShims: string;
   kubeletLog: string;
   listMounts: string;
 }
-
-/** To run on the node. A frozen process has the state T, and one that is stuck in the kernel has D. */
-export const LIST_SHIMS = "ps -eo pid,ppid,stat,wchan:20,args | grep -E 'shim|runsc|conmon'";
 
 export function commandsFor(pod: V1Pod, { context, isOwnCluster }: Reach): Commands {
   const { name = "", uid, finalizers } = pod.metadata ?? {};
@@ -42,7 +40,7 @@ export function commandsFor(pod: V1Pod, { context, isOwnCluster }: Reach): Comma
     findManagers: `${namespaced} get pod ${it} -o yaml --show-managed-fields`,
     describeJob: (job) => `${namespaced} describe job ${quote([job])}`,
     removeFinalizer(finalizer) {
-      // The test makes the patch fail if the list has changed since, instead of removing another's finalizer.
+      // If the list has changed since, the test makes the patch fail instead of removing another finalizer.
       const path = `/metadata/finalizers/${finalizers?.indexOf(finalizer)}`;
       const patch = [
         { op: "test", path, value: finalizer },
@@ -55,6 +53,8 @@ export function commandsFor(pod: V1Pod, { context, isOwnCluster }: Reach): Comma
     describeNode: `${kubectl} describe node ${node}`,
     taintNode: `${kubectl} taint node ${node} ${OUT_OF_SERVICE}=nodeshutdown:NoExecute`,
     kubeletLog: `journalctl -u kubelet --no-pager | grep -F -e ${it}${uid ? ` -e ${quote([uid])}` : ""}`,
+    // A frozen process has the state T, and one that is stuck in the kernel has D.
+    listShims: "ps -eo pid,ppid,stat,wchan:20,args | grep -E 'shim|runsc|conmon'",
     listMounts: `grep -F ${quote([`/pods/${uid ?? ""}`])} /proc/mounts`,
   };
 }

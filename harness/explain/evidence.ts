@@ -5,13 +5,13 @@ import { redactorFor } from "../secrets/redact.js";
 import { withoutUsersOutput } from "../secrets/users-output.js";
 import { duration } from "../text/quantities.js";
 import type { Facts } from "./facts.js";
-import { lastSeenMs, msOf, timeText } from "./objects.js";
+import { deletedAtMs, lastSeenMs, msOf, timeText } from "./objects.js";
 
 const EVENTS_SHOWN = 3;
 const MESSAGE_LENGTH = 300;
 const HOUR_MS = 3_600_000;
 
-/** A pod can be stuck for weeks. */
+/** A duration that may be in hours or days, since a pod can be stuck for weeks. */
 export function span(ms: number): string {
   if (ms < 2 * HOUR_MS) return duration(ms);
   return ms < 48 * HOUR_MS ? `${Math.round(ms / HOUR_MS)} h` : `${Math.round(ms / HOUR_MS / 24)} days`;
@@ -58,12 +58,11 @@ function node({ node, nodeName, nodeState, ready }: Facts): string[] {
   ];
 }
 
-function warningEvents({ events = [], failedKill, deadlineMs, pod }: Facts): string[] {
-  const deletedMs = deadlineMs - (pod.metadata?.deletionGracePeriodSeconds ?? 0) * 1000;
+function warningEvents({ events = [], failedKill, pod }: Facts): string[] {
   // A probe is bound to fail while its container stops.
-  const bears = (it: CoreV1Event): boolean =>
-    it !== failedKill && it.type === "Warning" && it.reason !== "Unhealthy" && lastSeenMs(it) >= deletedMs;
-  return [...events.filter(bears), ...(failedKill ? [failedKill] : [])].slice(-EVENTS_SHOWN).map((event) => {
+  const isRelevant = (it: CoreV1Event): boolean =>
+    it !== failedKill && it.type === "Warning" && it.reason !== "Unhealthy" && lastSeenMs(it) >= deletedAtMs(pod);
+  return [...events.filter(isRelevant), ...(failedKill ? [failedKill] : [])].slice(-EVENTS_SHOWN).map((event) => {
     const count = event.series?.count ?? event.count ?? 1;
     const message = redactorFor(secretsOf([pod]))(withoutUsersOutput(event.message ?? ""));
     return `Event ${event.reason ?? "without a reason"}${count > 1 ? ` ×${count}` : ""}: ${shortened(message)}`;
@@ -72,6 +71,8 @@ function warningEvents({ events = [], failedKill, deadlineMs, pod }: Facts): str
 
 export function evidenceOf(facts: Facts, isOnRuntime: boolean): string[] {
   const { finalizers, isMirror, sandbox, events, failedKill, running } = facts;
+  const lacksFailedKill = isOnRuntime && events !== undefined && !failedKill && running.length > 0;
+  const runsInSandbox = running.length > 0 && sandbox !== undefined;
   return [
     deadline(facts),
     finalizers.length > 0 && `Finalizers: ${finalizers.join(", ")}.`,
@@ -79,13 +80,7 @@ export function evidenceOf(facts: Facts, isOnRuntime: boolean): string[] {
     isMirror && "It is the mirror of a static pod.",
     ...node(facts),
     ...warningEvents(facts),
-    isOnRuntime &&
-      events !== undefined &&
-      !failedKill &&
-      running.length > 0 &&
-      "There is no FailedKillPod event, but a call to a frozen runtime takes minutes to time out.",
-    running.length > 0 &&
-      sandbox !== undefined &&
-      `Its runtime class ${sandbox} is a sandbox, where the kill itself can hang.`,
+    lacksFailedKill && "There is no FailedKillPod event, but a call to a frozen runtime takes minutes to time out.",
+    runsInSandbox && `Its runtime class ${sandbox} is a sandbox, where the kill itself can hang.`,
   ].filter((line) => line !== false);
 }

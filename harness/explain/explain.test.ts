@@ -62,7 +62,7 @@ test("FailedKillPod names the runtime, unless it is another pod's or the node wa
   expect(on(eventOf("NodeNotReady", { lastTimestamp: "2025-03-01T12:04:00Z" }), eventOf())).toBe("unknown");
 });
 
-test("it warns of the shortcuts", () => {
+test("it warns of what --force and the out-of-service taint would do", () => {
   const warnings = explain({ ...held, ...stateful }, silent).warnings.join("\n");
   for (const part of ["two pods could run", "does not remove finalizers", "known to be off", "does not prove"])
     expect(warnings).toContain(part);
@@ -80,7 +80,7 @@ test("it says which commands get what is missing", () => {
   expect(cannotTell[1]).toContain("-n shop get events --field-selector involvedObject.name=db-0 -o yaml");
 });
 
-test("a Date is as good as text", () => {
+test("a time may be a Date or text", () => {
   expect(explain({ deletionTimestamp: new Date(DEADLINE) }, silent)).toEqual(explain({}, silent));
 });
 

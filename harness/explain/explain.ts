@@ -7,11 +7,7 @@ import { firstOf, layersOf } from "./layers.js";
 import { isBeingDeleted, namespaceOf, type PodObjects } from "./objects.js";
 import { gapsOf, warningsOf } from "./warnings.js";
 
-export interface ExplainOptions extends Reach {
-  atMs: number;
-}
-
-export function explainPod(objects: PodObjects, options: ExplainOptions): Explanation {
+export function explainPod(objects: PodObjects, options: Reach & { atMs: number }): Explanation {
   const { pod } = objects;
   const commands = commandsFor(pod, options);
   const identity = { name: pod.metadata?.name ?? "", namespace: namespaceOf(pod), node: pod.spec?.nodeName || null };

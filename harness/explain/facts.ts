@@ -1,5 +1,5 @@
 import type { CoreV1Event, V1ContainerStatus, V1NodeCondition } from "@kubernetes/client-node";
-import { containerStatusesOf, hasEnded, OUT_OF_SERVICE, readyConditionOf } from "../model/kubernetes/object-status.js";
+import * as status from "../model/kubernetes/object-status.js";
 import { KUBERNETES_GRACE_SECONDS } from "../model/kubernetes/objects.js";
 import { eventsAbout, msOf, type PodObjects } from "./objects.js";
 
@@ -14,7 +14,7 @@ export type NodeState =
   | "unread"
   | "ready"
   | "not-ready" // The kubelet says so itself, so the machine is on.
-  | "runtime-down" // The same, and it blames the runtime.
+  | "runtime-down" // The kubelet says that it is not ready, and blames the runtime.
   | "silent"
   | "out-of-service"
   | "gone";
@@ -43,10 +43,10 @@ function nodeStateOf({ pod, node }: PodObjects): NodeState {
   if (!pod.spec?.nodeName) return "none";
   if (node === undefined) return "unread";
   if (typeof node === "string") return "gone";
-  const ready = readyConditionOf(node);
+  const ready = status.readyConditionOf(node);
   if (!ready) return "unread";
   if (ready.status === "True") return "ready";
-  if (node.spec?.taints?.some(({ key }) => key === OUT_OF_SERVICE)) return "out-of-service";
+  if (node.spec?.taints?.some(({ key }) => key === status.OUT_OF_SERVICE)) return "out-of-service";
   if (ready.status !== "False") return "silent";
   return RUNTIME_DOWN.test(ready.message ?? "") ? "runtime-down" : "not-ready";
 }
@@ -55,19 +55,18 @@ export function factsOf(objects: PodObjects, atMs: number): Facts {
   const { pod, node } = objects;
   const { metadata, spec } = pod;
   const events = objects.events && eventsAbout(pod, objects.events);
-  const statuses = containerStatusesOf(pod);
+  const statuses = status.containerStatusesOf(pod);
   const running = statuses.filter(({ state }) => state?.running);
   const deadlineMs = msOf(metadata?.deletionTimestamp) ?? atMs;
   const isReleased = metadata?.deletionGracePeriodSeconds === 0;
   // After a force delete the kubelet may still give the containers the pod's own grace period.
   const extraMs =
     isReleased && running.length > 0 ? (spec?.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS) * 1000 : 0;
-  // The control plane fails the pods of a lost node without knowing of their containers, so the phase alone will not do.
-  const isOver = hasEnded(pod);
-  const lastWord = events?.findLast(({ reason }) => reason === "FailedKillPod" || reason === "NodeNotReady");
+  // The control plane fails a lost node's pods without knowing of their containers, so the phase alone is not enough.
+  const isOver = status.hasEnded(pod) || (statuses.length > 0 && statuses.every(({ state }) => state?.terminated));
+  const lastEvent = events?.findLast(({ reason }) => reason === "FailedKillPod" || reason === "NodeNotReady");
   return {
-    pod,
-    node,
+    ...objects,
     events,
     atMs,
     deadlineMs,
@@ -75,13 +74,12 @@ export function factsOf(objects: PodObjects, atMs: number): Facts {
     isReleased,
     finalizers: metadata?.finalizers ?? [],
     running,
-    hasEnded:
-      running.length === 0 && (isOver || (statuses.length > 0 && statuses.every(({ state }) => state?.terminated))),
-    isMirror: metadata?.annotations?.["kubernetes.io/config.mirror"] !== undefined,
+    hasEnded: running.length === 0 && isOver,
+    isMirror: status.isMirror(pod),
     sandbox: SANDBOX.test(spec?.runtimeClassName ?? "") ? spec?.runtimeClassName : undefined,
     nodeName: spec?.nodeName ?? "",
     nodeState: nodeStateOf(objects),
-    ready: typeof node === "object" ? readyConditionOf(node) : undefined,
-    failedKill: lastWord?.reason === "FailedKillPod" ? lastWord : undefined,
+    ready: typeof node === "object" ? status.readyConditionOf(node) : undefined,
+    failedKill: lastEvent?.reason === "FailedKillPod" ? lastEvent : undefined,
   };
 }

@@ -8,7 +8,7 @@ const isLost = (state: NodeState): boolean => ["silent", "out-of-service", "gone
 export function needsKubelet({ nodeState, isReleased, finalizers, running }: Facts): boolean {
   if (nodeState === "none") return false;
   if (!isReleased) return true;
-  // Once its node has been written off, a pod's status never changes again.
+  // Once its node is deleted or out of service, a pod's status never changes again.
   return finalizers.length > 0 && running.length > 0 && nodeState !== "gone" && nodeState !== "out-of-service";
 }
 
@@ -31,7 +31,7 @@ export function layersOf(facts: Facts): Layer[] {
   return LAYERS.filter((layer) => holds[layer]);
 }
 
-/** A finalizer comes last while a container may be running: it is all that keeps the pod in sight. */
+/** A finalizer comes last while a container may be running, because only the finalizer keeps the pod visible. */
 export function firstOf(layers: Layer[], facts: Facts): WaitingOn {
   const { nodeState, running, hasEnded, isOverdue, isMirror } = facts;
   if (layers.includes("node") && isLost(nodeState)) return "node";

@@ -1,7 +1,7 @@
 import type { V1Pod } from "@kubernetes/client-node";
 import { isBeingDeleted, namespaceOf } from "./objects.js";
 
-/** The pods that were asked about. A part that is left out matches all. */
+/** The pods that the user asked about. A field that is left out matches every pod. */
 export interface Scope {
   name?: string;
   namespace?: string;

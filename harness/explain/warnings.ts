@@ -6,7 +6,7 @@ import { needsKubelet } from "./layers.js";
 // The node controller waits 50 s for a heartbeat, and looks every 5 s.
 const NOTICING_MS = 60_000;
 
-/** What the usual shortcuts would do to this pod. */
+/** What the usual shortcuts, such as --force, would do to this pod. */
 export function warningsOf(facts: Facts): string[] {
   const { pod, finalizers, hasEnded, nodeState, isMirror, isReleased } = facts;
   // A kubelet that is cut off has not heard of the deletion, and starts a crashed container again.
@@ -15,34 +15,32 @@ export function warningsOf(facts: Facts): string[] {
   const mayRun = mayRestart || (!hasEnded && nodeState !== "none");
   const set = pod.metadata?.ownerReferences?.find(({ kind }) => kind === "StatefulSet");
   const onKubelet = needsKubelet(facts);
+  const canForce = !isMirror && !isReleased && nodeState !== "none";
+  const forcing = mayRun
+    ? "--force would stop nothing: it drops the wait for the kubelet, and the processes may run on unseen."
+    : "--force would only drop the wait for the kubelet, which may not have released the pod's volumes or address.";
+  const identity = mayRun
+    ? "After --force, two pods could run with one identity and write to the same data."
+    : "None of its containers runs, so there would not be two pods with one identity.";
+  const taint = "The out-of-service taint is only for a machine known to be off";
+  const isReporting = nodeState === "not-ready" || nodeState === "runtime-down";
   return [
     isMirror && "Deleting a mirror pod, with --force or not, stops nothing: remove its manifest from the node.",
-    !isMirror &&
-      !isReleased &&
-      nodeState !== "none" &&
-      (mayRun
-        ? "--force would stop nothing: it drops the wait for the kubelet, and the processes may run on unseen."
-        : "--force would only drop the wait for the kubelet, which may not have released the pod's volumes or address."),
-    set !== undefined &&
-      (mayRun
-        ? `StatefulSet ${set.name} replaces this pod as soon as its object is gone. After --force, two pods could run with one identity and write to the same data.`
-        : `StatefulSet ${set.name} replaces this pod as soon as its object is gone. None of its containers runs, so there would not be two pods with one identity.`),
+    canForce && forcing,
+    set !== undefined && `StatefulSet ${set.name} replaces this pod as soon as its object is gone. ${identity}`,
     finalizers.length > 0 && "--force does not remove finalizers, so the object would stay.",
     finalizers.length > 0 &&
       mayRun &&
       "A finalizer does not prove that the containers are gone. Do not remove it while they may be running.",
     onKubelet &&
       nodeState === "silent" &&
-      "The out-of-service taint is only for a machine known to be off: it detaches the volumes of its pods, and a node that is merely cut off still runs them.",
-    onKubelet &&
-      (nodeState === "not-ready" || nodeState === "runtime-down") &&
-      "The out-of-service taint is only for a machine known to be off, and this one's kubelet was still reporting.",
-    nodeState === "out-of-service" &&
-      "The out-of-service taint is only for a machine known to be off. Remove it once the node is back.",
+      `${taint}: it detaches the volumes of its pods, and a node that is merely cut off still runs them.`,
+    onKubelet && isReporting && `${taint}, and this one's kubelet was still reporting.`,
+    nodeState === "out-of-service" && `${taint}. Remove it once the node is back.`,
   ].filter((line) => line !== false);
 }
 
-/** What the objects leave open, with the command that would settle it. */
+/** What the objects cannot show, each with the way to find it out. */
 export function gapsOf(facts: Facts, waitingOn: WaitingOn, commands: Commands): string[] {
   if (!needsKubelet(facts)) return [];
   const { node, nodeName, nodeState, events, atMs, deadlineMs, failedKill } = facts;

@@ -1,23 +1,23 @@
-/** In the order in which they are checked. */
+/** What can keep a deleted pod from going, in the order in which they are checked. */
 export const LAYERS = ["grace", "finalizer", "node", "runtime"] as const;
 
 export type Layer = (typeof LAYERS)[number];
 export type WaitingOn = Layer | "nothing" | "unknown";
 
-/** A command that is right only under a condition, or in another place. */
+/** A command that is right only under a condition, or that runs somewhere else. */
 export interface LaterStep {
   when: string;
   command: string;
 }
 
-/** Why one pod is still there. Its text comes in part from the cluster, and is not yet safe to print. */
+/** Why one pod is still there. Part of its text comes from the cluster, and is not yet safe to print. */
 export interface Explanation {
   name: string;
   namespace: string;
   node: string | null;
-  /** The one to deal with first. */
+  /** The layer to deal with first. */
   waitingOn: WaitingOn;
-  /** All that are known to hold the pod. */
+  /** Every layer that is known to hold the pod. */
   layers: Layer[];
   why: string;
   evidence: string[];

@@ -3,7 +3,7 @@ export const SEVERITIES = ["error", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
 export interface LintFinding {
-  /** Of the rule. */
+  /** The id of the rule. */
   id: string;
   severity: Severity;
   workload: string;

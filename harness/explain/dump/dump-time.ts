@@ -17,7 +17,7 @@ export function parseTime(text: string): number | undefined {
   return z.iso.datetime({ offset: true }).safeParse(iso).success ? Date.parse(iso) : undefined;
 }
 
-/** Says where the time of judgement does not fit the dump. */
+/** Warns if the time at which the pods are judged does not fit the dump's timestamps. */
 export function timeNotes(newestMs: number, atMs: number, wasGiven: boolean): string[] {
   if (newestMs === 0) return [];
   const newest = timeText(newestMs);

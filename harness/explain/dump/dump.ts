@@ -8,11 +8,11 @@ import { containerStatusesOf } from "../../model/kubernetes/object-status.js";
 import { within } from "../../model/place.js";
 import { groupBy, largest } from "../../tally.js";
 import { mismatch } from "../../text/wording.js";
-import { lastSeenMs, msOf, namespaceOf, type PodObjects } from "../objects.js";
+import { deletedAtMs, lastSeenMs, msOf, namespaceOf, namespaceOfEvent, type PodObjects } from "../objects.js";
 import { GET_DUMP, recogniseMistake } from "./not-a-dump.js";
 import { CAPTURE, captureShape, eventShape, nodeShape, podShape } from "./shapes.js";
 
-export interface Dump {
+interface Dump {
   pods: PodObjects[];
   /** The dump was taken no earlier than this. 0 if it has no timestamp. */
   newestMs: number;
@@ -22,24 +22,23 @@ const EMPTY_LIST = /^ *items: \[\]|"items":\s*\[\]/m;
 
 function timesOf(object: V1Pod & V1Node): number[] {
   const { metadata, status } = object;
-  const deadlineMs = msOf(metadata?.deletionTimestamp);
   const conditions: NonNullable<V1Node["status"]>["conditions"] = status?.conditions;
   return [
-    deadlineMs && deadlineMs - (metadata?.deletionGracePeriodSeconds ?? 0) * 1000,
+    deletedAtMs(object),
     msOf(metadata?.creationTimestamp),
     ...(conditions ?? []).flatMap((it) => [msOf(it.lastTransitionTime), msOf(it.lastHeartbeatTime)]),
     ...containerStatusesOf(object).map(({ state }) => msOf(state?.terminated?.finishedAt ?? state?.running?.startedAt)),
   ].map((ms) => ms ?? 0);
 }
 
-/** Other kinds are passed over, but a mistyped Pod must not vanish from the answer. */
+/** Other kinds are skipped, but a Pod with a mistyped kind must not vanish from the answer. */
 function checkKind({ kind, place }: Manifest, problems: Problems): void {
   const letters = kind.normalize("NFKC").replace(/\W/g, "").toLowerCase();
   const meant = ["Pod", "Node", "Event"].find((known) => known.toLowerCase() === letters);
   if (meant && meant !== kind) problems.at(within(place, "kind"), mismatch(meant, kind));
 }
 
-/** Of an object that comes twice, the later counts. */
+/** If an object comes twice, the later one counts. */
 export async function readDump(sources: string[], problems: Problems): Promise<Dump> {
   let hasEmptyList = false;
   const manifests = await readManifests(sources, problems, (text) => {
@@ -50,7 +49,7 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
   const ofKind = (kind: string, apiVersion = /^v1$/): Manifest[] =>
     manifests.filter((it) => it.kind === kind && apiVersion.test(it.apiVersion));
   const check = shapeChecker(problems);
-  const parsed = <Shape extends z.ZodType>(found: Manifest[], shape: Shape): z.output<Shape>[] =>
+  const parsed = <Value>(found: Manifest[], shape: z.ZodType<Value>): Value[] =>
     found.flatMap(({ value, place }) => check(shape, value, place) ?? []);
 
   const pods = parsed(ofKind("Pod"), podShape) as unknown as V1Pod[];
@@ -58,7 +57,7 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
   const events = parsed(ofKind("Event", /^(v1$|events\.k8s\.io\/)/), eventShape) as unknown as CoreV1Event[];
   const captures = parsed(ofKind(CAPTURE.kind, /^drainlab\//), captureShape);
   problems.throwIfAny();
-  // A kubectl that failed pipes in nothing, which must not read as all being well.
+  // A kubectl that failed pipes in nothing, and that must not look as if no pod were stuck.
   if (pods.length === 0 && !(hasEmptyList && manifests.length === captures.length))
     problems.about(sources.map(labelOf).join(", "), `there is no Pod in it; get the pods with: ${GET_DUMP}`);
 
@@ -66,13 +65,13 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
   // Nodes that were fetched one by one say nothing about the others.
   const listsNodes = captures.length === 0 && ofKind("Node").some(({ place }) => place.path.includes("items"));
   const goneNodes = new Set(captures.flatMap((it) => it.goneNodes ?? []));
-  const nodeOf = (name = ""): PodObjects["node"] =>
-    nodesByName.get(name) ?? (goneNodes.has(name) ? "gone" : listsNodes ? "unlisted" : undefined);
+  function nodeOf(name = ""): PodObjects["node"] {
+    const absent = listsNodes ? "unlisted" : undefined;
+    return nodesByName.get(name) ?? (goneNodes.has(name) ? "gone" : absent);
+  }
 
-  const namespaceOfEvent = (it: CoreV1Event): string =>
-    it.involvedObject.namespace || it.metadata?.namespace || "default";
   const withEvents = new Set([...events.map(namespaceOfEvent), ...captures.flatMap((it) => it.eventsReadIn ?? [])]);
-  // Each pod would otherwise search all the events of its namespace.
+  // Without this index, each pod would search all the events of its namespace.
   const eventsByName = groupBy(events, (it) => `${namespaceOfEvent(it)}/${it.involvedObject.name}`);
   const eventsOf = (pod: V1Pod): PodObjects["events"] =>
     withEvents.has(namespaceOf(pod))
@@ -81,11 +80,7 @@ export async function readDump(sources: string[], problems: Problems): Promise<D
 
   const distinct = new Map(pods.map((pod) => [`${namespaceOf(pod)}/${pod.metadata?.name}/${pod.metadata?.uid}`, pod]));
   return {
-    pods: [...distinct.values()].map((pod) => ({
-      pod,
-      node: nodeOf(pod.spec?.nodeName),
-      events: eventsOf(pod),
-    })),
+    pods: [...distinct.values()].map((pod) => ({ pod, node: nodeOf(pod.spec?.nodeName), events: eventsOf(pod) })),
     newestMs: largest([
       ...([...pods, ...nodes] as (V1Pod & V1Node)[]).flatMap(timesOf),
       ...events.map(lastSeenMs),

@@ -5,13 +5,13 @@ const SIGNS: [sign: RegExp, message: string][] = [
   [/^(NAMESPACE +)?(NAME +(READY|STATUS)|LAST SEEN +TYPE) /m, `this is one of kubectl's tables; use: ${GET_DUMP}`],
 ];
 
-/** What people paste in place of a dump. */
+/** Recognises what people paste in place of a dump. */
 export function recogniseMistake(text: string): { index: number; message: string } | undefined {
   for (const [sign, message] of SIGNS) {
     const found = sign.exec(text);
     if (found) return { index: found.index, message };
   }
-  // As `>>` leaves them. The second object's keys would silently replace the first's.
+  // `>>` joins objects with no `---` between them. The second object's keys would silently replace the first's.
   let isInObject = false;
   for (const { 0: mark, index } of text.matchAll(/^(?:apiVersion:|---)/gm)) {
     if (isInObject && mark !== "---")

@@ -1,11 +1,11 @@
-/** The fields of a dump that `explain` reads. Any other passes unseen, and a null is as good as a field left out. */
+/** The fields of a dump that `explain` reads. Other fields pass, and null counts as a field left out. */
 import { z } from "zod";
 import { expecting } from "../../input/fields.js";
 import { list, object } from "../../manifests/read/loose-shapes.js";
 
 const word = z.string(expecting("text; put quotes around it"));
 const text = word.nullish();
-// kubectl would take it for a flag in the commands that are suggested.
+// In the suggested commands, kubectl would take a name that starts with - for a flag.
 const name = word.regex(/^(?!-)/, expecting("a name that does not start with -"));
 const count = z.int(expecting("a whole number, with no quotes or unit")).nullish();
 const time = z.iso.datetime({ offset: true, ...expecting("a time such as 2025-03-01T12:00:00Z") }).nullish();
@@ -44,7 +44,7 @@ export const nodeShape = object({
 
 const reference = object({ kind: text, name: text, namespace: text, uid: text }).nullish();
 
-/** One of core/v1 or of events.k8s.io/v1, as the former. */
+/** Reads an event of core/v1 or of events.k8s.io/v1, and returns it in the form of core/v1. */
 export const eventShape = object({
   metadata: object({ namespace: text, creationTimestamp: time }).nullish(),
   type: text,
@@ -69,5 +69,5 @@ export const eventShape = object({
 
 export const CAPTURE = { apiVersion: "drainlab/v1", kind: "Capture" };
 
-/** What `--save` knew and the objects cannot show: the time, and what was asked for and did not exist. */
+/** What `--save` knew and the objects cannot show: the time, and what it looked for and did not find. */
 export const captureShape = object({ at: time, goneNodes: list(word), eventsReadIn: list(word) });

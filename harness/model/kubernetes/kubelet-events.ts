@@ -1,4 +1,4 @@
-/** Whether an event says that the kubelet is stopping a pod. It gives the same reason when a failed probe restarts a container. */
+/** Whether the kubelet is stopping a pod. An event has the same reason when a failed probe restarts a container. */
 export function isPodStop({ reason, message = "" }: { reason?: string; message?: string }): boolean {
   return reason === "Killing" && !message.includes("will be restarted");
 }

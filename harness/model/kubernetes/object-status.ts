@@ -7,7 +7,7 @@ export function isReady(object: V1Pod | V1Node): boolean {
   return object.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True") ?? false;
 }
 
-/** All of its containers have stopped for good, though its object may stay. */
+/** Whether all of its containers have stopped for good. The Pod object may still exist. */
 export function hasEnded({ status }: V1Pod): boolean {
   return status?.phase === "Succeeded" || status?.phase === "Failed";
 }
@@ -16,17 +16,19 @@ export function readyConditionOf(node: V1Node | undefined): V1NodeCondition | un
   return node?.status?.conditions?.find(({ type }) => type === "Ready");
 }
 
-/** With the init containers, among which are the sidecars. */
+/** Includes the init containers, since sidecars are among them. */
 export function containerStatusesOf(pod: V1Pod): V1ContainerStatus[] {
   return [...(pod.status?.initContainerStatuses ?? []), ...(pod.status?.containerStatuses ?? [])];
 }
 
 export const uidOf = (pod: V1Pod): string => pod.metadata?.uid ?? "";
 
-/** What `kubectl drain --ignore-daemonsets` evicts. It would not destroy a bare pod or an emptyDir's data either. */
+export const isMirror = (pod: V1Pod): boolean =>
+  pod.metadata?.annotations?.["kubernetes.io/config.mirror"] !== undefined;
+
+/** Whether `kubectl drain --ignore-daemonsets` evicts it. It refuses a bare pod and a pod with an emptyDir. */
 export function isDrainable(pod: V1Pod): boolean {
   const controller = pod.metadata?.ownerReferences?.find(({ controller }) => controller);
-  const isMirror = pod.metadata?.annotations?.["kubernetes.io/config.mirror"] !== undefined;
   const hasLocalData = pod.spec?.volumes?.some(({ emptyDir }) => emptyDir) ?? false;
-  return controller !== undefined && controller.kind !== "DaemonSet" && !isMirror && !hasLocalData && !hasEnded(pod);
+  return !!controller && controller.kind !== "DaemonSet" && !isMirror(pod) && !hasLocalData && !hasEnded(pod);
 }

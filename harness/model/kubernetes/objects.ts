@@ -2,7 +2,7 @@ import type { V1ObjectMeta, V1PodSpec } from "@kubernetes/client-node";
 import { isPlainObject } from "../../plain-object.js";
 import type { Path } from "../place.js";
 
-/** One of the user's objects, on its way to the cluster. Any field of it may be null, as Helm leaves them. */
+/** One of the user's objects. Any of its fields may be null, since Helm often leaves them so. */
 export interface KubeObject {
   apiVersion: string;
   kind: string;
@@ -10,7 +10,7 @@ export interface KubeObject {
   [field: string]: unknown;
 }
 
-/** The kinds that a disruption can be aimed at. */
+/** The kinds whose pods a disruption can stop. */
 export const CONTROLLERS = ["Deployment", "StatefulSet", "DaemonSet"] as const;
 
 export interface ControllerRef {
@@ -30,7 +30,7 @@ const SHORT_KINDS = new Map(
   Object.entries({ deploy: "deployment", sts: "statefulset", ds: "daemonset", svc: "service", cm: "configmap" }),
 );
 
-/** Gateway API's and the volume snapshots' groups end in k8s.io too, and come as CRDs. */
+/** The groups of Gateway API and of volume snapshots also end in k8s.io, but they are CRDs and do not match. */
 export const isBuiltIn = ({ apiVersion }: { apiVersion: string }): boolean =>
   /^([a-z]+(\.k8s\.io)?\/|(rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io\/)?v\w+$/.test(apiVersion);
 
