@@ -1,4 +1,3 @@
-// eslint-disable-next-line @typescript-eslint/no-restricted-imports -- these two parse addresses, and open no socket
 import { BlockList, isIP } from "node:net";
 import { show } from "../../text/wording.js";
 

@@ -9,5 +9,6 @@ test("docs/lint.md lists every rule with its severity, in the table's order", ()
 });
 
 test.each(RULE_IDS)("%s is in the file of that name", async (id) => {
-  expect(Object.values((await import(`./${id}.ts`)) as object)).toEqual([RULES[id]]);
+  const exported = (await import(`../rules/${id}.ts`)) as object;
+  expect(Object.values(exported)).toEqual([RULES[id]]);
 });
