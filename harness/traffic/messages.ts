@@ -128,21 +128,11 @@ export interface Commands {
   send(this: void, request: SingleRequest): void;
   /** Answers when the last request has ended. */
   stop(this: void, subject: string): Promise<FlowStatus>;
+  /** Stops all traffic without waiting, when the harness is done with the probe. */
+  stopAll(this: void): void;
   status(this: void): Record<string, FlowStatus>;
   /** Whole lines from a byte offset on. */
   read(this: void, log: Log, offset: number): { text: string; offset: number; more: boolean };
-}
-
-export interface Call {
-  id: number;
-  command: keyof Commands;
-  args: unknown[];
-}
-
-export interface Reply {
-  id: number;
-  result?: unknown;
-  error?: string;
 }
 
 export function requestId(subject: string, repeat: number, count: number): string {

@@ -10,7 +10,7 @@ export function openLocalChannel(): Channel {
     lost: closed.signal,
     close() {
       closed.abort(new ProbeLost("its connection was closed"));
-      for (const subject of Object.keys(commands.status())) void commands.stop(subject);
+      commands.stopAll();
     },
     async call(command, ...args) {
       closed.signal.throwIfAborted();

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connectApi } from "../../kube/api.js";
 import { DEFAULT_REQUEST } from "../../scenario/requests.js";
 import { noControlPlane, useControlPlane } from "../../testing/control-plane.js";
-import { lineOf } from "../session.js";
+import { lineOf } from "../rpc.js";
 import { probePod } from "../testing/probe-pod.js";
 import { ProbeLost } from "./channel.js";
 import { openChannel } from "./port-forward.js";
@@ -84,10 +84,10 @@ describe.skipIf(noControlPlane)("the port-forward to a probe", { timeout: 120_00
 
   test("a probe whose harness has died, halfway through a line, sends for a while and then ends", async () => {
     const { controlPort, service, seen, process } = await probePod(plane, "alone", 2);
-    const start = lineOf({ session: "a", id: 1, command: "start", args: [flowTo(service)] });
+    const start = lineOf({ t: "q", i: "a", m: "start", a: [flowTo(service)] });
     connect(controlPort, "127.0.0.1")
       .on("error", () => undefined)
-      .end(`${start}{"session":`);
+      .end(`${start}{"t":`);
     expect(await process.ended).toMatchObject({ exitCode: 0, stderr: "" });
     expect(seen.length).toBeGreaterThan(0);
   });

@@ -54,7 +54,7 @@ export function createCommands(logs: Logs): Commands {
 
   const statusOf = ({ flows }: Traffic): FlowStatus => mergeStatuses(flows.map((flow) => flow.status()));
 
-  return {
+  const commands: Commands = {
     now: () => Date.now(),
     start(spec) {
       const record: Recording = (entry) => logs.append(spec.subject, spec.repeat, entry);
@@ -93,7 +93,9 @@ export function createCommands(logs: Logs): Commands {
       await listeners.stop();
       return mergeStatuses(await Promise.all(flows.map((flow) => flow.stop())));
     },
+    stopAll: () => [...subjects.keys()].forEach((subject) => void commands.stop(subject)),
     status: () => Object.fromEntries([...subjects].map(([subject, traffic]) => [subject, statusOf(traffic)])),
     read: logs.read,
   };
+  return commands;
 }

@@ -1,21 +1,26 @@
-// The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT ALONE_SECONDS]`.
+// The program that runs in the cluster, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT ABANDONED_SECONDS]`.
 import { createServer } from "node:net";
 import { waitFor } from "../../wait.js";
 import { CONTROL_PORT, NGINX_PORT } from "../messages.js";
-import { ALONE_SECONDS } from "../session.js";
+import { ABANDONED_SECONDS } from "../rpc.js";
 import { createCommands } from "./commands.js";
-import { createControl } from "./control.js";
+import { serveCommands } from "./control.js";
 import { knock } from "./listeners.js";
 import { openLogs } from "./logs.js";
 
 // undici makes errors whenever a connection closes, and nobody reads their stacks.
 Error.stackTraceLimit = 0;
 
-const [folder = "", deadlineSeconds, controlPort = CONTROL_PORT, nginxPort = NGINX_PORT, aloneSeconds = ALONE_SECONDS] =
-  process.argv.slice(2);
+const [
+  folder = "",
+  deadlineSeconds,
+  controlPort = CONTROL_PORT,
+  nginxPort = NGINX_PORT,
+  abandonedSeconds = ABANDONED_SECONDS,
+] = process.argv.slice(2);
 const commands = createCommands(openLogs(folder));
 // Traffic that nobody records is only load. To stop it and stay would let a harness that comes back miss the hole.
-const serve = createControl(commands, Number(aloneSeconds), () => process.exit(0));
+const serve = serveCommands(commands, Number(abandonedSeconds), () => process.exit(0));
 
 const nginxListens = async (): Promise<boolean> => (await knock("127.0.0.1", Number(nginxPort))) === "open";
 
