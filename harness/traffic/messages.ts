@@ -1,5 +1,6 @@
 /** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
-import type { TrafficEngine, Stream } from "../model/trial.js";
+import type { ProtocolName } from "../model/protocols.js";
+import type { Stream, TrafficEngine } from "../model/trial.js";
 import type { HoldKind, ProbeEntry, TrafficPhase } from "../record/entries.js";
 import type { RequestSpec } from "../scenario/requests.js";
 
@@ -118,9 +119,9 @@ export interface Commands {
   enter(this: void, subject: string, phase: TrafficPhase): void;
   route(this: void, subject: string, addresses: string[], pods: UserPods): void;
   /** To `address:port`, or to a URL's origin. */
-  sendOnce(this: void, origin: string, request: RequestSpec): Promise<Tried>;
+  sendOnce(this: void, origin: string, request: RequestSpec, protocol?: ProtocolName): Promise<Tried>;
   /** At `address:port`, outside the counts. */
-  tryHolding(this: void, origin: string, request: UserRequest): Promise<HoldMethod>;
+  tryHolding(this: void, origin: string, request: UserRequest, protocol?: ProtocolName): Promise<HoldMethod>;
   /** Appends to a file. */
   put(this: void, file: string, base64: string): void;
   inspectScript(this: void, spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined>;
@@ -154,22 +155,4 @@ export function forUrl<Spec extends RequestSpec>(url: string, request: Spec): Sp
 export function parseRequestId(id: string): { subject: string; repeat: number } {
   const [subject = "", repeat] = id.split(".");
   return { subject, repeat: Number(repeat) };
-}
-
-// A connection stays with one pod, so a single one could miss the pod that stops.
-const CONNECTIONS_PER_POD = 4;
-// Each is used at least this often, or it would be closed as idle and the stream would silently be a fresh one.
-const AIMED_IDLE_SECONDS = 1.6;
-
-export function connectionsPerPod({ rate, replicas }: Pick<FlowSpec, "rate" | "replicas">): number {
-  return Math.max(1, Math.min(CONNECTIONS_PER_POD, Math.floor((rate * AIMED_IDLE_SECONDS) / replicas)));
-}
-
-/**
- * nginx hands a request whichever kept-alive connection it likes. So each gets an upstream of its own, and the probe
- * picks one by name. The spare ones are for reopening, and for when all are busy.
- */
-export function upstreamNames(spec: Pick<FlowSpec, "subject" | "rate" | "replicas">): string[] {
-  const count = 4 * connectionsPerPod(spec) * spec.replicas;
-  return Array.from({ length: count }, (_, index) => `${spec.subject}-${index}`);
 }

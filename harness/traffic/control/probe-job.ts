@@ -4,9 +4,11 @@ import { CONTROL_PLANE_LABEL, type Cluster } from "../../cluster/cluster.js";
 import { labelsOfRun } from "../../cluster/journal/objects.js";
 import { awayFrom } from "../../cluster/pods/affinity.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../cluster/pods/restricted.js";
+import { PATHS } from "../../model/paths.js";
 import { packageFile } from "../../package-files.js";
 import type { K6Script } from "../../scenario/k6.js";
-import { upstreamNames, type FlowSpec } from "../messages.js";
+import { upstreamNames } from "../connections.js";
+import type { FlowSpec } from "../messages.js";
 
 export type Target = Omit<FlowSpec, "repeat">;
 
@@ -46,8 +48,8 @@ export async function probeConfigMap({ name, runId, targets }: ProbePlan): Promi
 }
 
 function upstreamsOf(target: Target): string[] {
-  if (!target.service || !target.streams.some(({ via, connection }) => via === "proxy" && connection === "keep-alive"))
-    return [];
+  const keptAlive = target.streams.filter(({ connection }) => connection === "keep-alive");
+  if (!target.service || !keptAlive.some(({ via }) => PATHS[via].proxy === "nginx")) return [];
   // Without max_fails=0, nginx would take the Service for dead after one failure, and invent more.
   const settings = `server ${target.service} max_fails=0; keepalive 1; keepalive_timeout 2500ms; keepalive_requests 1000000000;`;
   return upstreamNames(target).map((name) => `upstream ${name} { ${settings} }`);

@@ -1,79 +1,77 @@
+/** Some requests of a stream are slow ones, so that some are certainly in flight whenever a pod dies. */
+import { pathOf } from "../../model/paths.js";
 import { isSteady } from "../../model/streams.js";
 import type { FlowSpec, UserRequest } from "../messages.js";
-import type { Request } from "./protocols/http1.js";
+import type { Work } from "./protocols/client.js";
 
-const SHORT_MS = 100;
-// At any moment a pod then has three held requests, one of them with more than the 2 s to go that the kubelet always leaves.
+const QUICK_MS = 100;
+// With these, a pod always has three slow requests. One has more to go than the 2 s that the kubelet always leaves.
 export const HOLD_MS = 4000;
-const HOLD_EVERY_MS = 1350;
+const SLOW_EVERY_MS = 1350;
 const SLOW_IN_FLIGHT = 3;
 
 const SMALL_BODY = Buffer.from("{}");
-// More than Node reads ahead. A process that dies with data unread resets the connection, where it would otherwise close it.
+// This is more than Node reads ahead. A process that dies with unread data resets the connection instead of closing it.
 const LARGE_BODY = Buffer.alloc(256 * 1024, " ");
 
-export type Work = Omit<Request, "id">;
-
-/** What the requests of one stream ask for. Each list is taken in turn. */
-export interface Menu {
+/** What the requests of one stream ask for. The items of each list are used in turn. */
+export interface RequestMix {
   quick: Work[];
-  held: Work[];
-  /** How often each pod is to get a held one. */
-  everyMs: number;
-}
-
-export function sampleMenu(options: { holds: boolean; largeBodies: boolean; holdMs?: number }): Menu {
-  const { holdMs = HOLD_MS } = options;
-  const bodies = options.largeBodies ? [LARGE_BODY, SMALL_BODY] : [SMALL_BODY];
-  return {
-    quick: [{ workMs: SHORT_MS, body: SMALL_BODY }],
-    held: options.holds ? bodies.map((body) => ({ workMs: holdMs, body })) : [],
-    everyMs: HOLD_EVERY_MS * Math.max(1, holdMs / HOLD_MS),
-  };
+  slow: Work[];
+  /** How often each pod is to get a slow request. */
+  slowEveryMs: number;
 }
 
 export function workOf({ workMs, ...user }: UserRequest): Work {
   return { workMs, body: user.body === undefined ? undefined : Buffer.from(user.body), user };
 }
 
-export function menuOf(spec: FlowSpec, index: number): Menu {
+export function mixOf(spec: FlowSpec, index: number): RequestMix {
   const { streams, holds, requests, rate, replicas, slowRequestSeconds } = spec;
-  const holdMs = slowRequestSeconds && Math.round(slowRequestSeconds * 1000);
-  const via = streams[index]?.via;
-  // Through nginx, a reset and a close are the same 502.
-  if (!requests) return sampleMenu({ holds, holdMs, largeBodies: via === "service" });
-  // Slow requests on every stream could take up all of a server's workers. One of each kind shows the same.
-  const fresh = streams.findLastIndex((it) => isSteady(it) && it.connection === "fresh" && it.via !== "url");
+  const path = pathOf(streams[index]);
+  if (!requests) {
+    const workMs = Math.round((slowRequestSeconds ?? HOLD_MS / 1000) * 1000);
+    // A proxy turns both a reset and a close into a 502, so a large body would show nothing more there.
+    const bodies = path?.proxy === "none" ? [LARGE_BODY, SMALL_BODY] : [SMALL_BODY];
+    return {
+      quick: [{ workMs: QUICK_MS, body: SMALL_BODY }],
+      slow: holds ? bodies.map((body) => ({ workMs, body })) : [],
+      slowEveryMs: SLOW_EVERY_MS * Math.max(1, workMs / HOLD_MS),
+    };
+  }
+  // Slow requests on every stream could take up all of a server's workers. One stream of each kind shows as much.
+  const fresh = streams.findLastIndex(
+    (it) => isSteady(it) && it.connection === "fresh" && pathOf(it)?.sentFrom === "probe",
+  );
   const keptAlive = streams.findIndex((it) => it.connection === "keep-alive");
-  const held = requests.filter(({ slow }) => slow && (via === "url" || [fresh, keptAlive].includes(index)));
-  const meanMs = held.reduce((sum, { workMs }) => sum + workMs / held.length, 0);
+  const slow = requests.filter((it) => it.slow && (path?.sentFrom === "host" || [fresh, keptAlive].includes(index)));
+  const meanMs = slow.reduce((sum, { workMs }) => sum + workMs / slow.length, 0);
   return {
-    quick: requests.filter(({ slow }) => !slow).map(workOf),
-    held: held.map(workOf),
-    // Half of the requests at most.
-    everyMs: Math.max(meanMs / SLOW_IN_FLIGHT, (2000 * replicas) / rate),
+    quick: requests.filter((it) => !it.slow).map(workOf),
+    slow: slow.map(workOf),
+    // At most half of the requests are slow.
+    slowEveryMs: Math.max(meanMs / SLOW_IN_FLIGHT, (2000 * replicas) / rate),
   };
 }
 
-/** Decides which requests of a stream are held open, so that some are certainly in flight whenever a pod dies. */
-export interface Holds {
-  isDue(pod: string, nowMs: number): boolean;
-  /** The work of the next request to `pod`, or to one that is not known yet. */
+export interface WorkPicker {
+  isSlowDue(pod: string, nowMs: number): boolean;
+  /** The work of the next request to `pod`. A pod that is not known yet gets a quick one. */
   next(pod: string | undefined, nowMs: number): Work;
 }
 
-export function createHolds({ quick, held, everyMs }: Menu, mayHold = (): boolean => true): Holds {
-  const last = new Map<string, { atMs: number; turn: number }>();
+export function createWorkPicker({ quick, slow, slowEveryMs }: RequestMix, maySendSlow: () => boolean): WorkPicker {
+  const lastSlow = new Map<string, { atMs: number; turn: number }>();
   let quickTurn = 0;
-  const isDue = (pod: string, nowMs: number): boolean =>
-    held.length > 0 && mayHold() && nowMs - (last.get(pod)?.atMs ?? -Infinity) >= everyMs;
+  const isSlowDue = (pod: string, nowMs: number): boolean =>
+    slow.length > 0 && maySendSlow() && nowMs - (lastSlow.get(pod)?.atMs ?? -Infinity) >= slowEveryMs;
   return {
-    isDue,
+    isSlowDue,
     next(pod, nowMs) {
-      if (pod === undefined || !isDue(pod, nowMs)) return quick[quickTurn++ % quick.length] as Work;
-      const turn = (last.get(pod)?.turn ?? -1) + 1;
-      last.set(pod, { atMs: nowMs, turn });
-      return held[turn % held.length] as Work;
+      if (pod === undefined || !isSlowDue(pod, nowMs)) return quick[quickTurn++ % quick.length] as Work;
+      const turn = (lastSlow.get(pod)?.turn ?? -1) + 1;
+      lastSlow.set(pod, { atMs: nowMs, turn });
+      return slow[turn % slow.length] as Work;
     },
   };
 }

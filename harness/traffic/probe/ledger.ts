@@ -1,6 +1,7 @@
+import { pathOf } from "../../model/paths.js";
 import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
 import type { FlowSpec, FlowStatus } from "../messages.js";
-import { SOME_POD, type Answer } from "./protocols/http1.js";
+import { errorOf, SOME_POD, type Outcome } from "./protocols/client.js";
 
 export const CLEAN_FOR_MS = 2000;
 const OVERDUE_MS = 1000;
@@ -20,7 +21,7 @@ export interface Flow {
 
 type StartEntry = ProbeEntry & { type: "start" };
 type Start = Omit<StartEntry, "type" | "phase"> & Partial<Pick<StartEntry, "phase">> & { atMs?: number };
-export type End = (answer: Answer & { connected?: boolean; atMs?: number }) => void;
+export type End = (outcome: Outcome & { atMs?: number }) => void;
 
 /** Records a flow's requests, and keeps count of them. */
 export interface Ledger {
@@ -48,7 +49,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
     if (answered.streams.size < streams.length) return false;
     if (streams.some((index) => spec.streams[index]?.script)) return true;
     if (!spec.requests) return answered.pods.size >= spec.replicas;
-    const picksPods = streams.some((index) => spec.streams[index]?.via === "ingress");
+    const picksPods = streams.some((index) => pathOf(spec.streams[index])?.routing === "endpoints");
     return !picksPods || ledger.addresses.every((address) => answered.targets.has(address));
   }
 
@@ -74,16 +75,17 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
       record({ type: "start", phase, id, stream, lateMs, workMs, target, link, atMs: startMs });
       const request = { dueMs: performance.now() + workMs };
       open.add(request);
-      return ({ error, pod, localPort, failedPort, connected, unframed, atMs }) => {
+      return (outcome) => {
+        const { kind, pod, localPort, failedPort, connected, unframed, atMs } = outcome;
         const named = pod === SOME_POD ? undefined : pod;
-        record({ type: "end", id, error, pod: named, localPort, failedPort, connected, atMs });
+        record({ type: "end", id, error: errorOf(outcome), pod: named, localPort, failedPort, connected, atMs });
         if (unframed) record({ type: "unframed", id, ...unframed, atMs });
         if (isCounted && performance.now() - request.dueMs > LAGGING_MS) laggedAtMs = performance.now();
         open.delete(request);
         if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
-        if (isCounted && error) counts.failed++;
-        if (error) return void (cleanSinceMs = performance.now());
+        if (isCounted && kind !== "ok") counts.failed++;
+        if (kind !== "ok") return void (cleanSinceMs = performance.now());
         if (named) answered.pods.add(named);
         answered.targets.add(target);
         answered.streams.add(stream);

@@ -1,22 +1,16 @@
-import { once } from "node:events";
-import { connect } from "node:net";
 import { sleep } from "../../wait.js";
 import type { PodAddress } from "../messages.js";
+import { connectTo } from "./connect.js";
 import type { Recording } from "./ledger.js";
 
 const CHECK_EVERY_MS = 200;
 const SILENCE_MS = 1000;
 
 export async function knock(host: string, port: number): Promise<"open" | "refused" | "silent"> {
-  const socket = connect(port, host).on("error", () => undefined);
-  try {
-    await once(socket, "connect", { signal: AbortSignal.timeout(SILENCE_MS) });
-    return "open";
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "ECONNREFUSED" ? "refused" : "silent";
-  } finally {
-    socket.destroy();
-  }
+  const socket = await connectTo(host, port, SILENCE_MS);
+  if (typeof socket === "string") return socket;
+  socket.destroy();
+  return "open";
 }
 
 export interface Listeners {

@@ -18,7 +18,7 @@ const [
   nginxPort = NGINX_PORT,
   abandonedSeconds = ABANDONED_SECONDS,
 ] = process.argv.slice(2);
-const commands = createCommands(openLogs(folder));
+const commands = createCommands(openLogs(folder), Number(nginxPort));
 // Traffic that nobody records is only load. To stop it and stay would let a harness that comes back miss the hole.
 const serve = serveCommands(commands, Number(abandonedSeconds), () => process.exit(0));
 

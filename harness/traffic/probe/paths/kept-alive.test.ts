@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { connectionsPerPod } from "../../messages.js";
-import { createHolds, sampleMenu } from "../holds.js";
-import { keptAlivePath } from "./kept-alive.js";
+import { connectionsPerPod } from "../../connections.js";
+import { createWorkPicker, mixOf } from "../holds.js";
+import { keptAliveSender } from "./kept-alive.js";
 
 /** Drives a stream on a clock of its own. Each new connection lands on a random pod, as it does through a Service. */
 async function* drive(replicas: number, rate: number, random: () => number) {
@@ -24,23 +24,25 @@ async function* drive(replicas: number, rate: number, random: () => number) {
     links.push(link);
     return link;
   };
-  const holds = createHolds(sampleMenu({ holds: true, largeBodies: true }));
-  const path = keptAlivePath(open, holds, { perPod: connectionsPerPod({ rate, replicas }), replicas, rate });
+  const spec = { holds: true, streams: [{ via: "service", connection: "keep-alive" }] };
+  const picker = createWorkPicker(mixOf(spec, 0), () => true);
+  const sender = keptAliveSender(open, picker, { perPod: connectionsPerPod({ rate, replicas }), replicas, rate });
   let warm = false;
 
   for (; nowMs < 60_000; nowMs += 1000 / rate) {
     for (const { link, resolve } of inFlight.filter(({ endMs }) => endMs <= nowMs)) {
       link.idleSinceMs = nowMs;
-      resolve({ pod: link.pod });
+      resolve({ kind: "ok", pod: link.pod });
     }
     inFlight = inFlight.filter(({ endMs }) => endMs > nowMs);
     await Promise.resolve();
-    if (!warm && path.isSpread()) {
+    if (!warm && sender.isSpread()) {
       warm = true;
-      path.stopSpreading();
+      sender.stopSpreading();
     }
-    const next = path.next(nowMs);
-    for (const trip of [next, warm ? undefined : path.spread(nowMs)]) void trip?.send({ id: "", ...trip.work });
+    const next = sender.next(nowMs);
+    for (const request of [next, warm ? undefined : sender.spread(nowMs)])
+      void request?.send({ id: "", ...request.work });
     if (nowMs > 35_000)
       yield { nowMs, warm, inFlight, opened: links.length, open: links.filter(({ closed }) => !closed) };
   }

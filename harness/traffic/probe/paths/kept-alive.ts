@@ -1,73 +1,69 @@
-import type { Holds } from "../holds.js";
-import type { Link } from "./links.js";
-import type { Path, Trip } from "./paths.js";
+import type { WorkPicker } from "../holds.js";
+import type { Link } from "../protocols/client.js";
+import type { NextRequest, Sender } from "./sender.js";
 
-interface Lane {
+interface PooledLink extends Link {
   number: number;
-  link: Link;
   busy: boolean;
   /** The pod that answered last. */
   pod?: string;
 }
 
-interface Size {
-  perPod: number;
-  replicas: number;
-  /** Requests a second. */
-  rate: number;
-}
-
 // Closing a connection that is about to be needed would turn a fast stream into one of fresh connections.
 const RESERVE_SECONDS = 0.05;
 
-/** A stream's kept-alive connections: `perPod` to each replica, and more whenever all are busy, since nothing may queue. */
-export function keptAlivePath(open: () => Link, holds: Holds, { perPod, replicas, rate }: Size): Path {
+/** Keeps `perPod` connections to each replica. No request may queue, so it opens more whenever all are busy. */
+export function keptAliveSender(
+  open: () => Link,
+  picker: WorkPicker,
+  { perPod, replicas, rate }: { perPod: number; replicas: number; rate: number },
+): Sender {
   // The one that has been idle longest comes first.
-  const lanes = new Set<Lane>();
+  const links = new Set<PooledLink>();
   const wanted = perPod * replicas;
   const reserve = Math.floor(rate * RESERVE_SECONDS);
-  const countOf = (pod: string | undefined): number => [...lanes].filter((lane) => lane.pod === pod).length;
-  const idleLanes = (): Lane[] => [...lanes].filter((lane) => !lane.busy);
+  const countOf = (pod: string | undefined): number => [...links].filter((link) => link.pod === pod).length;
+  const idleLinks = (): PooledLink[] => [...links].filter((link) => !link.busy);
   let spreading = true;
   let mayOpen = false;
   let opened = 0;
 
-  function tripOn(lane: Lane, nowMs: number): Trip {
-    lane.busy = true;
-    lanes.add(lane);
+  function requestOn(link: PooledLink, nowMs: number): NextRequest {
+    link.busy = true;
+    links.add(link);
     return {
-      link: lane.number,
-      work: holds.next(lane.pod, nowMs),
+      link: link.number,
+      work: picker.next(link.pod, nowMs),
       async send(request) {
-        const answer = await lane.link.send(request);
-        Object.assign(lane, { busy: false, pod: answer.pod });
+        const outcome = await link.send(request);
+        Object.assign(link, { busy: false, pod: outcome.pod });
         const isSpare =
-          (spreading || (lanes.size > wanted && idleLanes().length > reserve)) && countOf(lane.pod) > perPod;
-        lanes.delete(lane);
-        if (answer.error || isSpare) lane.link.close();
-        else lanes.add(lane);
-        return answer;
+          (spreading || (links.size > wanted && idleLinks().length > reserve)) && countOf(link.pod) > perPod;
+        links.delete(link);
+        if (outcome.kind !== "ok" || isSpare) link.close();
+        else links.add(link);
+        return outcome;
       },
     };
   }
 
-  const newLane = (): Lane => ({ number: ++opened, link: open(), busy: false });
+  const newLink = (): PooledLink => ({ number: ++opened, busy: false, ...open() });
 
   return {
     next(nowMs) {
-      const idle = idleLanes();
-      const dueAHold = idle.find(({ pod }) => pod !== undefined && holds.isDue(pod, nowMs));
-      // Every other turn at most, or the open ones would go idle while lost ones are replaced.
+      const idle = idleLinks();
+      const dueSlow = idle.find(({ pod }) => pod !== undefined && picker.isSlowDue(pod, nowMs));
+      // Lost connections are replaced on every other request at most, or the open ones would go idle meanwhile.
       mayOpen = !mayOpen;
-      const longestIdle = mayOpen && lanes.size < wanted ? undefined : idle[0];
-      return tripOn(dueAHold ?? longestIdle ?? newLane(), nowMs);
+      const longestIdle = mayOpen && links.size < wanted ? undefined : idle[0];
+      return requestOn(dueSlow ?? longestIdle ?? newLink(), nowMs);
     },
-    spread: (nowMs) => (lanes.size < wanted ? tripOn(newLane(), nowMs) : undefined),
+    spread: (nowMs) => (links.size < wanted ? requestOn(newLink(), nowMs) : undefined),
     isSpread() {
-      const pods = new Set([...lanes].flatMap(({ pod }) => pod ?? []));
+      const pods = new Set([...links].flatMap(({ pod }) => pod ?? []));
       return [...pods].filter((pod) => countOf(pod) >= perPod).length >= replicas;
     },
     stopSpreading: () => void (spreading = false),
-    close: () => lanes.forEach((lane) => lane.link.close()),
+    close: () => links.forEach((link) => link.close()),
   };
 }

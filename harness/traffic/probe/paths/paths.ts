@@ -1,80 +1,34 @@
-import type { Dispatcher } from "undici";
+import { PATHS, type Path } from "../../../model/paths.js";
 import type { Stream } from "../../../model/trial.js";
-import { connectionsPerPod, forUrl, upstreamNames, type FlowSpec } from "../../messages.js";
-import { createHolds, menuOf, type Holds, type Work } from "../holds.js";
+import type { FlowSpec } from "../../messages.js";
+import { createWorkPicker, mixOf } from "../holds.js";
 import type { Ledger } from "../ledger.js";
-import { SOME_POD, type Answer, type Request } from "../protocols/http1.js";
-import { keptAlivePath } from "./kept-alive.js";
-import { freshLink, keptAliveLink, nginxLink, type Link } from "./links.js";
+import { clientOf } from "../protocols/clients.js";
+import { endpointsSender } from "./endpoints.js";
+import { kubeProxySender } from "./kube-proxy.js";
+import type { Sender, SenderOptions } from "./sender.js";
+import { urlSender } from "./url.js";
 
-/** The way that one request will go, and what it asks for. */
-export interface Trip {
-  work: Work;
-  /** The pod's address, on the one path that picks it. */
-  target?: string;
-  /** Which of its stream's kept-alive connections it takes. */
-  link?: number;
-  send(request: Request): Promise<Answer>;
-}
+/** `each-pod` streams have no rate, so they have a flow of their own in place of a sender. */
+type SteadyRouting = Exclude<Path["routing"], "each-pod">;
 
-/** How the requests of one stream reach the app. The optional parts are those of kept-alive connections. */
-export interface Path {
-  next(nowMs: number): Trip;
-  /** An extra warm-up request on a new connection, while some pod lacks its share of them. */
-  spread?(nowMs: number): Trip | undefined;
-  isSpread?(): boolean;
-  stopSpreading?(): void;
-  close?(): void;
-}
+const SENDERS: Record<SteadyRouting, (options: SenderOptions) => Sender> = {
+  "kube-proxy": kubeProxySender,
+  endpoints: endpointsSender,
+  unknown: urlSender,
+};
 
-export function createPath(
-  spec: FlowSpec,
-  index: number,
-  nginx: Dispatcher,
-  ledger: Pick<Ledger, "phase" | "addresses">,
-): Path {
+export function createSender(spec: FlowSpec, index: number, nginx: string, ledger: Ledger): Sender {
   const stream = spec.streams[index] as Stream;
-  const menu = menuOf(spec, index);
-  // The baseline waits for the warm-up's requests, and slow ones of the user's choosing can take minutes.
-  const mayHold = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";
-  if (stream.via === "ingress") return ingressPath(nginx, () => ledger.addresses, createHolds(menu, mayHold));
-
-  // Where no answer names its pod, the replicas are taken for one pod with all of their connections and held requests.
-  const pods = spec.requests ? 1 : spec.replicas;
-  const holds = createHolds({ ...menu, everyMs: (menu.everyMs * pods) / spec.replicas }, mayHold);
-  if (stream.connection === "fresh") {
-    const link = stream.via === "proxy" ? nginxLink(nginx, spec.service) : freshLink(spec.url ?? spec.service);
-    const send = (request: Request): Promise<Answer> => link.send(spec.url ? aimedAt(spec.url, request) : request);
-    return { next: (nowMs) => ({ work: holds.next(SOME_POD, nowMs), send }) };
-  }
-
-  const unused = upstreamNames(spec);
-  const open = (): Link => {
-    if (stream.via === "service") return keptAliveLink(spec.service);
-    const name = unused.shift();
-    return name ? nginxLink(nginx, name, () => unused.push(name)) : nginxLink(nginx, spec.service);
-  };
-  const perPod = (connectionsPerPod(spec) * spec.replicas) / pods;
-  return keptAlivePath(open, holds, { perPod, replicas: pods, rate: spec.rate });
-}
-
-const aimedAt = (url: string, request: Request): Request => ({
-  ...request,
-  user: request.user && forUrl(url, request.user),
-});
-
-function ingressPath(nginx: Dispatcher, readyAddresses: () => string[], holds: Holds): Path {
-  let turn = 0;
-  return {
-    next(nowMs) {
-      const addresses = readyAddresses();
-      // With no address, nginx answers 503.
-      const target = addresses[turn++ % addresses.length] ?? "";
-      return {
-        work: holds.next(target, nowMs),
-        target,
-        send: (request) => nginxLink(nginx, target).send(request),
-      };
-    },
-  };
+  const routing = PATHS[stream.via].routing as SteadyRouting;
+  const mix = mixOf(spec, index);
+  // The user's pods do not name themselves. Unless the probe picks them, they count as one pod with all of the traffic.
+  const countAsOne = spec.requests !== undefined && routing !== "endpoints";
+  if (countAsOne) mix.slowEveryMs /= spec.replicas;
+  // The baseline waits for the warm-up's requests, and slow ones that the user chose can take minutes.
+  const maySendSlow = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";
+  const picker = createWorkPicker(mix, maySendSlow);
+  const pods = countAsOne ? 1 : spec.replicas;
+  const readyAddresses = (): string[] => ledger.addresses;
+  return SENDERS[routing]({ spec, stream, client: clientOf(stream), picker, pods, nginx, readyAddresses });
 }

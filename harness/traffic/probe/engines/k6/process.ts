@@ -9,25 +9,25 @@ const OUTPUT_LINES = 8;
 // k6 would otherwise report home, open a port, and fetch a build for a script's extensions.
 const QUIET = { K6_NO_USAGE_REPORT: "true", K6_AUTO_EXTENSION_RESOLUTION: "false", K6_BINARY_PROVISIONING: "false" };
 
-export const ourScript = (name: string): string => `${K6_SCRIPTS}/k6-${name}.js`;
+export const STREAMS_SCRIPT = `${K6_SCRIPTS}/k6-streams.js`;
 
 export interface Point {
   metric: string;
   data: { time: string; value: number; tags?: Record<string, string> };
 }
 
-export interface K6 {
-  /** Resolves with the last lines that it logged. */
-  ended: Promise<{ code: number | null; output: string }>;
-  kill(): void;
+interface Listeners {
+  onPoint?: (point: Point) => void;
+  /** Returns whether the line was meant for it. Other lines are k6's `output`. */
+  onLog?: (line: string) => boolean;
 }
 
-/** `onLog` returns whether the line was meant for it. */
+/** `ended` resolves with the exit code and the last lines that k6 logged. */
 export function spawnK6(
   args: string[],
   env: Record<string, string>,
-  listeners: { onPoint?: (point: Point) => void; onLog?: (line: string) => boolean } = {},
-): K6 {
+  listeners: Listeners = {},
+): { ended: Promise<{ code: number | null; output: string }>; kill(): void } {
   chmodSync(K6_PROGRAM, 0o755);
   const child = spawn(K6_PROGRAM, ["--log-format=raw", "--address=", ...args], {
     env: { ...QUIET, HOME: "/tmp", ...env },
@@ -53,8 +53,8 @@ export function runK6(
   script: string,
   env: Record<string, string>,
   { ledger, record }: { ledger: Ledger; record: Recording },
-  listeners: Parameters<typeof spawnK6>[2] & { onEnd?: () => void },
-): { hasEnded(): boolean; stop(): Promise<string> } {
+  listeners: Listeners,
+): { ended: Promise<void>; hasEnded(): boolean; stop(): Promise<string> } {
   let state: "running" | "stopping" | "ended" = "running";
   const k6 = spawnK6(["run", "--quiet", "--no-thresholds", "--out=json=-", script], env, {
     ...listeners,
@@ -63,13 +63,13 @@ export function runK6(
       else if (state === "running" && ledger.phase !== "warm-up") record({ type: "dropped", count: point.data.value });
     },
   });
-  void k6.ended.then(({ code, output }) => {
+  const ended = k6.ended.then(({ code, output }) => {
     const how = code === 0 ? "ended before the trial did. Make its scenarios run longer." : `exited with ${code}.`;
     if (state === "running") record({ type: "k6-failed", detail: `k6 ${how}\n${output}`.trim() });
     state = "ended";
-    listeners.onEnd?.();
   });
   return {
+    ended,
     hasEnded: () => state === "ended",
     async stop() {
       if (state === "running") state = "stopping";

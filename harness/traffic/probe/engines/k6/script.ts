@@ -4,7 +4,7 @@ import type { TrafficPhase } from "../../../../record/entries.js";
 import { waitFor } from "../../../../wait.js";
 import { idStemOf, type FlowSpec } from "../../../messages.js";
 import { openLedger, type Flow, type Recording } from "../../ledger.js";
-import { errorNameOf, isReplayed } from "./answer.js";
+import { endingOf, isReplayed } from "./outcome.js";
 import { runK6, spawnK6, type Point } from "./process.js";
 
 const { K6_WRAPPER = "/logs/script/k6-wrapper.js", K6_LINGER_MS = "32000" } = process.env;
@@ -44,8 +44,8 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
   function onPoint({ data: { time, value, tags = {} } }: Point): void {
     const { status = "0", error = "", error_code: code, expected_response: expected, method = "" } = tags;
     const [endMs, startMs] = [Date.parse(time), Math.round(Date.parse(time) - value)];
-    const name = status === "0" ? errorNameOf(Number(code), error) : expected === "true" ? undefined : status;
-    if (!name) longestMs = Math.max(longestMs, Math.round(value));
+    const ending = endingOf(Number(status), expected === "true", Number(code), error);
+    if (ending.kind === "ok") longestMs = Math.max(longestMs, Math.round(value));
     isRestarting = false;
     if ((hasKey || isReplayed(method)) && !restart && tags[NO_REUSE_TAG] === undefined) {
       if (ledger.phase === "warm-up") return void (restart = startAgain(method));
@@ -57,7 +57,7 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
     const phase = atStart ?? (ledger.phase === "disruption" ? "baseline" : "warm-up");
     const id = `${idStemOf(spec)}s${++count}`;
     const end = ledger.begin({ id, stream, phase, atMs: startMs, lateMs: 0, workMs: longestMs });
-    end({ error: name, connected: value > 0, atMs: endMs });
+    end({ connected: value > 0, atMs: endMs, ...ending });
   }
 
   function start(more: Record<string, string>): ReturnType<typeof runK6> {

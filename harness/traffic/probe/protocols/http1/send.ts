@@ -1,43 +1,19 @@
 import type { Dispatcher } from "undici";
-import type { Unframed } from "../../../record/entries.js";
-import type { UserRequest } from "../../messages.js";
+import type { Unframed } from "../../../../record/entries.js";
+import { SOME_POD, type Ending, type Outcome, type Request, type Work } from "../client.js";
 
-export interface Request {
-  id: string;
-  workMs: number;
-  body: Buffer | undefined;
-  /** Left out, it asks a sample app for that much work. */
-  user?: Omit<UserRequest, "workMs">;
-}
-
-export interface Answer {
-  error?: string;
-  pod?: string;
-  localPort?: number;
-  failedPort?: number;
-  /** Where a redirect leads. */
-  location?: string;
-  unframed?: Unframed;
-}
-
-/** The user's pods do not say which of them has answered. */
-export const SOME_POD = "any";
-
-// Both are beyond nginx's own limits, so that its 504 is what the paths through it report.
+// Both are longer than nginx's own limits, so that the paths through nginx report its 504.
 const TIMEOUT_MS = 20_000;
 const SLOW_TIMEOUT_MS = 160_000;
 
 const LONGEST_QUICK_MS = 5000;
 
-/** Whether nginx is to wait its longer time. */
-export const isSlow = ({ workMs, user }: Pick<Request, "workMs" | "user">): boolean =>
-  user ? Boolean(user.slow) : workMs > LONGEST_QUICK_MS;
+/** Whether nginx is to use its longer timeout. */
+export const isSlow = ({ workMs, user }: Work): boolean => (user ? Boolean(user.slow) : workMs > LONGEST_QUICK_MS);
 
-export function timeoutMsOf({ workMs, user }: Pick<Request, "workMs" | "user">): number {
-  return user?.slow ? SLOW_TIMEOUT_MS : workMs + TIMEOUT_MS;
-}
+export const timeoutMsOf = ({ workMs, user }: Work): number => (user?.slow ? SLOW_TIMEOUT_MS : workMs + TIMEOUT_MS);
 
-export const lineOf = ({ workMs, user }: Pick<Request, "workMs" | "user">): { method: string; path: string } =>
+export const requestLineOf = ({ workMs, user }: Work): { method: string; path: string } =>
   user ? { method: user.method, path: user.path } : { method: "POST", path: `/work?ms=${workMs}` };
 
 const ERROR_NAMES: Record<string, string> = {
@@ -50,7 +26,7 @@ const ERROR_NAMES: Record<string, string> = {
 export const isOk = (status: number, ok: number[] | undefined): boolean =>
   ok ? ok.includes(status) : status >= 200 && status < 300;
 
-/** Whether nothing but the close of its connection ends an answer. nginx frames every answer, and says how the pod did. */
+/** Whether only a close ends the answer. nginx frames every answer, and marks those that the pod did not. */
 function lacksLength(method: string, status: number, headers: Record<string, unknown>): boolean {
   if (method === "HEAD" || status === 204 || status === 304) return false;
   return headers["x-unframed"] === "1" || !(headers["content-length"] ?? headers["transfer-encoding"]);
@@ -61,15 +37,16 @@ export function send(
   dispatcher: Dispatcher,
   request: Request,
   options: { headers?: Record<string, string>; close?: boolean } = {},
-): Promise<Answer> {
+): Promise<Outcome> {
   const { id, user, body } = request;
-  const { method, path } = lineOf(request);
+  const { method, path } = requestLineOf(request);
   return new Promise((resolve) => {
     let status = 0;
     let pod: string | undefined;
     let location: string | undefined;
     let unframed: Unframed | undefined;
-    const statusError = (): string | undefined => (isOk(status, user?.ok) ? undefined : String(status));
+    const unlessBadStatus = (ending: Ending): Ending =>
+      isOk(status, user?.ok) ? ending : { kind: "bad-status", status: String(status) };
     dispatcher.dispatch(
       {
         method,
@@ -91,10 +68,10 @@ export function send(
           if (user && lacksLength(method, status, headers)) unframed = { request: user.index ?? 0, bytes: 0 };
         },
         onResponseData: (_, chunk) => void (unframed && (unframed.bytes += chunk.length)),
-        onResponseEnd: () => resolve({ error: statusError(), pod, location, unframed }),
+        onResponseEnd: () => resolve({ pod, location, unframed, ...unlessBadStatus({ kind: "ok" }) }),
         onResponseError(_, { code, name }: Error & { code?: string }) {
-          const error = status ? (statusError() ?? "TRUNCATED") : (ERROR_NAMES[code ?? ""] ?? code ?? name);
-          resolve({ error, pod });
+          if (status) resolve({ pod, ...unlessBadStatus({ kind: "broken", code: "TRUNCATED" }) });
+          else resolve({ kind: "broken", code: ERROR_NAMES[code ?? ""] ?? code ?? name });
         },
       },
     );

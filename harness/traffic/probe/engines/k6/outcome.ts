@@ -1,3 +1,5 @@
+import type { Ending } from "../../protocols/client.js";
+
 const BY_CODE: Record<number, string> = {
   1050: "TIMEOUT",
   1201: "EPIPE",
@@ -17,12 +19,14 @@ const BY_TEXT: [RegExp, string][] = [
   [/cannot assign requested address/, "EADDRNOTAVAIL"],
 ];
 
-/** The name that the undici probe gives the same failure. A body that a reset cuts is `ECONNRESET`, since k6 cannot tell. */
-export function errorNameOf(code: number, text: string): string {
-  return BY_CODE[code] ?? BY_TEXT.find(([pattern]) => pattern.test(text))?.[1] ?? `K6_${code}`;
+/** Names a failure as the HTTP/1.1 client does, but a body that a reset cuts is `ECONNRESET`, since k6 cannot tell. */
+export function endingOf(status: number, isOk: boolean, code: number, error: string): Ending {
+  if (status !== 0) return isOk ? { kind: "ok" } : { kind: "bad-status", status: String(status) };
+  const name = BY_CODE[code] ?? BY_TEXT.find(([pattern]) => pattern.test(error))?.[1];
+  return { kind: "broken", code: name ?? `K6_${code}` };
 }
 
-/** Go's client sends these again, without a word, when a connection that it has reused breaks. */
+/** Go's client silently sends these again when a connection that it has reused breaks. */
 export function isReplayed(method: string, headers: Record<string, string> = {}): boolean {
   return /^(GET|HEAD|OPTIONS|TRACE)$/.test(method) || "idempotency-key" in headers || "x-idempotency-key" in headers;
 }

@@ -1,0 +1,84 @@
+/** These streams go straight to each pod of a copy, so that what they test does not depend on kube-proxy's choices. */
+import { setMaxListeners } from "node:events";
+import { PATHS } from "../../../../model/paths.js";
+import type { Connection } from "../../../../model/trial.js";
+import { hostAndPort } from "../../../../text/address.js";
+import { idStemOf, type FlowSpec, type PodAddress, type UserPods, type UserRequest } from "../../../messages.js";
+import { workOf } from "../../holds.js";
+import { openLedger, type Flow, type Recording } from "../../ledger.js";
+import { clientOf } from "../../protocols/clients.js";
+import { keepInFlight } from "./in-flight.js";
+import { keepOpen } from "./kept-open.js";
+import type { TrackedPod } from "./pod.js";
+
+export interface EachPodFlow extends Flow {
+  track(pods: UserPods): void;
+}
+
+export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boolean, record: Recording): EachPodFlow {
+  const { streams, holding, requests = [] } = spec;
+  const own = streams.filter(({ via }) => PATHS[via].routing === "each-pod");
+  const streamOf = (connection: Connection): number =>
+    streams.findIndex((it) => own.includes(it) && it.connection === connection);
+  const quick = requests.find(({ slow }) => !slow);
+  const [slowest] = requests.filter(({ slow }) => slow).sort((a, b) => b.workMs - a.workMs);
+
+  const ledger = openLedger(spec, [], record);
+  const pods = new Map<string, TrackedPod>();
+  const running: Promise<void>[] = [];
+  const stopSending = new AbortController();
+  setMaxListeners(0, stopSending.signal);
+  let count = 0;
+
+  function begin(
+    { host, port }: PodAddress,
+    connection: Connection,
+    user: UserRequest,
+  ): ReturnType<TrackedPod["begin"]> {
+    const id = `${idStemOf(spec)}s${++count}`;
+    const start = { id, stream: streamOf(connection), lateMs: 0, workMs: user.workMs, target: hostAndPort(host, port) };
+    // Each pod has one kept-alive connection, so the pod's place among the pods serves as the connection's number.
+    const link = [...pods.values()].findIndex((it) => it.host === host) + 1;
+    const end = ledger.begin(connection === "fresh" ? { ...start, phase: "held" } : { ...start, link });
+    return { request: { id, ...workOf(user) }, end: (outcome) => end({ ...outcome, connected: true }) };
+  }
+
+  function tracked(address: PodAddress): TrackedPod {
+    const known = pods.get(address.pod);
+    if (known) return known;
+    const pod: TrackedPod = {
+      ...address,
+      mayBeStopped: false,
+      hasClosedListener: () => hasClosed(address.pod),
+      stopSending: stopSending.signal,
+      client: clientOf(own[0]),
+      begin: (connection, request) => begin(address, connection, request),
+      record,
+    };
+    pods.set(address.pod, pod);
+    if (quick && streamOf("keep-alive") >= 0) running.push(keepOpen(pod, quick));
+    if (quick && holding?.kind) running.push(keepInFlight(pod, holding, holding.kind, quick));
+    if (slowest && holding && !holding.isSerial) running.push(keepInFlight(pod, holding, "slow", slowest));
+    return pod;
+  }
+
+  return {
+    track({ serving, stopping }) {
+      serving.forEach(tracked);
+      for (const address of stopping) tracked(address).stoppingAtMs ??= performance.now();
+    },
+    enter(phase) {
+      ledger.enter(phase);
+      if (phase === "disruption") for (const pod of pods.values()) pod.mayBeStopped = true;
+    },
+    route: ledger.route,
+    // Only the steady streams show whether the service is healthy.
+    status: () => ({ ...ledger.status(), warm: true, clean: true }),
+    async stop() {
+      stopSending.abort();
+      await Promise.all(running);
+      await ledger.close();
+      return ledger.status();
+    },
+  };
+}

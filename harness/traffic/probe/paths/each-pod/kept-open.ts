@@ -1,0 +1,32 @@
+import { sleep, waitFor } from "../../../../wait.js";
+import type { UserRequest } from "../../../messages.js";
+import { connectTo } from "../../connect.js";
+import type { TrackedPod } from "./pod.js";
+
+// gunicorn closes a connection that is idle for 2 s, and Apache one that has carried 100 requests.
+const USE_EVERY_MS = 1000;
+
+/** Uses one connection until the pod closes it. It is not reopened, since a real client would then get another pod. */
+export async function keepOpen(pod: TrackedPod, user: UserRequest): Promise<void> {
+  // A pod with no readiness probe is ready before it listens, so this tries until it is too late.
+  const socket = await waitFor(
+    async () => {
+      if (pod.stopSending.aborted || pod.stoppingAtMs !== undefined) return "too late";
+      const opened = await connectTo(pod.host, pod.port);
+      return typeof opened === "object" && opened;
+    },
+    { timeoutMs: Infinity, intervalMs: USE_EVERY_MS },
+  );
+  if (typeof socket !== "object") return;
+
+  const link = pod.client.over(socket);
+  for (let count = 1; socket.readyState === "open" && !pod.stopSending.aborted; count++) {
+    const { request, end } = pod.begin("keep-alive", user);
+    const outcome = await link.send(request);
+    end(outcome);
+    if (outcome.kind === "ok" && count === 1 && socket.destroyed) pod.record({ type: "not-kept-alive", pod: pod.pod });
+    await sleep(USE_EVERY_MS, pod.stopSending).catch(() => undefined);
+  }
+  link.close();
+  socket.destroy();
+}

@@ -1,0 +1,60 @@
+/** What the paths need from a protocol. They choose where a request goes, and a `Client` sends it. */
+import type { Socket } from "node:net";
+import type { HoldKind, Unframed } from "../../../record/entries.js";
+import type { UserRequest } from "../../messages.js";
+
+/** What a request asks for. With no `user`, it asks a sample app to work for `workMs`. */
+export interface Work {
+  workMs: number;
+  body: Buffer | undefined;
+  user?: Omit<UserRequest, "workMs">;
+}
+
+export type Request = Work & { id: string };
+
+/** A `status` is one that the protocol's `isStatus` accepts. A `code`, such as `ECONNRESET`, must not be. */
+export type Ending = { kind: "ok" } | { kind: "bad-status"; status: string } | { kind: "broken"; code: string };
+
+export interface Details {
+  pod?: string;
+  localPort?: number;
+  failedPort?: number;
+  /** Where a redirect leads. */
+  location?: string;
+  unframed?: Unframed;
+  /** Whether a connection was made, where there are no ports to show it. */
+  connected?: boolean;
+}
+
+export type Outcome = Ending & Details;
+
+/** The `pod` of an answer from the user's workload, whose pods do not name themselves. */
+export const SOME_POD = "any";
+
+/** The `error` that the record stores. */
+export function errorOf(ending: Ending): string | undefined {
+  if (ending.kind === "ok") return undefined;
+  return ending.kind === "bad-status" ? ending.status : ending.code;
+}
+
+/** Sends a request once. It never retries, and never rejects. */
+export type Send = (request: Request) => Promise<Outcome>;
+
+export interface Link {
+  send: Send;
+  close(): void;
+}
+
+/** An `origin` is `address:port` or a URL. */
+export interface Client {
+  /** Sends any number of requests at once, each on a new connection. It holds nothing open between them. */
+  fresh(origin: string): Send;
+  /** One kept-alive connection, which is opened again when the server has closed it. */
+  keptAlive(origin: string): Link;
+  /** nginx keeps its connection to an `upstream` that its configuration names, and not to an `address:port`. */
+  throughNginx(nginx: string, upstream: string): Send;
+  /** Uses this socket, and never opens another. */
+  over(socket: Socket): Link;
+  /** Sends all of a request but its end, which `complete` sends. A `slow` one is sent whole. */
+  hold(socket: Socket, kind: HoldKind, request: Request): { outcome: Promise<Outcome>; complete(): void };
+}
