@@ -5,7 +5,7 @@ export const PROTOCOLS = {
 
 export interface Protocol {
   label: string;
-  /** Whether a recorded error names an answer, such as `502`. Any other names a broken connection, such as `ECONNRESET`. */
+  /** Whether a recorded error is an answer's status, such as `502`, and not a broken connection's code. */
   isStatus(error: string): boolean;
 }
 

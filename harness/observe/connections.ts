@@ -4,10 +4,10 @@ import { followOnNode } from "./follow.js";
 
 // The kernel drops the events that do not fit this buffer, and conntrack then ends.
 const FOLLOW_NEW = "conntrack --event --event-mask NEW --proto tcp --dst-nat --output timestamp --buffer-size 8388608";
-// The original direction, and then the reply's, whose source is the pod.
+// A line gives the original direction and then the reply's, whose source is the pod.
 const NEW_EVENT = /^\[(\d+)\.(\d+) *\].* dst=(\S+) sport=(\d+) dport=(\d+) .*src=(\S+) dst=\S+ sport=\d+ dport=\d+/;
 
-/** From a line of `conntrack --event`. `service` is `address:port`. */
+/** Parses a line of `conntrack --event`. `service` is `address:port`. */
 export function connectionOf(
   line: string,
 ): { service: string; port: number; address: string; atMs: number } | undefined {
@@ -19,8 +19,8 @@ export function connectionOf(
 }
 
 /**
- * A client of a Service never learns which pod it was sent to, but conntrack on its node knows. Records that for each of the
- * probe's and nginx's connections, until the returned function is called. Where one is missed, causes are inferred.
+ * A client of a Service never learns which pod it reached, but conntrack on its node knows. Records the pod of each
+ * connection of the probe and nginx, until the returned function is called. Where one is missed, causes are inferred.
  */
 export function observeConnections(
   cluster: Cluster,

@@ -11,7 +11,7 @@ import { printable } from "../text/wording.js";
 import { askNode, engineOf, NODE_COMMANDS } from "./node-evidence.js";
 import { withoutSecrets } from "./saved-objects.js";
 
-/** Earlier evidence may be all that is left of an incident. */
+/** Refuses a folder that has files, since earlier evidence may be all that is left of an incident. */
 export async function checkUnused(folder: string): Promise<void> {
   const cause = await readdir(folder).then(
     (entries) => entries.length > 0 && "is not empty; name a new folder, since evidence is never overwritten",
@@ -21,7 +21,7 @@ export async function checkUnused(folder: string): Promise<void> {
   if (cause) throw new InputError([printable(`--save: ${folder} ${cause}`)]);
 }
 
-async function keep(file: string, text: string): Promise<void> {
+async function save(file: string, text: string): Promise<void> {
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
     await writeFile(file, `${text}\n`, { flag: "wx", mode: 0o600 });
@@ -50,7 +50,7 @@ async function saveNodes(
     const failures = await Promise.all(
       Object.entries(NODE_COMMANDS).map(async ([file, command]) => {
         const { text, failed } = await askNode(engine, name, command, signal);
-        await keep(join(folder, "nodes", name, file), redact(text));
+        await save(join(folder, "nodes", name, file), redact(text));
         return failed ? [file] : [];
       }),
     );
@@ -93,6 +93,6 @@ export async function saveEvidence(
     },
   };
   for (const [file, content] of Object.entries(files))
-    await keep(join(folder, file), JSON.stringify(content, withoutSecrets(redact), 2));
+    await save(join(folder, file), JSON.stringify(content, withoutSecrets(redact), 2));
   return saveNodes(folder, cluster, nodes, redact, signal);
 }

@@ -6,12 +6,12 @@ import type { NamespaceView } from "./namespace.js";
 const FOLLOW_EVENTS = ["ctr", "--namespace", "k8s.io", "events"];
 const TASK_EVENT = /^(\S+) (\S+) \+0000 UTC \S+ \/tasks\/(exit|exec-started) (\{.*\})$/;
 
-/** `exec` names a process that was started in a running container, as a hook is. Without it, the event is of the main process. */
+/** `exec` names a process that was started in a running container, such as a hook. The main process has none. */
 type TaskEvent = { container: string; exec?: string; atMs: number } & (
   { kind: "started" } | { kind: "exited"; code: number }
 );
 
-/** From a line of `ctr events`. */
+/** Parses a line of `ctr events`. */
 export function taskEventOf(line: string): TaskEvent | undefined {
   const [, day, time, topic, json] = TASK_EVENT.exec(line) ?? [];
   if (json === undefined) return undefined;
@@ -26,8 +26,8 @@ export function taskEventOf(line: string): TaskEvent | undefined {
 }
 
 /**
- * Records how the containers of these namespaces and their hooks end, until the returned function is called or their node
- * stops. An exit that is missed is missing evidence, which the analysis sees for itself.
+ * Records how these subjects' containers and hooks end, until the returned function is called or their node stops.
+ * A missed exit is not recorded as a gap, since the analysis notices it by itself.
  */
 export function observeExits(cluster: Cluster, subjects: { view: NamespaceView; recorder: Recorder }[]): () => void {
   function onLine(line: string): void {

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { asOwn, type Cluster } from "../cluster/cluster.js";
 
 // Ending the engine's client would leave the command running in the node, so it ends when its input does.
-// Until then it is started again whenever it ends, as conntrack does on a full buffer and ctr when containerd restarts.
+// Until then it is restarted whenever it exits, as conntrack does on a full buffer and ctr when containerd restarts.
 const UNTIL_INPUT_ENDS = `(trap 'kill $!; exit' TERM; while :; do "$@" & wait $!; sleep 1 & wait $!; done) & read -r _; kill $!`;
 
 /** Passes on each line that a command prints in a node, until the returned function is called or the node stops. */

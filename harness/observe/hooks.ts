@@ -1,4 +1,4 @@
-/** What is kept of a pod's hooks, and of the events that can crowd out the news of their failure. */
+/** What the record keeps of a pod's hooks, and of earlier events, which can crowd out a hook's failure event. */
 import type { CoreV1Event, V1Container, V1PodSpec } from "@kubernetes/client-node";
 import type { KubernetesEntry, PodHook } from "../record/entries.js";
 

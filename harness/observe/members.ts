@@ -6,12 +6,12 @@ import type { Endpoint } from "../record/entries.js";
 // A Service that selects by one of these is moved from each revision to the next, as Argo Rollouts does.
 const REVISION_LABELS = ["rollouts-pod-template-hash", "pod-template-hash", "controller-revision-hash"];
 
-/** Which of a namespace's pods are a watched Service's. Its selector can move, so it says only which are so at first. */
-export interface Members {
-  /** Takes note of a change, and tells whether the pod is or has been the Service's. */
+/** Tracks which pods belong to a live Service. Its selector can change, so its endpoints add to them. */
+interface Members {
+  /** Notes a change to a pod, and returns whether it belongs or has belonged to the Service. */
   admit(pod: V1Pod, gone: boolean): boolean;
   has(pod: V1Pod): boolean;
-  /** Returns the pods that these endpoints are the first to show to be the Service's. */
+  /** Adds the pods behind these endpoints, and returns those that did not belong to the Service before. */
   adopt(endpoints: Endpoint[]): V1Pod[];
   /** The pods of other revisions of the same workload, which the Service has not selected so far. */
   beside(): V1Pod[];

@@ -24,7 +24,8 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
   async function watchPods(shop) {
     const [names, gaps] = [new Set(), []];
     const watcher = {
-      ...{ renewSeconds: 1, patienceSeconds: 2 },
+      renewSeconds: 1,
+      patienceSeconds: 2,
       onChange: ({ metadata }) => void names.add(metadata.name),
       onGap: (detail) => void gaps.push(detail),
     };
@@ -46,7 +47,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
   }
 
   describe.concurrent("side by side", () => {
-    test("a watch that is refused with a 401 reports a gap, and sees again once it is let in", async (context) => {
+    test("a watch that is refused with a 401 reports a gap, and recovers once it is let in", async (context) => {
       const shop = await openShop(plane, context);
       const { names, gaps, watch } = await watchPods(shop);
       shop.link.spoilToken();
@@ -58,7 +59,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
       await until(() => names.has("new"));
     });
 
-    test("so does one that may list and not watch", async (context) => {
+    test("a watch whose user may list but not watch also reports a gap and recovers", async (context) => {
       const shop = await openShop(plane, context, "reader");
       const rbac = {
         apiVersion: "rbac.authorization.k8s.io/v1",
@@ -90,7 +91,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
       expect(gaps).toEqual([expect.stringMatching(/went silent|did not answer/)]);
     });
 
-    test("catching up finds the event that such a connection kept from the end of a trial", async (context) => {
+    test("catching up at a trial's end finds the event that a dead connection missed", async (context) => {
       const shop = await servedBy(context);
       shop.link.mute();
       await Promise.all([shop.addEvent("old", "FailedPreStopHook", "PreStopHook failed"), sleep(1000)]);

@@ -21,7 +21,7 @@ import { createMembers } from "./members.js";
 import { recordingSight } from "./sight.js";
 import { digestOfShutdown, endpointsOf, isIPv4, podEntry, routesOf, type Route } from "./summaries.js";
 
-// Requests follow these, so a connection that has died in silence must be noticed soon.
+// The probe routes by the EndpointSlices, so a watch of them that has died silently must be noticed soon.
 const RENEW_ROUTES_SECONDS = 5;
 
 /** What to look at in a namespace. */
@@ -30,9 +30,9 @@ export interface Scope {
   kinds: ControllerRef["kind"][];
   service: string;
   portName: string | undefined;
-  /** A watched Service's, as it is at first. The pods are those that have these labels, or are ever its endpoints. */
+  /** A live Service's first selector. Its pods are those that have these labels, or are ever among its endpoints. */
   selector?: Record<string, string>;
-  /** Where more than the workload lives there. Nothing of the rest is recorded. */
+  /** Picks out the workload in a namespace that it shares. Nothing else there is recorded. */
   only?: { pod(pod: V1Pod): boolean; controller(controller: Controller): boolean };
 }
 
@@ -43,15 +43,15 @@ export interface NamespaceView {
   controllers: Map<string, Controller>;
   endpoints: Endpoint[];
   routes: Route[];
-  /** The last news of creating a pod there is that the API server refused. */
+  /** Whether the API server refused the latest attempt to create a pod there. */
   refusesPods: boolean;
   /** By the runtime's id. They stay when their pod has gone. */
   containers: Map<string, { pod: string; name: string; node: string | undefined; exited: boolean }>;
   /** The UIDs of the pods that the kubelet has begun to stop, deleted or not, until they end or run again. */
   stopping: Set<string>;
-  /** Pods of other revisions of a watched Service's workload, which it has not selected so far. They are not recorded. */
+  /** Pods of the workload's other revisions, which a live Service has not selected so far. They are not recorded. */
   beside(): V1Pod[];
-  /** That of the watch that is worst off. Unless it `sees`, all of the above may be out of date. */
+  /** The state of the least healthy watch. Unless it is `sees`, all of the above may be out of date. */
   sight(): SightState;
   /** Resolves once every change up to a second from now is recorded, or a gap is. */
   catchUp(signal: AbortSignal): Promise<unknown>;
@@ -67,7 +67,7 @@ export function readyPods(view: NamespaceView): V1Pod[] {
   return livePods(view).filter(isReady);
 }
 
-/** Undefined until a controller says. */
+/** Undefined until a controller reports how many pods it wants. */
 export function wantedPods({ controllers }: NamespaceView): number | undefined {
   const counts = [...controllers.values()].flatMap((controller) => wantedBy(controller) ?? []);
   return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;

@@ -25,7 +25,7 @@ export async function engineOf(cluster: Cluster, node: V1Node): Promise<Engine |
   return client ? { kind, client, env: {} } : undefined;
 }
 
-/** The command's output, or how it failed: that a frozen runtime does not answer is evidence too. */
+/** Returns the command's output or its failure, since a frozen runtime's silence is evidence too. */
 export async function askNode(
   engine: Engine,
   node: string,

@@ -16,7 +16,11 @@ export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSi
       const ready = !gone && isReady(node);
       recorder.write("kubernetes", {
         type: "node",
-        ...{ name, ready, status, message, unschedulable },
+        name,
+        ready,
+        status,
+        message,
+        unschedulable,
         taints: taints?.map(({ key }) => key),
       });
       nodes.set(name, node);

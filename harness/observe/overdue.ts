@@ -9,10 +9,7 @@ import { explainStuckPods } from "./stuck.js";
 // A busy kubelet can take most of this to kill a pod and remove it.
 const OVERDUE_SECONDS = 20;
 
-/**
- * Records what holds each pod that outlives its deadline, once. The function that it returns ends that, and resolves when
- * the last explanation is in.
- */
+/** Records once why each pod outlives its deadline. The returned function waits for the last entry and stops. */
 export function observeOverdue(
   cluster: Cluster,
   view: NamespaceView,
@@ -21,7 +18,7 @@ export function observeOverdue(
 ): () => Promise<unknown> {
   const { api } = cluster;
   const reach = isOwn(cluster) ? { isOwnCluster: true } : { context: api.config.currentContext };
-  // By our own clock, which the cluster's may be far from.
+  // These times are by our own clock, since the cluster's may be far off.
   const dueAtMs = new Map<string, number>();
   let isEnded = false;
 
@@ -42,7 +39,7 @@ export function observeOverdue(
   }
 
   const looking = waitFor(look, { timeoutMs: Infinity, intervalMs: 250, signal });
-  // The caller hears of a failure when it ends this.
+  // The caller gets any failure from the returned function.
   looking.catch(() => undefined);
   return () => ((isEnded = true), looking);
 }

@@ -14,15 +14,15 @@ import type { NamespaceView } from "./namespace.js";
 const OUT_OF_INOTIFY = "failed to create fsnotify watcher";
 
 /**
- * Records each pod's log once, from its first line. Following makes the kubelet ask the runtime about the container after
- * every line, which for all pods at once is a large part of a round's CPU. So only pods that are about to stop are followed.
+ * Records each pod's log once, from its first line. Only pods that are about to stop are followed: following makes the
+ * kubelet query the runtime after every line, which for all pods at once is a large part of a round's CPU.
  */
 export interface PodLogs {
-  /** A log goes with its pod, so this must come before the disruption. It returns once the logs are open. */
+  /** A log is deleted with its pod, so this must come before the disruption. It returns once the logs are open. */
   follow(pods: string[]): Promise<void>;
-  /** Whether its end is still to come. */
+  /** Whether the pod's log is being followed and has not ended yet. */
   isOpen(pod: string): boolean;
-  /** For pods whose node is about to go off. A log that is then cut is no gap, though it is not whole either. */
+  /** Call it before these pods' node goes off. A log that is then cut counts neither as a gap nor as whole. */
   expectLoss(pods: string[]): void;
   /** Records what the pods that were never followed have logged until now. */
   readRest(): Promise<void>;
@@ -43,13 +43,13 @@ export function createPodLogs(
   recorder: Recorder,
   signal: AbortSignal,
 ): PodLogs {
-  const taken = new Set<string>();
+  const requested = new Set<string>();
   const open = new Set<string>();
-  const doomed = new Set<string>();
+  const lossExpected = new Set<string>();
 
   function onLoss(pod: string, name: string, error: unknown): void {
     const detail = `The log of pod ${name} was lost: ${describeApiError(error) ?? messageOf(error)}.`;
-    if (!signal.aborted && !doomed.has(pod)) recorder.write("harness", { type: "gap", detail });
+    if (!signal.aborted && !lossExpected.has(pod)) recorder.write("harness", { type: "gap", detail });
   }
 
   async function copy(pod: string, response: IncomingMessage): Promise<void> {
@@ -66,8 +66,8 @@ export function createPodLogs(
   async function record(pod: string, follow: boolean): Promise<void> {
     const { metadata, status } = view.pods.get(pod) ?? {};
     const hasRun = status?.containerStatuses?.some(({ name, state }) => name === APP && state?.running);
-    if (!hasRun || taken.has(pod)) return;
-    taken.add(pod);
+    if (!hasRun || requested.has(pod)) return;
+    requested.add(pod);
     const name = metadata?.name ?? pod;
     try {
       const path = `/api/v1/namespaces/${namespace}/pods/${name}/log?container=${APP}&follow=${follow}`;
@@ -87,8 +87,8 @@ export function createPodLogs(
 
   return {
     follow: async (pods) => void (await Promise.all(pods.map((pod) => record(pod, true)))),
-    isOpen: (pod) => open.has(pod) && !doomed.has(pod),
-    expectLoss: (pods) => pods.forEach((pod) => doomed.add(pod)),
+    isOpen: (pod) => open.has(pod) && !lossExpected.has(pod),
+    expectLoss: (pods) => pods.forEach((pod) => lossExpected.add(pod)),
     readRest: async () => void (await Promise.all([...view.pods.keys()].map((pod) => record(pod, false)))),
   };
 }

@@ -6,7 +6,7 @@ import { OWN_EXITS, withoutUsersOutput } from "../secrets/users-output.js";
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const redactUnnamed = redactorFor([]);
 
-/** For `JSON.stringify` of pods, nodes and events. `redact` knows the pods' secrets, and never sees a name or a state. */
+/** A JSON replacer for pods, nodes and events. `redact` knows the pods' secrets, and gets no names or states. */
 export function withoutSecrets(redact: Redactor): (key: string, value: unknown) => unknown {
   return (key, value) => {
     if (key === LAST_APPLIED) return REDACTED;

@@ -1,7 +1,7 @@
 import type { SightListener } from "../kube/watch/health.js";
 import type { Recorder } from "../record/writer.js";
 
-/** Records when the watch of a resource, such as `pods`, was blind. What befalls it once its trial is done is nothing to that. */
+/** Records when the watch of a resource, such as `pods`, was interrupted. After the trial, that no longer matters. */
 export function recordingSight(recorder: Recorder, watch: string): SightListener {
   return {
     onBlind: (sinceMs, cause) =>

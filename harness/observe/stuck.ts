@@ -31,7 +31,7 @@ async function* list<Item>(api: Api, path: string, fields: string, signal: Abort
   }
 }
 
-/** The API server set the deadlines, so its clock is the one to hold them against. */
+/** The API server set the deadlines, so they are compared with its clock. */
 export async function readClock(
   api: Api,
   signal: AbortSignal,
@@ -73,7 +73,7 @@ export async function readAround(
 ): Promise<{ objects: PodObjects[]; refusals: string[] }> {
   const limit = pLimit(CALLS_AT_ONCE);
   const refusals = new Map<string, string>();
-  function without(what: string, error: unknown): undefined {
+  function noteRefusal(what: string, error: unknown): undefined {
     signal.throwIfAborted();
     const reason = describeApiError(error);
     if (reason === undefined) throw error;
@@ -82,7 +82,7 @@ export async function readAround(
 
   const readNode = (name: string): Promise<PodObjects["node"]> =>
     requestJson<V1Node>(api, pathOf(`nodes/${encodeURIComponent(name)}`), { signal }).catch((error: unknown) =>
-      hasStatus(error, 404) ? "gone" : without("nodes", error),
+      hasStatus(error, 404) ? "gone" : noteRefusal("nodes", error),
     );
 
   async function readEvents(namespace: string, own: V1Pod[]): Promise<CoreV1Event[] | undefined> {
@@ -94,7 +94,7 @@ export async function readAround(
         if (names.has(event.involvedObject.name)) events.push(event);
       return events;
     } catch (error) {
-      return without("events", error);
+      return noteRefusal("events", error);
     }
   }
 
@@ -112,7 +112,7 @@ export async function readAround(
   return { objects, refusals: [...refusals.values()] };
 }
 
-/** Explains those of `pods` that are being deleted, as of now. A node or event that cannot be read is no failure. */
+/** Explains those of `pods` that are being deleted, as of now. Nodes and events that cannot be read are left out. */
 export async function explainStuckPods(
   api: Api,
   pods: V1Pod[],

@@ -1,4 +1,4 @@
-/** What is kept of a pod and of an EndpointSlice. */
+/** What the record keeps of a pod and of an EndpointSlice. */
 import { createHash } from "node:crypto";
 import type { V1EndpointSlice, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import { containerStatusesOf, isReady } from "../model/kubernetes/object-status.js";

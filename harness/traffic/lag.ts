@@ -1,4 +1,4 @@
-/** Which pods a slow balancer sends to. */
+/** Works out which pods a load balancer sends to when it follows the endpoints late. */
 import type { Lag } from "../model/trial.js";
 
 /** The ready addresses from a time on, in whole milliseconds. */
@@ -15,7 +15,7 @@ export function delaysOf({ routeSeconds, registerSeconds }: Lag): { dropMs: numb
   return { dropMs, takeUpMs: dropMs + Math.round(registerSeconds * 1000) };
 }
 
-/** Those that were ready a route lag ago, and for the register lag before that. The first set has always stood. */
+/** Those that were ready a route lag ago, and for the register lag before that. The first set has no start time. */
 export function addressesInUse(history: ReadySet[], lag: Lag, nowMs: number): string[] {
   const { dropMs, takeUpMs } = delaysOf(lag);
   const indexAt = (atMs: number): number => history.findLastIndex((set, index) => index === 0 || set.atMs <= atMs);

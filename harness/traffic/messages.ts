@@ -1,4 +1,4 @@
-/** What the harness and the probe say to each other, as lines of JSON over one port-forward. No test traffic goes this way. */
+/** The commands that the harness gives a probe over a port-forward, and their data. No test traffic goes this way. */
 import type { ProtocolName } from "../model/protocols.js";
 import type { Stream, TrafficEngine } from "../model/trial.js";
 import type { HoldKind, ProbeEntry, TrafficPhase } from "../record/entries.js";
@@ -16,13 +16,13 @@ export interface FlowSpec {
   replicas: number;
   streams: Stream[];
   rate: number;
-  /** Whether a sample app holds some requests open. */
+  /** Whether a sample app gets some slow requests. */
   holds: boolean;
   slowRequestSeconds?: number;
   engine?: TrafficEngine;
-  /** For the user's own workload, in place of a sample app's. */
+  /** The requests to the user's own workload. A sample app has none. */
   requests?: UserRequest[];
-  /** For a copy whose pods are to get a signal. */
+  /** Only a copy whose pods will get a signal has this. */
   holding?: Holding;
   /** The probe that gets this sends the `url` stream, and no other. */
   url?: string;
@@ -30,7 +30,7 @@ export interface FlowSpec {
   probe?: number;
 }
 
-/** `workMs` is how long it took before the warm-up, and `isUnframed` whether that answer had no length. */
+/** It was sent once before the warm-up. `workMs` is how long that took, and `isUnframed` means no length came. */
 export type UserRequest = RequestSpec & { workMs: number; index?: number; isUnframed?: boolean };
 
 export interface PodAddress {
@@ -39,7 +39,7 @@ export interface PodAddress {
   port: number;
 }
 
-/** The user's pods. Those of a sample app are left out, since they log what becomes of them. */
+/** The user's pods. Those of a sample app are left out, since they log their own shutdown. */
 export interface UserPods {
   serving: PodAddress[];
   stopping: PodAddress[];
@@ -47,9 +47,9 @@ export interface UserPods {
 
 /** How a server lets a quick request be held in flight. */
 export interface HoldMethod {
-  /** Undefined if it allows neither. */
+  /** Undefined if the server lets neither the head nor the body be held. */
   kind: Exclude<HoldKind, "slow"> | undefined;
-  /** It answers nothing else meanwhile. */
+  /** The server answers no other request meanwhile. */
   isSerial: boolean;
 }
 
@@ -57,14 +57,14 @@ export interface HoldMethod {
 export interface Holding extends HoldMethod {
   /** The earliest that its signal can come. */
   signalMs: number;
-  /** Whether it does come then. A hook that does more than sleep can take any longer. */
+  /** Whether the signal comes exactly then. A hook that does more than sleep can take any time. */
   isExact: boolean;
   graceMs: number;
-  /** How late the `ingress` path drops it. */
+  /** How late the `ingress` path stops sending to the pod. */
   routeLagMs: number;
 }
 
-/** What became of one request outside the counts. */
+/** The result of one request that is not counted. */
 export interface Tried {
   error?: string;
   location?: string;
@@ -82,7 +82,7 @@ export interface FlowStatus {
   /** A counted request was answered late a moment ago. */
   lagging: boolean;
   openWarmUpRequests: number;
-  /** Of the requests that count. */
+  /** `sent` and `failed` leave out warm-up requests and held requests. */
   sent: number;
   failed: number;
 }
@@ -95,7 +95,9 @@ export function mergeStatuses(statuses: FlowStatus[]): FlowStatus {
     warm: statuses.every(({ warm }) => warm),
     clean: statuses.every(({ clean }) => clean),
     lagging: statuses.some(({ lagging }) => lagging),
-    ...{ openWarmUpRequests: sumOf("openWarmUpRequests"), sent: sumOf("sent"), failed: sumOf("failed") },
+    openWarmUpRequests: sumOf("openWarmUpRequests"),
+    sent: sumOf("sent"),
+    failed: sumOf("failed"),
   };
 }
 
@@ -118,9 +120,9 @@ export interface Commands {
   start(this: void, spec: FlowSpec): void;
   enter(this: void, subject: string, phase: TrafficPhase): void;
   route(this: void, subject: string, addresses: string[], pods: UserPods): void;
-  /** To `address:port`, or to a URL's origin. */
+  /** Sends one uncounted request to `address:port`, or to a URL's origin. */
   sendOnce(this: void, origin: string, request: RequestSpec, protocol?: ProtocolName): Promise<Tried>;
-  /** At `address:port`, outside the counts. */
+  /** Finds out, with uncounted requests, how the server at `address:port` lets one be held. */
   tryHolding(this: void, origin: string, request: UserRequest, protocol?: ProtocolName): Promise<HoldMethod>;
   /** Appends to a file. */
   put(this: void, file: string, base64: string): void;
@@ -132,7 +134,7 @@ export interface Commands {
   /** Stops all traffic without waiting, when the harness is done with the probe. */
   stopAll(this: void): void;
   status(this: void): Record<string, FlowStatus>;
-  /** Whole lines from a byte offset on. */
+  /** Returns whole lines, from a byte offset on. */
   read(this: void, log: Log, offset: number): { text: string; offset: number; more: boolean };
 }
 
@@ -140,19 +142,19 @@ export function requestId(subject: string, repeat: number, count: number): strin
   return `${subject}.${repeat}.${count}`;
 }
 
+export function parseRequestId(id: string): { subject: string; repeat: number } {
+  const [subject = "", repeat] = id.split(".");
+  return { subject, repeat: Number(repeat) };
+}
+
 /** What the ids of a flow's requests begin with. */
 export function idStemOf({ subject, repeat, probe = 1 }: FlowSpec): string {
   return `${subject}.${repeat}.${probe > 1 ? `p${probe}-` : ""}`;
 }
 
-/** An edge goes by the URL's own host name. A path in the URL takes the place of the quick requests'. */
+/** A load balancer routes by the URL's host name. A path in the URL replaces that of each quick request. */
 export function forUrl<Spec extends RequestSpec>(url: string, request: Spec): Spec {
   const { pathname, search, host } = new URL(url);
   const path = pathname + search === "/" || request.slow ? request.path : pathname + search;
   return { ...request, path, headers: { ...request.headers, host } };
-}
-
-export function parseRequestId(id: string): { subject: string; repeat: number } {
-  const [subject = "", repeat] = id.split(".");
-  return { subject, repeat: Number(repeat) };
 }

@@ -4,7 +4,7 @@ import type { Readable } from "node:stream";
 /** The probe is lost when a call, or a connection that was cut, has waited this long. */
 export const ANSWER_SECONDS = 60;
 /** A probe with traffic exits when it has had no call for this long. By then the harness has given up on it. */
-export const ABANDONED_SECONDS = ANSWER_SECONDS + 30;
+export const ALONE_SECONDS = ANSWER_SECONDS + 30;
 
 // JSON would drop an error's message, which is not enumerable.
 const withErrors = (_: string, value: unknown): unknown =>

@@ -1,4 +1,4 @@
-// Runs the user's script for as long as the trial takes. drainlab writes user.js, which exports all that the script does.
+// Runs the user's script for as long as the trial takes. drainlab writes user.js, which re-exports the script.
 import "./k6-statuses.js";
 import * as user from "./user.js";
 
@@ -6,7 +6,7 @@ export * from "./user.js";
 export default user.default;
 
 const rate = Number(__ENV.DRAINLAB_RATE);
-// Open loop, as the built-in streams are. A script with scenarios of its own keeps them.
+// This is an open loop, like the built-in streams. A script with scenarios of its own keeps them.
 const steady = {
   executor: "constant-arrival-rate",
   rate: Math.round(rate * 60),

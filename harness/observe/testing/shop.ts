@@ -28,7 +28,13 @@ export async function openShop(plane: ControlPlane, { onTestFinished }: TestCont
   const setStatus = (name: string, status: object) => plane.call("PATCH", `${core}/pods/${name}/status`, { status });
 
   return {
-    ...{ namespace, core, signal, link, recorder, setStatus, uids },
+    namespace,
+    core,
+    signal,
+    link,
+    recorder,
+    setStatus,
+    uids,
     recorded: (type: string) => entries.filter((entry) => entry.type === type),
 
     /** A ready pod of the ReplicaSet `checkout-REVISION`. */
@@ -47,13 +53,18 @@ export async function openShop(plane: ControlPlane, { onTestFinished }: TestCont
     deletePod: (name: string) => plane.call("DELETE", `${core}/pods/${name}`),
     addEvent: (name: string, reason: string, message: string) =>
       plane.call("POST", `${core}/events`, {
-        ...{ metadata: { generateName: name }, reason, message },
+        metadata: { generateName: name },
+        reason,
+        message,
         involvedObject: { kind: "Pod", namespace, name, uid: uids.get(name) },
       }),
     routeTo: (...names: string[]) =>
       plane.apply([
         {
-          ...{ apiVersion: "discovery.k8s.io/v1", kind: "EndpointSlice", addressType: "IPv4", ports: [{ port: 80 }] },
+          apiVersion: "discovery.k8s.io/v1",
+          kind: "EndpointSlice",
+          addressType: "IPv4",
+          ports: [{ port: 80 }],
           metadata: { name: "checkout", namespace, labels: { "kubernetes.io/service-name": "checkout" } },
           endpoints: names.map((name) => ({
             addresses: [`10.0.0.${[...uids.keys()].indexOf(name) + 1}`],

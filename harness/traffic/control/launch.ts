@@ -20,10 +20,10 @@ import { ignoreLoss, type Probes } from "./probes.js";
 const START_TIMEOUT_MS = 180_000;
 const LOOK_EVERY_MS = 2000;
 const SCRIPT_FOLDER = "/logs/script";
-// A multiple of 4, so that each piece is base64 by itself.
+// This is a multiple of 4, so that each piece is base64 by itself.
 const PIECE_LENGTH = 256 * 1024;
 
-/** Starts the probes' Job, and returns once they all answer. Until `signal` aborts, a pod that replaces one of them joins too. */
+/** Starts the probes' Job, and returns once they all answer. Replacement pods join too, until `signal` aborts. */
 export async function launchProbes(
   cluster: Cluster,
   probes: Probes,
@@ -46,7 +46,7 @@ export async function launchProbes(
   const joined = new Set<string>();
   async function join(pod: V1Pod): Promise<void> {
     const channel = await openChannel(api, pod);
-    // It listens only once nginx does.
+    // The probe listens only once nginx does, so an answer shows that both are up.
     await channel.call("now");
     if (script) await sendScript(channel, script);
     await probes.add(channel, pod.spec?.nodeName ?? "");
@@ -74,15 +74,15 @@ export async function launchProbes(
   async function keepLooking(): Promise<never> {
     for (;;) {
       await sleep(LOOK_EVERY_MS, signal);
-      // The API server may be among what the user's change restarts.
+      // The user's change may restart the API server, so its errors are ignored.
       await joinNewPods().catch((error: unknown) => describeApiError(error) ?? Promise.reject(error as Error));
     }
   }
-  // Without it the round goes on with the probes that it has.
+  // If looking fails, the round goes on with the probes that it has.
   if (count > 1) void keepLooking().catch(() => undefined);
 }
 
-/** Not through a ConfigMap, since a script often holds a token. */
+/** A script often holds a token, so it goes over the channel and not into a ConfigMap. */
 async function sendScript(channel: Channel, { main, files }: K6Script): Promise<void> {
   const placed = (path: string): string => posix.join(SCRIPT_FOLDER, "files", path);
   const from = JSON.stringify(placed(main));

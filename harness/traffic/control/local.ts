@@ -2,7 +2,7 @@ import { createCommands } from "../probe/commands.js";
 import { logsInMemory } from "../probe/logs.js";
 import { ProbeLost, type Channel } from "./channel.js";
 
-/** A probe in this process, for the `url` path. */
+/** Runs a probe in this process, for the paths that are sent from the host. */
 export function openLocalChannel(): Channel {
   const commands = createCommands(logsInMemory());
   const closed = new AbortController();

@@ -12,7 +12,12 @@ import { openChannel } from "./port-forward.js";
 const until = (check: () => unknown) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
 const flowTo = (service: string) => ({
-  ...{ subject: "s", repeat: 1, replicas: 1, rate: 20, holds: false, service },
+  subject: "s",
+  repeat: 1,
+  replicas: 1,
+  rate: 20,
+  holds: false,
+  service,
   requests: [{ ...DEFAULT_REQUEST, workMs: 1 }],
   streams: [{ via: "service", connection: "fresh" }],
 });
@@ -28,7 +33,7 @@ describe.skipIf(noControlPlane)("the port-forward to a probe", { timeout: 120_00
     return { ...probe, channel };
   }
 
-  test("is reopened after an outage of the API server, through which traffic and its log go on", async () => {
+  test("is reopened after an outage of the API server, during which traffic and its log continue", async () => {
     const { channel, seen, service } = await opened("outage");
     await channel.call("start", flowTo(service));
     await plane.stopApiServer();
@@ -54,7 +59,7 @@ describe.skipIf(noControlPlane)("the port-forward to a probe", { timeout: 120_00
     expect(idsOf("end").sort()).toEqual(seen.toSorted());
   });
 
-  test("does not repeat a request whose answer the cut took", async () => {
+  test("does not repeat a request whose answer was lost in the cut", async () => {
     const { channel, seen, held, service, cutForwards } = await opened("once");
     const tried = channel.call("sendOnce", service, { ...DEFAULT_REQUEST, path: "/held" });
     await until(() => expect(held).toHaveLength(1));

@@ -8,9 +8,9 @@ import { CONTROL_PORT } from "../messages.js";
 import { channelOver, ProbeLost, type Channel, type Connection } from "./channel.js";
 
 const HANDSHAKE_SECONDS = 15;
-// While the API server is well. More would hold up the other probes, when this one has gone with its node.
+// This limit holds while the API server is up. More tries at a probe whose node is off would delay the other probes.
 const MOST_FAILURES = 3;
-const GOODBYE_MS = 1000;
+const CLOSE_MS = 1000;
 
 interface WebSocketLike {
   on(event: "close" | "error", listener: () => void): void;
@@ -18,7 +18,7 @@ interface WebSocketLike {
   terminate(): void;
 }
 
-// The client has no other way to pass an option to its WebSocket, which would wait for a frozen API server for ever.
+// The WebSocket would wait for a frozen API server for ever, and the client has no other way to pass it an option.
 function withHandshakeTimeout(config: KubeConfig): KubeConfig {
   return Object.assign(Object.create(config) as KubeConfig, {
     applyToHTTPSOptions: (options: object) =>
@@ -43,12 +43,12 @@ async function forward(config: KubeConfig, namespace: string, pod: string): Prom
     send: (line) => void toProbe.write(line),
     hangUp() {
       setImmediate(() => socket.close());
-      setTimeout(() => socket.terminate(), GOODBYE_MS).unref();
+      setTimeout(() => socket.terminate(), CLOSE_MS).unref();
     },
   };
 }
 
-/** Opens a port-forward to the probe, and another whenever that is cut. If nothing listens there, the channel is lost straight away. */
+/** Port-forwards to the probe, and again after every cut. If nothing listens, the probe is lost at once. */
 export function openChannel(api: Api, pod: V1Pod): Promise<Channel> {
   const { namespace = "", name = "" } = pod.metadata ?? {};
   const patient = withPatience(api, {
@@ -57,9 +57,9 @@ export function openChannel(api: Api, pod: V1Pod): Promise<Channel> {
     note: api.patience.note,
   });
 
-  /** It waits for an API server that is away. */
+  /** During an outage of the API server, this waits for it to come back. */
   async function mayBeThere(failures: number, signal: AbortSignal): Promise<boolean> {
-    // A list, since no role has to allow a get.
+    // Listing the pod spares the user's role the permission to get it.
     const path = `/api/v1/namespaces/${namespace}/pods?fieldSelector=metadata.name=${name}`;
     const { items } = await requestJson<KubernetesListObject<V1Pod>>(patient, path, { signal }).catch(
       (error: unknown) => {

@@ -14,7 +14,7 @@ export type Target = Omit<FlowSpec, "repeat">;
 
 /** Where the user wants the probe. */
 export interface Placement {
-  /** One that is there already. */
+  /** A namespace that exists already. */
   namespace?: string;
   labels?: Record<string, string>;
   nodeSelector?: Record<string, string>;
@@ -22,7 +22,7 @@ export interface Placement {
 
 export interface ProbePlan {
   namespace: string;
-  /** Of the Job and its ConfigMap. */
+  /** The name of the Job and of its ConfigMap. */
   name: string;
   runId: string;
   placement: Placement;
@@ -34,7 +34,7 @@ export interface ProbePlan {
   deadlineSeconds: number;
 }
 
-// Pods that go with their nodes are replaced this often.
+// A probe that is lost with its node is replaced, up to this many times.
 const MOST_REPLACEMENTS = 1000;
 
 export async function probeConfigMap({ name, runId, targets }: ProbePlan): Promise<V1ConfigMap> {
@@ -50,12 +50,12 @@ export async function probeConfigMap({ name, runId, targets }: ProbePlan): Promi
 function upstreamsOf(target: Target): string[] {
   const keptAlive = target.streams.filter(({ connection }) => connection === "keep-alive");
   if (!target.service || !keptAlive.some(({ via }) => PATHS[via].proxy === "nginx")) return [];
-  // Without max_fails=0, nginx would take the Service for dead after one failure, and invent more.
+  // Without max_fails=0, nginx would mark the Service as down after one failure, and fail more requests itself.
   const settings = `server ${target.service} max_fails=0; keepalive 1; keepalive_timeout 2500ms; keepalive_requests 1000000000;`;
   return upstreamNames(target).map((name) => `upstream ${name} { ${settings} }`);
 }
 
-/** One probe has drainlab's control plane, which nothing disrupts, to itself. More of them spread over the other nodes too. */
+/** A single probe runs on drainlab's control plane, which nothing disrupts. Several spread over all the nodes. */
 function placeOf(cluster: Cluster, { name, count, victim, placement }: ProbePlan): Partial<V1PodSpec> {
   const isOnControlPlane = cluster.can.useEveryNode && count === 1;
   const podAffinityTerm = {
@@ -79,10 +79,14 @@ export function probeJob(cluster: Cluster, plan: ProbePlan): V1Job {
   const { name, runId, count, placement, deadlineSeconds } = plan;
   const images = cluster.podImages;
   const usesK6 = plan.script !== undefined || plan.targets.some(({ engine }) => engine === "k6");
-  // With no request, the probe falls seconds behind whenever pods start. Several share the load of one machine's pods.
+  // With no CPU request, a probe falls seconds behind whenever pods start. Probes on one machine share the request.
   const cpu = cluster.can.useEveryNode ? `${Math.round(300 / count)}m` : "300m";
   const container = (role: string, image: string, start: Pick<V1Container, "command" | "args">): V1Container => ({
-    ...{ name: role, image, ...start, imagePullPolicy: "IfNotPresent", securityContext: RESTRICTED_CONTAINER },
+    name: role,
+    image,
+    ...start,
+    imagePullPolicy: "IfNotPresent",
+    securityContext: RESTRICTED_CONTAINER,
     resources: { requests: { cpu, memory: usesK6 && role !== "nginx" ? "320Mi" : "64Mi" } },
     volumeMounts: [
       { name: "probe", mountPath: "/probe" },

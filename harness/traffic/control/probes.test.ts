@@ -45,12 +45,17 @@ async function sending(held?: string) {
   const [first, second] = [openLocalChannel(), openLocalChannel()];
   await probes.add(first, "node-1");
   await probes.tell("start", {
-    ...{ subject: "s", repeat: 1, replicas: 1, rate: 50, holds: false, requests: [{ ...DEFAULT_REQUEST, workMs: 1 }] },
+    subject: "s",
+    repeat: 1,
+    replicas: 1,
+    rate: 50,
+    holds: false,
+    requests: [{ ...DEFAULT_REQUEST, workMs: 1 }],
     service: `127.0.0.1:${(server.address() as AddressInfo).port}`,
     streams: [{ via: "service", connection: "fresh" }],
   });
   await probes.tell("enter", "s", "baseline");
-  // It comes late, and has to take up the traffic.
+  // The second probe joins late, and must start the same traffic.
   await probes.add(second, "node-2");
   await vi.waitFor(() => expect(seen.filter(isOfSecond).length).toBeGreaterThan(2), 4000);
 
@@ -75,7 +80,7 @@ test("two probes make one whole record, which has each request once", async () =
   expect(digest.requests).toHaveLength(new Set(seen).size);
 });
 
-test("a probe that is lost is written off, and the other's record stays whole", async () => {
+test("a lost probe's open requests are recorded as abandoned, and the record stays whole", async () => {
   const { probes, collector, second, finish, own, round } = await sending("s.1.p2-2");
   await collector.pull();
   second.close();

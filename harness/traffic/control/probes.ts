@@ -4,41 +4,38 @@ import { ProbeLost, type Channel } from "./channel.js";
 
 const CLOCK_SAMPLES = 5;
 
-/** One probe. */
-export interface Member {
-  /** From 1. */
+export interface Probe {
+  /** Probes are numbered from 1. */
   number: number;
   channel: Channel;
   /** Undefined for the one in the harness's own process, which sends the `url` stream and nothing else. */
   node: string | undefined;
-  /** Added to its times, to put them on the first probe's clock. */
+  /** Adding this to its times puts them on the first probe's clock. */
   shiftMs: number;
 }
 
-type Result<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
-
-/** The probes of a round. They all send the same streams, and the round goes on while any in the cluster is left. */
+/** The probes of a round all send the same streams. The round goes on while any probe in the cluster is left. */
 export interface Probes {
-  /** The lost ones too. */
-  members: Member[];
-  /** It takes up the traffic that the others are sending. */
+  /** Lost probes stay in the list. */
+  members: Probe[];
+  /** The new probe starts the traffic that the others are sending. */
   add(channel: Channel, node: string | undefined): Promise<void>;
-  /** To one probe in the cluster. */
+  /** Calls one probe in the cluster. */
   ask: Channel["call"];
-  /** To every probe that it concerns. Returns the answers of those that are still there. */
+  /** Calls every probe, and returns the answers of those that are not lost. */
   tell<Name extends "start" | "enter" | "route" | "stop">(
     command: Name,
     ...args: Parameters<Commands[Name]>
-  ): Promise<Result<Name>[]>;
+  ): Promise<Awaited<ReturnType<Commands[Name]>>[]>;
   recordClock(): Promise<void>;
-  /** Aborts with a `ProbeLost` when the last one is. */
+  /** Aborts with a `ProbeLost` when the last probe in the cluster is lost. */
   lost: AbortSignal;
   close(): void;
 }
 
-export const isThere = ({ channel }: Member): boolean => !channel.lost.aborted;
+export const isAlive = ({ channel }: Probe): boolean => !channel.lost.aborted;
 
-/** For `.catch` on a call to one probe of several. */
+/** Use it in `.catch` on a call to one of several probes, since the round survives that probe's loss. */
 export function ignoreLoss(error: unknown): undefined {
   if (!(error instanceof ProbeLost)) throw error;
 }
@@ -56,27 +53,26 @@ async function clockOf(channel: Channel): Promise<{ offsetMs: number; roundTripM
   return best;
 }
 
-/** `recorder` is the round's. */
-export function createProbes(recorder: Recorder): Probes {
-  const members: Member[] = [];
+export function createProbes(roundRecorder: Recorder): Probes {
+  const members: Probe[] = [];
   const allLost = new AbortController();
-  // For each subject that has traffic, the last of each command, in the order in which a new probe needs them.
-  const standing = new Map<string, Partial<Record<"start" | "route" | "enter", unknown[]>>>();
-  const inCluster = (): Member[] => members.filter((member) => member.node !== undefined && isThere(member));
+  // A new probe needs the last arguments of these commands for each subject that has traffic.
+  const lastCalls = new Map<string, Partial<Record<"start" | "route" | "enter", unknown[]>>>();
+  const inCluster = (): Probe[] => members.filter((probe) => probe.node !== undefined && isAlive(probe));
   let isClosed = false;
 
-  function lead(): Member {
+  function firstAlive(): Probe {
     allLost.signal.throwIfAborted();
-    return inCluster()[0] as Member;
+    return inCluster()[0] as Probe;
   }
 
   async function sharedClock(): ReturnType<typeof clockOf> {
-    const { channel, shiftMs } = lead();
+    const { channel, shiftMs } = firstAlive();
     const { offsetMs, roundTripMs } = await clockOf(channel);
     return { offsetMs: offsetMs + shiftMs, roundTripMs };
   }
 
-  async function pass({ channel, number, node }: Member, command: keyof Commands, args: unknown[]): Promise<unknown> {
+  async function callOn({ channel, number, node }: Probe, command: keyof Commands, args: unknown[]): Promise<unknown> {
     const [spec] = args as Parameters<Commands["start"]>;
     const own =
       command === "start" ? [{ ...spec, probe: number, url: node === undefined ? spec.url : undefined }] : args;
@@ -91,36 +87,36 @@ export function createProbes(recorder: Recorder): Probes {
       const shiftMs = members.length > 0 ? (await sharedClock()).offsetMs - (await clockOf(channel)).offsetMs : 0;
       channel.lost.throwIfAborted();
       if (isClosed) return channel.close();
-      const member = { number: members.length + 1, channel, node, shiftMs };
-      members.push(member);
+      const probe = { number: members.length + 1, channel, node, shiftMs };
+      members.push(probe);
       channel.lost.addEventListener("abort", () => {
         const reason = channel.lost.reason as ProbeLost;
         if (inCluster().length === 0) allLost.abort(reason);
         else if (!isClosed)
-          recorder.write("harness", { type: "probe-lost", probe: member.number, detail: reason.message });
+          roundRecorder.write("harness", { type: "probe-lost", probe: probe.number, detail: reason.message });
       });
-      const calls = [...standing.values()].flatMap((last) =>
+      const calls = [...lastCalls.values()].flatMap((last) =>
         (["start", "route", "enter"] as const).flatMap((command) =>
-          last[command] ? pass(member, command, last[command]) : [],
+          last[command] ? callOn(probe, command, last[command]) : [],
         ),
       );
       await Promise.all(calls);
     },
 
-    ask: (command, ...args) => lead().channel.call(command, ...args),
+    ask: (command, ...args) => firstAlive().channel.call(command, ...args),
 
     async tell(command, ...args) {
       const [first] = args;
       const subject = typeof first === "string" ? first : first.subject;
-      if (command === "stop") standing.delete(subject);
-      else if (command === "start" || standing.has(subject))
-        standing.set(subject, { ...standing.get(subject), [command]: args });
-      const answers = await Promise.all(members.filter(isThere).map((member) => pass(member, command, args)));
+      if (command === "stop") lastCalls.delete(subject);
+      else if (command === "start" || lastCalls.has(subject))
+        lastCalls.set(subject, { ...lastCalls.get(subject), [command]: args });
+      const answers = await Promise.all(members.filter(isAlive).map((probe) => callOn(probe, command, args)));
       allLost.signal.throwIfAborted();
       return answers.filter((answer) => answer !== undefined) as never;
     },
 
-    recordClock: async () => recorder.write("harness", { type: "clock", ...(await sharedClock()) }),
+    recordClock: async () => roundRecorder.write("harness", { type: "clock", ...(await sharedClock()) }),
 
     close() {
       isClosed = true;

@@ -51,7 +51,7 @@ export function createCommands(logs: Logs, nginxPort = NGINX_PORT): Commands {
     const { flows, listeners } = trafficOf(subject);
     subjects.delete(subject);
     await listeners.stop();
-    return mergeStatuses(await Promise.all(flows.map((flow) => flow.stop())));
+    return mergeStatuses(await Promise.all(flows.map((flow) => flow.stop().then(flow.status))));
   }
 
   const statusOf = ({ flows }: Traffic): FlowStatus => mergeStatuses(flows.map((flow) => flow.status()));

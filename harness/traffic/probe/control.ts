@@ -6,9 +6,9 @@ import { lineOf, onMessages } from "../rpc.js";
 // These are safe to repeat, so their replies, which are many or large, are not kept.
 const REPEATABLE: (keyof Commands)[] = ["now", "status", "read", "stopAll"];
 
-/** Returns the handler of the harness's connections. Traffic outlasts a connection, so `onAbandoned` must end it. */
-export function serveCommands(commands: Commands, seconds: number, onAbandoned: () => void): (socket: Socket) => void {
-  const abandoned = setTimeout(() => Object.keys(commands.status()).length > 0 && onAbandoned(), seconds * 1000);
+/** Returns the handler of the harness's connections. Traffic outlasts a connection, so `onAlone` is to end it. */
+export function serveCommands(commands: Commands, aloneSeconds: number, onAlone: () => void): (socket: Socket) => void {
+  const alone = setTimeout(() => Object.keys(commands.status()).length > 0 && onAlone(), aloneSeconds * 1000);
   const replies = new Map<string, Promise<object>>();
   let execute: Parameters<ChannelOptions["on"]>[0];
   createBirpc(commands, {
@@ -19,7 +19,7 @@ export function serveCommands(commands: Commands, seconds: number, onAbandoned: 
   return (socket) => {
     socket.on("error", () => socket.destroy());
     onMessages<{ i: string; m: keyof Commands }>(socket, (call) => {
-      abandoned.refresh();
+      alone.refresh();
       const { i: id, m: command } = call;
       // A call whose reply was lost comes again with the same id, and must not be carried out twice.
       const reply = replies.get(id) ?? new Promise<object>((resolve) => execute(call, resolve));

@@ -38,9 +38,8 @@ export function startFlow(spec: FlowSpec, streams: number[], nginx: string, reco
     route: ledger.route,
     async stop() {
       for (const cancel of schedules) cancel();
-      await ledger.close();
+      await ledger.stop();
       for (const sender of senders) sender.close?.();
-      return ledger.status();
     },
   };
 }

@@ -15,7 +15,7 @@ const SMALL_BODY = Buffer.from("{}");
 const LARGE_BODY = Buffer.alloc(256 * 1024, " ");
 
 /** What the requests of one stream ask for. The items of each list are used in turn. */
-export interface RequestMix {
+interface RequestMix {
   quick: Work[];
   slow: Work[];
   /** How often each pod is to get a slow request. */

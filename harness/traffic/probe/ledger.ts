@@ -5,43 +5,39 @@ import { errorOf, SOME_POD, type Outcome } from "./protocols/client.js";
 
 export const CLEAN_FOR_MS = 2000;
 const OVERDUE_MS = 1000;
-// A fifth of what makes the machine count as overloaded.
+// This is a fifth of the delay at which the machine counts as overloaded.
 const LAGGING_MS = 200;
 
 /** An entry that k6 has timed brings its own `atMs`. */
 export type Recording = (entry: ProbeEntry & { atMs?: number }) => void;
 
-/** One repeat's streams to one workload, by one engine. It starts at once, in the warm-up. */
+/** The streams that one engine sends to one workload in one repeat. A flow starts at once, in the warm-up. */
 export interface Flow {
-  enter(phase: TrafficPhase): void;
-  route(addresses: string[]): void;
-  status(): FlowStatus;
-  stop(): Promise<FlowStatus>;
+  enter: (phase: TrafficPhase) => void;
+  route: (addresses: string[]) => void;
+  status: () => FlowStatus;
+  /** Returns when every request has ended. */
+  stop(): Promise<void>;
 }
 
 type StartEntry = ProbeEntry & { type: "start" };
 type Start = Omit<StartEntry, "type" | "phase"> & Partial<Pick<StartEntry, "phase">> & { atMs?: number };
 export type End = (outcome: Outcome & { atMs?: number }) => void;
 
-/** Records a flow's requests, and keeps count of them. */
-export interface Ledger {
+/** Records and counts a flow's requests. Each engine adds the sending to it. */
+export interface Ledger extends Flow {
   phase: TrafficPhase;
   addresses: string[];
-  enter(this: void, phase: TrafficPhase): void;
-  route(this: void, addresses: string[]): void;
   begin(start: Start): End;
-  status(): FlowStatus;
-  /** Returns when every request has ended. */
-  close(): Promise<void>;
 }
 
 /** `streams` are the indexes of those that this flow sends. */
 export function openLedger(spec: FlowSpec, streams: number[], record: Recording): Ledger {
   let cleanSinceMs: number | undefined;
   let laggedAtMs = -Infinity;
-  const counts = { started: 0, openWarmUpRequests: 0, sent: 0, failed: 0 };
+  let started = 0;
+  const counts = { openWarmUpRequests: 0, sent: 0, failed: 0 };
   const answered = { pods: new Set<string>(), targets: new Set<string | undefined>(), streams: new Set<number>() };
-  // With the time at which each answer is due.
   const open = new Set<{ dueMs: number }>();
   let onLastEnd: (() => void) | undefined;
 
@@ -69,7 +65,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
       const isWarmUp = phase === "warm-up";
       const isCounted = !isWarmUp && phase !== "held";
       cleanSinceMs ??= performance.now();
-      counts.started++;
+      started++;
       if (isWarmUp) counts.openWarmUpRequests++;
       if (isCounted) counts.sent++;
       record({ type: "start", phase, id, stream, lateMs, workMs, target, link, atMs: startMs });
@@ -96,22 +92,13 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
       const nowMs = performance.now();
       const isQuiet = nowMs - (cleanSinceMs ?? nowMs) >= CLEAN_FOR_MS;
       const clean = isQuiet && [...open].every(({ dueMs }) => nowMs - dueMs < OVERDUE_MS);
-      const { openWarmUpRequests, sent, failed } = counts;
       const lagging = nowMs - laggedAtMs < CLEAN_FOR_MS;
-      return {
-        repeat: spec.repeat,
-        warm: isQuiet && haveAllAnswered(),
-        clean,
-        lagging,
-        openWarmUpRequests,
-        sent,
-        failed,
-      };
+      return { repeat: spec.repeat, warm: isQuiet && haveAllAnswered(), clean, lagging, ...counts };
     },
 
-    async close() {
+    async stop() {
       if (open.size > 0) await new Promise<void>((resolve) => (onLastEnd = resolve));
-      record({ type: "totals", started: counts.started });
+      record({ type: "totals", started });
     },
   };
   ledger.enter("warm-up");

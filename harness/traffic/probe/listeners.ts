@@ -19,7 +19,7 @@ export interface Listeners {
   stop(): Promise<unknown>;
 }
 
-/** The user's pods log nothing for us, so a connection with no request on it asks whether each still listens. */
+/** The user's pods log nothing for us, so empty connections check whether each stopping pod still listens. */
 export function checkListeners(record: Recording): Listeners {
   const checks = new Map<string, Promise<void>>();
   const closed = new Set<string>();

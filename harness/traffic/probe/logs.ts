@@ -6,7 +6,7 @@ import type { Commands, ProbeLine } from "../messages.js";
 const FLUSH_EVERY_MS = 200;
 const CHUNK_BYTES = 256 * 1024;
 
-/** The probe's entries and nginx's, in a folder from which the harness pulls them. A pod's own log would rotate. */
+/** The harness pulls the probe's entries and nginx's from files, since a pod's own log would be rotated. */
 export interface Logs {
   append(subject: string, repeat: number, entry: ProbeEntry & { atMs?: number }): void;
   read: Commands["read"];
@@ -21,7 +21,7 @@ function appendingTo(take: (line: string) => void): Logs["append"] {
   };
 }
 
-/** For a probe in the harness's own process. What has been read is forgotten. */
+/** The logs of a probe in the harness's own process. Lines are dropped once they have been read. */
 export function logsInMemory(): Logs {
   const lines: string[] = [];
   return {

@@ -24,7 +24,7 @@ function catchUp(): void {
   setTimer();
 }
 
-/** Open loop: calls `tick` `rate` times a second whatever became of earlier calls, and says how late each one is. */
+/** Open loop: calls `tick` `rate` times a second without waiting for earlier calls, and says how late each one is. */
 export function onSchedule(rate: number, tick: (lateMs: number) => void): () => void {
   const intervalMs = 1000 / rate;
   // Streams that start together would otherwise send together.

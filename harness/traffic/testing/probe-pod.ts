@@ -21,7 +21,7 @@ async function listen(server) {
 }
 
 /** The real probe as the pod `name`, behind a stand-in for its kubelet, and a server for it to send to. */
-export async function probePod(plane: ControlPlane, name: string, abandonedSeconds = 90) {
+export async function probePod(plane: ControlPlane, name: string, aloneSeconds = 90) {
   const seen: string[] = [];
   const held: (() => void)[] = [];
   const target = await listen(
@@ -35,7 +35,7 @@ export async function probePod(plane: ControlPlane, name: string, abandonedSecon
   const folder = mkdtempSync(join(tmpdir(), "drainlab-probe-"));
   writeFileSync(join(folder, "nginx.ndjson"), "");
   const controlPort = await getPort({ host: "127.0.0.1" });
-  const args = [packageFile("dist/probe.cjs"), folder, 600, controlPort, target, abandonedSeconds].map(String);
+  const args = [packageFile("dist/probe.cjs"), folder, 600, controlPort, target, aloneSeconds].map(String);
   const child = execa(process.execPath, args, { reject: false });
   onTestFinished(async () => {
     child.kill("SIGKILL");
@@ -66,7 +66,11 @@ export async function probePod(plane: ControlPlane, name: string, abandonedSecon
   const pod = await plane.call("POST", "/api/v1/namespaces/default/pods", { metadata: { name }, spec });
 
   return {
-    ...{ pod, seen, held, controlPort, process: { kill: () => child.kill("SIGKILL"), ended: child.then((it) => it) } },
+    pod,
+    seen,
+    held,
+    controlPort,
+    process: { kill: () => child.kill("SIGKILL"), ended: child.then((it) => it) },
     service: `127.0.0.1:${target}`,
     cutForwards: () => forwards.clients.forEach((forward) => forward.terminate()),
   };

@@ -31,7 +31,7 @@ async function app(context: TestContext) {
 /** Starts one stream in a real probe. A small proxy that does what `nginx.conf` says stands in for its nginx. */
 async function sending(via, connection, more: Partial<FlowSpec>, context: TestContext) {
   const streams = [{ via, connection }];
-  const spec = { subject: "t1", repeat: 1, service: "", replicas: 1, rate: 100, holds: false, streams, ...more };
+  const spec = { subject: "t1", repeat: 1, service: "", replicas: 1, rate: 40, holds: false, streams, ...more };
   const proxied = [];
   const nginx = await listen((request, response) => {
     const { method, url, headers } = request;
@@ -60,7 +60,7 @@ async function sending(via, connection, more: Partial<FlowSpec>, context: TestCo
     enter: (phase) => probe.enter("t1", phase),
     route: (...addresses: string[]) => probe.route("t1", addresses, { serving: [], stopping: [] }),
     stop: () => probe.stop("t1"),
-    until: (count: number, isMeant = (_) => true) =>
+    until: (count: number, isMeant: (request) => boolean = () => true) =>
       vi.waitFor(() => expect(ended().filter(isMeant).length).toBeGreaterThanOrEqual(count), { timeout: 20_000 }),
   };
 }

@@ -3,10 +3,10 @@ import { chmodSync } from "node:fs";
 import { createInterface } from "node:readline";
 import type { Ledger, Recording } from "../../ledger.js";
 
-// An init container has copied it there from the k6 image.
+// An init container has copied the program there from the k6 image.
 const { K6_PROGRAM = "/logs/k6", K6_SCRIPTS = "/probe" } = process.env;
 const OUTPUT_LINES = 8;
-// k6 would otherwise report home, open a port, and fetch a build for a script's extensions.
+// k6 would otherwise send a usage report, open a port, and fetch a build for a script's extensions.
 const QUIET = { K6_NO_USAGE_REPORT: "true", K6_AUTO_EXTENSION_RESOLUTION: "false", K6_BINARY_PROVISIONING: "false" };
 
 export const STREAMS_SCRIPT = `${K6_SCRIPTS}/k6-streams.js`;
@@ -48,7 +48,7 @@ export function spawnK6(
   };
 }
 
-/** Runs a script until `stop`. An end before that, and each iteration that it drops, goes on record. */
+/** Runs a script until `stop`. It records an earlier end, and each iteration that k6 drops. */
 export function runK6(
   script: string,
   env: Record<string, string>,

@@ -39,8 +39,15 @@ async function cutOnce(spec: Partial<FlowSpec>) {
   const entries = [];
   const probe = createCommands({ append: (_, __, entry) => entries.push(entry) } as never);
   probe.start({
-    ...{ subject: "s", repeat: 1, replicas: 1, rate: 10, holds: false, requests: [{ ...DEFAULT_REQUEST, workMs: 1 }] },
-    ...{ service: `127.0.0.1:${(server.address() as AddressInfo).port}`, streams: [], ...spec },
+    subject: "s",
+    repeat: 1,
+    replicas: 1,
+    rate: 10,
+    holds: false,
+    requests: [{ ...DEFAULT_REQUEST, workMs: 1 }],
+    service: `127.0.0.1:${(server.address() as AddressInfo).port}`,
+    streams: [],
+    ...spec,
   });
   try {
     // k6's VUs take turns, and each has then used its connection.
@@ -60,7 +67,9 @@ async function cutOnce(spec: Partial<FlowSpec>) {
 
 test("a GET that is cut on a kept-alive connection is lost under --engine k6 too", async () => {
   expect(await cutOnce({ engine: "k6", streams: [{ via: "service", connection: "keep-alive" }] })).toEqual({
-    ...{ lost: 1, noted: ["replay-avoided"], wasKeptAlive: true },
+    lost: 1,
+    noted: ["replay-avoided"],
+    wasKeptAlive: true,
   });
 });
 

@@ -15,7 +15,7 @@ function environmentOf({ service, rate }: Pick<FlowSpec, "service" | "rate">): R
   return { BASE_URL: `http://${service}`, DRAINLAB_RATE: String(rate) };
 }
 
-/** k6 tells of a request's method and not of its headers, so the script's text is all that there is to go by. */
+/** k6 reports a request's method but not its headers, so only the script's text can show this header. */
 function namesIdempotencyKey(): boolean {
   const folder = dirname(K6_WRAPPER);
   return readdirSync(folder, { recursive: true, encoding: "utf8" })
@@ -30,7 +30,7 @@ export async function inspectScript(spec: Pick<FlowSpec, "service" | "rate">): P
   return code === 0 ? undefined : output;
 }
 
-/** The user's own script, as one stream. k6 tells of a request only when it has ended. */
+/** Runs the user's own script as one stream. k6 reports a request only when it has ended. */
 export function startScript(spec: FlowSpec, stream: number, record: Recording): Flow {
   const ledger = openLedger(spec, [stream], record);
   const phases: { phase: TrafficPhase; atMs: number }[] = [];
@@ -52,7 +52,7 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
       if (!replayed.has(method)) record({ type: "replayable", method });
       replayed.add(method);
     }
-    // One that the disruption could cut must count, even if it began in the warm-up.
+    // A request that the disruption could cut must count, even if it began in the warm-up.
     const atStart = phases.findLast(({ atMs }) => atMs <= startMs)?.phase;
     const phase = atStart ?? (ledger.phase === "disruption" ? "baseline" : "warm-up");
     const id = `${idStemOf(spec)}s${++count}`;
@@ -66,7 +66,7 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
     return runK6(K6_WRAPPER, { ...environmentOf(spec), ...more }, { ledger, record }, listeners);
   }
 
-  /** k6 sends a request again only on a connection that it has reused, and what a script sends is known only once it runs. */
+  /** k6 resends only on a reused connection. This takes a restart, since only running shows what a script sends. */
   async function startAgain(method: string): Promise<void> {
     isRestarting = true;
     record({ type: "replay-avoided", method, stream });
@@ -84,12 +84,11 @@ export function startScript(spec: FlowSpec, stream: number, record: Recording): 
     status: () => ({ ...ledger.status(), ...(isRestarting && { warm: false }) }),
     async stop() {
       await restart;
-      // Stopping k6 loses the requests that still wait, so it runs on until an unanswered connection would have timed out.
+      // Stopping k6 drops its open requests, so it runs on until an unanswered connection would have timed out.
       await waitFor(() => k6.hasEnded(), { timeoutMs: Number(K6_LINGER_MS) });
       const output = await k6.stop();
       if (count === 0) record({ type: "k6-failed", detail: `The k6 script sent no request.\n${output}`.trim() });
-      await ledger.close();
-      return ledger.status();
+      await ledger.stop();
     },
   };
 }

@@ -75,7 +75,7 @@ export function chooseK6Streams(spec: FlowSpec, streams: number[], record: Recor
   });
 }
 
-/** The built-in streams, with k6 to time and send them. */
+/** Has k6 time and send the built-in streams. */
 export function startK6Streams(spec: FlowSpec, streams: number[], nginx: string, record: Recording): Flow {
   const ledger = openLedger(spec, streams, record);
   const open = new Map<string, End>();
@@ -116,15 +116,14 @@ export function startK6Streams(spec: FlowSpec, streams: number[], nginx: string,
   return {
     enter: ledger.enter,
     route: ledger.route,
-    status: () => ledger.status(),
+    status: ledger.status,
     async stop() {
       isStopping = true;
       const k6 = await running;
-      await Promise.race([ledger.close(), k6.ended]);
+      await Promise.race([ledger.stop(), k6.ended]);
       await k6.stop();
       picker.close();
       rmSync(folder, { recursive: true });
-      return ledger.status();
     },
   };
 }

@@ -42,7 +42,10 @@ async function probeOf(server, { onTestFinished }) {
   const commands = createCommands({ append: (_subject, _repeat, entry) => entries.push(entry) } as never);
   const until = (find) => waitFor(() => entries.find(find), { timeoutMs: 20_000, intervalMs: 10 });
   return {
-    ...{ entries, sockets, exit, until },
+    entries,
+    sockets,
+    exit,
+    until,
     tryHolding: (request = QUICK) => commands.tryHolding(`127.0.0.1:${pod.port}`, request),
     start(connection: "fresh" | "keep-alive", holding?: Holding, requests = [QUICK]) {
       const streams = [{ via: "pod", connection } as const];

@@ -77,8 +77,7 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
     async stop() {
       stopSending.abort();
       await Promise.all(running);
-      await ledger.close();
-      return ledger.status();
+      await ledger.stop();
     },
   };
 }

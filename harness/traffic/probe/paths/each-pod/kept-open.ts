@@ -1,4 +1,5 @@
-import { sleep, waitFor } from "../../../../wait.js";
+import type { Socket } from "node:net";
+import { sleep } from "../../../../wait.js";
 import type { UserRequest } from "../../../messages.js";
 import { connectTo } from "../../connect.js";
 import type { TrackedPod } from "./pod.js";
@@ -8,17 +9,15 @@ const USE_EVERY_MS = 1000;
 
 /** Uses one connection until the pod closes it. It is not reopened, since a real client would then get another pod. */
 export async function keepOpen(pod: TrackedPod, user: UserRequest): Promise<void> {
-  // A pod with no readiness probe is ready before it listens, so this tries until it is too late.
-  const socket = await waitFor(
-    async () => {
-      if (pod.stopSending.aborted || pod.stoppingAtMs !== undefined) return "too late";
-      const opened = await connectTo(pod.host, pod.port);
-      return typeof opened === "object" && opened;
-    },
-    { timeoutMs: Infinity, intervalMs: USE_EVERY_MS },
-  );
-  if (typeof socket !== "object") return;
+  // A pod with no readiness probe is ready before it listens, so it can take several tries.
+  while (!pod.stopSending.aborted && pod.stoppingAtMs === undefined) {
+    const socket = await connectTo(pod.host, pod.port);
+    if (typeof socket === "object") return useUntilClosed(socket, pod, user);
+    await sleep(USE_EVERY_MS);
+  }
+}
 
+async function useUntilClosed(socket: Socket, pod: TrackedPod, user: UserRequest): Promise<void> {
   const link = pod.client.over(socket);
   for (let count = 1; socket.readyState === "open" && !pod.stopSending.aborted; count++) {
     const { request, end } = pod.begin("keep-alive", user);

@@ -1,21 +1,21 @@
-/** When requests are held at a stopping pod. Times count from when it was seen to be stopping, and so can be negative. */
+/** When requests are held at a pod. Times count from when it was seen to be stopping, and so can be negative. */
 import type { Holding } from "../../../messages.js";
 
 // The kubelet can hear of a deletion before we do.
 const LEAD_MS = 1000;
 // kube-proxy syncs once a second.
 const ROUTES_GONE_MS = 1500;
-/** Long enough to outlast a signal that comes late, on a busy node. */
+/** This outlasts a signal that comes late on a busy node. */
 export const HOLD_MS = 3000;
 /** A server that closes its listener and exits a moment later does not drain. */
 export const AFTER_CLOSE_MS = 500;
-// A server or a hook that waits until it has no requests must get there.
+// Holding ends this long after the signal, so that a server or hook that waits for its last request can finish.
 const AFTER_SLEEP_MS = 6000;
 const AFTER_OTHER_HOOK_MS = 20_000;
-// What a server is left for exiting, so that no hold is the cause of a SIGKILL.
+// A server is left this long to exit, so that a held request never causes a SIGKILL.
 const EXIT_MS = 2000;
 
-export interface HoldWindow {
+interface HoldWindow {
   /** -Infinity where the signal can come before we hear of the stop, so that holding begins with the disruption. */
   fromMs: number;
   toMs: number;
@@ -37,7 +37,7 @@ export function windowOf({ signalMs, isExact, graceMs, routeLagMs, isSerial }: H
 export function slowWindowOf(holding: Holding, workMs: number): HoldWindow {
   const fromMs = Math.max(0, holding.signalMs - Math.min(LEAD_MS, workMs / 3));
   const toMs = Math.min(windowOf(holding).toMs, holding.graceMs - EXIT_MS - workMs);
-  // With its longest request sent just before the signal, the grace period is put to the test as well.
+  // Sending the longest request just before the signal tests the grace period as well.
   return { fromMs, toMs: Math.max(toMs, fromMs + LEAD_MS / 4) };
 }
 
