@@ -3,6 +3,9 @@ import { fileAndLine, formatPath, type Place } from "../model/place.js";
 import { redactorFor } from "../secrets/redact.js";
 import { printable } from "../text/wording.js";
 
+/** Reports a problem against the flag, file or line that the caller has chosen. */
+export type Blame = (message: string) => void;
+
 /** Collects what is wrong with the input, so that the user can mend all of it in one go. */
 export class Problems {
   /** For each file or flag, the line of each message. A fault that is met twice is one entry. */

@@ -1,4 +1,5 @@
 import { duration } from "../text/quantities.js";
+import { LAGGED_PATHS } from "./streams.js";
 import type { Lag } from "./trial.js";
 
 export function describeLag({ routeSeconds, registerSeconds }: Lag): string {
@@ -6,5 +7,5 @@ export function describeLag({ routeSeconds, registerSeconds }: Lag): string {
     ...(routeSeconds > 0 ? [`learned of endpoint changes ${duration(routeSeconds * 1000)} late`] : []),
     ...(registerSeconds > 0 ? [`waited ${duration(registerSeconds * 1000)} before it used a new pod`] : []),
   ];
-  return `the ingress path ${delays.join(", and then ")}`;
+  return `the ${LAGGED_PATHS} path ${delays.join(", and then ")}`;
 }

@@ -1,34 +1,40 @@
-import { VIAS, type Via } from "./paths.js";
+import { pathOf, PATHS, VIAS, type Path, type Via } from "./paths.js";
 import { CONNECTIONS, type Connection, type Stream } from "./trial.js";
 
-export const WHY_INGRESS_IS_FRESH =
-  "ingress cannot be keep-alive: nginx keeps no connections to pods that are picked for each request; use proxy or service for kept-alive connections";
+/** Says why a path cannot have this kind of connection. Undefined if it can. */
+export function whyImpossible({ via, connection }: Stream): string | undefined {
+  const { whyNotKeptAlive }: Path = PATHS[via];
+  return connection === "keep-alive" && whyNotKeptAlive ? `${via} cannot be keep-alive: ${whyNotKeptAlive}` : undefined;
+}
 
-export const WHY_LAG_NEEDS_INGRESS = "delays only the ingress path, which is not among the streams";
+const refusals = VIAS.flatMap((via) => whyImpossible({ via, connection: "keep-alive" }) ?? []);
+export const WHY_INGRESS_IS_FRESH = refusals.join(". ");
 
-export const hasIngress = (streams: readonly Stream[]): boolean => streams.some(({ via }) => via === "ingress");
+/** The names of the paths into which a lag can be injected, for messages. */
+export const LAGGED_PATHS = VIAS.filter((via) => PATHS[via].routing === "endpoints").join(" or ");
 
-/** One that is sent at the trial's rate, by a way that real clients take. The others go straight to a pod, to test its stop. */
-export const isSteady = (stream: Stream | undefined): boolean => stream?.via !== "pod";
+export const WHY_LAG_NEEDS_INGRESS = `delays only the ${LAGGED_PATHS} path, which is not among the streams`;
 
-/** For a copy, beside its steady streams: the requests that are held in flight, and a kept-alive connection to each pod. */
+export const hasIngress = (streams: readonly Stream[]): boolean =>
+  streams.some(({ via }) => PATHS[via].routing === "endpoints");
+
+/** A steady stream is sent at the trial's rate, on a path that real clients take. The others go straight to a pod. */
+export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?.routing !== "each-pod";
+
+/** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
 export function straightStreams(asked: readonly Stream[]): Stream[] {
   const keepsAlive = asked.some(({ connection }) => connection === "keep-alive");
   return CONNECTIONS.filter((it) => it === "fresh" || keepsAlive).map((connection) => ({ via: "pod", connection }));
-}
-
-export function isPossible({ via, connection }: Stream): boolean {
-  return !(via === "ingress" && connection === "keep-alive");
 }
 
 /** Every possible stream that the flags allow. A flag that was not given allows everything. */
 export function allowedStreams(vias: readonly Via[], connections: readonly Connection[]): Stream[] {
   return (vias.length > 0 ? vias : VIAS)
     .flatMap((via) => (connections.length > 0 ? connections : CONNECTIONS).map((connection) => ({ via, connection })))
-    .filter(isPossible);
+    .filter((stream) => !whyImpossible(stream));
 }
 
-/** The scenario's streams that the flags allow, and new ones for each value asked for that none of those has. */
+/** Keeps the scenario's streams that the flags allow, and adds streams for any flag value that they leave out. */
 export function chooseStreams(
   streams: readonly Stream[],
   vias: readonly Via[],

@@ -1,12 +1,15 @@
-/** What can be done on drainlab's own cluster alone, and what on the user's alone. */
+/** Refuses what works only on drainlab's own cluster when `--context` is given, and the reverse. */
 import type { Problems } from "../input/problems.js";
 import { stepsOf, stopsNode } from "../model/disruptions.js";
+import type { Trial } from "../model/trial.js";
 import { clusterSchema } from "../scenario/schema/cluster.js";
+import type { Inputs } from "./inputs.js";
 import { flagOf } from "./options/cluster.js";
 import type { Overrides } from "./options/flags.js";
-import type { Plan } from "./plan.js";
 
-export function checkClusterCanRun({ trials, claims, inputs }: Plan, overrides: Overrides, problems: Problems): void {
+type Work = { trials: Trial[]; claims: string[]; inputs: Inputs };
+
+export function checkClusterCanRun({ trials, claims, inputs }: Work, overrides: Overrides, problems: Problems): void {
   const { context, node, k6Binary, cluster = {} } = overrides;
   if (context === undefined) {
     if (node !== undefined) problems.about("--node", "is for --context; drainlab picks the node of its own cluster");

@@ -1,20 +1,30 @@
-/** Mistakes that no single value shows. */
-import type { Problems } from "../input/problems.js";
+/** Checks for mistakes that show only when several values are read together. */
+import type { Blame, Problems } from "../input/problems.js";
 import { stepsOf } from "../model/disruptions.js";
-import { fileAndLine, within, type Place } from "../model/place.js";
+import { fileAndLine, within } from "../model/place.js";
 import type { Trial } from "../model/trial.js";
 import { DEFAULTS } from "../scenario/defaults.js";
 import type { ResolvedVariant } from "../scenario/inherit.js";
+import type { Scenario, Variant } from "../scenario/scenario.js";
 import { resolveSettings } from "../scenario/schema/settings.js";
+import { largest } from "../tally.js";
 import { show } from "../text/wording.js";
 import type { Selection } from "./select.js";
 
-export interface Named {
-  name: string | undefined;
-  place: Place;
+type Named = Pick<Variant, "name" | "place">;
+
+export function checkNames(scenarios: Scenario[], selections: Selection[], problems: Problems): void {
+  const scenarioNames = scenarios.map(({ spec, place }) => ({ name: spec.name, place }));
+  checkUniqueNames("scenario", scenarioNames, problems);
+  for (const scenario of scenarios) {
+    const expanded = selections
+      .filter(({ variant }) => variant.scenario === scenario && variant.axes.length > 0 && variant.name !== undefined)
+      .map(({ variant, point }) => ({ name: point.name, place: variant.place }));
+    checkUniqueNames("variant", [...scenario.variants, ...expanded], problems);
+  }
 }
 
-export function checkUniqueNames(kind: "scenario" | "variant", items: readonly Named[], problems: Problems): void {
+function checkUniqueNames(kind: string, items: readonly Named[], problems: Problems): void {
   const seen = new Map<string, Named>();
   for (const item of items) {
     if (item.name === undefined) continue;
@@ -31,17 +41,15 @@ export function checkUniqueNames(kind: "scenario" | "variant", items: readonly N
   }
 }
 
-/** Axes make every pair, so the longest sleep and the shortest grace period meet in one of them. */
+/** Axes are tried in every combination, so some variant has both the longest sleep and the shortest grace period. */
 export function checkSleepFitsGrace(variant: ResolvedVariant, problems: Problems): void {
   // The user's manifests have a grace period of their own.
   if (!variant.hasAllSettings || variant.scenario.spec.workload?.manifests) return;
   const { preStop, graceSeconds } = resolveSettings(variant.settings);
   const { axes, set } = variant.spec;
   const grace = (axes?.grace ?? [graceSeconds]).reduce((a, b) => Math.min(a, b));
-  const sleep = (axes?.preStop ?? [preStop]).reduce(
-    (a, hook) => Math.max(a, hook && "sleep" in hook ? hook.sleep : 0),
-    0,
-  );
+  const sleeps = (axes?.preStop ?? [preStop]).map((hook) => (hook && "sleep" in hook ? hook.sleep : 0));
+  const sleep = largest(sleeps);
   if (sleep <= grace) return;
 
   const path = axes?.preStop ? ["axes", "preStop"] : set?.preStop ? ["set", "preStop"] : [];
@@ -54,7 +62,7 @@ export function checkSleepFitsGrace(variant: ResolvedVariant, problems: Problems
 const MAX_IDLE_SECONDS = 2;
 
 /** A connection that is used too seldom is closed as idle, and its stream would silently be a fresh one. */
-export function checkRateKeepsAlive({ settings, traffic }: Trial, blame: (message: string) => void): void {
+export function checkRateKeepsAlive({ settings, traffic }: Trial, blame: Blame): void {
   const needed = settings.replicas / MAX_IDLE_SECONDS;
   if (traffic.rate >= needed || traffic.streams.every(({ connection }) => connection === "fresh")) return;
   const advice = `raise the rate to ${needed}, or use only fresh streams`;
@@ -66,23 +74,20 @@ export function checkSettingsFitApp(variant: ResolvedVariant, problems: Problems
   const { scenario } = variant;
   if (scenario.mistaken.includes("workload")) return;
   const { app = DEFAULTS.app, manifests } = scenario.spec.workload ?? {};
-  const foreign = [
+  const unsupported = [
     ...(manifests || app !== "node" ? (["pid1", "onSignal", "lameDuck", "sidecar"] as const) : []),
     ...(manifests || app !== "aspnet" ? (["shutdownTimeout"] as const) : []),
   ];
-  for (const setting of foreign) {
-    const homes = (["axes", "set"] as const)
+  for (const setting of unsupported) {
+    const places = (["axes", "set"] as const)
       .filter((key) => variant.spec[key]?.[setting] !== undefined)
       .map((key) => within(variant.place, key, setting));
-    if (scenario.spec.defaults?.[setting] !== undefined) homes.push(within(scenario.place, "defaults", setting));
-    if (homes.length === 0 && variant.settings[setting] !== undefined) homes.push(within(variant.place, "extends"));
-    for (const home of homes)
-      problems.at(
-        home,
-        manifests
-          ? `${setting} is for sample apps only; change your own with patches`
-          : `the ${app} app has no setting ${setting}`,
-      );
+    if (scenario.spec.defaults?.[setting] !== undefined) places.push(within(scenario.place, "defaults", setting));
+    if (places.length === 0 && variant.settings[setting] !== undefined) places.push(within(variant.place, "extends"));
+    const message = manifests
+      ? `${setting} is for sample apps only; change your own with patches`
+      : `the ${app} app has no setting ${setting}`;
+    for (const place of places) problems.at(place, message);
   }
 }
 

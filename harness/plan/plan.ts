@@ -1,45 +1,38 @@
 import { existsSync } from "node:fs";
 import { Problems } from "../input/problems.js";
 import { besideFile } from "../input/read-text.js";
-import type { WorkloadOptions } from "../manifests/pick/options.js";
 import type { ClusterSpec } from "../model/cluster-spec.js";
-import { stepsOf, type DisruptionName } from "../model/disruptions.js";
 import { within } from "../model/place.js";
 import type { LeftOut } from "../model/run-facts.js";
-import type { Settings, Trial } from "../model/trial.js";
+import type { Trial } from "../model/trial.js";
 import { DEFAULTS } from "../scenario/defaults.js";
 import { resolveVariant, type ResolvedVariant } from "../scenario/inherit.js";
 import { Loader, type ScenarioFile } from "../scenario/loader.js";
 import { readRequestFlags } from "../scenario/requests.js";
 import type { Scenario } from "../scenario/scenario.js";
-import { expectationFor } from "../scenario/schema/expect.js";
 import { resolveSettings } from "../scenario/schema/settings.js";
 import { shippedFile } from "../scenario/shipped.js";
 import { checkClusterCanRun } from "./check-cluster.js";
-import {
-  checkRateKeepsAlive,
-  checkRoomToScaleIn,
-  checkSettingsFitApp,
-  checkSleepFitsGrace,
-  checkUniqueNames,
-} from "./conflicts.js";
-import { listingsOf, type Listing } from "./drain-poweroff.js";
+import * as conflicts from "./conflicts.js";
 import { inputsOf, type Inputs } from "./inputs.js";
 import { resolveCluster } from "./options/cluster.js";
-import { readFlags, refuseLagFlags, refuseTrialFlags, type Flags, type Overrides } from "./options/flags.js";
-import { trialOfCopy } from "./own-service/user-trial.js";
-import { planningOf, readUserWorkload, type Planning, type VariantMaker } from "./own-service/user-workload.js";
+import { readFlags, refuseLagFlags, refuseTrialFlags, type Overrides } from "./options/flags.js";
+import { attachCopy } from "./own-service/user-trial.js";
+import { planningOf, readUserWorkload, type Planning, type UserSource } from "./own-service/user-workload.js";
+import { listingsOf, type Listing } from "./poweroff-listings.js";
 import { checkVariantsExist, select, type Selection } from "./select.js";
 import { findClaims } from "./sources/claim-sources.js";
 import { findFiles } from "./sources/sources.js";
-import { trafficOf } from "./traffic.js";
+import { buildTrial } from "./trial.js";
 
 export type { Overrides };
+
+const NOT_FOR_SAMPLES = "for your own manifests; a sample app has requests of its own";
 
 export interface Plan {
   /** In the order of the files. */
   trials: Trial[];
-  /** Their ids. */
+  /** The ids of the claims to run. */
   claims: string[];
   cluster: ClusterSpec;
   inputs: Inputs;
@@ -66,41 +59,48 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
     variants.push(await resolveVariant(variant, loader, problems));
   }
   for (const variant of variants) {
-    checkSleepFitsGrace(variant, problems);
-    checkSettingsFitApp(variant, problems);
+    conflicts.checkSleepFitsGrace(variant, problems);
+    conflicts.checkSettingsFitApp(variant, problems);
   }
   if (sources.length > 0 && others.length === 0) refuseTrialFlags(flags, problems);
   else if (complete) checkVariantsExist(flags.variants, variants, problems);
   const selections = select(variants, flags, problems);
-  checkNames(scenarios, selections, problems);
-  for (const selection of selections) checkRoomToScaleIn(selection, problems);
+  conflicts.checkNames(scenarios, selections, problems);
+  for (const selection of selections) conflicts.checkRoomToScaleIn(selection, problems);
 
   const requests = await readRequestFlags(overrides, problems);
   const inputs = await inputsOf(overrides, problems);
   problems.throwIfAny();
 
-  const makers = await readWorkloads(selections, inputs, planningOf(overrides, cluster, problems));
-  if (requests && makers.size === 0)
-    problems.about(
-      "--path and the other flags of requests",
-      "are for your own manifests; a sample app has requests of its own",
-    );
-  if (flags.allowUntested.length > 0 && makers.size === 0)
-    problems.about("--allow-untested", "is for your own manifests; a sample app holds requests open by itself");
-  if (inputs.egress.length > 0 && makers.size === 0)
-    problems.about("--allow-egress", "is for your own manifests; a sample app is not confined");
+  const workloads = await readWorkloads(selections, inputs, planningOf(overrides, cluster, inputs.egress, problems));
+  if (workloads.size === 0) {
+    if (requests) problems.about("--path and the other flags of requests", `are ${NOT_FOR_SAMPLES}`);
+    if (flags.allowUntested.length > 0)
+      problems.about("--allow-untested", "is for your own manifests; a sample app holds requests open by itself");
+    if (inputs.egress.length > 0)
+      problems.about("--allow-egress", "is for your own manifests; a sample app is not confined");
+  }
   const trials: Trial[] = [];
-  for (const selection of selections) {
-    const { variant, point, disruptions } = selection;
-    const { scenario } = variant;
+  for (const { variant, point, disruptions } of selections) {
+    const file = variant.scenario.spec;
     const blame = (message: string): void => problems.at(variant.place, message);
     const set = { ...variant.settings, ...point.set };
-    const made = await makers.get(scenario)?.(set, variant.allPatches, blame);
-    if (makers.has(scenario) && !made) continue;
+    const made = await workloads.get(variant.scenario)?.makeVariant(set, variant.allPatches, blame);
+    if (workloads.has(variant.scenario) && !made) continue;
+    const spec = {
+      scenario: file.name ?? "",
+      variant: point.name,
+      about: variant.spec.about,
+      app: made ? "user" : (file.workload?.app ?? DEFAULTS.app),
+      settings: made?.settings ?? resolveSettings(set),
+      patches: variant.allPatches,
+      file,
+    } as const;
     for (const disruption of disruptions) {
-      const trial = toTrial(selection, disruption, made?.settings ?? resolveSettings(set), flags);
-      checkRateKeepsAlive(trial, blame);
-      trials.push(made ? trialOfCopy(trial, made, requests ?? scenario.spec.traffic?.requests, inputs, blame) : trial);
+      const expect = variant.spec.expect?.[disruption] ?? variant.spec.expect?.default;
+      const trial = buildTrial({ ...spec, disruption, expect }, flags);
+      conflicts.checkRateKeepsAlive(trial, blame);
+      trials.push(made ? attachCopy(trial, made, requests ?? file.traffic?.requests, inputs, blame) : trial);
     }
   }
   if (flags.outOfService && !trials.some((trial) => trial.outOfService)) {
@@ -113,36 +113,28 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
   return plan;
 }
 
-/** For each scenario that names manifests, what makes their variants, unless a problem stands in the way. */
+/** Has an entry for each scenario that names manifests. The entry is undefined if a problem has been reported. */
 async function readWorkloads(
   selections: Selection[],
   inputs: Inputs,
   planning: Planning,
-): Promise<Map<Scenario, VariantMaker | undefined>> {
-  const makers = new Map<Scenario, VariantMaker | undefined>();
+): Promise<Map<Scenario, UserSource | undefined>> {
+  const workloads = new Map<Scenario, UserSource | undefined>();
   for (const scenario of new Set(selections.map(({ variant }) => variant.scenario))) {
     const { file, place, spec } = scenario;
+    const report = (path: string[], message: string): void => planning.problems.at(within(place, ...path), message);
     const { manifests, load = [], include = [], exclude = [], ...workload } = spec.workload ?? {};
-    if (!manifests && spec.traffic?.requests)
-      planning.problems.at(
-        within(place, "traffic", "requests"),
-        "is for your own manifests; a sample app has requests of its own",
-      );
+    if (!manifests && spec.traffic?.requests) report(["traffic", "requests"], `is ${NOT_FOR_SAMPLES}`);
     if (!manifests) continue;
     if (spec.traffic?.slowRequest !== undefined)
-      planning.problems.at(
-        within(place, "traffic", "slowRequest"),
-        "is for a sample app; mark one of your own requests with slow: true",
-      );
+      report(["traffic", "slowRequest"], "is for a sample app; mark one of your own requests with slow: true");
     const beside = (path: string): string => besideFile(file, path);
-    const wish: WorkloadOptions = {
-      ...{ ...workload, include, exclude, manifests: manifests.map(beside), with: (workload.with ?? []).map(beside) },
-      blame: (key, message) => void planning.problems.at(within(place, "workload", key), message),
-    };
+    const files = { manifests: manifests.map(beside), with: (workload.with ?? []).map(beside) };
+    const blame = (key: string, message: string): undefined => void report(["workload", key], message);
     inputs.load.push(...load.map((image) => (existsSync(beside(image)) ? beside(image) : image)));
-    makers.set(scenario, (await readUserWorkload(wish, planning))?.makeVariant);
+    workloads.set(scenario, await readUserWorkload({ ...workload, ...files, include, exclude, blame }, planning));
   }
-  return makers;
+  return workloads;
 }
 
 async function loadAll(sources: string[], loader: Loader, problems: Problems): Promise<ScenarioFile> {
@@ -158,46 +150,4 @@ async function loadAll(sources: string[], loader: Loader, problems: Problems): P
     scenarios: [...loaded].flatMap((file) => file.scenarios),
     complete: foundAll && [...loaded].every((file) => file.complete),
   };
-}
-
-function checkNames(scenarios: Scenario[], selections: Selection[], problems: Problems): void {
-  const scenarioNames = scenarios.map(({ spec, place }) => ({ name: spec.name, place }));
-  checkUniqueNames("scenario", scenarioNames, problems);
-  for (const scenario of scenarios) {
-    const expanded = selections
-      .filter(({ variant }) => variant.scenario === scenario && variant.axes.length > 0 && variant.name !== undefined)
-      .map(({ variant, point }) => ({ name: point.name, place: variant.place }));
-    checkUniqueNames("variant", [...scenario.variants, ...expanded], problems);
-  }
-}
-
-function toTrial({ variant, point }: Selection, disruption: DisruptionName, settings: Settings, flags: Flags): Trial {
-  const {
-    name: scenario = "",
-    workload,
-    traffic,
-    repeat,
-    maxErrors,
-    readyTimeout,
-    outOfService,
-  } = variant.scenario.spec;
-  // Trials would otherwise share their patches and hooks, and a change to one would reach the others.
-  return structuredClone({
-    id: `${scenario}/${point.name}/${disruption}`,
-    scenario,
-    variant: point.name,
-    about: variant.spec.about || null,
-    disruption,
-    ...((flags.outOfService ?? outOfService) && stepsOf(disruption).includes("power-cut") && { outOfService: true }),
-    app: workload?.app ?? DEFAULTS.app,
-    settings,
-    patches: variant.allPatches,
-    traffic: trafficOf(traffic ?? {}, flags, settings.replicas),
-    repeat: flags.repeat ?? repeat ?? DEFAULTS.repeat,
-    maxErrors: flags.maxErrors ?? maxErrors ?? DEFAULTS.maxErrors,
-    ...(flags.maxBaselineErrors !== undefined && { maxBaselineErrors: flags.maxBaselineErrors }),
-    ...(workload?.manifests && flags.allowUntested.length > 0 && { allowUntested: flags.allowUntested }),
-    readyTimeoutSeconds: flags.readyTimeout ?? readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
-    expect: expectationFor(variant.spec.expect ?? {}, disruption),
-  });
 }

@@ -42,7 +42,7 @@ export async function planTune(given: TuneRequest): Promise<Tuning> {
   const problems = new Problems();
   const longest = seconds(LIMITS.shutdownSeconds, "fractional").optional().safeParse(given.longestRequest);
   for (const { message } of longest.error?.issues ?? []) problems.about("--longest-request", message);
-  const { flags, blame, trialsOf, planOf, original } = await readVerify(given, problems);
+  const { flags, trialsOf, planOf, original } = await readVerify(given, problems);
   const { repeat = LEAST_REPEATS, disruptions } = flags;
   const [disruption = "rollout"] = disruptions;
   if (repeat < LEAST_REPEATS) problems.about("--repeat", `tune confirms over ${LEAST_REPEATS} repeats or more`);
@@ -64,11 +64,9 @@ export async function planTune(given: TuneRequest): Promise<Tuning> {
     for (const { variant, about, change, repeat } of candidates) {
       const patches = run && change && "preStopSeconds" in change ? [patchIn(change, run)] : [];
       const set = patches.length === 0 && change ? { grace: change.graceSeconds } : {};
-      // No one trial is the answer, which the record has apart from them.
-      const verdict = "any";
-      trials.push(
-        ...(await trialsOf({ variant, about, set, patches, repeat, verdict, blame, disruptions: [disruption] })),
-      );
+      // Candidates are meant to fail too, so only the search's conclusion decides the exit code.
+      const expect: Trial["expect"] = { verdict: "any", because: [] };
+      trials.push(...(await trialsOf({ variant, about, set, patches, repeat, expect, disruptions: [disruption] })));
     }
     return trials;
   }

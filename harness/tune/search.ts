@@ -1,6 +1,7 @@
 /** Decides what to try next, from the trials so far. It runs nothing itself. */
+import { PATHS } from "../model/paths.js";
 import type { Finding, StreamResult, TrialResult } from "../model/result.js";
-import { isSteady } from "../model/streams.js";
+import { hasIngress, isSteady } from "../model/streams.js";
 import type { FindingId } from "../model/trial.js";
 import {
   ampleGraceOf,
@@ -66,7 +67,7 @@ function waitedEnough(trial: TrialResult): boolean {
   if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
   // A connection that is reset leaves a conntrack entry, which takes a later one through the Service to the same pod.
   const mayBeStale = ({ via }: StreamResult): boolean =>
-    brokeConnections && via !== "ingress" && streams.some((it) => it.via === "ingress");
+    brokeConnections && PATHS[via].routing !== "endpoints" && hasIngress(streams);
   return streams.every((it) => it.connection !== "fresh" || isClean(it) || mayBeStale(it));
 }
 

@@ -1,59 +1,51 @@
+import type { Blame } from "../../input/problems.js";
 import { describeEgress } from "../../manifests/egress/destinations.js";
 import { pinningOf } from "../../manifests/pick/pinning.js";
-import type { ServiceTarget } from "../../manifests/pick/port.js";
 import { stepsOf } from "../../model/disruptions.js";
 import { valueAt } from "../../model/kubernetes/objects.js";
+import { PATHS } from "../../model/paths.js";
 import { straightStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
 import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "../../scenario/requests.js";
-import type { Inputs, CopyInput, LiveInput } from "../inputs.js";
+import type { CopyInput, Inputs, LiveInput, TrialInput } from "../inputs.js";
 import type { UserVariant } from "./user-workload.js";
 
-type Blame = (message: string) => void;
+/** A trial's input, before the defaults for its requests and their host are filled in. */
+type Given<Input> = Omit<Input, "requests" | "host"> & Partial<Pick<TrialInput, "requests" | "host">>;
 
 const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections" };
 
-/** Makes `trial` one of the user's workload, and notes in `inputs` what it is to send. */
-export function aimAt(
+/** Adds the user's workload to a trial. What can hold secrets goes to `inputs`, which are never recorded. */
+export function attachWorkload(
   trial: Trial,
   workload: UserWorkload,
-  given: (Omit<CopyInput, "requests" | "host"> | Omit<LiveInput, "requests" | "host">) & {
-    requests: RequestSpec[] | undefined;
-    host: string | undefined;
-  },
+  given: Given<CopyInput> | Given<LiveInput>,
   inputs: Inputs,
   blame: Blame,
 ): Trial {
-  const { serviceTarget, host, requests = [DEFAULT_REQUEST] } = given;
-  inputs.ofTrials.set(trial.id, { ...given, requests, host: host ?? serviceTarget.service });
+  const { host, requests = [DEFAULT_REQUEST] } = given;
+  const { service, isHeadless } = given.serviceTarget;
+  inputs.ofTrials.set(trial.id, { ...given, requests, host: host ?? service });
   inputs.secrets.push(...secretsOfRequests(requests));
   const namesHost = host !== undefined && requests.some(({ headers }) => headers.host === undefined);
   const notes = [
     ...workload.notes.slice(0, 1),
     `Requests: ${requests.map(describeRequest).join(", ")}${namesHost ? `, with Host: ${host}` : ""}`,
-    ...(serviceTarget.isHeadless ? ["The Service is headless, so no request goes through it"] : []),
+    ...(isHeadless ? ["The Service is headless, so no request goes through it"] : []),
     ...(trial.allowUntested ?? []).map(
       (waiver) => `A trial may pass with ${WAIVED[waiver]} untested (--allow-untested ${waiver})`,
     ),
     ...workload.notes.slice(1),
   ];
-  const straight = given.copy ? straightStreams(trial.traffic.streams) : [];
-  const traffic = { ...trial.traffic, streams: [...streamsThrough(serviceTarget, trial, blame), ...straight] };
-  return { ...trial, app: "user", patches: [], traffic, workload: { ...workload, notes } };
-}
-
-function streamsThrough(
-  { isHeadless, service }: ServiceTarget,
-  { traffic }: Trial,
-  blame: Blame,
-): Trial["traffic"]["streams"] {
-  const streams = traffic.streams.filter(({ via }) => !isHeadless || via === "ingress" || via === "url");
-  if (streams.length === 0 || (isHeadless && traffic.streams.some(({ script }) => script)))
+  const asked = trial.traffic.streams;
+  const streams = asked.filter(({ via }) => !isHeadless || PATHS[via].routing !== "kube-proxy");
+  if (streams.length === 0 || (isHeadless && asked.some(({ script }) => script)))
     blame(`service/${service} is headless, and has no address to send to; only --via ingress reaches its pods`);
-  return streams;
+  if (given.kind === "copy") streams.push(...straightStreams(asked));
+  return { ...trial, traffic: { ...trial.traffic, streams }, workload: { ...workload, notes } };
 }
 
-export function trialOfCopy(
+export function attachCopy(
   trial: Trial,
   { copy, host, workload, secrets }: UserVariant,
   requests: RequestSpec[] | undefined,
@@ -75,11 +67,6 @@ export function trialOfCopy(
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
   const notes = [...workload.notes, describeEgress(inputs.egress)];
-  return aimAt(
-    trial,
-    { ...workload, notes, pinnedBy },
-    { kind: "copy", copy, serviceTarget: copy.serviceTarget, host, requests },
-    inputs,
-    blame,
-  );
+  const input = { kind: "copy", copy, serviceTarget: copy.serviceTarget, host, requests } as const;
+  return attachWorkload(trial, { ...workload, notes, pinnedBy }, input, inputs, blame);
 }

@@ -1,13 +1,13 @@
 import { LIMITS } from "../../input/limits.js";
-import type { Problems } from "../../input/problems.js";
+import type { Blame, Problems } from "../../input/problems.js";
 import { copyOf, type Copy, type Sources } from "../../manifests/copy/copy.js";
-import { parseDestinations } from "../../manifests/egress/destinations.js";
+import type { Destination } from "../../manifests/egress/destinations.js";
 import { lint } from "../../manifests/lint/lint.js";
 import { untestedNotes } from "../../manifests/lint/untested.js";
 import type { TargetCluster, WorkloadOptions } from "../../manifests/pick/options.js";
-import { pickEntrance, pickWorkload, type Entrance } from "../../manifests/pick/pick.js";
+import { pickEntrance, pickWorkload } from "../../manifests/pick/pick.js";
 import { describeServiceTarget } from "../../manifests/pick/port.js";
-import { inventoryOf, nameOf, type Inventory, type Workload } from "../../manifests/read/inventory.js";
+import { inventoryOf, nameOf } from "../../manifests/read/inventory.js";
 import { readManifests, type Manifest } from "../../manifests/read/read.js";
 import { secretsIn } from "../../manifests/read/secrets.js";
 import { replicasOf } from "../../manifests/relations.js";
@@ -18,7 +18,7 @@ import type { Settings, Trial, UserWorkload } from "../../model/trial.js";
 import type { SettingsSpec } from "../../scenario/schema/settings.js";
 import { counted } from "../../text/quantities.js";
 import type { Overrides } from "../options/flags.js";
-import { settingsOf, withPatch, withSettings, type Patcher } from "./vary.js";
+import { settingsOf, withPatch, withSettings, type Patcher, type Picked } from "./vary.js";
 
 export interface Planning {
   targetCluster: TargetCluster;
@@ -29,11 +29,11 @@ export interface Planning {
 }
 
 export function planningOf(
-  { context, resourceRequests, patcher, allowEgress = [] }: Overrides,
+  { context, resourceRequests, patcher }: Overrides,
   cluster: ClusterSpec,
+  egress: Destination[],
   problems: Problems,
 ): Planning {
-  const egress = parseDestinations(allowEgress, (message) => problems.about("--allow-egress", message));
   return {
     targetCluster: { isOwn: context === undefined, keepsResourceRequests: resourceRequests !== false, egress },
     workers: cluster.workers ?? DEFAULT_WORKERS,
@@ -51,43 +51,31 @@ export interface UserVariant {
   secrets: string[];
 }
 
-export type VariantMaker = (
-  set: SettingsSpec,
-  patches: Trial["patches"],
-  blame: (message: string) => void,
-) => Promise<UserVariant | undefined>;
-
 export interface UserSource {
   /** The workload as its manifest has it, and the index of the container that serves. */
   original: { workload: KubeObject; serving: number };
-  makeVariant: VariantMaker;
+  makeVariant(this: void, set: SettingsSpec, patches: Trial["patches"], blame: Blame): Promise<UserVariant | undefined>;
 }
 
-interface Picked {
-  inventory: Inventory;
-  workload: Workload;
-  entrance: Entrance;
-}
-
-/** Reads the manifests once, and returns what makes variants of them. @throws InputError if they cannot be read. */
-export async function readUserWorkload(wish: WorkloadOptions, planning: Planning): Promise<UserSource | undefined> {
+/** Reads the manifests once for all of their variants. @throws InputError if they cannot be read. */
+export async function readUserWorkload(asked: WorkloadOptions, planning: Planning): Promise<UserSource | undefined> {
   const { targetCluster, patcher, problems } = planning;
-  const own = await readManifests(wish.manifests, problems);
-  const given = await readManifests(wish.with, problems);
+  const own = await readManifests(asked.manifests, problems);
+  const given = await readManifests(asked.with, problems);
   inventoryOf([...own, ...given], problems);
-  // What could not be read would look as if it were missing.
+  // Stop here, or later checks would report an object that could not be read as missing.
   problems.throwIfAny();
 
-  function pick(input: Manifest[], name = wish.name): Picked | undefined {
+  function pick(input: Manifest[], name = asked.name): Picked | undefined {
     const inventory = inventoryOf([...input, ...given], problems);
-    const workload = pickWorkload(inventoryOf(input, problems), input, { ...wish, name });
-    const entrance = workload && pickEntrance(workload, inventory, [...input, ...given], wish, problems);
+    const workload = pickWorkload(inventoryOf(input, problems), input, { ...asked, name });
+    const entrance = workload && pickEntrance(workload, inventory, [...input, ...given], asked, problems);
     return entrance && { inventory, workload, entrance };
   }
   const original = pick(own);
   if (!original) return undefined;
 
-  const makeVariant: VariantMaker = async (set, patches, blame) => {
+  const makeVariant: UserSource["makeVariant"] = async (set, patches, blame) => {
     if (original.workload.kind === "DaemonSet" && set.replicas !== undefined)
       return void blame("a DaemonSet has a pod on each node, so it takes no replicas");
     let input = withSettings(own, original, set);
@@ -98,19 +86,15 @@ export async function readUserWorkload(wish: WorkloadOptions, planning: Planning
     }
     const picked = pick(input, nameOf(original.workload));
     const sources = { own: input, given };
-    const copy = picked && copyOf(sources, picked, wish, targetCluster, problems);
+    const copy = picked && copyOf(sources, picked, asked, targetCluster, problems);
     return copy && describe(copy, picked, sources, planning);
   };
   const workload = original.workload.value as KubeObject;
   return { original: { workload, serving: original.entrance.container }, makeVariant };
 }
 
-function describe(
-  copy: Copy,
-  picked: Picked,
-  sources: Sources,
-  { workers, problems }: Planning,
-): UserVariant | undefined {
+function describe(copy: Copy, picked: Picked, sources: Sources, planning: Planning): UserVariant | undefined {
+  const { workers, problems } = planning;
   const { workload, entrance, inventory } = picked;
   const name = nameOf(workload);
   const isDaemon = workload.kind === "DaemonSet";
@@ -126,7 +110,6 @@ function describe(
   const through = entrance.added
     ? `port ${entrance.serviceTarget.port}, through a Service of drainlab's`
     : describeServiceTarget(entrance.serviceTarget);
-  const isItsOwn = (finding: { workload: string }): boolean => finding.workload === name;
   return {
     copy,
     host: entrance.host,
@@ -134,7 +117,7 @@ function describe(
     workload: {
       name,
       notes: [`Under test: ${name} with ${size}, on ${through}`, ...untestedNotes(inventory), ...copy.notes],
-      lint: lint(inventory, [], problems).findings.filter(isItsOwn),
+      lint: lint(inventory, [], problems).findings.filter((finding) => finding.workload === name),
     },
     secrets: secretsIn([...sources.own, ...sources.given]),
   };

@@ -25,12 +25,15 @@ export function handlerOf(preStop: PreStop, port: number | string): V1LifecycleH
   return { httpGet: { path: preStop.httpGet.path, port: preStop.httpGet.port ?? port } };
 }
 
+export interface Picked {
+  inventory: Inventory;
+  workload: Workload;
+  entrance: Entrance;
+}
+
 /** The manifests with `set` applied to the workload. */
-export function withSettings(
-  input: Manifest[],
-  { workload, entrance, inventory }: { workload: Workload; entrance: Entrance; inventory: Inventory },
-  set: SettingsSpec,
-): Manifest[] {
+export function withSettings(input: Manifest[], picked: Picked, set: SettingsSpec): Manifest[] {
+  const { workload, entrance, inventory } = picked;
   const value = structuredClone(workload.value) as KubeObject & { spec: { replicas?: number; selector: unknown } };
   const pod = podSpecOf(value) as V1PodSpec;
   const container = pod.containers[entrance.container] as V1Container;
@@ -47,18 +50,14 @@ export function withSettings(
   if (set.budget === undefined) return varied;
   const head = { apiVersion: "policy/v1", kind: "PodDisruptionBudget" };
   const budget = { ...head, metadata: { name: workload.name }, spec: { selector: value.spec.selector, ...set.budget } };
-  const isItsOwn = ({ kind, value }: Manifest): boolean =>
-    kind === head.kind &&
-    inventory.budgets.some(
-      (it) => it.value === value && it.spec.selector && selects(it.spec.selector, workload.pod.metadata?.labels),
-    );
-  return [
-    ...varied.filter((it) => !isItsOwn(it)),
-    ...(set.budget ? [{ ...head, value: budget, place: workload.place }] : []),
-  ];
+  const replaced: unknown[] = inventory.budgets
+    .filter(({ spec }) => spec.selector && selects(spec.selector, workload.pod.metadata?.labels))
+    .map((it) => it.value);
+  const kept = varied.filter((it) => !replaced.includes(it.value));
+  return set.budget ? [...kept, { ...head, value: budget, place: workload.place }] : kept;
 }
 
-/** A patch is for the workload, unless it has the kind and the name of another object. A whole object of another kind is added. */
+/** Patches the workload, or the object that the patch names. A whole new object is added, unless it runs pods. */
 export async function withPatch(
   input: Manifest[],
   workload: Workload,
@@ -88,12 +87,15 @@ export function preStopOf(container: V1Container | undefined): PreStop | null {
   return httpGet ? { httpGet: { path: String(httpGet.path ?? "/") } } : null;
 }
 
-/** The hook is that of the container that serves. What PID 1 is, and does, only the image knows. */
+/** `container` is the index of the one that serves. Manifests do not show what PID 1 is, or how it takes a signal. */
 export function settingsOf(pod: V1PodSpec, container: number, replicas: number): Settings {
-  const preStop = preStopOf(pod.containers[container]);
   return {
-    ...{ replicas, preStop, graceSeconds: pod.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS },
-    ...{ pid1: "unknown", onSignal: "unknown", lameDuckSeconds: 0 },
+    replicas,
+    preStop: preStopOf(pod.containers[container]),
+    graceSeconds: pod.terminationGracePeriodSeconds ?? KUBERNETES_GRACE_SECONDS,
+    pid1: "unknown",
+    onSignal: "unknown",
+    lameDuckSeconds: 0,
     ...(pod.priorityClassName && { priorityClass: pod.priorityClassName }),
   };
 }

@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
-import { Problems } from "../../input/problems.js";
+import { Problems, type Blame } from "../../input/problems.js";
 import { labelOf, STDIN } from "../../input/read-text.js";
 import type { WorkloadOptions } from "../../manifests/pick/options.js";
 import type { DisruptionName } from "../../model/disruptions.js";
-import type { Expectation, Trial } from "../../model/trial.js";
-import { DEFAULTS } from "../../scenario/defaults.js";
+import type { Trial } from "../../model/trial.js";
 import { Loader } from "../../scenario/loader.js";
 import { readRequestFlags } from "../../scenario/requests.js";
 import type { SettingsSpec } from "../../scenario/schema/settings.js";
@@ -14,8 +13,8 @@ import { inputsOf } from "../inputs.js";
 import { resolveCluster } from "../options/cluster.js";
 import { readFlags, type Flags, type Overrides } from "../options/flags.js";
 import type { Plan } from "../plan.js";
-import { trafficOf } from "../traffic.js";
-import { trialOfCopy } from "./user-trial.js";
+import { buildTrial, type TrialSpec } from "../trial.js";
+import { attachCopy } from "./user-trial.js";
 import { planningOf, readUserWorkload, type UserSource } from "./user-workload.js";
 
 export interface VerifyRequest extends Overrides {
@@ -29,26 +28,19 @@ export interface VerifyRequest extends Overrides {
   patch?: string[];
 }
 
-/** One variant of the manifests. What is left out follows the flags. */
-interface VariantWish {
-  variant: string;
-  about?: string;
+/** One variant of the manifests. The flags decide whatever it leaves out. */
+interface VariantSpec extends Pick<TrialSpec, "variant" | "about" | "patches" | "expect" | "repeat"> {
   set?: SettingsSpec;
-  patches: Trial["patches"];
-  verdict: Expectation["verdict"];
-  repeat?: number;
   disruptions?: DisruptionName[];
-  blame: (message: string) => void;
 }
 
 /** The manifests and the flags of a command that deploys them, read once. */
 export interface Verifiable {
   flags: Flags;
-  /** Undefined after a problem. */
+  /** Undefined if a problem has been reported. */
   original: UserSource["original"] | undefined;
-  /** Reports a problem of the manifests as a whole. */
-  blame(this: void, message: string): void;
-  trialsOf(this: void, wish: VariantWish): Promise<Trial[]>;
+  /** Without `blame`, a problem is reported against the manifests as a whole. */
+  trialsOf(this: void, spec: VariantSpec, blame?: Blame): Promise<Trial[]>;
   /** @throws InputError with every problem so far. */
   planOf(this: void, trials: Trial[]): Plan;
 }
@@ -61,42 +53,32 @@ export async function readVerify(given: VerifyRequest, problems: Problems): Prom
 
   const subject = given.manifests.map(labelOf).join(", ");
   const blame = (message: string): void => problems.about(subject, message);
-  const wish: WorkloadOptions = {
-    ...{
-      manifests: given.manifests,
-      with: given.with ?? [],
-      name: given.workload,
-      service: given.service,
-      port: given.port,
-    },
-    ...{ include: given.include ?? [], exclude: given.exclude ?? [] },
-    blame: (key, message) =>
-      void problems.about(key === "manifests" ? subject : key === "name" ? "--workload" : `--${key}`, message),
+  const subjects: Record<string, string> = { manifests: subject, name: "--workload" };
+  const options: WorkloadOptions = {
+    manifests: given.manifests,
+    with: given.with ?? [],
+    name: given.workload,
+    service: given.service,
+    port: given.port,
+    include: given.include ?? [],
+    exclude: given.exclude ?? [],
+    blame: (key, message) => void problems.about(subjects[key] ?? `--${key}`, message),
   };
   if ([given.manifests, given.with, given.patch].flat().filter((source) => source === STDIN).length > 1)
     problems.about(STDIN, "stdin can be read only once");
-  const source = await readUserWorkload(wish, planningOf(given, cluster, problems));
+  const source = await readUserWorkload(options, planningOf(given, cluster, inputs.egress, problems));
 
-  async function trialsOf({ variant, about, verdict, ...own }: VariantWish): Promise<Trial[]> {
-    const made = await source?.makeVariant({ replicas: flags.replicas, ...own.set }, own.patches, own.blame);
+  async function trialsOf({ set, disruptions, ...spec }: VariantSpec, blameVariant = blame): Promise<Trial[]> {
+    const made = await source?.makeVariant({ replicas: flags.replicas, ...set }, spec.patches ?? [], blameVariant);
     if (!made) return [];
     const { settings, copy } = made;
     const canDrain = copy.workload.kind !== "DaemonSet" && (given.context === undefined || given.node !== undefined);
     const usual: DisruptionName[] = canDrain ? ["rollout", "drain"] : ["rollout"];
     const scenario = copy.workload.metadata.name?.replace(/[^\w.-]/g, "_") ?? "verify";
-    return (own.disruptions ?? (flags.disruptions.length > 0 ? flags.disruptions : usual)).map((disruption) => {
-      const trial: Trial = {
-        ...{ id: `${scenario}/${variant}/${disruption}`, scenario, variant, about: about ?? null, disruption },
-        ...{ app: "user", settings, patches: [], traffic: trafficOf({}, flags, settings.replicas) },
-        repeat: own.repeat ?? flags.repeat ?? DEFAULTS.repeat,
-        maxErrors: flags.maxErrors ?? DEFAULTS.maxErrors,
-        maxBaselineErrors: flags.maxBaselineErrors,
-        ...(flags.allowUntested.length > 0 && { allowUntested: flags.allowUntested }),
-        readyTimeoutSeconds: flags.readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
-        expect: { verdict, because: [] },
-      };
+    return (disruptions ?? (flags.disruptions.length > 0 ? flags.disruptions : usual)).map((disruption) => {
+      const trial = buildTrial({ ...spec, scenario, disruption, app: "user", settings }, flags);
       checkRateKeepsAlive(trial, (message) => problems.about("--rate", message));
-      return trialOfCopy(trial, made, requests, inputs, blame);
+      return attachCopy(trial, made, requests, inputs, blame);
     });
   }
 
@@ -110,7 +92,7 @@ export async function readVerify(given: VerifyRequest, problems: Problems): Prom
     return plan;
   }
 
-  return { flags, original: source?.original, blame, trialsOf, planOf };
+  return { flags, original: source?.original, trialsOf, planOf };
 }
 
 /** What `drainlab verify` is to do. @throws InputError */
@@ -119,10 +101,10 @@ export async function planVerify(given: VerifyRequest): Promise<Plan> {
   const loader = new Loader(problems);
   const patches: Trial["patches"] = [];
   for (const file of given.patch ?? []) patches.push(...(await loader.patches(file)));
-  const { blame, trialsOf, planOf } = await readVerify(given, problems);
-  // Beside a patch, the workload as it is may well fail: that is what the patch is for.
-  const asIs = await trialsOf({ variant: "as-is", patches: [], verdict: given.patch ? "any" : "pass", blame });
-  if (!given.patch) return planOf(asIs);
-  const ofPatch = (message: string): void => problems.about(given.patch?.join(", ") ?? "", message);
-  return planOf([...asIs, ...(await trialsOf({ variant: "patched", patches, verdict: "pass", blame: ofPatch }))]);
+  const { trialsOf, planOf } = await readVerify(given, problems);
+  if (!given.patch) return planOf(await trialsOf({ variant: "as-is" }));
+  // The workload may well fail as it is, since that is what the patch is for.
+  const asIs = await trialsOf({ variant: "as-is", expect: { verdict: "any", because: [] } });
+  const blamePatch = (message: string): void => problems.about(given.patch?.join(", ") ?? "", message);
+  return planOf([...asIs, ...(await trialsOf({ variant: "patched", patches }, blamePatch))]);
 }

@@ -92,7 +92,3 @@ export const expectSchema = z.union(
   [bare.transform((expectation): Expectations => ({ default: expectation })), eitherMap],
   expecting(EXPECTED),
 );
-
-export function expectationFor(expectations: Expectations, disruption: DisruptionName): Expectation {
-  return expectations[disruption] ?? expectations.default ?? { verdict: "pass", because: [] };
-}

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { choice, expecting, list, map, name, number, prose, scalar, seconds, uniqueList } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
-import { VIAS } from "../../model/paths.js";
-import { hasIngress, isPossible, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "../../model/streams.js";
+import { PATHS, VIAS, type Via } from "../../model/paths.js";
+import { hasIngress, LAGGED_PATHS, WHY_LAG_NEEDS_INGRESS, whyImpossible } from "../../model/streams.js";
 import { CONNECTIONS } from "../../model/trial.js";
 import { DEFAULT_DISRUPTIONS, DEFAULT_STREAMS, DEFAULTS } from "../defaults.js";
 import { requestsSchema } from "../requests.js";
@@ -18,15 +18,22 @@ const PATCH = "a file name, or a strategic merge patch such as { spec: { minRead
 
 const disruptions = uniqueList(disruptionSchema, "a list such as [rollout]");
 
+function describePath(via: Via): string {
+  const { proxy, routing } = PATHS[via];
+  const target = routing === "kube-proxy" ? "the ClusterIP" : "a ready pod";
+  return proxy === "none" ? `${via}: to ${target}.` : `${via}: through ${proxy} to ${target}.`;
+}
+
 const stream = map(
   {
-    via: choice(VIAS).describe(
-      "service: to the ClusterIP. proxy: through nginx to the ClusterIP. ingress: through nginx to a ready pod.",
-    ),
+    via: choice(VIAS).describe(VIAS.map(describePath).join(" ")),
     connection: choice(CONNECTIONS).describe("A new connection for each request, or kept-alive ones."),
   },
   "a stream such as { via: service, connection: fresh }",
-).refine(isPossible, WHY_INGRESS_IS_FRESH);
+).superRefine((stream, context) => {
+  const message = whyImpossible(stream);
+  if (message) context.addIssue({ code: "custom", message });
+});
 
 const traffic = map(
   {
@@ -37,7 +44,7 @@ const traffic = map(
       `How long traffic must be clean before each disruption. Default ${DEFAULTS.baselineSeconds}s.`,
     ),
     routeLag: seconds(LIMITS.lagSeconds, "fractional").describe(
-      "How late the ingress path learns of endpoint changes, as a slow balancer does. Default 0.",
+      `How late the ${LAGGED_PATHS} path learns of endpoint changes, as a slow balancer does. Default 0.`,
     ),
     registerLag: seconds(LIMITS.lagSeconds, "fractional").describe(
       "How much later still it begins to use a new pod. Default 0.",

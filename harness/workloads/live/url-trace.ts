@@ -3,6 +3,7 @@ import { lookup } from "node:dns/promises";
 import type { KubernetesListObject, V1Ingress, V1Service } from "@kubernetes/client-node";
 import { hasStatus, type Api } from "../../kube/api.js";
 import { requestJson } from "../../kube/raw-api.js";
+import type { LiveService } from "../../plan/own-service/watch.js";
 import {
   addressesOf,
   coversHost,
@@ -19,8 +20,7 @@ import {
 const INGRESS_API = "/apis/networking.k8s.io/v1";
 const GATEWAY_API = "/apis/gateway.networking.k8s.io/v1";
 
-/** The object that leads there, such as `ingress/shop`, or why none is known to. */
-export type UrlTrace = { through: string; doubt?: undefined } | { through?: undefined; doubt: string };
+type UrlTrace = LiveService["urlTrace"];
 
 /** With the name itself. */
 async function resolve(host: string): Promise<string[]> {

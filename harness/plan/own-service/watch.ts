@@ -1,0 +1,60 @@
+import type { V1PodSpec, V1Service } from "@kubernetes/client-node";
+import { InputError } from "../../errors.js";
+import { pinningOf } from "../../manifests/pick/pinning.js";
+import { describeServiceTarget, isBehind, type ServiceTarget } from "../../manifests/pick/port.js";
+import { withoutQuery } from "../../scenario/requests.js";
+import { counted } from "../../text/quantities.js";
+import { printable } from "../../text/wording.js";
+import type { UserCommand, Watched } from "../inputs.js";
+import type { WatchRequest } from "../options/watch.js";
+import type { Plan } from "../plan.js";
+import { buildTrial } from "../trial.js";
+import { attachWorkload } from "./user-trial.js";
+import { settingsOf } from "./vary.js";
+
+/** What `workloads/live` found in the cluster. */
+export interface LiveService extends Pick<Watched, "namespace" | "also"> {
+  service: V1Service;
+  serviceTarget: ServiceTarget;
+  readyPods: number;
+  podSpec: V1PodSpec;
+  secrets: string[];
+  /** `through` is the object that leads from `--url` to the Service. `doubt` says why no object is known to. */
+  urlTrace: { through?: string; doubt?: string };
+}
+
+export function refuse(message: string): never {
+  throw new InputError([printable(message)]);
+}
+
+/** Plans the one trial of `drainlab watch`. */
+export function planLiveService(found: LiveService, request: WatchRequest, command: UserCommand): Plan {
+  const { namespace, service, serviceTarget, readyPods, podSpec, also, urlTrace } = found;
+  const { service: scenario, flags, inputs, requests, url, durationSeconds, timeoutSeconds } = request;
+  const { selector = {}, sessionAffinity } = service.spec ?? {};
+  const name = `service/${scenario}`;
+  inputs.secrets.push(...found.secrets);
+
+  const serving = podSpec.containers.findIndex((container) => isBehind(serviceTarget, container));
+  const settings = settingsOf(podSpec, Math.max(0, serving), readyPods);
+  const trial = buildTrial(
+    { scenario, variant: "live", disruption: "command", app: "user", settings, repeat: 1, hasUrl: url !== undefined },
+    flags,
+  );
+
+  const { through, doubt } = urlTrace;
+  const notes = [
+    `Watched: ${describeServiceTarget(serviceTarget)} in ${namespace}, with ${counted(readyPods, "ready pod")}`,
+    sessionAffinity === "ClientIP" && "Warning: with its session affinity, only the ingress path reaches every pod",
+    ...also.map((other) => `Also watched: ${other.kind.toLowerCase()}/${other.name} in ${other.namespace}`),
+    url && `From this machine: ${withoutQuery(url)}${through ? `, through ${through}` : ""}`,
+    doubt && `Warning: nothing shows that --url leads to ${name}, so a pass will not cover your ingress: ${doubt}`,
+  ].filter((note) => typeof note === "string");
+  const pinnedBy = pinningOf(service.spec, service.metadata?.annotations);
+  const workload = { name, notes, lint: [], pinnedBy, urlLeadsThrough: through };
+
+  const clusterIP = serviceTarget.isHeadless ? undefined : service.spec?.clusterIP;
+  const watched = { namespace, selector, clusterIP, also, command, durationSeconds, timeoutSeconds, url };
+  const input = { kind: "live", serviceTarget, host: url && new URL(url).host, requests, watched } as const;
+  return { trials: [attachWorkload(trial, workload, input, inputs, refuse)], claims: [], cluster: {}, inputs };
+}

@@ -1,0 +1,65 @@
+/** The only place that builds a `Trial`. A flag wins over a scenario file, and the file wins over the default. */
+import { LIMITS } from "../input/limits.js";
+import { stepsOf } from "../model/disruptions.js";
+import { chooseStreams, hasIngress } from "../model/streams.js";
+import type { Traffic, Trial } from "../model/trial.js";
+import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "../scenario/defaults.js";
+import type { Scenario } from "../scenario/scenario.js";
+import type { Flags } from "./options/flags.js";
+
+export interface TrialSpec extends Pick<Trial, "scenario" | "variant" | "disruption" | "app" | "settings"> {
+  about?: string;
+  patches?: Trial["patches"];
+  expect?: Trial["expect"];
+  /** For a command that decides the number of repeats itself. It wins over `--repeat`. */
+  repeat?: number;
+  /** Adds the stream that `watch --url` sends. */
+  hasUrl?: boolean;
+  file?: Scenario["spec"];
+}
+
+export function buildTrial(spec: TrialSpec, flags: Flags): Trial {
+  const { scenario, variant, disruption, app, settings, patches = [], file = {} } = spec;
+  const outOfService = (flags.outOfService ?? file.outOfService) && stepsOf(disruption).includes("power-cut");
+  // Trials would otherwise share their patches and hooks, and a change to one would reach the others.
+  return structuredClone({
+    id: `${scenario}/${variant}/${disruption}`,
+    scenario,
+    variant,
+    about: spec.about || null,
+    disruption,
+    ...(outOfService && { outOfService }),
+    app,
+    settings,
+    // A trial is recorded, and a patch to the user's manifests can hold secrets.
+    patches: app === "user" ? [] : patches,
+    traffic: trafficOf(spec, flags),
+    repeat: spec.repeat ?? flags.repeat ?? file.repeat ?? DEFAULTS.repeat,
+    maxErrors: flags.maxErrors ?? file.maxErrors ?? DEFAULTS.maxErrors,
+    ...(flags.maxBaselineErrors !== undefined && { maxBaselineErrors: flags.maxBaselineErrors }),
+    ...(app === "user" && flags.allowUntested.length > 0 && { allowUntested: flags.allowUntested }),
+    readyTimeoutSeconds: flags.readyTimeout ?? file.readyTimeout ?? DEFAULTS.readyTimeoutSeconds,
+    expect: spec.expect ?? { verdict: "pass", because: [] },
+  });
+}
+
+function trafficOf({ file, settings, hasUrl }: TrialSpec, flags: Flags): Traffic {
+  const { engine, probes, k6Script } = flags;
+  const written = file?.traffic ?? {};
+  const streams = chooseStreams(written.streams ?? DEFAULT_STREAMS, flags.vias, flags.connections);
+  if (k6Script) streams.push({ via: "service", connection: "keep-alive", script: k6Script });
+  if (hasUrl) streams.push({ via: "url", connection: "fresh" });
+  const lag = {
+    routeSeconds: flags.routeLag ?? written.routeLag ?? 0,
+    registerSeconds: flags.registerLag ?? written.registerLag ?? 0,
+  };
+  return {
+    streams,
+    rate: flags.rate ?? written.rate ?? Math.min(LIMITS.rate.max, defaultRate(settings.replicas)),
+    baselineSeconds: flags.baseline ?? written.baseline ?? DEFAULTS.baselineSeconds,
+    ...(engine === "k6" && { engine }),
+    ...(probes !== undefined && probes > 1 && { probes }),
+    ...(lag.routeSeconds + lag.registerSeconds > 0 && hasIngress(streams) && { lag }),
+    ...(written.slowRequest !== undefined && { slowRequestSeconds: written.slowRequest }),
+  };
+}
