@@ -3,14 +3,14 @@ import type { Lab } from "./lab.js";
 import type { Seen } from "./seen.js";
 
 export interface ClaimAnswer {
-  /** Null when the record does not tell, and the evidence then says why. */
+  /** Null when the record does not show the answer. The evidence then says why. */
   holds: boolean | null;
   evidence: string;
 }
 
 /** A statement about how Kubernetes stops pods, with the experiment that tests it. */
 export interface Claim {
-  /** The name of its file in `scenarios/claims/`. */
+  /** The name of its file, without `.ts`. */
   id: string;
   statement: string;
   expected: boolean | "any";
@@ -28,13 +28,13 @@ export interface Claim {
 /** Ends a claim's steps or its check. The claim is then neither true nor false, and the message says why. */
 export class NotChecked extends Error {}
 
-/** The value, which a check cannot do without. `what` completes "The record does not show …". */
+/** Returns the value, or makes the claim null if there is none. `what` completes "The record does not show …". */
 export function known<T>(value: T | undefined, what: string): T {
   if (value === undefined) throw new NotChecked(`The record does not show ${what}.`);
   return value;
 }
 
-/** Something that the experiment must have brought about, before its result says anything about the claim. */
+/** Makes the claim null unless the experiment went as planned. */
 export function provided(condition: boolean, otherwise: string): void {
   if (!condition) throw new NotChecked(otherwise);
 }

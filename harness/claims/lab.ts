@@ -21,15 +21,15 @@ export interface Pod {
 }
 
 /**
- * What a claim's steps can do, in a namespace of their own. A wait that runs out ends the steps, and the claim is then null.
- * Each action is recorded as a mark of its name.
+ * What a claim's steps can do, in a namespace of their own. A wait that runs out ends the steps, and the claim is
+ * then null. Each action is recorded as a mark with the action's name.
  */
 export interface Lab {
   /** These three return once the pod is ready and its log is followed. A node claim's pods are on the victim node. */
   startPod(name: string, plan?: PodPlan): Promise<Pod>;
   startDeployment(plan: PodPlan, spec?: Partial<V1DeploymentSpec>): Promise<Pod>;
   startStatefulSet(plan: PodPlan): Promise<Pod>;
-  /** Does not wait for it. */
+  /** Returns without waiting for the pod to be ready. */
   createPod(name: string, plan?: PodPlan): Promise<Pod>;
   /** The next pod of a controller, once it is ready and its log is followed. */
   replacementOf(pod: Pod): Promise<Pod>;
@@ -37,7 +37,7 @@ export interface Lab {
   delete(pod: Pod, options?: { force: boolean }): Promise<void>;
   rollOut(): Promise<void>;
   removeFinalizer(pod: Pod): Promise<void>;
-  /** Marks the names of the pod's processes, as its node lists them. */
+  /** Records the names of the pod's processes, as its node lists them. */
   listProcesses(pod: Pod): Promise<void>;
 
   /** One stream through the Service, to all pods that have been started. It returns after a baseline. */
@@ -51,7 +51,7 @@ export interface Lab {
   hasEvent(pod: Pod, reason: string): Promise<boolean>;
   /** `what` completes "Waited in vain for …". */
   until(what: string, test: () => boolean | Promise<boolean>, seconds?: number): Promise<void>;
-  /** Until their objects are gone, their containers have exited and their logs have ended. */
+  /** Waits until their objects are gone, their containers have exited and their logs have ended. */
   untilGone(...pods: Pod[]): Promise<void>;
   watchFor(seconds: number): Promise<void>;
 
@@ -60,7 +60,7 @@ export interface Lab {
 
 /** The victim node, for claims that need one. Whatever is done to it is undone after the round. */
 export interface NodeLab {
-  /** Waits for the claims that share the poweroff, and returns once it has begun. It marks the kubelet's two windows. */
+  /** Waits for the claims that share the poweroff, begins it, and records the kubelet's two shutdown windows. */
   powerOff(): Promise<void>;
   untilOff(): Promise<void>;
   untilUnknown(): Promise<void>;

@@ -3,12 +3,12 @@ import type { Request } from "../record/requests.js";
 
 export type Entry<Type> = Stamped<KubernetesEntry & { type: Type }>;
 
-/** A claim's record until its steps ended, sorted by pod. All times are the cluster's. Asking for what it lacks makes the claim null. */
+/** A claim's record, sorted by pod, in the cluster's time. Asking for something that it lacks makes the claim null. */
 export interface Seen {
   /** In the order in which they appeared. */
   pods: PodStory[];
   pod(name: string): PodStory;
-  /** The counted requests of the claim's stream, all of them. */
+  /** Every counted request of the claim's stream. */
   traffic(): Request[];
   mark(name: string): { atMs: number; value: string };
   node: { states(): Entry<"node">[]; actedAtMs(action: NodeAction): number };
@@ -30,7 +30,7 @@ export interface PodStory {
   zeroMs(): number;
   /** The object as the delete left it. The kubelet later changes both its phase and its `deletionTimestamp`. */
   stamp(): { phase: string | undefined; isGone: boolean; deadlineMs: number };
-  /** Null if the whole of its log shows that none came. */
+  /** Null if its complete log shows that no SIGTERM came. */
   signalMs(): number | null;
   exit(container?: string): { code: number; ms: number };
   /** Null if its object outlasted the record. */

@@ -1,13 +1,19 @@
 import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CLAIMS } from "../../scenarios/claims/table.js";
 import { casesOf } from "./testing/cases.js";
 import { finished, judged } from "./testing/record.js";
 
 test("the table lists every file of scenarios/claims once, by its id", async () => {
-  const files = readdirSync(new URL("../../scenarios/claims", import.meta.url)).filter((file) => file !== "table.ts");
-  expect(CLAIMS.map(({ id }) => `${id}.ts`).sort()).toEqual(files.sort());
-  for (const claim of CLAIMS) expect((await import(`../../scenarios/claims/${claim.id}.ts`)).default).toBe(claim);
+  const files = readdirSync(new URL("../../scenarios/claims", import.meta.url), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(".ts"))
+    .filter((file) => file !== "table.ts" && file !== "kit.ts");
+  expect(CLAIMS.map(({ id }) => `${id}.ts`).sort()).toEqual(files.map((file) => basename(file)).sort());
+  for (const file of files) {
+    const claim = CLAIMS.find(({ id }) => id === basename(file, ".ts"));
+    expect((await import(/* @vite-ignore */ `../../scenarios/claims/${file}`)).default).toBe(claim);
+  }
 });
 
 describe.each(CLAIMS.map((claim) => [claim.id, claim] as const))("%s", (id, claim) => {

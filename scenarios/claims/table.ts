@@ -1,33 +1,33 @@
 import type { Claim } from "../../harness/claims/claim.js";
-import aspnetShutdownTimeout from "./aspnet-shutdown-timeout.js";
-import budgetCapsGrace from "./budget-caps-grace.js";
-import closeAndSleepSuffice from "./close-and-sleep-suffice.js";
-import connectionsSurvive from "./connections-survive.js";
-import criticalPodsLast from "./critical-pods-last.js";
-import deleteOnlyStamps from "./delete-only-stamps.js";
-import forceLeavesProcess from "./force-leaves-process.js";
-import hookNeedsBinary from "./hook-needs-binary.js";
-import hookSpendsGrace from "./hook-spends-grace.js";
-import hungHttpHook from "./hung-http-hook.js";
-import idleSocketHoldsProcess from "./idle-socket-holds-process.js";
-import inhibitorDelaysPoweroff from "./inhibitor-delays-poweroff.js";
-import leaseExpiry from "./lease-expiry.js";
-import livenessKillsDrain from "./liveness-kills-drain.js";
-import longHookNoSigterm from "./long-hook-no-sigterm.js";
-import nodeExitsByDefault from "./node-exits-by-default.js";
-import nodeReportsShutdown from "./node-reports-shutdown.js";
-import shellSwallowsSignal from "./shell-swallows-signal.js";
-import sigkillReachesAll from "./sigkill-reaches-all.js";
-import stopSignal from "./stop-signal.js";
-import strategyIsNoDrain from "./strategy-is-no-drain.js";
-import stuckOnFinalizer from "./stuck-on-finalizer.js";
-import stuckOnGrace from "./stuck-on-grace.js";
-import stuckOnNode from "./stuck-on-node.js";
-import stuckOnRuntime from "./stuck-on-runtime.js";
-import threeNumbers from "./three-numbers.js";
-import twoTracks from "./two-tracks.js";
+import connectionsSurvive from "./deletion/connections-survive.js";
+import deleteOnlyStamps from "./deletion/delete-only-stamps.js";
+import twoTracks from "./deletion/two-tracks.js";
+import aspnetShutdownTimeout from "./draining/aspnet-shutdown-timeout.js";
+import closeAndSleepSuffice from "./draining/close-and-sleep-suffice.js";
+import idleSocketHoldsProcess from "./draining/idle-socket-holds-process.js";
+import livenessKillsDrain from "./draining/liveness-kills-drain.js";
+import strategyIsNoDrain from "./draining/strategy-is-no-drain.js";
+import threeNumbers from "./draining/three-numbers.js";
+import hookNeedsBinary from "./hooks/hook-needs-binary.js";
+import hookSpendsGrace from "./hooks/hook-spends-grace.js";
+import hungHttpHook from "./hooks/hung-http-hook.js";
+import longHookNoSigterm from "./hooks/long-hook-no-sigterm.js";
+import budgetCapsGrace from "./node-shutdown/budget-caps-grace.js";
+import criticalPodsLast from "./node-shutdown/critical-pods-last.js";
+import inhibitorDelaysPoweroff from "./node-shutdown/inhibitor-delays-poweroff.js";
+import leaseExpiry from "./node-shutdown/lease-expiry.js";
+import nodeReportsShutdown from "./node-shutdown/node-reports-shutdown.js";
+import nodeExitsByDefault from "./signals/node-exits-by-default.js";
+import shellSwallowsSignal from "./signals/shell-swallows-signal.js";
+import sigkillReachesAll from "./signals/sigkill-reaches-all.js";
+import stopSignal from "./signals/stop-signal.js";
+import forceLeavesProcess from "./stuck-pods/force-leaves-process.js";
+import stuckOnFinalizer from "./stuck-pods/stuck-on-finalizer.js";
+import stuckOnGrace from "./stuck-pods/stuck-on-grace.js";
+import stuckOnNode from "./stuck-pods/stuck-on-node.js";
+import stuckOnRuntime from "./stuck-pods/stuck-on-runtime.js";
 
-/** Every file of `scenarios/claims/`, in the order of the report. */
+/** Every claim in the subfolders, in the order of the report. */
 export const CLAIMS: readonly Claim[] = [
   deleteOnlyStamps,
   twoTracks,

@@ -21,6 +21,7 @@ it.each([
   [[packageFile("scenarios", "claims")], ALL],
   [["linked/claims/"], ALL],
   [["claims/two-tracks", "claims/two-tracks.ts"], ["two-tracks"]],
+  [["linked/claims/hooks/hung-http-hook.ts", "claims/hooks/hung-http-hook"], ["hung-http-hook"]],
   [
     ["linked/claims/two-tracks.ts", "linked/claims/stop-signal"],
     ["two-tracks", "stop-signal"],
@@ -43,6 +44,7 @@ it("puts the user's own claims folder first, and still finds a shipped claim by 
 
 it.each([
   ["claims/two-track", {}, 'there is no such claim; did you mean "two-tracks"?'],
+  ["claims/hooks/two-tracks", {}, "there is no such file, folder or shipped scenario"],
   ["two-tracks", {}, 'did you mean "claims/two-tracks"?'],
   ["./claims", {}, "there is no such file, folder or shipped scenario"],
   ["mine.ts", {}, "write a scenario as YAML or JSON"],

@@ -6,10 +6,10 @@ import { STDIN } from "../../input/read-text.js";
 import { packageFile } from "../../package-files.js";
 import { suggest } from "../../text/wording.js";
 
-/** The name by which all of them are run. */
+/** The argument that runs every claim. */
 export const ALL_CLAIMS = "claims";
 
-/** The ids of the claims that an argument stands for, by name or as a shipped file. Undefined if it is not about claims. */
+/** The ids of the claims that an argument names. Undefined if the argument is not about claims. */
 export function findClaims(source: string, problems: Problems): string[] | undefined {
   const ids = CLAIMS.map(({ id }) => id);
   // Package managers link to the package, so one folder has several paths.
@@ -22,7 +22,10 @@ export function findClaims(source: string, problems: Problems): string[] | undef
   if (source !== "" && isShipped(path)) return ids;
 
   const id = basename(path, ".ts");
-  if (source !== STDIN && isShipped(dirname(path))) {
+  const folder = dirname(path);
+  // A claim's file lies in the folder of its topic, which the user may leave out.
+  const isInTopic = isShipped(dirname(folder)) && existsSync(join(folder, `${id}.ts`));
+  if (source !== STDIN && (isShipped(folder) || isInTopic)) {
     if (ids.includes(id)) return [id];
     problems.about(source, `there is no such claim${suggest(id, ids)}`);
     return [];

@@ -1,0 +1,6 @@
+/** Everything that a claim imports. None of it touches a cluster. */
+export { isAbout, isWellBefore, known, provided, type Claim } from "../../harness/claims/claim.js";
+export * from "../../harness/claims/evidence.js";
+export type { Pod } from "../../harness/claims/lab.js";
+export type { PodStory } from "../../harness/claims/seen.js";
+export { counted, seconds } from "../../harness/text/quantities.js";
