@@ -5,7 +5,7 @@ import { alternatives, didYouMean, mismatch, printable } from "../text/wording.j
 import { LIMITS, type Range } from "./limits.js";
 import { explainUnknownKey } from "./unknown-keys.js";
 
-export type Scalar = string | number;
+type Scalar = string | number;
 export type Field<T> = z.ZodType<T, Scalar>;
 
 const DECIMAL = /^\d+(\.\d+)?$/;
@@ -15,7 +15,7 @@ export function expecting(expected: string): { error: (issue: { input?: unknown 
   return { error: (issue) => mismatch(expected, issue.input) };
 }
 
-/** Text or a number. `read` gives its value, or calls `refuse`, with a narrower expectation if it has one. */
+/** Takes text or a number. `read` returns the value or calls `refuse`, which may name a narrower expectation. */
 export function scalar<T>(
   expected: string,
   read: (input: Scalar, refuse: (expected?: string) => never) => T,
@@ -50,7 +50,7 @@ export const name: Field<string> = scalar(
   (input, refuse) => (NAME.test(String(input)) ? String(input) : refuse()),
 ).meta({ pattern: NAME.source });
 
-/** Reports print it as it is, on one line. */
+/** Free text, made into one printable line because reports print it as it is. */
 export const prose: Field<string> = scalar("text", (input) => printable(String(input).replace(/\s+/g, " ").trim()));
 
 export function choice<const T extends readonly string[]>(values: T): z.ZodEnum<{ [V in T[number]]: V }> {

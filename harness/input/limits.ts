@@ -24,7 +24,7 @@ export const LIMITS = {
   shutdownSeconds: { min: 0, max: 3600 },
   lagSeconds: { min: 0, max: 120 },
   baselineSeconds: { min: 1, max: 300 },
-  /** One to disrupt, and one for the other replicas. */
+  /** One worker is disrupted, and the other replicas need another. */
   workers: { min: 2, max: 6 },
   /** The nodes' logind lets an inhibitor hold a poweroff for this long. */
   nodeShutdownSeconds: { min: 0, max: 600 },

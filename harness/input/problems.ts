@@ -6,15 +6,15 @@ import { printable } from "../text/wording.js";
 /** Reports a problem against the flag, file or line that the caller has chosen. */
 export type Blame = (message: string) => void;
 
-/** Collects what is wrong with the input, so that the user can mend all of it in one go. */
+/** Collects what is wrong with the input, so that the user can fix all of it in one go. */
 export class Problems {
-  /** For each file or flag, the line of each message. A fault that is met twice is one entry. */
+  /** For each file or flag, its messages with their line numbers. A message that comes twice is kept once. */
   readonly #bySubject = new Map<string, Map<string, number>>();
 
   readonly #secrets: string[][] = [];
   #redact = redactorFor([]);
 
-  /** No later message quotes these. */
+  /** Redacts these texts from every later message. */
   conceal(secrets: string[]): void {
     this.#secrets.push(secrets);
     this.#redact = redactorFor(this.#secrets.flat());
@@ -25,7 +25,7 @@ export class Problems {
     this.#add(place.file, `${fileAndLine(place)}  ${path}${this.#redact(message)}`, place.lines.line);
   }
 
-  /** For a flag, or a file as a whole. */
+  /** Reports a problem with a flag, or with a file as a whole. */
   about(subject: string, message: string): void {
     this.#add(subject, `${subject}: ${this.#redact(message)}`, 0);
   }

@@ -18,7 +18,7 @@ export function besideFile(file: string, reference: string): string {
 
 export async function readText(
   file: string,
-  mostBytes: number = LIMITS.fileBytes,
+  maxBytes: number = LIMITS.fileBytes,
 ): Promise<{ text: string } | { failure: string }> {
   const chunks: Buffer[] = [];
   let size = 0;
@@ -26,7 +26,7 @@ export async function readText(
     // Pipes and devices have no size to ask for, and some never end.
     for await (const chunk of (file === STDIN ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
       size += chunk.length;
-      if (size > mostBytes) return { failure: `it is larger than the limit of ${mostBytes / 2 ** 20} MiB` };
+      if (size > maxBytes) return { failure: `it is larger than the limit of ${maxBytes / 2 ** 20} MiB` };
       chunks.push(chunk);
     }
   } catch (error) {

@@ -9,7 +9,7 @@ export function validate(schema: z.ZodType, value: unknown, place: Place, proble
   for (const issue of schema.safeParse(value).error?.issues ?? []) report(issue, place, problems);
 }
 
-/** The keys of a map that are valid by themselves, so that one mistake does not hide those that later checks find. */
+/** The keys of a map that are valid by themselves. Later checks use these, so that one mistake hides no others. */
 export function validKeys<T extends z.ZodObject<Record<string, z.ZodType>>>(
   schema: T,
   value: unknown,

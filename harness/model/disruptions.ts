@@ -9,7 +9,7 @@ export function stepsOf(disruption: DisruptionName): Step[] {
   return disruption.split("+") as Step[];
 }
 
-/** After these the node is off, and the objects of its pods stay. */
+/** These steps leave the node off, while the objects of its pods stay in the API. */
 export function stopsNode(step: Step): step is "poweroff" | "power-cut" {
   return step === "poweroff" || step === "power-cut";
 }

@@ -2,7 +2,7 @@ import type { Settings } from "./trial.js";
 
 const LEADING_SLEEP = /^(?:(?:\S*\/)?(?:ba)?sh -c )?\s*(?:\S*\/)?sleep\s+(\d+\.?\d*|\.\d+)s?\s*($|;|&&|\n)/;
 
-/** The earliest that a server is told to stop, from the start of its hook, and whether it is told just then. */
+/** The earliest time for the stop signal, counted from the hook's start. It is exact if the hook only waits. */
 export function signalTimeOf({ preStop }: Pick<Settings, "preStop">): { signalMs: number; isExact: boolean } {
   if (!preStop) return { signalMs: 0, isExact: true };
   if ("sleep" in preStop) return { signalMs: preStop.sleep * 1000, isExact: true };

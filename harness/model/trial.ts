@@ -26,7 +26,7 @@ export const CAUSES = [
   "unexplained",
 ] as const;
 
-/** Each cause has a finding of its name. `overloaded` is not among them, since it says nothing of the workload. */
+/** Each cause is also a finding. `overloaded` is not listed, since it says nothing about the workload. */
 export const FINDING_IDS = [
   "sigkill",
   "signal-ignored",
@@ -49,14 +49,14 @@ export type Pid1 = (typeof PID1_MODES)[number];
 /**
  * `none`: no handler. `exit`: `process.exit()`. `close`: `close()` and `closeIdleConnections()`.
  * `drain`: answer with `Connection: close` for the lame-duck time, then stop listening and finish every request.
- * `finish`: stop listening at once, and end each connection with its next answer. `reject`: as `drain`, but with 503 for new requests.
+ * `finish`: stop listening at once, and end each connection with its next answer.
+ * `reject`: as `drain`, but with 503 for new requests.
  */
 export const SIGNAL_BEHAVIOURS = ["none", "exit", "close", "drain", "finish", "reject"] as const;
-export type SignalBehaviour = (typeof SIGNAL_BEHAVIOURS)[number];
 
 /** A proxy in front of the sample server, as an ordinary container or as a native sidecar. */
 export const SIDECAR_KINDS = ["container", "native"] as const;
-/** Its container's name. */
+/** The name of the sidecar's container. */
 export const SIDECAR = "proxy";
 
 /** `sleep` is Kubernetes' native action, in seconds. A scenario's `preStop: 3s` is `{ exec: ["sleep", "3"] }`. */
@@ -70,7 +70,7 @@ export interface Settings {
   graceSeconds: number;
   /** Both are `unknown` for the user's own workload. */
   pid1: Pid1 | "unknown";
-  onSignal: SignalBehaviour | "unknown";
+  onSignal: (typeof SIGNAL_BEHAVIOURS)[number] | "unknown";
   lameDuckSeconds: number;
   preStop: PreStop | null;
   priorityClass?: string;
@@ -95,7 +95,7 @@ export interface Stream {
 export const ENGINES = ["undici", "k6"] as const;
 export type TrafficEngine = (typeof ENGINES)[number];
 
-/** Injected into the `ingress` path: it follows every endpoint change `routeSeconds` late, and takes up a new pod `registerSeconds` later still. */
+/** A path that picks endpoints follows them `routeSeconds` late, and uses a new pod `registerSeconds` later still. */
 export interface Lag {
   routeSeconds: number;
   registerSeconds: number;
@@ -106,7 +106,7 @@ export interface Traffic {
   /** Requests a second on each stream. */
   rate: number;
   baselineSeconds: number;
-  /** Left out, these are undici and 1. */
+  /** If they are left out, the engine is undici and there is one probe. */
   engine?: TrafficEngine;
   probes?: number;
   lag?: Lag;
@@ -114,7 +114,7 @@ export interface Traffic {
   slowRequestSeconds?: number;
 }
 
-/** What a report says of the user's own workload. Their manifests and requests can hold secrets, and are not stored. */
+/** What reports say of the user's workload. Its manifests and requests can hold secrets, and are not stored. */
 export interface UserWorkload {
   /** Such as `deployment/checkout`. For `watch`, the Service. */
   name: string;

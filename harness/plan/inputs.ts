@@ -43,7 +43,7 @@ export interface LiveInput extends UserRequests {
 
 interface UserRequests {
   requests: RequestSpec[];
-  /** For a request that has no such header. */
+  /** The `Host` header of a request that sets none. */
   host: string;
   serviceTarget: ServiceTarget;
 }
@@ -60,7 +60,7 @@ export interface Inputs {
   secrets: string[];
 }
 
-/** As far as the flags give them. */
+/** The inputs that the flags give. Planning adds the rest. */
 export async function inputsOf(overrides: Overrides, problems: Problems): Promise<Inputs> {
   const { load = [], allowEgress = [], k6Script, k6Binary } = overrides;
   const egress = parseDestinations(allowEgress, (message) => problems.about("--allow-egress", message));

@@ -15,7 +15,7 @@ export interface Selection {
   disruptions: readonly DisruptionName[];
 }
 
-/** What the flags pick, expanded. Nothing if that would be more than the limit, which is counted first. */
+/** Expands the variants that the flags pick. It counts their trials first, and gives none if they are too many. */
 export function select(variants: readonly ResolvedVariant[], flags: Flags, problems: Problems): Selection[] {
   const picks = variants.map((variant) => {
     const { name = "", axes, spec, scenario } = variant;
@@ -48,9 +48,7 @@ export function checkVariantsExist(wanted: readonly string[], variants: readonly
     if (variants.some(({ name = "", axes }) => name === pick || findPoint(name, axes, pick))) continue;
     const sweep = variants.find(({ name, axes }) => pick.startsWith(`${name}.`) && countPoints(axes) <= LIMITS.trials);
     const expanded = sweep ? expand(sweep.name ?? "", sweep.axes).map((point) => point.name) : [];
-    problems.about(
-      "--variant",
-      `there is no variant ${show(pick)}${suggest(pick, [...expanded, ...namesOf(variants)])}`,
-    );
+    const hint = suggest(pick, [...expanded, ...namesOf(variants)]);
+    problems.about("--variant", `there is no variant ${show(pick)}${hint}`);
   }
 }

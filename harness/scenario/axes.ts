@@ -2,7 +2,7 @@ import { formatSeconds, parseSeconds } from "../model/duration.js";
 import type { PreStop } from "../model/trial.js";
 import type { AxisName, SettingsSpec } from "./schema/settings.js";
 
-/** One value of one setting, or one combination of several, with the name that it goes by. */
+/** One value of an axis, or one combination of values of several axes, with its name. */
 export interface Point {
   name: string;
   set: SettingsSpec;

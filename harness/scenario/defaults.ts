@@ -23,7 +23,7 @@ export const DEFAULT_STREAMS: readonly Stream[] = [
   { via: "ingress", connection: "fresh" },
 ];
 
-/** A keep-alive stream holds connections to every replica, and servers close the ones that it leaves idle. */
+/** The rate grows with the replicas, so that no kept-alive connection is idle long enough to be closed. */
 export function defaultRate(replicas: number): number {
   return Math.max(5, Math.ceil(2.5 * replicas));
 }

@@ -16,7 +16,7 @@ export interface ResolvedVariant extends Variant {
 }
 
 export async function resolveVariant(variant: Variant, loader: Loader, problems: Problems): Promise<ResolvedVariant> {
-  const { lineage, complete } = await traceLineage(variant, loader, problems);
+  const lineage = await traceLineage(variant, loader, problems);
   let settings: SettingsSpec = { ...variant.scenario.spec.defaults };
   const patches: Trial["patches"][] = [];
   for (const member of lineage.toReversed()) {
@@ -30,44 +30,32 @@ export async function resolveVariant(variant: Variant, loader: Loader, problems:
   const fits = patches.reduce((sum, group) => sum + group.length, 0) <= LIMITS.patchesInVariant;
   if (!fits)
     problems.at(within(variant.place, "patches"), `has more than the limit of ${LIMITS.patchesInVariant} patches`);
-  const hasAllSettings = complete && lineage.every((member) => member.hasAllSettings);
+  const hasAllParents = lineage.at(-1)?.spec.extends === undefined;
+  const hasAllSettings = hasAllParents && lineage.every((member) => member.hasAllSettings);
   return { ...variant, settings, allPatches: fits ? patches.flat() : [], hasAllSettings };
 }
 
-/** The variant, the one that it extends, and so on. */
-async function traceLineage(
-  variant: Variant,
-  loader: Loader,
-  problems: Problems,
-): Promise<{ lineage: Variant[]; complete: boolean }> {
+/** The variant, the one that it extends, and so on. The list ends early where a problem is reported. */
+async function traceLineage(variant: Variant, loader: Loader, problems: Problems): Promise<Variant[]> {
   const lineage = [variant];
-  for (let child = variant; child.spec.extends !== undefined;) {
-    const parent = await findParent(child, child.spec.extends, loader, problems);
-    if (parent === undefined) return { lineage, complete: false };
-    if (lineage.includes(parent)) {
-      const cycle = [...lineage.slice(lineage.indexOf(parent)), parent].map((member) => member.name);
-      problems.at(within(parent.place, "extends"), `goes round in a circle: ${cycle.join(" → ")}`);
-      return { lineage, complete: false };
-    }
-    if (lineage.length > LIMITS.extendsDepth) {
-      problems.at(
-        within(variant.place, "extends"),
-        `goes through more than the limit of ${LIMITS.extendsDepth} variants`,
-      );
-      return { lineage, complete: false };
-    }
+  let parent = await findParent(variant, loader, problems);
+  while (parent && !lineage.includes(parent) && lineage.length <= LIMITS.extendsDepth) {
     lineage.push(parent);
-    child = parent;
+    parent = await findParent(parent, loader, problems);
   }
-  return { lineage, complete: true };
+  if (parent && lineage.includes(parent)) {
+    const cycle = [...lineage.slice(lineage.indexOf(parent)), parent].map((member) => member.name);
+    problems.at(within(parent.place, "extends"), `goes round in a circle: ${cycle.join(" → ")}`);
+  } else if (parent) {
+    const message = `goes through more than the limit of ${LIMITS.extendsDepth} variants`;
+    problems.at(within(variant.place, "extends"), message);
+  }
+  return lineage;
 }
 
-async function findParent(
-  child: Variant,
-  reference: string,
-  loader: Loader,
-  problems: Problems,
-): Promise<Variant | undefined> {
+async function findParent(child: Variant, loader: Loader, problems: Problems): Promise<Variant | undefined> {
+  const reference = child.spec.extends;
+  if (reference === undefined) return undefined;
   const place = within(child.place, "extends");
   const hash = reference.lastIndexOf("#");
   const name = reference.slice(hash + 1);

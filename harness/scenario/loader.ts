@@ -3,14 +3,14 @@ import { LIMITS } from "../input/limits.js";
 import type { Problems } from "../input/problems.js";
 import { labelOf, readText, STDIN } from "../input/read-text.js";
 import { Budget } from "../input/yaml/budget.js";
-import { parseYaml, type YamlDocument } from "../input/yaml/documents.js";
+import { parseYaml, type YamlFile } from "../input/yaml/documents.js";
 import { asKubectl, asTyped, type ScalarReader } from "../input/yaml/scalars.js";
 import { SCENARIOS } from "../input/yaml/values.js";
 import type { Path, Place } from "../model/place.js";
 import type { Trial } from "../model/trial.js";
 import { isPlainObject } from "../plain-object.js";
 import { mismatch } from "../text/wording.js";
-import { readScenario, type Scenario } from "./scenario.js";
+import { itemsOf, readScenario, type Scenario } from "./scenario.js";
 
 export interface ScenarioFile {
   scenarios: Scenario[];
@@ -18,7 +18,7 @@ export interface ScenarioFile {
   complete: boolean;
 }
 
-/** A patch means the same inline as in a file of its own, and a switch may be `True` or `yes`. */
+/** An inline patch is read as kubectl would read its file. A boolean key may also be `True` or `yes`. */
 function scenarioScalars(path: Path): ScalarReader {
   if (path[0] === "outOfService" || (path[0] === "traffic" && path.length === 4 && path[3] === "slow"))
     return asKubectl;
@@ -38,19 +38,12 @@ export class Loader {
     const key = file === STDIN ? file : resolve(file);
     const known = this.#scenarioFiles.get(key);
     if (known) return known;
-    const text = await this.#read(file, namedAt);
-    if (text === undefined) return { scenarios: [], complete: false };
+    const yaml = await this.#read(file, "scenario", namedAt);
+    if (!yaml) return { scenarios: [], complete: false };
 
-    const { documents, complete } = parseYaml(
-      labelOf(file),
-      text,
-      scenarioScalars,
-      this.problems,
-      SCENARIOS,
-      this.#budget,
-    );
-    if (complete && documents.length === 0) this.problems.about(labelOf(file), "there is no scenario in it");
-    const fits = countVariants(documents) <= LIMITS.variantsInFile;
+    const { documents, complete } = yaml;
+    const variants = documents.flatMap(({ value }) => itemsOf(isPlainObject(value) && value.variants));
+    const fits = variants.length <= LIMITS.variantsInFile;
     if (!fits) this.problems.about(labelOf(file), `it has more than the limit of ${LIMITS.variantsInFile} variants`);
     const read = fits ? documents.map((document) => readScenario(file, document, this.problems)) : [];
     const loaded = {
@@ -65,12 +58,10 @@ export class Loader {
   async patches(file: string, namedAt?: Place): Promise<Trial["patches"]> {
     const known = this.#patchFiles.get(resolve(file));
     if (known) return known;
-    const text = await this.#read(file, namedAt);
-    if (text === undefined) return [];
+    const yaml = await this.#read(file, "patch", namedAt);
+    if (!yaml) return [];
 
-    const { documents, complete } = parseYaml(file, text, () => asKubectl, this.problems, SCENARIOS, this.#budget);
-    if (complete && documents.length === 0) this.problems.about(file, "there is no patch in it");
-    const patches = documents.flatMap(({ value, place }) => {
+    const patches = yaml.documents.flatMap(({ value, place }) => {
       if (isPlainObject(value)) return [value];
       const hint = Array.isArray(value) ? "; JSON patches (op, path, value) are not read" : "";
       this.problems.at(place, mismatch("a strategic merge patch, which is a map", value) + hint);
@@ -80,20 +71,20 @@ export class Loader {
     return patches;
   }
 
-  async #read(file: string, namedAt?: Place): Promise<string | undefined> {
+  async #read(file: string, content: "scenario" | "patch", namedAt?: Place): Promise<YamlFile | undefined> {
+    const { problems } = this;
+    const label = labelOf(file);
     const result = await readText(file);
-    if ("text" in result) return result.text;
-    if (namedAt) this.problems.at(namedAt, `cannot read ${file}: ${result.failure}`);
-    else this.problems.about(labelOf(file), `cannot be read: ${result.failure}`);
-    return undefined;
+    if ("failure" in result) {
+      if (namedAt) problems.at(namedAt, `cannot read ${file}: ${result.failure}`);
+      else problems.about(label, `cannot be read: ${result.failure}`);
+      return undefined;
+    }
+    const scalarsAt = content === "patch" ? () => asKubectl : scenarioScalars;
+    const yaml = parseYaml(label, result.text, scalarsAt, problems, SCENARIOS, this.#budget);
+    if (yaml.complete && yaml.documents.length === 0) problems.about(label, `there is no ${content} in it`);
+    return yaml;
   }
-}
-
-function countVariants(documents: YamlDocument[]): number {
-  return documents.reduce(
-    (sum, { value }) => sum + (isPlainObject(value) && Array.isArray(value.variants) ? value.variants.length : 0),
-    0,
-  );
 }
 
 function hasAllNames(scenario: Scenario | undefined): boolean {

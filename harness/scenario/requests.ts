@@ -15,7 +15,7 @@ export interface RequestSpec {
   body?: string;
   /** Left out, any 2xx is a success. */
   ok?: number[];
-  /** One of the longest: some are kept in flight at all times. */
+  /** Marks one of the service's longest requests. Some of these are kept in flight at all times. */
   slow: boolean;
 }
 
@@ -30,7 +30,7 @@ export interface RequestFlags {
 
 export const DEFAULT_REQUEST: RequestSpec = { method: "GET", path: "/", headers: {}, slow: false };
 
-const SET_BY_US = [
+const RESERVED_HEADERS = [
   "connection",
   "content-length",
   "transfer-encoding",
@@ -61,9 +61,9 @@ const statuses = scalar("a status such as 201 or 3xx, other than 502, 503 and 50
   return hundreds && !own.some((status) => status >= 502 && status <= 504) ? own : refuse();
 });
 
-/** It never repeats the value. */
-function whyNoHeader(name: string, value: string): string | undefined {
-  if (SET_BY_US.includes(name.toLowerCase())) return `drainlab sets ${name} itself`;
+/** The message never quotes the value, which may be a secret. */
+function whyInvalid(name: string, value: string): string | undefined {
+  if (RESERVED_HEADERS.includes(name.toLowerCase())) return `drainlab sets ${name} itself`;
   try {
     validateHeaderName(name);
   } catch {
@@ -85,18 +85,14 @@ const fromEnvironment = map({ env: z.string(expecting("a variable's name")) }, H
   },
 );
 
+const plainValue = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const headerValue = z.union([plainValue, fromEnvironment], expecting(HEADER_VALUE));
+
 const headers = z
-  .record(
-    z.string(),
-    z.union(
-      [z.union([z.string(), z.number(), z.boolean()]).transform(String), fromEnvironment],
-      expecting(HEADER_VALUE),
-    ),
-    { error: "expected a map such as { Accept: text/html }" },
-  )
+  .record(z.string(), headerValue, { error: "expected a map such as { Accept: text/html }" })
   .transform((given, context) => {
     const pairs = Object.entries(given).map(([name, value]): [string, string] => {
-      const message = whyNoHeader(name, value.trim());
+      const message = whyInvalid(name, value.trim());
       if (message) context.addIssue({ code: "custom", path: [name], message });
       return [name.toLowerCase(), value.trim()];
     });
@@ -117,9 +113,12 @@ const request = map(
 
 function specOf({ ok, ...given }: z.output<typeof request>): RequestSpec {
   const hasBody = given.body !== undefined;
-  const isJson = hasBody && /^\s*[[{]/.test(given.body ?? "");
+  const isJson = /^\s*[[{]/.test(given.body ?? "");
   return {
-    ...{ ...DEFAULT_REQUEST, method: hasBody ? "POST" : "GET", ...given, ok: ok?.flat() },
+    ...DEFAULT_REQUEST,
+    method: hasBody ? "POST" : "GET",
+    ...given,
+    ok: ok?.flat(),
     headers: { ...(isJson && { "content-type": "application/json" }), ...given.headers },
   };
 }
@@ -128,7 +127,7 @@ export const requestsSchema = list(request.transform(specOf), "a list of request
   .max(LIMITS.requests, `has more than the limit of ${LIMITS.requests} requests`)
   .refine((requests) => requests.some(({ slow }) => !slow), "needs a request that is not slow");
 
-/** Undefined if no flag speaks of requests. */
+/** Undefined if none of these flags is given. */
 export async function readRequestFlags(flags: RequestFlags, problems: Problems): Promise<RequestSpec[] | undefined> {
   const { header = [], ok, slowPath } = flags;
   if ([flags.method, flags.path, flags.body, flags.header, ok, slowPath].every((it) => it === undefined))
@@ -171,7 +170,7 @@ export function describeRequest({ method, path, slow }: RequestSpec): string {
   return `${method} ${withoutQuery(path)}${slow ? " (slow)" : ""}`;
 }
 
-// These say nothing about who is asking, and their values are common words.
+// These headers identify nobody, and redacting their values would remove common words.
 const PLAIN_HEADERS = ["content-type", "accept"];
 
 export function secretsOfRequests(requests: RequestSpec[]): string[] {

@@ -17,7 +17,7 @@ export interface Scenario {
   file: string;
   place: Place;
   spec: Partial<z.output<typeof headSchema>>;
-  /** The keys that were left out, such as `workload` or `cluster.workers`. Their defaults are not what the user meant. */
+  /** The keys that had a mistake, such as `cluster.workers`. Their defaults are not what the user meant. */
   mistaken: string[];
   variants: Variant[];
 }
@@ -53,7 +53,7 @@ export function readScenario(file: string, { value, place }: YamlDocument, probl
   return scenario;
 }
 
-/** Listing the unknown keys of another format would bury the one thing worth saying. */
+/** Recognises a file of another format, for which a list of unknown keys would hide the real mistake. */
 function whyForeign(value: Record<string, unknown>, place: Place): { place: Place; message: string } | undefined {
   const version = value.formatVersion;
   if ((typeof version === "number" || typeof version === "string") && Number(version) >= SCENARIO_VERSION + 1) {
@@ -77,7 +77,7 @@ function readVariant(scenario: Scenario, value: Record<string, unknown>, place: 
     place,
     name: spec.name ?? (typeof value.name === "string" ? value.name : undefined),
     spec,
-    // Not zod's copy of a patch, which drops some keys.
+    // These are the patches as written, because zod's copy drops some keys.
     patches: itemsOf(value.patches).flatMap((patch, index) =>
       isPatch(patch) ? [{ patch, place: within(place, "patches", index) }] : [],
     ),
@@ -94,7 +94,7 @@ function isPatch(value: unknown): value is z.output<typeof patchSchema> {
   return patchSchema.safeParse(value).success;
 }
 
-function itemsOf(value: unknown): unknown[] {
+export function itemsOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 

@@ -5,7 +5,7 @@ import { besideFile } from "../input/read-text.js";
 import { packageFile } from "../package-files.js";
 import { DEFAULT_SCENARIO } from "./defaults.js";
 
-// Hidden files are editors' and macOS's own, such as `._checkout.yaml`.
+// Hidden files are skipped, because editors and macOS leave ones such as `._checkout.yaml`.
 const SCENARIO_FILE = /^[^.].*\.(ya?ml|json)$/i;
 
 export function shippedFile(name: string = DEFAULT_SCENARIO): string {

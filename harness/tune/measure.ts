@@ -6,12 +6,12 @@ import { largest } from "../tally.js";
 import type { Setting, Start } from "./setting.js";
 
 // kube-proxy syncs at most once a second, so a few shutdowns can all look quicker than the next one is.
-const LEAST_ROUTE_LAG_MS = 1000;
+const MIN_ROUTE_LAG_MS = 1000;
 const MARGIN_SHARE = 0.2;
-const LEAST_MARGIN_SECONDS = 1;
-// What `lint` wants left after a hook.
-const LEAST_GRACE_MARGIN_SECONDS = 3;
-// A shorter one can have ended between the time that the signal was due and its coming.
+const MIN_MARGIN_SECONDS = 1;
+// `lint` warns if less than this is left after a hook.
+const MIN_GRACE_MARGIN_SECONDS = 3;
+// A shorter request may have ended after the signal was due but before it came.
 const SURELY_IN_FLIGHT_MS = 1000;
 const AMPLE_SECONDS = 30;
 
@@ -27,11 +27,11 @@ export interface Tried {
   waitSeconds: number;
 }
 
-/** The worst of each. All but the lag count from the end of the hook's wait. */
+/** The worst value of each over all shutdowns. All but the lag count from the end of the hook's wait. */
 export interface Measures {
   /** From a pod's deletion until its routes have gone. */
   routeLagMs: number;
-  /** Until it exited by itself. Null if SIGKILL ended every pod. */
+  /** The time until a pod exited by itself. Null if SIGKILL ended every pod. */
   drainMs: number | null;
   listensForMs: { least: number; most: number };
 }
@@ -58,16 +58,16 @@ export function measuresOf(tried: Tried[], { lag }: Goal): Measures {
   };
 }
 
-const marginOver = (seconds: number, least = LEAST_MARGIN_SECONDS): number =>
+const marginOver = (seconds: number, least = MIN_MARGIN_SECONDS): number =>
   Math.max(least, Math.ceil(seconds * MARGIN_SHARE));
 
-const lagSecondsOf = ({ routeLagMs }: Measures): number => Math.ceil(Math.max(LEAST_ROUTE_LAG_MS, routeLagMs) / 1000);
+const lagSecondsOf = ({ routeLagMs }: Measures): number => Math.ceil(Math.max(MIN_ROUTE_LAG_MS, routeLagMs) / 1000);
 
-/** What the route lag leaves for a hook, after the time that the server listens on by itself. It can be below 0. */
+/** The part of the route lag that a hook must cover, since the server has stopped listening. It can be negative. */
 const uncoveredSecondsOf = (measures: Measures): number =>
   lagSecondsOf(measures) - Math.floor(measures.listensForMs.least / 1000);
 
-/** The shortest first. The longer ones are for a server that listens without serving, or exits with requests open. */
+/** Shortest first. The longer waits are for a server that listens without serving, or exits with requests open. */
 export function waitsToTry(measures: Measures, { start, longestRequestSeconds = 0 }: Goal): number[] {
   if (!start.canWait) return [0];
   const lagSeconds = lagSecondsOf(measures);
@@ -75,18 +75,17 @@ export function waitsToTry(measures: Measures, { start, longestRequestSeconds = 
   return [...new Set([Math.max(0, uncoveredSecondsOf(measures)), ...beyond])];
 }
 
-/** What is added to the shortest wait that lost nothing. A server that listens on for long enough has its margin already. */
+/** The margin added to the shortest wait that lost nothing. A server that listens for long enough needs none. */
 export function waitMarginOf(shortestSeconds: number, measures: Measures, { start }: Goal): number {
   const margin = start.canWait ? marginOver(lagSecondsOf(measures)) : 0;
   return shortestSeconds > 0 ? margin : Math.max(0, margin + Math.min(0, uncoveredSecondsOf(measures)));
 }
 
-/** A server that was not seen to finish a request by itself may rely on its hook for the longest one. */
+/** How much of its hook a server keeps. Unless it was seen to finish a request, its longest may rely on the hook. */
 export function keptWaitOf({ proof }: TrialResult, measures: Measures, { start, longestRequestSeconds }: Goal): number {
   if (longestRequestSeconds === undefined || (proof?.longestRequestMs ?? 0) >= SURELY_IN_FLIGHT_MS) return 0;
-  return Math.ceil(
-    Math.min(start.preStopSeconds, lagSecondsOf(measures) + longestRequestSeconds + LEAST_MARGIN_SECONDS),
-  );
+  const neededSeconds = lagSecondsOf(measures) + longestRequestSeconds + MIN_MARGIN_SECONDS;
+  return Math.ceil(Math.min(start.preStopSeconds, neededSeconds));
 }
 
 /** What the server needs after the wait, and the margin on top of that. */
@@ -96,10 +95,10 @@ export function drainBudgetOf(
 ): { seconds: number; marginSeconds: number } {
   const forLongestMs = longestRequestSeconds === undefined ? 0 : listensForMs.most + longestRequestSeconds * 1000;
   const seconds = Math.ceil(Math.max(drainMs ?? 0, forLongestMs) / 1000);
-  return { seconds, marginSeconds: marginOver(seconds, LEAST_GRACE_MARGIN_SECONDS) };
+  return { seconds, marginSeconds: marginOver(seconds, MIN_GRACE_MARGIN_SECONDS) };
 }
 
-/** Unless the user has said what the longest request is, the grace period grows with the hook, so that requests keep the time that they had. */
+/** Without `--longest-request`, the grace period grows with the hook, so that requests keep the time they had. */
 export function settingFor(preStopSeconds: number, measures: Measures, goal: Goal): Setting {
   const { start, lag, longestRequestSeconds } = goal;
   const { seconds, marginSeconds } = drainBudgetOf(measures, goal);
@@ -115,7 +114,7 @@ export function settingFor(preStopSeconds: number, measures: Measures, goal: Goa
   };
 }
 
-/** Enough to tell a server that drains slowly from one that never ends. */
+/** A grace period that is long enough to tell a server that drains slowly from one that never exits. */
 export function ampleGraceOf({ start, longestRequestSeconds = 0 }: Goal): number {
   return Math.ceil(Math.max(start.graceSeconds, start.preStopSeconds) + longestRequestSeconds + AMPLE_SECONDS);
 }

@@ -26,8 +26,8 @@ test.each([
   [{ routeLag: "6s", vias: ["service"] }, "--route-lag: delays only the ingress path"],
   [{ registerLag: "3m" }, "--register-lag: expected 0 to 120 seconds"],
   [{ workload: "nope" }, "--workload: "],
-])("refuses %j", async (wish, problem) => {
-  expect(await problemsOf(planTune({ manifests, ...wish }))).toEqual([expect.stringContaining(problem)]);
+])("refuses %j", async (options, problem) => {
+  expect(await problemsOf(planTune({ manifests, ...options }))).toEqual([expect.stringContaining(problem)]);
 });
 
 test("allows no losses", async () => {

@@ -10,10 +10,10 @@ import type { Trial } from "../model/trial.js";
 import { readVerify, type VerifyRequest } from "../plan/own-service/verify.js";
 import type { Plan } from "../plan/plan.js";
 import type { Goal } from "./measure.js";
-import { LEAST_REPEATS, search, type Candidate, type Conclusion } from "./search.js";
+import { MIN_REPEATS, search, type Candidate, type Conclusion } from "./search.js";
 import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
 
-// The others give a pod no time for its hook, or leave it in the Service while that runs.
+// Other disruptions give a pod no time for its hook, or leave it in the Service while the hook runs.
 const TUNABLE: DisruptionName[] = ["rollout", "delete", "scale-in", "drain"];
 
 export interface TuneRequest extends Omit<VerifyRequest, "patch"> {
@@ -22,12 +22,12 @@ export interface TuneRequest extends Omit<VerifyRequest, "patch"> {
 
 export interface Tuning {
   goal: Goal;
-  /** Of the first trials. */
+  /** The plan of the first trials. */
   plan: Plan;
   /** The trials that follow those of the run so far, or none when there is a conclusion. */
   next(this: void, run: RunResult): Promise<Trial[]>;
   conclusion(): Conclusion | undefined;
-  /** As the manifest has it. */
+  /** The workload's namespace in its manifest. */
   namespace: string | undefined;
   patchFor(setting: Setting, run: RunResult): Record<string, unknown>;
 }
@@ -43,14 +43,11 @@ export async function planTune(given: TuneRequest): Promise<Tuning> {
   const longest = seconds(LIMITS.shutdownSeconds, "fractional").optional().safeParse(given.longestRequest);
   for (const { message } of longest.error?.issues ?? []) problems.about("--longest-request", message);
   const { flags, trialsOf, planOf, original } = await readVerify(given, problems);
-  const { repeat = LEAST_REPEATS, disruptions } = flags;
+  const { repeat = MIN_REPEATS, disruptions } = flags;
   const [disruption = "rollout"] = disruptions;
-  if (repeat < LEAST_REPEATS) problems.about("--repeat", `tune confirms over ${LEAST_REPEATS} repeats or more`);
-  if (disruptions.length > 1 || !TUNABLE.includes(disruption))
-    problems.about(
-      "--disruption",
-      `tune takes one of ${TUNABLE.join(", ")}; try its patch under others with verify --patch`,
-    );
+  if (repeat < MIN_REPEATS) problems.about("--repeat", `tune confirms over ${MIN_REPEATS} repeats or more`);
+  const advice = `tune takes one of ${TUNABLE.join(", ")}; try its patch under others with verify --patch`;
+  if (disruptions.length > 1 || !TUNABLE.includes(disruption)) problems.about("--disruption", advice);
   problems.throwIfAny();
 
   const { workload, serving } = original as { workload: KubeObject; serving: number };

@@ -10,7 +10,7 @@ import { redactorFor } from "../secrets/redact.js";
 import { counted, seconds } from "../text/quantities.js";
 import { drainBudgetOf, type Goal } from "./measure.js";
 import type { Tuning } from "./plan.js";
-import { findingOf, type Conclusion, type Confirmed } from "./search.js";
+import { findingOf, type Conclusion, type Confirmed, type Unconfirmed } from "./search.js";
 import type { Setting } from "./setting.js";
 
 interface Counts {
@@ -28,13 +28,13 @@ export interface TuneResult {
   reason: string;
   current: Setting;
   measured: { routeLagMs: number; drainMs: number | null } | null;
-  /** What the recommendation has beyond the shortest wait that lost nothing, and beyond the wait and the drain. */
+  /** The margin over the shortest wait that lost nothing, and the margin over the wait plus the drain. */
   margins: { preStopSeconds: number; graceSeconds: number } | null;
   /** `after` is from the confirmation, and null with no recommendation. */
   paths: (Stream & { before: Counts; after: Counts | null })[];
-  /** What no setting mends. */
+  /** The findings that no setting fixes. */
   remaining: Finding[];
-  /** What the numbers hold for. */
+  /** The conditions under which the numbers hold. */
   notes: string[];
   /** The ids of two of `trials`. */
   before: string | null;
@@ -51,61 +51,50 @@ const EXIT_CODES: Record<Conclusion["outcome"], number> = {
 
 /** What the record keeps of a conclusion. */
 export function answerOf(conclusion: Conclusion, goal: Goal): TuneAnswer {
-  const reason =
-    "after" in conclusion
-      ? whyThis(conclusion, goal)
-      : conclusion.outcome === "no-fix"
-        ? whyNoFix(conclusion, goal)
-        : whyInconclusive(conclusion.because);
-  return { exitCode: EXIT_CODES[conclusion.outcome], reason };
+  const exitCode = EXIT_CODES[conclusion.outcome];
+  if ("after" in conclusion) return { exitCode, reason: whyThis(conclusion, goal) };
+  const reason = conclusion.outcome === "no-fix" ? whyNoFix(conclusion, goal) : whyInconclusive(conclusion.because);
+  return { exitCode, reason };
 }
+
+const UNFINISHED = { exitCode: EXIT.inconclusive, reason: "The run ended before anything was confirmed." };
 
 export function resultOf(tuning: Pick<Tuning, "goal" | "conclusion" | "patchFor">, run: RunResult): TuneResult {
   const { goal } = tuning;
   const { preStopSeconds, graceSeconds, minReadySeconds } = goal.start;
   const conclusion = tuning.conclusion();
-  const nothing: TuneResult = {
-    outcome: "inconclusive",
-    exitCode: run.complete ? EXIT.inconclusive : run.exitCode,
-    ...{ recommendation: null, patch: null, reason: "The run ended before anything was confirmed." },
-    current: { preStopSeconds, graceSeconds, minReadySeconds },
-    ...{ measured: null, margins: null, paths: [], remaining: [], notes: [], before: null, after: null },
-    trials: run.trials,
-  };
-  if (!conclusion) return nothing;
-
-  const { outcome, before } = conclusion;
-  const after = "after" in conclusion ? conclusion.after : undefined;
-  const common = {
-    ...nothing,
-    outcome,
-    ...answerOf(conclusion, goal),
-    ...(!run.complete && { exitCode: run.exitCode }),
-    paths: pathsOf(before, after),
-    before: before.id,
-  };
-  if ("because" in conclusion) return { ...common, remaining: outcome === "no-fix" ? conclusion.because.findings : [] };
-
-  const { setting, shortestSeconds, measures } = conclusion;
+  const { exitCode, reason } = conclusion ? answerOf(conclusion, goal) : UNFINISHED;
+  const confirmed = conclusion && "after" in conclusion ? conclusion : null;
+  const lastTrial = conclusion?.outcome === "no-fix" ? conclusion.because : confirmed?.after;
   return {
-    ...common,
-    recommendation: setting,
-    patch: stringify(tuning.patchFor(setting, run)),
-    measured: { routeLagMs: measures.routeLagMs, drainMs: measures.drainMs },
-    margins: {
-      preStopSeconds: setting.preStopSeconds - shortestSeconds,
-      graceSeconds: setting.graceSeconds - setting.preStopSeconds - drainBudgetOf(measures, goal).seconds,
-    },
-    remaining: conclusion.after.findings,
-    notes: notesOn(conclusion, goal, run),
-    after: conclusion.after.id,
+    outcome: conclusion?.outcome ?? "inconclusive",
+    exitCode: run.complete ? exitCode : run.exitCode,
+    recommendation: confirmed && confirmed.setting,
+    patch: confirmed && stringify(tuning.patchFor(confirmed.setting, run)),
+    reason,
+    current: { preStopSeconds, graceSeconds, minReadySeconds },
+    measured: confirmed && { routeLagMs: confirmed.measures.routeLagMs, drainMs: confirmed.measures.drainMs },
+    margins: confirmed && marginsOf(confirmed, goal),
+    paths: conclusion ? pathsOf(conclusion.before, confirmed?.after) : [],
+    remaining: lastTrial?.findings ?? [],
+    notes: confirmed ? notesOn(confirmed, goal, run) : [],
+    before: conclusion?.before.id ?? null,
+    after: confirmed && confirmed.after.id,
+    trials: run.trials,
   };
 }
 
-/** A hook of the user's is part of the patch, and can hold a credential. */
+function marginsOf({ setting, shortestSeconds, measures }: Confirmed, goal: Goal): TuneResult["margins"] {
+  return {
+    preStopSeconds: setting.preStopSeconds - shortestSeconds,
+    graceSeconds: setting.graceSeconds - setting.preStopSeconds - drainBudgetOf(measures, goal).seconds,
+  };
+}
+
+/** Redacts the patch, because it includes the user's own hook, which can hold a credential. */
 export function withoutSecrets(result: TuneResult, secrets: string[]): TuneResult {
   const redact = redactorFor(secrets);
-  // Names are left alone, since a Secret often has the workload's among its values.
+  // Only commands are redacted, since a Secret often has the name of the workload among its values.
   const inCommands = (key: unknown, value: unknown): unknown =>
     key === "command" && Array.isArray(value) ? redact.words(value.map(String)) : value;
   const patch = result.patch && stringify(parse(result.patch), inCommands);
@@ -120,21 +109,20 @@ function pathsOf(before: TrialResult, after: TrialResult | undefined): TuneResul
     return { sent, lost };
   };
   return before.streams.map(({ via, connection, script }, index) => ({
-    ...{ via, connection, script },
+    via,
+    connection,
+    script,
     before: countsOf(before, index),
     after: after ? countsOf(after, index) : null,
   }));
 }
 
 function whyThis({ outcome, setting, after }: Confirmed, { start }: Goal): string {
-  const { preStopSeconds } = setting;
-  const hook = start.hasOwnHook
-    ? `your own hook${preStopSeconds > 0 ? ` after a wait of ${preStopSeconds} s` : ""}`
-    : preStopSeconds > 0
-      ? `a preStop of ${preStopSeconds} s`
-      : "no preStop";
+  const wait = setting.preStopSeconds > 0 && `${setting.preStopSeconds} s`;
+  const ownHook = wait ? `your own hook after a wait of ${wait}` : "your own hook";
+  const newHook = wait ? `a preStop of ${wait}` : "no preStop";
   const ready = setting.minReadySeconds === undefined ? "" : `minReadySeconds ${setting.minReadySeconds}, `;
-  const lead = `With ${ready}${hook} and a grace period of ${setting.graceSeconds} s`;
+  const lead = `With ${ready}${start.hasOwnHook ? ownHook : newHook} and a grace period of ${setting.graceSeconds} s`;
   const repeats = counted(after.repeats, "repeat");
   if (outcome === "fixed") return `${lead}, no request was lost in ${repeats}.`;
   const names = (areClean: boolean): string =>
@@ -142,10 +130,10 @@ function whyThis({ outcome, setting, after }: Confirmed, { start }: Goal): strin
       .flatMap((it) => (it.sent > 0 && (it.sent === it.ok) === areClean ? nameOfStream(it) : []))
       .join(" and ");
   const rest = names(false) ? `${names(false)} still lost requests` : "the pods still did not stop by themselves";
-  return `${lead}, ${names(true)} lost nothing in ${repeats}, but ${rest}. No setting mends that: the app has to.`;
+  return `${lead}, ${names(true)} lost nothing in ${repeats}, but ${rest}. No setting fixes that: the app has to.`;
 }
 
-function whyNoFix({ before, because: trial }: { before: TrialResult; because: TrialResult }, { start }: Goal): string {
+function whyNoFix({ before, because: trial }: Unconfirmed, { start }: Goal): string {
   if (findingOf(trial, "signal-ignored"))
     return (
       `No preStop or grace period helps: the server did not act on SIGTERM even in a grace period of ${trial.config.graceSeconds} s. ` +
@@ -155,11 +143,11 @@ function whyNoFix({ before, because: trial }: { before: TrialResult; because: Tr
     return "A wait is needed, and could not run: before a hook of your own, or before Kubernetes 1.30, it takes `sh` and `sleep` in the image. Add those, or wait in your hook.";
   const ids = trial.findings.map(({ id }) => id).join(", ");
   const ofHook = start.canWait ? "" : " An httpGet hook leaves no place for a wait, so its handler has to wait.";
-  return `No preStop or grace period mends what ${trial.variant} shows: ${ids}.${ofHook} Mend that, and tune again.`;
+  return `No preStop or grace period fixes what ${trial.variant} shows: ${ids}.${ofHook} Fix that, and tune again.`;
 }
 
 function whyInconclusive({ variant, inconclusiveReasons, caveats }: TrialResult): string {
-  return `Nothing is recommended, since the evidence of ${variant} is not whole. ${[...inconclusiveReasons, ...caveats][0] ?? ""}`;
+  return `Nothing is recommended, since the evidence of ${variant} is incomplete. ${[...inconclusiveReasons, ...caveats][0] ?? ""}`;
 }
 
 function notesOn({ setting, after }: Confirmed, goal: Goal, { cluster }: RunResult): string[] {

@@ -19,14 +19,18 @@ const server =
       Boolean,
     );
     return (ids.length > 0 ? failing : passing)({
-      ...{ id: variant, variant, repeats: repeat, findings: ids.map(finding) },
+      id: variant,
+      variant,
+      repeats: repeat,
+      findings: ids.map(finding),
       streams: [
         stream(breaksKeptAlive ? { CLOSED: 3 } : {}, { connection: "keep-alive" }),
         stream(isEarly ? { 502: 9 } : {}, { via: "ingress" }),
       ],
       shutdowns: [
         shutdown({
-          ...{ routeLagMs: lagMs, listenerClosedMs: waitMs + listensMs },
+          routeLagMs: lagMs,
+          listenerClosedMs: waitMs + listensMs,
           ...(isKilled ? { exitMs: graceSeconds * 1000, exitCode: 137 } : { exitMs: waitMs + drainMs }),
         }),
       ],
@@ -57,8 +61,11 @@ const except =
 test("covers the measured lag with a margin, and prints before and after", () => {
   const result = tune(server({ lagMs: 6100 }));
   expect(result).toMatchObject({
-    ...{ outcome: "fixed", exitCode: 0, recommendation: { preStopSeconds: 9, graceSeconds: 39 } },
-    ...{ measured: { routeLagMs: 6100, drainMs: 2000 }, margins: { preStopSeconds: 2, graceSeconds: 28 } },
+    outcome: "fixed",
+    exitCode: 0,
+    recommendation: { preStopSeconds: 9, graceSeconds: 39 },
+    measured: { routeLagMs: 6100, drainMs: 2000 },
+    margins: { preStopSeconds: 2, graceSeconds: 28 },
   });
   const text = renderTune(result, [], { color: false });
   expect(text).toMatch(/ingress fresh +9 of 300 requests lost +0 of 300/);
@@ -90,7 +97,7 @@ test("proposes minReadySeconds against a register lag, and never lowers it", () 
   expect(tune(server(), { lag, start: { ...START, minReadySeconds: 60 } }).recommendation.minReadySeconds).toBe(60);
 });
 
-test("gives the patch that mends one path, with what the app must do about the other", () => {
+test("gives the patch that fixes one path, with what the app must do about the other", () => {
   const result = tune(server({ lagMs: 3000, breaksKeptAlive: true }));
   expect(result).toMatchObject({ outcome: "partial", exitCode: 1, remaining: [{ id: "cut-in-flight" }] });
   expect(result.patch).toContain("preStopSeconds: 4");

@@ -16,14 +16,14 @@ import {
 } from "./measure.js";
 import type { Setting } from "./setting.js";
 
-export const LEAST_REPEATS = 10;
+export const MIN_REPEATS = 10;
 const SEARCH_REPEATS = 2;
-// Each is of a larger setting than the last. With more, one would pass by luck.
-const MOST_CONFIRMATIONS = 2;
+// Each confirmation tries a larger setting than the last. With more of them, one would pass by luck.
+const MAX_CONFIRMATIONS = 2;
 const STEP_SECONDS = 3;
 
-// No wait and no grace period mends these.
-const BEYOND_SETTINGS: FindingId[] = ["rollout-stalled", "drain-blocked", "no-ready-endpoint", "not-listening-yet"];
+// No wait and no grace period fixes these.
+const UNFIXABLE: FindingId[] = ["rollout-stalled", "drain-blocked", "no-ready-endpoint", "not-listening-yet"];
 
 /** One trial to run. With no change, it is the workload as it is. */
 export interface Candidate {
@@ -34,7 +34,7 @@ export interface Candidate {
 }
 
 export interface Confirmed {
-  /** `partial`: new connections lose nothing, and the app has to mend the rest. */
+  /** `partial`: new connections lose nothing, and the app has to fix the rest. */
   outcome: "fixed" | "partial";
   setting: Setting;
   /** The shortest wait that lost nothing among the candidates. */
@@ -44,34 +44,39 @@ export interface Confirmed {
   after: TrialResult;
 }
 
-export type Conclusion =
-  | Confirmed
-  /** `because` is the trial that shows it. */
-  | { outcome: "no-fix" | "inconclusive"; before: TrialResult; because: TrialResult };
+export interface Unconfirmed {
+  outcome: "no-fix" | "inconclusive";
+  before: TrialResult;
+  /** The trial that shows it. */
+  because: TrialResult;
+}
 
-export type Search = Generator<Candidate[], Conclusion, TrialResult[]>;
+export type Conclusion = Confirmed | Unconfirmed;
 
 export const findingOf = ({ findings }: TrialResult, ...ids: FindingId[]): Finding | undefined =>
   findings.find(({ id }) => ids.includes(id));
 
 const isClean = ({ sent, ok }: StreamResult): boolean => sent === ok;
 
-/** A failure stands whatever else is missing, but the streams that it left clean prove nothing then. */
+/** A trial fails even if some evidence is missing, but its clean streams then prove nothing. */
 const isSound = ({ verdict, caveats }: TrialResult): boolean => verdict !== "inconclusive" && caveats.length === 0;
 
 /** Whether the wait did all that a wait can: no hook moves a kept-alive connection. */
 function waitedEnough(trial: TrialResult): boolean {
   const streams = trial.streams.filter(isSteady);
-  if (findingOf(trial, "hook-failed", ...BEYOND_SETTINGS)) return false;
+  if (findingOf(trial, "hook-failed", ...UNFIXABLE)) return false;
   const brokeConnections = findingOf(trial, "cut-in-flight", "killed", "idle-close-race") !== undefined;
   if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
-  // A connection that is reset leaves a conntrack entry, which takes a later one through the Service to the same pod.
+  // A reset connection leaves a conntrack entry, which can take a later one through the Service to the same pod.
   const mayBeStale = ({ via }: StreamResult): boolean =>
     brokeConnections && PATHS[via].routing !== "endpoints" && hasIngress(streams);
   return streams.every((it) => it.connection !== "fresh" || isClean(it) || mayBeStale(it));
 }
 
-/** The shortest that passed, else the shortest that did what a wait can. One that lost nothing where a longer one did was lucky. */
+/**
+ * Picks the shortest wait that passed, or else the shortest that did all that a wait can.
+ * It skips any wait that is shorter than one that proved too short, because that one was only lucky.
+ */
 function shortestOf(candidates: Tried[]): Tried | undefined {
   const sound = candidates.filter(({ trial }) => isSound(trial));
   const longer = sound.slice(sound.findLastIndex(({ trial }) => trial.verdict === "fail" && !waitedEnough(trial)) + 1);
@@ -81,12 +86,12 @@ function shortestOf(candidates: Tried[]): Tried | undefined {
 /** Whether a patch that leaves losses is worth having. */
 function helps(before: TrialResult, after: TrialResult, shortestSeconds: number, { start }: Goal): boolean {
   const streams = after.streams.filter(isSteady);
-  const mended = streams.some((it, index) => isClean(it) && !isClean(before.streams[index] ?? it));
+  const isFixed = streams.some((it, index) => isClean(it) && !isClean(before.streams[index] ?? it));
   // Two repeats with too short a wait can lose nothing by luck.
-  return mended || (shortestSeconds > start.preStopSeconds && streams.some(isClean));
+  return isFixed || (shortestSeconds > start.preStopSeconds && streams.some(isClean));
 }
 
-export function* search(given: Goal, repeats: number): Search {
+export function* search(given: Goal, repeats: number): Generator<Candidate[], Conclusion, TrialResult[]> {
   let goal = given;
   const { start } = goal;
   const [before, ample] = (yield [
@@ -98,14 +103,12 @@ export function* search(given: Goal, repeats: number): Search {
       repeat: 1,
     },
   ]) as [TrialResult, TrialResult];
-  const giveUp = (outcome: "no-fix" | "inconclusive", because: TrialResult): Conclusion => ({
-    outcome,
-    before,
-    because,
-  });
+  function giveUp(outcome: Unconfirmed["outcome"], because: TrialResult): Conclusion {
+    return { outcome, before, because };
+  }
 
   if (findingOf(ample, "signal-ignored")) return giveUp("no-fix", ample);
-  if (findingOf(before, ...BEYOND_SETTINGS)) return giveUp("no-fix", before);
+  if (findingOf(before, ...UNFIXABLE)) return giveUp("no-fix", before);
   // With no hook yet, there may have been no time to hold a request. The candidates have one.
   const unmeasured = [before, ample].find((trial) => !isSound(trial) && !trial.untested);
   if (unmeasured) return giveUp("inconclusive", unmeasured);
@@ -147,17 +150,13 @@ export function* search(given: Goal, repeats: number): Search {
 
     const needsGrace = findingOf(after, "sigkill") && !findingOf(ample, "sigkill");
     const needsWait = !waitedEnough(after);
-    if (count < MOST_CONFIRMATIONS && (needsGrace || (needsWait && goal.start.canWait))) {
-      const higher = settingFor(
-        setting.preStopSeconds + (needsWait && goal.start.canWait ? STEP_SECONDS : 0),
-        measures,
-        goal,
-      );
+    const addsWait = needsWait && goal.start.canWait;
+    if (count < MAX_CONFIRMATIONS && (needsGrace || addsWait)) {
+      const higher = settingFor(setting.preStopSeconds + (addsWait ? STEP_SECONDS : 0), measures, goal);
       setting = needsGrace ? { ...higher, graceSeconds: higher.preStopSeconds + ampleGraceOf(goal) } : higher;
       continue;
     }
-    return !needsWait && helps(before, after, shortestSeconds, goal)
-      ? { outcome: "partial", ...confirmed }
-      : giveUp("no-fix", after);
+    if (needsWait || !helps(before, after, shortestSeconds, goal)) return giveUp("no-fix", after);
+    return { outcome: "partial", ...confirmed };
   }
 }

@@ -1,12 +1,12 @@
 /** What `tune` may change in a workload, and the patch that does it. */
-import type { V1Container, V1LifecycleHandler } from "@kubernetes/client-node";
+import type { V1Container } from "@kubernetes/client-node";
 import { sleepSecondsOf } from "../model/hook-time.js";
 import { podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
 import { preStopOf, settingsOf } from "../plan/own-service/vary.js";
 
 // The native sleep action is on by default from this minor version.
 const FIRST_WITH_SLEEP = 30;
-// Runs the rest of its arguments after the wait, which spares quoting them.
+// This shell command runs its other arguments after the wait, so that they need no quoting.
 const WAIT_THEN = /^sleep (\d+); exec "\$@"$/;
 const waitThen = (seconds: number): string[] => ["sh", "-c", `sleep ${seconds}; exec "$@"`, "sh"];
 
@@ -14,13 +14,13 @@ export interface Setting {
   /** The wait before the signal, or before a hook of the user's that does more than wait. */
   preStopSeconds: number;
   graceSeconds: number;
-  /** Only against a register lag. */
+  /** Set only to cover a register lag. */
   minReadySeconds?: number;
 }
 
 /** A workload as its manifest has it. */
 export interface Start extends Setting {
-  /** False where an `httpGet` hook takes the only place for one, or the image cannot run it. */
+  /** False if a wait cannot be added: the hook is an `httpGet`, or the image cannot run the wait. */
   canWait: boolean;
   /** It has a hook that does more than wait, which is kept. */
   hasOwnHook: boolean;
@@ -61,18 +61,15 @@ function hookFor(container: V1Container, seconds: number, isNative: boolean): ob
   const old = container.lifecycle?.preStop;
   if (isCall || ((command || !old) && seconds === before)) return undefined;
   if (!command && seconds === 0) return null;
-  const hook: V1LifecycleHandler = command
-    ? { exec: { command: [...(seconds > 0 ? waitThen(seconds) : []), ...command] } }
-    : isNative
-      ? { sleep: { seconds } }
-      : { exec: { command: ["sleep", String(seconds)] } };
+  const wait = isNative ? { sleep: { seconds } } : { exec: { command: ["sleep", String(seconds)] } };
+  const hook = command ? { exec: { command: [...(seconds > 0 ? waitThen(seconds) : []), ...command] } } : wait;
   // A merge would leave the old action beside the new one, which Kubernetes refuses.
   return { ...Object.fromEntries(Object.keys(old ?? {}).map((action) => [action, null])), ...hook };
 }
 
 /**
- * A strategic merge patch, with the kind and the name that kustomize needs. Every container gets the wait, since the kubelet
- * stops them all at once and the one that serves may need the others.
+ * A strategic merge patch, with the kind and the name that kustomize needs. Every container gets the wait, since the
+ * kubelet stops them all at once and the one that serves may need the others.
  */
 export function patchFor(
   workload: KubeObject,
@@ -84,16 +81,17 @@ export function patchFor(
   const all = podSpecOf(workload)?.containers ?? [];
   const before = partsOf(all[serving]).seconds;
   const containers = all.flatMap((container, index) => {
-    // Such as a proxy with a drain of its own, whose image may well have no shell.
+    // Another container's own hook is left alone. It may be a proxy's drain, in an image with no shell.
     if (index !== serving && partsOf(container).command) return [];
-    // One that waited longer than the server did so for a reason, and keeps that lead.
+    // A container that waited longer than the server did so for a reason, and keeps that lead.
     const lead = index === serving ? 0 : Math.max(0, Math.ceil(partsOf(container).seconds - before));
     const preStop = hookFor(container, preStopSeconds + lead, isNative);
     return preStop === undefined ? [] : { name: container.name, lifecycle: { preStop } };
   });
   const { apiVersion, kind, metadata } = workload;
   return {
-    ...{ apiVersion, kind },
+    apiVersion,
+    kind,
     metadata: { name: metadata.name, ...(metadata.namespace && { namespace: metadata.namespace }) },
     spec: {
       ...(minReadySeconds !== undefined && { minReadySeconds }),

@@ -4,12 +4,12 @@ const MIB = 2 ** 20;
 
 /**
  * The parser needs a few hundred bytes for each token of the object that it is reading, and a few microseconds for each
- * token of the input. Bytes and values bound neither. docs/lint.md states the same numbers.
+ * token of the input. Limits on bytes or values would bound neither. docs/lint.md states the same numbers.
  */
 export const YAML_LIMITS = {
   /** One document, or one item of a List. Kubernetes itself takes no object of over 3 MiB. */
   object: { tokens: 300_000, characters: 4 * MIB },
-  /** All the files that are read together. Values and characters count again each time that an alias repeats them. */
+  /** All files that are read together. Values and characters count again each time that an alias repeats them. */
   input: { tokens: 5_000_000, values: 1_000_000, characters: 64 * MIB, lines: 1_000_000, objects: 50_000 },
   /** After this many in one file, the rest is not read. */
   mistakes: 100,
@@ -30,10 +30,10 @@ export class Unreadable extends Error {
   }
 }
 
-/** A limit on size was passed, whatever the text holds. */
+/** The input is over a limit on size. It may be valid YAML. */
 export class TooLarge extends Unreadable {}
 
-/** What is left for the files of one input, so that many files cannot do what one may not. */
+/** What is left of the limits. The files of one input share it, so that splitting a file does not evade them. */
 export class Budget {
   readonly #left: Record<Unit, number> = { ...YAML_LIMITS.input };
 

@@ -12,11 +12,11 @@ export interface YamlDocument {
 }
 
 export interface YamlFile {
-  /** Without the empty ones. */
+  /** Empty documents are left out. */
   documents: YamlDocument[];
   /** False where some of the file could not be read, which has been reported. */
   complete: boolean;
-  /** The cause of that was a limit. */
+  /** True if a limit on size is why it is not complete. */
   isTooLarge?: boolean;
 }
 
@@ -32,7 +32,7 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   TAG_RESOLVE_FAILED: "it has an unknown tag; put quotes around text that starts with !",
 };
 
-/** YAML counts a lone CR as a line break, and the library does not. Files that were joined keep each one's byte order mark. */
+/** Turns CRs, which the library does not take for line breaks, into LFs. Drops joined files' byte order marks. */
 export const withPlainLines = (text: string): string => text.replace(/\r\n?/g, "\n").replace(/(?<=^|\n)\ufeff/g, "");
 
 export function parseYaml(
@@ -104,7 +104,7 @@ export function parseYaml(
   return result;
 }
 
-/** The errors after the first are mostly its echoes, and so is everything in a document that has tabs. */
+/** Later errors mostly follow from the first, and all errors in a document with tabs follow from those. */
 function syntaxErrors(document: Document.Parsed): YAMLError[] {
   const errors = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   const tabs = errors.filter(({ code }) => code === "TAB_AS_INDENT");

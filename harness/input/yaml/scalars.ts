@@ -22,18 +22,18 @@ export const asKubectl: ScalarReader = ({ value, source }) => {
   return typeof value === "number" && !Number.isFinite(value) ? source : value;
 };
 
-/** What word processors, web pages and old encodings leave in text. YAML takes all of it for content. */
-export function findDamage(text: string, isQuoted: boolean): { message: string; mended: string } | undefined {
+/** Finds characters left by word processors, web pages and old encodings, which YAML would take for content. */
+export function findDamage(text: string, isQuoted: boolean): { message: string; repaired: string } | undefined {
   if (/[\0\ufffd]/.test(text)) {
-    return { message: "has bytes that are not text; save the file as UTF-8", mended: text };
+    return { message: "has bytes that are not text; save the file as UTF-8", repaired: text };
   }
   if (isQuoted) return undefined;
   if (/^[“”„‘’]/.test(text)) {
-    const mended = text.replace(/^[“”„‘’]|[“”‘’]$/g, "");
-    return { message: `has curly quotes, which YAML does not read as quotes; use " or '`, mended };
+    const repaired = text.replace(/^[“”„‘’]|[“”‘’]$/g, "");
+    return { message: `has curly quotes, which YAML does not read as quotes; use " or '`, repaired };
   }
   if (/^\u00a0|\u00a0$|:\u00a0/.test(text)) {
-    return { message: "has a no-break space (U+00A0); use an ordinary space", mended: text.trim() };
+    return { message: "has a no-break space (U+00A0); use an ordinary space", repaired: text.trim() };
   }
   return undefined;
 }

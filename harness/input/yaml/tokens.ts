@@ -13,44 +13,44 @@ export interface ListItem {
   path: Path;
 }
 
-export interface Reading {
+export interface ReadContext {
   placeAt(this: void, offset: number): Place;
   budget: Budget;
   nesting: number;
 }
 
-/** Few files have more, and one whose first object is too large has been refused by then. */
+/** Up to this many tokens are counted while parsing. By then, a first object that is too large has been refused. */
 const COUNTED_AS_PARSED = YAML_LIMITS.object.tokens + 10_000;
 
 type Sequence = CST.BlockSequence | CST.FlowCollection;
 
-/** The lexer's own signals, which stand for no text. */
-const isSignal = (lexeme: string): boolean =>
+/** The lexer emits these markers, which stand for no text. */
+const isMarker = (lexeme: string): boolean =>
   lexeme === CST.SCALAR || lexeme === CST.DOCUMENT || lexeme === CST.FLOW_END;
 
 export const tooDeep = (nesting: number): string => `values are nested beyond the limit of ${nesting} levels`;
 
-/** Summed, it is never more than the values of a text: a colon takes back its key, and a block's own value is not counted. */
+/** The sum is a lower bound on a text's values: a colon cancels its key, and a block's own value is not counted. */
 function valuesIn(lexeme: string): number {
   if (lexeme === ":") return -1;
   return lexeme === CST.SCALAR || lexeme === "[" || lexeme === "{" || lexeme[0] === '"' ? 1 : 0;
 }
 
-/** Counting is several times quicker than parsing, so input that is past the limit need not wait for its refusal. */
-function spendTheRest(source: string, spent: number, { budget, placeAt }: Reading): void {
+/** Counts the remaining tokens ahead of the parser. That is several times quicker, so huge input is refused early. */
+function countRemaining(source: string, spent: number, { budget, placeAt }: ReadContext): void {
   let [offset, count, values] = [0, 0, 0];
   const here = (): Place => placeAt(offset);
   for (const lexeme of new Lexer().lex(source)) {
     if (count >= spent) values += valuesIn(lexeme);
-    if (isSignal(lexeme)) continue;
+    if (isMarker(lexeme)) continue;
     if (++count > spent) budget.spend("tokens", 1, here);
-    // Values are spent as they are read, so this only foresees that they will run out. The last one may yet be a key.
+    // Values are spent as they are read, so this only predicts that they will run out. The last may yet be a key.
     if (!budget.has("values", values - 1)) budget.spend("values", values, here);
     offset += lexeme.length;
   }
 }
 
-/** The `items` of a document, or a document that is itself a list, while the parser is inside it. */
+/** The list that the parser is in, if that is the `items` of a document or the document itself. */
 function openList(stack: CST.Token[]): { list: Sequence; path: Path } | undefined {
   if (stack.length < 2 || stack.length > 4) return undefined;
   const [root, inner] = [stack[1], stack[2]];
@@ -74,7 +74,7 @@ function takeOut(item: CST.CollectionItem): CST.Token | undefined {
   return token;
 }
 
-/** Whether the document so far is a whole JSON value, as in kubectl's stream of objects with no `---` between them. */
+/** Whether the document so far is a whole JSON value. kubectl prints such objects with no `---` between them. */
 function isAfterJson(stack: CST.Token[]): boolean {
   const { 0: document, 1: root, length: depth } = stack;
   const value = depth === 2 ? root : depth === 1 && document?.type === "document" ? document.value : undefined;
@@ -82,8 +82,8 @@ function isAfterJson(stack: CST.Token[]): boolean {
 }
 
 /** @throws TooLarge at the first limit that is passed. */
-export function* tokensOf(source: string, reading: Reading): Generator<CST.Token | ListItem> {
-  const { placeAt, budget, nesting } = reading;
+export function* tokensOf(source: string, context: ReadContext): Generator<CST.Token | ListItem> {
+  const { placeAt, budget, nesting } = context;
   const parser = new Parser();
   const { stack } = parser;
   const here = (): Place => placeAt(parser.offset);
@@ -111,11 +111,11 @@ export function* tokensOf(source: string, reading: Reading): Generator<CST.Token
       yield* passOn([...parser.end(), ...parser.next(CST.DOCUMENT)]);
     for (const token of parser.next(lexeme)) yield* passOn([token]);
     isScalar = lexeme === CST.SCALAR;
-    if (isSignal(lexeme)) continue;
+    if (isMarker(lexeme)) continue;
 
     if (first === "&" || first === "*" || first === "!" || first === "%") canSplit = false;
     if (++count <= COUNTED_AS_PARSED) budget.spend("tokens", 1, here);
-    if (count === COUNTED_AS_PARSED) spendTheRest(source, count, reading);
+    if (count === COUNTED_AS_PARSED) countRemaining(source, count, context);
     held.tokens++;
     if (first !== " ") held.characters += lexeme.length;
     const excess = excessOf(held, canSplit) ?? (stack.length > nesting + 3 ? tooDeep(nesting) : undefined);

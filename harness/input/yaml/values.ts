@@ -29,9 +29,9 @@ interface Value {
 /** What differs between drainlab's own files and Kubernetes manifests. */
 export interface Dialect {
   limits: Record<"aliases" | "values" | "nesting", number>;
-  /** Otherwise a key that is given twice is a mistake. */
+  /** If false, a key that is given twice is a mistake. */
   lastKeyWins: boolean;
-  /** Prose may well open with a quotation. */
+  /** Prose may begin with a curly quote, which is a mistake anywhere else. */
   isProse(path: Path): boolean;
 }
 
@@ -70,7 +70,7 @@ export class ValueReader {
   #values = 0;
   #mistakes = 0;
   readonly #targets = new WeakMap<Document.Parsed, ReturnType<typeof targetsIn>>();
-  /** By the offset of their placeholders. */
+  /** The items that were read ahead, by the offset of their placeholders. */
   readonly #listItems = new Map<number, Value>();
 
   constructor(
@@ -93,7 +93,7 @@ export class ValueReader {
     this.problems.at({ file: this.file, path, lines: { line } }, message);
   }
 
-  /** The value of a key is said to be on `keyLine`. */
+  /** `keyLine` is the line of the node's key, on which its value is reported. */
   read(document: Document.Parsed, node: ParsedNode | null, path: Path, keyLine?: number): Value {
     if (node === null) return { value: null, lines: { line: keyLine ?? 1 } };
     const listItem = isScalar(node) && node.source === PLACEHOLDER && this.#listItems.get(node.range[0]);
@@ -127,7 +127,7 @@ export class ValueReader {
   #readScalar(node: Scalar.Parsed, path: Path): unknown {
     const isBare = node.type === "PLAIN" && node.tag === undefined;
     const value = isBare ? this.scalarsAt(path)(node) : node.value;
-    return typeof value === "string" ? this.#mend(value, node, path, !isBare || this.dialect.isProse(path)) : value;
+    return typeof value === "string" ? this.#repair(value, node, path, !isBare || this.dialect.isProse(path)) : value;
   }
 
   #readMap(document: Document.Parsed, node: YAMLMap.Parsed, path: Path, mapLine: number): Value {
@@ -142,7 +142,7 @@ export class ValueReader {
         }
         continue;
       }
-      const name = this.#mend(key.source, key, path, key.type !== "PLAIN");
+      const name = this.#repair(key.source, key, path, key.type !== "PLAIN");
       const entry = this.read(document, value, [...path, name], line);
       const first = own.get(name);
       const isSecondObject = name === "kind" && path.length === 0;
@@ -166,10 +166,10 @@ export class ValueReader {
     }
   }
 
-  #mend(text: string, node: ParsedNode, path: Path, isQuoted: boolean): string {
+  #repair(text: string, node: ParsedNode, path: Path, isQuoted: boolean): string {
     const damage = findDamage(text, isQuoted);
     if (damage) this.report(this.#lineOf(node), path, `${quoted(text, path)} ${damage.message}`);
-    return damage?.mended ?? text;
+    return damage?.repaired ?? text;
   }
 
   #lineOf(node: ParsedNode): number {

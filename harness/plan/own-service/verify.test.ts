@@ -10,7 +10,7 @@ import { podPatch } from "../../testing/patches.js";
 import type { Plan } from "../plan.js";
 import { planVerify, type VerifyRequest } from "./verify.js";
 
-type Wish = Partial<VerifyRequest>;
+type Options = Partial<VerifyRequest>;
 
 const THEIRS = { context: "staging" };
 const SERVICE = service([{ port: 80 }]);
@@ -31,11 +31,11 @@ const ingress = (host: string, number = 80) => ({
 });
 
 /** `files` gives the objects behind `--with` and `--patch`. Problems come back without the folder's path. */
-async function verify(objects: object[], wish: Wish = {}, files: { with?: object[]; patch?: object[] } = {}) {
+async function verify(objects: object[], options: Options = {}, files: { with?: object[]; patch?: object[] } = {}) {
   const inputs = Object.entries({ manifests: objects, ...files });
   const folder = folderWith(Object.fromEntries(inputs.map(([flag, own]) => [`${flag}.yaml`, yamlOf(own)])));
   const paths = Object.fromEntries(inputs.map(([flag]) => [flag, [join(folder, `${flag}.yaml`)]]));
-  return planVerify({ manifests: [], ...paths, ...wish }).catch((error: unknown) => {
+  return planVerify({ manifests: [], ...paths, ...options }).catch((error: unknown) => {
     throw error instanceof InputError
       ? new InputError(error.problems.map((it) => it.replaceAll(folder + sep, "")))
       : error;
@@ -58,7 +58,7 @@ describe("what is under test", () => {
 
   const ports = service([{ port: 81 }, { port: 82 }]);
   const route = other("HTTPRoute", { hostnames: ["shop.test"], rules: [{ backendRefs: [{ name: "web", port: 82 }] }] });
-  test.each<[string, object[], Wish, object]>([
+  test.each<[string, object[], Options, object]>([
     [
       "a port that is not for metrics",
       [service([{ port: 80, name: "metrics" }, { port: 81 }])],
@@ -87,8 +87,8 @@ describe("what is under test", () => {
       { workload: "deploy/web" },
       { copy: { workload: { kind: "Deployment" } } },
     ],
-  ])("picks %s", async (_, objects, wish, picked) => {
-    expect(inputOf(await verify([workload(), ...objects], wish))).toMatchObject(picked);
+  ])("picks %s", async (_, objects, options, picked) => {
+    expect(inputOf(await verify([workload(), ...objects], options))).toMatchObject(picked);
   });
 
   test.each<[string, object[], string]>([
@@ -109,13 +109,13 @@ describe("what is under test", () => {
     expect(await problemsOf(verify(objects))).toEqual(containing(problem));
   });
 
-  test.each<[string, number | undefined, object[], Wish, number]>([
+  test.each<[string, number | undefined, object[], Options, number]>([
     ["the flag", 3, [], { replicas: 5 }, 5],
     ["the manifest", 3, [autoscaler(4, 9)], {}, 3],
     ["the autoscaler's minimum", undefined, [autoscaler(4, 9)], {}, 4],
     ["Kubernetes' default", undefined, [], {}, 1],
-  ])("takes the replicas from %s", async (_, own, objects, wish, replicas) => {
-    const plan = await verify([workload({ spec: { replicas: own } }), SERVICE, ...objects], wish);
+  ])("takes the replicas from %s", async (_, own, objects, options, replicas) => {
+    const plan = await verify([workload({ spec: { replicas: own } }), SERVICE, ...objects], options);
     expect([plan.trials[0]?.settings, copyIn(plan).workload.spec]).toMatchObject([{ replicas }, { replicas }]);
   });
 
@@ -124,8 +124,8 @@ describe("what is under test", () => {
     ["DaemonSet", {}, ["rollout"]],
     ["Deployment", THEIRS, ["rollout"]],
     ["Deployment", { ...THEIRS, node: "n1" }, ["rollout", "drain"]],
-  ])("by default a %s with %j gets %j", async (kind, wish, disruptions) => {
-    const { trials } = await verify([workload({ kind }), SERVICE], wish);
+  ])("by default a %s with %j gets %j", async (kind, options, disruptions) => {
+    const { trials } = await verify([workload({ kind }), SERVICE], options);
     expect(trials.map(({ disruption }) => disruption)).toEqual(disruptions);
   });
 
@@ -234,11 +234,11 @@ describe("the copy", () => {
     ["job/once", runner("Job", "once"), false, false],
     ["configmap/c", named("ConfigMap", "c"), true, true],
   ])("has %s only where it is harmless, and lists what it leaves out", async (name, object, onOurs, onTheirs) => {
-    for (const [wish, isKept] of [
+    for (const [options, isKept] of [
       [{}, onOurs],
       [THEIRS, onTheirs],
     ] as const) {
-      const plan = await verify([...WEB, object], wish);
+      const plan = await verify([...WEB, object], options);
       expect(deployed(plan, name) !== undefined).toBe(isKept);
       expect(notesOf(plan)?.some((note) => note.startsWith("Left out") && note.endsWith(name))).toBe(!isKept);
     }
@@ -254,7 +254,7 @@ describe("the copy", () => {
     [THEIRS, undefined],
   ])(
     "with %j claims no address, node port or volume, and has nothing that a server set",
-    async (wish, storageClassName) => {
+    async (options, storageClassName) => {
       const outward = {
         type: "LoadBalancer",
         clusterIP: "10.0.0.9",
@@ -266,7 +266,7 @@ describe("the copy", () => {
         status: {},
       };
       const claim = other("PersistentVolumeClaim", { volumeName: "pvc-1", storageClassName: "fast" });
-      const plan = await verify([exported, other("Service", { ...SERVICE.spec, ...outward }), claim], wish);
+      const plan = await verify([exported, other("Service", { ...SERVICE.spec, ...outward }), claim], options);
       expect(copyIn(plan).service.spec).toEqual({ ...SERVICE.spec, type: "ClusterIP" });
       expect(copyIn(plan).workload.metadata).toEqual({ name: "web" });
       expect(copyIn(plan).workload).not.toHaveProperty("status");
@@ -276,7 +276,7 @@ describe("the copy", () => {
   );
 });
 
-test.each<[Wish, string]>([
+test.each<[Options, string]>([
   [{ ...THEIRS, disruptions: ["poweroff"] }, "--context: drainlab never switches a node of yours off"],
   [{ ...THEIRS, disruptions: ["power-cut"] }, "--context: drainlab never switches a node of yours off"],
   [{ ...THEIRS, disruptions: ["force-delete"] }, "--context: only the node knows"],
@@ -292,8 +292,8 @@ test.each<[Wish, string]>([
   [{ header: ["Authorization Bearer marker:a"] }, "--header: this is not a header's name"],
   [{ header: ["X-Key: marker\nmore"] }, "--header: the value of X-Key has a line break"],
   [{ header: ["Connection: marker"] }, "--header: drainlab sets Connection itself"],
-])("refuses %j, and repeats no header's value", async (wish, problem) => {
-  const problems = await problemsOf(verify(WEB, wish));
+])("refuses %j, and repeats no header's value", async (options, problem) => {
+  const problems = await problemsOf(verify(WEB, options));
   expect(problems).toEqual(containing(problem));
   expect(problems.join()).not.toContain("marker");
 });

@@ -53,7 +53,7 @@ export async function readVerify(given: VerifyRequest, problems: Problems): Prom
 
   const subject = given.manifests.map(labelOf).join(", ");
   const blame = (message: string): void => problems.about(subject, message);
-  const subjects: Record<string, string> = { manifests: subject, name: "--workload" };
+  const flagOfKey: Record<string, string> = { manifests: subject, name: "--workload" };
   const options: WorkloadOptions = {
     manifests: given.manifests,
     with: given.with ?? [],
@@ -62,7 +62,7 @@ export async function readVerify(given: VerifyRequest, problems: Problems): Prom
     port: given.port,
     include: given.include ?? [],
     exclude: given.exclude ?? [],
-    blame: (key, message) => void problems.about(subjects[key] ?? `--${key}`, message),
+    blame: (key, message) => void problems.about(flagOfKey[key] ?? `--${key}`, message),
   };
   if ([given.manifests, given.with, given.patch].flat().filter((source) => source === STDIN).length > 1)
     problems.about(STDIN, "stdin can be read only once");

@@ -4,12 +4,12 @@ import { Loader } from "../../scenario/loader.js";
 import { shippedFile, shippedNames } from "../../scenario/shipped.js";
 import { ALL_CLAIMS } from "./claim-sources.js";
 
-/** What `drainlab run --list --json` prints of each. */
+/** One item of `drainlab run --list --json`. */
 export interface Shipped {
   /** As `drainlab run` takes it. */
   name: string;
   about: string;
-  /** Null for a claim, which is no file to copy. */
+  /** Null for a claim, which a user cannot copy and edit. */
   file: string | null;
 }
 

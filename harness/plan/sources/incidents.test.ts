@@ -7,7 +7,7 @@ import { drainlab } from "../../testing/drainlab.js";
 
 const INCIDENTS = (await shippedNames()).filter((name) => name.startsWith("incidents/"));
 
-test("there are fourteen, and the doc page leads to each", async () => {
+test("there are fourteen incidents, and the doc page links to each", async () => {
   expect(await planTrials(["incidents"], {})).toHaveLength(2 * 14);
   for (const name of INCIDENTS)
     expect(readFileSync(packageFile("docs/incidents.md"), "utf8")).toContain(`${name}.yaml`);
@@ -22,7 +22,7 @@ test.each(INCIDENTS)("%s fails for a reason beside its fix, and a copy of it run
   expect(await plan(readFileSync(shippedFile(name), "utf8"))).toEqual(trials);
 });
 
-test("one is found by its bare name too, and a slip is mended", async () => {
+test("an incident is found by its bare name too, and a typo gets a suggestion", async () => {
   expect(await planTrials(["router-lag"], {})).toEqual(await planTrials(["incidents/router-lag"], {}));
   expect(await problemsOf(planTrials(["incidents/ruter-lag"], {}))).toEqual([
     expect.stringContaining('did you mean "incidents/router-lag"?'),
@@ -51,7 +51,7 @@ test("a flag's lag replaces the scenario's, and 0 is none", async () => {
   expect(await lagOf({ vias: ["service"] })).toBeUndefined();
 });
 
-test("a lag that no stream would feel is refused", async () => {
+test("a lag is refused if it would delay no stream", async () => {
   const streams = "streams: [{ via: service, connection: fresh }]";
   expect(await problemsOf(plan(withTraffic(`{ routeLag: 6s, ${streams} }`)))).toEqual([
     "s.yaml:3  traffic.routeLag: delays only the ingress path, which is not among the streams",

@@ -9,7 +9,7 @@ import { shippedFile, INCIDENTS, shippedNames, filesIn } from "../../scenario/sh
 import { didYouMean, show } from "../../text/wording.js";
 import { ALL_CLAIMS } from "./claim-sources.js";
 
-/** The files that one argument stands for. It gives none only after reporting why. */
+/** The files that one argument names. If there are none, it reports why. */
 export async function findFiles(source: string, problems: Problems): Promise<string[]> {
   if (source === STDIN) return [STDIN];
   try {

@@ -4,7 +4,7 @@ import { LIMITS } from "../../input/limits.js";
 import { PROXY_MODES } from "../../model/cluster-spec.js";
 
 const VERSION = /^v?1\.([1-9]\d{0,2})\.(0|[1-9]\d{0,2})$/;
-// The probe has a sidecar, and the kind that drainlab uses was tested with nothing newer.
+// The probe needs the native sidecars of 1.29, and drainlab's version of kind was tested with nothing after 1.35.
 const MINORS = { min: 29, max: 35 };
 const COMMAND = 'a shell command such as kubectl apply -f cni.yaml, in quotes if it has ": " in it';
 const FILE = "a file name";
@@ -39,5 +39,5 @@ export const clusterSchema = map(
   "a map such as { proxyMode: nftables }",
 ).partial();
 
-/** Under the names that they have in a file. */
+/** The cluster's options, under the names that they have in a file. */
 export type ClusterBlock = z.output<typeof clusterSchema>;

@@ -12,7 +12,7 @@ const EXPECTED = "pass, fail, any, or a map such as { verdict: fail, because: [s
 
 const verdict = choice(["pass", "fail", "any"]);
 
-// A union blames the one branch that has the right type, and an enum by itself does not tell a typo from a map.
+// A union reports the branch whose type fits. Without `z.string()`, a typo would count as the wrong type.
 const word = z.string().pipe(verdict).meta({ enum: verdict.options });
 
 const reasoned = {
@@ -46,7 +46,7 @@ const byDisruption = Object.fromEntries([
 // Both kinds of map are one type, so that a mistyped key is compared with the keys of both.
 const knownKeys = { ...reasoned, ...byDisruption };
 
-/** There are too many chains to list as keys, so every other key is looked at here. */
+/** Checks every other key as a chain, because there are too many chains to list as keys. */
 function checkOtherKeys(given: Record<string, unknown>, context: z.RefinementCtx): void {
   const seen = new Set(Object.keys(knownKeys).filter((key) => key in given));
   for (const [key, value] of Object.entries(given).filter(([key]) => !Object.hasOwn(knownKeys, key))) {

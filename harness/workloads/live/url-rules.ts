@@ -2,7 +2,7 @@
 import type { KubernetesObject, V1Ingress, V1IngressBackend } from "@kubernetes/client-node";
 
 /** Where a load balancer or a gateway is reached: names or IP addresses. */
-export interface Entrance {
+export interface Listener {
   addresses: string[];
   ports: number[];
 }
@@ -10,8 +10,8 @@ export interface Entrance {
 export interface UrlRule {
   /** Such as `ingress/shop`. */
   owner: string;
-  entrance: Entrance;
-  /** Undefined for any. It may begin with `*.`. */
+  listener: Listener;
+  /** Undefined if the rule is for every host. It may begin with `*.`. */
   host: string | undefined;
   /** Undefined for a default backend, which takes what no other rule does. */
   path: string | undefined;
@@ -46,22 +46,20 @@ export const addressesOf = (balancer: { ingress?: { ip?: string; hostname?: stri
   balancer?.ingress?.flatMap(({ ip, hostname }) => ip ?? hostname ?? []) ?? [];
 
 export function rulesOfIngress({ metadata, spec, status }: V1Ingress): UrlRule[] {
-  const entrance = { addresses: addressesOf(status?.loadBalancer), ports: [80, 443] };
-  const to = ({ service }: V1IngressBackend): Pick<UrlRule, "owner" | "entrance" | "services"> => ({
-    ...{ owner: `ingress/${metadata?.name}`, entrance },
-    services: service ? [`${metadata?.namespace}/${service.name}`] : [],
-  });
+  const owner = `ingress/${metadata?.name}`;
+  const listener = { addresses: addressesOf(status?.loadBalancer), ports: [80, 443] };
+  function ruleOf({ service }: V1IngressBackend, host?: string, path?: string, pathType?: string): UrlRule {
+    const services = service ? [`${metadata?.namespace}/${service.name}`] : [];
+    return { owner, listener, host, path, isExact: pathType === "Exact", services };
+  }
   const rules = (spec?.rules ?? []).flatMap(({ host, http }) =>
-    (http?.paths ?? []).map(({ path = "/", pathType, backend }) => ({
-      ...{ host, path, isExact: pathType === "Exact" },
-      ...to(backend),
-    })),
+    (http?.paths ?? []).map(({ path = "/", pathType, backend }) => ruleOf(backend, host, path, pathType)),
   );
   const fallback = spec?.defaultBackend;
-  return fallback ? [...rules, { host: undefined, path: undefined, isExact: false, ...to(fallback) }] : rules;
+  return fallback ? [...rules, ruleOf(fallback)] : rules;
 }
 
-/** The Gateways that have accepted it. */
+/** The Gateways that have accepted the route. */
 export function gatewaysOf({ metadata, status }: HttpRoute): { namespace: string | undefined; name: string }[] {
   return (status?.parents ?? []).flatMap(({ parentRef, conditions }) => {
     const { kind = "Gateway", name, namespace = metadata?.namespace } = parentRef;
@@ -71,7 +69,8 @@ export function gatewaysOf({ metadata, status }: HttpRoute): { namespace: string
 }
 
 export function rulesOfRoute({ metadata, spec }: HttpRoute, gateway: Gateway): UrlRule[] {
-  const entrance = {
+  const owner = `httproute/${metadata?.name}`;
+  const listener = {
     addresses: gateway.status?.addresses?.map(({ value }) => value) ?? [],
     ports: gateway.spec?.listeners?.map(({ port }) => port) ?? [],
   };
@@ -80,13 +79,10 @@ export function rulesOfRoute({ metadata, spec }: HttpRoute, gateway: Gateway): U
     const services = backendRefs.flatMap(({ kind = "Service", name, namespace = metadata?.namespace, weight }) =>
       kind === "Service" && weight !== 0 ? `${namespace}/${name}` : [],
     );
-    // One that also asks for a header, a method or a query is not known to apply.
+    // A match that also asks for a header, a method or a query is not known to apply.
     const byPathAlone = matches.filter((match) => Object.keys(match).every((key) => key === "path"));
     return byPathAlone.flatMap(({ path: { type, value: path = "/" } = {} }) =>
-      hosts.map((host) => ({
-        ...{ owner: `httproute/${metadata?.name}`, entrance, services },
-        ...{ host, path, isExact: type === "Exact" },
-      })),
+      hosts.map((host) => ({ owner, listener, host, path, isExact: type === "Exact", services })),
     );
   });
 }
@@ -97,20 +93,21 @@ export function coversHost(host: string | undefined, { hostname }: URL): boolean
 
 function coversPath({ path, isExact }: UrlRule, { pathname }: URL): boolean {
   if (path === undefined) return true;
-  // Load balancers of clouds write a prefix with a star.
+  // Cloud load balancers write a prefix with a trailing star.
   return isExact ? path === pathname : `${pathname}/`.startsWith(`${path.replace(/\/?\*?$/, "")}/`);
 }
 
-/** The rules that decide where the URL goes: those of the narrowest host, and among them those of the longest path. */
+/** The rules that decide where the URL goes: those with the narrowest host, and then the longest path. */
 export function decidingRules(rules: UrlRule[], url: URL): UrlRule[] {
-  const measures: ((rule: UrlRule) => number)[] = [
-    ({ host }) => (host === url.hostname ? Infinity : (host?.length ?? 0)),
-    (rule) => (!coversPath(rule, url) ? -Infinity : rule.isExact ? Infinity : (rule.path?.length ?? -1)),
-  ];
+  const rankHost = ({ host }: UrlRule): number => (host === url.hostname ? Infinity : (host?.length ?? 0));
+  function rankPath(rule: UrlRule): number {
+    if (!coversPath(rule, url)) return -Infinity;
+    return rule.isExact ? Infinity : (rule.path?.length ?? -1);
+  }
   let best = rules.filter(({ host }) => coversHost(host, url));
-  for (const measure of measures) {
-    const most = Math.max(...best.map(measure));
-    best = best.filter((rule) => measure(rule) === most);
+  for (const rank of [rankHost, rankPath]) {
+    const most = Math.max(...best.map(rank));
+    best = best.filter((rule) => rank(rule) === most);
   }
   return best.filter((rule) => coversPath(rule, url));
 }

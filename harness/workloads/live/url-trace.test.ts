@@ -10,7 +10,8 @@ import { planWatch } from "./watch-plan.js";
 const balancer = (ip: string) => ({ loadBalancer: { ingress: [{ ip }] } });
 const to = (name: string, path = "/", pathType = "Prefix") => ({ path, pathType, backend: { service: { name } } });
 const ingress = (paths: object[], { host = "localhost", ip = "127.0.0.1", namespace = "shop" } = {}) => ({
-  ...{ metadata: { name: "edge", namespace }, status: balancer(ip) },
+  metadata: { name: "edge", namespace },
+  status: balancer(ip),
   spec: { rules: [{ host, http: { paths } }] },
 });
 const route = (rule: object, status = "True") => ({
@@ -36,7 +37,8 @@ test("watch says what leads from --url to the Service, or why nothing is known t
       "/apis/networking.k8s.io/v1/namespaces/shop/ingresses": objects?.own && { items: objects.own },
       "/apis/gateway.networking.k8s.io/v1/httproutes": objects?.routes && { items: objects.routes },
       "/apis/gateway.networking.k8s.io/v1/namespaces/shop/gateways/main": {
-        ...{ spec: { listeners: [{ port: 80 }] }, status: { addresses: [{ value: "127.0.0.1" }] } },
+        spec: { listeners: [{ port: 80 }] },
+        status: { addresses: [{ value: "127.0.0.1" }] },
       },
     }[request.url.split("?")[0]];
     const status = body ? 200 : (objects?.otherwise ?? 404);
@@ -48,8 +50,8 @@ test("watch says what leads from --url to the Service, or why nothing is known t
 
   async function trace(given: object, url = "http://localhost/cart") {
     objects = given;
-    const wish = await readWatch("checkout", { url }, new Problems());
-    const { workload } = (await planWatch(cluster, wish, { start: async () => 0 }, NEVER)).trials[0];
+    const options = await readWatch("checkout", { url }, new Problems());
+    const { workload } = (await planWatch(cluster, options, { start: async () => 0 }, NEVER)).trials[0];
     return workload.urlLeadsThrough ?? workload.notes.find((note) => note.startsWith("Warning: nothing shows"));
   }
 

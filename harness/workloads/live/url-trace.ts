@@ -1,4 +1,4 @@
-/** Looks in the cluster's own objects for what leads from a `--url` to a Service. An answer does not say who gave it. */
+/** Finds the objects that lead from `--url` to a Service, since an HTTP answer does not say which pod gave it. */
 import { lookup } from "node:dns/promises";
 import type { KubernetesListObject, V1Ingress, V1Service } from "@kubernetes/client-node";
 import { hasStatus, type Api } from "../../kube/api.js";
@@ -11,7 +11,7 @@ import {
   gatewaysOf,
   rulesOfIngress,
   rulesOfRoute,
-  type Entrance,
+  type Listener,
   type Gateway,
   type HttpRoute,
   type UrlRule,
@@ -22,15 +22,15 @@ const GATEWAY_API = "/apis/gateway.networking.k8s.io/v1";
 
 type UrlTrace = LiveService["urlTrace"];
 
-/** With the name itself. */
+/** The host name and all of its addresses. */
 async function resolve(host: string): Promise<string[]> {
   const name = host.replace(/^\[|\]$/g, "");
   const found = await lookup(name, { all: true }).catch(() => []);
   return [name, ...found.map(({ address }) => address)];
 }
 
-/** Returns what tells whether the URL's requests come in by an entrance. */
-async function arrivalOf(url: URL): Promise<(entrance: Entrance) => Promise<boolean>> {
+/** Returns a test of whether the URL's requests reach a given listener. */
+async function reachTestFor(url: URL): Promise<(listener: Listener) => Promise<boolean>> {
   const own = await resolve(url.hostname);
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   const resolved = new Map<string, Promise<string[]>>();
@@ -51,7 +51,7 @@ async function readRules(
   signal: AbortSignal,
 ): Promise<{ rules: UrlRule[]; refused: string[] }> {
   const refused = new Set<string>();
-  /** From the first of the paths that may be read. A cluster need not have the Gateway API. */
+  /** Reads the first of the paths that we may read. A 404 is no error, since a cluster may lack the Gateway API. */
   async function read<T>(resource: string, ...paths: string[]): Promise<T | undefined> {
     for (const path of paths) {
       try {
@@ -86,23 +86,24 @@ async function readRules(
 export async function traceUrl(api: Api, service: V1Service, urls: URL[], signal: AbortSignal): Promise<UrlTrace> {
   const [first] = urls as [URL];
   const { metadata: { name, namespace } = {}, spec, status } = service;
-  const arrivesBy = await arrivalOf(first);
+  const reaches = await reachTestFor(first);
   const addresses = [...addressesOf(status?.loadBalancer), ...(spec?.externalIPs ?? [])];
-  if (await arrivesBy({ addresses, ports: spec?.ports?.map(({ port }) => port) ?? [] }))
+  if (await reaches({ addresses, ports: spec?.ports?.map(({ port }) => port) ?? [] }))
     return { through: `the load balancer of service/${name}` };
 
   const { rules, refused } = await readRules(api, namespace, first, signal);
-  const areEntered = await Promise.all(rules.map(({ entrance }) => arrivesBy(entrance)));
-  const entered = rules.filter((_, index) => areEntered[index]);
+  const areReached = await Promise.all(rules.map(({ listener }) => reaches(listener)));
+  const reached = rules.filter((_, index) => areReached[index]);
   const isOurs = ({ services }: UrlRule): boolean => services.includes(`${namespace}/${name}`);
-  const ways = urls.map((url) => decidingRules(entered, url));
-  const astray = ways.find((deciding) => !deciding.some(isOurs));
-  const ours = (astray ? rules : ways.flat()).find(isOurs);
-  if (!astray && ours) return { through: ours.owner };
+  const rulesByUrl = urls.map((url) => decidingRules(reached, url));
+  const misdirected = rulesByUrl.find((deciding) => !deciding.some(isOurs));
+  const ours = (misdirected ? rules : rulesByUrl.flat()).find(isOurs);
+  if (!misdirected && ours) return { through: ours.owner };
 
-  if (astray?.[0]) return { doubt: `${astray[0].owner} sends it to ${astray[0].services.join(", ") || "no Service"}` };
-  if (ours && !entered.includes(ours)) {
-    const { addresses, ports } = ours.entrance;
+  if (misdirected?.[0])
+    return { doubt: `${misdirected[0].owner} sends it to ${misdirected[0].services.join(", ") || "no Service"}` };
+  if (ours && !reached.includes(ours)) {
+    const { addresses, ports } = ours.listener;
     const where = addresses.length > 0 ? `${addresses.join(", ")}, on port ${ports.join(" or ")}` : "no known address";
     return { doubt: `${first.host} is not where ${ours.owner} listens, which is at ${where}` };
   }

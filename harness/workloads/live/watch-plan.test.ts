@@ -44,11 +44,14 @@ async function watchRollout(revisions: string[], timeout: string, { controllers 
   const cluster = await borrowCluster({ context: "mock" }, folder);
 
   const problems = new Problems();
-  const wish = await readWatch("checkout", { duration: "1s", timeout }, problems);
+  const options = await readWatch("checkout", { duration: "1s", timeout }, problems);
   problems.throwIfAny();
   const view = {
-    ...{ pods: edited("old", "old"), controllers: new Map(controllers.entries()), stopping: new Set() },
-    ...{ beside: () => [], sight: () => "sees" },
+    pods: edited("old", "old"),
+    controllers: new Map(controllers.entries()),
+    stopping: new Set(),
+    beside: () => [],
+    sight: () => "sees",
     get endpoints() {
       return [...view.pods.keys()].map((pod) => ({ pod }));
     },
@@ -57,7 +60,7 @@ async function watchRollout(revisions: string[], timeout: string, { controllers 
     view.pods = edited(...revisions);
     return 0;
   }
-  const { trials, inputs } = await planWatch(cluster, wish, { start }, NEVER);
+  const { trials, inputs } = await planWatch(cluster, options, { start }, NEVER);
   const [trial] = trials;
   const target = {
     cluster,
@@ -90,12 +93,12 @@ const deployment = (replicas: number) => ({
   status: { replicas, updatedReplicas: replicas },
 });
 
-test("that holds beside a Deployment of no pods, from which the controller takes its template", async () => {
+test("a rollout is also unfinished beside a Deployment of no pods, from which the controller takes its template", async () => {
   const { settlement } = await watchRollout(["old", "new"], "3s", { controllers: [deployment(0)] });
   expect(settlement.outcome).toBe("unfinished");
 });
 
-test("and under an operator whose pods differ only in their image", async () => {
+test("a rollout is also unfinished under an operator whose pods differ only in their image", async () => {
   function edit(pod, revision) {
     pod.metadata.ownerReferences = [{ kind: "Shop", name: "checkout", uid: "operator" }];
     pod.spec.containers[0].image = `checkout:${revision}`;
