@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { InputError, causeOf } from "../errors.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "./entries.js";
-import { isEntry } from "./entry-shapes.js";
+import { parseEntry } from "./parse-entry.js";
 
 /** Takes a folder's entries one at a time, source after source, so that they need not all be held. */
 export interface EntrySink {
   add<Source extends keyof Sources>(source: Source, entry: Sources[Source] & Stamp): void;
-  /** That line is no entry, and nothing after it in its file is read. */
+  /** That line is damaged. Nothing after it in its file is read. */
   cut(source: keyof Sources, line: number): void;
 }
 
@@ -32,10 +32,10 @@ async function readSource(sink: EntrySink, source: keyof Sources, file: string):
   try {
     for await (const text of createInterface({ input, crlfDelay: Infinity })) {
       line++;
-      // `trim` also takes the byte order mark that an editor may have added.
+      // `trim` also removes the byte order mark that an editor may have added.
       const json = text.trim();
       if (json === "") continue;
-      const entry = entryOf(json);
+      const entry = parseEntry(source, json);
       if (!entry) return sink.cut(source, line);
       sink.add(source, entry);
     }
@@ -43,14 +43,5 @@ async function readSource(sink: EntrySink, source: keyof Sources, file: string):
     throw error === input.errored ? new InputError([`${file}: cannot be read: ${causeOf(error)}`]) : error;
   } finally {
     input.destroy();
-  }
-}
-
-function entryOf(json: string): (Sources[keyof Sources] & Stamp) | undefined {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isEntry(value) ? value : undefined;
-  } catch {
-    return undefined;
   }
 }

@@ -20,13 +20,13 @@ test("entries come back stamped, and numbered within their source", async () => 
   recorder.write("harness", { type: "phase", phase: "deploy" });
   recorder.repeat = 1;
   recorder.write("kubernetes", { type: "node", name: "worker", ready: true });
-  recorder.write("harness", { type: "injected", victims: ["a"] }, { type: "log-ended", pod: "a" });
+  recorder.write("harness", { type: "injected", victims: ["a"], step: "rollout" }, { type: "log-ended", pod: "a" });
 
   const atMs = expect.toSatisfy((value: number) => value >= beforeMs && value <= Date.now());
   expect(await readRecorded(folder, "round-1/trial")).toEqual({
     harness: [
       { type: "phase", phase: "deploy", seq: 1, repeat: 0, atMs },
-      { type: "injected", victims: ["a"], seq: 2, repeat: 1, atMs },
+      { type: "injected", victims: ["a"], step: "rollout", seq: 2, repeat: 1, atMs },
       { type: "log-ended", pod: "a", seq: 3, repeat: 1, atMs },
     ],
     kubernetes: [{ type: "node", name: "worker", ready: true, seq: 1, repeat: 1, atMs }],
