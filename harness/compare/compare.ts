@@ -1,6 +1,6 @@
 import { EXIT } from "../errors.js";
 import type { ClaimResult, RunResult, TrialResult } from "../model/result.js";
-import { gravestOf, type Change, type Compared, type Comparison, type Status } from "./comparison.js";
+import { worstStatusOf, type Change, type Compared, type Comparison, type Status } from "./comparison.js";
 import { trialChanges } from "./trials.js";
 
 const EXIT_CODES: Record<Status, number> = {
@@ -11,13 +11,13 @@ const EXIT_CODES: Record<Status, number> = {
 };
 
 export function compareRuns(old: RunResult, now: RunResult): Comparison {
-  // A copy of a scenario under another name is still the same trials.
+  // Two runs of one scenario each are matched without its name, so that a renamed copy can be compared.
   const isOneScenario = [old, now].every(({ trials }) => new Set(trials.map(({ scenario }) => scenario)).size === 1);
   const keyOf = ({ id, variant, disruption }: TrialResult): string => (isOneScenario ? `${variant}/${disruption}` : id);
   const trials = paired(old.trials, now.trials, keyOf, trialChanges);
   const claims = paired(old.claims, now.claims, ({ id }) => id, claimChanges);
   const all = [...trials, ...claims];
-  const exitCode = EXIT_CODES[all.length > 0 ? gravestOf(all) : "unknown"];
+  const exitCode = EXIT_CODES[all.length > 0 ? worstStatusOf(all) : "unknown"];
   return { formatVersion: 1, exitCode, cluster: clusterChanges(old, now), trials, claims };
 }
 
@@ -31,30 +31,25 @@ function paired<Item extends { id: string }>(
   const [before, after] = [byKey(old), byKey(now)];
   return [...new Map([...before, ...after])].map(([key, { id }]) => {
     const [from, to] = [before.get(key), after.get(key)];
-    const missing: Change = {
-      what: "presence",
-      status: "unknown",
-      text: `missing from the ${from ? "new" : "old"} run`,
-    };
+    const text = `missing from the ${from ? "new" : "old"} run`;
+    const missing: Change = { what: "presence", status: "unknown", text };
     const changes = from && to ? changesOf(from, to) : [missing];
-    return { id, status: gravestOf(changes), changes };
+    return { id, status: worstStatusOf(changes), changes };
   });
 }
 
+function claimStatus(old: ClaimResult, now: ClaimResult): Status {
+  if (old.outcome === "inconclusive" || now.outcome === "inconclusive") return "unknown";
+  if (now.outcome === "unexpected") return "worse";
+  return old.outcome === "unexpected" ? "better" : "same";
+}
+
 function claimChanges(old: ClaimResult, now: ClaimResult): Change[] {
-  const isUnknown = [old, now].some(({ outcome }) => outcome === "inconclusive");
-  if (old.holds === now.holds && !isUnknown) return [];
-  const status = isUnknown
-    ? "unknown"
-    : now.outcome === "unexpected"
-      ? "worse"
-      : old.outcome === "unexpected"
-        ? "better"
-        : "same";
+  const status = claimStatus(old, now);
+  if (old.holds === now.holds && status !== "unknown") return [];
   const { evidence } = old.outcome === "inconclusive" ? old : now;
-  return [
-    { what: "answer", status, text: `${old.holds ?? "not checked"} → ${now.holds ?? "not checked"}. ${evidence}` },
-  ];
+  const text = `${old.holds ?? "not checked"} → ${now.holds ?? "not checked"}. ${evidence}`;
+  return [{ what: "answer", status, text }];
 }
 
 function clusterChanges(old: RunResult, now: RunResult): Comparison["cluster"] {

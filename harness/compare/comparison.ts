@@ -2,7 +2,7 @@
 export interface Comparison {
   formatVersion: 1;
   exitCode: number;
-  /** Only the facts that differ. Null is one that a run does not have. */
+  /** Only the facts that differ. A value is null if that run does not have the fact. */
   cluster: { fact: string; old: string | null; new: string | null }[];
   trials: Compared[];
   claims: Compared[];
@@ -20,13 +20,13 @@ export interface Compared {
 export interface Change {
   what:
     "presence" | "evidence" | "verdict" | "answer" | "lost" | "cause" | "route-lag" | "slack" | "finding" | "setting";
-  /** `same` is a difference that says neither: a setting, or any change in a trial that expects `any`. */
+  /** `same` marks a change that is neither better nor worse: a setting, or anything in a trial that expects `any`. */
   status: Status;
   text: string;
 }
 
-const GRAVEST_FIRST: Status[] = ["worse", "unknown", "better"];
+const WORST_FIRST: Status[] = ["worse", "unknown", "better"];
 
-export function gravestOf(items: { status: Status }[]): Status {
-  return GRAVEST_FIRST.find((wanted) => items.some(({ status }) => status === wanted)) ?? "same";
+export function worstStatusOf(items: { status: Status }[]): Status {
+  return WORST_FIRST.find((wanted) => items.some(({ status }) => status === wanted)) ?? "same";
 }

@@ -4,7 +4,7 @@ const STANDARD_ERRORS = 3;
 
 /** How a number varies from one repeat to the next. */
 export interface Noise {
-  /** Puts it on a scale on which it varies as much at any size. */
+  /** Transforms the number so that large and small values vary by about the same amount. */
   scale(this: void, value: number): number;
   /** The least standard deviation on that scale, since two repeats can agree by chance. */
   floor: number;
@@ -16,7 +16,7 @@ export const inProportion = (knee: number, floor: number): Noise => ({
   floor,
 });
 
-/** Whether the second run's repeats are higher (1) or lower (-1) than the first's, or 0 if noise can account for it. */
+/** Returns 1 if the second run's repeats are higher, -1 if they are lower, and 0 if noise explains the difference. */
 export function shiftBetween(before: number[], after: number[], { scale, floor }: Noise): number {
   if (before.length === 0 || after.length === 0) return 0;
   const [from, to] = [before.map(scale), after.map(scale)];
@@ -25,7 +25,7 @@ export function shiftBetween(before: number[], after: number[], { scale, floor }
   const ownVariance = (sample: number[]): number =>
     Math.max(floor ** 2, sample.length > 1 ? sampleVariance(sample) : 0);
   const shift = mean(to) - mean(from);
-  // A run that has gone bad often scatters too, which must not hide that even its best repeat is far off.
+  // A bad run often varies more too. That must not hide a shift when even its best repeat is far from the other run.
   const gap = Math.max(min(to) - max(from), min(from) - max(to));
   return Math.abs(shift) > limitWith(ownVariance) || gap > limitWith(() => floor ** 2) ? Math.sign(shift) : 0;
 }

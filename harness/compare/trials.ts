@@ -17,23 +17,19 @@ interface Measure {
 
 const COUNTS = { isWorse: "higher", noise: inProportion(10, 0.35), format: figure } as const;
 
-/** The worst of a repeat's pods. */
-function worstTime(time: "routeLagMs" | "slackMs", worstOf: (...values: number[]) => number): Measure["of"] {
-  return ({ repeat }, { shutdowns }) => {
+/** Measures a repeat by the worst time among its pods. */
+function worstTime(time: "routeLagMs" | "slackMs", measure: Omit<Measure, "of" | "format">): Measure {
+  const worstOf = measure.isWorse === "higher" ? Math.max : Math.min;
+  const of: Measure["of"] = ({ repeat }, { shutdowns }) => {
     const values = shutdowns.flatMap((shutdown) => (shutdown.repeat === repeat ? (shutdown[time] ?? []) : []));
     return values.length > 0 ? [worstOf(...values)] : [];
   };
+  return { ...measure, of, format: seconds };
 }
 
-const TIMES: Measure[] = [
-  {
-    ...{ what: "route-lag", name: "route lag", of: worstTime("routeLagMs", Math.max) },
-    ...{ isWorse: "higher", noise: inProportion(3000, 0.2), format: seconds },
-  },
-  {
-    ...{ what: "slack", name: "slack", of: worstTime("slackMs", Math.min) },
-    ...{ isWorse: "lower", noise: { scale: (ms) => ms, floor: 750 }, format: seconds },
-  },
+const TIMES = [
+  worstTime("routeLagMs", { what: "route-lag", name: "route lag", isWorse: "higher", noise: inProportion(3000, 0.2) }),
+  worstTime("slackMs", { what: "slack", name: "slack", isWorse: "lower", noise: { scale: (ms) => ms, floor: 750 } }),
 ];
 
 function lossMeasures(trials: TrialResult[]): Measure[] {
@@ -59,14 +55,11 @@ function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change |
   };
 }
 
-const describeTraffic = ({ rate, streams, injectedLag }: TrialResult): string =>
-  `${rate} a second on ${streams
-    .filter(isSteady)
-    .map(({ via, connection }) => `${via} ${connection}`)
-    .join(", ")}` +
-  (injectedLag
-    ? ` with a route lag of ${injectedLag.routeSeconds} s and a register lag of ${injectedLag.registerSeconds} s`
-    : "");
+function describeTraffic({ rate, streams, injectedLag: lag }: TrialResult): string {
+  const names = streams.filter(isSteady).map(({ via, connection }) => `${via} ${connection}`);
+  const lags = lag ? ` with a route lag of ${lag.routeSeconds} s and a register lag of ${lag.registerSeconds} s` : "";
+  return `${rate} a second on ${names.join(", ")}${lags}`;
+}
 
 function settingChanges(old: TrialResult, now: TrialResult): Change[] {
   const settingsOf = (trial: TrialResult): Record<string, unknown> => ({ ...trial.config, expect: trial.expected });
@@ -78,7 +71,7 @@ function settingChanges(old: TrialResult, now: TrialResult): Change[] {
 }
 
 function findingChanges(old: TrialResult, now: TrialResult): Change[] {
-  // A cause comes and goes with one request, so its counts speak for it.
+  // A single request can add or remove a cause's finding, so causes are compared by their counts instead.
   const idsOf = ({ findings, causes }: TrialResult): string[] =>
     findings.map(({ id }) => id).filter((id) => !(id in causes));
   const onlyIn = (one: TrialResult, other: TrialResult, news: string): Change[] =>
@@ -91,7 +84,7 @@ function findingChanges(old: TrialResult, now: TrialResult): Change[] {
 export function trialChanges(old: TrialResult, now: TrialResult): Change[] {
   const verdicts = `verdict: ${old.verdict} → ${now.verdict}`;
   const doubtful = [old, now].find(({ outcome }) => outcome === "inconclusive");
-  // A failure stands whatever else is missing, so one that follows a pass is still a regression.
+  // Missing evidence does not undo a failure, so a failure after a pass is still a regression.
   const broke = old.verdict === "pass" && now.verdict === "fail";
   if (doubtful && !broke) {
     const reason = `The ${doubtful === old ? "old" : "new"} run is inconclusive: ${doubtful.inconclusiveReasons[0] ?? ""}`;
@@ -115,19 +108,19 @@ export function trialChanges(old: TrialResult, now: TrialResult): Change[] {
     ...gapsIn(old, "old", now),
     ...gapsIn(now, "new", old),
   ];
-  return now.expected === "any" ? changes.map(excused) : changes;
+  return now.expected === "any" ? changes.map(asNeutral) : changes;
 }
 
 const obstacleOf = ({ findings }: TrialResult): string | undefined =>
   findings.find(({ id }) => id === "drain-blocked" || id === "rollout-stalled")?.id;
 
-/** A trial can fail for certain, and still leave too little to say that it is no worse. */
+/** A trial can certainly have failed, yet have too little evidence to show that it is no worse than before. */
 function gapsIn(trial: TrialResult, which: string, other: TrialResult): Change[] {
   const say = (status: Change["status"], text: string): Change[] => [{ what: "evidence", status, text }];
-  // Whatever is missing from a failure, a pass is better.
+  // A pass is better than a failure, however much of the failure's evidence is missing.
   if (trial.verdict !== other.verdict) return [];
   if (!trial.recordIsWhole) return say("unknown", `The ${which} run's record of it is unfinished or has a gap.`);
-  // Neither gets to the end of a repeat, and for the same reason.
+  // Neither run finished a repeat, and both were stopped by the same thing.
   if (obstacleOf(trial) !== undefined && obstacleOf(trial) === obstacleOf(other)) return [];
   const [sound, all] = [trial.byRepeat.filter(({ isSound }) => isSound).length, trial.byRepeat.length];
   if (sound > 0 && sound === all) return [];
@@ -135,9 +128,8 @@ function gapsIn(trial: TrialResult, which: string, other: TrialResult): Change[]
   return say(sound > 0 ? "same" : "unknown", text);
 }
 
-function excused(change: Change): Change {
-  const isJudged = change.status === "worse" || change.status === "better";
-  return isJudged
-    ? { ...change, status: "same", text: `${change.text} (${change.status}, but it expects any)` }
-    : change;
+/** A trial that expects `any` is never better or worse. */
+function asNeutral(change: Change): Change {
+  if (change.status !== "worse" && change.status !== "better") return change;
+  return { ...change, status: "same", text: `${change.text} (${change.status}, but it expects any)` };
 }

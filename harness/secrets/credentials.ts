@@ -1,4 +1,4 @@
-/** Credentials that nobody has named, known by how a command, a log or a message writes them. */
+/** Finds credentials whose values are not known, by the way that a command, a log or a message writes them. */
 
 /** From its first character to just after its last. */
 export type Span = [start: number, end: number];
@@ -6,7 +6,7 @@ export type Span = [start: number, end: number];
 const PASSWORD = String.raw`passw(?:or)?d|passphrase|requirepass|(?<![a-z])(?:pwd|pw)(?![a-z])`;
 const KEY = String.raw`(?:api|access|private|signing|encryption|licen[cs]e|master|session|app|[_-])key(?![a-z])`;
 const OTHER = String.raw`secret|token|credential|signature|cookie|${KEY}|(?<![a-z])(?:pass|pin|auth|sig|salt)(?![a-z])`;
-// These say where a credential is, or how it is used.
+// A name with one of these endings says where a credential is or how it is used, and does not hold one.
 const REFERENCE = String.raw`(?<!name|ref|file|path|dir|ur[il]|ttl|seconds|type|enabled|secrets|accounttoken)`;
 const nameWith = (words: string): string => String.raw`[\w.-]{0,60}?(?:${words})[\w-]{0,40}${REFERENCE}`;
 const NAME = nameWith(`${PASSWORD}|${OTHER}`);
@@ -18,13 +18,13 @@ const SCHEME = String.raw`(?:(?:Bearer|Basic|Token) )?`;
 // As in "failed to fetch token: unexpected status".
 const PROSE = String.raw`[a-z]+:? [a-z0-9"]`;
 
-/** In each, the group that took part is the credential. */
+/** In each pattern, the capture group that matched is the credential. */
 const PATTERNS = [
   String.raw`(?<![\w.-])${NAME}(?:\\?["'])?(?: ?=> ?| = |=)${VALUE}`,
   String.raw`(?<![\w.-])${NAME}\\?["']: ?${VALUE}`,
   String.raw`(?<![\w./-])${nameWith(PASSWORD)}: ?${VALUE}`,
   String.raw`(?<![\w./-])${nameWith(OTHER)}: (?!${PROSE})${VALUE}`,
-  // A line break stands between the words of a command that is a list.
+  // A command that is a list of words is searched with a line break between the words.
   String.raw`(?<![\w-])-${NAME}(?:\n(?!-)(.+)|(?:", ?| +)(?!"?-)${VALUE})`,
   String.raw`<${NAME}>([^<\n]+)</`,
   String.raw`\bname\\?"?: ?\\?"[^"\n]{0,200}", ?(?:\\?")?value\\?"?: ?(?:${QUOTED})`,
@@ -48,7 +48,7 @@ const PATTERNS = [
 const VARIABLE = /^\$(?:\(\w+\)|\{\w+\}|[A-Z_][A-Z_\d]*)$/;
 const WHOLE_NAME = new RegExp(`^(?:.*/)?${NAME}$`, "i");
 
-/** Of a variable, a header or a key, such as `DB_PASSWORD`. */
+/** Whether a variable, a header or a key has a name such as `DB_PASSWORD`. */
 export const namesCredential = (name: string): boolean => WHOLE_NAME.test(name);
 
 export function credentialSpans(text: string): Span[] {

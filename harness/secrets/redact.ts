@@ -10,12 +10,12 @@ export interface Redactor {
   (text: string): string;
   /** For what a program of the user's printed. */
   output(text: string): string;
-  /** For a command, where a word can be a secret by the one before it. `isOurs` is for drainlab's own flags. */
+  /** For a command, where one word can mark the next as a secret. `isOurs` is set for drainlab's own flags. */
   words(words: string[], isOurs?: boolean): string[];
 }
 
-/** Spans that overlap become one, so that a part of a secret does not leave the rest of it behind. */
-function cut(text: string, spans: Span[]): string {
+/** Overlapping spans are merged, so that redacting a part of a secret does not leave the rest behind. */
+function redactSpans(text: string, spans: Span[]): string {
   let [kept, at] = ["", 0];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     if (start >= at) kept += text.slice(at, start) + REDACTED;
@@ -24,7 +24,7 @@ function cut(text: string, spans: Span[]): string {
   return kept + text.slice(at);
 }
 
-// The analysis reads its time, and it has no room for a secret.
+// A plain `sleep` is never redacted: the analysis reads its duration, and it cannot hold a secret.
 const PLAIN_WAIT = /^(?:(?:\/[a-z/]*)?(?:ba)?sh -c )?(?:\/[a-z/]*)?sleep\s+[\d.]+s?$/;
 
 export function redactorFor(secrets: string[]): Redactor {
@@ -32,8 +32,8 @@ export function redactorFor(secrets: string[]): Redactor {
 
   function spansIn(text: string, isUsers: boolean): Span[] {
     const marks = [...text.matchAll(/\[redacted\]/g)].map(({ index }) => index);
-    const isDone = ([start]: Span): boolean => marks.some((at) => start >= at && start < at + REDACTED.length);
-    return [...findKnown(text, isUsers), ...credentialSpans(text)].filter((span) => !isDone(span));
+    const isRedacted = ([start]: Span): boolean => marks.some((at) => start >= at && start < at + REDACTED.length);
+    return [...findKnown(text, isUsers), ...credentialSpans(text)].filter((span) => !isRedacted(span));
   }
 
   function words(all: string[], isOurs = false): string[] {
@@ -44,18 +44,16 @@ export function redactorFor(secrets: string[]): Redactor {
       const from = next;
       next += word.length + 1;
       const own = spans.map(([start, end]): Span => [Math.max(start - from, 0), Math.min(end - from, word.length)]);
-      return cut(
-        word,
-        own.filter(([start, end]) => end > start),
-      );
+      const inWord = own.filter(([start, end]) => end > start);
+      return redactSpans(word, inWord);
     });
   }
 
-  const output = (text: string): string => cut(text, spansIn(text, true));
-  return Object.assign((text: string) => cut(text, spansIn(text, false)), { output, words });
+  const output = (text: string): string => redactSpans(text, spansIn(text, true));
+  return Object.assign((text: string) => redactSpans(text, spansIn(text, false)), { output, words });
 }
 
-/** The fields that hold what a pod, the API server or the user wrote. A secret such as `true` must not touch the others. */
+/** Only these fields hold text from a pod, the API server or the user. A secret like `true` must not alter others. */
 const FREE_TEXT = new Set([
   ...["detail", "message", "text", "notes", "path", "fix", "evidence", "about", "flags", "exec"],
   ...["inconclusiveReasons", "caveats", "warnings", "reasons"],
@@ -64,7 +62,7 @@ const COMMANDS = new Set(["exec", "command", "args", "flags"]);
 /** The user's own structures, in which any text can be a secret. */
 const FREE_FORM = new Set(["patches", "kindConfig", "setup", "answer"]);
 const NAMED_VALUES = new Set(["env", "httpHeaders"]);
-/** Their text is the kubelet's or the sample app's. The analysis reads it, and a secret could only match it by chance. */
+/** The kubelet or the sample app wrote these entries. The analysis reads them, and a secret matches only by chance. */
 const NOT_THE_USERS = new Set<unknown>(["node", "pod", "output", "exec-started", "exec-ended"]);
 
 /** For a message about a file that could not be read, whose secrets are therefore not known. */
@@ -73,7 +71,7 @@ export const mayBeSecretAt = (path: readonly PropertyKey[]): boolean =>
   namesCredential(String(path.at(-1)));
 
 export interface Sharing {
-  /** Keeps what the user's programs printed, less the secrets that can be told. */
+  /** Keeps what the user's programs printed, without the secrets that can be recognised. */
   includeLogs?: boolean;
   /** Gets each `detail` that lost such output, as `includeLogs` would have kept it. */
   onLeftOut?: (detail: string) => void;
@@ -81,7 +79,7 @@ export interface Sharing {
 
 const isText = (value: unknown): value is string => typeof value === "string";
 
-/** Returns what copies an entry, a run or a result, less its secrets and the user's logs. */
+/** Returns a function that copies an entry, a run or a result without its secrets and the user's logs. */
 export function cleanerFor(secrets: string[], { includeLogs, onLeftOut }: Sharing = {}): <T>(value: T) => T {
   const [redactAll, redactUnnamed] = [redactorFor(secrets), redactorFor([])];
 
@@ -116,7 +114,7 @@ function mayHoldFreeText(value: object): boolean {
   return false;
 }
 
-/** `JSON.stringify`, less the secrets and the user's logs. */
+/** Like `JSON.stringify`, but without the secrets and the user's logs. */
 export function stringifierFor(secrets: string[], sharing?: Sharing): (value: object, indent?: number) => string {
   const clean = cleanerFor(secrets, sharing);
   // Most of a record is requests, which need no copy.

@@ -5,13 +5,13 @@ import { credentialsIn, type Span } from "./credentials.js";
 const SHORTEST_ANYWHERE = 8;
 const KEPT_WHEN_CUT = 12;
 
-/** Messages are full of these. To hide each `1` in them would spoil them, and would tell what the secret is. */
+/** Messages are full of such values. Hiding every `1` would make them unreadable, and would reveal the secret. */
 const isCommonplace = (text: string): boolean => text.length < 4 || /^(true|false|null|none)$/i.test(text);
 
 const ADDRESS = /^([a-z][a-z+]*:\/\/)?(([a-z\d-]+\.)+[a-z]+|[\d.]+|localhost|[a-z][a-z-]*(?=:))(:\d{1,5})?\/?$/;
 export const isAddress = (text: string): boolean => ADDRESS.test(text) && /[.:]|localhost/.test(text);
 
-/** Within a longer text, at each of the three offsets, less the characters that its neighbours have a part in. */
+/** The text as part of longer base64, at each of three offsets, without the characters that its neighbours affect. */
 function insideBase64(text: string): string[] {
   const bytes = Buffer.from(text);
   return [0, 1, 2].map((offset) =>
@@ -21,7 +21,7 @@ function insideBase64(text: string): string[] {
   );
 }
 
-/** A log has a key line by line, a token without its scheme, and a password as a URL or JSON needs it. */
+/** A log may show a key line by line, a token without its scheme, or a password escaped for a URL or for JSON. */
 function formsOf(secret: string): string[] {
   const parts = [secret.split(/\r?\n/), secret.split(/[\s;,&=:@"']+/)]
     .flat()
@@ -50,7 +50,7 @@ const isGivenAsValue = (before: string, after: string): boolean =>
 
 /** `isUsers` is for a text that has none of drainlab's words, such as a log or a command. */
 export function finderOf(secrets: string[]): (text: string, isUsers: boolean) => Span[] {
-  // A large input has many secrets, and often no message to look for them in.
+  // They are built on first use, because a large input has many secrets and often no message to search.
   let forms: string[] | undefined;
 
   function endOf(form: string, text: string, start: number, isUsers: boolean): number | undefined {

@@ -1,4 +1,4 @@
-/** What the user's own programs printed. Nothing can tell all the secrets in that, so it is shared only if they ask. */
+/** Finds what the user's programs printed. It can hold secrets that we cannot detect, so sharing it is opt-in. */
 
 /** The lines that follow it are indented. Records of every version have it. */
 export const LOG_HEADING = "Its last log lines:";
@@ -30,7 +30,7 @@ const QUOTES: [RegExp, string][] = [
   [/(?<=lifecycle hook \([^]{0,2000}\) for Container [^]{0,200} failed) - error: [^]*/g, ""],
 ];
 
-/** The text with each quote of such output replaced by what `change` makes of it, given what would stand for it. */
+/** Replaces each quote of such output with the result of `change`, which also gets the quote's usual stand-in. */
 export function mapUsersOutput(text: string, change: (output: string, standIn: string) => string): string {
   return QUOTES.reduce((rest, [quote, standIn]) => rest.replace(quote, (output) => change(output, standIn)), text);
 }
