@@ -1,6 +1,6 @@
 export const EXIT = { expected: 0, unexpected: 1, badInput: 2, inconclusive: 3, environment: 4, bug: 70 } as const;
 
-/** A problem that the user can mend. It is printed without a stack trace; any other error is a bug in drainlab. */
+/** A problem that the user can fix. It is printed without a stack trace; any other error is a bug in drainlab. */
 export abstract class UserFacingError extends Error {
   abstract readonly exitCode: number;
 }

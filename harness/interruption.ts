@@ -11,7 +11,7 @@ export class Interruption extends UserFacingError {
   }
 }
 
-/** For work that changes nothing, and so need not be waited for once `signal` aborts. */
+/** Rejects as soon as `signal` aborts, and leaves the work running. Use it only for work that changes nothing. */
 export function unlessInterrupted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const onAbort = (): void => reject(signal.reason as Error);

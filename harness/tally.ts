@@ -1,5 +1,5 @@
 /** Each group keeps the order of `items`. */
-export function groupBy<T, Key>(items: T[], keyOf: (item: T) => Key): Map<Key, T[]> {
+export function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
   for (const item of items) {
     const key = keyOf(item);
@@ -11,15 +11,11 @@ export function groupBy<T, Key>(items: T[], keyOf: (item: T) => Key): Map<Key, T
 }
 
 export function countBy<T, Key extends string | number>(
-  items: T[],
+  items: readonly T[],
   keyOf: (item: T) => Key | undefined,
 ): Record<Key, number> {
-  const counts = new Map<Key, number>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key !== undefined) counts.set(key, (counts.get(key) ?? 0) + 1);
-  }
-  return Object.fromEntries(counts) as Record<Key, number>;
+  const counts = [...groupBy(items, keyOf)].map(([key, group]) => [key, group.length] as const);
+  return Object.fromEntries(counts.filter(([key]) => key !== undefined)) as Record<Key, number>;
 }
 
 export function largest(values: number[]): number {

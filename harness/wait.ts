@@ -22,7 +22,7 @@ export async function waitFor<T>(
   }
 }
 
-/** `Promise.all`, but it throws only once all have ended, so that none is still at work while the caller cleans up. */
+/** Like `Promise.all`, but it throws only when all have ended, so that none is running while the caller cleans up. */
 export async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
   await Promise.allSettled(work);
   return Promise.all(work);

@@ -10,20 +10,18 @@ import { PROBE_ENTRIES } from "./sources/probe.js";
  * The schemas that lines are checked against. The lines that each request adds are too many to check, and a bad one
  * leaves a gap that the analysis sees. An app's log holds whatever the app printed, so an odd line there is no damage.
  */
-const CHECKED: Record<keyof Sources, Record<string, z.ZodType | undefined>> = {
+const CHECKED: { [Source in keyof Sources]?: Record<string, z.ZodType | undefined> } = {
   harness: HARNESS_ENTRIES,
   kubernetes: KUBERNETES_ENTRIES,
   probe: { ...PROBE_ENTRIES, start: undefined, end: undefined },
-  nginx: {},
-  app: {},
-  conntrack: {},
 };
 
 /** An entry of an unknown type is accepted, and so is an unknown field, because a later version may have added it. */
 function isEntry(source: keyof Sources, value: unknown): value is Sources[keyof Sources] & Stamp {
   if (!isPlainObject(value) || typeof value.type !== "string") return false;
   if (typeof value.atMs !== "number" || Math.abs(value.atMs) > MOST_MS) return false;
-  const schema = Object.hasOwn(CHECKED[source], value.type) ? CHECKED[source][value.type] : undefined;
+  const schemas = CHECKED[source] ?? {};
+  const schema = Object.hasOwn(schemas, value.type) ? schemas[value.type] : undefined;
   return schema?.validate(value) ?? true;
 }
 

@@ -24,7 +24,7 @@ export interface Request extends SentRequest {
   answeredByPod: boolean;
   /** Whether it had a connection to a pod, the probe's own or nginx's. Only nginx's log makes this false. */
   connected: boolean | undefined;
-  /** The probe's end of its connection or its attempt at one, straight to a Service. */
+  /** The probe's own port, if it connected or tried to connect straight to a Service. */
   port: number | undefined;
   /** The `address:port` that the `ingress` path picked, or "" if it had none. */
   target: string | undefined;
@@ -32,7 +32,7 @@ export interface Request extends SentRequest {
   previous: Request | undefined;
 }
 
-/** Warm-up requests are recorded, and never counted. Nor is a held one, until it is found to show something. */
+/** Warm-up requests are never counted. A held request is counted only once the analysis gives it another phase. */
 export function isCounted(request: SentRequest): boolean {
   return request.phase !== "warm-up" && request.phase !== "held";
 }

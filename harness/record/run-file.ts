@@ -8,7 +8,7 @@ export interface RoundPlan {
   round: number;
   /** Relative to `record/`. */
   folder: string;
-  /** `repeat` is that of a second attempt that needs more than the trial's own. */
+  /** `repeat` is set for a second attempt that needs more repeats than the trial asks for. */
   trials: { id: string; folder: string; repeat?: number }[];
   /** A round has trials or claims, never both. */
   claims?: { id: string; folder: string }[];
@@ -17,7 +17,7 @@ export interface RoundPlan {
   requestsPerSecond: number;
 }
 
-/** `record/run.json`. It is rewritten as the run learns more, so it is whole at any point. */
+/** `record/run.json`. It is rewritten as the run learns more, and is valid at any point. */
 export interface RunFile {
   formatVersion: typeof RECORD_VERSION;
   runId: string;
@@ -25,7 +25,7 @@ export interface RunFile {
   endedAtMs: number | null;
   versions: { drainlab: string; node: string };
   options: { parallel: number | null; cluster?: ClusterSpec };
-  /** What the command was given, less secrets and the flags that pick trials or say where the results go. With no `name`, it was `run`. */
+  /** The arguments, without secrets and the flags that pick trials or the output folder. No `name` means `run`. */
   command?: { name?: "verify" | "watch" | "tune"; sources: string[]; flags: string[] };
   trials: Trial[];
   leftOut?: LeftOut[];

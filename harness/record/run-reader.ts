@@ -32,7 +32,7 @@ const trial = z.object({
   expect: z.object({ verdict: z.enum(["pass", "fail", "any"]), because: z.array(z.string()) }),
 });
 
-/** What the analysis cannot do without. Other fields pass unseen, since later versions add to them. */
+/** Only the fields that the analysis needs are checked. Others are accepted, since later versions add fields. */
 const runShape = z.object({
   formatVersion: z.literal(RECORD_VERSION),
   startedAtMs: z.number().min(0).max(8.64e15),
@@ -54,15 +54,12 @@ const runShape = z.object({
     .nullable(),
 });
 
-/** The `record/` of a run's folder. The record's own folder is taken too. */
+/** Finds the `record/` in a run's folder. It also accepts the record's own folder. */
 export function findRecord(runFolder: string): string {
   const found = [join(runFolder, "record"), runFolder].find((path) => existsSync(join(path, "run.json")));
   if (found !== undefined) return found;
-  const why = !existsSync(runFolder)
-    ? "there is no such folder"
-    : statSync(runFolder).isDirectory()
-      ? "it has no record/run.json"
-      : "it is a file";
+  let why = "there is no such folder";
+  if (existsSync(runFolder)) why = statSync(runFolder).isDirectory() ? "it has no record/run.json" : "it is a file";
   throw new InputError([`${runFolder}: not a run: ${why}. Name a folder that \`drainlab run\` wrote.`]);
 }
 

@@ -7,7 +7,7 @@ import type { RunFile } from "./run-file.js";
 
 /** Appends to the files of one folder. Nothing is buffered, so a process that is killed loses nothing. */
 export interface Recorder {
-  /** Stamps the entries that bring no repeat of their own. */
+  /** Entries that have no `repeat` of their own get this one. */
   repeat: number;
   isFinished?: boolean;
   /** A stamp that the source made is kept. */

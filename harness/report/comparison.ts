@@ -1,9 +1,8 @@
-import { gravestOf, type Compared, type Comparison, type Status } from "../compare/comparison.js";
-import { countBy } from "../tally.js";
-import { plainLine, quotedLines } from "../text/plain-text.js";
-import { counted, figure } from "../text/quantities.js";
+import { worstStatusOf, type Change, type Compared, type Comparison, type Status } from "../compare/comparison.js";
+import { plainLine } from "../text/plain-text.js";
+import { counted, countedByKind } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";
-import { painter } from "./paint.js";
+import { joinBlocks, notesBlock, painter, type Paint } from "./terminal-text.js";
 
 const WORDS: Record<Status, { text: string; tone?: Tone }> = {
   same: { text: "no worse or better" },
@@ -14,20 +13,11 @@ const WORDS: Record<Status, { text: string; tone?: Tone }> = {
 
 const LEAST_URGENT_FIRST = Object.keys(WORDS) as Status[];
 
-/** For a terminal, so what matters most comes last. */
+/** What matters most comes last, where it is still on the screen when the command ends. */
 export function renderComparison({ cluster, trials, claims }: Comparison, options: { color: boolean }): string {
   const paint = painter(options);
   const all = [...trials, ...claims];
-  const clusterLines = cluster.map(
-    (change) => `  ${plainLine(`${change.fact}: ${change.old ?? "none"} → ${change.new ?? "none"}`)}`,
-  );
-  const block = ({ id, status, changes }: Compared): string[] => [
-    `${paint(plainLine(id), "heading")} · ${paint(WORDS[status].text, WORDS[status].tone)}`,
-    ...changes.flatMap((change) => {
-      const isAgainstTrend = change.status === "better" && status !== "better";
-      return quotedLines(`${change.text}${isAgainstTrend ? " (better)" : ""}`, "  ");
-    }),
-  ];
+  const facts = cluster.map((change) => plainLine(`${change.fact}: ${change.old ?? "none"} → ${change.new ?? "none"}`));
   const changed = LEAST_URGENT_FIRST.flatMap((wanted) =>
     all.filter(({ status, changes }) => status === wanted && changes.length > 0),
   );
@@ -35,18 +25,22 @@ export function renderComparison({ cluster, trials, claims }: Comparison, option
     [summary(trials, "trial"), summary(claims, "claim")].flat().join(" ") || "Neither run has a trial or a claim.";
   const blocks = [
     cluster.length > 0
-      ? [paint("The clusters differ", "heading"), ...clusterLines]
+      ? notesBlock(paint("The clusters differ", "heading"), facts)
       : ["The clusters have the same versions and settings."],
-    ...changed.map(block),
-    [paint(total, WORDS[gravestOf(all)].tone)],
+    ...changed.map((item) => blockOf(item, paint)),
+    [paint(total, WORDS[worstStatusOf(all)].tone)],
   ];
-  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${joinBlocks(blocks)}\n`;
+}
+
+function blockOf({ id, status, changes }: Compared, paint: Paint): string[] {
+  const isAgainstTrend = (change: Change): boolean => change.status === "better" && status !== "better";
+  const notes = changes.map((change) => `${change.text}${isAgainstTrend(change) ? " (better)" : ""}`);
+  return notesBlock(`${paint(plainLine(id), "heading")} · ${paint(WORDS[status].text, WORDS[status].tone)}`, notes);
 }
 
 function summary(items: Compared[], noun: string): string | [] {
-  const counts = countBy(items, ({ status }) => status);
-  const parts = LEAST_URGENT_FIRST.toReversed().flatMap((status) =>
-    counts[status] ? `${figure(counts[status])} ${WORDS[status].text}` : [],
-  );
-  return items.length > 0 ? `Of ${counted(items.length, noun)}: ${parts.join(", ")}.` : [];
+  const kinds = LEAST_URGENT_FIRST.toReversed().map((status) => WORDS[status].text);
+  const statuses = items.map(({ status }) => WORDS[status].text);
+  return items.length > 0 ? `Of ${counted(items.length, noun)}: ${countedByKind(kinds, statuses)}.` : [];
 }

@@ -3,9 +3,9 @@ import { countBy, groupBy } from "../tally.js";
 import { plainLine } from "../text/plain-text.js";
 import { counted, figure, tallied } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";
-import { painter, type Paint } from "./paint.js";
+import { joinBlocks, painter, type Paint } from "./terminal-text.js";
 
-const SHOWN_APART = 2;
+const MOST_SHOWN_SEPARATELY = 2;
 const NAMES_SHOWN = 10;
 
 const HEADLINES: Record<WaitingOn, [text: string, tone: Tone]> = {
@@ -29,7 +29,7 @@ function headline({ waitingOn, layers }: Explanation): string {
   return HEADLINES[waitingOn][0] + (others.length > 0 ? ` (also held by: ${others.join(", ")})` : "");
 }
 
-/** For a trial's report. It has no commands, since the pod is gone by the time that is read. */
+/** A trial's report suggests no commands, because the pod is gone by the time the report is read. */
 export function explanationLines(pod: Explanation): string[] {
   return [`Pod ${pod.name} was ${headline(pod)}.`, pod.why, ...pod.evidence].map(plainLine);
 }
@@ -49,7 +49,7 @@ function blockOf(pod: Explanation, paint: Paint): string[] {
 
 function blocksOf(alike: Explanation[], paint: Paint): string[][] {
   const [first, ...rest] = alike;
-  if (!first || alike.length <= SHOWN_APART) return alike.map((pod) => blockOf(pod, paint));
+  if (!first || alike.length <= MOST_SHOWN_SEPARATELY) return alike.map((pod) => blockOf(pod, paint));
   const names = rest.slice(0, NAMES_SHOWN).map(fullName).join(", ");
   const more = rest.length > NAMES_SHOWN ? ` and ${figure(rest.length - NAMES_SHOWN)} more; --json has each` : "";
   return [[...blockOf(first, paint), `  The same holds for ${counted(rest.length, "other pod")}: ${names}${more}.`]];
@@ -67,5 +67,5 @@ export function renderExplain({ pods, at, clock, examined, notes }: ExplainResul
     ...notes.map(plainLine),
   ];
   const blocks = [...[...groups.values()].flatMap((alike) => blocksOf(alike, paint)), ending];
-  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${joinBlocks(blocks)}\n`;
 }

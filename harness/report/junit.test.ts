@@ -7,7 +7,9 @@ import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
 import { claim, failing, neverReady, passing, run } from "./testing/results.js";
 
 const parser = new XMLParser({
-  ...{ ignoreAttributes: false, attributeNamePrefix: "", trimValues: false },
+  ignoreAttributes: false,
+  attributeNamePrefix: "",
+  trimValues: false,
   isArray: (name) => name === "testsuite" || name === "testcase",
 });
 

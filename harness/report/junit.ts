@@ -23,25 +23,14 @@ const ELEMENTS: Record<Case["outcome"], string> = {
   "left-out": "skipped",
 };
 
-/** A case is green when it ended as expected, be that a failure. Missing evidence is an error, which no CI shows as green. */
+/** An expected failure is green. An inconclusive case is an error, because no CI shows an error as green. */
 export function renderJunit(result: RunResult): string {
   const ending = endingNote(result);
   const cases = [...result.trials.map(trialCase), ...result.claims.map(claimCase)];
   for (const { scenario, variant, disruption, reason } of result.leftOut ?? [])
     cases.push({ suite: scenario, name: `${variant}/${disruption}`, outcome: "left-out", summary: reason, notes: [] });
-  if (result.answer) {
-    const { reason } = result.answer;
-    cases.push({
-      suite: "drainlab",
-      name: "tune has a fix",
-      outcome: outcomeOfAnswer(result.answer),
-      summary: reason,
-      notes: [reason],
-    });
-  }
-  if (ending !== undefined) {
-    cases.push({ suite: "drainlab", name: "the run ends", outcome: "inconclusive", summary: ending, notes: [ending] });
-  }
+  if (result.answer) cases.push(runCase("tune has a fix", outcomeOfAnswer(result.answer), result.answer.reason));
+  if (ending !== undefined) cases.push(runCase("the run ends", "inconclusive", ending));
   const timestamp = result.startedAt.slice(0, 19);
   const suites = [...groupBy(cases, ({ suite }) => suite)].flatMap(([name, own]) => [
     `  <testsuite${attributes({ name, ...countsOf(own), timestamp })}>`,
@@ -50,6 +39,10 @@ export function renderJunit(result: RunResult): string {
   ]);
   const root = attributes({ name: "drainlab", ...countsOf(cases), time: (result.durationMs ?? 0) / 1000 });
   return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites${root}>`, ...suites, "</testsuites>", ""].join("\n");
+}
+
+function runCase(name: string, outcome: Outcome, summary: string): Case {
+  return { suite: "drainlab", name, outcome, summary, notes: [summary] };
 }
 
 function trialCase(trial: TrialResult): Case {

@@ -2,27 +2,23 @@ import type { LintResult } from "../manifests/lint/lint.js";
 import { RULES, type RuleId } from "../manifests/lint/rules/table.js";
 import { SEVERITIES, type LintFinding, type Severity } from "../model/lint-finding.js";
 import { countBy, groupBy } from "../tally.js";
-import { alignColumns } from "../text/columns.js";
+import { alignedLines } from "../text/columns.js";
 import { plainLine } from "../text/plain-text.js";
 import { counted } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";
-import { painter, type Paint } from "./paint.js";
+import { joinBlocks, painter, type Paint } from "./terminal-text.js";
 
 const MOST_ROWS = 1000;
 const TONES: Record<Severity, Tone | undefined> = { error: "bad", warning: "doubtful", info: undefined };
 
-/** A block for each rule. The gravest comes last, where it is still on the screen. */
+/** Each rule has a block. The most severe comes last, where it is still on the screen. */
 export function renderLint(
   { findings, workloads, unchecked, ignored }: LintResult,
   options: { color: boolean },
 ): string {
   const paint = painter(options);
-  const groups = SEVERITIES.flatMap((wanted) => [
-    ...groupBy(
-      findings.filter(({ severity }) => severity === wanted),
-      ({ id }) => id,
-    ).values(),
-  ]);
+  const ofSeverity = (wanted: Severity): LintFinding[] => findings.filter(({ severity }) => severity === wanted);
+  const groups = SEVERITIES.flatMap((severity) => [...groupBy(ofSeverity(severity), ({ id }) => id).values()]);
   const counts = countBy(findings, ({ severity }) => severity);
   const parts = SEVERITIES.flatMap((severity) =>
     counts[severity] ? counted(counts[severity], severity, severity === "info" ? "info" : undefined) : [],
@@ -34,7 +30,7 @@ export function renderLint(
     ...groups.reverse().map((group) => blockOf(group, paint)),
     [paint(total, gravest ? TONES[gravest.severity] : "good")],
   ];
-  return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return `${joinBlocks(blocks)}\n`;
 }
 
 function blockOf(group: LintFinding[], paint: Paint): string[] {
@@ -45,7 +41,7 @@ function blockOf(group: LintFinding[], paint: Paint): string[] {
       .map(({ file, line, workload, message }) => [`${file}:${line}`, workload, message].map(plainLine));
     const more = own.length - rows.length;
     return [
-      ...alignColumns(rows, ["left", "left", "left"]).map((cells) => `  ${cells.join("  ")}`.trimEnd()),
+      ...alignedLines(rows, ["left", "left", "left"]).map((line) => `  ${line}`),
       ...(more > 0 ? [`  and ${more} more, which --json lists`] : []),
       `Fix: ${plainLine(fix)}`,
     ];

@@ -1,4 +1,4 @@
-import { plainLine, plainText } from "../text/plain-text.js";
+import { linesOfNote, plainLine } from "../text/plain-text.js";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 const ZERO_WIDTH_SPACE = "&#8203;";
@@ -16,7 +16,7 @@ export function markdownText(text: string): string {
 
 /** A note's first line as text, and any others as a code block. */
 export function markdownNote(note: string): string[] {
-  const [first = "", ...quoted] = plainText(note).trimEnd().split("\n");
+  const [first = "", ...quoted] = linesOfNote(note);
   if (quoted.length === 0) return [markdownText(first)];
   const longestRun = (quoted.join("\n").match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longestRun + 1);

@@ -14,7 +14,7 @@ const PRESTOP_WIDTH = 40;
 const MOST_CHARACTERS = 60_000;
 const MOST_IN_NOTE = 4000;
 
-/** Blocks that are left out together where there is no room, those of the highest urgency last. */
+/** When the report is too long, whole parts are left out, starting with the least urgent. */
 interface Part {
   blocks: string[];
   urgency: number;
@@ -27,18 +27,15 @@ const ALWAYS = 11;
 /** What matters most comes first, as a pull request comment is read from the top. */
 export function renderMarkdown(result: RunResult): string {
   const ending = endingNote(result);
-  const opening = [
-    "# drainlab report",
-    `**${totals(result).text}**`,
-    ...(ending ? [noteLines(ending).join("\n")] : []),
-  ];
+  const opening = ["# drainlab report", `**${totals(result).text}**`];
+  if (ending) opening.push(noteLines(ending).join("\n"));
   const parts = [
     { blocks: opening, urgency: ALWAYS },
     ...(result.trials.length > 0 ? trialsParts(result.trials) : []),
     ...(result.claims.length > 0 ? claimsParts(result.claims) : []),
     { blocks: ["## How it ran", list(runNotes(result))], urgency: ALWAYS },
   ];
-  const kept = fitting(parts);
+  const kept = partsThatFit(parts);
   const blocks = parts.filter((part) => kept.has(part)).flatMap((part) => part.blocks);
   if (kept.size < parts.length)
     blocks.push(
@@ -47,7 +44,7 @@ export function renderMarkdown(result: RunResult): string {
   return `${blocks.join("\n\n")}\n`;
 }
 
-function fitting(parts: Part[]): Set<Part> {
+function partsThatFit(parts: Part[]): Set<Part> {
   const kept = new Set<Part>();
   let room = MOST_CHARACTERS;
   for (const part of parts.toSorted((a, b) => b.urgency - a.urgency)) {
@@ -62,19 +59,14 @@ function fitting(parts: Part[]): Set<Part> {
 function trialsParts(trials: readonly TrialResult[]): Part[] {
   const nameOf = namerOf(trials);
   const { rows, names, settings, results, legend } = summaryOf(trials, PRESTOP_WIDTH);
-  return [
-    {
-      blocks: [table([...names, ...settings, ...results], rows), legend.join(" "), ...adviceFor(trials)],
-      urgency: TABLES,
-    },
-    ...detailsOf(trials, "trial", (trial) => trialBlocks(trial, nameOf(trial))),
-  ];
+  const blocks = [table([...names, ...settings, ...results], rows), legend.join(" "), ...adviceFor(trials)];
+  return [{ blocks, urgency: TABLES }, ...detailsOf(trials, "trial", (trial) => trialBlocks(trial, nameOf(trial)))];
 }
 
 function trialBlocks(trial: TrialResult, name: string): string[] {
   const wasTested = trial.streams.some((stream) => stream.sent > 0);
   return [
-    `### ${markdownText([name, trial.verdict.toUpperCase(), lossSummary(trial)].join(" · "))}`,
+    heading(name, trial.verdict.toUpperCase(), lossSummary(trial)),
     markdownText(trial.about ?? ""),
     list([...trialNotes(trial), ...(urgencyOf(trial) > 0 ? [`Repeat it:\n${trial.command}`] : [])]),
     ...(wasTested ? ["<details><summary>By stream</summary>", table(STREAM_COLUMNS, trial.streams), "</details>"] : []),
@@ -84,10 +76,7 @@ function trialBlocks(trial: TrialResult, name: string): string[] {
 function claimsParts(claims: readonly ClaimResult[]): Part[] {
   return [
     { blocks: ["## Claims", table(CLAIM_COLUMNS, claims)], urgency: TABLES },
-    ...detailsOf(claims, "claim", (claim) => [
-      `### ${markdownText(`${claim.id} · ${answerInWords(claim)}`)}`,
-      list(claimNotes(claim)),
-    ]),
+    ...detailsOf(claims, "claim", (claim) => [heading(claim.id, answerInWords(claim)), list(claimNotes(claim))]),
   ];
 }
 
@@ -102,16 +91,16 @@ function detailsOf<Item extends { outcome: Outcome }>(
     .sort((a, b) => b.urgency - a.urgency);
   const expected = parts.filter(({ urgency }) => urgency === 0);
   if (expected.length === 0) return parts;
+  const summary = `<details><summary>${counted(expected.length, noun)} that ended as expected</summary>`;
   return [
     ...parts.filter(({ urgency }) => urgency > 0),
-    {
-      blocks: [`<details><summary>${counted(expected.length, noun)} that ended as expected</summary>`],
-      urgency: ALWAYS,
-    },
+    { blocks: [summary], urgency: ALWAYS },
     ...expected,
     { blocks: ["</details>"], urgency: ALWAYS },
   ];
 }
+
+const heading = (...parts: string[]): string => `### ${markdownText(parts.join(" · "))}`;
 
 const noteLines = (note: string): string[] =>
   markdownNote(note.length > MOST_IN_NOTE ? `${note.slice(0, MOST_IN_NOTE)}…` : note);

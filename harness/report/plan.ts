@@ -17,7 +17,7 @@ export interface DryRun {
   claims: string[];
   /** In the order of their creation. */
   objects: string[];
-  /** Of the first trial: those that are rewritten, or do not lead to the copy. */
+  /** The addresses in the first trial's manifests that are rewritten, or that do not lead to the copy. */
   addresses: Address[];
   notes: string[];
   lint: LintFinding[];
@@ -36,13 +36,13 @@ export const objectsToCreate = (plan: Plan): string[] => [
 export function dryRunOf(plan: Plan): DryRun {
   const [[trial], [copy]] = [plan.trials, copiesOf(plan)];
   return {
-    ...{
-      workload: trial?.workload?.name,
-      service: copy?.serviceTarget.service,
-      port: copy?.serviceTarget.port,
-      replicas: trial?.settings.replicas,
-    },
-    ...{ trials: plan.trials.map(({ id }) => id), objects: objectsToCreate(plan), notes: notesOf(plan) },
+    workload: trial?.workload?.name,
+    service: copy?.serviceTarget.service,
+    port: copy?.serviceTarget.port,
+    replicas: trial?.settings.replicas,
+    trials: plan.trials.map(({ id }) => id),
+    objects: objectsToCreate(plan),
+    notes: notesOf(plan),
     addresses: copy?.addresses ?? [],
     claims: plan.claims,
     lint: trial?.workload?.lint ?? [],

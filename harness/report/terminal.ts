@@ -1,17 +1,16 @@
 import stringWidth from "string-width";
 import type { ClaimResult, RunResult, TrialResult } from "../model/result.js";
 import { nameOfStream } from "../model/streams.js";
-import { alignColumns } from "../text/columns.js";
+import { alignedLines } from "../text/columns.js";
 import { plainLine, quotedLines } from "../text/plain-text.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
-import { summaryOf } from "./content/matrix-table.js";
+import { summaryOf, type SummaryRow } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
 import { describeErrors } from "./content/stream-table.js";
-import { OUTCOME_TONES, VERDICT_TONES } from "./content/summary-table.js";
-import type { Column } from "./content/table.js";
+import { OUTCOME_TONES, VERDICT_TONES, type Column } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
-import { painter, type Paint } from "./paint.js";
+import { joinBlocks, notesBlock, painter, type Paint } from "./terminal-text.js";
 
 const WIDTH = 120;
 const PRESTOP_WIDTH = 12;
@@ -37,13 +36,6 @@ export function renderDetails(result: Pick<RunResult, "trials" | "claims">): str
   return joinBlocks(detailBlocks(result, painter({ color: false })));
 }
 
-function joinBlocks(blocks: string[][]): string {
-  return blocks
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join("\n"))
-    .join("\n\n");
-}
-
 function detailBlocks({ trials, claims }: Pick<RunResult, "trials" | "claims">, paint: Paint): string[][] {
   const nameOf = namerOf(trials);
   return [
@@ -54,18 +46,13 @@ function detailBlocks({ trials, claims }: Pick<RunResult, "trials" | "claims">, 
 
 function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
   const verdict = paint(plainLine(trial.verdict.toUpperCase()), VERDICT_TONES[trial.verdict]);
-  return [
-    [paint(plainLine(name), "heading"), verdict, lossSummary(trial)].join(" · "),
-    ...trialNotes(trial).flatMap((note) => quotedLines(note, "  ")),
-    ...streamLines(trial),
-  ];
+  const heading = [paint(plainLine(name), "heading"), verdict, lossSummary(trial)].join(" · ");
+  return [...notesBlock(heading, trialNotes(trial)), ...streamLines(trial)];
 }
 
 function claimBlock(claim: ClaimResult, paint: Paint): string[] {
-  return [
-    `${paint(plainLine(claim.id), "heading")} · ${paint(answerInWords(claim), OUTCOME_TONES[claim.outcome])}`,
-    ...claimNotes(claim).flatMap((note) => quotedLines(note, "  ")),
-  ];
+  const answer = paint(answerInWords(claim), OUTCOME_TONES[claim.outcome]);
+  return notesBlock(`${paint(plainLine(claim.id), "heading")} · ${answer}`, claimNotes(claim));
 }
 
 function streamLines(trial: TrialResult): string[] {
@@ -84,13 +71,12 @@ function streamLines(trial: TrialResult): string[] {
 
 function summaryBlocks(trials: readonly TrialResult[], paint: Paint): string[][] {
   const { rows, names, settings, results, isMatrix, legend } = summaryOf(trials, PRESTOP_WIDTH);
-  const tableOf = (columns: Column<TrialResult>[]): string[] => tableLines([...names, ...columns], rows, paint);
-  const fits = (columns: Column<TrialResult>[]): boolean =>
-    tableOf(columns).every((line) => stringWidth(line) <= WIDTH);
+  const tableOf = (columns: Column<SummaryRow>[]): string[] => tableLines([...names, ...columns], rows, paint);
+  const fits = (columns: Column<SummaryRow>[]): boolean => tableOf(columns).every((line) => stringWidth(line) <= WIDTH);
   if (fits([...settings, ...results])) return [tableOf([...settings, ...results]), legend];
 
-  // Disruptions that find no room go on in another table.
-  const parts: Column<TrialResult>[][] = [];
+  // The settings are dropped, and disruptions that still do not fit continue in another table.
+  const parts: Column<SummaryRow>[][] = [];
   for (const column of results) {
     const last = parts.at(-1);
     if (last && (!isMatrix || fits([...last, column]))) last.push(column);
@@ -105,5 +91,5 @@ function tableLines<Row>(columns: Column<Row>[], items: readonly Row[], paint: P
     ...items.map((item) => columns.map((column) => paint(plainLine(column.text(item)), column.tone?.(item)))),
   ];
   const alignments = columns.map((column) => column.align);
-  return alignColumns(rows, alignments).map((cells) => cells.join("  ").trimEnd());
+  return alignedLines(rows, alignments);
 }

@@ -1,7 +1,7 @@
 import { egressNotes } from "../manifests/egress/destinations.js";
 import type { TrialResult } from "../model/result.js";
 import { nameOfStream } from "../model/streams.js";
-import { alignColumns, type Alignment } from "../text/columns.js";
+import { alignedLines, type Alignment } from "../text/columns.js";
 import { plainLine, plainText, quotedLines } from "../text/plain-text.js";
 import { counted, duration, figure } from "../text/quantities.js";
 import type { TuneResult } from "../tune/result.js";
@@ -9,7 +9,7 @@ import type { Setting } from "../tune/setting.js";
 import { lagNotes } from "./content/lag.js";
 import type { Tone } from "./content/table.js";
 import { describeLint, findingNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
-import { painter, type Paint } from "./paint.js";
+import { joinBlocks, notesBlock, painter, type Paint } from "./terminal-text.js";
 
 const TONES: Record<TuneResult["outcome"], Tone> = {
   fixed: "good",
@@ -19,22 +19,19 @@ const TONES: Record<TuneResult["outcome"], Tone> = {
 };
 
 function table(rows: string[][], alignments: Alignment[], paint: Paint): string[] {
-  const lines = alignColumns(
-    rows.map((row) => row.map(plainLine)),
-    alignments,
-  ).map((cells) => cells.join("  ").trimEnd());
-  return lines.map((line, index) => (index === 0 ? paint(line, "heading") : line));
+  const cells = rows.map((row) => row.map(plainLine));
+  return alignedLines(cells, alignments).map((line, index) => (index === 0 ? paint(line, "heading") : line));
 }
 
-/** The answer comes last, where it is still on the screen. `usage` is the lines that say how to apply the patch. */
+/** The answer comes last, where it is still on the screen. `usage` says how to apply the patch. */
 export function renderTune(result: TuneResult, usage: string[], options: { color: boolean }): string {
   const paint = painter(options);
   const { trials, remaining, patch } = result;
   const [before, after] = [result.before, result.after].map((id) => trials.find((trial) => trial.id === id));
   const section = (title: string, notes: string[]): string[] =>
-    notes.length > 0 ? [paint(title, "heading"), ...notes.flatMap((note) => quotedLines(note, "  "))] : [];
+    notes.length > 0 ? notesBlock(paint(title, "heading"), notes) : [];
   const toChange = remaining.flatMap((finding) => findingNotes(finding, remaining));
-  // Lint's other advice is a hook or a grace period, which has just been tried.
+  // Lint's other rules advise a hook or a grace period, and tune has just tried those.
   const pid1 = before?.workload?.lint.filter(({ id }) => id === "shell-as-pid1").map(describeLint) ?? [];
   const blocks = [
     table(
@@ -44,7 +41,7 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
     ),
     section("Measured", measuredNotes(result)),
     result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
-    section("What the pass proves", after?.proof ? [...proofNotes(after, after.proof), ...after.warnings] : []),
+    section("What the pass proves", after?.proof ? [...proofNotes(after), ...after.warnings] : []),
     section("What it holds for", [
       ...(after ? result.notes : lagNotes(trials)),
       ...egressNotes(trials[0]?.workload?.notes),
@@ -54,7 +51,7 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
     usage.map(plainLine),
     quotedLines(result.reason, "").map((line) => paint(line, TONES[result.outcome])),
   ];
-  return `${blocks.flatMap((lines) => (lines.length > 0 ? lines.join("\n") : [])).join("\n\n")}\n`;
+  return `${joinBlocks(blocks)}\n`;
 }
 
 function trialRow(trial: TrialResult): string[] {

@@ -33,7 +33,7 @@ export async function writeReport(outDir: string, name: string, content: string)
   }
 }
 
-/** For a file that must hold a secret. It goes where only this user can read it, since a run's folder is often uploaded. */
+/** A run's folder is often uploaded, so a file that must hold a secret goes where only this user can read it. */
 export async function writePrivately(name: string, content: string): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), "drainlab-private-")).catch((error: unknown) => {
     throw new EnvironmentError(`Could not write ${name} to ${tmpdir()}: ${messageOf(error)}`);

@@ -13,6 +13,11 @@ export function alignColumns(rows: readonly string[][], alignments: readonly Ali
   );
 }
 
+/** The rows as lines, with two spaces between the columns. */
+export function alignedLines(rows: readonly string[][], alignments: readonly Alignment[]): string[] {
+  return alignColumns(rows, alignments).map((cells) => cells.join("  ").trimEnd());
+}
+
 /** Shortens one line to `width` terminal columns. */
 export function clip(line: string, width: number): string {
   if (stringWidth(line) <= width) return line;

@@ -18,10 +18,10 @@ export function plainLine(text: string): string {
     .join(" ");
 }
 
-/** A note's lines. The bar before the later ones keeps a pod's log from passing for ours, or for a command to a CI runner. */
+/** A note's first line is drainlab's own text. Any later lines are quoted output or code. */
+export const linesOfNote = (note: string): string[] => plainText(note).trimEnd().split("\n");
+
+/** A bar marks the quoted lines, so that a pod's log cannot pass for our text, or for a command to a CI runner. */
 export function quotedLines(note: string, indent: string): string[] {
-  return plainText(note)
-    .trimEnd()
-    .split("\n")
-    .map((line, index) => (index === 0 ? indent + line : `${indent}  | ${line}`).trimEnd());
+  return linesOfNote(note).map((line, index) => (index === 0 ? indent + line : `${indent}  | ${line}`).trimEnd());
 }

@@ -14,6 +14,12 @@ export function tallied(counts: [name: string, count: number][]): string {
   return counts.map(([name, count]) => `${name} ×${figure(count)}`).join(", ");
 }
 
+/** Such as `2 pass, 1 fail`, in the order of `kinds`. A kind that is not among the values is left out. */
+export function countedByKind(kinds: readonly string[], values: readonly string[]): string {
+  const countOf = (kind: string): number => values.filter((value) => value === kind).length;
+  return kinds.flatMap((kind) => (countOf(kind) > 0 ? `${figure(countOf(kind))} ${kind}` : [])).join(", ");
+}
+
 export function seconds(ms: number): string {
   return `${figure(ms / 1000)} s`;
 }

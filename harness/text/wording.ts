@@ -44,7 +44,7 @@ export function didYouMean(word: unknown, choices: readonly string[]): string {
   return index < 0 ? "" : `; did you mean ${show(choices[index])}?`;
 }
 
-/** What follows "there is no such name": the nearest one, or else those that there are. */
+/** What follows "there is no such name": the closest name, or else the list of valid names. */
 export function suggest(word: string, choices: readonly string[]): string {
   return didYouMean(word, choices) || (choices.length === 0 ? "" : `; expected ${alternatives(choices)}`);
 }

@@ -1,7 +1,6 @@
 import type { ClaimResult } from "../../model/result.js";
 import { firstAttemptNotes } from "./first-attempt.js";
-import { OUTCOME_TONES } from "./summary-table.js";
-import type { Column } from "./table.js";
+import { EXPECTED_COLUMN, type Column } from "./table.js";
 
 export function answerInWords({ holds }: ClaimResult): string {
   return holds === null ? "NOT CHECKED" : holds ? "TRUE" : "FALSE";
@@ -10,13 +9,7 @@ export function answerInWords({ holds }: ClaimResult): string {
 export const CLAIM_COLUMNS: Column<ClaimResult>[] = [
   { title: "Claim", align: "left", text: ({ id }) => id },
   { title: "On this cluster", align: "left", text: answerInWords },
-  {
-    title: "Expected?",
-    align: "left",
-    text: ({ outcome, expected }) =>
-      ({ unexpected: "NO", inconclusive: "unknown", expected: expected === "any" ? "yes (any)" : "yes" })[outcome],
-    tone: ({ outcome }) => OUTCOME_TONES[outcome],
-  },
+  EXPECTED_COLUMN,
 ];
 
 /** Lines after a note's first are quoted output. */

@@ -1,7 +1,7 @@
 import type { FirstAttempt, Suspicion } from "../../model/result.js";
 import { counted, figure } from "../../text/quantities.js";
 
-/** For a trial or claim that `--retry-inconclusive` ran once more. */
+/** Only a trial or claim that `--retry-inconclusive` ran again has a first attempt. */
 export function firstAttemptNotes({ firstAttempt }: { firstAttempt?: FirstAttempt }): string[] {
   if (!firstAttempt) return [];
   const { round, lost, reasons, suspicion } = firstAttempt;

@@ -2,9 +2,9 @@ import { describeLag } from "../../model/lag.js";
 import type { TrialResult } from "../../model/result.js";
 import { groupBy } from "../../tally.js";
 
-/** One for each lag that was injected. */
+/** Returns a note for each different lag that was injected. */
 export function lagNotes(trials: readonly TrialResult[]): string[] {
-  const byLag = groupBy([...trials], ({ injectedLag }) => injectedLag && describeLag(injectedLag));
+  const byLag = groupBy(trials, ({ injectedLag }) => injectedLag && describeLag(injectedLag));
   return [...byLag].flatMap(([lag, own]) => {
     const where =
       own.length < trials.length ? ` in ${[...new Set(own.map(({ scenario }) => scenario))].join(", ")}` : "";

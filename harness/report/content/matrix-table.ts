@@ -3,22 +3,21 @@ import type { Outcome, TrialResult } from "../../model/result.js";
 import { groupBy } from "../../tally.js";
 import { figure } from "../../text/quantities.js";
 import { firstAttemptLosses } from "./first-attempt.js";
-import {
-  nameColumns,
-  OUTCOME_TONES,
-  RESULT_COLUMNS,
-  settingColumns,
-  SUMMARY_LEGEND,
-  VERDICT_TONES,
-} from "./summary-table.js";
-import type { Column } from "./table.js";
+import { nameColumns, RESULT_COLUMNS, settingColumns, SUMMARY_LEGEND } from "./summary-table.js";
+import { OUTCOME_TONES, VERDICT_TONES, type Column } from "./table.js";
 
-/** Each row is the trial that its names and settings are read from. */
+export interface SummaryRow {
+  /** The trial that the row's names and settings are read from. */
+  trial: TrialResult;
+  /** A variant that was retried has a second row, for its first attempt. */
+  isFirstAttempt: boolean;
+}
+
 export interface Summary {
-  rows: readonly TrialResult[];
-  names: Column<TrialResult>[];
-  settings: Column<TrialResult>[];
-  results: Column<TrialResult>[];
+  rows: SummaryRow[];
+  names: Column<SummaryRow>[];
+  settings: Column<SummaryRow>[];
+  results: Column<SummaryRow>[];
   /** Whether each of `results` is a disruption, and so makes sense without the others. */
   isMatrix: boolean;
   legend: string[];
@@ -32,54 +31,48 @@ const MARKS: Record<Outcome, string> = { expected: "", unexpected: "!", inconclu
 
 export const variantOf = ({ scenario, variant }: TrialResult): string => `${scenario}/${variant}`;
 
-/** A row for each variant. With one disruption each kind of error has a column, and with several each disruption. */
+/** Each variant has a row. With one disruption, each kind of error has a column. With more, each disruption has one. */
 export function summaryOf(trials: readonly TrialResult[], preStopWidth: number): Summary {
-  const byDisruption = groupBy([...trials], ({ disruption }) => disruption);
+  const byDisruption = groupBy(trials, ({ disruption }) => disruption);
   const isMatrix = byDisruption.size > 1;
-  const variants = isMatrix ? [...groupBy([...trials], variantOf).values()] : trials.map((trial) => [trial]);
-  // A variant that was retried has a second row. It is a copy of the first, which the columns know by its identity.
-  const ofFirstAttempts = new Set<TrialResult>();
+  const variants = isMatrix ? [...groupBy(trials, variantOf).values()] : trials.map((trial) => [trial]);
   const rows = variants.flatMap((own) => {
-    const row = own[0] as TrialResult;
-    if (!own.some(({ firstAttempt }) => firstAttempt)) return [row];
-    const copy = { ...row };
-    ofFirstAttempts.add(copy);
-    return [row, copy];
+    const row = { trial: own[0] as TrialResult, isFirstAttempt: false };
+    return own.some(({ firstAttempt }) => firstAttempt) ? [row, { ...row, isFirstAttempt: true }] : [row];
   });
-  const orFirstAttempt = (column: Column<TrialResult>, text: (row: TrialResult) => string): Column<TrialResult> => ({
-    ...column,
-    text: (row) => (ofFirstAttempts.has(row) ? text(row) : column.text(row)),
-    tone: (row) => (ofFirstAttempts.has(row) ? "doubtful" : column.tone?.(row)),
-  });
-  const shared = {
-    ...{ rows, isMatrix },
-    names: nameColumns(trials).map((column, place, { length }) =>
-      orFirstAttempt(column, () => (place === length - 1 ? "(first attempt)" : "")),
-    ),
-    settings: settingColumns(preStopWidth).map((column) => orFirstAttempt(column, () => "")),
-  };
-  if (!isMatrix) {
-    const results = RESULT_COLUMNS.map((column) =>
-      orFirstAttempt(column, (row) => (column.title === "Verdict" ? firstCellOf(row) : "")),
-    );
-    return { ...shared, results, legend: [SUMMARY_LEGEND] };
-  }
+  const names = nameColumns(trials).map((column) =>
+    withFirstAttempt(column, () => (column.title === "Variant" ? "(first attempt)" : "")),
+  );
+  const settings = settingColumns(preStopWidth).map((column) => withFirstAttempt(column, () => ""));
+  const results = isMatrix ? [...byDisruption].map(disruptionColumn) : RESULT_COLUMNS.map(resultColumn);
+  return { rows, names, settings, results, isMatrix, legend: [...(isMatrix ? MATRIX_LEGEND : []), SUMMARY_LEGEND] };
+}
 
-  const results = [...byDisruption].map(([title, own]): Column<TrialResult> => {
-    const trialIn = (row: TrialResult): TrialResult | undefined =>
-      own.find((trial) => variantOf(trial) === variantOf(row));
-    const column: Column<TrialResult> = {
-      title,
-      align: "left",
-      text: (row) => cellOf(trialIn(row)),
-      tone(row) {
-        const trial = trialIn(row);
-        return trial && (trial.outcome === "expected" ? VERDICT_TONES[trial.verdict] : OUTCOME_TONES[trial.outcome]);
-      },
-    };
-    return orFirstAttempt(column, (row) => firstCellOf(trialIn(row)));
-  });
-  return { ...shared, results, legend: [...MATRIX_LEGEND, SUMMARY_LEGEND] };
+/** `firstText` is what the column shows in the row of a first attempt. */
+function withFirstAttempt(column: Column<TrialResult>, firstText: (trial: TrialResult) => string): Column<SummaryRow> {
+  return {
+    ...column,
+    text: ({ trial, isFirstAttempt }) => (isFirstAttempt ? firstText(trial) : column.text(trial)),
+    tone: ({ trial, isFirstAttempt }) => (isFirstAttempt ? "doubtful" : column.tone?.(trial)),
+  };
+}
+
+const resultColumn = (column: Column<TrialResult>): Column<SummaryRow> =>
+  withFirstAttempt(column, (trial) => (column.title === "Verdict" ? firstCellOf(trial) : ""));
+
+function disruptionColumn([title, trials]: [string, TrialResult[]]): Column<SummaryRow> {
+  const trialIn = (row: TrialResult): TrialResult | undefined =>
+    trials.find((trial) => variantOf(trial) === variantOf(row));
+  const column: Column<TrialResult> = {
+    title,
+    align: "left",
+    text: (row) => cellOf(trialIn(row)),
+    tone(row) {
+      const trial = trialIn(row);
+      return trial && (trial.outcome === "expected" ? VERDICT_TONES[trial.verdict] : OUTCOME_TONES[trial.outcome]);
+    },
+  };
+  return withFirstAttempt(column, (row) => firstCellOf(trialIn(row)));
 }
 
 function firstCellOf(trial: TrialResult | undefined): string {

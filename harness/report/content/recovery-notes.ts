@@ -13,7 +13,7 @@ const MILESTONES: [Time, string][] = [
   ["podsGoneMs", "pods gone"],
 ];
 
-/** How the cluster got over a node that went off, over all repeats. */
+/** How the cluster recovered after a node went off. Each time is a range over the repeats. */
 export function recoveryNotes({ recoveries }: TrialResult): string[] {
   if (recoveries.length === 0) return [];
   const milestones = MILESTONES.flatMap(([key, name]) => {
@@ -30,16 +30,16 @@ export function recoveryNotes({ recoveries }: TrialResult): string[] {
   return [`Node: ${milestones.join(", ")}.`, ...(stale > 0 ? [deleted] : [])];
 }
 
-/** What users can do about the disruptions that no setting of a pod gets through. */
+/** These steps lose requests whatever the pod's settings are, so the advice is not about the pod. */
+const ADVICE = {
+  poweroff:
+    "Whatever its settings, a pod gets requests while its node shuts down. Drain the node first, as drain+poweroff does.",
+  "power-cut":
+    "Kubernetes routes to a dead node until it has noticed. Only a client's or a proxy's retries can bridge that.",
+};
+
 export function adviceFor(trials: readonly TrialResult[]): string[] {
-  const failedUnder = (step: string): boolean =>
-    trials.some(
-      ({ disruption, verdict, recoveries }) =>
-        verdict === "fail" && recoveries.length > 0 && stepsOf(disruption).at(-1) === step,
-    );
-  const poweroff =
-    "Whatever its settings, a pod gets requests while its node shuts down. Drain the node first, as drain+poweroff does.";
-  const powerCut =
-    "Kubernetes routes to a dead node until it has noticed. Only a client's or a proxy's retries can bridge that.";
-  return [...(failedUnder("poweroff") ? [poweroff] : []), ...(failedUnder("power-cut") ? [powerCut] : [])];
+  const failed = trials.filter(({ verdict, recoveries }) => verdict === "fail" && recoveries.length > 0);
+  const lastSteps = new Set<unknown>(failed.map(({ disruption }) => stepsOf(disruption).at(-1)));
+  return Object.entries(ADVICE).flatMap(([step, advice]) => (lastSteps.has(step) ? advice : []));
 }

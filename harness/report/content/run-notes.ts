@@ -1,12 +1,10 @@
 import { outcomeOfAnswer } from "../../analysis/outcome.js";
 import type { Outcome, RoundResult, RunResult } from "../../model/result.js";
 import type { ClusterFacts } from "../../model/run-facts.js";
-import { countBy } from "../../tally.js";
 import { plainLine } from "../../text/plain-text.js";
-import { counted, duration, figure } from "../../text/quantities.js";
+import { counted, countedByKind, duration, figure } from "../../text/quantities.js";
 import { lagNotes } from "./lag.js";
-import { OUTCOME_TONES } from "./summary-table.js";
-import type { Tone } from "./table.js";
+import { OUTCOME_TONES, type Tone } from "./table.js";
 
 export function runNotes({ cluster, rounds, trials, leftOut, startedAt, durationMs }: RunResult): string[] {
   const start = startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
@@ -30,14 +28,11 @@ function clusterNotes(cluster: ClusterFacts): string[] {
     return [`Context ${cluster.context}: Kubernetes ${cluster.kubernetesVersion}, runtime ${cluster.runtime}.`];
   // A digest is longer than the rest of the line, and result.json has it.
   const image = cluster.nodeImage.replace(/@sha256:\w+$/, "");
+  const { shutdownGraceSeconds: grace, shutdownGraceCriticalSeconds: critical } = cluster;
   return [
     `Kubernetes ${cluster.kubernetesVersion}, runtime ${cluster.runtime}, kube-proxy ${cluster.proxyMode}, CNI ${cluster.cni}.`,
     `${counted(cluster.nodes, "node")} on ${counted(cluster.cores, "core")}, engine ${cluster.engine}, node image ${image}.`,
-    ...(cluster.shutdownGraceSeconds === undefined
-      ? []
-      : [
-          `A node shutdown has ${cluster.shutdownGraceSeconds} s, the last ${cluster.shutdownGraceCriticalSeconds} s for critical pods.`,
-        ]),
+    ...(grace === undefined ? [] : [`A node shutdown has ${grace} s, the last ${critical} s for critical pods.`]),
   ];
 }
 
@@ -48,11 +43,10 @@ function roundNotes(rounds: readonly RoundResult[], hadControl: boolean): string
   const upTo = ofTrials.some(({ trials }) => trials < most("trials")) ? "up to " : "";
   const sideBySide = most("trials") > 1;
   const size = sideBySide ? `${upTo}${figure(most("trials"))} trials side by side` : "one trial";
+  const rate = figure(most("requestsPerSecond", ofTrials));
   return [
     ...(ofTrials.length > 0
-      ? [
-          `${counted(ofTrials.length, "round")} of ${size}, at up to ${figure(most("requestsPerSecond", ofTrials))} requests a second.`,
-        ]
+      ? [`${counted(ofTrials.length, "round")} of ${size}, at up to ${rate} requests a second.`]
       : []),
     ...(ofClaims > 0 ? [`${counted(ofClaims, "round")} of claims.`] : []),
     `At worst the probe was ${duration(most("worstProbeDelayMs"))} behind its schedule` +
@@ -74,11 +68,11 @@ export function endingNote({ complete, ending }: RunResult): string | undefined 
 /** One line for the whole run. It leads with the outcome, since a trial that fails is often meant to. */
 export function totals({ trials, claims, complete, answer, leftOut = [] }: RunResult): { text: string; tone: Tone } {
   if (answer && complete) return { text: plainLine(answer.reason), tone: OUTCOME_TONES[outcomeOfAnswer(answer)] };
-  const verdicts = tally(
+  const verdicts = countedByKind(
     ["pass", "fail", "inconclusive"],
     trials.map(({ verdict }) => verdict),
   );
-  const answers = tally(
+  const answers = countedByKind(
     ["true", "false", "not checked"],
     claims.map(({ holds }) => String(holds ?? "not checked")),
   );
@@ -98,14 +92,9 @@ export function totals({ trials, claims, complete, answer, leftOut = [] }: RunRe
   };
 }
 
-function tally(kinds: string[], values: string[]): string {
-  const counts = countBy(values, (value) => value);
-  return kinds.flatMap((kind) => (counts[kind] ? `${figure(counts[kind])} ${kind}` : [])).join(", ");
-}
-
 function outcomesOf(results: { outcome: Outcome }[], noun: string): string {
   const outcomes = results.map(({ outcome }) => (outcome === "unexpected" ? "UNEXPECTED" : outcome));
   const expected = outcomes.filter((outcome) => outcome === "expected").length;
-  const others = tally(["UNEXPECTED", "inconclusive"], outcomes);
+  const others = countedByKind(["UNEXPECTED", "inconclusive"], outcomes);
   return `${figure(expected)} of ${counted(results.length, noun)} ended as expected${others && `, ${others}`}`;
 }

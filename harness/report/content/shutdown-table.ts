@@ -44,7 +44,7 @@ export const MILESTONE_COLUMNS: Column<Shutdown>[] = [
 export const tightestFirst = (shutdowns: readonly Shutdown[]): Shutdown[] =>
   shutdowns.toSorted((a, b) => (a.slackMs ?? Number.MAX_VALUE) - (b.slackMs ?? Number.MAX_VALUE));
 
-/** The three numbers of the pod with the least slack, and the longest route lag of any. */
+/** How the pod with the least slack spent its grace period, and the longest route lag of any pod. */
 export function shutdownNotes({ shutdowns }: TrialResult): string[] {
   const [tightest] = tightestFirst(shutdowns.filter(({ slackMs }) => slackMs !== null));
   const [slowest] = shutdowns

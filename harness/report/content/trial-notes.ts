@@ -8,17 +8,15 @@ import { describeCauses } from "./cause-notes.js";
 import { firstAttemptNotes } from "./first-attempt.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
+import { nameColumns } from "./summary-table.js";
 
 const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
+export const urgencyOf = ({ outcome }: { outcome: Outcome }): number => URGENCY[outcome];
 
-export function urgencyOf({ outcome }: { outcome: Outcome }): number {
-  return URGENCY[outcome];
-}
-
-/** Returns what names one of `trials`, such as `shell-pid1 · rollout`. */
+/** Returns a function that names one of `trials`, such as `shell-pid1 · rollout`. */
 export function namerOf(trials: readonly TrialResult[]): (trial: TrialResult) => string {
-  const severalScenarios = new Set(trials.map((trial) => trial.scenario)).size > 1;
-  return (trial) => [...(severalScenarios ? [trial.scenario] : []), trial.variant, trial.disruption].join(" · ");
+  const columns = nameColumns(trials);
+  return (trial) => [...columns.map((column) => column.text(trial)), trial.disruption].join(" · ");
 }
 
 export function lossSummary(trial: TrialResult): string {
@@ -42,11 +40,7 @@ export function trialNotes(trial: TrialResult): string[] {
 /** Why it did not end as expected, and what limits its verdict. */
 export function openingNotes(trial: TrialResult): string[] {
   return [
-    ...(trial.commandExitCode
-      ? [`The command failed: it exited with ${trial.commandExitCode}.`]
-      : trial.outcome === "unexpected"
-        ? [surprise(trial)]
-        : []),
+    ...unexpectedNotes(trial),
     ...(trial.injectedLag ? [`Injected lag: ${describeLag(trial.injectedLag)}.`] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
     ...firstAttemptNotes(trial),
@@ -66,31 +60,30 @@ export function describeLint({ id, severity, file, line, message, fix }: LintFin
 
 /** What was measured, and how far that can be trusted. */
 export function closingNotes(trial: TrialResult): string[] {
-  const overloaded = trial.causes.overloaded ?? 0;
+  const { overloaded = 0 } = trial.causes;
+  const outage = `Longest outage, with every request of a stream failing: ${duration(trial.longestOutageMs)}.`;
+  const overload = "came while drainlab or the machine was too busy, and cannot fail a trial";
   return [
-    ...(trial.longestOutageMs > 0
-      ? [`Longest outage, with every request of a stream failing: ${duration(trial.longestOutageMs)}.`]
-      : []),
+    ...(trial.longestOutageMs > 0 ? [outage] : []),
     ...shutdownNotes(trial),
     ...recoveryNotes(trial),
     ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),
-    ...(overloaded > 0
-      ? [
-          `Overloaded: ${counted(overloaded, "failure")} came while drainlab or the machine was too busy, and cannot fail a trial.`,
-        ]
-      : []),
-    ...(trial.proof ? proofNotes(trial, trial.proof) : []),
+    ...(overloaded > 0 ? [`Overloaded: ${counted(overloaded, "failure")} ${overload}.`] : []),
+    ...proofNotes(trial),
   ];
 }
 
-function surprise({ expected, expectedBecause, verdict, findings }: TrialResult): string {
+function unexpectedNotes(trial: TrialResult): string[] {
+  const { commandExitCode, outcome, expected, expectedBecause, verdict, findings } = trial;
+  if (commandExitCode) return [`The command failed: it exited with ${commandExitCode}.`];
+  if (outcome !== "unexpected") return [];
   const because = expectedBecause.length > 0 ? ` because of ${expectedBecause.join(" and ")}` : "";
   const found = [...new Set(findings.map((finding) => finding.id))];
   const evidence = found.length > 0 ? ` with ${found.join(" and ")}` : because && " with no finding";
-  return `Unexpected: expected ${expected}${because}, got ${verdict}${verdict === "fail" ? evidence : ""}.`;
+  return [`Unexpected: expected ${expected}${because}, got ${verdict}${verdict === "fail" ? evidence : ""}.`];
 }
 
-/** One change often mends a cause and the findings that led to it. */
+/** Several findings often have the same fix, which is then spelled out only for the first. */
 export function fixNote(finding: Finding, findings: readonly Finding[]): string {
   const first = findings.find(({ fix }) => fix === finding.fix) ?? finding;
   return `Fix: ${first === finding ? finding.fix : `as for ${first.id}.`}`;
@@ -102,7 +95,9 @@ export function findingNotes(finding: Finding, findings: readonly Finding[]): st
   return [`${titleOf(finding)}: ${finding.message}`, fixNote(finding, findings)];
 }
 
-export function proofNotes(trial: TrialResult, proof: Proof): string[] {
+export function proofNotes(trial: TrialResult): string[] {
+  const { proof } = trial;
+  if (!proof) return [];
   const { lost } = lossesOf(trial.streams);
   const { inFlightAtSignal, heldAtSignal = 0 } = proof;
   const held = heldAtSignal > 0 ? `, ${figure(heldAtSignal)} of them held open by drainlab` : "";
@@ -112,12 +107,14 @@ export function proofNotes(trial: TrialResult, proof: Proof): string[] {
       : "";
   return [
     `Tested: ${counted(inFlightAtSignal, "request")} in flight at the signal${held}${longest}.`,
-    lost > 0 ? `Allowed: the loss of ${counted(lost, "request")} is within --max-errors.` : bound(trial, proof),
+    lost > 0
+      ? `Allowed: the loss of ${counted(lost, "request")} is within --max-errors.`
+      : confidenceNote(trial, proof),
     ...(proof.untested.length > 0 ? [`Not tested: ${proof.untested.join("; ")}.`] : []),
   ];
 }
 
-function bound({ repeats }: TrialResult, { lossChanceBelow }: Proof): string {
+function confidenceNote({ repeats }: TrialResult, { lossChanceBelow }: Proof): string {
   // Rounded up, so that the claim is never stronger than the evidence.
   const percent = Math.ceil(lossChanceBelow * 100);
   const chance = `the chance that one loses a request is below ${percent}%`;

@@ -1,6 +1,5 @@
 import type { TrialResult } from "../../model/result.js";
-import { VERDICT_TONES } from "../content/summary-table.js";
-import type { Tone } from "../content/table.js";
+import { VERDICT_TONES, type Tone } from "../content/table.js";
 import { html, type Markup } from "./markup.js";
 
 export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✕", doubtful: "?" };

@@ -1,5 +1,5 @@
 import { escapeUTF8 } from "entities";
-import { plainText } from "../../text/plain-text.js";
+import { linesOfNote, plainText } from "../../text/plain-text.js";
 import type { Column } from "../content/table.js";
 
 /** Text that is already HTML. Anything else that goes into `html` is escaped. */
@@ -31,12 +31,12 @@ export function codeBlock(code: string): Markup {
 
 /** A note's first line as text, and any others as code. */
 export function note(text: string): Markup {
-  const [first, ...quoted] = plainText(text).trimEnd().split("\n");
+  const [first, ...quoted] = linesOfNote(text);
   return html`<p>${first}</p>
     ${quoted.length > 0 && codeBlock(quoted.join("\n"))}`;
 }
 
-/** A table that is wider than the window scrolls by itself, and so takes the keyboard's focus. */
+/** A table that is wider than the window scrolls on its own, so it must be able to take the keyboard's focus. */
 export function scrolling(label: string, table: Markup): Markup {
   return html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">${table}</div>`;
 }

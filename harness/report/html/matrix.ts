@@ -11,10 +11,10 @@ import { html, scrolling, type Markup } from "./markup.js";
 const PRESTOP_WIDTH = 14;
 const COUNT_TITLES = ["502", "ECONNRESET", "Other"];
 
-/** Variants against disruptions. Each verdict leads to its trial. */
+/** The table of variants against disruptions. Each verdict links to its trial. */
 export function matrix(trials: readonly TrialResult[]): Markup {
   const disruptions = [...new Set(trials.map(({ disruption }) => disruption))];
-  const variants = groupBy([...trials], variantOf);
+  const variants = groupBy(trials, variantOf);
   const [names, settings] = [nameColumns(trials), settingColumns(PRESTOP_WIDTH)];
 
   function cells(trial: TrialResult | undefined): Markup {

@@ -18,16 +18,15 @@ const MOST_OPEN = 3;
 const asset = (name: string): string => readFileSync(packageFile("dist", name), "utf8");
 const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
-/** One file that needs nothing else, and whose policy lets it fetch nothing. */
+/** The page is self-contained, and its Content Security Policy forbids it to fetch anything. */
 export function renderHtml({ result, timelines }: JudgedRun): string {
   const [style, script] = [asset("page.css"), asset("page.js")];
   const policy = `default-src 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}; img-src data:`;
   const { trials, claims } = result;
   const total = totals(result);
   const ending = endingNote(result);
-  const scenarios = [...new Set(trials.map(({ scenario }) => scenario)), ...(claims.length > 0 ? ["claims"] : [])].join(
-    ", ",
-  );
+  const names = [...new Set(trials.map(({ scenario }) => scenario)), ...(claims.length > 0 ? ["claims"] : [])];
+  const scenarios = names.join(", ");
   const notes = runNotes(result);
 
   const head = html`<meta charset="utf-8" />
@@ -65,8 +64,8 @@ function trialsPart(trials: readonly TrialResult[], timelines: JudgedRun["timeli
   const open = urgent.length > 0 ? urgent : [ordered.find(({ verdict }) => verdict === "fail") ?? ordered[0]];
   const rows = Math.min(SHUTDOWN_ROWS.inTrial, Math.ceil(SHUTDOWN_ROWS.inPage / trials.length));
   const sections = ordered.map((trial) => {
-    const placing = { anchor: anchorOf(trial, trials), name: nameOf(trial), isOpen: open.includes(trial), rows };
-    return trialSection(trial, timelines.get(trial.id) ?? [], placing);
+    const options = { anchor: anchorOf(trial, trials), name: nameOf(trial), isOpen: open.includes(trial), rows };
+    return trialSection(trial, timelines.get(trial.id) ?? [], options);
   });
   return html`${matrix(trials)}
     <p class="legend">
@@ -79,18 +78,17 @@ function trialsPart(trials: readonly TrialResult[], timelines: JudgedRun["timeli
 }
 
 function claimsPart(claims: readonly ClaimResult[]): Markup {
-  const sections = claims
-    .toSorted((a, b) => urgencyOf(b) - urgencyOf(a))
-    .map(
-      (claim) =>
-        html`<details class="trial" ${claim.outcome !== "expected" && "open"}>
-          <summary>
-            <h3>${claim.id}</h3>
-            <span class="loss">${answerInWords(claim)}</span>
-          </summary>
-          ${claimNotes(claim).map(note)}
-        </details>`,
-    );
   return html`<h2>Claims</h2>
-    ${table("Claims", CLAIM_COLUMNS, claims)} ${sections}`;
+    ${table("Claims", CLAIM_COLUMNS, claims)}
+    ${claims.toSorted((a, b) => urgencyOf(b) - urgencyOf(a)).map(claimSection)}`;
+}
+
+function claimSection(claim: ClaimResult): Markup {
+  return html`<details class="trial" ${claim.outcome !== "expected" && "open"}>
+    <summary>
+      <h3>${claim.id}</h3>
+      <span class="loss">${answerInWords(claim)}</span>
+    </summary>
+    ${claimNotes(claim).map(note)}
+  </details>`;
 }

@@ -11,7 +11,7 @@ import type { ChartData } from "../page/data.js";
 import { badge } from "./badge.js";
 import { codeBlock, html, jsonScript, note, table, type Markup } from "./markup.js";
 
-export interface Placing {
+interface SectionOptions {
   anchor: string;
   name: string;
   isOpen: boolean;
@@ -34,14 +34,12 @@ const SHUTDOWN_COLUMNS: Column<Shutdown>[] = [
   ...MILESTONE_COLUMNS,
 ];
 
-export function trialSection(
-  trial: TrialResult,
-  timelines: Timeline[],
-  { anchor, name, isOpen, rows }: Placing,
-): Markup {
-  const causes = causeCounts(trial);
+export function trialSection(trial: TrialResult, timelines: Timeline[], options: SectionOptions): Markup {
+  const { anchor, name, isOpen, rows } = options;
   const opening = openingNotes(trial);
-  const closing = closingNotes(trial);
+  const findings = trial.findings.map((finding) => findingBlock(finding, trial));
+  const wasTested = trial.streams.some(({ sent }) => sent > 0);
+  const closingTitle = trial.proof ? "Measured, and what this pass proves" : "Measured";
   return html`<details class="trial" id="${anchor}" ${isOpen && "open"}>
     <summary>
       ${badge(trial)}
@@ -50,49 +48,37 @@ export function trialSection(
     </summary>
     ${trial.about && html`<p class="about">${trial.about}</p>`}
     ${opening.length > 0 && html`<div class="notice">${opening.map(note)}</div>`} ${chart(trial, timelines)}
-    ${
-      trial.findings.length > 0 &&
-      html`<h4>Findings</h4>
-        ${trial.findings.map((finding) => findingBlock(finding, trial))}`
-    }
-    ${
-      lintNotes(trial).length > 0 &&
-      html`<h4>In the manifests</h4>
-        ${lintNotes(trial).map(note)}`
-    }
-    ${
-      causes.length > 0 &&
-      html`<h4>Causes</h4>
-        ${table("Causes", CAUSE_COLUMNS, causes)}
-        <p class="legend">
-          Observed: the pod that the request went to is known. Inferred: the cause follows from timing.
-        </p>`
-    }
-    ${
-      closing.length > 0 &&
-      html`<h4>${trial.proof ? "Measured, and what this pass proves" : "Measured"}</h4>
-        ${closing.map(note)}`
-    }
+    ${subsection("Findings", findings)} ${subsection("In the manifests", lintNotes(trial).map(note))}
+    ${causeTable(causeCounts(trial))} ${subsection(closingTitle, closingNotes(trial).map(note))}
     ${trial.shutdowns.length > 0 && shutdownTable(trial.shutdowns, rows)}
-    ${
-      trial.streams.some(({ sent }) => sent > 0) &&
-      html`<h4>Streams</h4>
-        ${table("Streams", STREAM_COLUMNS, trial.streams)}`
-    }
+    ${wasTested && subsection("Streams", [table("Streams", STREAM_COLUMNS, trial.streams)])}
     <h4>Repeat it</h4>
     ${codeBlock(trial.command)}
   </details>`;
 }
 
+function subsection(title: string, parts: Markup[]): Markup | false {
+  if (parts.length === 0) return false;
+  return html`<h4>${title}</h4>
+    ${parts}`;
+}
+
+function causeTable(causes: CauseCount[]): Markup | false {
+  if (causes.length === 0) return false;
+  return html`<h4>Causes</h4>
+    ${table("Causes", CAUSE_COLUMNS, causes)}
+    <p class="legend">
+      Observed: the pod that the request went to is known. Inferred: the cause follows from timing.
+    </p>`;
+}
+
 function chart(trial: TrialResult, timelines: Timeline[]): Markup | false {
+  if (timelines.length === 0) return false;
   const data: ChartData = { streams: trial.streams.map(nameOfStream), timelines };
   const all = trial.byRepeat.filter(({ sent }) => sent > 0).length;
   const leftOut = `The timeline has the ${figure(timelines.length)} of ${counted(all, "repeat")} that lost most. The counts are of all.`;
-  return (
-    timelines.length > 0 &&
-    html`<figure class="timeline">${jsonScript(data)}<noscript>The timeline needs JavaScript.</noscript></figure>
-      ${timelines.length < all && html`<p class="legend">${leftOut}</p>`}`
-  );
+  return html`<figure class="timeline">${jsonScript(data)}<noscript>The timeline needs JavaScript.</noscript></figure>
+    ${timelines.length < all && html`<p class="legend">${leftOut}</p>`}`;
 }
 
 function findingBlock(finding: Finding, { findings }: TrialResult): Markup {
@@ -107,14 +93,9 @@ function findingBlock(finding: Finding, { findings }: TrialResult): Markup {
 
 function shutdownTable(shutdowns: Shutdown[], rows: number): Markup {
   const tightest = new Set(tightestFirst(shutdowns).slice(0, rows));
+  const shown = shutdowns.filter((shutdown) => tightest.has(shutdown));
   const leftOut = `These are the ${figure(rows)} of ${figure(shutdowns.length)} with the least slack; result.json has all.`;
   return html`<h4>Each pod's shutdown</h4>
-    <div class="shutdowns">
-      ${table(
-        "Shutdowns",
-        SHUTDOWN_COLUMNS,
-        shutdowns.filter((shutdown) => tightest.has(shutdown)),
-      )}
-    </div>
+    <div class="shutdowns">${table("Shutdowns", SHUTDOWN_COLUMNS, shown)}</div>
     <p class="legend">${SHUTDOWN_LEGEND} ${shutdowns.length > rows && leftOut}</p>`;
 }

@@ -10,7 +10,7 @@ export function causesIn({ failures }: Timeline): [Cause, number][] {
   return [...counts].sort(([, a], [, b]) => b - a);
 }
 
-/** What to see in a repeat, in a sentence or two. */
+/** Sums up one repeat in a sentence or two. */
 export function captionOf(timeline: Timeline): string {
   const causes = causesIn(timeline);
   const stopped = timeline.pods.filter(({ stopMs }) => stopMs !== null);

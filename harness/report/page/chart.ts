@@ -1,11 +1,11 @@
-import { axisBottom, axisTop } from "d3-axis";
-import { scaleLinear } from "d3-scale";
+import { axisBottom, axisTop, type Axis } from "d3-axis";
+import { scaleLinear, type NumberValue } from "d3-scale";
 import type { Selection } from "d3-selection";
 import type { Span } from "../../analysis/facts/overload.js";
 import type { Timeline } from "../../analysis/timeline/timeline.js";
 import { seconds } from "../../text/quantities.js";
 import { drawEndpoints, drawNode, drawPod } from "./cluster-lanes.js";
-import { hatchIn, overlaps, type Plot } from "./plot.js";
+import { addPath, hatchIn, includes, overlaps, type Plot } from "./plot.js";
 import { drawStreams } from "./stream-lanes.js";
 import type { Tooltip } from "./tooltip.js";
 
@@ -31,13 +31,12 @@ export function drawChart(frame: Selection<HTMLDivElement, unknown, null, undefi
 
   let bottom = MARGIN.top;
   const plot: Plot = {
-    ...{ x, span, tooltip },
+    x,
+    span,
+    tooltip,
     lane(label, height, remark = "") {
       const lane = svg.append("g").attr("class", "lane").attr("transform", `translate(0,${bottom})`);
-      lane
-        .append("path")
-        .attr("class", "rule")
-        .attr("d", `M0 ${height}H${width - MARGIN.right}`);
+      addPath(lane, "rule", `M0 ${height}H${width - MARGIN.right}`);
       lane.append("text").attr("class", "name").attr("y", 17).text(label);
       lane.append("text").attr("class", "remark").attr("y", 30).text(remark);
       bottom += height;
@@ -58,24 +57,16 @@ export function drawChart(frame: Selection<HTMLDivElement, unknown, null, undefi
         .attr("width", Math.max(2, x(race.toMs) - x(race.fromMs)))
         .attr("height", bottom - MARGIN.top);
     }
-    if (exit && overlaps({ fromMs: exit.atMs, toMs: exit.atMs }, span)) {
-      backdrop
-        .append("path")
-        .attr("class", "exit-line")
-        .attr("d", `M${x(exit.atMs)} ${MARGIN.top}V${bottom}`);
-    }
+    if (exit && includes(span, exit.atMs)) addPath(backdrop, "exit-line", `M${x(exit.atMs)} ${MARGIN.top}V${bottom}`);
   }
 
-  for (const [axisOf, y] of [
-    [axisTop, MARGIN.top],
-    [axisBottom, bottom],
-  ] as const) {
-    const axis = axisOf(x)
-      .ticks(width / 90)
-      .tickSizeOuter(0)
-      .tickFormat((ms) => seconds(Number(ms)));
+  function drawAxis(axis: Axis<NumberValue>, y: number): void {
+    axis.ticks(width / 90).tickSizeOuter(0);
+    axis.tickFormat((ms) => seconds(Number(ms)));
     backdrop.append("g").attr("class", "axis").attr("transform", `translate(0,${y})`).call(axis);
   }
+  drawAxis(axisTop(x), MARGIN.top);
+  drawAxis(axisBottom(x), bottom);
   backdrop
     .append("text")
     .attr("class", "remark")

@@ -1,6 +1,6 @@
 import type { Timeline } from "../../analysis/timeline/timeline.js";
 
-/** What the page's script is given of one trial. */
+/** The data of one trial that is embedded in the page, for its script to draw. */
 export interface ChartData {
   streams: string[];
   timelines: Timeline[];

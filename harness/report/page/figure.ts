@@ -5,9 +5,9 @@ import { counted } from "../../text/quantities.js";
 import { captionOf } from "./caption.js";
 import { drawChart } from "./chart.js";
 import type { ChartData } from "./data.js";
+import { shortName } from "./labels.js";
 import { drawLegend } from "./legend.js";
 import { createTooltip } from "./tooltip.js";
-import { shortName } from "./words.js";
 
 const MOST_ZOOMS = 6;
 const AROUND_STOP_MS = 1000;
@@ -59,22 +59,13 @@ export function mountFigure(element: HTMLElement): void {
       shown = timelines[index] ?? shown;
       view = 0;
     });
-    buttons(
-      viewButtons,
-      views.map(({ label }) => label),
-      view,
-      (index) => (view = index),
-    );
+    const viewLabels = views.map(({ label }) => label);
+    buttons(viewButtons, viewLabels, view, (index) => (view = index));
     caption.text(captionOf(shown));
     tooltip.hide();
     frame.selectChildren().remove();
-    drawChart(frame, {
-      timeline: shown,
-      streams,
-      span: views[view]?.span ?? shown,
-      width: element.clientWidth,
-      tooltip,
-    });
+    const span = views[view]?.span ?? shown;
+    drawChart(frame, { timeline: shown, streams, span, width: element.clientWidth, tooltip });
     drawLegend(legend, shown);
   }
 

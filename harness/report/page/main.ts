@@ -1,4 +1,4 @@
-/** The script of `report.html`. All but the timelines can be read without it. */
+/** The script of `report.html`. Everything except the timelines can be read without it. */
 import { mountFigure } from "./figure.js";
 
 for (const trial of document.querySelectorAll("details")) {
@@ -12,7 +12,7 @@ function openTrial(hash: string): void {
   const trial = document.getElementById(hash.slice(1));
   if (!(trial instanceof HTMLDetailsElement)) return;
   trial.open = true;
-  // Once its timeline has been drawn, the page is long enough to bring it to the top.
+  // The page is long enough to scroll the trial to the top only after its timeline has been drawn.
   requestAnimationFrame(() => {
     trial.querySelector("summary")?.focus({ preventScroll: true });
     trial.scrollIntoView();
@@ -21,7 +21,7 @@ function openTrial(hash: string): void {
 
 openTrial(location.hash);
 addEventListener("hashchange", () => openTrial(location.hash));
-// A link to the trial that the address already names changes no hash.
+// A click fires no `hashchange` if the address already names that trial.
 for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => openTrial(link.hash));
 
 const theme = document.querySelector("#theme");

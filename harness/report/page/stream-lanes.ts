@@ -5,11 +5,12 @@ import type { FailureMark } from "../../analysis/timeline/marks.js";
 import type { Timeline } from "../../analysis/timeline/timeline.js";
 import { duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
-import type { Plot } from "./plot.js";
-import { moment, pathOf, placeAt, SYMPTOMS } from "./words.js";
+import { moment, outlineOf, placeAt, SYMPTOMS } from "./labels.js";
+import { addPath, includes, type Plot } from "./plot.js";
 
 const HEIGHT = 58;
 const PADDING = 8;
+const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 /** A request that got no connection was lost when it was sent, however long it then waited. */
 const lostAtMs = ({ startMs, tookMs, symptom }: FailureMark): number =>
@@ -29,13 +30,12 @@ function detailsOf(mark: FailureMark, stream: string): string[] {
 
 export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams: string[]): void {
   const { x, span, tooltip } = plot;
-  const isShown = (atMs: number): boolean => atMs >= span.fromMs && atMs <= span.toMs;
   const longestMs = Math.max(
     1000,
     ...answers.flat().map(([, tookMs]) => tookMs),
     ...failures.map(({ tookMs }) => tookMs),
   );
-  // The root keeps a quick answer apart from an instant refusal, beside requests that were held for seconds.
+  // A square-root scale keeps a quick answer apart from an instant refusal, even if other requests took seconds.
   const y = scaleSqrt([0, longestMs], [HEIGHT - PADDING, PADDING]);
   const axis = axisLeft(y)
     .tickValues([0, Math.floor(longestMs / 1000) * 1000])
@@ -53,47 +53,37 @@ export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams
       .attr("aria-hidden", true)
       .attr("transform", `translate(${x(span.fromMs)},0)`)
       .call(axis);
-    // One path for all, since each is only a dot.
+    // An answer is only a dot, so one path draws them all.
     const dots = (answers[stream] ?? [])
-      .filter(([startMs, tookMs]) => isShown(startMs + tookMs))
+      .filter(([startMs, tookMs]) => includes(span, startMs + tookMs))
       .map(([startMs, tookMs]) => `M${x(startMs + tookMs).toFixed(1)} ${y(tookMs).toFixed(1)}h0`);
-    lane.append("path").attr("class", "answers").attr("d", dots.join(""));
+    addPath(lane, "answers", dots.join(""));
 
     const tails = lane.append("g");
-    for (const mark of own.filter((other) => isShown(lostAtMs(other)))) {
+    for (const mark of own.filter((other) => includes(span, lostAtMs(other)))) {
       const [top, details] = [y(mark.tookMs), detailsOf(mark, name)];
-      tails
-        .append("path")
-        .attr("class", `tail ${mark.cause}`)
-        .attr("d", `M${x(mark.startMs)} ${top}H${x(mark.startMs + mark.tookMs)}`);
-      const shape = lane.append("path").attr("class", `mark ${mark.cause} ${mark.basis}`).attr("d", pathOf(mark.cause));
+      addPath(tails, `tail ${mark.cause}`, `M${x(mark.startMs)} ${top}H${x(mark.startMs + mark.tookMs)}`);
+      const shape = addPath(lane, `mark ${mark.cause} ${mark.basis}`, outlineOf(mark.cause));
       shape
         .attr("transform", placeAt(mark.cause, x(lostAtMs(mark)), top))
         .attr("role", "img")
         .attr("aria-label", details.join(". "));
-      tooltip.attach(shape, () => details);
+      tooltip.attach(shape, details);
       marks.push({ atMs: lostAtMs(mark), element: shape.node() });
     }
   });
   letArrowsMove(marks.sort((a, b) => a.atMs - b.atMs).flatMap(({ element }) => element ?? []));
 }
 
-/** Hundreds of failures are one stop for the Tab key. */
+/** There can be hundreds of failures, so Tab stops at only one, and the arrow keys move between them. */
 function letArrowsMove(elements: SVGElement[]): void {
   elements.forEach((element, index) => {
     element.tabIndex = index === 0 ? 0 : -1;
     element.addEventListener("focus", () => elements.forEach((other) => (other.tabIndex = other === element ? 0 : -1)));
-    const [before, after] = [index - 1, index + 1];
-    const moves: Record<string, number> = {
-      ArrowLeft: before,
-      ArrowUp: before,
-      ArrowRight: after,
-      ArrowDown: after,
-      Home: 0,
-      End: elements.length - 1,
-    };
+    const ends: Record<string, number> = { Home: 0, End: elements.length - 1 };
     element.addEventListener("keydown", (event) => {
-      const next = moves[event.key];
+      const step = ARROW_STEPS[event.key];
+      const next = step ? index + step : ends[event.key];
       if (next === undefined) return;
       event.preventDefault();
       elements[next]?.focus();

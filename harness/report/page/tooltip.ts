@@ -4,7 +4,7 @@ const GAP = 10;
 
 export interface Tooltip {
   /** Shows the lines, the first as a title, while the target is pointed at or has the focus. */
-  attach<Target extends SVGElement>(target: Selection<Target, unknown, null, undefined>, lines: () => string[]): void;
+  attach<Target extends SVGElement>(target: Selection<Target, unknown, null, undefined>, lines: string[]): void;
   hide(): void;
 }
 
@@ -33,7 +33,7 @@ export function createTooltip(figure: HTMLElement): Tooltip {
     hide,
     attach(target, lines) {
       const open = (event: Event): void =>
-        show(event.currentTarget as Element, lines(), event instanceof PointerEvent ? event.clientX : undefined);
+        show(event.currentTarget as Element, lines, event instanceof PointerEvent ? event.clientX : undefined);
       target.on("pointerenter", open).on("pointerleave", hide);
       // Chromium puts any SVG element that listens for the focus in the Tab order.
       if (target.classed("mark")) target.on("focus", open).on("blur", hide);

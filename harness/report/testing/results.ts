@@ -98,10 +98,26 @@ export function neverReady(changes: Partial<TrialResult> = {}): TrialResult {
 
 export function shutdown(changes: Partial<Shutdown> = {}): Shutdown {
   return {
-    ...{ pod: "app-1", node: "worker", repeat: 1, step: "rollout", startedAt: "2026-01-05T10:21:00.000Z" },
-    ...{ endpointWithdrawnMs: 40, routeLagMs: 900, hookStartMs: 100, hookEndMs: 3100, signalMs: 3150 },
-    ...{ listenerClosedMs: 6150, lastAnswerMs: 7000, exitMs: 7050, exitCode: 0, goneMs: 7600 },
-    ...{ preStopMs: 3050, drainMs: 3900, graceMs: 20_000, slackMs: 12_950, toTheSecond: [] },
+    pod: "app-1",
+    node: "worker",
+    repeat: 1,
+    step: "rollout",
+    startedAt: "2026-01-05T10:21:00.000Z",
+    endpointWithdrawnMs: 40,
+    routeLagMs: 900,
+    hookStartMs: 100,
+    hookEndMs: 3100,
+    signalMs: 3150,
+    listenerClosedMs: 6150,
+    lastAnswerMs: 7000,
+    exitMs: 7050,
+    exitCode: 0,
+    goneMs: 7600,
+    preStopMs: 3050,
+    drainMs: 3900,
+    graceMs: 20_000,
+    slackMs: 12_950,
+    toTheSecond: [],
     ...changes,
   };
 }

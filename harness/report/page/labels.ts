@@ -50,11 +50,11 @@ const SHAPES: Record<Cause, [SymbolType, degrees: number]> = {
   unexplained: [symbolCircle, 0],
 };
 
-export const pathOf = (cause: Cause): string | null => symbol(SHAPES[cause][0], 64)();
+export const outlineOf = (cause: Cause): string | null => symbol(SHAPES[cause][0], 64)();
 export const placeAt = (cause: Cause, x: number, y: number): string =>
   `translate(${x},${y}) rotate(${SHAPES[cause][1]})`;
 
-/** Pods of one workload differ in how their names end. */
+/** The names of one workload's pods differ only at the end. */
 export const shortName = (name: string): string => (name.length > 12 ? `pod …${name.slice(-5)}` : `pod ${name}`);
 
 export const moment = (ms: number): string => `${(ms / 1000).toFixed(2)} s`;
