@@ -111,7 +111,11 @@ export async function visitCluster({ context, node }: Borrowing, home: string, s
   const api = withPatience(apiOf(config), { signal });
   await checkAnswers(api, context, signal);
   const folder = join(home, "contexts", hashOf(config.getCurrentCluster()?.server));
-  return { api, can: ON_USERS_CLUSTER, podImages: STOCK_IMAGES, victim: node, folder };
+  const commands = {
+    kubectl: ["kubectl", "--context", context],
+    cleanup: ["drainlab", "cleanup", "--context", context],
+  };
+  return { api, can: ON_USERS_CLUSTER, commands, podImages: STOCK_IMAGES, nodes: [], victim: node, folder };
 }
 
 /** The user's own cluster, with a folder for its journal. Nothing is created on it, and no kubeconfig is written. */

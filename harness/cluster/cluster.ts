@@ -16,10 +16,16 @@ export interface Capabilities {
   useEveryNode: boolean;
   /** Back a volume claim with a folder on a node. */
   provideVolumes: boolean;
-  /** Remove the namespaces of any run, with their pods' finalizers, since only one run is at work there. */
+  /** Remove the namespaces of any run, with their pods' finalizers, since only one run uses the cluster at a time. */
   clearAnyRun: boolean;
-  /** Get more nodes, so that a pod which cannot be scheduled now may be later. */
+  /** Count on the cluster to add nodes, so that a pod which cannot be scheduled now may be scheduled later. */
   grow: boolean;
+  /** Count on the API server to return after a long outage. One on this machine has died by then. */
+  outlastOutage: boolean;
+  /** Read the user's kubeconfig again, to find a newer token. */
+  renewCredentials: boolean;
+  /** Delete the whole cluster. */
+  deleteCluster: boolean;
 }
 
 const ON_KIND: Capabilities = {
@@ -28,6 +34,9 @@ const ON_KIND: Capabilities = {
   provideVolumes: true,
   clearAnyRun: true,
   grow: false,
+  outlastOutage: false,
+  renewCredentials: false,
+  deleteCluster: true,
 };
 
 export const ON_USERS_CLUSTER: Capabilities = {
@@ -36,31 +45,37 @@ export const ON_USERS_CLUSTER: Capabilities = {
   provideVolumes: false,
   clearAnyRun: false,
   grow: true,
+  outlastOutage: true,
+  renewCredentials: true,
+  deleteCluster: false,
 };
 
 /** What a run needs of any cluster. */
 export interface Cluster {
   api: Api;
   can: Capabilities;
+  /** How the commands that a user can paste for this cluster begin. */
+  commands: Record<"kubectl" | "cleanup", string[]>;
   podImages: PodImages;
-  /** The worker that node disruptions befall. On a user's cluster there is one only if they name it. */
+  /** The nodes that drainlab can reach. A user's cluster has none. */
+  nodes: { name: string; isWorker: boolean; architecture: string | undefined }[];
+  /** The worker that node disruptions stop. On a user's cluster there is one only if they name it. */
   victim: string | undefined;
-  /** Holds the journals of what has to be undone. */
+  /** The folder with the journals of what has to be undone. */
   folder: string;
-  /** While a run is at work on a user's cluster. */
+  /** Set while a run uses a user's cluster. */
   lease?: Lease;
 }
 
-/** A kind cluster of drainlab's making, whose nodes it can enter, load images into and switch off. */
+/** A kind cluster that drainlab has created. */
 export interface OwnCluster extends Cluster {
   state: ClusterState;
   image: NodeImage;
-  nodes: { name: string; isWorker: boolean; architecture: string | undefined }[];
 }
 
 export const isOwn = (cluster: Cluster): cluster is OwnCluster => "state" in cluster;
 
-/** For what planning has refused on any other cluster. */
+/** Use this only for work that planning refuses on a user's cluster. */
 export function asOwn(cluster: Cluster): OwnCluster {
   if (isOwn(cluster)) return cluster;
   throw new Error("The nodes of a user's cluster are out of drainlab's reach");
@@ -75,21 +90,21 @@ export async function connectCluster(state: ClusterState, image: NodeImage): Pro
   }));
   // The controls take the workers from the first on, and a round that disrupts a node has one fewer.
   const victim = nodes.findLast(({ isWorker }) => isWorker)?.name;
-  return { api, can: ON_KIND, podImages: image.podImages, victim, folder: folderOfState(state), state, image, nodes };
+  const commands = { kubectl: ["drainlab", "cluster", "exec", "--", "kubectl"], cleanup: ["drainlab", "cleanup"] };
+  const folder = folderOfState(state);
+  return { api, can: ON_KIND, commands, podImages: image.podImages, nodes, victim, folder, state, image };
 }
 
-/** The workers that drainlab may use as it likes, which a user's cluster has none of. */
-export function workersOf(cluster: Cluster): string[] {
-  return isOwn(cluster) ? cluster.nodes.filter(({ isWorker }) => isWorker).map(({ name }) => name) : [];
+/** The workers that drainlab may use freely. A user's cluster has none. */
+export const workersOf = ({ nodes }: Cluster): string[] => nodes.filter((it) => it.isWorker).map(({ name }) => name);
+
+/** Runs a command of the engine whose containers are the nodes. It needs `can.reachNodes`. */
+export function runOnEngine(cluster: Cluster, args: string[], options?: CommandOptions): Promise<string> {
+  return runEngine(asOwn(cluster).state.engine, args, options);
 }
 
-export function runOnNode(
-  cluster: Cluster,
-  node: string,
-  command: string[],
-  options?: CommandOptions,
-): Promise<string> {
-  return runEngine(asOwn(cluster).state.engine, ["exec", "--interactive", node, ...command], options);
+export function runOnNode(cluster: Cluster, node: string, args: string[], options?: CommandOptions): Promise<string> {
+  return runOnEngine(cluster, ["exec", "--interactive", node, ...args], options);
 }
 
 export interface Lease {

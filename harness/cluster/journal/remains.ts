@@ -1,6 +1,6 @@
 /** What the journal says is still on the cluster, each with the command that removes it. It asks the cluster nothing. */
 import { quote } from "shell-quote";
-import { isOwn, type Cluster } from "../cluster.js";
+import type { Cluster } from "../cluster.js";
 import { describeChange, readJournal, type Change } from "./journal.js";
 import { LEASES, readObjects, RUN_LABEL } from "./objects.js";
 
@@ -10,12 +10,8 @@ const PATH = /^\/(?:api|apis\/([^/]+))\/[^/]+\/(?:namespaces\/([^/]+)\/)?([^/]+)
 const lineOf = (words: string[]): string =>
   words.map((word) => (/^[\w@:/.=-]+$/.test(word) ? word : quote([word]))).join(" ");
 
-export function kubectlFor(cluster: Cluster, ...args: string[]): string {
-  const start = isOwn(cluster)
-    ? ["drainlab", "cluster", "exec", "--", "kubectl"]
-    : ["kubectl", "--context", cluster.api.config.currentContext];
-  return lineOf([...start, ...args]);
-}
+export const kubectlFor = (cluster: Cluster, ...args: string[]): string =>
+  lineOf([...cluster.commands.kubectl, ...args]);
 
 function commandFor(cluster: Cluster, change: Change): string {
   if (change.kind === "cordon") return kubectlFor(cluster, "uncordon", change.node);
@@ -40,13 +36,7 @@ export function describeRemains(cluster: Cluster): string {
       : []),
     ...[...readObjects(cluster), ...leases].map(({ path }) => describeObject(cluster, path)),
   ];
-  const context = isOwn(cluster) ? [] : ["--context", cluster.api.config.currentContext];
   const [, , namespace] = PATH.exec(leases.at(-1)?.path ?? "") ?? [];
-  const cleanup = [
-    "drainlab",
-    "cleanup",
-    ...context,
-    ...(namespace === undefined ? [] : ["--probe-namespace", namespace]),
-  ];
+  const cleanup = [...cluster.commands.cleanup, ...(namespace === undefined ? [] : ["--probe-namespace", namespace])];
   return [...lines.map((line) => `  ${line}`), `To remove all of it: ${lineOf(cleanup)}`].join("\n");
 }

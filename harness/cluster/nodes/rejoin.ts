@@ -3,7 +3,7 @@ import { EnvironmentError } from "../../errors.js";
 import { ignoreMissing } from "../../kube/api.js";
 import { hasEnded, isReady, readyConditionOf } from "../../model/kubernetes/object-status.js";
 import { waitFor } from "../../wait.js";
-import type { OwnCluster } from "../cluster.js";
+import { asOwn, type Cluster } from "../cluster.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
 const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
@@ -17,7 +17,7 @@ const isLeftByShutdown = (pod: V1Pod): boolean =>
 
 /** Returns when a node that was started again is Ready, takes pods and has its routes. */
 export async function waitUntilRejoined(
-  cluster: OwnCluster,
+  cluster: Cluster,
   node: string,
   startedAt: Date,
   signal: AbortSignal,
@@ -62,6 +62,7 @@ export async function waitUntilRejoined(
   }
 
   await until("is not Ready", isBack);
-  await cluster.image.reconnectNodes(cluster, signal);
+  const own = asOwn(cluster);
+  await own.image.reconnectNodes(own, signal);
   await until("does not run its DaemonSets", runsItsDaemons);
 }

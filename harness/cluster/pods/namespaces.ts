@@ -4,7 +4,7 @@ import { EnvironmentError, InputError } from "../../errors.js";
 import { hasStatus, ignoreMissing, STRATEGIC_MERGE, type Api } from "../../kube/api.js";
 import { show } from "../../text/wording.js";
 import { allEnded, waitFor } from "../../wait.js";
-import { isOwn, type Cluster } from "../cluster.js";
+import type { Cluster } from "../cluster.js";
 import { announceObject, forgetObjects, labelsOfRun, readObjects, RUN_LABEL } from "../journal/objects.js";
 import { createAtAllowedLevel } from "./pod-security.js";
 
@@ -116,7 +116,7 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
   }
   throw new EnvironmentError(
     `These namespaces are still there after ${REMOVAL_TIMEOUT_SECONDS} s: ${left.join(", ")}. ` +
-      (isOwn(cluster)
+      (cluster.can.deleteCluster
         ? "`drainlab cluster down` removes the whole cluster."
         : "`drainlab explain --context` says what holds their pods."),
   );

@@ -3,7 +3,7 @@ import { EnvironmentError } from "../../errors.js";
 import { containerStatusesOf, hasEnded, isReady } from "../../model/kubernetes/object-status.js";
 import type { Trial } from "../../model/trial.js";
 import { LOG_HEADING, OWN_EXITS, PROBE_OUTPUT } from "../../secrets/users-output.js";
-import { asOwn, type Cluster } from "../cluster.js";
+import type { Cluster } from "../cluster.js";
 
 const LOG_LINES = 10;
 // Long enough for a pull to be tried again, or for a neighbour to make room.
@@ -76,7 +76,7 @@ export function checkRoom(cluster: Cluster, { workload, settings }: Trial, expla
   const next = /Insufficient/.test(explanation)
     ? "Use --no-resource-requests, or fewer pods at once with --replicas and --serial"
     : /anti-affinity|spread constraints|free ports|Too many pods/.test(explanation) &&
-      `Give it more nodes with --workers ${Math.max(settings.replicas + 1, asOwn(cluster).nodes.length)}, or use fewer --replicas`;
+      `Give it more nodes with --workers ${Math.max(settings.replicas + 1, cluster.nodes.length)}, or use fewer --replicas`;
   if (next)
     throw new EnvironmentError(`drainlab's cluster is too small for ${workload.name}. ${next}.\n${explanation}`);
 }

@@ -1,5 +1,4 @@
-import { asOwn, runOnNode, type Cluster } from "../../cluster/cluster.js";
-import { runEngine } from "../../cluster/engine.js";
+import { runOnEngine, runOnNode, type Cluster } from "../../cluster/cluster.js";
 import { announceChange, forgetChange, type Change } from "../../cluster/journal/journal.js";
 import { waitUntilRejoined } from "../../cluster/nodes/rejoin.js";
 import { EnvironmentError } from "../../errors.js";
@@ -7,8 +6,7 @@ import { waitFor } from "../../wait.js";
 
 const timeoutMs = 120_000;
 
-const engine = (cluster: Cluster, ...args: string[]): Promise<string> =>
-  runEngine(asOwn(cluster).state.engine, args, { timeoutMs });
+const engine = (cluster: Cluster, ...args: string[]): Promise<string> => runOnEngine(cluster, args, { timeoutMs });
 
 const inspect = (cluster: Cluster, node: string, format: string): Promise<string> =>
   engine(cluster, "container", "inspect", "--format", format, node);
@@ -65,6 +63,6 @@ export async function powerOn(
   await engine(cluster, "start", node);
   announceChange(cluster, { ...change, restarted: true });
   const startedAt = new Date(JSON.parse(await inspect(cluster, node, "{{json .State.StartedAt}}")) as string);
-  await waitUntilRejoined(asOwn(cluster), node, startedAt, signal);
+  await waitUntilRejoined(cluster, node, startedAt, signal);
   forgetChange(cluster, change);
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { ON_USERS_CLUSTER } from "../../cluster/cluster.js";
+import { describe, expect, test, vi } from "vitest";
+import { borrowCluster } from "../../cluster/borrowed.js";
 import { readJournal } from "../../cluster/journal/journal.js";
 import { createNamespace } from "../../cluster/pods/namespaces.js";
 import { noControlPlane } from "../../testing/control-plane.js";
@@ -71,10 +71,13 @@ onItsOwnPlane("cleanup on a new machine, under the shipped roles", () => {
 
 onItsOwnPlane("putting a user's cluster back", () => {
   const { plane, newMachine, draining, cordoned, namespaces } = useShippedRoles();
-  const asAdmin = () => ({ api: plane.api, can: ON_USERS_CLUSTER, folder: newMachine().env.DRAINLAB_HOME });
+  function asAdmin() {
+    vi.stubEnv("KUBECONFIG", plane.kubeconfig);
+    return borrowCluster({ context: "admin" }, newMachine().env.DRAINLAB_HOME);
+  }
 
   test.sequential("a node that somebody else had cordoned stays so, and one that has gone is forgotten", async () => {
-    const cluster = asAdmin();
+    const cluster = await asAdmin();
     await plane.call("POST", "/api/v1/nodes", { metadata: { name: "theirs" }, spec: { unschedulable: true } });
     await plane.call("POST", "/api/v1/nodes", { metadata: { name: "gone" } });
     for (const node of ["theirs", "gone"]) await cordon(cluster, node);
@@ -87,7 +90,7 @@ onItsOwnPlane("putting a user's cluster back", () => {
 
   test.sequential("it outlasts an outage, and names what remains if that goes on", async () => {
     const run = await draining("patient");
-    const hasty = asAdmin();
+    const hasty = await asAdmin();
     await plane.call("POST", "/api/v1/nodes", { metadata: { name: "hasty" } });
     await cordon(hasty, "hasty");
     await createNamespace(hasty, "hasty", "hasty");

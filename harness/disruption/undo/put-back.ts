@@ -1,5 +1,5 @@
 import { renewCredentials } from "../../cluster/borrowed.js";
-import { isOwn, type Cluster } from "../../cluster/cluster.js";
+import type { Cluster } from "../../cluster/cluster.js";
 import type { Context } from "../../cluster/context.js";
 import { LEASES, removeObjects } from "../../cluster/journal/objects.js";
 import { describeRemains } from "../../cluster/journal/remains.js";
@@ -38,8 +38,9 @@ export async function putBack(
       const ofApi = describeApiError(error);
       const reason = (ofApi ?? messageOf(error)).replace(/\.$/, "");
       const isAway = setbackOf(error, api.outages) !== undefined;
-      // drainlab's own cluster is on this machine, where a long outage means that it has died.
-      const seconds = tryingSeconds[!isAway ? "refused" : signal.aborted || isOwn(cluster) ? "briefly" : "away"];
+      const isLongWait = cluster.can.outlastOutage && !signal.aborted;
+      const secondsIfAway = isLongWait ? tryingSeconds.away : tryingSeconds.briefly;
+      const seconds = isAway ? secondsIfAway : tryingSeconds.refused;
       const pause = pauseMs(error, failures);
       firstFailureMs ??= performance.now();
       if (ofApi === undefined || performance.now() + pause > firstFailureMs + seconds * 1000)
@@ -51,7 +52,7 @@ export async function putBack(
           `Cannot restore the cluster yet: ${reason}. Trying for ${seconds} s. Until then this remains:\n${describeRemains(cluster)}`,
         );
       await sleep(pause);
-      if (hasStatus(error, 401) && !isOwn(cluster)) renewCredentials(api);
+      if (hasStatus(error, 401) && cluster.can.renewCredentials) renewCredentials(api);
     }
   }
 }

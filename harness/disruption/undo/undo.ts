@@ -41,7 +41,7 @@ export async function listLeftovers(cluster: Cluster): Promise<string[]> {
     ...changes.map(describeChange),
     ...(namespaces > 0 ? [counted(namespaces, "namespace")] : []),
     ...(others > 0 ? [counted(others, "other object")] : []),
-    ...(cluster.can.reachNodes && confinedNamespaces(asOwn(cluster)).length > 0 ? ["the firewall around a copy"] : []),
+    ...(cluster.can.reachNodes && confinedNamespaces(cluster).length > 0 ? ["the firewall around a copy"] : []),
   ];
   return leftovers.length > 0
     ? leftovers
@@ -60,7 +60,7 @@ export async function restoreCluster(cluster: Cluster): Promise<void> {
   await undoChanges(cluster, NEVER).catch(goOnIfRefused);
   await removeOurNamespaces(cluster).catch(goOnIfRefused);
   // A copy whose namespace is still there must stay confined.
-  if (cluster.can.reachNodes && refusals.length === 0) await removeFirewall(asOwn(cluster));
+  if (cluster.can.reachNodes && refusals.length === 0) await removeFirewall(cluster);
   if (cluster.can.provideVolumes) await removeVolumeFolders(asOwn(cluster));
   await removeObjects(cluster).catch(goOnIfRefused);
   if (refusals.length > 0) throw refusals[0];

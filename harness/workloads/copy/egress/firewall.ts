@@ -1,5 +1,5 @@
 /** Confines a copy on drainlab's own cluster. */
-import { runOnNode, type OwnCluster } from "../../../cluster/cluster.js";
+import { runOnNode, type Cluster } from "../../../cluster/cluster.js";
 import { EnvironmentError } from "../../../errors.js";
 import { allEnded, sleep } from "../../../wait.js";
 import { announceConfinement, loadRules, readRefused } from "./nodes.js";
@@ -19,7 +19,7 @@ interface Wanted {
 }
 
 /** On a node, whose resolver the cluster's DNS asks. It knows names that this machine may not, such as other containers'. */
-async function lookUp(cluster: OwnCluster, hosts: Host[], signal: AbortSignal): Promise<Peer[]> {
+async function lookUp(cluster: Cluster, hosts: Host[], signal: AbortSignal): Promise<Peer[]> {
   const addresses: Record<string, string[]> = {};
   for (const { host } of hosts) {
     // getent exits 2 for a name that it does not find.
@@ -31,7 +31,7 @@ async function lookUp(cluster: OwnCluster, hosts: Host[], signal: AbortSignal): 
 }
 
 /** Holds for the pods that start after it returns. Returns what reads the addresses that they were refused. */
-export async function raiseFirewall(cluster: OwnCluster, wanted: Wanted): Promise<() => Promise<string[]>> {
+export async function raiseFirewall(cluster: Cluster, wanted: Wanted): Promise<() => Promise<string[]>> {
   const { api } = cluster;
   const { namespace, hosts, observing, signal } = wanted;
   const peers = [...wanted.peers, ...(await lookUp(cluster, hosts, signal))];

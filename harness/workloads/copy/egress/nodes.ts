@@ -1,6 +1,6 @@
 /** Puts a copy's rules on the nodes of drainlab's cluster, reads what they refused, and takes them away. */
 import { readFile } from "node:fs/promises";
-import { runOnNode, type OwnCluster } from "../../../cluster/cluster.js";
+import { runOnNode, type Cluster } from "../../../cluster/cluster.js";
 import { readList, saveList } from "../../../cluster/journal/journal.js";
 import { EnvironmentError } from "../../../errors.js";
 import { packageFile } from "../../../package-files.js";
@@ -14,10 +14,10 @@ const script = (name: string): Promise<string> => readFile(packageFile("images/e
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** The namespaces for which the nodes may have rules. */
-export const confinedNamespaces = (cluster: OwnCluster): string[] => readList(cluster, JOURNAL);
+export const confinedNamespaces = (cluster: Cluster): string[] => readList(cluster, JOURNAL);
 
 /** Call this before `loadRules`. Returns the namespace's tag: from the top down, since programs use the low DSCP values. */
-export function announceConfinement(cluster: OwnCluster, namespace: string): number {
+export function announceConfinement(cluster: Cluster, namespace: string): number {
   const others = confinedNamespaces(cluster);
   if (others.length >= HIGHEST_TAG)
     throw new EnvironmentError(`The nodes' firewall keeps at most ${HIGHEST_TAG} copies apart. Lower --parallel.`);
@@ -26,7 +26,7 @@ export function announceConfinement(cluster: OwnCluster, namespace: string): num
 }
 
 export async function loadRules(
-  cluster: OwnCluster,
+  cluster: Cluster,
   { node, namespace, fence }: { node: string; namespace: string; fence: Fence },
   signal: AbortSignal,
 ): Promise<void> {
@@ -36,7 +36,7 @@ export async function loadRules(
 }
 
 /** Each `address:port` that a pod of the copy was refused. A node that is off has nothing to tell. */
-export async function readRefused(cluster: OwnCluster, tag: number): Promise<string[]> {
+export async function readRefused(cluster: Cluster, tag: number): Promise<string[]> {
   const list = ["nft", "--numeric", "list", "set", "inet", tableOf(tag), "refused"];
   const listings = await Promise.all(
     cluster.nodes.map(({ name }) => runOnNode(cluster, name, list, { timeoutMs }).catch(() => "")),
@@ -46,7 +46,7 @@ export async function readRefused(cluster: OwnCluster, tag: number): Promise<str
 }
 
 /** Only once the copies' pods have gone, and with every node on. */
-export async function removeFirewall(cluster: OwnCluster): Promise<void> {
+export async function removeFirewall(cluster: Cluster): Promise<void> {
   if (confinedNamespaces(cluster).length === 0) return;
   const input = await script("release.sh");
   await allEnded(cluster.nodes.map(({ name }) => runOnNode(cluster, name, ["sh", "-s"], { input, timeoutMs })));
