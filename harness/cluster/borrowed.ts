@@ -5,7 +5,7 @@ import { KubeConfig } from "@kubernetes/client-node";
 import { quote } from "shell-quote";
 import { EnvironmentError, InputError, messageOf } from "../errors.js";
 import { apiOf, ApiUnreachable, describeApiError, hasStatus, withPatience, type Api } from "../kube/api.js";
-import { OUTAGE_SECONDS, pauseMs, setbackOf } from "../kube/outage.js";
+import { OUTAGE_SECONDS, pauseMs, transientKindOf } from "../kube/outage.js";
 import { requestJson } from "../kube/raw-api.js";
 import { printable, show, suggest } from "../text/wording.js";
 import { NEVER, sleep } from "../wait.js";
@@ -14,10 +14,10 @@ import { ON_USERS_CLUSTER, type Cluster } from "./cluster.js";
 import { cannotWrite } from "./context.js";
 import { STOCK_IMAGES } from "./images.js";
 
-// A wrong address is likelier than an outage, and the user is waiting.
+// At the first call a wrong address is likelier than an outage, and the user is waiting.
 const FIRST_CONTACT = { retrySeconds: 0, silenceSeconds: 10 };
 
-export interface Borrowing {
+interface ContextOptions {
   context: string;
   /** The one node that may be drained. */
   node?: string;
@@ -29,11 +29,10 @@ export function kubeconfigFiles(): string[] {
   return listed.length > 0 ? listed : [join(homedir(), ".kube", "config")];
 }
 
-/** kubectl passes over a file that is missing or empty. A pipe has no size. */
+/** kubectl skips a file that is missing or empty. A pipe has no size, and is read all the same. */
 function hasContent(file: string): boolean {
-  if (!existsSync(file)) return false;
-  const stats = statSync(file);
-  return stats.size > 0 || stats.isFIFO();
+  const stats = existsSync(file) && statSync(file);
+  return stats && (stats.size > 0 || stats.isFIFO());
 }
 
 function readKubeconfig(file: string): KubeConfig {
@@ -41,7 +40,7 @@ function readKubeconfig(file: string): KubeConfig {
   try {
     config.loadFromFile(file);
   } catch (error) {
-    // The rest of a YAML error quotes the file, tokens and all.
+    // The other lines of a YAML error quote the file, which may hold tokens.
     throw new InputError([printable(`${file}: is not a kubeconfig: ${messageOf(error).split("\n")[0]}`)]);
   }
   for (const { exec } of config.users as { exec?: { command: string } }[]) {
@@ -69,19 +68,19 @@ function configOfContext(name: string): KubeConfig {
   return config;
 }
 
-/** For a token that has been replaced since. A pipe cannot be read twice. */
+/** Reads the kubeconfig again, in case its token has been replaced. One that is a pipe cannot be read twice. */
 export function renewCredentials({ config }: Api): void {
   if (kubeconfigFiles().some((file) => existsSync(file) && statSync(file).isFIFO())) return;
   try {
     const fresh = configOfContext(config.currentContext);
     const user = fresh.getCurrentUser();
     if (!user || fresh.getCurrentCluster()?.server !== config.getCurrentCluster()?.server) return;
-    // A new name, since the client keeps a credential plugin's token under the user's.
+    // The user gets a new name, since the client caches a credential plugin's token by that name.
     const name = `${user.name} ${Date.now()}`;
     config.users = [{ ...user, name }];
     config.contexts = fresh.contexts.map((context) => ({ ...context, user: name }));
   } catch (error) {
-    // It may be halfway through being written.
+    // Another program may be halfway through writing the file.
     if (!(error instanceof InputError)) throw error;
   }
 }
@@ -89,9 +88,9 @@ export function renewCredentials({ config }: Api): void {
 async function checkAnswers(api: Api, context: string, signal: AbortSignal): Promise<void> {
   try {
     const ask = (client: Api): Promise<unknown> => requestJson(client, "/version", { signal });
-    // A server that turns us away for now is at least there.
+    // A server that answers with a transient error is at the right address, so it gets the usual retries.
     await ask(withPatience(api, FIRST_CONTACT)).catch((error: unknown) => {
-      if (error instanceof ApiUnreachable || !setbackOf(error, api.outages)) throw error;
+      if (error instanceof ApiUnreachable || !transientKindOf(error, api.outages)) throw error;
       return sleep(Math.min(pauseMs(error, 1), OUTAGE_SECONDS * 1000), signal).then(() => ask(api));
     });
   } catch (error) {
@@ -106,7 +105,7 @@ async function checkAnswers(api: Api, context: string, signal: AbortSignal): Pro
 }
 
 /** The user's own cluster, for a command that only reads it. Nothing is written, so the home may be read-only. */
-export async function visitCluster({ context, node }: Borrowing, home: string, signal = NEVER): Promise<Cluster> {
+export async function visitCluster({ context, node }: ContextOptions, home: string, signal = NEVER): Promise<Cluster> {
   const config = configOfContext(context);
   const api = withPatience(apiOf(config), { signal });
   await checkAnswers(api, context, signal);
@@ -119,8 +118,8 @@ export async function visitCluster({ context, node }: Borrowing, home: string, s
 }
 
 /** The user's own cluster, with a folder for its journal. Nothing is created on it, and no kubeconfig is written. */
-export async function borrowCluster(borrowing: Borrowing, home: string, signal = NEVER): Promise<Cluster> {
-  const cluster = await visitCluster(borrowing, home, signal);
+export async function borrowCluster(options: ContextOptions, home: string, signal = NEVER): Promise<Cluster> {
+  const cluster = await visitCluster(options, home, signal);
   try {
     mkdirSync(cluster.folder, { recursive: true, mode: 0o700 });
     accessSync(cluster.folder, constants.W_OK);

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
 /** A build is identified by its kind and by everything that shapes its content. */
@@ -9,7 +9,7 @@ export interface BuildKey {
   inputs: unknown;
 }
 
-// Written last. Conda environments name their own path, so a build cannot be made elsewhere and then renamed.
+// This file marks a finished build. A build cannot be renamed into place: conda environments contain their own path.
 const MARKER = ".complete";
 const HASH_LENGTH = 12;
 
@@ -29,7 +29,7 @@ export function findBuild(home: string, key: BuildKey): string | undefined {
 
 /**
  * Returns the folder of a build, making it first if need be. The caller holds the cluster lock.
- * Older builds of the same kind, and builds that were cut off, go first: the disk never holds two.
+ * It first removes older builds of the same kind and unfinished builds, so that the disk never holds two.
  */
 export async function cachedBuild(
   home: string,
@@ -37,7 +37,7 @@ export async function cachedBuild(
   build: (folder: string) => Promise<void>,
 ): Promise<string> {
   const found = findBuild(home, key);
-  await prune(home, (folder, kind) => !existsSync(join(folder, MARKER)) || (kind === key.kind && folder !== found));
+  await prune(home, key.kind, found);
   if (found) return found;
 
   const folder = folderOf(home, key);
@@ -52,13 +52,24 @@ export async function cachedBuild(
   return folder;
 }
 
-async function prune(home: string, isUnneeded: (folder: string, kind: string) => boolean): Promise<void> {
+/** Gives `work` a new folder whose path begins with `prefix`, and removes it afterwards. */
+export async function withScratchFolder<T>(prefix: string, work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = await mkdtemp(prefix);
+  try {
+    return await work(folder);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function prune(home: string, kind: string, current: string | undefined): Promise<void> {
   const builds = join(home, "builds");
   await mkdir(builds, { recursive: true });
   for (const name of await readdir(builds)) {
     const folder = join(builds, name);
-    if (!isUnneeded(folder, name.slice(0, -HASH_LENGTH - 1))) continue;
-    // The marker goes first, so that a removal that is cut off leaves nothing that looks finished.
+    const isOlder = name.slice(0, -HASH_LENGTH - 1) === kind && folder !== current;
+    if (existsSync(join(folder, MARKER)) && !isOlder) continue;
+    // The marker is removed first, so that an interrupted removal leaves nothing that looks finished.
     await rm(join(folder, MARKER), { force: true });
     await rm(folder, { recursive: true, force: true });
   }

@@ -88,7 +88,7 @@ export async function connectCluster(state: ClusterState, image: NodeImage): Pro
     isWorker: metadata?.labels?.[CONTROL_PLANE_LABEL] === undefined,
     architecture: status?.nodeInfo?.architecture,
   }));
-  // The controls take the workers from the first on, and a round that disrupts a node has one fewer.
+  // The controls use the workers from the first on. A round that disrupts a node has one fewer, so the last is free.
   const victim = nodes.findLast(({ isWorker }) => isWorker)?.name;
   const commands = { kubectl: ["drainlab", "cluster", "exec", "--", "kubectl"], cleanup: ["drainlab", "cleanup"] };
   const folder = folderOfState(state);
@@ -110,9 +110,9 @@ export function runOnNode(cluster: Cluster, node: string, args: string[], option
 export interface Lease {
   /** Returns once the cluster has the journal as it is now. Call it between announcing a change and making it. */
   publish(): Promise<void>;
-  /** Aborts when the run may be taken for dead, or has been. It must then change nothing more, except to restore. */
+  /** Aborts when others may treat the run as dead. The run must then change nothing more, except to restore. */
   lost: AbortSignal;
-  /** Ends the renewals. A lease that is still there is handed over, so that `cleanup` need not wait for it to lapse. */
+  /** Ends the renewals. A lease that still exists is released, so that `cleanup` need not wait for it to expire. */
   letGo(): Promise<void>;
 }
 
@@ -125,12 +125,12 @@ export interface NodeImage {
   baseInputs(kubernetes: string): unknown;
   /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
   provideBase(kubernetes: string, engine: Engine, context: Context): Promise<string>;
-  /** What is left to do between `kind create cluster` and nodes that can run our pods. */
+  /** Does what is still needed after `kind create cluster`, before the nodes can run our pods. */
   finishCluster(cluster: OwnCluster, context: Context): Promise<void>;
-  /** Puts one of `podImages` on the workers, which the others already are. */
+  /** Gives the workers an image that only some runs need. They already have the rest of `podImages`. */
   provideOnDemand(image: OnDemandImage, cluster: OwnCluster, context: Context): Promise<void>;
   /** The path of a k6 program to make an image of. Left out, the nodes pull the one in `podImages`. */
   provideK6?(context: Context): Promise<string>;
-  /** Gives a node that was started again its way to the others' pods, and them their way to its own. */
-  reconnectNodes(cluster: OwnCluster, signal: AbortSignal): Promise<void>;
+  /** Restores the routes between a restarted node and the others. Left out, the pod network does that by itself. */
+  reconnectNodes?(cluster: OwnCluster, signal: AbortSignal): Promise<void>;
 }

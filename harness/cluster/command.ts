@@ -37,7 +37,7 @@ export async function runCommand(file: string, args: readonly string[], options:
     detached: true,
   });
   const result = await subprocess;
-  // What it started goes on: a `docker run` of kind's can still create a node after the caller has looked for them.
+  // Its children outlive it: kind's `docker run` could still create a node after the caller has looked for nodes.
   if (result.isCanceled || result.timedOut)
     await waitFor(() => !groupExists(subprocess.pid), { timeoutMs: STRAGGLER_TIMEOUT_MS });
   signal?.throwIfAborted();
@@ -47,7 +47,7 @@ export async function runCommand(file: string, args: readonly string[], options:
   throw new EnvironmentError([`This command ${how}: ${result.escapedCommand}`, ...output].join("\n  "));
 }
 
-/** Like `runCommand`, for questions: a program that is missing or fails answers `undefined`. */
+/** Like `runCommand`, but returns `undefined` if the program is missing or fails. */
 export async function askCommand(
   file: string,
   args: readonly string[],

@@ -8,7 +8,7 @@ export interface Context {
   /** The folder for builds, tools and the state of the cluster. */
   home: string;
   signal: AbortSignal;
-  /** Aborts when another command has taken the cluster lock over. What is there is then no longer ours to clean up. */
+  /** Aborts when another command has taken the cluster lock. The cluster is then no longer ours to clean up. */
   lockLost?: AbortSignal;
   note(this: void, message: string): void;
 }
@@ -22,7 +22,7 @@ export function cannotWrite(home: string, error: unknown): EnvironmentError {
   return new EnvironmentError(`Cannot write to ${home}: ${messageOf(error)}. Set DRAINLAB_HOME to another folder.`);
 }
 
-/** Names the kind cluster and its cgroup. Two users of one engine have different homes, and never meet each other's. */
+/** Names the kind cluster and its cgroup. It depends on the home, so that two users of one engine never collide. */
 export function clusterName(home: string): string {
   return `drainlab-${hashOf(home).slice(0, 6)}`;
 }

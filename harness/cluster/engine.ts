@@ -5,7 +5,7 @@ export interface Engine {
   kind: "docker" | "podman" | "own";
   /** The path of the `docker` or `podman` program. */
   client: string;
-  /** What points that program, and kind, at the engine. */
+  /** The variables that point that program, and kind, at the engine. */
   env: Record<string, string>;
 }
 

@@ -10,7 +10,7 @@ export const LOCAL_REPOSITORY = "localhost/drainlab";
 
 export const ASPNET_IMAGE = `${LOCAL_REPOSITORY}/aspnet:10`;
 
-/** For any cluster that can pull. */
+/** The public images, for any cluster that can pull. */
 export const STOCK_IMAGES: PodImages = {
   node: "docker.io/library/node:24-trixie-slim",
   nginx: "docker.io/nginxinc/nginx-unprivileged:1.30-trixie",

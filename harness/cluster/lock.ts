@@ -5,10 +5,10 @@ import { EnvironmentError } from "../errors.js";
 import { sleep } from "../wait.js";
 import { cannotWrite, type Context } from "./context.js";
 
-// The holder renews the lock, so that of a killed command lapses after this long.
+// The holder keeps renewing the lock, so the lock of a killed command expires after this long.
 const STALE_MS = 30_000;
 
-/** Runs `work` while no other drainlab command uses the cluster or the cache. Its context aborts if the lock is lost. */
+/** Runs `work` while no other drainlab command uses the cluster or the cache. It is aborted if the lock is lost. */
 export async function withClusterLock<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {
   const lost = new AbortController();
   const release = await acquire(context, () => {

@@ -1,5 +1,5 @@
-import { existsSync } from "node:fs";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { existsSync, renameSync, writeFileSync } from "node:fs";
+import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ClusterSpec } from "../model/cluster-spec.js";
 import type { Engine } from "./engine.js";
@@ -10,7 +10,7 @@ export interface ClusterState {
   name: string;
   engine: Engine;
   nodeImage: NodeImageName;
-  /** What it was created with. */
+  /** The spec that the cluster was created with. */
   spec?: ClusterSpec;
   tools: { kind: string; kubectl: string };
   kubeconfig: string;
@@ -20,11 +20,13 @@ export interface ClusterState {
 
 const folderOf = (home: string): string => join(home, "cluster");
 const fileOf = (home: string): string => join(folderOf(home), "state.json");
-
+export const kubeconfigPath = (home: string): string => join(folderOf(home), "kubeconfig");
 export const folderOfState = ({ kubeconfig }: ClusterState): string => dirname(kubeconfig);
 
-export function kubeconfigPath(home: string): string {
-  return join(folderOf(home), "kubeconfig");
+/** The value is on the disk when this returns, and a command that is killed meanwhile leaves the old file whole. */
+export function saveJson(file: string, value: unknown): void {
+  writeFileSync(`${file}.new`, JSON.stringify(value, null, 2), { flush: true });
+  renameSync(`${file}.new`, file);
 }
 
 export async function readState(home: string): Promise<ClusterState | undefined> {
@@ -33,8 +35,7 @@ export async function readState(home: string): Promise<ClusterState | undefined>
 
 export async function writeState(home: string, state: ClusterState): Promise<void> {
   await mkdir(folderOf(home), { recursive: true, mode: 0o700 });
-  await writeFile(`${fileOf(home)}.new`, JSON.stringify(state, null, 2), { flush: true });
-  await rename(`${fileOf(home)}.new`, fileOf(home));
+  saveJson(fileOf(home), state);
 }
 
 export async function removeState(home: string): Promise<void> {

@@ -1,4 +1,4 @@
-/** 1.34, because exec readiness probes misbehave during termination on 1.35 (kubernetes/kubernetes#140509). */
+/** This is 1.34 because exec readiness probes misbehave during termination on 1.35 (kubernetes/kubernetes#140509). */
 export const KUBERNETES_VERSION = "1.34.3";
 
 /** kind supports a node image only with the release that it was published for, and others at best effort. */
@@ -12,7 +12,7 @@ const KINDEST_DIGESTS: Record<string, string> = {
   "1.35.0": "452d707d4862f52530247495d180205e029056831160e22870e37e3f6c1ac31f",
 };
 
-/** Pinned to the image that was published for our kind, where there is one. */
+/** The node image, pinned to the digest that was published for our version of kind, where there is one. */
 export function kindestNode(kubernetes: string): string {
   const digest = KINDEST_DIGESTS[kubernetes];
   return `kindest/node:v${kubernetes}${digest ? `@sha256:${digest}` : ""}`;

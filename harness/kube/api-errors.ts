@@ -1,12 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import { ApiException } from "@kubernetes/client-node";
 
-/** No answer came. */
+/** The API server gave no answer. */
 export class ApiUnreachable extends Error {
   constructor(
     message: string,
-    /** `unsent`: the server cannot have seen the request. `cut`: it may have. `lasting`: waiting will not help. */
-    readonly how: "unsent" | "cut" | "lasting" = "lasting",
+    /** `unsent`: the server cannot have seen the request. `unsure`: it may have. Left out, waiting will not help. */
+    readonly how?: "unsent" | "unsure",
   ) {
     super(message);
   }
@@ -18,7 +18,7 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof ApiException && error.code === status;
 }
 
-/** For `.catch` on a call about an object that may be gone. */
+/** Pass this to `.catch` on a call about an object that may be gone. */
 export function ignoreMissing(error: unknown): void {
   if (!hasStatus(error, 404)) throw error;
 }

@@ -16,7 +16,7 @@ import {
 } from "@kubernetes/client-node";
 import { ApiUnreachable } from "./api-errors.js";
 import { OUTAGE_SECONDS } from "./outage.js";
-import { makeCall, type Connection, type Patience } from "./retry.js";
+import { makeCall, type Connection, type RetryPolicy } from "./retry.js";
 
 export { ApiUnreachable, describeApiError, hasStatus, ignoreMissing } from "./api-errors.js";
 
@@ -30,7 +30,7 @@ export interface Api extends Connection {
 
 export const STRATEGIC_MERGE = setHeaderOptions("Content-Type", PatchStrategy.StrategicMergePatch);
 
-export const CALL_TIMEOUT_MS = 60_000;
+const SILENCE_SECONDS = 60;
 
 export function connectApi(kubeconfig: string): Api {
   const config = new KubeConfig();
@@ -40,18 +40,15 @@ export function connectApi(kubeconfig: string): Api {
   return apiOf(config);
 }
 
-/** It tries each call once, since the server may be gone for good. */
+/** A client that tries each call once, since the server may be gone for good. */
 export function apiOf(config: KubeConfig): Api {
-  return apiOver({ config, outages: [], patience: { retrySeconds: 0, silenceSeconds: CALL_TIMEOUT_MS / 1000 } });
+  return withPatience({ config, outages: [] }, { retrySeconds: 0 });
 }
 
-/** A client of the same server whose calls ride out a short outage. */
-export function withPatience({ config, outages }: Connection, patience: Partial<Patience> = {}): Api {
-  const usual = { retrySeconds: OUTAGE_SECONDS, silenceSeconds: CALL_TIMEOUT_MS / 1000 };
-  return apiOver({ config, outages, patience: { ...usual, ...patience } });
-}
-
-function apiOver(connection: Connection): Api {
+/** A client of the same server that retries its calls through a short outage. */
+export function withPatience({ config, outages }: Omit<Connection, "patience">, policy?: Partial<RetryPolicy>): Api {
+  const patience = { retrySeconds: OUTAGE_SECONDS, silenceSeconds: SILENCE_SECONDS, ...policy };
+  const connection = { config, outages, patience };
   const configuration = configurationOf(connection);
   return {
     ...connection,
@@ -63,7 +60,7 @@ function apiOver(connection: Connection): Api {
   };
 }
 
-// The client's own requests never time out, are never tried again, and drop the body of a 401.
+// We send the requests ourselves. The library's never time out, are never retried, and drop the body of a 401.
 function configurationOf(connection: Connection): Configuration {
   async function send(request: RequestContext): Promise<ResponseContext> {
     const { pathname, search } = new URL(request.getUrl());

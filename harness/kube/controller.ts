@@ -4,7 +4,7 @@ import { NEVER } from "../wait.js";
 import type { Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 
-/** A Deployment, a StatefulSet or a DaemonSet, with the fields that it has of the three. */
+/** A Deployment, a StatefulSet or a DaemonSet. Each has only some of these fields. */
 export interface Controller extends Pick<V1Deployment, "metadata"> {
   spec?: Partial<V1Deployment["spec"] & V1StatefulSet["spec"]>;
   status?: Partial<V1Deployment["status"] & V1DaemonSet["status"]>;
@@ -21,7 +21,7 @@ export function isPodOf({ kind, name }: ControllerRef, { metadata }: V1Pod): boo
   return metadata?.ownerReferences?.some((it) => it.kind === owner.kind && it.name === owner.name) ?? false;
 }
 
-/** A DaemonSet knows only once it has looked at the nodes. */
+/** How many pods it wants. A DaemonSet knows that only once it has looked at the nodes. */
 export const wantedBy = ({ spec, status }: Controller): number | undefined =>
   spec?.replicas ?? (status?.desiredNumberScheduled || undefined);
 

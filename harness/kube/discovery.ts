@@ -1,8 +1,8 @@
-import { hasStatus, type Api } from "./api.js";
+import { ignoreMissing, type Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 
 /** Where the objects of a kind live in the API. */
-export interface ApiResource {
+interface ApiResource {
   group: string;
   /** The plural, as RBAC and paths have it. */
   name: string;
@@ -11,7 +11,7 @@ export interface ApiResource {
   pathIn(namespace: string): string;
 }
 
-/** Undefined if the cluster does not serve that kind. */
+/** Returns undefined if the cluster does not serve that kind. */
 export async function findResource(
   api: Api,
   { apiVersion, kind }: { apiVersion: string; kind: string },
@@ -20,17 +20,10 @@ export async function findResource(
   const [version, group = ""] = apiVersion.split("/").map(encodeURIComponent).reverse();
   const root = group ? `/apis/${group}/${version}` : `/api/${version}`;
   type Listing = { resources?: { name: string; kind: string; namespaced: boolean }[] };
-  const { resources = [] } = await requestJson<Listing>(api, root, { signal }).catch((error: unknown): Listing => {
-    if (hasStatus(error, 404)) return {};
-    throw error;
-  });
-  const found = resources.find((resource) => resource.kind === kind && !resource.name.includes("/"));
+  const listing = await requestJson<Listing>(api, root, { signal }).catch(ignoreMissing);
+  const found = listing?.resources?.find((resource) => resource.kind === kind && !resource.name.includes("/"));
   if (!found) return undefined;
   const { name, namespaced } = found;
-  return {
-    group,
-    name,
-    namespaced,
-    pathIn: (namespace) => `${root}${namespaced ? `/namespaces/${namespace}` : ""}/${name}`,
-  };
+  const pathIn = (namespace: string): string => `${root}${namespaced ? `/namespaces/${namespace}` : ""}/${name}`;
+  return { group, name, namespaced, pathIn };
 }

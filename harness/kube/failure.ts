@@ -3,7 +3,7 @@ import { describeApiError, hasStatus } from "./api.js";
 
 const MACHINE_FAULTS = ["ENOSPC", "EDQUOT", "EROFS", "EACCES", "EPERM", "ENOMEM", "EMFILE"];
 
-/** The error to tell the user about, given the one that work on a cluster ended with. What comes back unchanged is a bug. */
+/** Turns the error that work on a cluster ended with into one for the user. It returns a bug's error unchanged. */
 export function reasonFor(error: unknown, signal: AbortSignal): unknown {
   if (!(error instanceof Error)) return error;
   // An aborted wait rejects with an error of its own, which hides why.
@@ -13,7 +13,6 @@ export function reasonFor(error: unknown, signal: AbortSignal): unknown {
   if (apiError === undefined) return error;
   // A call that was cut short, or gave up waiting, says nothing about the cluster.
   if (signal.aborted && signal.reason instanceof UserFacingError) return signal.reason;
-  if (hasStatus(error, 401))
-    return new EnvironmentError(`A call to the Kubernetes API failed: ${apiError}. Log in to the cluster again.`);
-  return new EnvironmentError(`A call to the Kubernetes API failed: ${apiError}. See \`drainlab doctor\`.`);
+  const next = hasStatus(error, 401) ? "Log in to the cluster again" : "See `drainlab doctor`";
+  return new EnvironmentError(`A call to the Kubernetes API failed: ${apiError}. ${next}.`);
 }

@@ -7,7 +7,7 @@ import type { Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 
 /** The shipped file, under `rbac/`, that grants a permission. */
-export type Role = "watch" | "verify" | "drain";
+type Role = "watch" | "verify" | "drain";
 
 export interface Permission {
   verb: string;
@@ -15,7 +15,7 @@ export interface Permission {
   resource: string;
   /** Left out for a cluster-scoped resource, and for all namespaces. */
   namespace?: string;
-  /** Of the one object that it is needed for. */
+  /** Set where the permission is needed for only one object. */
   name?: string;
   role: Role | undefined;
 }
@@ -24,11 +24,8 @@ export function may(role: Role | undefined, verbs: string, resources: string[], 
   return resources.flatMap((resource) => verbs.split(" ").map((verb) => ({ verb, resource, namespace, role })));
 }
 
-async function isAllowed(
-  api: Api,
-  { verb, resource, namespace, name }: Permission,
-  signal: AbortSignal,
-): Promise<boolean> {
+async function isAllowed(api: Api, permission: Permission, signal: AbortSignal): Promise<boolean> {
+  const { verb, resource, namespace, name } = permission;
   const [whole = "", subresource] = resource.split("/");
   const [plural, ...group] = whole.split(".");
   const resourceAttributes = { verb, namespace, name, resource: plural, subresource, group: group.join(".") };
@@ -45,12 +42,10 @@ export async function checkPermissions(api: Api, needed: Permission[], signal: A
   const answers = await Promise.all(distinct.map((permission) => limit(() => isAllowed(api, permission, signal))));
   const missing = distinct.filter((_, index) => !answers[index]);
   if (missing.length === 0) return;
-  const lines = [
-    ...groupBy(missing, ({ resource, namespace }) => `${resource}${namespace ? ` in ${namespace}` : ""}`),
-  ].map(([what, own]) => `  ${own.map(({ verb }) => verb).join(", ")} ${what}`);
-  const files = [...new Set(missing.flatMap(({ role }) => role ?? []))].map((role) =>
-    packageFile("rbac", `${role}.yaml`),
-  );
+  const byPlace = groupBy(missing, ({ resource, namespace }) => `${resource}${namespace ? ` in ${namespace}` : ""}`);
+  const lines = [...byPlace].map(([what, own]) => `  ${own.map(({ verb }) => verb).join(", ")} ${what}`);
+  const roles = new Set(missing.flatMap(({ role }) => role ?? []));
+  const files = [...roles].map((role) => packageFile("rbac", `${role}.yaml`));
   throw new EnvironmentError(
     [
       "Nothing was changed: this context lacks these permissions.",

@@ -1,9 +1,8 @@
-/** For what the typed client gets wrong: it drops fields that it does not know, and cannot follow a log. */
+/** Calls that bypass the typed client, which drops fields that it does not know and cannot follow a log. */
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "../errors.js";
 import { ApiUnreachable, type Api } from "./api.js";
 import { makeCall, openCall } from "./retry.js";
-import type { ApiCall } from "./transport.js";
 
 interface RawOptions {
   method?: string;
@@ -11,16 +10,13 @@ interface RawOptions {
   signal: AbortSignal;
 }
 
-function callOf(path: string, { method = "GET", body, signal }: RawOptions): ApiCall {
-  return { method, path, body, signal, contentType: method === "PATCH" ? "application/merge-patch+json" : undefined };
+export function openResponse(api: Api, path: string, { signal }: { signal: AbortSignal }): Promise<IncomingMessage> {
+  return openCall(api, { method: "GET", path, signal });
 }
 
-export function openResponse(api: Api, path: string, options: RawOptions): Promise<IncomingMessage> {
-  return openCall(api, callOf(path, options));
-}
-
-export async function requestJson<T>(api: Api, path: string, options: RawOptions): Promise<T> {
-  const { text } = await makeCall(api, callOf(path, options));
+export async function requestJson<T>(api: Api, path: string, { method = "GET", body, signal }: RawOptions): Promise<T> {
+  const contentType = method === "PATCH" ? "application/merge-patch+json" : undefined;
+  const { text } = await makeCall(api, { method, path, body, signal, contentType });
   try {
     return JSON.parse(text) as T;
   } catch (error) {

@@ -75,7 +75,7 @@ describe.skipIf(noControlPlane)("calls through a proxy that fails", () => {
     },
   );
 
-  test("leave it to a watch to notice that it is blind", async () => {
+  test("are not retried for a watch, which must notice the interruption", async () => {
     const { api, seen } = await through(503);
     await expect(openResponse(api, "/api/v1/pods?watch=true", { signal: NEVER })).rejects.toMatchObject({ code: 503 });
     expect(seen).toHaveLength(1);
@@ -88,7 +88,7 @@ describe.skipIf(noControlPlane)("calls through a proxy that fails", () => {
     expect(seen).toHaveLength(1);
   });
 
-  test("take a creation whose answer was lost for done, unless the object is somebody else's", async () => {
+  test("count a creation whose answer was lost as done, unless the object is somebody else's", async () => {
     const mine = await (await through(lost)).api.core.createNamespacedPod({ namespace, body: podOf("mine") });
     expect(mine.metadata.uid).toBe((await plane.call("GET", "/api/v1/namespaces/default/pods/mine")).metadata.uid);
 

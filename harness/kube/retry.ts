@@ -1,28 +1,29 @@
-/** Calls to the API server that ride out a short outage. No request of the measured traffic goes this way. */
+/** Retries calls to the API server through a short outage. No request of the measured traffic goes this way. */
 import type { IncomingMessage } from "node:http";
 import { ApiException, type KubeConfig, type KubernetesObject, type V1DeleteOptions } from "@kubernetes/client-node";
 import { NEVER, sleep } from "../wait.js";
 import { describeApiError, hasStatus, ignoreMissing } from "./api-errors.js";
-import { noteOutage, pauseMs, setbackOf, type Outages } from "./outage.js";
+import { noteOutage, pauseMs, transientKindOf, type Outage } from "./outage.js";
 import { MANAGER, readBody, sendOnce, type ApiCall } from "./transport.js";
 
-export interface Patience {
+export interface RetryPolicy {
   /** For how long after its first failure a call is tried again. */
   retrySeconds: number;
-  /** After how much silence one try has failed. */
+  /** A try fails after this much silence. */
   silenceSeconds: number;
-  /** Ends the waiting. A try that is under way goes on. */
+  /** Ends the retries. A try that is under way goes on. */
   signal?: AbortSignal;
   note?: (message: string) => void;
 }
 
 export interface Connection {
   config: KubeConfig;
-  patience: Patience;
-  outages: Outages;
+  patience: RetryPolicy;
+  /** All clients of one cluster share this list. The latest outage comes last. */
+  outages: Outage[];
 }
 
-export interface Answer {
+interface Answer {
   status: number;
   contentType: string;
   text: string;
@@ -35,7 +36,7 @@ type Sent = KubernetesObject & V1DeleteOptions & { deleteOptions?: V1DeleteOptio
 const sentBy = ({ body }: ApiCall): Sent => JSON.parse(body || "{}") as Sent;
 const placeOf = ({ path }: ApiCall): string => path.replace(/\?.*/, "");
 
-/** Whether carrying it out twice does no more than once. */
+/** Whether carrying the call out twice has the same effect as once. */
 function isRepeatable(call: ApiCall): boolean {
   const place = placeOf(call);
   switch (call.method) {
@@ -63,13 +64,13 @@ async function keepTrying<T>(
     try {
       return await attempt(mayBeDone);
     } catch (error) {
-      const setback = call.signal?.aborted ? undefined : setbackOf(error, outages);
-      if (!setback) throw error;
-      // A log comes from a node, which may be off while the API server is well.
-      if (setback === "unsure" && /\/(log|proxy)\b/.test(placeOf(call))) throw error;
-      if (setback !== "busy" && noteOutage(outages, startMs))
+      const kind = call.signal?.aborted ? undefined : transientKindOf(error, outages);
+      if (!kind) throw error;
+      // A log comes from a node, which may be off while the API server works.
+      if (kind === "unsure" && /\/(log|proxy)\b/.test(placeOf(call))) throw error;
+      if (kind !== "busy" && noteOutage(outages, startMs))
         patience.note?.(`The API server is away: ${describeApiError(error)}`);
-      mayBeDone ||= setback === "unsure";
+      mayBeDone ||= kind === "unsure";
       deadlineMs = Math.min(deadlineMs, performance.now() + patience.retrySeconds * 1000);
       const pause = pauseMs(error, failures);
       if ((mayBeDone && !isRepeatable(call)) || performance.now() + pause > deadlineMs) throw error;
@@ -80,16 +81,16 @@ async function keepTrying<T>(
   }
 }
 
-/** Returns once the headers have come. The body is the caller's to read, and may yet be cut. */
+/** Returns once the headers have come. The caller reads the body, which may still be cut off. */
 export function openCall(connection: Connection, call: ApiCall): Promise<IncomingMessage> {
   const { config, patience } = connection;
-  // Whoever keeps a watch has to know that it was blind, and opens it again.
+  // A watch is not retried here. Its caller has to know of the interruption, and opens it again.
   const isWatch = /[?&]watch=/.test(call.path);
   const trying = isWatch ? { ...connection, patience: { ...patience, retrySeconds: 0 } } : connection;
   return keepTrying(trying, call, () => sendOnce(config, call, patience.silenceSeconds));
 }
 
-/** Returns the whole answer. A write whose first answer was lost ends as if that had come. */
+/** Returns the whole answer. If a write succeeded but its answer was lost, the retry still counts as a success. */
 export function makeCall(connection: Connection, call: ApiCall): Promise<Answer> {
   async function ask(what: ApiCall): Promise<Answer> {
     const response = await sendOnce(connection.config, what, connection.patience.silenceSeconds);
@@ -98,7 +99,7 @@ export function makeCall(connection: Connection, call: ApiCall): Promise<Answer>
     return { status, contentType, date, text: await readBody(response) };
   }
 
-  /** The object that an earlier try created. One of that name which was there before is not it. */
+  /** Finds the object that an earlier try created. Somebody else's object of that name does not count. */
   async function findCreated(): Promise<Answer | undefined> {
     const { name, labels = {} } = sentBy(call).metadata ?? {};
     if (name === undefined || placeOf(call).endsWith("/eviction")) return undefined;
@@ -116,14 +117,14 @@ export function makeCall(connection: Connection, call: ApiCall): Promise<Answer>
     try {
       return await ask(call);
     } catch (error) {
-      if (setbackOf(error, connection.outages)) throw error;
+      if (transientKindOf(error, connection.outages)) throw error;
       const done = { status: 200, contentType: "application/json", text: "{}" };
       if (call.method === "DELETE" && (hasStatus(error, 404) || hasStatus(error, 409))) return done;
       if (call.method !== "POST" || !(error instanceof ApiException)) throw error;
-      // Not only after a 409: a quota that the first one has filled refuses the second sooner.
+      // This is checked after any refusal, since a quota that the first try filled refuses the second before a 409.
       const created = await findCreated().catch((second: unknown) => {
-        if (!hasStatus(second, 403) || setbackOf(second, connection.outages)) throw second;
-        // A role may create what it may not read, such as a Secret. That is only ever in a namespace of our own.
+        if (!hasStatus(second, 403) || transientKindOf(second, connection.outages)) throw second;
+        // A role may create what it may not read, such as a Secret. We create those only in our own namespaces.
         return hasStatus(error, 409) ? { ...done, text: call.body ?? "{}" } : undefined;
       });
       if (created) return created;

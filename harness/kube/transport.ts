@@ -7,7 +7,7 @@ import { messageOf } from "../errors.js";
 import { VERSION } from "../package-files.js";
 import { ApiUnreachable } from "./api-errors.js";
 
-/** The API server takes it from the user agent, and lists it as the manager of what we write. */
+/** The API server takes this name from the user agent, and lists it as the manager of what we write. */
 export const MANAGER = "drainlab";
 
 export interface ApiCall {
@@ -18,22 +18,22 @@ export interface ApiCall {
   signal?: AbortSignal;
 }
 
-// A certificate that is not trusted, for one, has another code.
+// These faults may pass. Others, such as a certificate that is not trusted, are not retried.
 const NETWORK_FAULT =
   /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EADDRNOTAVAIL|ENOTFOUND|EAI_AGAIN)$/;
 const BEFORE_SENDING = ["connect", "getaddrinfo"];
 
 function unreachable(error: NodeJS.ErrnoException): ApiUnreachable {
   if (error instanceof ApiUnreachable) return error;
-  // One for each address of the host, under an empty message.
+  // Node wraps one error for each address of the host, and gives the wrapper no message.
   if (error instanceof AggregateError) return unreachable(error.errors[0] as Error);
   if (!NETWORK_FAULT.test(error.code ?? "")) return new ApiUnreachable(error.message);
-  return new ApiUnreachable(error.message, BEFORE_SENDING.includes(error.syscall ?? "") ? "unsent" : "cut");
+  return new ApiUnreachable(error.message, BEFORE_SENDING.includes(error.syscall ?? "") ? "unsent" : "unsure");
 }
 
 export function readBody(response: IncomingMessage): Promise<string> {
   return text(response).catch((error: unknown) => {
-    throw new ApiUnreachable(`its answer was cut: ${messageOf(error)}`, "cut");
+    throw new ApiUnreachable(`its answer was cut: ${messageOf(error)}`, "unsure");
   });
 }
 
@@ -49,17 +49,17 @@ export async function sendOnce(config: KubeConfig, call: ApiCall, silenceSeconds
   const options: RequestOptions = { method, signal, headers };
   // A credential plugin can fail at any time.
   await config.applyToHTTPSOptions(options).catch((error: unknown) => {
-    throw new ApiUnreachable(`no credentials could be had: ${messageOf(error).trim()}`);
+    throw new ApiUnreachable(`could not get credentials: ${messageOf(error).trim()}`);
   });
   const silenceMs = silenceSeconds * 1000;
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const sent = request(`${config.getCurrentCluster()?.server}${path}`, { ...options, timeout: silenceMs }, resolve);
     const onSilence = (): void => {
-      const error = new ApiUnreachable(`no answer came for ${silenceSeconds} s`, "cut");
+      const error = new ApiUnreachable(`no answer came for ${silenceSeconds} s`, "unsure");
       reject(error);
       sent.destroy(error);
     };
-    // The socket's own timeout covers the body, but comes twice as late, or never, before there is a connection.
+    // The socket's own timeout covers the body. While it is connecting, that timeout comes twice as late, or never.
     const timer = setTimeout(onSilence, silenceMs);
     sent.on("timeout", onSilence);
     for (const event of ["response", "error"]) sent.on(event, () => clearTimeout(timer));

@@ -1,10 +1,10 @@
-// The nodes share one machine's cores, so whatever keeps time must be served before the work of starting pods.
+/** The nodes share one machine's cores, so the parts whose timing matters must get CPU before starting pods do. */
 import type { OwnCluster } from "../cluster/cluster.js";
 import { askCommand } from "../cluster/command.js";
 import type { Context } from "../cluster/context.js";
 import { ignoreMissing, STRATEGIC_MERGE } from "../kube/api.js";
 
-// Four times a container's default.
+// This is four times a container's default.
 const CONTROL_PLANE_CPU_SHARES = "4096";
 
 /** kube-proxy asks for no CPU, so on a busy machine it would be the first to starve, and its delay is the route lag. */
@@ -19,7 +19,7 @@ export async function reserveCpuForKubeProxy({ api }: OwnCluster): Promise<void>
 
 /**
  * A pod's CPU request counts only within its node. As one node among equals, the control plane leaves the probe a
- * tenth of a core while the workers start pods, which is all that it needs on a fast machine and too little on a slow one.
+ * tenth of a core while the workers start pods. That is enough on a fast machine, but not on a slow one.
  */
 export async function favourControlPlane({ state: { engine }, nodes }: OwnCluster, context: Context): Promise<void> {
   for (const { name } of nodes.filter(({ isWorker }) => !isWorker)) {

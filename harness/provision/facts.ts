@@ -6,10 +6,10 @@ import type { ClusterFacts } from "../model/run-facts.js";
 import { bringsOwnNetwork } from "./kind-config.js";
 
 const UNKNOWN = "unknown";
-// One probe's process, which is what limits a round where the machines are not ours to measure.
+// We cannot measure a user's machines, so this stands for the process of one probe, which limits a round there.
 const CORES_ASSUMED = 2;
 
-/** What may not be read stays unknown, since no verdict rests on it. */
+/** A fact that we may not read stays unknown, since no verdict depends on it. */
 async function describeBorrowed({ api }: Cluster): Promise<ClusterFacts> {
   const nodes = await api.core.listNode().catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
@@ -18,7 +18,10 @@ async function describeBorrowed({ api }: Cluster): Promise<ClusterFacts> {
     context: api.config.currentContext,
     kubernetesVersion: (await api.version.getCode()).gitVersion,
     runtime: nodes?.items[0]?.status?.nodeInfo?.containerRuntimeVersion ?? UNKNOWN,
-    ...{ proxyMode: UNKNOWN, cni: UNKNOWN, engine: UNKNOWN, nodeImage: UNKNOWN },
+    proxyMode: UNKNOWN,
+    cni: UNKNOWN,
+    engine: UNKNOWN,
+    nodeImage: UNKNOWN,
     nodes: nodes?.items.length ?? 0,
     cores: CORES_ASSUMED,
   };

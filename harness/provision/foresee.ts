@@ -10,19 +10,19 @@ async function keptCluster(home: string): Promise<ClusterState | undefined> {
   return state?.kept ? (await (await import("./lifecycle.js")).reconnect(state))?.state : undefined;
 }
 
-/** Why there is none is for the command that goes on to need it to say. */
+/** If no engine can be used, the command that goes on to need one says why. */
 const choiceIfAny = (signal?: AbortSignal): Promise<EngineChoice | undefined> =>
   chooseEngine(undefined, { signal }).catch((error: unknown) => {
     if (error instanceof EnvironmentError) return undefined;
     throw error;
   });
 
-/** What the nodes of a run that began now would be made of. Undefined if it could have no cluster. It changes nothing. */
+/** The node image that a run would use if it began now, or undefined if it could get no cluster. It changes nothing. */
 export async function foreseeNodeImage({ home, signal }: Context): Promise<NodeImageName | undefined> {
   return ((await keptCluster(home)) ?? (await choiceIfAny(signal)))?.nodeImage;
 }
 
-/** For the tests and the night, which start several clusters: asks once, while somebody is still at the terminal. */
+/** The tests and the nightly run start several clusters. This asks once, while somebody is still at the terminal. */
 export async function askAheadForOwnEngine(signal?: AbortSignal): Promise<void> {
   const choice = await choiceIfAny(signal);
   if (choice && !choice.running) await askForOwnEngine(signal);

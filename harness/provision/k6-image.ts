@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { withScratchFolder } from "../cluster/cache.js";
 import { runOnNode, type OwnCluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/context.js";
 import { runEngine } from "../cluster/engine.js";
@@ -9,7 +10,7 @@ import { architectureOf } from "../scenario/k6.js";
 import { checkArchitecture, loadImage } from "./load.js";
 import { archiveFolder } from "./node-image/image-archive.js";
 
-/** A build that uses cgo needs it, and conda-forge's names the loader all the same. A node has them for its own architecture. */
+/** Copies libc and the loader from a node. A k6 built with cgo needs libc, and conda-forge's needs the loader. */
 async function addLibc(cluster: OwnCluster, root: string, signal: AbortSignal): Promise<void> {
   const node = cluster.nodes[0]?.name ?? "";
   for (const [path] of (await runOnNode(cluster, node, ["ldd", "/bin/sh"], { signal })).matchAll(/(?<=\s)\/\S+/g)) {
@@ -33,16 +34,13 @@ export async function provideK6Image(
   const name = `${LOCAL_REPOSITORY}/k6:${createHash("sha256").update(program).digest("hex").slice(0, 12)}`;
 
   context.note(`Loading ${binary ?? "k6"} as ${name}`);
-  const folder = await mkdtemp(join(cluster.folder, "k6-"));
-  try {
+  await withScratchFolder(join(cluster.folder, "k6-"), async (folder) => {
     const [root, archive] = [join(folder, "root"), join(folder, "image.tar")];
     await mkdir(root);
     await writeFile(join(root, "k6"), program, { mode: 0o755 });
     await addLibc(cluster, root, context.signal);
     await archiveFolder(root, { name, architecture, entrypoint: ["/k6"] }, archive, context.signal);
     await loadImage(cluster.state, archive, context);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
   return name;
 }

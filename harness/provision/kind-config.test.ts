@@ -31,7 +31,7 @@ it("has a control plane and two workers, with the API on this machine only", asy
   });
 });
 
-it("keeps the user's file, under their other wishes", async () => {
+it("keeps the user's file, and lets their other options override it", async () => {
   const own = { featureGates: { A: true }, networking: { kubeProxyMode: "none", podSubnet: "10.9.0.0/16" } };
   expect(await kindConfig("kindest", { kindConfig: own }, PORT)).toMatchObject(own);
   expect(await kindConfig("kindest", { kindConfig: own, proxyMode: "nftables", workers: 3 }, PORT)).toMatchObject({

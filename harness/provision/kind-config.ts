@@ -26,7 +26,7 @@ export function bringsOwnNetwork(spec: ClusterSpec | undefined): boolean {
   return (spec?.kindConfig as KindConfig | undefined)?.networking?.disableDefaultCNI === true;
 }
 
-/** Refuses what could undo the confinement of the `packages` image, and that no later layer can overrule. */
+/** Refuses settings that could undo the confinement of the `packages` image, and that no later layer can override. */
 export function checkConfinement(image: NodeImageName, spec: ClusterSpec): void {
   if (image !== "packages") return;
   const nodes = (spec.kindConfig as KindConfig | undefined)?.nodes ?? [];
@@ -49,7 +49,7 @@ function budgetPatches({ shutdownGraceSeconds: whole, shutdownGraceCriticalSecon
   return [stringify({ kind: "KubeletConfiguration", ...budget, shutdownGracePeriodCriticalPods: `${critical}s` })];
 }
 
-/** In rising order of weight: drainlab's defaults, the user's own file, their other wishes, and what the node image needs. */
+/** Merges drainlab's defaults, the user's file, their other options, and what the node image needs. Later ones win. */
 export async function kindConfig(image: NodeImageName, spec: ClusterSpec, apiServerPort: number): Promise<WholeConfig> {
   const read = async (...path: string[]): Promise<KindConfig> =>
     parse(await readFile(packageFile("images", ...path), "utf8")) as KindConfig;

@@ -1,6 +1,6 @@
 import getPort from "get-port";
 import { stringify } from "yaml";
-import { connectCluster, type OwnCluster, type NodeImage } from "../cluster/cluster.js";
+import { connectCluster, type NodeImage, type OwnCluster } from "../cluster/cluster.js";
 import { askCommand } from "../cluster/command.js";
 import { clusterName, type Context } from "../cluster/context.js";
 import type { NodeImageName } from "../cluster/images.js";
@@ -85,11 +85,8 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<O
   checkConfinement(choice.nodeImage, spec);
   await stopOwnEngine(home);
   const lacking = (await checkResources(choice, home, kubernetes)).filter(({ status }) => status === "lacking");
-  if (lacking.length > 0) {
-    throw new EnvironmentError(
-      lacking.map(({ name, found, fix }) => `Not enough ${name}: ${found}. ${fix}`).join("\n"),
-    );
-  }
+  const problems = lacking.map(({ name, found, fix }) => `Not enough ${name}: ${found}. ${fix}`);
+  if (problems.length > 0) throw new EnvironmentError(problems.join("\n"));
   if (!choice.running) await askForOwnEngine(signal);
   if (choice.nodeImage === "packages") context.note(THROWAWAY_WARNING);
 
@@ -114,7 +111,7 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<O
   };
   await writeState(home, state);
   context.note(`Creating the cluster ${name}`);
-  // Nodes can outlive the record of them, as when the cache folder was deleted.
+  // Nodes can outlive our state file, as when the cache folder was deleted.
   await runKind(state, ["delete", "cluster"], { signal });
   const config = await kindConfig(image.name, spec, apiPort);
   const input = stringify(config);

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { withScratchFolder } from "../cluster/cache.js";
 import { askCommand } from "../cluster/command.js";
 import type { Context } from "../cluster/context.js";
 import { runEngine } from "../cluster/engine.js";
@@ -8,7 +8,7 @@ import type { ClusterState } from "../cluster/state.js";
 import { InputError } from "../errors.js";
 import { runKind } from "./kind.js";
 
-/** Undefined for an archive that does not say, such as an OCI layout with several platforms. */
+/** Returns undefined for an archive that does not say, such as an OCI layout with several platforms. */
 async function architectureOfArchive(file: string, signal: AbortSignal): Promise<string | undefined> {
   const read = async <T>(name: string): Promise<T | undefined> => {
     const text = await askCommand("tar", ["-xOf", file, "--", name], { signal, timeoutMs: 300_000 });
@@ -18,7 +18,7 @@ async function architectureOfArchive(file: string, signal: AbortSignal): Promise
   return config && (await read<{ architecture?: string }>(config))?.architecture;
 }
 
-/** The nodes would take such an image, and its pods would end with `exec format error`. */
+/** The nodes would accept an image of another architecture, and its pods would end with `exec format error`. */
 export function checkArchitecture(what: string, found: string | undefined, ofNodes: string | undefined): void {
   if (!found || !ofNodes || found === ofNodes) return;
   throw new InputError([`${what} is built for ${found}, and the nodes are ${ofNodes}. Build it for linux/${ofNodes}.`]);
@@ -48,12 +48,9 @@ export async function loadImage(state: ClusterState, imageOrArchive: string, con
     engine.kind === "docker" && (await ask("info", "--format", "{{.DriverStatus}}"))?.includes("containerd");
   const onePlatform =
     hasIndexes && (await ask("save", "--help"))?.includes("--platform") ? ["--platform", platform] : [];
-  const folder = await mkdtemp(join(context.home, "cluster", "load-"));
-  try {
+  await withScratchFolder(join(context.home, "cluster", "load-"), async (folder) => {
     const file = join(folder, "image.tar");
     await runEngine(engine, ["save", ...onePlatform, "--output", file, imageOrArchive], { signal });
     await loadArchive(file);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -3,6 +3,7 @@ import { workersOf, type OwnCluster } from "../cluster/cluster.js";
 import { runCommand } from "../cluster/command.js";
 import type { Context } from "../cluster/context.js";
 import type { NodeImageName } from "../cluster/images.js";
+import type { ShutdownBudget } from "../cluster/nodes/graceful-shutdown.js";
 import { EnvironmentError } from "../errors.js";
 import type { ClusterSpec } from "../model/cluster-spec.js";
 import { describeCluster } from "./facts.js";
@@ -24,17 +25,15 @@ export async function checkMatches(cluster: OwnCluster, wanted: WantedCluster, s
     of(wanted) === undefined || isDeepStrictEqual(of(wanted), of(cluster.state.spec ?? {}))
       ? []
       : [`it was not created with ${what}`];
+  const compareSeconds = (what: string, key: keyof ShutdownBudget): string[] =>
+    compare(what, inSeconds(facts[key]), inSeconds(wanted[key]));
   const differences = [
     ...compare("its node image", facts.nodeImage, wanted.nodeImage),
     ...compare("its Kubernetes", facts.kubernetesVersion, wanted.kubernetes && `v${wanted.kubernetes}`),
     ...compare("its kube-proxy mode", facts.proxyMode, wanted.proxyMode),
     ...compare("its number of workers", workersOf(cluster).length, wanted.workers),
-    ...compare("its shutdown budget", inSeconds(facts.shutdownGraceSeconds), inSeconds(wanted.shutdownGraceSeconds)),
-    ...compare(
-      "its budget for critical pods",
-      inSeconds(facts.shutdownGraceCriticalSeconds),
-      inSeconds(wanted.shutdownGraceCriticalSeconds),
-    ),
+    ...compareSeconds("its shutdown budget", "shutdownGraceSeconds"),
+    ...compareSeconds("its budget for critical pods", "shutdownGraceCriticalSeconds"),
     ...madeWith("this kind configuration", ({ kindConfig }) => kindConfig),
     ...madeWith("these set-up commands", ({ setup }) => setup?.map(({ command }) => command)),
   ];
@@ -45,13 +44,9 @@ export async function checkMatches(cluster: OwnCluster, wanted: WantedCluster, s
 }
 
 export async function runSetup({ state }: OwnCluster, { signal, note }: Context): Promise<void> {
+  const options = { env: clusterEnvironment(state), signal, timeoutMs: SETUP_TIMEOUT_MS };
   for (const { command, folder } of state.spec?.setup ?? []) {
     note(`Setting up: ${command}`);
-    await runCommand("sh", ["-c", command], {
-      cwd: folder,
-      env: clusterEnvironment(state),
-      signal,
-      timeoutMs: SETUP_TIMEOUT_MS,
-    });
+    await runCommand("sh", ["-c", command], { ...options, cwd: folder });
   }
 }

@@ -7,22 +7,22 @@ import { makeCall } from "../../kube/retry.js";
 import { sleep } from "../../wait.js";
 import type { Context } from "../context.js";
 import type { Change } from "./journal.js";
-import { footprintOf, JOURNAL_ANNOTATION, leaseNameOf, leasesIn, RENEW_EVERY_MS } from "./lease.js";
-import { RUN_LABEL, type Made } from "./objects.js";
+import { pathToDelete, JOURNAL_ANNOTATION, leaseNameOf, leasesIn, RENEW_EVERY_MS } from "./lease.js";
+import { RUN_LABEL, type RunObject } from "./objects.js";
 
-// However old a lease looks, its run gets this long to renew it: a server's clock can jump too.
+// However old a lease looks, its run gets this long to renew it, since a server's clock can jump too.
 const LEAST_WATCH_MS = 5 * RENEW_EVERY_MS;
 const LONGEST_LEASE_SECONDS = 300;
 const LOOK_EVERY_MS = 500;
 
 export interface DeadRun {
   runId: string;
-  lease: Made;
-  /** Undefined if it cannot be read. */
-  journal: { changes: Change[]; objects: Made[] } | undefined;
+  lease: RunObject;
+  /** Undefined if the lease holds no valid journal. */
+  journal: { changes: Change[]; objects: RunObject[] } | undefined;
 }
 
-// Whoever may write a lease has written this. So it can only name things, each of which must itself carry the run's mark.
+// Anyone who may write a lease could have written this. So it only names things, and each must carry the run's mark.
 const NAME = "[a-z0-9][a-z0-9.-]*";
 const JOURNAL = z.object({
   changes: z.array(
@@ -41,7 +41,7 @@ const pathOf = ({ metadata }: V1Lease): string => `${leasesIn(metadata?.namespac
 function deadRunOf(lease: V1Lease): DeadRun {
   const { namespace = "", name = "", annotations = {} } = lease.metadata ?? {};
   const runId = runOf(lease);
-  const found = { runId, lease: { path: footprintOf(namespace, name), runId } };
+  const found = { runId, lease: { path: pathToDelete(namespace, name), runId } };
   try {
     const { changes, objects } = JOURNAL.parse(JSON.parse(annotations[JOURNAL_ANNOTATION] ?? ""));
     return { ...found, journal: { changes, objects: objects.map(({ path }) => ({ path, runId })) } };
@@ -50,7 +50,7 @@ function deadRunOf(lease: V1Lease): DeadRun {
   }
 }
 
-/** The API server stamps each write, so no clock of the run's machine, or of this one, comes into it. */
+/** How long to wait for a renewal. It uses only the API server's timestamps, since a client's clock may be wrong. */
 function timeToWatchMs({ metadata, spec }: V1Lease, serverMs: number): number {
   if (!spec?.holderIdentity) return 0;
   const durationMs = Math.min(spec.leaseDurationSeconds ?? Infinity, LONGEST_LEASE_SECONDS) * 1000;
@@ -59,7 +59,7 @@ function timeToWatchMs({ metadata, spec }: V1Lease, serverMs: number): number {
   return Math.min(durationMs, Math.max(LEAST_WATCH_MS, durationMs - ageMs));
 }
 
-/** False if it has changed since it was read. A run that wakes up later finds it taken, and stops. */
+/** Returns false if the lease has changed since it was read. A run that wakes up later finds it taken, and stops. */
 async function takeOver(api: Api, lease: V1Lease, signal: AbortSignal): Promise<boolean> {
   const patch = { metadata: { resourceVersion: lease.metadata?.resourceVersion }, spec: { holderIdentity: null } };
   try {
@@ -71,7 +71,7 @@ async function takeOver(api: Api, lease: V1Lease, signal: AbortSignal): Promise<
   }
 }
 
-/** Waits until each run has either renewed its lease or let it lapse. `live` has the ids of those that renewed. */
+/** Waits until each run has either renewed its lease or let it expire. `live` has the ids of those that renewed. */
 export async function findDeadRuns(
   api: Api,
   namespace: string | undefined,
@@ -98,20 +98,20 @@ export async function findDeadRuns(
 
   const [dead, live]: [DeadRun[], string[]] = [[], []];
   for (let { leases } = first; ; { leases } = await list()) {
-    // Nobody can renew while the API server is away.
-    const isFair = Date.now() - (api.outages.at(-1)?.toMs ?? 0) > LEAST_WATCH_MS;
+    // No run can renew its lease while the API server is down.
+    const couldRenew = Date.now() - (api.outages.at(-1)?.toMs ?? 0) > LEAST_WATCH_MS;
     for (const [uid, { renewTime, waitMs }] of undecided) {
       const lease = leases.find(({ metadata }) => metadata?.uid === uid);
       const isHeld = Boolean(lease?.spec?.holderIdentity);
       if (lease && isHeld && lease.spec?.renewTime !== renewTime) live.push(runOf(lease));
       else if (lease) {
-        const hasLapsed = isFair && performance.now() - startMs >= waitMs;
-        if (isHeld && !(hasLapsed && (await takeOver(api, lease, signal)))) continue;
+        const hasExpired = couldRenew && performance.now() - startMs >= waitMs;
+        if (isHeld && !(hasExpired && (await takeOver(api, lease, signal)))) continue;
         dead.push(deadRunOf(lease));
       }
       undecided.delete(uid);
     }
-    // Any namespace can hold a lease of a live run's name.
+    // Anyone could put a released lease with a live run's name in their own namespace, so a live lease wins.
     if (undecided.size === 0) return { dead: dead.filter(({ runId }) => !live.includes(runId)), live };
     await sleep(LOOK_EVERY_MS, signal);
   }

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Cluster } from "../cluster.js";
+import { saveJson } from "../state.js";
 
 /** A change outside drainlab's own namespaces. Undoing one that was never made does no harm. */
 export type Change =
@@ -12,35 +13,33 @@ export type Change =
   /** The runtime's process for one pod sandbox was stopped with SIGSTOP. */
   | { kind: "freeze"; node: string; sandbox: string };
 
-type Keeper = Pick<Cluster, "folder">;
+export type ChangeOf<Kind> = Change & { kind: Kind };
 
 export const CHANGES = "journal.json";
 
-export function readList<T>({ folder }: Keeper, name: string): T[] {
+export function readList<T>({ folder }: Cluster, name: string): T[] {
   const file = join(folder, name);
   return existsSync(file) ? (JSON.parse(readFileSync(file, "utf8")) as T[]) : [];
 }
 
-/** It is on the disk when this returns. The caller holds the cluster lock. */
-export function saveList<T>({ folder }: Keeper, name: string, list: T[]): void {
-  const file = join(folder, name);
-  writeFileSync(`${file}.new`, JSON.stringify(list, null, 2), { flush: true });
-  renameSync(`${file}.new`, file);
+/** The caller holds the cluster lock. */
+export function saveList<T>({ folder }: Cluster, name: string, list: T[]): void {
+  saveJson(join(folder, name), list);
 }
 
 /** The changes that have yet to be undone, oldest first. */
-export const readJournal = (cluster: Keeper): Change[] => readList(cluster, CHANGES);
+export const readJournal = (cluster: Cluster): Change[] => readList(cluster, CHANGES);
 
-const others = (cluster: Keeper, { kind, node }: Change): Change[] =>
+const others = (cluster: Cluster, { kind, node }: Change): Change[] =>
   readJournal(cluster).filter((other) => other.kind !== kind || other.node !== node);
 
 /** Call this before making the change. */
-export function announceChange(cluster: Keeper, change: Change): void {
+export function announceChange(cluster: Cluster, change: Change): void {
   saveList(cluster, CHANGES, [...others(cluster, change), change]);
 }
 
-/** Call this after undoing it. */
-export function forgetChange(cluster: Keeper, change: Change): void {
+/** Call this after undoing the change. */
+export function forgetChange(cluster: Cluster, change: Change): void {
   saveList(cluster, CHANGES, others(cluster, change));
 }
 

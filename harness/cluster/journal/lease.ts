@@ -1,7 +1,7 @@
 /** A run's Lease on a user's cluster. It holds a copy of the journal, and shows that the run is alive. */
 import type { V1Lease } from "@kubernetes/client-node";
 import { EnvironmentError, messageOf } from "../../errors.js";
-import { describeApiError, hasStatus, withPatience, type Api } from "../../kube/api.js";
+import { describeApiError, hasStatus, ignoreMissing, withPatience, type Api } from "../../kube/api.js";
 import { OUTAGE_SECONDS, pauseMs } from "../../kube/outage.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { NEVER, sleep } from "../../wait.js";
@@ -14,7 +14,7 @@ import { announceObject, labelsOfRun, LEASES, readObjects } from "./objects.js";
 export const JOURNAL_ANNOTATION = "drainlab/journal";
 export const RENEW_EVERY_MS = 2000;
 const SILENCE_SECONDS = 10;
-// A run that cannot renew has stopped itself before anyone else may take it for dead.
+// This is long enough that a run which cannot renew has stopped itself before anyone else may treat it as dead.
 const LEASE_SECONDS = OUTAGE_SECONDS + 3 * SILENCE_SECONDS;
 
 export const leaseNameOf = (runId: string): string => `drainlab-${runId}`;
@@ -22,42 +22,34 @@ export const leaseNameOf = (runId: string): string => `drainlab-${runId}`;
 export const leasesIn = (namespace: string | undefined): string =>
   `/apis/coordination.k8s.io/v1${namespace === undefined ? "" : `/namespaces/${namespace}`}/leases`;
 
-/** What to delete in order to be rid of it: its namespace, if that was made for it. */
-export const footprintOf = (namespace: string, name: string): string =>
+/** The path to delete in order to remove a lease. That is its namespace, if the namespace was made for it. */
+export const pathToDelete = (namespace: string, name: string): string =>
   namespace === name ? `/api/v1/namespaces/${name}` : `${leasesIn(namespace)}/${name}`;
 
 const microTime = (): string => new Date().toISOString().replace("Z", "000Z");
 
-/** With no `namespace`, it gets one of its own: the others go after every round. */
+/** With no `namespace`, the lease gets one of its own, since the run's other namespaces last only for a round. */
 export async function takeLease(cluster: Cluster, runId: string, namespace?: string): Promise<Lease> {
   const name = leaseNameOf(runId);
   const collection = leasesIn(namespace ?? name);
   const [lost, ended] = [new AbortController(), new AbortController()];
-  const quick = withPatience(cluster.api, {
-    ...cluster.api.patience,
-    retrySeconds: 0,
-    silenceSeconds: SILENCE_SECONDS,
-  });
+  const once = { retrySeconds: 0, silenceSeconds: SILENCE_SECONDS };
+  const quick = withPatience(cluster.api, { ...cluster.api.patience, ...once });
   const send = (api: Api, method: string, path: string, lease: object, signal = ended.signal): Promise<V1Lease> =>
     requestJson(api, path, { method, body: JSON.stringify(lease), signal });
-  const facts = (): V1Lease["metadata"] => ({
-    annotations: {
-      [JOURNAL_ANNOTATION]: JSON.stringify({ changes: readJournal(cluster), objects: readObjects(cluster) }),
-    },
+  const annotations = (): Record<string, string> => ({
+    [JOURNAL_ANNOTATION]: JSON.stringify({ changes: readJournal(cluster), objects: readObjects(cluster) }),
   });
+  const stopRun = (reason: string): void => lost.abort(new EnvironmentError(reason));
 
-  // One at a time, or an older journal could land on a newer one.
+  // Writes go one at a time, or an older journal could overwrite a newer one.
   let lastWrite: Promise<unknown> = Promise.resolve();
   function renew(api: Api): Promise<void> {
     const write = lastWrite.then(async () => {
-      const patch = { metadata: facts(), spec: { renewTime: microTime() } };
-      const lease = await send(api, "PATCH", `${collection}/${name}`, patch).catch((error: unknown) => {
-        if (!hasStatus(error, 404)) throw error;
-      });
+      const patch = { metadata: { annotations: annotations() }, spec: { renewTime: microTime() } };
+      const lease = await send(api, "PATCH", `${collection}/${name}`, patch).catch(ignoreMissing);
       if (lease?.spec?.holderIdentity === runId) return;
-      lost.abort(
-        new EnvironmentError("This run's lease is gone: `drainlab cleanup` took it for dead, or it was deleted."),
-      );
+      stopRun("This run's lease is gone: `drainlab cleanup` took it for dead, or it was deleted.");
       throw lost.signal.reason;
     });
     lastWrite = write.catch(() => undefined);
@@ -75,17 +67,15 @@ export async function takeLease(cluster: Cluster, runId: string, namespace?: str
         pause = Math.max(RENEW_EVERY_MS, pauseMs(error, 1));
         if (performance.now() + pause - renewedMs < OUTAGE_SECONDS * 1000 + 2 * RENEW_EVERY_MS) continue;
         const reason = describeApiError(error) ?? messageOf(error);
-        lost.abort(
-          new EnvironmentError(`The run stopped, since the cluster was out of reach for too long: ${reason}.`),
-        );
+        stopRun(`The run stopped, since the cluster was out of reach for too long: ${reason}.`);
       }
     }
   }
 
-  announceObject(cluster, { path: footprintOf(namespace ?? name, name), runId }, LEASES);
+  announceObject(cluster, { path: pathToDelete(namespace ?? name, name), runId }, LEASES);
   if (namespace === undefined) await makeNamespace(cluster, name, runId);
   await send(cluster.api, "POST", collection, {
-    metadata: { name, labels: labelsOfRun(runId), ...facts() },
+    metadata: { name, labels: labelsOfRun(runId), annotations: annotations() },
     spec: { holderIdentity: runId, leaseDurationSeconds: LEASE_SECONDS, renewTime: microTime() },
   });
   keepRenewing().catch(() => undefined);
@@ -99,8 +89,8 @@ export async function takeLease(cluster: Cluster, runId: string, namespace?: str
     async letGo() {
       ended.abort();
       if (readObjects(cluster, LEASES).length === 0) return;
-      const patch = { metadata: facts(), spec: { holderIdentity: null } };
-      // Failing that, it lapses.
+      const patch = { metadata: { annotations: annotations() }, spec: { holderIdentity: null } };
+      // If this fails, the lease expires by itself.
       await send(quick, "PATCH", `${collection}/${name}`, patch, NEVER).catch(() => undefined);
     },
   };

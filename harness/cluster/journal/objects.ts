@@ -10,18 +10,18 @@ import { readList, saveList } from "./journal.js";
 export const RUN_LABEL = "drainlab/run";
 
 export const OBJECTS = "objects.json";
-/** A list of its own, since a lease outlasts the objects of every round. */
+/** Leases have their own list, since a lease outlasts the objects of every round. */
 export const LEASES = "leases.json";
 
 const REMOVAL_TIMEOUT_SECONDS = 180;
 
-export interface Made {
-  /** In the API. */
+export interface RunObject {
+  /** The object's path in the API. */
   path: string;
   runId: string;
 }
 
-export const readObjects = (cluster: Cluster, list = OBJECTS): Made[] => readList<Made>(cluster, list);
+export const readObjects = (cluster: Cluster, list = OBJECTS): RunObject[] => readList(cluster, list);
 
 export const labelsOfRun = (runId: string): Record<string, string> => ({
   "app.kubernetes.io/managed-by": "drainlab",
@@ -29,20 +29,20 @@ export const labelsOfRun = (runId: string): Record<string, string> => ({
 });
 
 /** Call this before creating the object, which must carry the run's label. */
-export function announceObject(cluster: Cluster, made: Made, list = OBJECTS): void {
-  saveList(cluster, list, [...readObjects(cluster, list).filter(({ path }) => path !== made.path), made]);
+export function announceObject(cluster: Cluster, object: RunObject, list = OBJECTS): void {
+  saveList(cluster, list, [...readObjects(cluster, list).filter(({ path }) => path !== object.path), object]);
 }
 
-/** Call this once they are gone. */
+/** Call this once the objects are gone. */
 export function forgetObjects(cluster: Cluster, paths: string[], list = OBJECTS): void {
   if (paths.length === 0) return;
   const left = readObjects(cluster, list).filter(({ path }) => !paths.includes(path));
   saveList(cluster, list, left);
 }
 
-/** Returns once they are gone. One without the run's label was there first, and stays. */
+/** Returns once the listed objects are gone. One without the run's label is not ours, and is left alone. */
 export async function removeObjects(cluster: Cluster, list = OBJECTS): Promise<void> {
-  async function isLeft({ path, runId }: Made): Promise<boolean> {
+  async function isLeft({ path, runId }: RunObject): Promise<boolean> {
     const { metadata } =
       (await requestJson<KubernetesObject>(cluster.api, path, { signal: NEVER }).catch(ignoreMissing)) ?? {};
     if (metadata?.labels?.[RUN_LABEL] !== runId) return false;
@@ -55,7 +55,7 @@ export async function removeObjects(cluster: Cluster, list = OBJECTS): Promise<v
   }
 
   async function areGone(): Promise<boolean> {
-    for (const made of readObjects(cluster, list)) if (!(await isLeft(made))) forgetObjects(cluster, [made.path], list);
+    for (const it of readObjects(cluster, list)) if (!(await isLeft(it))) forgetObjects(cluster, [it.path], list);
     return readObjects(cluster, list).length === 0;
   }
 

@@ -1,4 +1,4 @@
-/** What the journal says is still on the cluster, each with the command that removes it. It asks the cluster nothing. */
+/** Lists what the journals say is still on the cluster, with the commands that remove it. It makes no API call. */
 import { quote } from "shell-quote";
 import type { Cluster } from "../cluster.js";
 import { describeChange, readJournal, type Change } from "./journal.js";
@@ -6,7 +6,7 @@ import { LEASES, readObjects, RUN_LABEL } from "./objects.js";
 
 const PATH = /^\/(?:api|apis\/([^/]+))\/[^/]+\/(?:namespaces\/([^/]+)\/)?([^/]+)\/([^/]+)$/;
 
-// It puts a backslash before the `:` and `@` of a context's name, which no shell needs.
+// `quote` puts a backslash before the `:` and `@` of a context's name, which no shell needs.
 const lineOf = (words: string[]): string =>
   words.map((word) => (/^[\w@:/.=-]+$/.test(word) ? word : quote([word]))).join(" ");
 

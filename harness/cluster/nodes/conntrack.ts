@@ -5,10 +5,10 @@ const DELETE_STALE =
   'for state in SYN_SENT CLOSE; do conntrack --delete --proto tcp --state $state "$@" || [ $? = 1 ] || exit; done';
 
 /**
- * conntrack keeps the route of a connection that was never answered for two minutes, and of one that was reset for 10 s.
+ * conntrack keeps a connection's route for two minutes if it was never answered, and for 10 s if it was reset.
  * A later connection from the same source port takes that route too, and would fail a repeat that did no wrong.
- * Deletes such entries on the probes' nodes, for a Service's `address:port` and perhaps only one pod's address behind it.
- * Returns how many there were.
+ * This deletes such entries on the probes' nodes, for a Service's `address:port` and, if given, one pod's address.
+ * It returns how many there were.
  */
 export async function dropStaleRoutes(
   cluster: Cluster,
@@ -17,12 +17,10 @@ export async function dropStaleRoutes(
   signal: AbortSignal,
 ): Promise<number> {
   const filter = ["--orig-dst", route.service.replace(/:\d+$/, ""), ...(route.pod ? ["--reply-src", route.pod] : [])];
+  const command = ["sh", "-c", DELETE_STALE, "sh", ...filter];
   let count = 0;
   for (const node of nodes) {
-    const deleted = await runOnNode(cluster, node, ["sh", "-c", DELETE_STALE, "sh", ...filter], {
-      signal,
-      timeoutMs: 60_000,
-    });
+    const deleted = await runOnNode(cluster, node, command, { signal, timeoutMs: 60_000 });
     count += deleted.split("\n").filter(Boolean).length;
   }
   return count;

@@ -9,13 +9,13 @@ export interface ShutdownBudget {
 
 const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 
-/** Of a Go duration such as `1m30s`. */
+/** Parses a Go duration such as `1m30s`. */
 function secondsOf(duration = ""): number {
   const parts = [...duration.matchAll(/([\d.]+)(ms|[hms])/g)];
   return parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_SECONDS[unit] ?? 0), 0);
 }
 
-/** What the node's kubelet runs with, whoever configured it. */
+/** Asks the node's kubelet for its budget, since a user's kind configuration may have changed it. */
 export async function shutdownBudgetOf({ api }: Cluster, node: string, signal: AbortSignal): Promise<ShutdownBudget> {
   const path = `/api/v1/nodes/${node}/proxy/configz`;
   const { kubeletconfig } = await requestJson<{ kubeletconfig: Record<string, string> }>(api, path, { signal });

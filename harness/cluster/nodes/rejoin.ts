@@ -7,11 +7,11 @@ import { asOwn, type Cluster } from "../cluster.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
 const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
-// What the kubelet gives the pods that a node shutdown stopped or turned away.
+// The kubelet gives these reasons to the pods that a node shutdown stopped or refused.
 const SHUTDOWN_REASONS = ["Terminated", "NodeShutdown"];
 const SYSTEM = "kube-system";
 
-// A bare pod's object is all that is left of it, so it stays.
+// A pod with no owner would not be replaced, so its object is kept.
 const isLeftByShutdown = (pod: V1Pod): boolean =>
   hasEnded(pod) && pod.metadata?.ownerReferences !== undefined && SHUTDOWN_REASONS.includes(pod.status?.reason ?? "");
 
@@ -23,10 +23,8 @@ export async function waitUntilRejoined(
   signal: AbortSignal,
 ): Promise<void> {
   const { core, apps } = cluster.api;
-  // Kubernetes keeps whole seconds. What it says from before the start may well be "Ready".
+  // A status from before the start may still say "Ready". Kubernetes rounds its times down to whole seconds.
   const isNew = (time: Date | undefined): boolean => time !== undefined && time.getTime() > startedAt.getTime() - 1000;
-  const podsOnNode = async (): Promise<V1Pod[]> =>
-    (await core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${node}` })).items;
 
   async function isBack(): Promise<boolean> {
     const object = await core.readNode({ name: node });
@@ -35,8 +33,8 @@ export async function waitUntilRejoined(
   }
 
   async function runsItsDaemons(): Promise<boolean> {
-    const pods = await podsOnNode();
-    // Nothing else would remove a Deployment's. A DaemonSet waits twice as long each time before it replaces its own.
+    const { items: pods } = await core.listPodForAllNamespaces({ fieldSelector: `spec.nodeName=${node}` });
+    // Nothing else removes a Deployment's stopped pods, and a DaemonSet replaces its own only after a growing delay.
     for (const { metadata } of pods.filter(isLeftByShutdown)) {
       const { namespace = "", name = "" } = metadata ?? {};
       await core.deleteNamespacedPod({ namespace, name }).catch(ignoreMissing);
@@ -63,6 +61,6 @@ export async function waitUntilRejoined(
 
   await until("is not Ready", isBack);
   const own = asOwn(cluster);
-  await own.image.reconnectNodes(own, signal);
+  await own.image.reconnectNodes?.(own, signal);
   await until("does not run its DaemonSets", runsItsDaemons);
 }

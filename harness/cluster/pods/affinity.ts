@@ -1,17 +1,16 @@
-import type { V1NodeAffinity, V1NodeSelectorTerm, V1PodSpec } from "@kubernetes/client-node";
+import type { V1NodeAffinity, V1NodeSelectorRequirement, V1PodSpec } from "@kubernetes/client-node";
 
-const termFor = (operator: "In" | "NotIn", node: string): V1NodeSelectorTerm => ({
-  matchFields: [{ key: "metadata.name", operator, values: [node] }],
+const nameIs = (operator: "In" | "NotIn", node: string): V1NodeSelectorRequirement => ({
+  key: "metadata.name",
+  operator,
+  values: [node],
 });
 
-/** `own` with that node ruled out. */
+/** Returns the affinity `own`, with that node ruled out. */
 export function awayFrom(node: string, own: V1NodeAffinity = {}): V1NodeAffinity {
-  const { matchFields = [] } = termFor("NotIn", node);
   const terms = own.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [{}];
-  const nodeSelectorTerms = terms.map((term) => ({
-    ...term,
-    matchFields: [...(term.matchFields ?? []), ...matchFields],
-  }));
+  const other = nameIs("NotIn", node);
+  const nodeSelectorTerms = terms.map((term) => ({ ...term, matchFields: [...(term.matchFields ?? []), other] }));
   return { ...own, requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } };
 }
 
@@ -19,15 +18,11 @@ export function keepOff(node: string, pod: V1PodSpec): void {
   pod.affinity = { ...pod.affinity, nodeAffinity: awayFrom(node, pod.affinity?.nodeAffinity ?? undefined) };
 }
 
-/** How a pod gets onto the victim of a user's cluster, whose other nodes are not ours to cordon. */
+/** Makes a pod prefer a node. On a user's cluster, whose other nodes we may not cordon, this gets it on the victim. */
 export function drawTo(node: string, pod: V1PodSpec): void {
   const own = pod.affinity?.nodeAffinity;
-  const preferred = [
-    ...(own?.preferredDuringSchedulingIgnoredDuringExecution ?? []),
-    { weight: 100, preference: termFor("In", node) },
-  ];
-  pod.affinity = {
-    ...pod.affinity,
-    nodeAffinity: { ...own, preferredDuringSchedulingIgnoredDuringExecution: preferred },
-  };
+  const term = { weight: 100, preference: { matchFields: [nameIs("In", node)] } };
+  const preferred = [...(own?.preferredDuringSchedulingIgnoredDuringExecution ?? []), term];
+  const nodeAffinity = { ...own, preferredDuringSchedulingIgnoredDuringExecution: preferred };
+  pod.affinity = { ...pod.affinity, nodeAffinity };
 }

@@ -1,23 +1,24 @@
 import { basename } from "node:path/posix";
 import type { V1ObjectMeta } from "@kubernetes/client-node";
 import { EnvironmentError, InputError } from "../../errors.js";
-import { hasStatus, ignoreMissing, STRATEGIC_MERGE, type Api } from "../../kube/api.js";
+import { describeApiError, hasStatus, ignoreMissing, STRATEGIC_MERGE, type Api } from "../../kube/api.js";
 import { show } from "../../text/wording.js";
 import { allEnded, waitFor } from "../../wait.js";
 import type { Cluster } from "../cluster.js";
 import { announceObject, forgetObjects, labelsOfRun, readObjects, RUN_LABEL } from "../journal/objects.js";
-import { createAtAllowedLevel } from "./pod-security.js";
 
 /** The one finalizer that drainlab sets, in a claim. */
 export const OUR_FINALIZER = "drainlab/claim";
 const REMOVAL_TIMEOUT_SECONDS = 180;
 const NUDGE_EVERY_SECONDS = 20;
+const ENFORCE = "pod-security.kubernetes.io/enforce";
+const LEVELS_LOOSEST_FIRST = ["baseline", "restricted"];
 
 const pathOf = (name: string): string => `/api/v1/namespaces/${name}`;
 
 type NamespaceMetadata = Pick<V1ObjectMeta, "labels" | "annotations">;
 
-/** One that goes when the cluster is next restored. */
+/** Creates a namespace that is removed when the cluster is next restored. */
 export async function createNamespace(
   cluster: Cluster,
   name: string,
@@ -29,20 +30,33 @@ export async function createNamespace(
   await makeNamespace(cluster, name, runId, like);
 }
 
-/** The caller has announced it. */
+/**
+ * Creates a namespace that the caller has put in a journal. The shipped roles, like many clusters' own policies, refuse
+ * one that enforces no Pod Security level. It then gets the loosest level that is allowed. No level is set before such
+ * a refusal, since it would replace the cluster's default.
+ */
 export async function makeNamespace(
-  cluster: Cluster,
+  { api }: Cluster,
   name: string,
   runId: string,
-  { labels, annotations }: NamespaceMetadata = {},
+  like?: NamespaceMetadata,
 ): Promise<void> {
-  const metadata = { name, labels: { ...labels, ...labelsOfRun(runId) }, annotations };
-  await createAtAllowedLevel(cluster.api, metadata);
+  const metadata = { name, labels: { ...like?.labels, ...labelsOfRun(runId) }, annotations: like?.annotations };
+  const stricter = LEVELS_LOOSEST_FIRST.slice(LEVELS_LOOSEST_FIRST.indexOf(metadata.labels[ENFORCE] ?? "") + 1);
+  for (;;) {
+    try {
+      return void (await api.core.createNamespace({ body: { metadata } }));
+    } catch (error) {
+      const level = stricter.shift();
+      if (level === undefined || !describeApiError(error)?.includes(ENFORCE)) throw error;
+      metadata.labels[ENFORCE] = level;
+    }
+  }
 }
 
 /**
- * The caller holds the cluster lock, so these belong to it or to a run that was killed. Other people's runs can be at work
- * on a user's cluster, so there only the journal tells.
+ * The caller holds the cluster lock, so these namespaces belong to it or to a run that was killed. Other people's runs
+ * may be using a user's cluster, so there only those in the journal count.
  */
 export async function listOurNamespaces(cluster: Cluster): Promise<string[]> {
   const { core } = cluster.api;
@@ -58,10 +72,10 @@ export async function listOurNamespaces(cluster: Cluster): Promise<string[]> {
   return (await Promise.all(ours)).flat();
 }
 
-// With these, a GitOps tool would take the namespace for one of its own.
+// With these labels, a GitOps tool would treat the namespace as one of its own.
 const OF_ITS_OWNER = /^(kubernetes\.io\/metadata\.name|app\.kubernetes\.io\/instance)$|(argoproj|fluxcd)\.io\//;
 
-/** What makes admission treat another namespace like this one. Linkerd goes by an annotation. */
+/** The metadata that makes admission treat another namespace like this one. Linkerd uses an annotation for that. */
 export async function namespaceMetadataOf({ core }: Api, name: string): Promise<NamespaceMetadata> {
   const { metadata } = (await core.readNamespace({ name }).catch(ignoreMissing)) ?? {};
   if (!metadata) throw new InputError([`--like-namespace: the cluster has no namespace ${show(name)}`]);
@@ -78,25 +92,24 @@ export async function removeFinalizers(api: Api, namespace: string, name: string
   await api.core.patchNamespacedPod({ namespace, name, body }, STRATEGIC_MERGE);
 }
 
-/** Returns once they are gone. An interruption does not stop it. */
+/** Returns once the namespaces are gone. An interruption does not stop it. */
 export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
   const { api } = cluster;
   let left = await listOurNamespaces(cluster);
   await allEnded(
     left.map((name) =>
-      // A conflict says that it is going already.
+      // A conflict means that it is already being deleted.
       api.core.deleteNamespace({ name }).catch((error: unknown) => hasStatus(error, 409) || ignoreMissing(error)),
     ),
   );
-  // These only hurry it, and not every role allows them.
+  // These calls only speed up the removal, and not every role allows them.
   await Promise.allSettled(
     left.map(async (namespace) => {
-      // Nothing is measured any more, so there is no grace period to sit out. Zero would leave the processes running.
+      // Nothing is measured any more, so the grace period can be cut. Zero would leave the processes running.
       await api.core.deleteCollectionNamespacedPod({ namespace, gracePeriodSeconds: 1 });
       // On a user's cluster a finalizer may have a controller, with something outside the cluster to clear up.
-      for (const { metadata } of cluster.can.clearAnyRun
-        ? (await api.core.listNamespacedPod({ namespace })).items
-        : []) {
+      if (!cluster.can.clearAnyRun) return;
+      for (const { metadata } of (await api.core.listNamespacedPod({ namespace })).items) {
         const { name = "", finalizers } = metadata ?? {};
         if (finalizers) await removeFinalizers(api, namespace, name, finalizers).catch(ignoreMissing);
       }
@@ -110,7 +123,7 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
   }
   for (let waited = 0; waited < REMOVAL_TIMEOUT_SECONDS; waited += NUDGE_EVERY_SECONDS) {
     if (await waitFor(areGone, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 500 })) return;
-    // Where it found a pod, the namespace controller looks again after half of that pod's grace period, or at a change.
+    // After it finds a pod, the namespace controller waits half of the pod's grace period, or until a change like this.
     const body = { metadata: { annotations: { "drainlab/nudged": new Date().toISOString() } } };
     await Promise.allSettled(left.map((name) => api.core.patchNamespace({ name, body }, STRATEGIC_MERGE)));
   }

@@ -22,8 +22,8 @@ export const RESTRICTED_CONTAINER: V1SecurityContext = {
 const OPENSHIFT = { apiVersion: "security.openshift.io/v1", kind: "SecurityContextConstraints" };
 
 /**
- * Call this on each pod of ours before it is created. OpenShift refuses a user id outside the namespace's range, and gives
- * one to a pod that names none. Elsewhere a pod has to name one, since Node's image would run as root.
+ * Call this on each pod of ours before it is created. OpenShift refuses a user id outside the namespace's range, and
+ * gives one to a pod that names none. Elsewhere a pod has to name one, since Node's image would run as root.
  */
 export async function fitUserTo(api: Api, pod: V1PodSpec | undefined, signal: AbortSignal): Promise<void> {
   if (pod && (await findResource(api, OPENSHIFT, signal)))

@@ -37,7 +37,7 @@ function share(detail: string, { includeLogs = false, isTTY = false, env = {} } 
   return { kept: JSON.parse(stringifierFor(["abc"], sharing)({ detail })).detail, shown };
 }
 
-test("a crashed pod's log and last words reach a person at a terminal, and no record unless asked", async () => {
+test("a crashed pod's log and termination message reach a person at a terminal, and no record unless asked", async () => {
   const detail = await explain(crashed("Error", "last words"));
   const withheld = `Pod web-1 crashed: web exited with code 1 (Error).\n${LEFT_OUT}`;
   const whole = expect.stringMatching(/4111-unknown[^]*log in with \[redacted\]\n {2}last words$/);

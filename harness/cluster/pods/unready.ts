@@ -10,12 +10,12 @@ const LOG_LINES = 10;
 const LASTING_PROBLEM_MS = 15_000;
 const IMAGE_REASONS = ["ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"];
 
-export interface PodProblem {
+interface PodProblem {
   kind: "scheduling" | "image" | "configuration" | "crash";
   text: string;
   container?: string;
-  /** The container's own termination message, which is as private as its log. */
-  lastWords?: string;
+  /** The container's termination message or its probe's output, which are as private as its log. */
+  ownOutput?: string;
 }
 
 /** What a pod's own status shows to be wrong with it. A failing readiness probe shows only in events. */
@@ -34,22 +34,22 @@ export function problemOf(pod: V1Pod): PodProblem | undefined {
       const isItsOwn = OWN_EXITS.includes(exit.reason ?? "Error");
       const why = [exit.reason, !isItsOwn && exit.message].filter(Boolean).join(": ");
       const text = `crashed: ${name} exited with code ${exit.exitCode} (${why})`;
-      return { kind: "crash", container: name, text, lastWords: isItsOwn ? exit.message : undefined };
+      return { kind: "crash", container: name, text, ownOutput: isItsOwn ? exit.message : undefined };
     }
   }
   return undefined;
 }
 
 /**
- * Returns what tells, each time that it is shown the pods, whether waiting for them is no use any more.
- * The user's pods get patience: they may crash until something else is up, and their cluster may be adding a node.
+ * Returns a function that is called with the pods again and again, and says when it is no use to wait any longer.
+ * The user's pods get more time: they may crash until something else is up, and their cluster may be adding a node.
  */
 export function watchForTrouble(
   cluster: Cluster,
   { isPatient }: { isPatient: boolean },
 ): (pods: V1Pod[], areRefused: boolean) => boolean {
   const firstRestarts = new Map<string | undefined, number>();
-  let lastHopeMs = performance.now();
+  let lastHopefulMs = performance.now();
 
   function isHopeless(pod: V1Pod): boolean {
     const restarts = containerStatusesOf(pod).reduce((sum, { restartCount }) => sum + restartCount, 0);
@@ -61,8 +61,8 @@ export function watchForTrouble(
   }
 
   return (pods, areRefused) => {
-    if (!pods.map(isHopeless).includes(true) && !areRefused) lastHopeMs = performance.now();
-    return performance.now() - lastHopeMs > LASTING_PROBLEM_MS;
+    if (!pods.map(isHopeless).includes(true) && !areRefused) lastHopefulMs = performance.now();
+    return performance.now() - lastHopefulMs > LASTING_PROBLEM_MS;
   };
 }
 
@@ -88,8 +88,8 @@ export const isNamedAfter = (owner: string | undefined, { metadata }: V1Pod): bo
   metadata?.name?.startsWith(owner?.slice(0, KEPT_OF_A_NAME) ?? "") ?? false;
 
 /**
- * Says why the pods of a namespace are not ready, with the last lines that one of them logged. `owner` names a workload of the
- * user's, whose lines the record leaves out by their heading.
+ * Says why the pods of a namespace are not ready, with the last lines that one of them logged. `owner` names a workload
+ * of the user's. Its lines get a heading by which the record knows to leave them out.
  */
 export async function explainUnready(
   { api, podImages }: Cluster,
@@ -105,12 +105,12 @@ export async function explainUnready(
 
   const name = pod.metadata?.name ?? "";
   const problem = problemOf(pod);
-  const { text, lastWords = "" } =
+  const { text, ownOutput = "" } =
     problem ?? fromEvents(warnings.filter((event) => event.involvedObject.uid === pod.metadata?.uid));
   const container = problem?.container ?? pod.spec?.containers[0]?.name;
   // A container that never started has no log.
   const log = await api.core.readNamespacedPodLog({ namespace, name, container, tailLines: LOG_LINES }).catch(() => "");
-  const lines = [log, log.includes(lastWords.trim()) ? "" : lastWords].flatMap((output) =>
+  const lines = [log, log.includes(ownOutput.trim()) ? "" : ownOutput].flatMap((output) =>
     output.trim() ? output.trimEnd().split("\n").slice(-LOG_LINES) : [],
   );
   const isOurs = owner === undefined && runsOurImages(pod, podImages);
@@ -125,13 +125,11 @@ export function runsOurImages({ spec }: V1Pod, podImages: Cluster["podImages"]):
   return [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].every(({ image }) => ours.includes(image));
 }
 
-function fromEvents(warnings: CoreV1Event[]): Pick<PodProblem, "text" | "lastWords"> {
+function fromEvents(warnings: CoreV1Event[]): Pick<PodProblem, "text" | "ownOutput"> {
   const { reason, message = "" } = warnings.at(-1) ?? {};
   if (warnings.length === 0) return { text: "is still starting. If it needs longer, raise --ready-timeout" };
   if (reason !== "Unhealthy") return { text: `cannot be started: ${message}` };
-  const [lastWords = ""] = message.match(PROBE_OUTPUT) ?? [];
-  return {
-    text: `fails its probe: ${message.slice(0, message.length - lastWords.length).replace(/:\s*$/, "")}`,
-    lastWords,
-  };
+  const [ownOutput = ""] = message.match(PROBE_OUTPUT) ?? [];
+  const kubeletsWords = message.slice(0, message.length - ownOutput.length).replace(/:\s*$/, "");
+  return { text: `fails its probe: ${kubeletsWords}`, ownOutput };
 }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { withScratchFolder } from "../../cluster/cache.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import type { Context } from "../../cluster/context.js";
 import { findDeadRuns, type DeadRun } from "../../cluster/journal/dead-runs.js";
@@ -16,10 +16,10 @@ import { deleteCluster, reconnect } from "../../provision/lifecycle.js";
 import { putBack } from "./put-back.js";
 import { listLeftovers } from "./undo.js";
 
-/** Restores a cluster that stays, and returns in words what was left on it. */
+/** Restores a cluster that is not to be deleted, and returns a description of what had been left on it. */
 export async function clearUp(cluster: Cluster, context: Context): Promise<string[]> {
   const leftovers = await listLeftovers(cluster).catch((error: unknown) => {
-    // Restoring meets the same refusal, and says what remains.
+    // Restoring will get the same error, and then says what remains.
     if (describeApiError(error) === undefined) throw error;
     return ["what an earlier run left"];
   });
@@ -35,16 +35,14 @@ async function clearUpAfter(cluster: Cluster, { runId, lease, journal }: DeadRun
         `  ${kubectlFor(cluster, "delete", "namespace", "-l", `drainlab/run=${runId}`)}\n  ${describeObject(cluster, lease.path)}`,
     );
   }
-  // Not in this machine's journal, where every later run here would have to clear it up first.
-  const theirs = { ...cluster, folder: await mkdtemp(join(cluster.folder, "dead-run-")) };
-  try {
+  // Their journal is kept apart from this machine's, or every later run here would have to clear it up first.
+  return withScratchFolder(join(cluster.folder, "dead-run-"), (folder) => {
+    const theirs = { ...cluster, folder };
     saveList(theirs, CHANGES, journal.changes);
     saveList(theirs, OBJECTS, journal.objects);
     saveList(theirs, LEASES, [lease]);
-    return await clearUp(theirs, context);
-  } finally {
-    await rm(theirs.folder, { recursive: true, force: true });
-  }
+    return clearUp(theirs, context);
+  });
 }
 
 /** Undoes what dead runs of any machine left on a user's cluster, and returns it in words. */

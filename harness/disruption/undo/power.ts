@@ -1,5 +1,5 @@
 import { runOnEngine, runOnNode, type Cluster } from "../../cluster/cluster.js";
-import { announceChange, forgetChange, type Change } from "../../cluster/journal/journal.js";
+import { announceChange, forgetChange, type ChangeOf } from "../../cluster/journal/journal.js";
 import { waitUntilRejoined } from "../../cluster/nodes/rejoin.js";
 import { EnvironmentError } from "../../errors.js";
 import { waitFor } from "../../wait.js";
@@ -14,7 +14,7 @@ const inspect = (cluster: Cluster, node: string, format: string): Promise<string
 const isOff = async (cluster: Cluster, node: string): Promise<boolean> =>
   (await inspect(cluster, node, "{{.State.Running}}")) === "false";
 
-/** The engine would otherwise start the node again at once. */
+/** Turns off the node's restart policy, under which the engine would start it again at once. */
 export async function letNodeStayOff(cluster: Cluster, node: string): Promise<void> {
   const policy = await inspect(cluster, node, "{{json .HostConfig.RestartPolicy}}");
   const { Name, MaximumRetryCount } = JSON.parse(policy) as { Name: string; MaximumRetryCount: number };
@@ -23,14 +23,13 @@ export async function letNodeStayOff(cluster: Cluster, node: string): Promise<vo
   if (restartPolicy !== "no") await engine(cluster, "update", "--restart=no", node);
 }
 
-/** Through logind, which waits for the kubelet's inhibitor lock. Stopping the container would bypass it. */
+/** This goes through logind, which waits for the kubelet's inhibitor lock. Stopping the container would bypass that. */
 export async function beginShutdown(cluster: Cluster, node: string): Promise<void> {
-  await runOnNode(cluster, node, ["systemctl", "--no-block", "poweroff"], { timeoutMs }).catch(
-    async (error: unknown) => {
-      // With no pod to wait for, the node can be gone before systemctl is.
-      if (!(await waitUntilOff(cluster, node, 5))) throw error;
-    },
-  );
+  const command = ["systemctl", "--no-block", "poweroff"];
+  await runOnNode(cluster, node, command, { timeoutMs }).catch(async (error: unknown) => {
+    // With no pod to wait for, the node can be off before systemctl returns.
+    if (!(await waitUntilOff(cluster, node, 5))) throw error;
+  });
 }
 
 export async function cutPower(cluster: Cluster, node: string): Promise<void> {
@@ -48,13 +47,9 @@ export async function waitUntilOff(
   return (await waitFor(() => isOff(cluster, node), { timeoutMs: seconds * 1000, intervalMs: 500, signal })) ?? false;
 }
 
-export async function powerOn(
-  cluster: Cluster,
-  change: Change & { kind: "power" },
-  signal: AbortSignal,
-): Promise<void> {
+export async function powerOn(cluster: Cluster, change: ChangeOf<"power">, signal: AbortSignal): Promise<void> {
   const { node, restartPolicy } = change;
-  // A node that still runs may be partway through its shutdown, and would go off after it was taken for restored.
+  // A node that still runs may be partway through its shutdown, and would go off after we had counted it as restored.
   if (!change.restarted) {
     await cutPower(cluster, node);
     if (!(await waitUntilOff(cluster, node, 60))) throw new EnvironmentError(`The node ${node} does not stop.`);

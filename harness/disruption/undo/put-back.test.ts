@@ -12,7 +12,7 @@ import { until, useShippedRoles } from "./testing/shipped-roles.js";
 
 const DAY_MS = 86_400_000;
 
-// Side by side, since they mostly wait.
+// The suites run side by side, since they mostly wait.
 const onItsOwnPlane = (name: string, suite: () => void) =>
   describe.skipIf(noControlPlane)(name, { concurrent: true, timeout: 240_000 }, suite);
 
@@ -57,13 +57,12 @@ onItsOwnPlane("cleanup on a new machine, under the shipped roles", () => {
   );
 
   test.sequential("does not say that nothing was left when it may not look, or cannot read a journal", async () => {
-    const blind = await drainlab(["cleanup", "--context", "nobody"], newMachine());
-    expect(blind).toMatchObject({ exitCode: 4, stdout: "", stderr: expect.stringContaining("rbac/watch.yaml") });
-
     const annotations = { "drainlab/journal": '{"changes":[{"kind":"power","node":"live"}],"objects":[]}' };
     const metadata = { name: "drainlab-odd", labels: { "drainlab/run": "odd" }, annotations };
     await plane.call("POST", leasesOf("default"), { metadata });
-    const { exitCode, stderr } = await drainlab(["cleanup", "--context", "drainlab"], newMachine());
+    const cleanUpAs = (context: string) => drainlab(["cleanup", "--context", context], newMachine());
+    const [refused, { exitCode, stderr }] = await Promise.all([cleanUpAs("nobody"), cleanUpAs("drainlab")]);
+    expect(refused).toMatchObject({ exitCode: 4, stdout: "", stderr: expect.stringContaining("rbac/watch.yaml") });
     expect(stderr).toContain("kubectl --context drainlab -n default delete leases.coordination.k8s.io drainlab-odd");
     expect(exitCode).toBe(4);
   });

@@ -5,18 +5,18 @@ import { LEASES, removeObjects } from "../../cluster/journal/objects.js";
 import { describeRemains } from "../../cluster/journal/remains.js";
 import { EnvironmentError, messageOf } from "../../errors.js";
 import { describeApiError, hasStatus, withPatience } from "../../kube/api.js";
-import { OUTAGE_SECONDS, pauseMs, setbackOf } from "../../kube/outage.js";
+import { OUTAGE_SECONDS, pauseMs, transientKindOf } from "../../kube/outage.js";
 import { sleep } from "../../wait.js";
 import { restoreCluster } from "./undo.js";
 
-/** For how long it keeps trying, by what is wrong. A refusal seldom ends, unless the kubeconfig gets a new token. */
+/** How long to keep trying, by what is wrong. A refusal seldom ends, unless the kubeconfig gets a new token. */
 const TRYING_SECONDS = { away: 300, briefly: OUTAGE_SECONDS, refused: 10 };
 
-// Short, so that the user hears early what is at stake: a CI job that is cancelled has only seconds left.
-const PATIENCE = { retrySeconds: 2, silenceSeconds: 15 };
+// These are short, so that the user hears early what remains: a CI job that is cancelled has only seconds left.
+const RETRIES = { retrySeconds: 2, silenceSeconds: 15 };
 
 /**
- * Restores the cluster for the last time, and removes the lease. It keeps trying, and an interruption only shortens that.
+ * Restores the cluster for the last time, and removes the lease. An interruption only shortens its retries.
  * @throws EnvironmentError with what remains, and the commands that remove it.
  */
 export async function putBack(
@@ -24,33 +24,30 @@ export async function putBack(
   { signal, note }: Pick<Context, "signal" | "note">,
   tryingSeconds = TRYING_SECONDS,
 ): Promise<void> {
-  const api = withPatience(found.api, PATIENCE);
+  const api = withPatience(found.api, RETRIES);
   const cluster = { ...found, api };
   let firstFailureMs: number | undefined;
   for (let failures = 1; ; failures++) {
     try {
       await restoreCluster(cluster);
-      // Last, since it is how another machine finds the rest.
+      // The lease goes last, since it is how another machine finds the rest.
       await removeObjects(cluster, LEASES);
       if (failures > 1) note("The cluster is restored: none of that remains");
       return;
     } catch (error) {
       const ofApi = describeApiError(error);
       const reason = (ofApi ?? messageOf(error)).replace(/\.$/, "");
-      const isAway = setbackOf(error, api.outages) !== undefined;
+      const isAway = transientKindOf(error, api.outages) !== undefined;
       const isLongWait = cluster.can.outlastOutage && !signal.aborted;
       const secondsIfAway = isLongWait ? tryingSeconds.away : tryingSeconds.briefly;
       const seconds = isAway ? secondsIfAway : tryingSeconds.refused;
       const pause = pauseMs(error, failures);
       firstFailureMs ??= performance.now();
+      const remains = describeRemains(cluster);
       if (ofApi === undefined || performance.now() + pause > firstFailureMs + seconds * 1000)
-        throw new EnvironmentError(
-          `The cluster was not restored: ${reason}.\nThis remains:\n${describeRemains(cluster)}`,
-        );
-      if (failures === 1)
-        note(
-          `Cannot restore the cluster yet: ${reason}. Trying for ${seconds} s. Until then this remains:\n${describeRemains(cluster)}`,
-        );
+        throw new EnvironmentError(`The cluster was not restored: ${reason}.\nThis remains:\n${remains}`);
+      const notice = `Cannot restore the cluster yet: ${reason}. Trying for ${seconds} s.`;
+      if (failures === 1) note(`${notice} Until then this remains:\n${remains}`);
       await sleep(pause);
       if (hasStatus(error, 401) && cluster.can.renewCredentials) renewCredentials(api);
     }

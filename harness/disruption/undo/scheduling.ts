@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { V1Node, V1Taint } from "@kubernetes/client-node";
 import type { Cluster } from "../../cluster/cluster.js";
-import { announceChange, forgetChange, readJournal, type Change } from "../../cluster/journal/journal.js";
+import { announceChange, forgetChange, readJournal, type ChangeOf } from "../../cluster/journal/journal.js";
 import { hasStatus, ignoreMissing, STRATEGIC_MERGE } from "../../kube/api.js";
 import { OUT_OF_SERVICE } from "../../model/kubernetes/object-status.js";
 
@@ -9,8 +9,8 @@ const TAINT = { key: OUT_OF_SERVICE, value: "nodeshutdown", effect: "NoExecute" 
 const ATTEMPTS = 10;
 
 /**
- * Patches a node's spec as `decide` says, given the node as it is. Others write to it too: the version makes the patch
- * fail, and be decided anew, instead of undoing what they did.
+ * Patches a node's spec with what `decide` returns for the current node. Others write to the node too, so the patch
+ * names the version that was read. After a conflict it is decided again, and never undoes what they did.
  */
 async function changeSpec(
   { api }: Cluster,
@@ -32,7 +32,7 @@ async function changeSpec(
   }
 }
 
-/** The API server notes who set each field, so a cordon that somebody has lifted and made again is theirs. */
+/** The API server notes who set each field, so a cordon that somebody has lifted and made again counts as theirs. */
 function hasCordonBy({ metadata, spec }: V1Node, by: string | undefined): boolean {
   type Fields = { "f:spec"?: { "f:unschedulable"?: object } } | undefined;
   const owners = (metadata?.managedFields ?? []).filter(
@@ -41,7 +41,7 @@ function hasCordonBy({ metadata, spec }: V1Node, by: string | undefined): boolea
   return spec?.unschedulable === true && (by === undefined || owners.every(({ manager }) => manager === by));
 }
 
-export async function isStillCordoned({ api }: Cluster, { node, by }: Change & { kind: "cordon" }): Promise<boolean> {
+export async function isStillCordoned({ api }: Cluster, { node, by }: ChangeOf<"cordon">): Promise<boolean> {
   const found = await api.core.readNode({ name: node }).catch(ignoreMissing);
   return found ? hasCordonBy(found, by) : false;
 }
@@ -63,7 +63,7 @@ export async function uncordon(cluster: Cluster, node: string): Promise<void> {
   if (change?.kind !== "cordon") return;
   const decide = (found: V1Node): object | undefined =>
     hasCordonBy(found, change.by) ? { unschedulable: null } : undefined;
-  // An autoscaler soon removes a node that has been drained.
+  // The node may be gone, since an autoscaler soon removes one that has been drained.
   await changeSpec(cluster, node, decide).catch(ignoreMissing);
   forgetChange(cluster, change);
 }

@@ -3,7 +3,7 @@ import { describeChange, readJournal, type Change } from "../../cluster/journal/
 import { LEASES, readObjects, removeObjects } from "../../cluster/journal/objects.js";
 import { listOurNamespaces, removeOurNamespaces } from "../../cluster/pods/namespaces.js";
 import { describeApiError } from "../../kube/api.js";
-import { setbackOf } from "../../kube/outage.js";
+import { transientKindOf } from "../../kube/outage.js";
 import { counted } from "../../text/quantities.js";
 import { NEVER } from "../../wait.js";
 import { confinedNamespaces, removeFirewall } from "../../workloads/copy/egress/nodes.js";
@@ -25,12 +25,12 @@ function undo(cluster: Cluster, change: Change, signal: AbortSignal): Promise<vo
   }
 }
 
-/** Undoes what the journal lists, newest first. If it is cut off, the rest stays in the journal. */
+/** Undoes what the journal lists, newest first. If it is interrupted, the rest stays in the journal. */
 export async function undoChanges(cluster: Cluster, signal: AbortSignal): Promise<void> {
   for (const change of readJournal(cluster).reverse()) await undo(cluster, change, signal);
 }
 
-/** What runs have left on the cluster, in words. The caller holds the cluster lock, so no run is at work. */
+/** Describes what runs have left on the cluster. The caller holds the cluster lock, so no run is using it. */
 export async function listLeftovers(cluster: Cluster): Promise<string[]> {
   const namespaces = (await listOurNamespaces(cluster)).length;
   const others = readObjects(cluster).filter(({ path }) => !/^\/api\/v1\/namespaces\/[^/]+$/.test(path)).length;
@@ -43,20 +43,19 @@ export async function listLeftovers(cluster: Cluster): Promise<string[]> {
     ...(others > 0 ? [counted(others, "other object")] : []),
     ...(cluster.can.reachNodes && confinedNamespaces(cluster).length > 0 ? ["the firewall around a copy"] : []),
   ];
-  return leftovers.length > 0
-    ? leftovers
-    : readObjects(cluster, LEASES).map(({ runId }) => `the lease of run ${runId}`);
+  if (leftovers.length > 0) return leftovers;
+  return readObjects(cluster, LEASES).map(({ runId }) => `the lease of run ${runId}`);
 }
 
 /** Leaves the cluster as it was before any run, but for the lease. An interruption does not stop it. */
 export async function restoreCluster(cluster: Cluster): Promise<void> {
   const refusals: unknown[] = [];
-  // One thing that may not be undone is no reason to leave the others.
+  // If the cluster refuses one step, the other steps are still tried.
   function goOnIfRefused(error: unknown): void {
-    if (describeApiError(error) === undefined || setbackOf(error, cluster.api.outages)) throw error;
+    if (describeApiError(error) === undefined || transientKindOf(error, cluster.api.outages)) throw error;
     refusals.push(error);
   }
-  // Nodes first: a namespace cannot go while a pod of it is on a node that is off.
+  // The nodes come first, since a namespace cannot be removed while one of its pods is on a node that is off.
   await undoChanges(cluster, NEVER).catch(goOnIfRefused);
   await removeOurNamespaces(cluster).catch(goOnIfRefused);
   // A copy whose namespace is still there must stay confined.

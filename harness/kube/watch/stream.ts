@@ -3,15 +3,15 @@ import { ApiException, type KubernetesObject } from "@kubernetes/client-node";
 import type { Api } from "../api.js";
 import { openResponse } from "../raw-api.js";
 
-// How far past the end that was asked for a connection may stay open, before it is taken for dead.
+// A connection that stays open for this long past its requested end counts as dead.
 const OVERRUN_SECONDS = 5;
 // No watch is asked to be as short as this.
 const TOO_SHORT_MS = 500;
 
-/** The connection may have been dead ever since the last that was heard on it. */
+/** The connection may have been dead ever since its last message. */
 export class WentSilent extends Error {}
 
-export interface StreamRequest<T> {
+interface StreamRequest<T> {
   path: string;
   labelSelector: string;
   resourceVersion: string;
@@ -21,8 +21,8 @@ export interface StreamRequest<T> {
 }
 
 /**
- * One connection of a watch. It resolves only if the server ends it, which it is asked to do after `seconds`: nothing else
- * tells a quiet connection from a dead one. The client's own `Watch` has no such deadline, and hides why it ended.
+ * One connection of a watch. It resolves only if the server ends it, which it is asked to do after `seconds`: nothing
+ * else tells a quiet connection from a dead one. The library's `Watch` has no such deadline, and hides why it ended.
  */
 export async function streamChanges<T extends KubernetesObject>(
   api: Api,
@@ -46,7 +46,7 @@ export async function streamChanges<T extends KubernetesObject>(
     deadline.refresh();
     request.onOpen?.();
     const lines = createInterface({ input: response });
-    // Once the loop is left, closing the connection is an error that nobody else listens for.
+    // Closing the connection after the loop raises an error, which would otherwise have no listener.
     lines.on("error", () => undefined);
     for await (const line of lines) {
       const { type, object } = JSON.parse(line) as { type: "ADDED" | "ERROR"; object: T & { code?: number } };

@@ -4,24 +4,24 @@ import { messageOf } from "../../errors.js";
 import { sleep, waitFor } from "../../wait.js";
 import { describeApiError, hasStatus, type Api } from "../api.js";
 import { requestJson } from "../raw-api.js";
-import { createSight, LATE_MS, type SightListener, type SightState } from "./health.js";
+import { trackHealth, LATE_MS, type SightListener, type SightState } from "./health.js";
 import { streamChanges, WentSilent } from "./stream.js";
 
 const RENEW_SECONDS = 15;
-const PATIENCE_SECONDS = 30;
+const GIVE_UP_SECONDS = 30;
 const LIST_TIMEOUT_MS = 20_000;
 const PAUSES_MS = [50, 250, 500, 1000];
 const PAUSE_WHEN_LOST_MS = 5000;
 
 export interface Watcher<T> extends SightListener {
   labelSelector?: string;
-  /** Timestamps in `object` are strings, whatever its type says. One that went unseen comes as it was last seen. */
+  /** Timestamps in `object` are strings, whatever its type says. After a missed deletion it is as last seen. */
   onChange(object: T, gone: boolean): void;
   /** Whether it is a gap to learn of this change late. By default it is. */
   isUrgent?(object: T, gone: boolean): boolean;
-  /** A connection lasts from this to twice as long, and one that dies in silence is noticed only then. */
+  /** A connection lasts from this long to twice as long. One that dies silently is noticed only at its end. */
   renewSeconds?: number;
-  /** How long it may be blind before that is a gap by itself. */
+  /** An interruption that lasts this long is a gap, even if no change was missed. */
   patienceSeconds?: number;
 }
 
@@ -49,8 +49,8 @@ export async function watchObjects<T extends KubernetesObject>(
   watcher: Watcher<T>,
   signal: AbortSignal,
 ): Promise<Watch> {
-  const { labelSelector = "", renewSeconds = RENEW_SECONDS, patienceSeconds = PATIENCE_SECONDS } = watcher;
-  const sight = createSight(path, watcher, patienceSeconds * 1000, signal);
+  const { labelSelector = "", renewSeconds = RENEW_SECONDS, patienceSeconds = GIVE_UP_SECONDS } = watcher;
+  const health = trackHealth(path, watcher, patienceSeconds * 1000, signal);
   const known = new Map<string, T>();
   /** For each check that is under way, the versions that have arrived since it began. */
   const checks = new Set<Set<string>>();
@@ -62,8 +62,8 @@ export async function watchObjects<T extends KubernetesObject>(
   function pass(object: T, gone: boolean, fromList: boolean): void {
     if (gone) known.delete(keyOf(object));
     else known.set(keyOf(object), object);
-    if (watcher.isUrgent?.(object, gone) ?? true) sight.changed(fromList);
-    // Outside the loop, which would take a bug in it for a broken connection.
+    if (watcher.isUrgent?.(object, gone) ?? true) health.changed(fromList);
+    // This runs outside the reading loop, which would mistake a bug in the callback for a broken connection.
     queueMicrotask(() => signal.aborted || watcher.onChange(object, gone));
   }
 
@@ -81,11 +81,11 @@ export async function watchObjects<T extends KubernetesObject>(
   }
 
   function follow(): Promise<void> {
-    // Watches that began together would otherwise all shake hands at the same moment.
+    // The length is random, or watches that began together would all reconnect at the same moment.
     const seconds = randomInt(renewSeconds, 2 * renewSeconds + 1);
     function onOpen(): void {
       heardAtMs = Date.now();
-      sight.opened();
+      health.opened();
     }
     function onEvent(type: string, object: T): void {
       [heardAtMs, resourceVersion] = [Date.now(), versionOf(object)];
@@ -104,13 +104,13 @@ export async function watchObjects<T extends KubernetesObject>(
         mustList = false;
         await follow();
         [failures, heardAtMs] = [0, Date.now()];
-        sight.renewing();
+        health.renewing();
       } catch (error) {
         if (signal.aborted) return;
-        if (sight.state() === "sees") failures = 0;
-        // The second is what a server says whose storage was restored from a backup.
+        if (health.state() === "sees") failures = 0;
+        // A server whose storage was restored from a backup says "too large resource version".
         mustList ||= hasStatus(error, 410) || /too large resource version/i.test(causeOf(error));
-        sight.failed(causeOf(error), error instanceof WentSilent ? heardAtMs : Date.now());
+        health.failed(causeOf(error), error instanceof WentSilent ? heardAtMs : Date.now());
         await sleep(pauseAfter(error, failures++), signal).catch(() => undefined);
       }
     }
@@ -118,11 +118,11 @@ export async function watchObjects<T extends KubernetesObject>(
 
   function pauseAfter(error: unknown, failures: number): number {
     const askedSeconds = error instanceof ApiException ? Number(error.headers["retry-after"]) : 0;
-    const ownMs = sight.state() === "lost" ? PAUSE_WHEN_LOST_MS : (PAUSES_MS[failures] ?? Math.max(...PAUSES_MS));
+    const ownMs = health.state() === "lost" ? PAUSE_WHEN_LOST_MS : (PAUSES_MS[failures] ?? Math.max(...PAUSES_MS));
     return Math.max(ownMs, Math.min(askedSeconds || 0, patienceSeconds) * 1000);
   }
 
-  /** Asks for the same changes on a second connection. Returns why the first cannot be believed, if so. */
+  /** Asks for the same changes on a second connection. If the first cannot be trusted, it returns why. */
   async function check(until: AbortSignal): Promise<string | undefined> {
     const arrived = new Set<string>();
     const due: string[] = [];
@@ -131,9 +131,8 @@ export async function watchObjects<T extends KubernetesObject>(
     try {
       await streamChanges(api, { path, labelSelector, resourceVersion, seconds: 1, onEvent }, until);
       const haveArrived = (): boolean => due.every((version) => arrived.has(version));
-      return (await waitFor(haveArrived, { timeoutMs: LATE_MS, signal: until }))
-        ? undefined
-        : "its connection went silent";
+      const isAlive = await waitFor(haveArrived, { timeoutMs: LATE_MS, signal: until });
+      return isAlive ? undefined : "its connection went silent";
     } catch (error) {
       until.throwIfAborted();
       return causeOf(error);
@@ -145,18 +144,18 @@ export async function watchObjects<T extends KubernetesObject>(
   async function catchUp(until: AbortSignal): Promise<void> {
     const deadlineMs = performance.now() + patienceSeconds * 1000;
     for (;;) {
-      await waitFor(() => sight.state() !== "blind", { timeoutMs: patienceSeconds * 1000, signal: until });
-      if (sight.state() !== "sees") return sight.giveUp();
+      await waitFor(() => health.state() !== "blind", { timeoutMs: patienceSeconds * 1000, signal: until });
+      if (health.state() !== "sees") return health.giveUp();
       const cause = await check(until);
-      if (cause === undefined && sight.state() === "sees") return;
+      if (cause === undefined && health.state() === "sees") return;
       if (cause === undefined) continue;
-      sight.failed(cause, heardAtMs);
+      health.failed(cause, heardAtMs);
       connection.abort(new WentSilent(cause));
-      if (performance.now() >= deadlineMs) return sight.giveUp();
+      if (performance.now() >= deadlineMs) return health.giveUp();
     }
   }
 
   await list(signal);
   void keepWatching();
-  return { sight: () => sight.state(), catchUp };
+  return { sight: () => health.state(), catchUp };
 }

@@ -23,21 +23,15 @@ export async function createCappedCgroup(name: string): Promise<void> {
   }
 }
 
-/** Cgroups are all that outlives the engine's namespaces. One can be removed only once its last process is gone. */
+/** Only cgroups outlive the engine's namespaces. A cgroup can be removed only once its last process is gone. */
 export async function removeCgroup(name: string): Promise<void> {
   const folders = (await readdir(ROOT)).map((hierarchy) => join(ROOT, hierarchy, name));
-  const removed = await waitFor(
-    async () => {
-      await Promise.allSettled(folders.map(removeTree));
-      return !folders.some((folder) => existsSync(folder));
-    },
-    { timeoutMs: 60_000, intervalMs: 200 },
-  );
-  if (!removed) {
-    throw new EnvironmentError(
-      `Processes are still running in ${ROOT}/*/${name}. Try \`drainlab cluster down\` again.`,
-    );
+  async function tryToRemove(): Promise<boolean> {
+    await Promise.allSettled(folders.map(removeTree));
+    return !folders.some((folder) => existsSync(folder));
   }
+  if (await waitFor(tryToRemove, { timeoutMs: 60_000, intervalMs: 200 })) return;
+  throw new EnvironmentError(`Processes are still running in ${ROOT}/*/${name}. Try \`drainlab cluster down\` again.`);
 }
 
 async function removeTree(folder: string): Promise<void> {

@@ -1,7 +1,7 @@
 import type { NodeImageName } from "../../cluster/images.js";
 import { EnvironmentError } from "../../errors.js";
 import { unmetRequirements } from "../host/throwaway-host.js";
-import { findRunningEngine, type Patience, type RunningEngine } from "./running.js";
+import { findRunningEngine, type AskOptions, type RunningEngine } from "./running.js";
 
 export interface EngineChoice {
   /** Undefined means drainlab's own engine. */
@@ -19,8 +19,8 @@ const HOW_TO_START =
   "drainlab starts no engine of its own where one is installed.";
 
 /** Decides where a new cluster would run, or says why none can. It changes nothing. */
-export async function chooseEngine(wanted: NodeImageName | undefined, patience?: Patience): Promise<EngineChoice> {
-  const found = await findRunningEngine(patience);
+export async function chooseEngine(wanted: NodeImageName | undefined, options?: AskOptions): Promise<EngineChoice> {
+  const found = await findRunningEngine(options);
   if ("engine" in found && wanted !== "packages") return { running: found, nodeImage: "kindest" };
 
   const unmet = await unmetRequirements();

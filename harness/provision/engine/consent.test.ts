@@ -32,13 +32,13 @@ describe.skipIf(!script || process.platform !== "linux")("the question", () => {
     expect(shown).toMatch(/throwaway machine[^]*own engine was not started/);
   });
 
-  test("is put at the job's terminal when the command's own streams are pipes, as under the API", async () => {
+  test("is asked at the job's terminal when the command's own streams are pipes, as under the API", async () => {
     machineWith();
     const { shown, questions } = await atTerminal(`echo | ${ask} 2>&1 | /bin/cat; true`, "y\n");
     expect([questions, shown]).toEqual([1, expect.stringMatching(/^agreed/m)]);
   });
 
-  test("is not put to a job whose streams are all redirected", async () => {
+  test("is not asked in a job whose streams are all redirected", async () => {
     machineWith();
     expect(await atTerminal(`exec ${ask} </dev/null >/dev/null 2>&1`, "n\n")).toMatchObject({
       questions: 0,

@@ -4,7 +4,7 @@ import { isatty, ReadStream } from "node:tty";
 import { EnvironmentError } from "../../errors.js";
 import { THROWAWAY_WARNING } from "../host/throwaway-host.js";
 
-/** Set to `yes`, it answers the question. Being a variable, it also does so for the commands that this one starts. */
+/** Set to `yes`, this variable answers the question, also for the commands that this one starts. */
 export const AGREED_VARIABLE = "DRAINLAB_OWN_ENGINE";
 
 // Some CI systems give a job a terminal with nobody at it.
@@ -33,8 +33,8 @@ function openIfTerminal(path: string): number | undefined {
 }
 
 /**
- * The terminal of this command, or of the job that it is part of: under the API, a test or the night, our own streams
- * are pipes. Not `/dev/tty`, which a job has even when all of its streams are redirected. The own engine needs Linux.
+ * Opens the terminal of this command or, where our own streams are pipes as under the API, of its process group.
+ * `/dev/tty` would be there even for a job whose streams are all redirected. Like the own engine, this needs Linux.
  */
 function openTerminal(): number | undefined {
   const [, , leader] = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1)?.split(" ") ?? [];
@@ -45,7 +45,7 @@ function openTerminal(): number | undefined {
   return undefined;
 }
 
-/** At a terminal, asks whether drainlab's own engine may be started. With none, it may. */
+/** At a terminal, asks whether drainlab's own engine may be started. With no terminal, it may start unasked. */
 export async function askForOwnEngine(signal?: AbortSignal): Promise<void> {
   if (process.env[AGREED_VARIABLE] === "yes") return;
   signal?.throwIfAborted();

@@ -1,4 +1,4 @@
-/** What tells an engine that does not answer from a client that has none. */
+/** Tells an engine that is installed but does not answer from a client that has no engine. */
 import { lstatSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, sep } from "node:path";
@@ -8,7 +8,7 @@ import { systemPath } from "../host/debian.js";
 
 const USUAL_SOCKET = /^unix:\/\/(\/var)?\/run\/docker\.sock$/;
 
-// Not runc, iptables or containerd: drainlab installs the first two for its own engine, and none of them is a Docker.
+// runc, iptables and containerd are left out: none of them is a Docker, and drainlab itself installs the first two.
 const DOCKER_PROGRAMS = ["dockerd", "dockerd-rootless.sh", "colima", "rdctl"];
 const DOCKER_FILES = [
   "/run/docker.sock",
@@ -39,7 +39,7 @@ function isThere(path: string): boolean {
   }
 }
 
-/** In words, what shows that there is a Docker engine. `endpoint` is where its client looks for one. */
+/** Describes the evidence that a Docker engine is installed. `endpoint` is where its client looks for one. */
 export async function signOfDocker(endpoint: string | undefined, root = "/"): Promise<string | undefined> {
   if (endpoint && !USUAL_SOCKET.test(endpoint) && !isOurs(endpoint))
     return "DOCKER_HOST or the client's context names one";

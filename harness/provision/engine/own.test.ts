@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { runFolder } from "../../testing/drainlab.js";
 import { ownEnginePid, stopOwnEngine } from "./own.js";
 
-test.skipIf(process.platform !== "linux")("a stale process id never gets a stranger killed", async () => {
+test.skipIf(process.platform !== "linux")("a stale process id never gets an unrelated process killed", async () => {
   const { folder: home, remove } = runFolder();
   onTestFinished(remove);
   const stranger = execa("sleep", ["30"], { reject: false });

@@ -28,7 +28,7 @@ function filesOf(home: string): Record<"folder" | "pid" | "log" | "config" | "so
   };
 }
 
-/** The process that the whole engine ends with. Ids are reused, so the one on file counts only if it names our socket. */
+/** The process whose end stops the engine. Ids are reused, so the stored one counts only if it names our socket. */
 export function ownEnginePid(home: string): number | undefined {
   const files = filesOf(home);
   try {
@@ -54,7 +54,7 @@ export async function startOwnEngine(apiPort: number, context: Context): Promise
 
   context.note("Starting drainlab's own engine");
   await stopOwnEngine(home);
-  // Whoever can open the sockets in here is root on this machine.
+  // Whoever can open the sockets in this folder has root on this machine.
   await mkdir(files.folder, { mode: 0o700 });
   await createCappedCgroup(clusterName(home));
   const host = `unix://${files.socket}`;

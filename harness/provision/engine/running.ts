@@ -15,11 +15,11 @@ export interface RunningEngine {
 export interface NoEngine {
   /** For each kind, why it does not answer. */
   absent: string[];
-  /** One is there all the same: stopped, slow, or closed to this user. */
+  /** Whether an engine is installed even so. It may be stopped, slow, or closed to this user. */
   isInstalled: boolean;
 }
 
-export interface Patience {
+export interface AskOptions {
   signal?: AbortSignal;
   timeoutMs?: number;
 }
@@ -45,12 +45,12 @@ const ENGINES = [
 class TooSlow extends Error {}
 
 /** The client's answer, or undefined if it fails. Unlike `askCommand`, it tells slowness from failure. */
-async function ask(client: string, args: string[], patience: Patience): Promise<string | undefined> {
-  const { signal, timeoutMs = ANSWER_TIMEOUT_MS } = patience;
+async function ask(client: string, args: string[], options: AskOptions): Promise<string | undefined> {
+  const { signal, timeoutMs = ANSWER_TIMEOUT_MS } = options;
   signal?.throwIfAborted();
   const child = execa(client, args, { stdin: "ignore", reject: false, detached: true });
   let isLate = false;
-  // The whole group, since a plugin or a wrapper's child would hold the output open.
+  // This kills the whole group, since a plugin or a wrapper's child would hold the output open.
   const end = (): void => {
     try {
       if (child.pid !== undefined) process.kill(-child.pid, "SIGKILL");
@@ -68,27 +68,27 @@ async function ask(client: string, args: string[], patience: Patience): Promise<
   return failed ? undefined : stdout;
 }
 
-async function signOf(kind: string, client: string | null, patience: Patience): Promise<string | undefined> {
+async function signOf(kind: string, client: string | null, options: AskOptions): Promise<string | undefined> {
   const { DOCKER_HOST, DOCKER_CONTEXT, CONTAINER_HOST, CONTAINER_CONNECTION } = process.env;
   if (!client) return kind === "docker" ? signOfDocker(DOCKER_HOST) : undefined;
   if (kind === "docker") {
-    const inContext = await ask(client, ["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"], patience);
+    const inContext = await ask(client, ["context", "inspect", "--format", "{{.Endpoints.docker.Host}}"], options);
     return signOfDocker(DOCKER_HOST || inContext || DOCKER_CONTEXT);
   }
   return (
     signOfPodman(client, Boolean(CONTAINER_HOST || CONTAINER_CONNECTION)) ??
-    signOfPodman(client, Boolean(await ask(client, ["system", "connection", "list", "--quiet"], patience)))
+    signOfPodman(client, Boolean(await ask(client, ["system", "connection", "list", "--quiet"], options)))
   );
 }
 
-async function lookFor(known: (typeof ENGINES)[number], patience: Patience): Promise<RunningEngine | NoEngine> {
+async function lookFor(known: (typeof ENGINES)[number], options: AskOptions): Promise<RunningEngine | NoEngine> {
   const { kind, banner, facts, variables } = known;
   const client = await which(kind, { nothrow: true });
-  const says = client ? await ask(client, ["--version"], patience) : undefined;
+  const says = client ? await ask(client, ["--version"], options) : undefined;
   const isClient = says?.startsWith(banner);
   if (!isClient && says?.startsWith("podman") && !(await which("podman", { nothrow: true })))
     return { absent: [`${client} is Podman, which drainlab needs on PATH as podman`], isInstalled: true };
-  const answer = client && isClient ? await ask(client, ["info", "--format", facts], patience) : undefined;
+  const answer = client && isClient ? await ask(client, ["info", "--format", facts], options) : undefined;
   const [version, memory, dataFolder] = answer?.split("\n") ?? [];
   if (client && version && dataFolder) {
     // A builder other than the engine's own would keep the node image to itself.
@@ -97,22 +97,23 @@ async function lookFor(known: (typeof ENGINES)[number], patience: Patience): Pro
     return { engine: { kind, client, env }, version, memoryBytes: Number(memory), dataFolder };
   }
 
-  const sign = await signOf(kind, client, patience);
-  const reason = isClient
-    ? sign
+  const sign = await signOf(kind, client, options);
+  let reason = `${kind} is not installed${sign ? ` as a working client on PATH, but its engine is (${sign})` : ""}`;
+  if (isClient) {
+    reason = sign
       ? `${kind} is installed (${sign}), but \`${kind} info\` fails: it is not running, or this user may not use it`
-      : `${kind} is only a client: its engine is not installed`
-    : `${kind} is not installed${sign ? ` as a working client on PATH, but its engine is (${sign})` : ""}`;
+      : `${kind} is only a client: its engine is not installed`;
+  }
   return { absent: [reason], isInstalled: sign !== undefined };
 }
 
 /** The first engine that answers, or for each kind why it does not. */
-export async function findRunningEngine(patience: Patience = {}): Promise<RunningEngine | NoEngine> {
+export async function findRunningEngine(options: AskOptions = {}): Promise<RunningEngine | NoEngine> {
   const none: NoEngine = { absent: [], isInstalled: false };
   for (const known of ENGINES) {
-    const found = await lookFor(known, patience).catch((error: unknown): NoEngine => {
+    const found = await lookFor(known, options).catch((error: unknown): NoEngine => {
       if (!(error instanceof TooSlow)) throw error;
-      // A client with no engine fails at once.
+      // A client with no engine fails at once, so a slow one has an engine.
       return { absent: [`${known.kind} is installed, but \`${known.kind} ${error.message}`], isInstalled: true };
     });
     if ("engine" in found) return found;

@@ -9,12 +9,12 @@ export const DEBIAN_SUITE = "trixie";
 /** Arguments of `unshare`. Mounts made under them never reach the host, and killing it ends every process within. */
 export const OWN_PID_AND_MOUNT_NAMESPACES = ["--pid", "--mount", "--mount-proc", "--fork", "--kill-child"];
 
-/** A root's PATH can lack the sbin folders, as it does under cron. */
+/** Root's PATH can lack the sbin folders, as it does under cron. */
 export function systemPath(): string {
   return `${process.env.PATH}:/usr/sbin:/sbin`;
 }
 
-/** Host packages by the program or file that shows them to be installed. */
+/** Host packages, each keyed by a program or file that shows it to be installed. */
 export type HostPackages = Record<string, string>;
 
 export const BOOTSTRAP_PACKAGES: HostPackages = {
@@ -36,7 +36,7 @@ export async function installHostPackages(packages: HostPackages, context: Conte
   context.note(`Installing on this machine, with apt: ${missing.join(", ")}`);
   const env = { DEBIAN_FRONTEND: "noninteractive", PATH: systemPath() };
   await runCommand("apt-get", ["update", "-qq"], { env, signal: context.signal });
-  // Not interruptible: stopping dpkg halfway would leave the host's packages broken.
+  // This gets no signal, since stopping dpkg halfway would leave the host's packages broken.
   const install = ["install", "-qq", "--yes", "--no-install-recommends", "-o", "DPkg::Lock::Timeout=120"];
   await runCommand("apt-get", [...install, ...missing], { env });
   context.signal.throwIfAborted();

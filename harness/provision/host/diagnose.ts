@@ -1,11 +1,13 @@
 import { availableParallelism } from "node:os";
 import type { NodeImageName } from "../../cluster/images.js";
 import { readState } from "../../cluster/state.js";
+import { KUBERNETES_VERSION } from "../../cluster/versions.js";
 import { EnvironmentError } from "../../errors.js";
 import { chooseEngine, type EngineChoice } from "../engine/choose.js";
 import { ENGINE_HOST_PACKAGES } from "../engine/programs.js";
+import type { ToolName } from "../tools/catalogue.js";
 import { findConda } from "../tools/conda.js";
-import { findTool, type ToolName } from "../tools/resolve.js";
+import { findTool } from "../tools/resolve.js";
 import { BOOTSTRAP_PACKAGES, missingHostPackages } from "./debian.js";
 import { checkInotify, checkResources, type Check } from "./resources.js";
 import { THROWAWAY_WARNING } from "./throwaway-host.js";
@@ -28,7 +30,7 @@ export async function diagnose(wanted: NodeImageName | undefined, home: string):
     await toolCheck("kind", home),
     await toolCheck("kubectl", home),
     coresCheck(),
-    ...(await checkResources(choice, home)),
+    ...(await checkResources(choice, home, KUBERNETES_VERSION)),
     ...(await checkInotify()),
     await clusterCheck(home),
   ];
@@ -52,7 +54,7 @@ function engineChecks({ running, nodeImage }: EngineChoice): Check[] {
 async function toolCheck(name: ToolName, home: string): Promise<Check> {
   const tool = await findTool(name, home);
   if (tool) return { name, status: "ok", found: `${tool.version} at ${tool.path}` };
-  const source = (await findConda()) ? "conda-forge" : "its makers' releases";
+  const source = (await findConda()) ? "conda-forge" : "its official releases";
   return { name, status: "ok", found: `no suitable version yet; drainlab will fetch one from ${source}` };
 }
 

@@ -3,7 +3,6 @@ import { readFile, statfs } from "node:fs/promises";
 import { freemem } from "node:os";
 import { dirname } from "node:path";
 import { findBuild } from "../../cluster/cache.js";
-import { KUBERNETES_VERSION } from "../../cluster/versions.js";
 import type { EngineChoice } from "../engine/choose.js";
 import { nodeTreeBuild } from "../node-image/node-tree.js";
 
@@ -22,14 +21,10 @@ const MEMORY_GIB = 4;
 const CLUSTER_DISK_GIB = 6;
 const BUILD_DISK_GIB = 3;
 
-// kind's advice. Following a pod's log takes an instance, and all nodes share the host's.
+// kind advises these limits. Following a pod's log takes an instance, and all nodes share the host's.
 const INOTIFY_LIMITS = { max_user_instances: 512, max_user_watches: 524_288 };
 
-export async function checkResources(
-  choice: EngineChoice,
-  home: string,
-  kubernetes = KUBERNETES_VERSION,
-): Promise<Check[]> {
+export async function checkResources(choice: EngineChoice, home: string, kubernetes: string): Promise<Check[]> {
   const { running, nodeImage } = choice;
   // Elsewhere than on Linux, the engine has a virtual machine with its own memory and disk.
   const sharesHost = process.platform === "linux";
@@ -38,16 +33,13 @@ export async function checkResources(
   const checks = [atLeast("memory", memory, MEMORY_GIB, "available", moreMemory)];
 
   const buildGib = nodeImage === "packages" && !findBuild(home, nodeTreeBuild(kubernetes)) ? BUILD_DISK_GIB : 0;
-  if (!running) {
-    checks.push(
-      await diskCheck(home, CLUSTER_DISK_GIB + buildGib, "Free some, or set DRAINLAB_HOME to a larger disk."),
-    );
-  } else {
-    const prune = `Free some, with \`${running.engine.kind} system prune\` for one.`;
-    if (sharesHost) checks.push(await diskCheck(running.dataFolder, CLUSTER_DISK_GIB, prune));
-    checks.push(await diskCheck(home, buildGib + 1, "Free some, or set DRAINLAB_HOME to a larger disk."));
+  if (running && sharesHost) {
+    const prune = `Free some, for example with \`${running.engine.kind} system prune\`.`;
+    checks.push(await diskCheck(running.dataFolder, CLUSTER_DISK_GIB, prune));
   }
-  return checks;
+  // drainlab's own engine keeps the cluster in the home.
+  const homeGib = buildGib + (running ? 1 : CLUSTER_DISK_GIB);
+  return [...checks, await diskCheck(home, homeGib, "Free some, or set DRAINLAB_HOME to a larger disk.")];
 }
 
 function atLeast(name: string, bytes: number, neededGib: number, what: string, fix: string): Check {

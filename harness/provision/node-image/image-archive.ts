@@ -7,6 +7,11 @@ import { askCommand, runCommand } from "../../cluster/command.js";
 import { systemPath } from "../host/debian.js";
 import { IMAGE_PATH, type PackagedImage } from "./packaged-images.js";
 
+/** Runs `tar --create` in `cwd`. */
+export async function createTar(cwd: string, args: string[], signal: AbortSignal): Promise<void> {
+  await runCommand("tar", ["--create", ...args], { cwd, signal });
+}
+
 /** Writes `image` to `archive` as `docker save` would, from the files under `tree`. It needs no engine. */
 export async function writeImageArchive(
   image: PackagedImage,
@@ -14,8 +19,23 @@ export async function writeImageArchive(
   archive: string,
   signal: AbortSignal,
 ): Promise<void> {
-  await stageFiles(image, tree, "/image/root", signal);
-  await archiveFolder(join(tree, "image/root"), image, archive, signal);
+  const stage = "/image/root";
+  const options = { env: { PATH: systemPath() }, signal };
+  const paths = new Set([...image.programs, ...(image.files ?? [])]);
+  for (const program of image.programs) {
+    // ldd fails on a static program, which needs nothing.
+    const listing = (await askCommand("chroot", [tree, "/usr/bin/ldd", program], options)) ?? "";
+    for (const [library] of listing.matchAll(/(?<=\s)\/\S+/g)) paths.add(normalize(library));
+  }
+  await mkdir(join(tree, stage), { recursive: true });
+  // The files are copied under chroot, so that the tree's absolute links point into the tree.
+  const copy = ["/usr/bin/cp", "--recursive", "--dereference", "--parents", ...paths, stage];
+  await runCommand("chroot", [tree, ...copy], options);
+  for (const [path, target] of Object.entries(image.links ?? {})) {
+    await mkdir(dirname(join(tree, stage, path)), { recursive: true });
+    await symlink(target, join(tree, stage, path));
+  }
+  await archiveFolder(join(tree, stage), image, archive, signal);
   await rm(join(tree, "image"), { recursive: true });
 }
 
@@ -31,10 +51,7 @@ export async function archiveFolder(
   // Our pods are not root, and the umask may be strict.
   await runCommand("chmod", ["-R", "a+rX", root], { signal });
   await chmod(join(root, "tmp"), 0o1777);
-  await runCommand("tar", ["--create", "--numeric-owner", "--file", "layer.tar", "-C", root, "."], {
-    cwd: work,
-    signal,
-  });
+  await createTar(work, ["--numeric-owner", "--file", "layer.tar", "-C", root, "."], signal);
 
   const layer = createHash("sha256");
   await pipeline(createReadStream(join(work, "layer.tar")), layer);
@@ -53,29 +70,5 @@ export async function archiveFolder(
   await writeFile(join(work, "manifest.json"), JSON.stringify(manifest));
 
   await mkdir(dirname(archive), { recursive: true });
-  await runCommand("tar", ["--create", "--file", archive, "manifest.json", "config.json", "layer.tar"], {
-    cwd: work,
-    signal,
-  });
-}
-
-// Copying happens inside the tree, where its absolute links mean what they should.
-async function stageFiles(image: PackagedImage, tree: string, stage: string, signal: AbortSignal): Promise<void> {
-  const options = { env: { PATH: systemPath() }, signal };
-  const paths = new Set([...image.programs, ...(image.files ?? [])]);
-  for (const program of image.programs) {
-    // ldd fails on a static program, which needs nothing.
-    const listing = (await askCommand("chroot", [tree, "/usr/bin/ldd", program], options)) ?? "";
-    for (const [library] of listing.matchAll(/(?<=\s)\/\S+/g)) paths.add(normalize(library));
-  }
-  await mkdir(join(tree, stage), { recursive: true });
-  await runCommand(
-    "chroot",
-    [tree, "/usr/bin/cp", "--recursive", "--dereference", "--parents", ...paths, stage],
-    options,
-  );
-  for (const [path, target] of Object.entries(image.links ?? {})) {
-    await mkdir(dirname(join(tree, stage, path)), { recursive: true });
-    await symlink(target, join(tree, stage, path));
-  }
+  await createTar(work, ["--file", archive, "manifest.json", "config.json", "layer.tar"], signal);
 }

@@ -9,6 +9,7 @@ async function pull(cluster: OwnCluster, nodes: string[], image: string, signal:
   for (const node of nodes) await runOnNode(cluster, node, ["crictl", "pull", image], { signal, timeoutMs: 900_000 });
 }
 
+/** kind's own image. Its network, kindnet, restores the routes of a restarted node within 10 s, during the warm-up. */
 export const kindestImage: NodeImage = {
   name: "kindest",
   cni: "kindnet",
@@ -27,12 +28,8 @@ export const kindestImage: NodeImage = {
     const { signal } = context;
     if (image === "distroless") return pull(cluster, workersOf(cluster), podImages.distroless, signal);
     context.note("Building the ASP.NET Core app");
-    await runEngine(cluster.state.engine, ["build", "--force-rm", "--tag", ASPNET_IMAGE, packageFile("apps/aspnet")], {
-      signal,
-    });
+    const build = ["build", "--force-rm", "--tag", ASPNET_IMAGE, packageFile("apps/aspnet")];
+    await runEngine(cluster.state.engine, build, { signal });
     await loadImage(cluster.state, ASPNET_IMAGE, context);
   },
-
-  // kindnet does that by itself, every 10 s. The next warm-up waits for it.
-  reconnectNodes: () => Promise.resolve(),
 };

@@ -29,7 +29,7 @@ export async function buildNodeImage(
   const base = await image.provideBase(kubernetes, engine, context);
   context.note("Building the node image");
   await runEngine(engine, ["build", "--force-rm", "--build-arg", `BASE=${base}`, "--tag", tag, folder], { signal });
-  // Dropping the name lets the layers go with the image that was built on them.
+  // With the base's tag removed, its layers are deleted along with the image that was built on them.
   if (base.startsWith(LOCAL_REPOSITORY)) await runEngine(engine, ["rmi", base], { signal });
   return tag;
 }

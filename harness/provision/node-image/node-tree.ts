@@ -5,7 +5,7 @@ import { runCommand } from "../../cluster/command.js";
 import type { Context } from "../../cluster/context.js";
 import { bootstrapDebian, DEBIAN_SUITE } from "../host/debian.js";
 import { installFromCondaForge } from "../host/throwaway-host.js";
-import { writeImageArchive } from "./image-archive.js";
+import { createTar, writeImageArchive } from "./image-archive.js";
 import { CONDA, IMAGE_PATH, NODE_SNAPSHOT, packagedImages, type PackagedImage } from "./packaged-images.js";
 
 interface Inputs {
@@ -47,7 +47,7 @@ export function provideNodeTree(kubernetes: string, context: Context): Promise<s
   const inputs = inputsFor(kubernetes);
   return cachedBuild(context.home, nodeTreeBuild(kubernetes), async (folder) => {
     const tree = join(folder, "tree");
-    // First, since conda-forge may not have that version.
+    // This comes first, since conda-forge may not have that version.
     context.note(`Installing Kubernetes ${kubernetes} and Node.js from conda-forge (once)`);
     await installFromCondaForge(join(folder, "conda"), inputs.conda, signal);
     context.note("Installing Debian packages for the nodes (once)");
@@ -64,10 +64,7 @@ export function provideNodeTree(kubernetes: string, context: Context): Promise<s
     await rm(join(tree, CONDA), { recursive: true });
     await writeFile(join(tree, "kind/version"), `v${kubernetes}`);
 
-    await runCommand("tar", ["--create", "--numeric-owner", "--file", NODE_TREE_FILE, "-C", tree, "."], {
-      cwd: folder,
-      signal,
-    });
+    await createTar(folder, ["--numeric-owner", "--file", NODE_TREE_FILE, "-C", tree, "."], signal);
     await rm(tree, { recursive: true });
   });
 }

@@ -1,6 +1,6 @@
 import { ASPNET_IMAGE, LOCAL_REPOSITORY, type PodImages } from "../../cluster/images.js";
 
-/** A container image, put together from files of the node's Debian tree, in which conda-forge's are under /opt/conda. */
+/** A container image made of files from the node's Debian tree. There conda-forge's files are under /opt/conda. */
 export interface PackagedImage {
   name: string;
   role: "every-node" | "control-plane" | "on-demand";
@@ -31,7 +31,7 @@ export const POD_IMAGES: PodImages = {
 // The names are those that kubeadm and containerd look for. Nothing is pulled.
 const K8S = "registry.k8s.io";
 const LIBRARIES = "/usr/lib/x86_64-linux-gnu";
-// conda-forge's Kubernetes programs load no library, and still name the loader.
+// conda-forge's Kubernetes programs load no library, but they still need the loader.
 const LOADER = "/lib64/ld-linux-x86-64.so.2";
 const IPTABLES = ["iptables", "ip6tables"].flatMap((name) => [name, `${name}-save`, `${name}-restore`]);
 
@@ -50,7 +50,7 @@ export const packagedImages = (kubernetes: string): PackagedImage[] => [
       "/usr/sbin/xtables-nft-multi",
       "/usr/sbin/nft",
       "/usr/sbin/conntrack",
-      // For the extension that spreads connections over endpoints.
+      // The iptables extension that spreads connections over endpoints needs this.
       `${LIBRARIES}/libm.so.6`,
     ],
     files: [`${LIBRARIES}/xtables`, "/etc/protocols"],
@@ -85,6 +85,6 @@ export const packagedImages = (kubernetes: string): PackagedImage[] => [
     programs: [`${CONDA}/bin/node`],
     entrypoint: [`${CONDA}/bin/node`],
   },
-  // It stops as nginx's own image does.
+  // The official nginx image has the same stop signal.
   { name: POD_IMAGES.nginx, role: "every-node", programs: ["/usr/sbin/nginx"], stopSignal: "SIGQUIT" },
 ];

@@ -40,7 +40,7 @@ export const packagesImage: NodeImage = {
   },
 
   async finishCluster(cluster, context) {
-    // Before there is a pod network, so that CoreDNS never starts with the file that it cannot read.
+    // This comes before the pod network, so that CoreDNS never starts with the default file, which it cannot read.
     const body = { data: { Corefile: await readFile(packageFile("images/packages/Corefile"), "utf8") } };
     const { core } = cluster.api;
     await core.patchNamespacedConfigMap({ namespace: "kube-system", name: "coredns", body }, STRATEGIC_MERGE);

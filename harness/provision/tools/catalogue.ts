@@ -2,7 +2,7 @@ import { KIND_VERSION, KUBERNETES_VERSION } from "../../cluster/versions.js";
 
 export type ToolName = "kind" | "kubectl";
 
-export interface ToolSpec {
+interface ToolSpec {
   /** The version that drainlab fetches, without a `v`. */
   version: string;
   condaPackage: string;
@@ -13,7 +13,7 @@ export interface ToolSpec {
   versionArguments: string[];
   /** Captures the version in what `versionArguments` prints. */
   versionPattern: RegExp;
-  /** Why drainlab cannot use this version, as words that follow it. */
+  /** Why drainlab cannot use this version, worded to follow the version in a sentence. */
   objectionTo(version: string): string | undefined;
 }
 

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
+import { mkdir, symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import which from "which";
+import { withScratchFolder } from "../../cluster/cache.js";
 import { runCommand } from "../../cluster/command.js";
 
 const PROGRAMS = ["micromamba", "mamba", "conda"];
@@ -35,19 +36,13 @@ export async function createCondaEnvironment(
   specs: string[],
   signal: AbortSignal,
 ): Promise<void> {
-  // Beside the prefix, so that packages can be hard-linked instead of copied.
-  const scratch = await mkdtemp(`${prefix}-scratch-`);
-  try {
+  // The scratch folder lies beside the prefix, so that packages can be hard-linked instead of copied.
+  await withScratchFolder(`${prefix}-scratch-`, async (scratch) => {
     await linkSettings(scratch);
     const channel = ["--override-channels", "--channel", "conda-forge"];
-    await runCommand(conda, ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, ...specs], {
-      env: confinedTo(scratch),
-      timeoutMs: TIMEOUT_MS,
-      signal,
-    });
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
+    const create = ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, ...specs];
+    await runCommand(conda, create, { env: confinedTo(scratch), timeoutMs: TIMEOUT_MS, signal });
+  });
 }
 
 function confinedTo(scratch: string): Record<string, string> {

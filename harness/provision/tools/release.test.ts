@@ -7,7 +7,7 @@ const KUBECTL_PATH = `/release/v${KUBERNETES_VERSION}/bin/linux/amd64/kubectl`;
 beforeEach(() => void vi.stubEnv("DRAINLAB_TOOLS_MIRROR", undefined));
 afterEach(() => void vi.unstubAllEnvs());
 
-test("names the makers' files", () => {
+test("names the official release files", () => {
   expect(releaseUrl("kubectl", "linux", "x64")).toBe(`https://dl.k8s.io${KUBECTL_PATH}`);
   expect(releaseUrl("kind", "darwin", "arm64")).toBe(
     `https://github.com/kubernetes-sigs/kind/releases/download/v${KIND_VERSION}/kind-darwin-arm64`,

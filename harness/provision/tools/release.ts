@@ -9,7 +9,7 @@ const GO_ARCHITECTURES: Record<string, string> = { x64: "amd64", arm64: "arm64" 
 const CHECKSUM_LIMITS: DownloadLimits = { maxBytes: 64 * 1024, timeoutMs: 60_000 };
 const PROGRAM_LIMITS: DownloadLimits = { maxBytes: 256 * 1024 * 1024, timeoutMs: 15 * 60_000 };
 
-/** `platform` and `arch` are Node's names. DRAINLAB_TOOLS_MIRROR takes the place of the makers' scheme and host. */
+/** `platform` and `arch` are Node's names. DRAINLAB_TOOLS_MIRROR replaces the official URL's scheme and host. */
 export function releaseUrl(name: ToolName, platform: string, arch: string): string {
   const goArch = GO_ARCHITECTURES[arch];
   if (!SYSTEMS.includes(platform) || !goArch) {

@@ -5,8 +5,9 @@ import { describe, expect, test, vi } from "vitest";
 import { runCommand } from "../../cluster/command.js";
 import { KIND_VERSION, KUBERNETES_VERSION } from "../../cluster/versions.js";
 import { EnvironmentError } from "../../errors.js";
+import type { ToolName } from "./catalogue.js";
 import { releaseUrl } from "./release.js";
-import { findTool, resolveTool, type ToolName } from "./resolve.js";
+import { findTool, resolveTool } from "./resolve.js";
 import { emptyMachine } from "./testing/machine.js";
 import { serve } from "./testing/server.js";
 

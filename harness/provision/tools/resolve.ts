@@ -1,14 +1,12 @@
 import { join, resolve } from "node:path";
 import which from "which";
 import { cachedBuild, findBuild, type BuildKey } from "../../cluster/cache.js";
+import { askCommand } from "../../cluster/command.js";
 import type { Context } from "../../cluster/context.js";
 import { EnvironmentError } from "../../errors.js";
 import { TOOLS, type ToolName } from "./catalogue.js";
 import { createCondaEnvironment, findConda } from "./conda.js";
-import { inspectTool } from "./inspect.js";
 import { downloadRelease, releaseUrl } from "./release.js";
-
-export type { ToolName };
 
 export interface Tool {
   path: string;
@@ -22,7 +20,19 @@ type FetchedSource = (typeof FETCHED_SOURCES)[number];
 
 const CONDA_PREFIX = "env";
 
-/** A usable tool on PATH or in the cache. Changes nothing. */
+type Inspection = { version: string } | { problem: string };
+
+/** Asks a program for its version. A problem is worded to follow the program's name. */
+async function inspectTool(name: ToolName, path: string, signal?: AbortSignal): Promise<Inspection> {
+  const spec = TOOLS[name];
+  const output = await askCommand(path, spec.versionArguments, { signal });
+  const version = spec.versionPattern.exec(output ?? "")?.[1];
+  if (!version) return { problem: "does not answer with its version" };
+  const objection = spec.objectionTo(version);
+  return objection ? { problem: `is ${version}, ${objection}` } : { version };
+}
+
+/** Finds a usable tool on PATH or in the cache. It changes nothing. */
 export async function findTool(name: ToolName, home: string): Promise<Tool | undefined> {
   return (await lookOnPath(name)).tool ?? findCached(name, home);
 }
@@ -41,9 +51,8 @@ async function lookOnPath(name: ToolName, signal?: AbortSignal): Promise<{ tool?
   if (!found) return {};
   const path = resolve(found);
   const inspection = await inspectTool(name, path, signal);
-  return inspection.usable
-    ? { tool: { path, version: inspection.version, source: "PATH" } }
-    : { passedOver: `Not using ${path}: it ${inspection.problem}` };
+  if ("problem" in inspection) return { passedOver: `Not using ${path}: it ${inspection.problem}` };
+  return { tool: { path, version: inspection.version, source: "PATH" } };
 }
 
 function findCached(name: ToolName, home: string): Tool | undefined {
@@ -65,7 +74,7 @@ async function fetchThroughConda(name: ToolName, context: Context): Promise<Tool
     );
   } catch (error) {
     if (!(error instanceof EnvironmentError)) throw error;
-    context.note(`Could not get ${name} from conda-forge, so trying its makers' release. ${error.message}`);
+    context.note(`Could not get ${name} from conda-forge, so trying its official release. ${error.message}`);
     return undefined;
   }
 }
@@ -80,9 +89,8 @@ async function fetchRelease(name: ToolName, context: Context): Promise<Tool> {
     );
   } catch (error) {
     if (!(error instanceof EnvironmentError)) throw error;
-    throw new EnvironmentError(
-      `${error.message}\nTo do without the download, put ${name} ${version} on PATH: ${installGuide}`,
-    );
+    const alternative = `To do without the download, put ${name} ${version} on PATH: ${installGuide}`;
+    throw new EnvironmentError(`${error.message}\n${alternative}`);
   }
 }
 
@@ -95,7 +103,7 @@ async function cachedTool(
   const built = await cachedBuild(context.home, keyOf(name, source), async (folder) => {
     await install(folder);
     const inspection = await inspectTool(name, toolIn(folder, name, source).path, context.signal);
-    if (!inspection.usable) throw new EnvironmentError(`The ${name} that was fetched ${inspection.problem}.`);
+    if ("problem" in inspection) throw new EnvironmentError(`The ${name} that was fetched ${inspection.problem}.`);
   });
   return toolIn(built, name, source);
 }

@@ -41,7 +41,9 @@ export function useShippedRoles() {
   }
 
   return {
-    ...{ plane, newMachine, draining },
+    plane,
+    newMachine,
+    draining,
     cordoned: () => namesIn("/api/v1/nodes?fieldSelector=spec.unschedulable=true"),
     namespaces: () => namesIn("/api/v1/namespaces?labelSelector=drainlab/run"),
   };

@@ -1,4 +1,4 @@
-/** Tells a copy that fails what its confinement has to do with that. */
+/** Explains how the confinement of a copy may have caused its failure. */
 import type { V1Pod, V1Service } from "@kubernetes/client-node";
 import type { Api } from "../../../kube/api.js";
 import { selects } from "../../../manifests/relations.js";
@@ -11,7 +11,7 @@ const MAY_BE_BLOCKED =
 const FAILED_LOOKUP =
   /ENOTFOUND|EAI_AGAIN|no such host|server misbehaving|UnknownHost|name resolution|service not known|not (resolve|translate) host/i;
 
-/** As `--allow-egress` takes them. One in the copy's own namespace is left out: it was only not up yet. */
+/** Names refused addresses as `--allow-egress` takes them. One in the copy's namespace was only not up yet. */
 export async function nameRefused({ core }: Api, home: string, refused: string[]): Promise<string[]> {
   if (refused.length === 0) return [];
   const [services, pods] = await Promise.all([core.listServiceForAllNamespaces(), core.listPodForAllNamespaces()]);
@@ -41,8 +41,8 @@ export function describeRefused(names: string[]): string | undefined {
 }
 
 /**
- * Adds to the reason that a trial cannot go on. `refused` is undefined under a NetworkPolicy, which does not tell.
- * `planned` names what the manifests show to be blocked. It goes after the first line, since a pod's log may follow.
+ * Adds a hint to the reason that a trial cannot go on. It goes after the first line, since a pod's log may follow.
+ * `refused` is undefined under a NetworkPolicy, which keeps no list. `planned` is what the manifests show as blocked.
  */
 export function withConfinement(reason: string, refused: string[] | undefined, planned?: string): string {
   const isSuspect = (refused ? FAILED_LOOKUP : MAY_BE_BLOCKED).test(reason);

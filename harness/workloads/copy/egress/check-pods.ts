@@ -11,7 +11,7 @@ import { hasEnded } from "../../../model/kubernetes/object-status.js";
 import { packageFile } from "../../../package-files.js";
 import { waitFor } from "../../../wait.js";
 
-/** The policy closes the first to the copy's namespace. The second stays open to the pod that checks that. */
+/** The policy blocks the first port for the copy's namespace. The second stays open, to show that the server is up. */
 export const PORTS = { closedPort: 8080, openPort: 8081 };
 export const ROLE_LABEL = "drainlab/check";
 
@@ -34,7 +34,7 @@ interface CheckPod {
   namespace: string;
   name: string;
   role: "server" | "before" | "after";
-  /** The server's. */
+  /** The address of the server pod. */
   address?: string;
   /** Names to look up. */
   hosts?: string[];
@@ -48,25 +48,27 @@ export interface Report {
 async function jobOf({ name, role, address, hosts }: CheckPod, site: CheckSite): Promise<V1Job> {
   const task = { role, address, hosts, ...PORTS, reportTo: "/dev/termination-log" };
   const container = {
-    ...{ name: "check", image: site.cluster.podImages.node, imagePullPolicy: "IfNotPresent" },
+    name: "check",
+    image: site.cluster.podImages.node,
+    imagePullPolicy: "IfNotPresent",
     command: ["node", "-e", await readFile(packageFile("images/egress/check.cjs"), "utf8")],
     env: [{ name: "DRAINLAB_CHECK", value: JSON.stringify(task) }],
     resources: { requests: { cpu: "50m", memory: "32Mi" } },
     securityContext: RESTRICTED_CONTAINER,
   };
   const spec: V1PodSpec = {
-    ...{ ...RESTRICTED_POD, nodeSelector: site.nodeSelector, containers: [container] },
-    ...{ restartPolicy: "Never", terminationGracePeriodSeconds: 1 },
+    ...RESTRICTED_POD,
+    nodeSelector: site.nodeSelector,
+    containers: [container],
+    restartPolicy: "Never",
+    terminationGracePeriodSeconds: 1,
   };
   await fitUserTo(site.cluster.api, spec, site.signal);
   const labels = { ...labelsOfRun(site.runId), ...NO_MESH.labels, [ROLE_LABEL]: role };
+  const template = { metadata: { ...NO_MESH, labels }, spec };
   return {
     metadata: { name, labels: labelsOfRun(site.runId) },
-    spec: {
-      backoffLimit: 0,
-      activeDeadlineSeconds: LIFETIME_SECONDS,
-      template: { metadata: { ...NO_MESH, labels }, spec },
-    },
+    spec: { backoffLimit: 0, activeDeadlineSeconds: LIFETIME_SECONDS, template },
   };
 }
 
@@ -86,11 +88,11 @@ async function start<T>(pod: CheckPod, site: CheckSite, read: (pod: V1Pod) => T 
   if (result !== undefined) return result;
   throw new EnvironmentError(
     "The copy was not created: a pod that checks the network policy did not run. " +
-      `--probe-image and --probe-node-selector set its image and its place. ${await explainUnready(cluster, namespace, { labelSelector })}`,
+      `--probe-image and --probe-node-selector set its image and its node. ${await explainUnready(cluster, namespace, { labelSelector })}`,
   );
 }
 
-/** Returns its address. */
+/** Returns the server pod's address. */
 export function startServer(namespace: string, site: CheckSite): Promise<string> {
   return start({ namespace, name: "drainlab-check-server", role: "server" }, site, ({ status }) =>
     status?.phase === "Running" ? status.podIP : undefined,

@@ -23,8 +23,11 @@ describe.skipIf(isSkipped)("the nodes' firewall", { timeout: 120_000 }, () => {
 
   const confineTo = (namespace: string, ...texts: string[]) =>
     confine(namespace, parseDestinations(texts, expect.fail), {
-      ...{ cluster, runId: "test", nodeSelector: undefined },
-      ...{ observing: observing.signal, signal: NEVER },
+      cluster,
+      runId: "test",
+      nodeSelector: undefined,
+      observing: observing.signal,
+      signal: NEVER,
     });
 
   async function register(name: string, namespace: string, labels: object, podIP: string) {
@@ -44,7 +47,9 @@ describe.skipIf(isSkipped)("the nodes' firewall", { timeout: 120_000 }, () => {
       ...nodesOf(network),
       { apiVersion: "v1", kind: "Namespace", metadata: { name: "shop" } },
       {
-        ...{ apiVersion: "v1", kind: "Service", metadata: { name: "db", namespace: "shop" } },
+        apiVersion: "v1",
+        kind: "Service",
+        metadata: { name: "db", namespace: "shop" },
         spec: { clusterIP: SHOP_DB, selector: { app: "db" }, ports: [{ port: 8000, targetPort: "sql" }] },
       },
     ]);

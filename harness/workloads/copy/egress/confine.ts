@@ -10,12 +10,12 @@ import { resolveDestinations } from "./peers.js";
 export interface Confinement {
   /** Adds to the reason that a trial cannot go on, where the confinement may be behind it. */
   explain(this: void, reason: string): Promise<string>;
-  /** What the copy has been refused so far, in words, if that is known. */
+  /** Describes the connections that the copy has been refused so far, if they are known. */
   refusals(this: void): Promise<string | undefined>;
 }
 
 /**
- * Leaves the pods that `namespace` gets from now on no way out but to `destinations`. Undefined if those are `all`.
+ * Lets new pods in `namespace` reach nothing outside it but `destinations`. Returns undefined if those are `all`.
  * @throws EnvironmentError or InputError if it cannot, and the copy must then not be created.
  */
 export async function confine(
@@ -24,12 +24,12 @@ export async function confine(
   site: CheckSite & { observing: AbortSignal; blockedInPlan?: string },
 ): Promise<Confinement | undefined> {
   if (opensAll(destinations)) return undefined;
-  const { cluster, observing, signal } = site;
+  const { cluster, signal } = site;
   const wanted = { namespace, ...(await resolveDestinations(cluster.api, destinations, signal)) };
-  // A network of the user's choosing may take its packets past the nodes' firewall.
+  // A network plugin of the user's choosing may take its packets past the nodes' firewall.
   const read =
     isOwn(cluster) && !bringsOwnNetwork(cluster.state.spec)
-      ? await raiseFirewall(cluster, { ...wanted, observing, signal })
+      ? await raiseFirewall(cluster, wanted, site)
       : await confineByPolicy(wanted, site);
   const refused = async (): Promise<string[] | undefined> =>
     read ? nameRefused(cluster.api, namespace, await read()) : undefined;

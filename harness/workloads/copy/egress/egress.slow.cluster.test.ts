@@ -38,14 +38,17 @@ describe.skipIf(inject("noCluster"))("a copy's migration Job, and a server outsi
     await users.apply([
       { apiVersion: "v1", kind: "Service", metadata, spec: { selector: labels, ports: [{ port: 8080 }] } },
       {
-        ...{ apiVersion: "apps/v1", kind: "Deployment", metadata },
+        apiVersion: "apps/v1",
+        kind: "Deployment",
+        metadata,
         spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: running(LEDGER) } },
       },
     ]);
     await kubectl("--namespace", "real", "rollout", "status", "deployment/ledger", "--timeout=120s");
 
     const job = {
-      ...{ apiVersion: "batch/v1", kind: "Job" },
+      apiVersion: "batch/v1",
+      kind: "Job",
       metadata: { name: "migrate", annotations: { "helm.sh/hook": "pre-install" } },
       spec: { backoffLimit: 0, template: { spec: { ...running(MIGRATE), restartPolicy: "Never" } } },
     };

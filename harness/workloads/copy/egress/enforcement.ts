@@ -2,18 +2,18 @@
 import { createNamespace } from "../../../cluster/pods/namespaces.js";
 import { EnvironmentError } from "../../../errors.js";
 import { PORTS, ROLE_LABEL, runClient, startServer, type CheckSite, type Report } from "./check-pods.js";
-import { DNS, MESHES, peersOfHosts, type Host, type Peer } from "./peers.js";
+import { DNS, MESHES, peersOfHosts, type Allowed, type Peer } from "./peers.js";
 import { createPolicy, egressPolicy, POLICY, widerPolicies } from "./policy.js";
 
 // The first pod may start before the network has learnt of the policy.
 const ATTEMPTS = 2;
 
 const CAUSES: Record<Exclude<Report["found"], "closed">, string> = {
-  open: "this cluster does not enforce network policies. A pod of drainlab's reached another namespace against one",
+  open: "this cluster does not enforce network policies. A pod of drainlab's reached a namespace that one had closed",
   "closed-late":
     "this cluster enforces a network policy only some time after a pod has started. Until then a pod of drainlab's reached another namespace",
   "no-server":
-    "drainlab cannot tell whether this cluster enforces network policies. A pod of its own did not reach another where they allow that",
+    "drainlab cannot tell whether this cluster enforces network policies. A pod of its own did not reach another on an allowed port",
 };
 
 const stop = (cause: string): EnvironmentError =>
@@ -23,10 +23,7 @@ const stop = (cause: string): EnvironmentError =>
   );
 
 /** @throws EnvironmentError unless a pod that starts in `namespace` from now on is confined. */
-export async function confineByPolicy(
-  { namespace, peers, hosts }: { namespace: string; peers: Peer[]; hosts: Host[] },
-  site: CheckSite,
-): Promise<void> {
+export async function confineByPolicy({ namespace, peers, hosts }: Allowed, site: CheckSite): Promise<void> {
   const { cluster, runId, signal } = site;
   const { api } = cluster;
   const outside = `${namespace}-check`;
@@ -49,7 +46,7 @@ export async function confineByPolicy(
 
   await create(egressPolicy(POLICY.confining, [...DNS, ...MESHES]));
   for (let attempt = 1; ; attempt++) {
-    // A new pod each time, as the copy's will be: a migration needs only its first second.
+    // Each try uses a new pod, as the copy will. A migration can do its harm in its first second.
     const { found } = await runClient({ namespace, name: `drainlab-check-${attempt}`, role: "after", address }, site);
     if (found === "closed") break;
     if (attempt === ATTEMPTS) throw stop(CAUSES[found]);
@@ -59,6 +56,6 @@ export async function confineByPolicy(
   const wider = await widerPolicies(api, namespace, signal);
   if (wider.length > 0)
     throw stop(`this cluster puts policies into each new namespace that open a way out: ${wider.join(", ")}`);
-  // Only now, since a destination such as 10.0.0.0/8 takes in the server of the check.
+  // This comes after the check, since a destination such as 10.0.0.0/8 includes the check's server.
   if (allowed.length > 0) await create(egressPolicy(POLICY.allowing, allowed));
 }

@@ -4,21 +4,12 @@ import { EnvironmentError } from "../../../errors.js";
 import { allEnded, sleep } from "../../../wait.js";
 import { announceConfinement, loadRules, readRefused } from "./nodes.js";
 import { openingsOf } from "./openings.js";
-import { DNS, MESHES, peersOfHosts, type Host, type Peer } from "./peers.js";
+import { DNS, MESHES, peersOfHosts, type Allowed, type Host, type Peer } from "./peers.js";
 import type { Opening } from "./rules.js";
 
 const LOOK_EVERY_MS = 2000;
 
-interface Wanted {
-  namespace: string;
-  peers: Peer[];
-  hosts: Host[];
-  /** Until this aborts, the rules follow the pods that are open to the copy. */
-  observing: AbortSignal;
-  signal: AbortSignal;
-}
-
-/** On a node, whose resolver the cluster's DNS asks. It knows names that this machine may not, such as other containers'. */
+/** Looks hosts up on a node, as the cluster's DNS does. A node knows names that this machine may not know. */
 async function lookUp(cluster: Cluster, hosts: Host[], signal: AbortSignal): Promise<Peer[]> {
   const addresses: Record<string, string[]> = {};
   for (const { host } of hosts) {
@@ -30,10 +21,17 @@ async function lookUp(cluster: Cluster, hosts: Host[], signal: AbortSignal): Pro
   return peersOfHosts(hosts, addresses);
 }
 
-/** Holds for the pods that start after it returns. Returns what reads the addresses that they were refused. */
-export async function raiseFirewall(cluster: Cluster, wanted: Wanted): Promise<() => Promise<string[]>> {
+/**
+ * Confines the pods that start after it returns, and returns a function that reads the addresses they were refused.
+ * Until `observing` aborts, the rules follow the pods that are open to the copy.
+ */
+export async function raiseFirewall(
+  cluster: Cluster,
+  wanted: Allowed,
+  { observing, signal }: Record<"observing" | "signal", AbortSignal>,
+): Promise<() => Promise<string[]>> {
   const { api } = cluster;
-  const { namespace, hosts, observing, signal } = wanted;
+  const { namespace, hosts } = wanted;
   const peers = [...wanted.peers, ...(await lookUp(cluster, hosts, signal))];
   for (const peer of [...DNS, ...MESHES]) if ((await openingsOf(api, peer)).length > 0) peers.push(peer);
   const findOpenings = async (): Promise<Opening[]> => (await allEnded(peers.map((it) => openingsOf(api, it)))).flat();
@@ -48,7 +46,7 @@ export async function raiseFirewall(cluster: Cluster, wanted: Wanted): Promise<(
     const state = JSON.stringify(openings);
     async function loadOn(it: (typeof nodes)[number]): Promise<void> {
       const elsewhere = nodes.filter((other) => other !== it).map(({ here }) => here);
-      await loadRules(cluster, { node: it.node, namespace, fence: { tag, here: it.here, elsewhere, openings } }, until);
+      await loadRules(cluster, it.node, namespace, { tag, here: it.here, elsewhere, openings }, until);
       it.loaded = state;
     }
     await allEnded(nodes.filter(({ loaded }) => loaded !== state).map(loadOn));

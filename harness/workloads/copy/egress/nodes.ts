@@ -1,11 +1,11 @@
-/** Puts a copy's rules on the nodes of drainlab's cluster, reads what they refused, and takes them away. */
+/** Puts a copy's rules on the nodes of drainlab's cluster, reads what they refused, and removes them. */
 import { readFile } from "node:fs/promises";
 import { runOnNode, type Cluster } from "../../../cluster/cluster.js";
 import { readList, saveList } from "../../../cluster/journal/journal.js";
 import { EnvironmentError } from "../../../errors.js";
 import { packageFile } from "../../../package-files.js";
 import { allEnded } from "../../../wait.js";
-import { HIGHEST_TAG, rulesOf, tableOf, type Fence } from "./rules.js";
+import { HIGHEST_TAG, rulesOf, tableOf, type NodeRules } from "./rules.js";
 
 const JOURNAL = "egress.json";
 const timeoutMs = 60_000;
@@ -16,7 +16,7 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 /** The namespaces for which the nodes may have rules. */
 export const confinedNamespaces = (cluster: Cluster): string[] => readList(cluster, JOURNAL);
 
-/** Call this before `loadRules`. Returns the namespace's tag: from the top down, since programs use the low DSCP values. */
+/** Call this before `loadRules`. It returns the namespace's tag, counting down since programs use low DSCP values. */
 export function announceConfinement(cluster: Cluster, namespace: string): number {
   const others = confinedNamespaces(cluster);
   if (others.length >= HIGHEST_TAG)
@@ -27,15 +27,17 @@ export function announceConfinement(cluster: Cluster, namespace: string): number
 
 export async function loadRules(
   cluster: Cluster,
-  { node, namespace, fence }: { node: string; namespace: string; fence: Fence },
+  node: string,
+  namespace: string,
+  rules: NodeRules,
   signal: AbortSignal,
 ): Promise<void> {
-  const words = [namespace, String(fence.tag), rulesOf(fence), await script("ptp.sh")];
+  const words = [namespace, String(rules.tag), rulesOf(rules), await script("ptp.sh")];
   const input = `set -- ${words.map(quoted).join(" ")}\n${await script("confine.sh")}`;
   await runOnNode(cluster, node, ["sh", "-s"], { input, signal, timeoutMs });
 }
 
-/** Each `address:port` that a pod of the copy was refused. A node that is off has nothing to tell. */
+/** Each `address:port` that a pod of the copy was refused. A node that is off is skipped. */
 export async function readRefused(cluster: Cluster, tag: number): Promise<string[]> {
   const list = ["nft", "--numeric", "list", "set", "inet", tableOf(tag), "refused"];
   const listings = await Promise.all(
@@ -45,7 +47,7 @@ export async function readRefused(cluster: Cluster, tag: number): Promise<string
   return [...new Set(found.map(([, address, port]) => `${address}:${port}`))].sort();
 }
 
-/** Only once the copies' pods have gone, and with every node on. */
+/** Call this only once the copies' pods have gone, and with every node on. */
 export async function removeFirewall(cluster: Cluster): Promise<void> {
   if (confinedNamespaces(cluster).length === 0) return;
   const input = await script("release.sh");

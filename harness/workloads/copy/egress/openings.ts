@@ -13,7 +13,7 @@ function numbersOf(ports: Peer["ports"], pod?: V1Pod): number[] | undefined {
   );
 }
 
-/** The addresses that a peer has now. drainlab's cluster has IPv4 alone. */
+/** The addresses that a peer has now. drainlab's cluster has only IPv4. */
 export async function openingsOf({ core }: Api, peer: Peer): Promise<Opening[]> {
   if (peer.kind !== "pods") {
     const cidr = peer.kind === "anywhere" ? "0.0.0.0/0" : peer.cidr;
@@ -26,10 +26,9 @@ export async function openingsOf({ core }: Api, peer: Peer): Promise<Opening[]> 
     : core.listNamespacedPod({ namespace, labelSelector }));
   return items.flatMap((pod) => {
     const address = pod.status?.podIP ?? "";
-    // A pod on the node's network has the node's address, which only a port of its own may open.
+    // A pod on the host network has the node's address, so opening all of its ports would open the node.
     const opensNode = pod.spec?.hostNetwork && !ports;
-    return isIPv4(address) && !hasEnded(pod) && !opensNode
-      ? { cidr: `${address}/32`, ports: numbersOf(ports, pod) }
-      : [];
+    if (!isIPv4(address) || hasEnded(pod) || opensNode) return [];
+    return { cidr: `${address}/32`, ports: numbersOf(ports, pod) };
   });
 }

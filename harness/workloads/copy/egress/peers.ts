@@ -7,21 +7,28 @@ import { requestJson } from "../../../kube/raw-api.js";
 import type { Destination } from "../../../manifests/egress/destinations.js";
 import { show } from "../../../text/wording.js";
 
-/** With no ports, all are open. A name is that of a container's port. */
+/** With no ports, all are open. A port that is a string names a container's port. */
 export type Peer = { ports?: (number | string)[] } & (
   | { kind: "anywhere" }
   | { kind: "network"; cidr: string }
-  /** With no namespace, those of any. */
+  /** With no namespace, the selector matches pods in any. */
   | { kind: "pods"; namespace?: string; selector?: V1LabelSelector }
 );
 
-/** A name that has yet to be looked up, where the copy would look it up. */
+/** A name that has yet to be looked up. That is done in the cluster, as the copy would do it. */
 export interface Host {
   host: string;
   port?: number;
 }
 
-/** At any address, since a cluster's resolver may be a pod, a cache on each node or the cloud's. OpenShift's has a port of its own. */
+/** What the copy in `namespace` may reach. */
+export interface Allowed {
+  namespace: string;
+  peers: Peer[];
+  hosts: Host[];
+}
+
+/** Any address is open, since the resolver may be a pod, a node's cache or the cloud's. OpenShift uses port 5353. */
 export const DNS: Peer[] = [
   { kind: "anywhere", ports: [53] },
   { kind: "pods", namespace: "openshift-dns", ports: [5353] },
@@ -50,8 +57,8 @@ function peerAt(address: string, ports: Peer["ports"]): Peer {
 const refuse = ({ text }: Destination, cause: string): InputError =>
   new InputError([`--allow-egress: ${show(text)}: ${cause}`]);
 
-/** Some networks judge a connection by the Service's address, and others by the endpoint that it is sent on to. */
-async function behind(
+/** Opens both a Service and its endpoints, since network plugins differ in which address they check. */
+async function peersOfService(
   api: Api,
   { metadata, spec = {} }: V1Service,
   destination: Destination,
@@ -99,14 +106,15 @@ async function resolve(api: Api, destination: Destination, signal: AbortSignal):
     }
     case "service": {
       const service = await find(destination.name, destination.namespace);
-      if (service) return behind(api, service, destination, signal);
+      if (service) return peersOfService(api, service, destination, signal);
       throw refuse(destination, "the cluster has no such Service");
     }
     case "host": {
       // A pod's resolver tries NAME.NAMESPACE as a Service first.
       const [name = "", namespace, ...more] = destination.host.split(".");
       const service = namespace !== undefined && more.length === 0 && (await find(name, namespace));
-      return service ? behind(api, service, destination, signal) : [{ host: destination.host, port: destination.port }];
+      if (service) return peersOfService(api, service, destination, signal);
+      return [{ host: destination.host, port: destination.port }];
     }
   }
 }
@@ -116,7 +124,7 @@ export async function resolveDestinations(
   api: Api,
   destinations: readonly Destination[],
   signal: AbortSignal,
-): Promise<{ peers: Peer[]; hosts: Host[] }> {
+): Promise<Omit<Allowed, "namespace">> {
   const all: (Peer | Host)[] = [];
   for (const destination of destinations) all.push(...(await resolve(api, destination, signal)));
   return { peers: all.filter((it) => "kind" in it), hosts: all.filter((it) => "host" in it) };

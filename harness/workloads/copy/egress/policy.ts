@@ -39,7 +39,7 @@ function leadsOut({ to = [], ports = [] }: V1NetworkPolicyEgressRule): boolean {
   return !isDns && !staysHome;
 }
 
-/** Policies add up, and some clusters put their own into each new namespace. Returns the names of those that open more. */
+/** Names the policies that open more than ours. Policies add up, and some clusters put theirs in each new namespace. */
 export async function widerPolicies(api: Api, namespace: string, signal: AbortSignal): Promise<string[]> {
   const { items } = await requestJson<V1NetworkPolicyList>(api, pathIn(namespace), { signal });
   return items

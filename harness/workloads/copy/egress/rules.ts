@@ -6,7 +6,7 @@ export interface Opening {
   ports?: number[];
 }
 
-export interface Fence {
+export interface NodeRules {
   /**
    * The interface group of the copy's pods, and the DSCP value of a connection that one of them opens to another node.
    * Only that node knows whose pod has the address, so it decides, and no node has to be told of a new pod.
@@ -23,7 +23,7 @@ export const HIGHEST_TAG = 63;
 
 export const tableOf = (tag: number): string => `drainlab_egress_${tag}`;
 
-/** By the address that the pod asked for, and by the one that a Service turned it into. */
+/** Accepts both the address that the pod asked for and the one that a Service translated it to. */
 function accepting({ cidr, ports }: Opening): string[] {
   if (ports?.length === 0) return [];
   const at = (field: string): string => (ports ? `meta l4proto { tcp, udp } ${field} { ${ports.join(", ")} } ` : "");
@@ -39,11 +39,11 @@ const NOT_AN_OPENING = [
   "meta l4proto != tcp ct state established,related accept",
 ];
 
-/** Loaded again, they replace the earlier ones at one stroke, and what was refused so far is kept. */
-export function rulesOf({ tag, here, elsewhere, openings }: Fence): string {
+/** Loading the rules again replaces the earlier ones atomically, and keeps the list of what was refused. */
+export function rulesOf({ tag, here, elsewhere, openings }: NodeRules): string {
   const table = `inet ${tableOf(tag)}`;
   const chain = (name: string, rules: string[]): string[] => [`chain ${name} {`, ...rules.map((it) => `  ${it}`), "}"];
-  // After kube-proxy's chains, which answer for a Service with no endpoints as they always do.
+  // The priority puts these after kube-proxy's chains, so that a Service with no endpoints is refused as usual.
   const hook = (name: string): string[] =>
     chain(name, [
       `type filter hook ${name} priority 10`,
@@ -58,7 +58,7 @@ export function rulesOf({ tag, here, elsewhere, openings }: Fence): string {
       // The address of a pod that has gone stays as silent as it is with no firewall.
       `ip daddr ${here} oifname "eth*" drop`,
       "meta l4proto { tcp, udp } add @refused { ct original ip daddr . ct original proto-dst }",
-      // At once: a call that hangs could hold up a shutdown, and so change the verdict.
+      // The refusal is immediate, since a call that hangs could delay a shutdown and so change the verdict.
       "meta l4proto tcp reject with tcp reset",
       "reject with icmpx type admin-prohibited",
     ]),
@@ -71,7 +71,6 @@ export function rulesOf({ tag, here, elsewhere, openings }: Fence): string {
     ...hook("forward"),
     ...hook("input"),
   ];
-  return [`add table ${table}`, `flush table ${table}`, `table ${table} {`, ...body.map((it) => `  ${it}`), "}"].join(
-    "\n",
-  );
+  const lines = [`add table ${table}`, `flush table ${table}`, `table ${table} {`, ...body.map((it) => `  ${it}`), "}"];
+  return lines.join("\n");
 }

@@ -96,7 +96,10 @@ export async function startNetwork() {
     async function startPod(namespace: string) {
       const pod = await startHost([]);
       const env = {
-        ...{ CNI_COMMAND: "ADD", CNI_CONTAINERID: `pod-${pod.pid}`, CNI_IFNAME: "eth0", CNI_PATH: PLUGINS },
+        CNI_COMMAND: "ADD",
+        CNI_CONTAINERID: `pod-${pod.pid}`,
+        CNI_IFNAME: "eth0",
+        CNI_PATH: PLUGINS,
         CNI_NETNS: `/proc/${pod.pid}/ns/net`,
         CNI_ARGS: `K8S_POD_NAMESPACE=${namespace};IgnoreUnknown=1;K8S_POD_NAME=pod`,
       };

@@ -34,8 +34,8 @@ export function enforceWithFirewall(cluster: OwnCluster, except?: string) {
     const { items } = await cluster.api.core.listNode();
     const loading = items.map(({ metadata, spec }) => {
       const elsewhere = items.map((it) => it.spec.podCIDR).filter((cidr) => cidr !== spec.podCIDR);
-      const fence = { tag, here: spec.podCIDR, elsewhere, openings };
-      return loadRules(cluster, { node: metadata.name, namespace, fence }, NEVER);
+      const nodeRules = { tag, here: spec.podCIDR, elsewhere, openings };
+      return loadRules(cluster, metadata.name, namespace, nodeRules, NEVER);
     });
     await Promise.all(loading);
     known.set(namespace, { tag, count: rules.length });
