@@ -3,7 +3,8 @@ import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { packageFile } from "../../harness/package-files.js";
-import { freshLink, keptAliveLink } from "../../harness/traffic/probe/paths/links.js";
+import { errorOf } from "../../harness/traffic/probe/protocols/client.js";
+import { http1 } from "../../harness/traffic/probe/protocols/http1/client.js";
 
 async function start(onSignal: string) {
   const env = { ON_SIGNAL: onSignal, PORT: "0", LAME_DUCK_SECONDS: "1", POD_UID: "uid" };
@@ -18,7 +19,7 @@ async function start(onSignal: string) {
   const logs = (fields) => vi.waitFor(() => expect(log).toContainEqual(expect.objectContaining(fields)), 10_000);
 
   /** Returns once the server has the request. */
-  async function hold(id, workMs, bytes = 2, link = keptAliveLink(address)) {
+  async function hold(id, workMs, bytes = 2, link = http1.keptAlive(address)) {
     const answer = link.send({ id, workMs, body: Buffer.alloc(bytes) });
     await logs({ id });
     return { answer, link };
@@ -30,7 +31,7 @@ test("exit closes a request that it has read, and resets one that it has not", a
   const { server, hold } = await start("exit");
   const [read, unread] = [await hold("read", 20_000), await hold("unread", 20_000, 256 * 1024)];
   server.kill("SIGTERM");
-  expect([(await read.answer).error, (await unread.answer).error]).toEqual(["CLOSED", "ECONNRESET"]);
+  expect([errorOf(await read.answer), errorOf(await unread.answer)]).toEqual(["CLOSED", "ECONNRESET"]);
 });
 
 test("none dies of the signal, and logs nothing of it", async () => {
@@ -45,16 +46,16 @@ test("close refuses new connections, and serves on over a busy one", async () =>
   const { answer, link } = await hold("before", 2000);
   server.kill("SIGTERM");
   await logs({ type: "stopped-listening" });
-  expect((await freshLink(address).send({ id: "new", workMs: 0, body: Buffer.alloc(1) })).error).toBe("ECONNREFUSED");
+  expect(errorOf(await http1.fresh(address)({ id: "new", workMs: 0, body: Buffer.alloc(1) }))).toBe("ECONNREFUSED");
   const { localPort } = await answer;
-  expect(await (await hold("after", 0, 2, link)).answer).toEqual({ pod: "uid", localPort });
+  expect(await (await hold("after", 0, 2, link)).answer).toEqual({ kind: "ok", pod: "uid", localPort });
 });
 
 test("drain finishes every request, ends its connections and exits 0", async () => {
   const { server, hold, log } = await start("drain");
   const { answer } = await hold("long", 2500, 256 * 1024);
   server.kill("SIGTERM");
-  expect((await answer).error).toBeUndefined();
+  expect(errorOf(await answer)).toBeUndefined();
   expect((await server).exitCode).toBe(0);
   expect(log.map(({ line, type }) => `${line} ${type}`)).toEqual([
     "1 listening",
@@ -81,7 +82,11 @@ test("finish refuses new connections, and still answers on an idle one before it
   const { localPort } = await answer;
   server.kill("SIGTERM");
   await logs({ type: "stopped-listening" });
-  expect(await link.send({ id: "after", workMs: 0, body: Buffer.alloc(1) })).toEqual({ pod: "uid", localPort });
+  expect(await link.send({ id: "after", workMs: 0, body: Buffer.alloc(1) })).toEqual({
+    kind: "ok",
+    pod: "uid",
+    localPort,
+  });
   await expect(fetch(`http://${address}/`)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
   expect((await server).exitCode).toBe(0);
 });
@@ -92,5 +97,5 @@ test("reject finishes what it has, and turns down what comes later", async () =>
   server.kill("SIGTERM");
   await logs({ type: "signal" });
   const after = await hold("after", 1500);
-  expect([(await before.answer).error, (await after.answer).error]).toEqual([undefined, "503"]);
+  expect([errorOf(await before.answer), errorOf(await after.answer)]).toEqual([undefined, "503"]);
 });

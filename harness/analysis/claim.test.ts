@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import claim from "../../scenarios/claims/hook-spends-grace.js";
+import claim from "../../scenarios/claims/hooks/hook-spends-grace.js";
 import { deleted, line, ofRound, traffic } from "../claims/testing/lines.js";
 import { DONE_AT, finished, judged, recordedOf } from "../claims/testing/record.js";
 import { judgeClaim } from "./claim.js";

@@ -184,7 +184,7 @@ describe.skipIf(inject("noCluster"))("verify", () => {
       "drain",
     );
     expect(run.result().trials, stdout).toMatchObject([{ verdict: "pass", terminations: 1 }]);
-    expect(stdout).toContain("Left out unless the cluster has its CRD (--with adds one): unknown/a");
+    expect(stdout).toContain("The copy has these only if the cluster has their CRD (--with adds one): unknown/a");
     expect(await kubectl("get", "crd", "--output=name")).not.toContain("notes");
   });
 });

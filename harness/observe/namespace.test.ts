@@ -40,7 +40,14 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
       timeoutSeconds: 120,
       command: { start: () => act().then(() => 0) },
     };
-    const target = { cluster: {}, trial: { settings: { replicas: 1 } }, input: { watched }, view, recorder, signal };
+    const target = {
+      cluster: {},
+      trial: { settings: { replicas: 1 } },
+      input: { kind: "live", watched },
+      view,
+      recorder,
+      signal,
+    };
     const settled = command.settled(target as never, []);
     // Longer than the calm that it waits for.
     return { settled, isWaiting: () => Promise.race([settled, sleep(2600).then(() => true)]) };

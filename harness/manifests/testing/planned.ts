@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Problems } from "../../input/problems.js";
 import { nameOfObject } from "../../model/kubernetes/objects.js";
+import { inputsOf } from "../../plan/inputs.js";
 import { planningOf, readUserWorkload } from "../../plan/own-service/user-workload.js";
 import { folderWith } from "../../scenario/testing/scenario-folder.js";
 import { objectsOf, type Copy } from "../copy/copy.js";
@@ -53,7 +54,8 @@ export async function planned(objects: object[], { context, include = [], exclud
     exclude,
     blame,
   };
-  const source = await readUserWorkload(options, planningOf({ context, allowEgress: rest.allow }, {}, problems));
+  const { egress } = await inputsOf({ allowEgress: rest.allow }, problems);
+  const source = await readUserWorkload(options, planningOf({ context }, {}, egress, problems));
   const variant = await source?.makeVariant({}, [], (message) => blame("patch", message));
   problems.throwIfAny();
   const copy = variant?.copy as Copy;

@@ -240,7 +240,9 @@ describe("the copy", () => {
     ] as const) {
       const plan = await verify([...WEB, object], options);
       expect(deployed(plan, name) !== undefined).toBe(isKept);
-      expect(notesOf(plan)?.some((note) => note.startsWith("Left out") && note.endsWith(name))).toBe(!isKept);
+      expect(notesOf(plan)?.some((note) => note.startsWith("The copy leaves out") && note.endsWith(name))).toBe(
+        !isKept,
+      );
     }
   });
 
@@ -341,13 +343,16 @@ describe("a copy keeps out of the original's way", () => {
 
   test.each<[string, object[]]>([
     [
-      "Left out (made by the cluster): pod/web-1",
+      "The copy leaves out objects that the cluster makes itself: pod/web-1",
       [...WEB, { ...workload({ kind: "Pod", metadata: owned }), apiVersion: "v1" }],
     ],
-    ["has no session affinity", [workload(), other("Service", { ...SERVICE.spec, sessionAffinity: "ClientIP" })]],
-    ["has no annotations, which could publish it: secret/db", [...WEB, pushed]],
+    [
+      "session affinity is turned off",
+      [workload(), other("Service", { ...SERVICE.spec, sessionAffinity: "ClientIP" })],
+    ],
+    ["In the copy of secret/db, annotations are removed", [...WEB, pushed]],
     ["has the default storage class", [...WEB, byHand]],
-    ["has no priority", [workload({ pod: { priorityClassName: "high" } }), SERVICE]],
+    ["the priority class is removed", [workload({ pod: { priorityClassName: "high" } }), SERVICE]],
     ["a private image cannot be pulled", [workload({ pod: { imagePullSecrets: [{ name: "pull" }] } }), SERVICE]],
   ])("%s", async (note, objects) => {
     const plan = await verify(objects, THEIRS);
