@@ -6,6 +6,7 @@ const LAYERS = [
   ["text"],
   ["model", "secrets"],
   ["input", "record", "kube"],
+  ["options"],
   ["manifests", "scenario", "claims", "cluster"],
   ["plan", "analysis", "explain", "provision", "traffic"],
   ["observe", "compare", "tune"],

@@ -1,44 +1,50 @@
-import { createInterface } from "node:readline";
 import { execa } from "execa";
+import type { Failure } from "../commands/process/failure.js";
+import type { RunOrPlan } from "../commands/trials/deploy.js";
 import { EnvironmentError, EXIT, InputError } from "../errors.js";
 import { packageFile } from "../package-files.js";
-import { flagsOf, type CallOptions } from "./options.js";
-
-const PROGRESS = /^\[\d+s\] /;
+import type { CallOptions } from "./options.js";
+import type { Message, Request } from "./worker.js";
 
 export const DRAINLAB = packageFile("bin/drainlab.js");
 
-export interface Ended {
-  /** Undefined if it was killed. */
-  exitCode: number | undefined;
-  stdout: string;
-  /** What it said on stderr, less its progress. */
-  complaint: string;
+interface Stdin {
+  input: string;
+  /** Rewrites a message that points into the input. */
+  relabel(message: string): string;
 }
 
 /**
- * Runs a command of drainlab in a process of its own. A test's worker can be busy, which would put wrong times in the
- * record, and is killed at a timeout or at Ctrl-C, which would leave the cluster as it was mid-trial.
+ * Runs a command in a process of its own. A test's process can be busy, which would put wrong times in the record. It
+ * is also killed at a timeout or at Ctrl-C, which would leave the cluster in the middle of a trial.
  */
 export async function call(
-  command: string[],
-  { flags = [], signal, onProgress, ...options }: CallOptions,
-  { operands = [], input = "" }: { operands?: string[]; input?: string } = {},
-): Promise<Ended> {
+  request: Request,
+  { signal, onProgress }: CallOptions,
+  stdin: Stdin = { input: "", relabel: String },
+): Promise<RunOrPlan | undefined> {
   signal?.throwIfAborted();
-  const child = execa(process.execPath, [DRAINLAB, ...command, ...flagsOf(options), ...flags, "--", ...operands], {
-    ...{ input, reject: false },
-    ...{ cancelSignal: signal, forceKillAfterDelay: false },
+  const child = execa(process.execPath, [packageFile("dist/harness/api/worker.js")], {
+    input: stdin.input,
+    ipcInput: request,
+    serialization: "json",
+    reject: false,
+    cancelSignal: signal,
+    forceKillAfterDelay: false,
   });
-  if (onProgress) createInterface({ input: child.stderr }).on("line", onProgress);
-  const { exitCode, stdout, stderr, shortMessage = "" } = await child;
+  child.on("message", (message: Message) => {
+    if (message.type === "progress") for (const line of message.text.split("\n")) onProgress?.(line);
+  });
+  const { ipcOutput, stderr, shortMessage = "" } = await child;
   signal?.throwIfAborted();
-  const said = stderr.split("\n").filter((line) => !PROGRESS.test(line));
-  return { exitCode, stdout, complaint: said.join("\n").trim() || shortMessage.split(":")[0] || "" };
+  const ending = (ipcOutput as Message[]).findLast(({ type }) => type !== "progress");
+  if (ending?.type === "done") return ending.run;
+  if (ending?.type === "failed") throw errorOf({ ...ending.failure, message: stdin.relabel(ending.failure.message) });
+  // The process was killed, or Node itself gave up.
+  throw new Error(stderr || shortMessage.split(":")[0]);
 }
 
-/** The error that a command's exit code stands for. */
-export function errorOf(exitCode: number | undefined, message: string): Error {
+export function errorOf({ exitCode, message }: Failure): Error {
   if (exitCode === EXIT.badInput) return new InputError(message.split("\n"));
   return exitCode === EXIT.environment ? new EnvironmentError(message) : new Error(message);
 }

@@ -1,4 +1,4 @@
-/** What `import … from "drainlab"` gives. Users' programs rely on it: add to it, but never rename or remove. */
+/** What `import … from "drainlab"` gives. A program that follows docs/api.md must keep working. */
 export type {
   Cause,
   ClaimResult,
@@ -14,6 +14,7 @@ export type {
 export { EnvironmentError, InputError } from "../errors.js";
 export { lossesOf, type Losses } from "../model/losses.js";
 export type { FindingId } from "../model/trial.js";
+export type { Disruption } from "../options/groups.js";
 export type { ClusterOptions, RunOptions, VerifyOptions } from "./options.js";
 export { readResult, run, verify, type Run } from "./run.js";
-export { defineScenario, type Disruption, type Scenario, type Variant } from "./scenario.js";
+export { defineScenario, type Scenario, type Variant } from "./scenario.js";

@@ -1,15 +1,15 @@
-import type { ProxyMode } from "../model/cluster-spec.js";
-import type { Via } from "../model/paths.js";
-import type { Connection, TrafficEngine, Waiver } from "../model/trial.js";
-import type { Disruption } from "./scenario.js";
+import { Command } from "commander";
+import { InputError, messageOf } from "../errors.js";
+import { COMMANDS, type CommandName, type DeclaredOptions, type OptionsOf } from "../options/commands.js";
+import type { Inputs, Options } from "../options/option.js";
+import { addOptions } from "../options/parser.js";
+import { readOptions } from "../options/read.js";
+import { redactorFor } from "../secrets/redact.js";
+import { plainText } from "../text/plain-text.js";
 
-export type OneOrMore<T> = T | readonly T[];
-/** Seconds, or text such as `"6s"`. */
-type Time = number | string;
-
-/** But for these three, each option is the flag of that name: `routeLag` is `--route-lag`. */
+/** Every option other than these three is the flag of the same name: `routeLag` is `--route-lag`. */
 export interface CallOptions {
-  /** Any other flags, as words: `["--probe-namespace", "tools"]`. */
+  /** Flags as the command line takes them: `["--probe-namespace", "tools"]`. */
   flags?: readonly string[];
   /** Interrupts as Ctrl-C does. The call rejects with its reason once the cluster is restored. */
   signal?: AbortSignal;
@@ -17,65 +17,29 @@ export interface CallOptions {
   onProgress?: (line: string) => void;
 }
 
-export interface ClusterOptions extends CallOptions {
-  kubernetes?: string;
-  proxyMode?: ProxyMode;
-  workers?: number;
-  kindConfig?: string;
+/** Without the options that only choose what is printed. `verify` takes the file names as its first argument. */
+type ApiOptions<Name extends CommandName> = CallOptions &
+  Omit<Inputs<DeclaredOptions<Name>>, "json" | "list" | "dryRun" | "filename">;
+
+export type ClusterOptions = ApiOptions<"cluster up">;
+export type RunOptions = ApiOptions<"run">;
+export type VerifyOptions = ApiOptions<"verify">;
+
+function parseFlags(options: Options, words: readonly string[]): object {
+  const parser = new Command().helpOption(false).exitOverride();
+  parser.configureOutput({ outputError: () => undefined });
+  try {
+    return addOptions(parser, options).parse(words.map(String), { from: "user" }).opts();
+  } catch (error) {
+    throw new InputError(plainText(redactorFor([])(messageOf(error))).split("\n"));
+  }
 }
 
-interface TrialOptions extends ClusterOptions {
-  /** Default: a new folder in `reports/`. */
-  out?: string;
-  disruption?: OneOrMore<Disruption>;
-  repeat?: number;
-  maxErrors?: number;
-  allowUntested?: OneOrMore<Waiver>;
-  retryInconclusive?: boolean;
-  includeLogs?: boolean;
-  serial?: boolean;
-  parallel?: number;
-  readyTimeout?: Time;
-  load?: OneOrMore<string>;
-  /** What a copy of your manifests may reach outside its namespace. */
-  allowEgress?: OneOrMore<string>;
-  via?: OneOrMore<Exclude<Via, "pod">>;
-  connection?: OneOrMore<Connection>;
-  rate?: number;
-  routeLag?: Time;
-  registerLag?: Time;
-  engine?: TrafficEngine;
-  method?: string;
-  path?: string;
-  slowPath?: string;
-  /** As `"Name: value"`. */
-  header?: OneOrMore<string>;
-  body?: string;
-  ok?: OneOrMore<number | string>;
-  context?: string;
-  node?: string;
-  /** Nobody is asked, so a copy on your own cluster needs this. */
-  yes?: boolean;
-}
-
-export interface RunOptions extends TrialOptions {
-  variant?: OneOrMore<string>;
-}
-
-export interface VerifyOptions extends TrialOptions {
-  with?: OneOrMore<string>;
-  workload?: string;
-  service?: string;
-  port?: number | string;
-  replicas?: number;
-  patch?: OneOrMore<string>;
-}
-
-/** One word for each value, so that a value which begins with a dash stays a value. */
-export function flagsOf(options: object): string[] {
-  return Object.entries(options).flatMap(([name, given]: [string, unknown]) => {
-    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    const values = [given].flat().filter((value) => value !== undefined && value !== false);
-    return values.map((value) => (value === true ? flag : `${flag}=${String(value)}`));
-  });
+/** Gives the options and the `flags` the same checks as the command line's. @throws InputError */
+export function checkOptions<Name extends CommandName>(command: Name, given: CallOptions): OptionsOf<Name> {
+  const declared: Options = COMMANDS[command].options;
+  const named = { ...given, flags: undefined, signal: undefined, onProgress: undefined };
+  const options = readOptions(declared, named, parseFlags(declared, given.flags ?? []));
+  if (options.list || options.dryRun) throw new InputError(["--list and --dry-run are only for the command line."]);
+  return options as OptionsOf<Name>;
 }

@@ -9,7 +9,10 @@ const neverStarts = { spec: { template: { spec: { containers: [{ name: "app", co
 describe.skipIf(inject("noCluster"))("a run through the API", () => {
   test("with retryInconclusive runs an inconclusive trial once more and says so, and a failure only once", async () => {
     const scenario = defineScenario({
-      ...{ name: "retry", disruptions: ["rollout"], repeat: 1, defaults: GRACEFUL },
+      name: "retry",
+      disruptions: ["rollout"],
+      repeat: 1,
+      defaults: GRACEFUL,
       variants: [
         { name: "never-starts", patches: [neverStarts] },
         { name: "exits", set: { onSignal: "exit", preStop: "none" } },

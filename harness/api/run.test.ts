@@ -5,7 +5,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { EXAMPLE } from "../testing/example.js";
 import { defineScenario, EnvironmentError, InputError, lossesOf, readResult, run, verify } from "./index.js";
-import { flagsOf } from "./options.js";
+import { checkOptions } from "./options.js";
 
 let out: string;
 
@@ -31,7 +31,11 @@ test("a value is checked as a file is, and each problem names its scenario and i
 });
 
 test.each([
-  [() => run("quick", { out, repaet: 2 }), /Did you mean --repeat/],
+  [() => run("quick", { out, repaet: 2 }), /"repaet": there is no such option; did you mean "repeat"/],
+  [() => run("quick", { out, flags: ["--repaet", "2"] }), /Did you mean --repeat/],
+  [() => run("quick", { out, flags: ["--dry-run"] }), /only for the command line/],
+  [() => run("quick", { out, context: "" }), /--context: expected a name/],
+  [() => verify([], { out }), /--filename: is required/],
   [() => run("quick", { out, rate: 100_000 }), /--rate.*200/],
   [() => run("--serial", { out }), /--serial: there is no such file/],
   [() => run([], { out }), /Name a scenario/],
@@ -69,12 +73,18 @@ test("readResult gives what `report --json` prints, and where the run is", async
   expect(lossesOf(result.trials[0].streams).byColumn[502]).toBeGreaterThan(0);
 });
 
-test("whatever its text, each value of an option is one word", () => {
+test("whatever its text, each value of an option stays one value", () => {
   fc.assert(
-    fc.property(fc.array(fc.string()), (values) => {
-      const words = flagsOf({ slowPath: values, yes: true, serial: false, node: undefined });
-      expect(words).toEqual([...values.map((value) => `--slow-path=${value}`), "--yes"]);
+    fc.property(fc.array(fc.string(), { minLength: 1 }), (load) => {
+      expect(checkOptions("run", { load, yes: true, serial: false, node: undefined })).toEqual({ load, yes: true });
     }),
     { seed: 1 },
   );
+});
+
+test("the command that repeats a trial has the options and the flags", async () => {
+  const options = { out, repeat: 1, routeLag: 2, variant: "graceful", flags: ["--shutdown-grace", "40s"] };
+  await expect(run("quick", options)).rejects.toBeInstanceOf(EnvironmentError);
+  const [{ command }] = (await readResult(out)).trials;
+  expect(command).toContain("--repeat 1 --route-lag 2 --shutdown-grace 40s");
 });

@@ -1,21 +1,24 @@
 import { randomBytes } from "node:crypto";
 import { basename, dirname, resolve } from "node:path";
 import { judgeRun } from "../analysis/run.js";
+import type { RunOrPlan } from "../commands/trials/deploy.js";
+import type { StoredRun } from "../commands/trials/record.js";
 import { InputError } from "../errors.js";
 import { STDIN } from "../input/read-text.js";
 import type { RunResult } from "../model/result.js";
+import type { OneOrMore } from "../options/option.js";
 import { findRecord } from "../record/run-reader.js";
 import { endingNote } from "../report/content/run-notes.js";
 import { defaultFolder } from "../report/write.js";
-import { call, errorOf, type Ended } from "./call.js";
-import type { OneOrMore, RunOptions, VerifyOptions } from "./options.js";
+import { call, errorOf } from "./call.js";
+import { checkOptions, type RunOptions, type VerifyOptions } from "./options.js";
 import { defineScenario, type Scenario } from "./scenario.js";
 
 /** The fields of `result.json`, and where the run is stored. */
 export interface Run extends RunResult {
-  /** Absolute, as is the next. */
+  /** The absolute path of the run's folder. */
   folder: string;
-  /** Its `report.html`. */
+  /** The absolute path of its `report.html`. */
   report: string;
 }
 
@@ -27,21 +30,22 @@ export async function run(scenarios: OneOrMore<Scenario | string>, options: RunO
   const given = [scenarios ?? []].flat();
   if (given.length === 0) throw new InputError(['Name a scenario, such as "shutdown-matrix".']);
   const values = given.filter((scenario) => typeof scenario !== "string").map(defineScenario);
-  const operands = given.map((scenario) => (typeof scenario === "string" ? scenario : STDIN));
-  // A value has no lines to blame. Each is one line of stdin, which tells them apart.
+  const sources = given.map((scenario) => (typeof scenario === "string" ? scenario : STDIN));
+  // Each value is one line of stdin, so the line number in a problem says which value it is about.
   const input = values.map((value) => `--- ${JSON.stringify(value)}\n`).join("");
   const nameOf = (_: string, line: string): string =>
     `scenario ${JSON.stringify(values[Number(line) - 1]?.name ?? "")}`;
+  const relabel = (message: string): string => message.replace(/<stdin>:(\d+)/g, nameOf);
 
-  const out = options.out ?? newFolder("run");
-  const ended = await call(["run", "--json"], { ...options, out } as RunOptions, { operands, input });
-  return runOf({ ...ended, complaint: ended.complaint.replace(/<stdin>:(\d+)/g, nameOf) }, out);
+  const checked = { out: newFolder("run"), ...checkOptions("run", options) };
+  return runOf(await call({ command: "run", sources, options: checked }, options, { input, relabel }));
 }
 
 /** Deploys a copy of your manifests, disrupts it, and returns what it lost. It throws as `run` does. */
 export async function verify(manifests: OneOrMore<string>, options: VerifyOptions = {}): Promise<Run> {
-  const out = options.out ?? newFolder("verify");
-  return runOf(await call(["verify", "--json"], { ...options, out, filename: manifests } as VerifyOptions), out);
+  const given = { ...options, filename: manifests };
+  const checked = { out: newFolder("verify"), ...checkOptions("verify", given) };
+  return runOf(await call({ command: "verify", options: checked }, options));
 }
 
 /** Judges a stored run again. It needs no cluster, and writes nothing. */
@@ -50,16 +54,17 @@ export async function readResult(runFolder: string): Promise<Run> {
   return stored((await judgeRun(record)).result, basename(record) === "record" ? dirname(record) : record);
 }
 
-// Test files start their runs in the same second.
+// The name has a random part, since several test files can start their runs in the same second.
 const newFolder = (name: string): string => defaultFolder(`${name}-${randomBytes(2).toString("hex")}`);
 
 function stored(result: RunResult, folder: string): Run {
   return { ...result, folder: resolve(folder), report: resolve(folder, "report.html") };
 }
 
-function runOf({ exitCode, stdout, complaint }: Ended, folder: string): Run {
-  if (stdout === "") throw errorOf(exitCode, complaint);
-  const result = JSON.parse(stdout) as RunResult;
-  if (!result.complete) throw errorOf(exitCode, `${endingNote(result)}\nWhat was recorded is in ${resolve(folder)}`);
-  return stored(result, folder);
+/** The API refuses `--dry-run`, so `run` and `verify` always end with a stored run. */
+function runOf(ended: RunOrPlan | undefined): Run {
+  const { result, folder } = ended as StoredRun;
+  const run = stored(result, folder);
+  if (run.complete) return run;
+  throw errorOf({ exitCode: run.exitCode, message: `${endingNote(run)}\nWhat was recorded is in ${run.folder}` });
 }

@@ -1,10 +1,7 @@
 import type { z } from "zod";
-import type { STEPS } from "../model/disruptions.js";
 import type { Expectation, FindingId } from "../model/trial.js";
+import type { Disruption } from "../options/groups.js";
 import type { scenarioSchema, variantSchema } from "../scenario/schema/schema.js";
-
-type Step = (typeof STEPS)[number];
-export type Disruption = Step | `${Step}+${Step}` | `${Step}+${Step}+${string}`;
 
 type Expected = Expectation["verdict"] | { verdict: "fail"; because?: FindingId[] };
 

@@ -1,9 +1,19 @@
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { cleanup } from "../commands/cleanup.js";
+import { explain } from "../commands/explain.js";
+import { run } from "../commands/run.js";
+import { failure, quiet } from "../commands/testing/calling.js";
+import { watch } from "../commands/watch.js";
 import { serveApi } from "../testing/api-server.js";
 import { drainlab } from "../testing/drainlab.js";
 
-const COMMANDS = [["cleanup"], ["run", "quick"], ["watch", "shop", "true"]];
+const context = "mock";
+const COMMANDS = Object.entries({
+  cleanup: () => cleanup({ context }, quiet),
+  run: () => run(["quick"], { context }, quiet),
+  watch: () => watch("shop", ["true"], { context }, quiet),
+});
 
 /** Has the namespace `shop`, with no pods. */
 function answer(request, response) {
@@ -18,30 +28,38 @@ async function on(listener) {
   const { kubeconfig } = await serveApi(listener);
   // Not even root can make a folder inside a file.
   const env = { KUBECONFIG: kubeconfig, DRAINLAB_HOME: join(kubeconfig, "home") };
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
   return { call: (...args) => drainlab([...args, "--context", "mock"], { env }) };
 }
 
 describe("with a home that cannot be written", { timeout: 90_000 }, () => {
-  test.each(COMMANDS)("%s says so", async (...command) => {
-    const { exitCode, stderr } = await (await on(answer)).call(...command);
-    expect(stderr).toMatch(/(^|\n)Cannot write to .*Set DRAINLAB_HOME to another folder\.$/);
+  test.each(COMMANDS)("%s says so", async (_, command) => {
+    await on(answer);
+    const { exitCode, message } = await failure(command());
+    expect(message).toMatch(/(^|\n)Cannot write to .*Set DRAINLAB_HOME to another folder\.$/);
     expect(exitCode).toBe(4);
   });
 
   test("explain works, and tells an empty namespace from one that does not exist", async () => {
-    const { call } = await on(answer);
-    const [empty, missing, hidden] = await Promise.all(
-      ["shop", "shpo", "hidden"].map((name) => call("explain", "-n", name)),
-    );
-    expect(empty.exitCode).toBe(0);
-    expect(missing).toMatchObject({ exitCode: 2, stderr: '--namespace: the cluster has no namespace "shpo"' });
-    expect(hidden).toMatchObject({ exitCode: 4, stderr: expect.stringContaining("may not check") });
+    await on(answer);
+    const explainIn = (namespace) => explain(undefined, { context, namespace }, quiet);
+    expect((await explainIn("shop")).pods).toEqual([]);
+    expect(await failure(explainIn("shpo"))).toEqual({
+      exitCode: 2,
+      message: '--namespace: the cluster has no namespace "shpo"',
+    });
+    expect(await failure(explainIn("hidden"))).toEqual({
+      exitCode: 4,
+      message: expect.stringContaining("may not check"),
+    });
   });
 });
 
 test("a bad token is named as the cause", async () => {
-  const { exitCode, stderr } = await (await on((_, response) => response.writeHead(401).end())).call("explain");
-  expect(stderr).toMatch(/refuses its credentials \(HTTP 401\).*\nLog in again/);
+  await on((_, response) => response.writeHead(401).end());
+  const { exitCode, message } = await failure(explain(undefined, { context }, quiet));
+  expect(message).toMatch(/refuses its credentials \(HTTP 401\).*\nLog in again/);
   expect(exitCode).toBe(4);
 });
 

@@ -3,7 +3,7 @@ import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { EXIT } from "../errors.js";
 
-// These are answers, which a caller would go on to read. Any other code already says that there is none.
+// After one of these codes a caller goes on to read the result. Any other code already says that there is none.
 const VERDICTS: number[] = [EXIT.expected, EXIT.unexpected, EXIT.inconclusive];
 
 /** As with `| head`, or a terminal that was closed. */
@@ -11,7 +11,7 @@ function readerHasGone({ code }: NodeJS.ErrnoException, isTerminal: boolean): bo
   return code === "EPIPE" || code === "ECONNRESET" || (code === "EIO" && isTerminal);
 }
 
-/** Node's stream for a file drops, with no error, whatever a disk that fills up did not take of one write. */
+/** When the disk fills up during a write, Node's stream for a file drops the rest of that write with no error. */
 function writeWhole(stream: Writable, fd: number): void {
   stream._write = (chunk: Buffer, _encoding, done) => {
     try {
@@ -23,9 +23,9 @@ function writeWhole(stream: Writable, fd: number): void {
   };
 }
 
-/** Makes the process exit 4 if stdout or stderr refused a write. Only at its end, since a run must still clean up. */
+/** If stdout or stderr refuses a write, the process exits with 4. It first runs to its end, so that it cleans up. */
 export function failOnLostOutput(): void {
-  // A write past `ulimit -f` is to fail. With no listener of ours, the libraries' exit hooks would let its signal kill us.
+  // A write past `ulimit -f` must fail. Without this listener, libraries' exit hooks let its signal kill the process.
   process.on("SIGXFSZ", () => undefined);
   const lost = new Map<string, string>();
   for (const name of ["stdout", "stderr"] as const) {

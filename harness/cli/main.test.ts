@@ -14,7 +14,7 @@ function bareMachine() {
 test.each([
   [["--variant", "gracefull"], /did you mean "graceful"/i],
   [["--rate", "100000"], /--rate.*200/],
-  [["--rate", "fast"], /--rate.*Expected a number/],
+  [["--rate", "fast"], /--rate.*expected a number/],
   [["--parallel", "0"], /--parallel.*1 or more/],
   [["--serial", "--parallel", "2"], /cannot be used with/],
   [["--varient", "graceful"], /Did you mean --variant/],

@@ -44,7 +44,7 @@ describe("without a terminal", () => {
     progress.trialStep("a", "done", 2, 2);
     progress.showTrials(["c"]);
     progress.trialStep("c", "deploying", 0, 2);
-    progress.close();
+    progress.showTrials([]);
     expect(writes).toEqual([
       "[0s] Round 1\n",
       "[0s] deploying\n",
@@ -122,7 +122,7 @@ describe("on a terminal", () => {
     const { progress, lastLines } = setUp(TERMINAL);
     progress.showTrials(["a"]);
     vi.advanceTimersByTime(250);
-    progress.close();
+    progress.showTrials([]);
     expect(lastLines()).toEqual([""]);
     expect(vi.getTimerCount()).toBe(0);
   });

@@ -1,55 +1,15 @@
 import { createLogUpdate } from "log-update";
-import type { Progress, TrialStep } from "../run/progress.js";
-import { redactorFor } from "../secrets/redact.js";
+import type { Events } from "../commands/events.js";
+import { progressLines, repeatOf, type Print, type TrialState, type View } from "../commands/process/progress-lines.js";
 import { alignColumns, clip } from "../text/columns.js";
-import { plainLine, plainText } from "../text/plain-text.js";
 import { figure } from "../text/quantities.js";
 
 const REDRAW_INTERVAL_MS = 250;
 
-interface TrialState {
-  name: string;
-  step: TrialStep;
-  repeat: number;
-  repeats: number;
-  sent: number;
-  failed: number;
-}
-
-interface View {
-  note(message: string): void;
-  show(trials: readonly TrialState[]): void;
-  stepped(trial: TrialState): void;
-}
-
-export function createProgress(stream: NodeJS.WriteStream): Progress & { close(): void } {
-  const startedAtMs = performance.now();
-  const print = (message: string): void => {
-    const seconds = Math.floor((performance.now() - startedAtMs) / 1000);
-    stream.write(`[${seconds}s] ${plainText(message)}\n`);
-  };
-  const view = canRedraw(stream) ? liveView(stream, print) : lineView(print);
-  let trials = new Map<string, TrialState>();
-
-  function showTrials(ids: readonly string[]): void {
-    const start = { step: "waiting", repeat: 0, repeats: 0, sent: 0, failed: 0 } as const;
-    trials = new Map(ids.map((id) => [id, { name: plainLine(id), ...start }]));
-    view.show([...trials.values()]);
-  }
-
-  return {
-    note: (message) => view.note(redactorFor([])(message)),
-    showTrials,
-    trialStep(id, step, repeat, repeats) {
-      const trial = trials.get(id);
-      if (trial) view.stepped(Object.assign(trial, { step, repeat, repeats }));
-    },
-    trialCounts(id, sent, failed) {
-      const trial = trials.get(id);
-      if (trial) Object.assign(trial, { sent, failed });
-    },
-    close: () => showTrials([]),
-  };
+/** A terminal gets a table of the trials that is redrawn. Anything else gets a line for each step. */
+export function createProgress(stream: NodeJS.WriteStream): Events {
+  const write: Print = (line) => stream.write(`${line}\n`);
+  return canRedraw(stream) ? progressLines(write, (print) => liveView(stream, print)) : progressLines(write);
 }
 
 function canRedraw(stream: NodeJS.WriteStream): boolean {
@@ -58,40 +18,13 @@ function canRedraw(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && stream.rows > 0 && ["", "0", "false"].includes(CI) && TERM !== "dumb";
 }
 
-function lineView(print: (message: string) => void): View {
-  const told = new Set<string>();
-  return {
-    note: print,
-    show: () => told.clear(),
-    stepped(trial) {
-      if (trial.step === "waiting" || trial.step === "checking") return;
-      if (trial.step === "checked") return print(`${trial.name}: checked`);
-      const hasEnded = trial.step === "done" || trial.step === "gave up";
-      const line = hasEnded
-        ? `${trial.name}: ${trial.step}, ${figure(trial.sent)} sent, ${figure(trial.failed)} failed`
-        : stepLine(trial);
-      const key = hasEnded ? trial.name : `${trial.repeat} ${trial.step}`;
-      if (!told.has(key)) print(line);
-      told.add(key);
-    },
-  };
-}
-
-function stepLine(trial: TrialState): string {
-  return trial.step === "deploying" ? trial.step : `${repeatOf(trial)}: ${trial.step}`;
-}
-
-function repeatOf({ repeat, repeats }: TrialState): string {
-  return repeat > 0 ? `repeat ${repeat} of ${repeats}` : "";
-}
-
-function liveView(stream: NodeJS.WriteStream, print: (message: string) => void): View {
+function liveView(stream: NodeJS.WriteStream, print: Print): View {
   // Hiding the cursor would install signal handlers, and leave it hidden after a SIGKILL.
   const block = createLogUpdate(stream, { showCursor: true });
   let timer: NodeJS.Timeout | undefined;
   return {
     note(message) {
-      // Not log-update's `persist`, which drops the top of a note that is taller than the terminal.
+      // log-update's `persist` would drop the top of a note that is taller than the terminal.
       block.clear();
       print(message);
     },

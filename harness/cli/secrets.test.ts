@@ -71,9 +71,14 @@ test("explain quotes no env value from an event", async () => {
   const metadata = { name: "web", namespace: "shop", uid: "1", deletionTimestamp: "2025-03-01T12:00:00Z" };
   const spec = { nodeName: "a", containers: [{ name: "web", env: [{ name: "A", value: "hunter2" }] }] };
   const event = {
-    ...{ apiVersion: "v1", kind: "Event", metadata: { name: "e", namespace: "shop" } },
-    ...{ involvedObject: { kind: "Pod", ...metadata }, type: "Warning", reason: "FailedPreStopHook" },
-    ...{ lastTimestamp: "2025-03-01T12:00:10Z", message: "stop hunter2 --token hunter3 failed" },
+    apiVersion: "v1",
+    kind: "Event",
+    metadata: { name: "e", namespace: "shop" },
+    involvedObject: { kind: "Pod", ...metadata },
+    type: "Warning",
+    reason: "FailedPreStopHook",
+    lastTimestamp: "2025-03-01T12:00:10Z",
+    message: "stop hunter2 --token hunter3 failed",
   };
   const output = await outputOf("explain", "-f", fileWith([{ apiVersion: "v1", kind: "Pod", metadata, spec }, event]));
   expect(output).toContain("stop [redacted] --token [redacted] failed");

@@ -1,7 +1,7 @@
 import type { Progress } from "../run/progress.js";
 import type { Sharing } from "../secrets/redact.js";
 
-/** A log that the record leaves out is still shown to a person at a terminal. A CI job's output is kept, terminal or not. */
+/** A log that the record leaves out is still shown at a terminal, but not in CI, where the output is stored. */
 export function sharingFor(
   { includeLogs }: Pick<Sharing, "includeLogs">,
   progress: Pick<Progress, "note">,

@@ -1,12 +1,12 @@
 import type { Run } from "../api/run.js";
-import type { Disruption } from "../api/scenario.js";
 import type { TrialResult } from "../model/result.js";
 import { FINDING_IDS, type FindingId } from "../model/trial.js";
+import type { Disruption } from "../options/groups.js";
 import { endingNote } from "../report/content/run-notes.js";
 import { renderDetails } from "../report/terminal.js";
 import { show, suggest } from "../text/wording.js";
 
-/** Picks trials. What is left out picks them all. */
+/** Selects trials. A field that is left out matches every trial. */
 export interface Which {
   scenario?: string;
   variant?: string;
@@ -33,7 +33,7 @@ function runOf(received: unknown): Run {
   throw new TypeError(`Expected what drainlab's run, verify or readResult gives.${hint}`);
 }
 
-/** A name that picks nothing would otherwise pass, since all of no trials hold. */
+/** It throws if no trial matches, since an assertion about no trials would always pass. */
 function pick({ trials }: Run, which: Which): TrialResult[] {
   const wanted = Object.entries(which).filter(([, name]) => name !== undefined);
   const picked = trials.filter((trial) => wanted.every(([key, name]) => trial[key as keyof Which] === name));
@@ -43,12 +43,18 @@ function pick({ trials }: Run, which: Which): TrialResult[] {
 }
 
 /** Missing evidence fails the assertion, with `.not` as without it. */
-function match<T extends Item>({ isNot }: State, run: Run, items: T[], wish: string, test: (item: T) => Holds): Match {
+function match<T extends Item>(
+  { isNot }: State,
+  run: Run,
+  items: T[],
+  expectation: string,
+  test: (item: T) => Holds,
+): Match {
   const answers = items.map(test);
   const isKnown = answers.includes(false) || (run.complete && items.length > 0 && !answers.includes(undefined));
   const holds = !answers.includes(false);
   const shown = isNot && isKnown ? items : items.filter((_, index) => answers[index] !== true);
-  const opening = `Expected the run ${isNot ? "not " : ""}to ${wish}${isKnown ? "." : ", and it was inconclusive."}`;
+  const opening = `Expected the run ${isNot ? "not " : ""}to ${expectation}${isKnown ? "." : ", and it was inconclusive."}`;
   const details = renderDetails({
     trials: run.trials.filter((trial) => shown.includes(trial as T)),
     claims: run.claims.filter((claim) => shown.includes(claim as T)),

@@ -1,4 +1,4 @@
-/** `drainlab/vitest/shared-cluster`, for vitest's `globalSetup`. That may not import vitest, as the matchers do. */
+/** `drainlab/vitest/shared-cluster`, for vitest's `globalSetup`. It stands alone because that may not import vitest. */
 import { shareCluster } from "../api/cluster.js";
 import type { ClusterOptions } from "../api/options.js";
 

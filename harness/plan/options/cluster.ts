@@ -4,6 +4,7 @@ import { Problems } from "../../input/problems.js";
 import { besideFile } from "../../input/read-text.js";
 import { DEFAULT_SHUTDOWN_GRACE_SECONDS, type ClusterSpec } from "../../model/cluster-spec.js";
 import { fileAndLine, within } from "../../model/place.js";
+import { flagOf } from "../../options/option.js";
 import type { Scenario } from "../../scenario/scenario.js";
 import { clusterSchema, type ClusterBlock } from "../../scenario/schema/cluster.js";
 import { readKindConfig } from "./kind-config.js";
@@ -14,15 +15,15 @@ type Key = keyof ClusterBlock;
 export type ClusterFlags = Partial<Record<Key, unknown>>;
 
 /** A key's value, with where it came from. */
-interface Wish {
+interface Setting {
   block: ClusterBlock;
-  /** Where its commands run. */
+  /** The folder in which `setup` commands run. */
   folder: string;
   origin: string;
   blame(message: string): void;
 }
 
-export const flagOf = (key: Key): string => `--${key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+export { flagOf };
 
 /** For `cluster up`. @throws InputError */
 export async function planCluster(flags: ClusterFlags): Promise<ClusterSpec> {
@@ -38,20 +39,20 @@ export async function resolveCluster(
   flags: ClusterFlags,
   problems: Problems,
 ): Promise<ClusterSpec> {
-  const wishFor = (key: Key): Wish | undefined => {
-    if (flags[key] !== undefined) return flagWish(key, flags[key], problems);
-    const [first, ...others] = scenarios.flatMap((scenario) => scenarioWish(key, scenario, problems));
+  const settingOf = (key: Key): Setting | undefined => {
+    if (flags[key] !== undefined) return fromFlag(key, flags[key], problems);
+    const [first, ...others] = scenarios.flatMap((scenario) => fromScenario(key, scenario, problems));
     for (const other of others) {
       const difference = first && differenceOf(key, first, other);
       if (difference) other.blame(`${difference}, and a run has one cluster; run them apart, or set ${flagOf(key)}`);
     }
     return first;
   };
-  const setup = wishFor("setup");
-  const config = wishFor("kindConfig");
-  const workers = wishFor("workers");
-  const grace = wishFor("shutdownGrace");
-  const critical = wishFor("shutdownGraceCritical");
+  const setup = settingOf("setup");
+  const config = settingOf("kindConfig");
+  const workers = settingOf("workers");
+  const grace = settingOf("shutdownGrace");
+  const critical = settingOf("shutdownGraceCritical");
 
   const file = config?.block.kindConfig;
   const own =
@@ -60,8 +61,8 @@ export async function resolveCluster(
     workers?.blame(`${fileAndLine(within(own.place, "nodes"))} already lists the nodes; leave one of the two out`);
 
   const spec: ClusterSpec = {
-    kubernetes: wishFor("kubernetes")?.block.kubernetes,
-    proxyMode: wishFor("proxyMode")?.block.proxyMode,
+    kubernetes: settingOf("kubernetes")?.block.kubernetes,
+    proxyMode: settingOf("proxyMode")?.block.proxyMode,
     workers: workers?.block.workers,
     shutdownGraceSeconds: grace?.block.shutdownGrace,
     shutdownGraceCriticalSeconds: critical?.block.shutdownGraceCritical,
@@ -80,21 +81,22 @@ export async function resolveCluster(
   return spec;
 }
 
-function differenceOf(key: Key, first: Wish, other: Wish): string | undefined {
-  const valueOf = ({ block }: Wish): unknown => (key === "kindConfig" ? resolve(block.kindConfig ?? "") : block[key]);
+function differenceOf(key: Key, first: Setting, other: Setting): string | undefined {
+  const valueOf = ({ block }: Setting): unknown =>
+    key === "kindConfig" ? resolve(block.kindConfig ?? "") : block[key];
   if (!isDeepStrictEqual(valueOf(first), valueOf(other))) return `differs from ${first.origin}`;
-  // The same words name other files there.
+  // In another folder, the same command would name other files.
   return key === "setup" && first.folder !== other.folder ? `runs in another folder than ${first.origin}` : undefined;
 }
 
-function flagWish(key: Key, value: unknown, problems: Problems): Wish | undefined {
+function fromFlag(key: Key, value: unknown, problems: Problems): Setting | undefined {
   const blame = (message: string): void => problems.about(flagOf(key), message);
   const { data, error } = clusterSchema.safeParse({ [key]: value });
   for (const { message } of error?.issues ?? []) blame(message);
   return data && { block: data, folder: process.cwd(), origin: flagOf(key), blame };
 }
 
-function scenarioWish(key: Key, { spec, file, place }: Scenario, problems: Problems): Wish[] {
+function fromScenario(key: Key, { spec, file, place }: Scenario, problems: Problems): Setting[] {
   if (spec.cluster?.[key] === undefined) return [];
   const { kindConfig } = spec.cluster;
   const where = within(place, "cluster", key);

@@ -7,41 +7,28 @@ import type { DisruptionName } from "../../model/disruptions.js";
 import { VIAS, type Via } from "../../model/paths.js";
 import { allowedStreams, hasIngress, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "../../model/streams.js";
 import { CONNECTIONS, ENGINES, WAIVERS, type Connection, type TrafficEngine, type Waiver } from "../../model/trial.js";
-import type { RequestFlags } from "../../scenario/requests.js";
+import type { OptionsOf } from "../../options/commands.js";
+import { flagOf } from "../../options/option.js";
 import { disruptionSchema } from "../../scenario/schema/disruption.js";
 import type { Patcher } from "../own-service/vary.js";
 import type { ClusterFlags } from "./cluster.js";
 
-/** What the command line gave, unchecked. */
-export interface Overrides extends RequestFlags {
-  variants?: string[];
-  disruptions?: string[];
-  vias?: string[];
-  connections?: string[];
-  repeat?: number;
-  rate?: number;
-  maxErrors?: number;
-  outOfService?: boolean;
-  maxBaselineErrors?: number;
-  allowUntested?: string[];
-  baseline?: string;
-  routeLag?: string;
-  registerLag?: string;
-  readyTimeout?: string;
-  replicas?: number;
-  engine?: string;
-  probes?: number;
-  k6Script?: string;
-  k6Binary?: string;
-  load?: string[];
-  allowEgress?: string[];
-  resourceRequests?: boolean;
-  context?: string;
-  node?: string;
+/** The options whose lists have a plural name here. */
+const PLURALS = { variants: "variant", disruptions: "disruption", vias: "via", connections: "connection" } as const;
+type Plurals = typeof PLURALS;
+
+/** A command's options as planning takes them. Their form has been checked, but not yet their range or meaning. */
+export type OverridesOf<Options> = Omit<Options, Plurals[keyof Plurals] | "filename"> & {
+  [Name in keyof Plurals]?: string[];
+} & {
   cluster?: ClusterFlags;
   /** For patches to the user's manifests. */
   patcher?: Patcher;
-}
+};
+
+export type Overrides = OverridesOf<OptionsOf<"run"> & Pick<OptionsOf<"verify">, "replicas">>;
+export type VerifyOverrides = OverridesOf<OptionsOf<"verify">> & { manifests: string[] };
+export type TuneOverrides = OverridesOf<OptionsOf<"tune">> & { manifests: string[] };
 
 /** The valid overrides. A repeatable flag that was not given is an empty list. */
 export interface Flags {
@@ -62,44 +49,24 @@ export interface Flags {
   replicas: number | undefined;
   engine: TrafficEngine | undefined;
   probes: number | undefined;
-  /** Its name, without the folder. */
+  /** The script's file name, without its folder. */
   k6Script: string | undefined;
 }
 
-const TRIAL_FLAGS = {
-  variants: "--variant",
-  disruptions: "--disruption",
-  vias: "--via",
-  connections: "--connection",
-  repeat: "--repeat",
-  rate: "--rate",
-  maxErrors: "--max-errors",
-  outOfService: "--out-of-service",
-  maxBaselineErrors: "--max-baseline-errors",
-  allowUntested: "--allow-untested",
-  baseline: "--baseline",
-  routeLag: "--route-lag",
-  registerLag: "--register-lag",
-  readyTimeout: "--ready-timeout",
-  replicas: "--replicas",
-  engine: "--engine",
-  probes: "--probes",
-  k6Script: "--k6-script",
-} satisfies Record<keyof Flags, string>;
-
 /** A claim brings its own steps and traffic, so in a run of claims alone these flags would change nothing. */
 export function refuseTrialFlags(flags: Flags, problems: Problems): void {
-  for (const [key, flag] of Object.entries(TRIAL_FLAGS)) {
-    if ([flags[key as keyof Flags] ?? []].flat().length === 0) continue;
+  for (const [key, value] of Object.entries(flags)) {
+    if ([value ?? []].flat().length === 0) continue;
+    const flag = flagOf(PLURALS[key as keyof Plurals] ?? key);
     const hint = key === "variants" ? "; pick one as claims/ID" : "";
     problems.about(flag, `does not apply to claims, and this run has nothing else${hint}`);
   }
 }
 
-/** For a run with no `ingress` stream, whose pass would seem to hold under a lag. */
+/** Without an `ingress` stream a lag has no effect, yet a pass would seem to hold under that lag. */
 export function refuseLagFlags(flags: Flags, problems: Problems): void {
   for (const key of ["routeLag", "registerLag"] as const) {
-    if (flags[key]) problems.about(TRIAL_FLAGS[key], WHY_LAG_NEEDS_INGRESS);
+    if (flags[key]) problems.about(flagOf(key), WHY_LAG_NEEDS_INGRESS);
   }
 }
 

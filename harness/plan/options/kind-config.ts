@@ -27,7 +27,7 @@ const node = z.looseObject(
 
 const { min, max } = LIMITS.workers;
 
-// Only what drainlab depends on. kind checks the rest.
+// This checks only what drainlab depends on. kind checks the rest.
 const kindConfigSchema = z.looseObject(
   {
     kind: z.literal("Cluster", expecting("kind: Cluster")),

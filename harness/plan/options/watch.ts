@@ -2,23 +2,16 @@ import { seconds } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
 import { CONTROLLERS, meansKind, type ControllerRef } from "../../model/kubernetes/objects.js";
+import type { OptionsOf } from "../../options/commands.js";
 import { readRequestFlags, type RequestSpec } from "../../scenario/requests.js";
 import { mismatch } from "../../text/wording.js";
 import { inputsOf, type Inputs } from "../inputs.js";
-import { readFlags, type Flags, type Overrides } from "./flags.js";
+import { readFlags, type Flags, type OverridesOf } from "./flags.js";
 
 const WATCH_DEFAULTS = { durationSeconds: 30, timeoutSeconds: 1800 };
 const NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
 
-export interface WatchFlags extends Overrides {
-  namespace?: string;
-  port?: string;
-  alsoWatch?: string[];
-  url?: string;
-  duration?: string;
-  timeout?: string;
-  probeNamespace?: string;
-}
+type WatchFlags = OverridesOf<OptionsOf<"watch">>;
 
 /** What `drainlab watch` was given, checked as far as that needs no cluster. */
 export interface WatchRequest extends Pick<WatchFlags, "namespace" | "port" | "url" | "probeNamespace"> {
@@ -66,7 +59,7 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
 
   const inputs = await inputsOf(given, problems);
   const parsed = url !== undefined && URL.canParse(url) ? new URL(url) : undefined;
-  // The value is not repeated, since it may hold a password.
+  // The message does not quote the URL, since it may hold a password.
   if (url !== undefined && (!/^https?:$/.test(parsed?.protocol ?? "") || parsed?.username || parsed?.password))
     problems.about(
       "--url",
@@ -80,7 +73,15 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
     );
 
   return {
-    ...{ service, namespace, port, url: parsed?.href, probeNamespace, also, durationSeconds, timeoutSeconds, inputs },
+    service,
+    namespace,
+    port,
+    url: parsed?.href,
+    probeNamespace,
+    also,
+    durationSeconds,
+    timeoutSeconds,
+    inputs,
     flags: readFlags(given, problems),
     requests: await readRequestFlags(given, problems),
   };

@@ -1,1 +1,0 @@
-export const terminalStyle = (): { color: boolean } => ({ color: process.stdout.isTTY && process.stdout.hasColors() });

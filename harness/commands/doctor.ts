@@ -1,0 +1,13 @@
+import { drainlabHome } from "../cluster/context.js";
+import type { OptionsOf } from "../options/commands.js";
+import { diagnose } from "../provision/host/diagnose.js";
+
+export interface Diagnosis {
+  ready: boolean;
+  checks: Awaited<ReturnType<typeof diagnose>>;
+}
+
+export async function doctor({ nodeImage }: OptionsOf<"doctor">): Promise<Diagnosis> {
+  const checks = await diagnose(nodeImage, drainlabHome());
+  return { ready: checks.every(({ status }) => status !== "lacking"), checks };
+}

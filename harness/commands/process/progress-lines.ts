@@ -1,0 +1,79 @@
+/** Turns a command's events into the lines of progress that the command line prints and the API passes on. */
+import type { TrialStep } from "../../run/progress.js";
+import { redactorFor } from "../../secrets/redact.js";
+import { plainLine, plainText } from "../../text/plain-text.js";
+import { figure } from "../../text/quantities.js";
+import type { Events } from "../events.js";
+
+export interface TrialState {
+  name: string;
+  step: TrialStep;
+  repeat: number;
+  repeats: number;
+  sent: number;
+  failed: number;
+}
+
+export interface View {
+  note(message: string): void;
+  show(trials: readonly TrialState[]): void;
+  stepped(trial: TrialState): void;
+}
+
+export type Print = (message: string) => void;
+
+/** `write` gets each message with the seconds since the start before it. */
+export function progressLines(write: Print, createView: (print: Print) => View = lineView): Events {
+  const startedAtMs = performance.now();
+  const view = createView((message) => {
+    const seconds = Math.floor((performance.now() - startedAtMs) / 1000);
+    write(`[${seconds}s] ${plainText(message)}`);
+  });
+  const note = (message: string): void => view.note(redactorFor([])(message));
+  let trials = new Map<string, TrialState>();
+
+  return {
+    note,
+    planned: ({ notes }) => notes.forEach(note),
+    showTrials(ids) {
+      const start = { step: "waiting", repeat: 0, repeats: 0, sent: 0, failed: 0 } as const;
+      trials = new Map(ids.map((id) => [id, { name: plainLine(id), ...start }]));
+      view.show([...trials.values()]);
+    },
+    trialStep(id, step, repeat, repeats) {
+      const trial = trials.get(id);
+      if (trial) view.stepped(Object.assign(trial, { step, repeat, repeats }));
+    },
+    trialCounts(id, sent, failed) {
+      const trial = trials.get(id);
+      if (trial) Object.assign(trial, { sent, failed });
+    },
+  };
+}
+
+function lineView(print: Print): View {
+  const printed = new Set<string>();
+  return {
+    note: print,
+    show: () => printed.clear(),
+    stepped(trial) {
+      if (trial.step === "waiting" || trial.step === "checking") return;
+      if (trial.step === "checked") return print(`${trial.name}: checked`);
+      const hasEnded = trial.step === "done" || trial.step === "gave up";
+      const line = hasEnded
+        ? `${trial.name}: ${trial.step}, ${figure(trial.sent)} sent, ${figure(trial.failed)} failed`
+        : stepLine(trial);
+      const key = hasEnded ? trial.name : `${trial.repeat} ${trial.step}`;
+      if (!printed.has(key)) print(line);
+      printed.add(key);
+    },
+  };
+}
+
+function stepLine(trial: TrialState): string {
+  return trial.step === "deploying" ? trial.step : `${repeatOf(trial)}: ${trial.step}`;
+}
+
+export function repeatOf({ repeat, repeats }: TrialState): string {
+  return repeat > 0 ? `repeat ${repeat} of ${repeats}` : "";
+}

@@ -1,0 +1,75 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { retriesOf } from "../../analysis/attempts.js";
+import { judgeRun } from "../../analysis/run.js";
+import type { Context } from "../../cluster/context.js";
+import { InputError, messageOf } from "../../errors.js";
+import type { RunResult } from "../../model/result.js";
+import type { OptionsOf } from "../../options/commands.js";
+import type { Plan } from "../../plan/plan.js";
+import { defaultFolder, writeReports } from "../../report/write.js";
+import type { RecordingOptions } from "../../run/run.js";
+import type { Events } from "../events.js";
+import { judgeInLittleMemory } from "../judge.js";
+
+export interface StoredRun {
+  folder: string;
+  result: RunResult;
+}
+
+interface RunSetup extends Pick<RecordingOptions, "command" | "borrowed" | "moreTrials"> {
+  options: OptionsOf<"run">;
+  context: Context;
+  events: Events;
+}
+
+/** Does `recordAndReport`, and tells the caller the verdicts and where the reports are. */
+export async function runPlan(plan: Plan, setup: RunSetup): Promise<StoredRun> {
+  const stored = await recordAndReport(plan, setup);
+  setup.events.judged?.(stored.result);
+  setup.events.note(`Written to ${stored.folder}: open report.html`);
+  return stored;
+}
+
+/** Runs a plan, judges its record, and writes the reports beside it. */
+export async function recordAndReport(plan: Plan, { options, context, events, ...rest }: RunSetup): Promise<StoredRun> {
+  const folder = claimFolder(options.out, plan.trials[0]?.scenario ?? "claims");
+  const recordFolder = join(folder, "record");
+  const { includeLogs, probeNamespace, probeLabels, probeNodeSelector } = options;
+  const images = Object.entries({ node: options.probeImage, nginx: options.probeNginxImage, k6: options.k6Image });
+  const recording: RecordingOptions = {
+    ...rest,
+    recordFolder,
+    nodeImage: options.nodeImage,
+    likeNamespace: options.likeNamespace,
+    k6Binary: options.k6Binary,
+    progress: events,
+    toRetry: options.retryInconclusive ? async () => retriesOf((await judgeRun(recordFolder)).result) : undefined,
+    sharing: { includeLogs, onLeftOut: events.onLeftOut },
+    parallel: options.serial ? 1 : (options.parallel ?? null),
+    placement: { namespace: probeNamespace, labels: probeLabels, nodeSelector: probeNodeSelector },
+    images: Object.fromEntries(images.filter(([, image]) => image !== undefined)),
+  };
+  await (await import("../../run/run.js")).recordRun(plan, recording, context);
+
+  const judged = await judgeInLittleMemory(recordFolder, { includeLogs });
+  const { result } = judged;
+  await writeReports(folder, judged);
+  if (result.ending?.kind === "broke-off") events.note(result.ending.message);
+  return { folder, result };
+}
+
+/** Creates the run's `record/`. No other run can then use the folder, so a stored run is never written over. */
+function claimFolder(wanted: string | undefined, scenario: string): string {
+  for (let attempt = 1; ; attempt++) {
+    const out = wanted ?? defaultFolder(`${scenario}${attempt > 1 ? `-${attempt}` : ""}`);
+    try {
+      mkdirSync(out, { recursive: true });
+      if (mkdirSync(join(out, "record"), { recursive: true }) !== undefined) return out;
+    } catch (error) {
+      throw new InputError([`Cannot write the run to ${out}: ${messageOf(error)}. Name another folder with --out.`]);
+    }
+    if (wanted !== undefined)
+      throw new InputError([`--out: ${out} already holds a run. Remove it, or name another folder.`]);
+  }
+}

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { quote } from "shell-quote";
+import { judgeRun } from "../analysis/run.js";
+import { COMMANDS, type OptionsOf } from "../options/commands.js";
+import { flagsToRepeat } from "../options/trial-command.js";
+import { renderJson } from "../report/json.js";
+import { writePrivately, writeReport } from "../report/write.js";
+import { planTune, type Tuning } from "../tune/plan.js";
+import { answerOf, resultOf, withoutSecrets, type TuneResult } from "../tune/result.js";
+import type { Events } from "./events.js";
+import { interruptibly } from "./process/interruptibly.js";
+import { overridesOf, prepareCluster } from "./trials/deploy.js";
+import { recordAndReport, type StoredRun } from "./trials/record.js";
+
+export interface Tuned extends StoredRun {
+  answer: TuneResult;
+  /** How to apply the patch. It is empty if there is no patch. */
+  usage: string[];
+}
+
+const PATCH_FILE = "patch.yaml";
+
+function usageOf({ plan, namespace }: Tuning, { context }: OptionsOf<"tune">, file: string): string[] {
+  const where = [...(context ? ["--context", context] : []), ...(namespace ? ["-n", namespace] : [])];
+  return [
+    `List it under \`patches:\` in your kustomization.yaml, or apply it${context && namespace ? "" : " with the context and the namespace of your workload"}:`,
+    quote(["kubectl", ...where, "patch", plan.trials[0]?.workload?.name ?? "", "--patch-file", file]),
+  ];
+}
+
+export async function tune(options: OptionsOf<"tune">, events: Events): Promise<Tuned> {
+  // Only the later trials have patches, and they are planned while the run holds the cluster.
+  const overrides = overridesOf(options, events);
+  let { patcher } = overrides;
+  const tuning = await planTune({ ...overrides, manifests: options.filename, patcher: (...args) => patcher(...args) });
+  const { plan } = tuning;
+
+  return interruptibly(events, async (context) => {
+    if (options.context !== undefined) events.note("tune goes on to run up to 6 more trials like these first ones.");
+    const borrowed = await prepareCluster(plan, options, context, events);
+    patcher = (await import("../workloads/sample/patch.js")).createPatcher(context);
+    const { folder, result } = await recordAndReport(plan, {
+      options,
+      borrowed,
+      context,
+      events,
+      command: { name: "tune", sources: [], flags: flagsToRepeat(COMMANDS.tune.options, options) },
+      async moreTrials(recordFolder) {
+        const trials = await tuning.next((await judgeRun(recordFolder)).result);
+        const conclusion = tuning.conclusion();
+        return conclusion ? answerOf(conclusion, tuning.goal) : trials;
+      },
+    });
+
+    const whole = resultOf(tuning, result);
+    const answer = withoutSecrets(whole, plan.inputs.secrets);
+    let file = join(folder, PATCH_FILE);
+    if (whole.patch !== null && whole.patch !== answer.patch) {
+      file = await writePrivately(PATCH_FILE, whole.patch);
+      events.note(`The patch holds a secret, and so is written to ${file}`);
+    } else if (whole.patch !== null) await writeReport(folder, PATCH_FILE, whole.patch);
+    await writeReport(folder, "tune.json", renderJson(answer));
+    return { folder, result, answer, usage: answer.patch === null ? [] : usageOf(tuning, options, file) };
+  });
+}
