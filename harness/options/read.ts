@@ -10,7 +10,7 @@ import { flagOf, type Option, type Options, type Values } from "./option.js";
 export function readOptions<T extends Options>(options: T, ...sources: object[]): Values<T> {
   const problems = new Problems();
   const given = new Map<string, unknown[]>();
-  for (const [name, value] of sources.flatMap((source) => Object.entries(source))) {
+  for (const [name, value] of sources.flatMap((source) => Object.entries<unknown>({ ...source }))) {
     // A switch that is set to what it is anyway counts as not given.
     const values = [value].flat().filter((it) => it !== undefined && it !== (options[name]?.isNegated ?? false));
     if (values.length > 0) given.set(name, [...(given.get(name) ?? []), ...values]);
