@@ -1,6 +1,6 @@
 /** Does what `drainlab report FOLDER` does, and prints its time without Node's start, and the process's peak memory. */
 import { join } from "node:path";
-import { judgeInLittleMemory } from "../harness/cli/judge.js";
+import { judgeInLittleMemory } from "../harness/commands/judge.js";
 import { renderTerminal } from "../harness/report/terminal.js";
 import { writeReports } from "../harness/report/write.js";
 

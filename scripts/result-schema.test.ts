@@ -8,7 +8,7 @@ const read = (file: string) => JSON.parse(readFileSync(packageFile(file), "utf8"
 const schema = read("schema/result.schema.json");
 const errorsOf = (result: unknown) => new Validator(structuredClone(schema), "7").validate(result).errors;
 
-test("the schema is committed as the types give it; `npm run schema` writes it again", () => {
+test("the schema is committed as the types give it; `npm run generate` writes it again", () => {
   expect(schema).toEqual(resultSchema());
 });
 

@@ -60,7 +60,7 @@ function topicSection(topic) {
 
 const blocks = [
   "# Commands and flags",
-  "<!-- Generated from harness/options by `npm run flags`. Do not edit. -->",
+  "<!-- Generated from harness/options by `npm run generate`. Do not edit. -->",
   "`drainlab COMMAND --help` lists the same flags. A flag that is not marked repeatable is refused if it is given two\n" +
     "different values. A value in seconds can also have a unit, as in `6s`. [Words](words.md) explains the terms.",
   ...commands.flatMap(commandSection),

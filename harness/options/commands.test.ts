@@ -7,7 +7,7 @@ import { DEFAULTS } from "../scenario/defaults.js";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { COMMANDS, type CommandDeclaration } from "./commands.js";
 
-test("docs/flags.md is up to date; `npm run flags` writes it", async () => {
+test("docs/flags.md is up to date; `npm run generate` writes it", async () => {
   const { file, remove } = runFolder();
   onTestFinished(remove);
   await execa(process.execPath, [packageFile("scripts/write-flags.js"), file]);

@@ -32,13 +32,11 @@ export type TrialInput = CopyInput | LiveInput;
 export interface CopyInput extends UserRequests {
   kind: "copy";
   copy: Copy;
-  watched?: undefined;
 }
 
 export interface LiveInput extends UserRequests {
   kind: "live";
   watched: Watched;
-  copy?: undefined;
 }
 
 interface UserRequests {

@@ -23,7 +23,7 @@ export interface DryRun {
   lint: LintFinding[];
 }
 
-const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap(({ copy }) => copy ?? []);
+const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap((input) => (input.kind === "copy" ? input.copy : []));
 
 export const notesOf = ({ trials }: Plan): string[] => [
   ...new Set(trials.flatMap(({ workload }) => workload?.notes ?? [])),

@@ -5,6 +5,7 @@ import { expecting, list, map, scalar } from "../input/fields.js";
 import { LIMITS } from "../input/limits.js";
 import type { Problems } from "../input/problems.js";
 import { readText } from "../input/read-text.js";
+import type { RequestOptions } from "../options/groups.js";
 
 /** It can hold secrets, so it goes to the probe and never into a record. */
 export interface RequestSpec {
@@ -17,15 +18,6 @@ export interface RequestSpec {
   ok?: number[];
   /** Marks one of the service's longest requests. Some of these are kept in flight at all times. */
   slow: boolean;
-}
-
-export interface RequestFlags {
-  method?: string;
-  path?: string;
-  header?: string[];
-  body?: string;
-  ok?: string[];
-  slowPath?: string;
 }
 
 export const DEFAULT_REQUEST: RequestSpec = { method: "GET", path: "/", headers: {}, slow: false };
@@ -128,7 +120,7 @@ export const requestsSchema = list(request.transform(specOf), "a list of request
   .refine((requests) => requests.some(({ slow }) => !slow), "needs a request that is not slow");
 
 /** Undefined if none of these flags is given. */
-export async function readRequestFlags(flags: RequestFlags, problems: Problems): Promise<RequestSpec[] | undefined> {
+export async function readRequestFlags(flags: RequestOptions, problems: Problems): Promise<RequestSpec[] | undefined> {
   const { header = [], ok, slowPath } = flags;
   if ([flags.method, flags.path, flags.body, flags.header, ok, slowPath].every((it) => it === undefined))
     return undefined;

@@ -7,7 +7,8 @@ import type { DisruptionName } from "../model/disruptions.js";
 import type { KubeObject } from "../model/kubernetes/objects.js";
 import type { RunResult } from "../model/result.js";
 import type { Trial } from "../model/trial.js";
-import { readVerify, type VerifyRequest } from "../plan/own-service/verify.js";
+import { readVerify } from "../plan/own-service/verify.js";
+import type { TuneOverrides } from "../plan/options/flags.js";
 import type { Plan } from "../plan/plan.js";
 import type { Goal } from "./measure.js";
 import { MIN_REPEATS, search, type Candidate, type Conclusion } from "./search.js";
@@ -15,10 +16,6 @@ import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
 
 // Other disruptions give a pod no time for its hook, or leave it in the Service while the hook runs.
 const TUNABLE: DisruptionName[] = ["rollout", "delete", "scale-in", "drain"];
-
-export interface TuneRequest extends Omit<VerifyRequest, "patch"> {
-  longestRequest?: string;
-}
 
 export interface Tuning {
   goal: Goal;
@@ -38,7 +35,7 @@ class Unpatchable extends UserFacingError {
 }
 
 /** @throws InputError */
-export async function planTune(given: TuneRequest): Promise<Tuning> {
+export async function planTune(given: TuneOverrides): Promise<Tuning> {
   const problems = new Problems();
   const longest = seconds(LIMITS.shutdownSeconds, "fractional").optional().safeParse(given.longestRequest);
   for (const { message } of longest.error?.issues ?? []) problems.about("--longest-request", message);

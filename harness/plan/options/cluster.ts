@@ -23,8 +23,6 @@ interface Setting {
   blame(message: string): void;
 }
 
-export { flagOf };
-
 /** For `cluster up`. @throws InputError */
 export async function planCluster(flags: ClusterFlags): Promise<ClusterSpec> {
   const problems = new Problems();

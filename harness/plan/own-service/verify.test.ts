@@ -8,9 +8,10 @@ import { folderWith, HEAD, planFiles, problemsOf } from "../../scenario/testing/
 import { containing } from "../../testing/containing.js";
 import { podPatch } from "../../testing/patches.js";
 import type { Plan } from "../plan.js";
-import { planVerify, type VerifyRequest } from "./verify.js";
+import { planVerify } from "./verify.js";
+import type { VerifyOverrides } from "../options/flags.js";
 
-type Options = Partial<VerifyRequest>;
+type Options = Partial<VerifyOverrides>;
 
 const THEIRS = { context: "staging" };
 const SERVICE = service([{ port: 80 }]);

@@ -11,22 +11,11 @@ import { checkClusterCanRun } from "../check-cluster.js";
 import { checkRateKeepsAlive } from "../conflicts.js";
 import { inputsOf } from "../inputs.js";
 import { resolveCluster } from "../options/cluster.js";
-import { readFlags, type Flags, type Overrides } from "../options/flags.js";
+import { readFlags, type Flags, type VerifyOverrides } from "../options/flags.js";
 import type { Plan } from "../plan.js";
 import { buildTrial, type TrialSpec } from "../trial.js";
 import { attachCopy } from "./user-trial.js";
 import { planningOf, readUserWorkload, type UserSource } from "./user-workload.js";
-
-export interface VerifyRequest extends Overrides {
-  manifests: string[];
-  with?: string[];
-  workload?: string;
-  service?: string;
-  port?: string;
-  include?: string[];
-  exclude?: string[];
-  patch?: string[];
-}
 
 /** One variant of the manifests. The flags decide whatever it leaves out. */
 interface VariantSpec extends Pick<TrialSpec, "variant" | "about" | "patches" | "expect" | "repeat"> {
@@ -45,7 +34,7 @@ export interface Verifiable {
   planOf(this: void, trials: Trial[]): Plan;
 }
 
-export async function readVerify(given: VerifyRequest, problems: Problems): Promise<Verifiable> {
+export async function readVerify(given: VerifyOverrides, problems: Problems): Promise<Verifiable> {
   const flags = readFlags(given, problems);
   const requests = await readRequestFlags(given, problems);
   const cluster = await resolveCluster([], given.cluster ?? {}, problems);
@@ -96,7 +85,7 @@ export async function readVerify(given: VerifyRequest, problems: Problems): Prom
 }
 
 /** What `drainlab verify` is to do. @throws InputError */
-export async function planVerify(given: VerifyRequest): Promise<Plan> {
+export async function planVerify(given: VerifyOverrides): Promise<Plan> {
   const problems = new Problems();
   const loader = new Loader(problems);
   const patches: Trial["patches"] = [];

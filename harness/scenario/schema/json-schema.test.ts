@@ -4,7 +4,7 @@ import { packageFile } from "../../package-files.js";
 import { plan } from "../testing/scenario-folder.js";
 import { renderJsonSchema } from "./json-schema.js";
 
-it("is committed as the code makes it; `npm run schema` writes it again", () => {
+it("is committed as the code makes it; `npm run generate` writes it again", () => {
   const committed = readFileSync(packageFile("schema", "scenario.schema.json"), "utf8");
   expect(JSON.parse(committed)).toEqual(JSON.parse(renderJsonSchema()));
 });
