@@ -2,8 +2,10 @@
 import { isKill } from "../model/kubernetes/exit.js";
 import { lossesOf } from "../model/losses.js";
 import type { ClaimResult, RunResult, Suspicion, TrialResult } from "../model/result.js";
-import { counted } from "../text/quantities.js";
-import type { Examined } from "./timeline/timeline.js";
+import type { Examined } from "./causes/blame.js";
+import { secondAttempt } from "./checks/second-attempt.js";
+import { ofType } from "./digest/digest.js";
+import { verdictOf } from "./verdict.js";
 
 // A fault that strikes one repeat in two gets past two of them one time in 4, and past six one time in 64.
 const TIMES_THE_REPEATS = 3;
@@ -12,7 +14,7 @@ const TIMES_THE_REPEATS = 3;
 export function suspicionOf({ trial, digest, repeats }: Examined): Suspicion | undefined {
   // No pass of such a trial ends as expected, so more repeats would only cost time.
   if (trial.expect.verdict === "fail") return undefined;
-  const phases = digest.probe.filter((entry) => entry.type === "phase");
+  const phases = ofType(digest.probe, "phase");
   const lost = repeats.flatMap(({ repeat, requests }) => {
     const fromMs = phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
     return requests.filter(({ error, endMs }) => error !== undefined && endMs >= fromMs);
@@ -41,13 +43,13 @@ export function trialAfter(first: TrialResult | undefined, second: TrialResult):
   if (first.verdict === "fail") return first;
   const { round, inconclusiveReasons: reasons, suspicion } = first;
   const firstAttempt = { round, lost: lossesOf(first.streams).lost, reasons, ...(suspicion && { suspicion }) };
-  if (second.verdict !== "pass" || !suspicion || second.repeats >= suspicion.repeatsToClear)
-    return { ...second, firstAttempt };
-  const reason =
-    `The first attempt may have shown a real fault, which ${counted(second.repeats, "clean repeat")} cannot rule out. ` +
-    `Run the trial again with --repeat ${suspicion.repeatsToClear}.`;
-  const doubted = { verdict: "inconclusive", outcome: "inconclusive", proof: null } as const;
-  return { ...second, ...doubted, inconclusiveReasons: [reason], firstAttempt };
+  if (second.verdict !== "pass" || !suspicion) return { ...second, firstAttempt };
+  const check = secondAttempt(suspicion, second.repeats);
+  const checks = [...second.checks, check];
+  const verdict = verdictOf(checks);
+  const result = { ...second, verdict, checks, firstAttempt };
+  if (verdict === "pass") return result;
+  return { ...result, outcome: "inconclusive", proof: null, inconclusiveReasons: check.reasons };
 }
 
 export function claimAfter(first: ClaimResult | undefined, second: ClaimResult): ClaimResult {

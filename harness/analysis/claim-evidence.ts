@@ -4,9 +4,9 @@ import type { Entry, PodStory, Seen } from "../claims/seen.js";
 import type { Recorded } from "../record/entries.js";
 import { isCounted, type Request } from "../record/requests.js";
 import { groupBy } from "../tally.js";
-import { digestOf, type Digest } from "./digest/digest.js";
+import { digestOf, ofType, type Digest } from "./digest/digest.js";
 import { noLines, readPodLog } from "./digest/pod-log.js";
-import { isHarnessFailure } from "./facts/overload.js";
+import { isOutOfResources } from "./facts/overload.js";
 
 export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): Seen {
   const shift = <T extends { atMs: number }>(entries: T[]): T[] =>
@@ -19,10 +19,7 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
   const actions = shift(round.harness).filter((entry) => entry.type === "node-action");
   const digest = digestOf(recorded);
   const poweroffAtMs = actions.find(({ action }) => action === "poweroff")?.atMs;
-  const statesByPod = groupBy(
-    own.kubernetes.filter((entry) => entry.type === "pod"),
-    ({ pod }) => pod,
-  );
+  const statesByPod = groupBy(ofType(own.kubernetes, "pod"), ({ pod }) => pod);
   const pods = [...statesByPod].map(([uid, states]) => storyOf(uid, states, own, digest, poweroffAtMs));
   return {
     pods,
@@ -33,14 +30,12 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
       ),
     traffic: () => streamRequestsOf(digest),
     mark(name) {
-      const mark = own.harness.filter((entry) => entry.type === "mark").find((entry) => entry.name === name);
+      const mark = ofType(own.harness, "mark").find((entry) => entry.name === name);
       return { value: "", ...known(mark, `the step "${name}"`) };
     },
     node: {
       states() {
-        const states = round.kubernetes
-          .filter((entry) => entry.type === "node")
-          .filter(({ name }) => name === actions[0]?.node);
+        const states = ofType(round.kubernetes, "node").filter(({ name }) => name === actions[0]?.node);
         const during = ofSteps(states);
         // A round's files have no stated length, so only a later state shows that none is missing from the end.
         provided(states.length > during.length, "The record of the node ends before the claim does.");
@@ -60,7 +55,7 @@ function streamRequestsOf({ probe, requests }: Digest): Request[] {
   const totals = probe.find((entry) => entry.type === "totals");
   provided(totals?.started === ofStream.length, "The record does not show the end of every request.");
   const traffic = ofStream.filter(isCounted);
-  const own = traffic.find((request) => isHarnessFailure(request, { via: "service", connection: "fresh" }));
+  const own = traffic.find(isOutOfResources);
   provided(!own, `A request failed in the probe itself (${own?.error}).`);
   return traffic;
 }
@@ -75,8 +70,8 @@ function storyOf(
   const { harness, kubernetes, probe } = recorded;
   const name = states[0]?.name ?? uid;
   const log = recorded.app.filter(({ pod }) => pod === uid);
-  const marks = harness.filter((entry) => entry.type === "mark").filter(({ pod }) => pod === uid);
-  const exits = kubernetes.filter((entry) => entry.type === "container-exit").filter(({ pod }) => pod === uid);
+  const marks = ofType(harness, "mark").filter(({ pod }) => pod === uid);
+  const exits = ofType(kubernetes, "container-exit").filter(({ pod }) => pod === uid);
   // A controller's delete leaves no mark, and a state from after the pod has ended is too late to stand for it.
   const deletion =
     marks.find((mark) => mark.name === "delete") ??
@@ -91,13 +86,14 @@ function storyOf(
   const wasFollowed = logEnd !== undefined && !isWellBefore(logEnd.atMs, appExit?.exitedAtMs ?? Infinity);
 
   return {
-    ...{ uid, name, states, zeroMs },
-    endpoints: kubernetes
-      .filter((entry) => entry.type === "endpoints")
-      .flatMap(({ atMs, endpoints }) =>
-        endpoints.filter(({ pod }) => pod === uid).map((endpoint) => ({ ...endpoint, atMs })),
-      ),
-    events: kubernetes.filter((entry) => entry.type === "event").filter(({ object }) => object === uid),
+    uid,
+    name,
+    states,
+    zeroMs,
+    endpoints: ofType(kubernetes, "endpoints").flatMap(({ atMs, endpoints }) =>
+      endpoints.filter(({ pod }) => pod === uid).map((endpoint) => ({ ...endpoint, atMs })),
+    ),
+    events: ofType(kubernetes, "event").filter(({ object }) => object === uid),
     output() {
       provided(wasFollowed, `The record does not show the whole log of ${name}.`);
       return log.flatMap((entry) => (entry.type === "output" ? entry.text : []));

@@ -1,10 +1,13 @@
 import { NotChecked, type ClaimAnswer, type Claim } from "../claims/claim.js";
 import type { ClaimResult, Outcome } from "../model/result.js";
 import type { Recorded } from "../record/entries.js";
-import { doubtsAboutRecord, RUN_AGAIN } from "./checks/doubts.js";
-import { LIGHTEN } from "./checks/load.js";
+import { LOWER_THE_LOAD } from "./checks/excuses/overload.js";
+import { k6 } from "./checks/k6.js";
+import { recordFiles } from "./checks/record-files.js";
+import { uninterrupted } from "./checks/uninterrupted.js";
+import { workloadReady } from "./checks/workload-ready.js";
 import { seenIn } from "./claim-evidence.js";
-import { digestOf } from "./digest/digest.js";
+import { digestOf, RUN_AGAIN } from "./digest/digest.js";
 import { overloadAround, overloadSpansOf } from "./facts/overload-spans.js";
 import type { RoundFacts } from "./facts/round.js";
 
@@ -29,7 +32,9 @@ export function judgeClaim(
 }
 
 function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): string[] {
-  const doubts = [...doubtsAboutRecord(digestOf(recorded)), ...facts.gaps.map(({ detail }) => detail), ...facts.holes];
+  const digest = digestOf(recorded);
+  const own = [workloadReady, uninterrupted, k6, recordFiles].flatMap((checker) => checker({ digest }).reasons);
+  const doubts = [...own, ...facts.gaps.map(({ detail }) => detail), ...facts.holes];
   const offsetMs = facts.clockOffsetsMs.get(1);
   if (offsetMs === undefined || !facts.wasWatched(1)) {
     return facts.gaps.length > 0 ? doubts : [...doubts, `The round's own record has a gap. ${RUN_AGAIN}`];
@@ -38,7 +43,7 @@ function doubtsAbout(recorded: Recorded, facts: RoundFacts, doneAtMs: number): s
   const firstAction = recorded.harness.find(({ type }) => type === "mark");
   const [fromMs, toMs] = [(firstAction?.atMs ?? 0) + offsetMs, doneAtMs + offsetMs];
   const overload = overloadAround(overloadSpansOf(facts.overloads), { fromMs, toMs });
-  return overload ? [...doubts, `The machine was overloaded: ${overload.evidence}. ${LIGHTEN}`] : doubts;
+  return overload ? [...doubts, `The machine was overloaded: ${overload.evidence}. ${LOWER_THE_LOAD}`] : doubts;
 }
 
 function answerOf(claim: Claim, recorded: Recorded, round: Recorded, facts: RoundFacts): ClaimAnswer {

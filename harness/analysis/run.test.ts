@@ -102,7 +102,10 @@ describe("a trial that was run once more", () => {
 
   function storeBoth(first: Written, second: Written, repeat?: number) {
     const roundOf = (round: number, name: string) => ({
-      ...{ round, folder: name, controls: [`${name}/control`], requestsPerSecond: 3 },
+      round,
+      folder: name,
+      controls: [`${name}/control`],
+      requestsPerSecond: 3,
       trials: [{ id: first.trial.id, folder: `${name}/own`, ...(round === 2 && { repeat }) }],
     });
     store(first);

@@ -1,18 +1,51 @@
+const NGINX_ERRORS = {
+  502: ["refused", "unreachable", "dropped"],
+  503: ["no-route"],
+  504: ["unreachable", "hung"],
+} as const;
+
 /** The paths by which requests reach the pods. Other code asks what a path does, and never compares its name. */
 export const PATHS = {
-  service: { isSelectable: true, sentFrom: "probe", proxy: "none", routing: "kube-proxy" },
-  proxy: { isSelectable: true, sentFrom: "probe", proxy: "nginx", routing: "kube-proxy" },
+  service: { isSelectable: true, sentFrom: "probe", proxy: "none", routing: "kube-proxy", evidence: ["conntrack"] },
+  proxy: {
+    isSelectable: true,
+    sentFrom: "probe",
+    proxy: "nginx",
+    routing: "kube-proxy",
+    evidence: ["conntrack", "proxy-log"],
+    proxyErrors: NGINX_ERRORS,
+  },
   ingress: {
     isSelectable: true,
     sentFrom: "probe",
     proxy: "nginx",
     routing: "endpoints",
+    evidence: ["chosen-pod", "proxy-log"],
+    proxyErrors: NGINX_ERRORS,
     whyNotKeptAlive:
       "nginx keeps no connections to pods that are picked for each request; use proxy or service for kept-alive connections",
   },
-  url: { isSelectable: false, sentFrom: "host", proxy: "unknown", routing: "unknown" },
-  pod: { isSelectable: false, sentFrom: "probe", proxy: "none", routing: "each-pod" },
+  url: {
+    isSelectable: false,
+    sentFrom: "host",
+    proxy: "unknown",
+    routing: "unknown",
+    evidence: [],
+    proxyErrors: { 502: ["refused", "dropped"], 503: ["refused", "dropped"], 504: ["unreachable", "hung"] },
+  },
+  pod: { isSelectable: false, sentFrom: "probe", proxy: "none", routing: "each-pod", evidence: ["chosen-pod"] },
 } as const satisfies Record<string, Path>;
+
+/**
+ * How a request failed, in terms that are the same on every path.
+ * - `status`: a pod answered with an error.
+ * - `no-route`: the path had no pod to pick.
+ * - `refused`: its connection was turned down.
+ * - `unreachable`: its attempt to connect was never answered.
+ * - `dropped`: its connection was closed or reset before the whole answer.
+ * - `hung`: it had a connection, on which no answer came.
+ */
+export type Symptom = "status" | "no-route" | "refused" | "unreachable" | "dropped" | "hung";
 
 export interface Path {
   /** Whether scenarios and `--via` may name it. drainlab adds the others itself. */
@@ -20,19 +53,27 @@ export interface Path {
   /** The probe's pod in the cluster, or the machine that runs drainlab. */
   sentFrom: "probe" | "host";
   /**
-   * What stands between the sender and the pod, and so can answer in the pod's place.
-   * - `nginx`: the probe's own. Its log joins the record.
-   * - `unknown`: the user's own load balancer, which leaves no log.
+   * What stands between the sender and the pod, and so can answer in the pod's place. `nginx` is the probe's own, and
+   * `unknown` is the user's load balancer.
    */
   proxy: "none" | "nginx" | "unknown";
   /**
    * What picks the pod for a request.
-   * - `kube-proxy`: the request goes to the Service's address. conntrack shows which pod it reached.
+   * - `kube-proxy`: the request goes to the Service's address.
    * - `endpoints`: the probe picks a ready endpoint, as an ingress controller does. A lag can be injected.
    * - `each-pod`: the probe connects to every pod, to have a request in flight when the pod stops.
    */
   routing: "kube-proxy" | "endpoints" | "each-pod" | "unknown";
-  /** Left out, its connections may be kept alive. */
+  /**
+   * What the record shows of a request, besides its answer.
+   * - `conntrack`: the pod that its connection went to, where conntrack can be read.
+   * - `chosen-pod`: the pod that the probe picked for it.
+   * - `proxy-log`: whether the proxy could connect to a pod, and whether the pod answered.
+   */
+  evidence: readonly ("conntrack" | "chosen-pod" | "proxy-log")[];
+  /** What each error status of the proxy's own can mean. That decides which causes such a failure can have. */
+  proxyErrors?: Record<string, readonly Symptom[]>;
+  /** Why this path cannot keep connections alive. It is absent if the path can. */
   whyNotKeptAlive?: string;
 }
 

@@ -79,6 +79,16 @@ export interface RoundResult {
 }
 
 export type Verdict = "pass" | "fail" | "inconclusive";
+
+/** One checker's answer. docs/method.md lists the ids. */
+export interface Check {
+  id: string;
+  /** `pass` means that the checker found nothing against the trial, and `unknown` that evidence is missing. */
+  answer: "pass" | "fail" | "unknown";
+  /** Why the answer is not `pass`. */
+  reasons: string[];
+}
+
 export type Outcome = "expected" | "unexpected" | "inconclusive";
 export type Cause = (typeof CAUSES)[number] | "overloaded";
 /** `observed`: the pod that the request went to is known. `inferred`: the cause follows from timing alone. */
@@ -99,6 +109,8 @@ export interface TrialResult {
   /** Of the command that `watch` ran. Any but 0 makes the outcome unexpected. */
   commandExitCode?: number;
   verdict: Verdict;
+  /** The answers that decide the verdict, one for each checker that applied. */
+  checks: Check[];
   expected: Expectation["verdict"];
   expectedBecause: FindingId[];
   outcome: Outcome;

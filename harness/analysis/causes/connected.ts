@@ -1,7 +1,8 @@
 /** The causes of a request that had a connection to a server. */
 import { isKill } from "../../model/kubernetes/exit.js";
-import { allowedMsOf, exitTimesOf } from "../facts/exit-times.js";
-import { endedAtClose, isQuick, toldAtMs, TOLERANCE_MS, type Case, type Rule } from "./rule.js";
+import { allowedMsOf, exitTimesOf } from "../facts/termination.js";
+import { TOLERANCE_MS } from "../facts/tolerances.js";
+import { endedAtClose, isQuick, toldAtMs, type Case, type Rule } from "./rule.js";
 
 // A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
 const REAPING_MS = 1000;
@@ -28,7 +29,7 @@ export const killed: Rule = (facts) => {
   const { stop } = facts.pod;
   if (!stop || exitTimesOf(stop).length > 0 || !wasDroppedWhileStopping(facts)) return false;
   if (stop.exits) return stop.exits.some(isKill) && "may";
-  const allowedMs = allowedMsOf(stop, facts.trial.settings, facts.round) ?? SHORTEST_GRACE_MS;
+  const allowedMs = allowedMsOf(stop, facts.trial.settings, facts.round.cluster) ?? SHORTEST_GRACE_MS;
   return facts.request.endMs >= stop.graceFromMs + allowedMs - TOLERANCE_MS && "may";
 };
 

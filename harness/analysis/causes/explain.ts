@@ -1,9 +1,7 @@
 import type { Basis, Cause } from "../../model/result.js";
-import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
-import type { Digest } from "../digest/digest.js";
-import type { Pod, Pods } from "../facts/pods.js";
-import type { RoundFacts } from "../facts/round.js";
+import type { Pod } from "../facts/pods.js";
+import type { TrialFacts } from "../facts/trial-facts.js";
 import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
 import { routerOf } from "./routes.js";
 import { crashedNear, type Case, type Match, type Rule } from "./rule.js";
@@ -46,14 +44,9 @@ const POD_RULES: [Cause, Rule][] = [
 ];
 
 /** Returns what gives a failed request its cause. Whether the machine was overloaded is for the caller to ask first. */
-export function explainerOf(
-  trial: Trial,
-  digest: Digest,
-  pods: Pods,
-  round: RoundFacts,
-): (request: Request) => Failure {
-  const { streams } = trial.traffic;
-  const routeOf = routerOf(digest, streams, pods);
+export function explainerOf(trialFacts: TrialFacts): (request: Request) => Failure {
+  const { trial, pods, round } = trialFacts;
+  const routeOf = routerOf(trialFacts);
   const candidates = new Map<number, Pod[]>();
 
   /** The pods that stop in a repeat, and those that serve in it and stop later or never. */
@@ -90,7 +83,7 @@ export function explainerOf(
   }
 
   return (request) => {
-    const symptoms = symptomsOf(request, streams[request.stream]?.via);
+    const symptoms = symptomsOf(request, trial.traffic.streams[request.stream]);
     if (symptoms.length < 2) return explain(request, symptoms[0]);
     const [first, ...others] = symptoms
       .map((symptom) => explain(request, symptom))

@@ -1,16 +1,14 @@
-import type { Stream } from "../../model/trial.js";
+import { pathOf } from "../../model/paths.js";
 import type { Request } from "../../record/requests.js";
 import { groupBy } from "../../tally.js";
 import type { Connection, Digest } from "../digest/digest.js";
-import type { Pod, Pods } from "../facts/pods.js";
-import { between, firstIndex, latestAt } from "../sorted.js";
+import { between, firstIndex, latestAt } from "../digest/sorted.js";
+import type { Pod } from "../facts/pods.js";
+import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "../facts/tolerances.js";
+import type { TrialFacts } from "../facts/trial-facts.js";
 import { UNANSWERED_ENTRY_MS } from "./rule.js";
 
-// conntrack stamps an event when it prints it, which under load is after the connection has come and gone.
-export const EVENT_DELAY_MS = 250;
-export const CLOCK_STEP_MS = 2;
-
-export interface Destination {
+interface Destination {
   pod: Pod | undefined;
   /** It was written to a connection that an earlier request had left open. */
   isReused: boolean;
@@ -32,7 +30,7 @@ function connectionsOfNginx({ requests, connections }: Digest): Connection[] {
 }
 
 /** Returns what finds the pod that a failed request went to, where the record shows that. */
-export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (request: Request) => Destination {
+export function routerOf({ trial, digest, pods }: TrialFacts): (request: Request) => Destination {
   const { requests, connections } = digest;
   const failedPorts = new Set(requests.filter(({ error }) => error !== undefined).map(({ port }) => port));
   const byPort = groupBy(
@@ -47,7 +45,11 @@ export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (reques
     return hadStopped && event.atMs >= startMs - UNANSWERED_ENTRY_MS ? event : undefined;
   };
 
-  const proxied = requests.filter(({ stream }) => streams[stream]?.via === "proxy");
+  // On these streams, the connection that conntrack sees is nginx's and not the probe's.
+  const isProxied = trial.traffic.streams
+    .map(pathOf)
+    .map((it) => it?.proxy === "nginx" && it.evidence.includes("conntrack"));
+  const proxied = requests.filter(({ stream }) => isProxied[stream]);
   const ofNginx = connectionsOfNginx(digest);
   function addressesOpenedFor({ startMs }: Request): string[] {
     const next = proxied[firstIndex(proxied, (other) => other.startMs > startMs)];
@@ -62,7 +64,7 @@ export function routerOf(digest: Digest, streams: Stream[], pods: Pods): (reques
   function routeByTraffic(request: Request): Destination {
     const { previous, port, connected, stream, startMs } = request;
     const mayBeReused = previous !== undefined && connected === true && previous.port === port;
-    const opened = streams[stream]?.via === "proxy" ? addressesOpenedFor(request) : [];
+    const opened = isProxied[stream] ? addressesOpenedFor(request) : [];
     if (mayBeReused && opened.length === 0) return { pod: pods.of(previous), isReused: true };
     const address = opened.length === 1 ? opened[0] : eventOf(request)?.address;
     return { pod: address === undefined ? undefined : pods.at(address, startMs), isReused: false };

@@ -1,10 +1,10 @@
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
-import { allowedMsOf } from "../facts/exit-times.js";
 import type { Pod, Pods } from "../facts/pods.js";
 import type { RoundFacts } from "../facts/round.js";
-import type { Termination } from "../facts/terminations.js";
+import { allowedMsOf, type Termination } from "../facts/termination.js";
+import { ROUTE_LAG_MS, TOLERANCE_MS } from "../facts/tolerances.js";
 import type { Symptom } from "./symptom.js";
 
 /** A failed request, and a pod that it went to or may have gone to. */
@@ -24,12 +24,6 @@ export interface Case {
 export type Match = "fits" | "may" | false;
 
 export type Rule = (facts: Case) => Match;
-
-/** How far apart two sources can put one moment, on a machine that is busy but not overloaded. */
-export const TOLERANCE_MS = 500;
-
-/** kube-proxy has followed a change of the endpoints by then. */
-export const ROUTE_LAG_MS = 3000;
 
 /** conntrack keeps the entry of a connection that was reset for 10 s, and of one that was never answered for 120 s. */
 export const RESET_ENTRY_MS = 10_000;
@@ -52,7 +46,7 @@ export function toldAtMs(stop: Termination, { trial, round }: Case): number {
   const sleepSeconds = trial.patches.length > 0 ? undefined : sleepSecondsOf(trial.settings);
   if (sleepSeconds === undefined && (stop.hook !== undefined || trial.settings.preStop)) return stop.fromMs;
   const sleptMs = stop.hookFailedAtMs === undefined ? (sleepSeconds ?? 0) * 1000 : 0;
-  return stop.signalAtMs ?? stop.fromMs + Math.min(sleptMs, allowedMsOf(stop, trial.settings, round) ?? 0);
+  return stop.signalAtMs ?? stop.fromMs + Math.min(sleptMs, allowedMsOf(stop, trial.settings, round.cluster) ?? 0);
 }
 
 // The API tells of a container's end with the kubelet's next status, and its endpoint goes only after that.

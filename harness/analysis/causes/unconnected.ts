@@ -1,14 +1,13 @@
 /** The causes of a request that got no connection to a server. */
-import { exitTimesOf } from "../facts/exit-times.js";
-import { between, latestAt } from "../sorted.js";
+import { between, latestAt } from "../digest/sorted.js";
+import { exitTimesOf } from "../facts/termination.js";
+import { ROUTE_LAG_MS, TOLERANCE_MS } from "../facts/tolerances.js";
 import {
   couldReach,
   endedAtClose,
   isQuick,
   RESET_ENTRY_MS,
-  ROUTE_LAG_MS,
   toldAtMs,
-  TOLERANCE_MS,
   UNANSWERED_ENTRY_MS,
   type Case,
   type Match,

@@ -1,14 +1,12 @@
 import { isCounted } from "../../record/requests.js";
 import { counted } from "../../text/quantities.js";
-import { ROUTE_LAG_MS, TOLERANCE_MS } from "../causes/rule.js";
-import type { Digest } from "../digest/digest.js";
-import type { Repeat } from "../facts/repeats.js";
-import type { RoundFacts } from "../facts/round.js";
-import { RUN_AGAIN } from "./doubts.js";
+import { RUN_AGAIN } from "../digest/digest.js";
+import { ROUTE_LAG_MS, TOLERANCE_MS } from "../facts/tolerances.js";
+import { unknownIf, type Checker } from "./checker.js";
 
-/** The other probes cover the traffic that a lost one never sent, but not a request of its own that a stopping pod may have cut. */
-export function doubtsAboutLostProbes({ abandoned }: Digest, round: RoundFacts, repeats: Repeat[]): string[] {
-  return repeats.flatMap(({ repeat, terminations, othersReplaced }) => {
+/** Other probes make up for traffic that a lost probe never sent, but not for a request that it had open. */
+export const lostProbes: Checker = ({ digest: { abandoned }, round, repeats }) => {
+  const reasons = repeats.flatMap(({ repeat, terminations, othersReplaced }) => {
     const atRisk = abandoned.filter(({ request, writtenOff }) => {
       if (request.repeat !== repeat || !isCounted(request)) return false;
       // When another workload's pods stopped is not on record.
@@ -25,4 +23,5 @@ export function doubtsAboutLostProbes({ abandoned }: Digest, round: RoundFacts, 
       `${RUN_AGAIN} If its node was disrupted, keep the probes off it with --probe-node-selector.`
     );
   });
-}
+  return unknownIf(...reasons);
+};

@@ -9,7 +9,6 @@ import {
 } from "../../record/entries.js";
 import { readInto, type EntrySink } from "../../record/reader.js";
 import type { SentRequest, Request } from "../../record/requests.js";
-import { RUN_AGAIN } from "../checks/doubts.js";
 import { addLine, noLines, type PodLines } from "./pod-log.js";
 import { createRequestJoin } from "./request-join.js";
 
@@ -33,8 +32,14 @@ export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
   holes: string[];
 }
 
+export function ofType<Entry extends { type: string }, Type extends Entry["type"]>(entries: Entry[], type: Type) {
+  return entries.filter((entry): entry is Entry & { type: Type } => entry.type === type);
+}
+
 export const hasPhase = ({ harness }: Digest, phase: "deploy" | "done"): boolean =>
   harness.some((entry) => entry.type === "phase" && entry.phase === phase);
+
+export const RUN_AGAIN = "Run the trial again.";
 
 export function linesMissing(file: string, cutAt?: number): string {
   const cut = cutAt === undefined ? "" : `, from line ${cutAt} on, which is cut off or damaged`;

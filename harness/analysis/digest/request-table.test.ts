@@ -20,10 +20,20 @@ test("any id finds its own request, and no other", () => {
 test("every field gives back what it was set to, across blocks", () => {
   const time = fc.integer({ min: 0, max: 2 ** 45 });
   const fields = fc.record({
-    ...{ startMs: time, endMs: time, arrivedMs: optional(time), port: optional(fc.integer({ min: 1, max: 65_535 })) },
-    ...{ repeat: fc.nat(100), stream: fc.integer({ min: -1, max: 5 }), lateMs: fc.nat(), workMs: fc.nat() },
-    ...{ phase: fc.string(), error: optional(fc.string()), pod: optional(fc.string()), target: optional(fc.string()) },
-    ...{ answeredByPod: fc.boolean(), connected: optional(fc.boolean()) },
+    startMs: time,
+    endMs: time,
+    arrivedMs: optional(time),
+    port: optional(fc.integer({ min: 1, max: 65_535 })),
+    repeat: fc.nat(100),
+    stream: fc.integer({ min: -1, max: 5 }),
+    lateMs: fc.nat(),
+    workMs: fc.nat(),
+    phase: fc.string(),
+    error: optional(fc.string()),
+    pod: optional(fc.string()),
+    target: optional(fc.string()),
+    answeredByPod: fc.boolean(),
+    connected: optional(fc.boolean()),
   });
   const table = createRequestTable();
   const given = fc.sample(fields, { ...SEEDED, numRuns: 2500 });

@@ -2,7 +2,7 @@
 import type { ClusterFacts } from "../../model/run-facts.js";
 import type { Sources } from "../../record/entries.js";
 import type { RoundPlan } from "../../record/run-file.js";
-import { hasPhase, linesMissing, type Digest } from "./digest.js";
+import { hasPhase, linesMissing, ofType, type Digest } from "./digest.js";
 
 type Source = keyof Sources;
 
@@ -34,8 +34,8 @@ export function holesInSharedFiles(
 function lackingInRound({ harness, kubernetes }: Digest, cluster: ClusterFacts | null): Source[] {
   // The nodes of a user's cluster are not watched.
   if (!cluster || cluster.context !== undefined) return [];
-  const states = kubernetes.filter((entry) => entry.type === "node");
-  const actions = harness.filter((entry) => entry.type === "node-action");
+  const states = ofType(kubernetes, "node");
+  const actions = ofType(harness, "node-action");
   const offs = actions.filter(({ action }) => action === "off");
   const wasRestored = (off: (typeof offs)[number]): boolean =>
     actions.some(({ action, seq }) => action === "restored" && seq > off.seq);

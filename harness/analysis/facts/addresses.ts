@@ -1,6 +1,6 @@
 import { groupBy } from "../../tally.js";
 import type { Digest } from "../digest/digest.js";
-import { latestAt } from "../sorted.js";
+import { latestAt } from "../digest/sorted.js";
 import type { RoundFacts } from "./round.js";
 
 // A pod has its address a little before we hear of it.

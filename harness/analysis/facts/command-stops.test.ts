@@ -5,8 +5,16 @@ import { fail, inconclusive, PASS, summaryOf } from "../testing/verdicts.js";
 
 const POD = "b-1";
 const state = (changes = {}, container = {}) => ({
-  ...{ type: "pod", pod: POD, name: "app-b", graceSeconds: 30, ready: true, deleting: false, gone: false },
-  ...{ phase: "Running", containers: [{ name: "app", restarts: 0, ...container }], ...changes },
+  type: "pod",
+  pod: POD,
+  name: "app-b",
+  graceSeconds: 30,
+  ready: true,
+  deleting: false,
+  gone: false,
+  phase: "Running",
+  containers: [{ name: "app", restarts: 0, ...container }],
+  ...changes,
 });
 const exit = (code: number, reason = "Error") => ({ exit: { code, reason, finishedAt: "" } });
 const ended = (code: number, reason?: string) =>

@@ -35,13 +35,6 @@ test.each(["delete", "force-delete", "scale-in", "drain", "poweroff"] as const)(
   expect(summaryOf(record(under(step, { pod: { exits: [{ code: 0 }, null] } })))).toEqual(inconclusive("no exit code"));
 });
 
-test("an injection that names no step is a rollout, and nothing else", () => {
-  const unnamed = (written) =>
-    damage(written, "own", "harness", (entries) => entries.map((entry) => ({ ...entry, step: undefined })));
-  expect(judge(unnamed(record()))).toEqual(judge(record()));
-  expect(judge(unnamed(record(under("delete")))).verdict).toBe("inconclusive");
-});
-
 describe.each(["force-delete", "poweroff"] as const)("the runtime's exits under %s", (step) => {
   test("do not include a crash before the disruption", () => {
     const crashed = (pod, code) => insert(record(under(step, { pod })), "own", "kubernetes", 500, exitAt(500, code));

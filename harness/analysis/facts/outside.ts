@@ -1,25 +1,25 @@
-/** The user's pods say nothing of themselves, so what a sample app would log is worked out from outside them. */
-import { sleepSecondsOf } from "../../model/hook-time.js";
+/** The user's pods log nothing for drainlab, so what a sample app would log is worked out from outside them. */
 import { isKill } from "../../model/kubernetes/exit.js";
-import type { Settings, Trial } from "../../model/trial.js";
+import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import { groupBy } from "../../tally.js";
-import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "../causes/routes.js";
-import type { Digest } from "../digest/digest.js";
-import { between } from "../sorted.js";
+import { ofType, type Digest } from "../digest/digest.js";
+import { between } from "../digest/sorted.js";
 import { addressBookOf } from "./addresses.js";
 import { drainFinderOf } from "./drain.js";
-import { exitTimesOf } from "./exit-times.js";
-import { hookFinderOf } from "./hook-run.js";
+import { terminationsOf } from "./find-terminations.js";
+import { hookRunOf } from "./hook-run.js";
 import type { RoundFacts } from "./round.js";
-import type { Termination } from "./terminations.js";
-import { markCutAnswers } from "./unframed.js";
+import { signalTimesOf } from "./signal-time.js";
+import { exitTimesOf, type Termination } from "./termination.js";
+import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "./tolerances.js";
+import { cutAnswersOf } from "./unframed.js";
 
-// One that cannot start fails sooner.
+// A hook that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;
 
 /** Names the pod of each successful request, where the `ingress` path picked it or conntrack saw its connection made. */
-export function attribute(digest: Digest, round: RoundFacts): void {
+function fillInPods(digest: Digest, round: RoundFacts): void {
   const podAt = addressBookOf(digest, round);
   const byPort = groupBy(digest.connections, ({ port }) => port);
   function podOf({ target, port, previous, startMs }: Request): string | undefined {
@@ -35,20 +35,11 @@ export function attribute(digest: Digest, round: RoundFacts): void {
   }
 }
 
-/** When the kubelet was due to signal it: at once, or after a hook whose end is known. */
-function signalDueAtMs(stop: Termination, settings: Settings, digest: Digest): number | undefined {
-  if (stop.step === "power-cut") return undefined;
-  if (stop.hook === undefined || stop.hookFailedAtMs !== undefined) return stop.graceFromMs;
-  const seconds = sleepSecondsOf(settings);
-  if (seconds !== undefined) return stop.graceFromMs + seconds * 1000;
-  return stop.hook === "exec" ? hookFinderOf(digest)(stop)?.endMs : undefined;
-}
-
 /** A hook that tells the server to stop and then waits is killed when the server has done so, which the kubelet calls a failure. */
 function outlivedServer(stop: Termination, closedAtMs: number | undefined, digest: Digest): boolean | "perhaps" {
   const { hook, exits, hookFailedAtMs, killingAtMs = Infinity } = stop;
   if (hook !== "exec" || hookFailedAtMs === undefined || !exits?.every(({ code }) => code === 0)) return false;
-  const { code } = hookFinderOf(digest)(stop) ?? {};
+  const { code } = hookRunOf(digest, stop) ?? {};
   if (code !== undefined) return isKill({ code });
   // With no word from the runtime, both events trail alike. SIGTERM comes after a hook, so a server that closed during it was told by it.
   const ranMs = hookFailedAtMs - killingAtMs;
@@ -57,33 +48,29 @@ function outlivedServer(stop: Termination, closedAtMs: number | undefined, diges
 }
 
 function withListener(seen: Termination, { settings }: Trial, digest: Digest): Termination {
-  const checks = digest.probe.filter((entry) => entry.type === "listener").filter(({ pod }) => pod === seen.pod);
+  const checks = ofType(digest.probe, "listener").filter(({ pod }) => pod === seen.pod);
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
   const closedAtMs = closings.length > 0 ? Math.min(...closings) : undefined;
   const hookOutlivedIt = outlivedServer(seen, closedAtMs, digest);
   const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
-  const dueAtMs = signalDueAtMs(stop, settings, digest);
-  return {
-    ...stop,
-    closedAtMs,
-    outside: {
-      hookOutlivedIt,
-      signalDueAtMs: dueAtMs,
-      listenedUntilMs: openings.length > 0 ? Math.max(...openings) : undefined,
-    },
-  };
+  const signalDueAtMs = signalTimesOf(stop, settings, digest).expectedMs;
+  const listenedUntilMs = openings.length > 0 ? Math.max(...openings) : undefined;
+  return { ...stop, closedAtMs, outside: { hookOutlivedIt, signalDueAtMs, listenedUntilMs } };
 }
 
-/** Also settles which of the digest's requests count, and which were cut. `doubts` are about answers that may have been. */
-export function seenFromOutside(
-  seen: Termination[],
-  trial: Trial,
-  digest: Digest,
-): { terminations: Termination[]; doubts: string[] } {
-  const stops = seen.map((stop) => withListener(stop, trial, digest));
-  const doubts = markCutAnswers(digest, stops, trial.traffic.streams);
-  const drainOf = drainFinderOf(digest, trial.settings);
+/**
+ * Finds the terminations, and completes the digest's requests in place, since a record can hold a million of them.
+ * They get their pod, the error `TRUNCATED` if they were cut, and a counted phase if they were held and show something.
+ * Each step reads what the one before it wrote. No other code changes a digest.
+ */
+export function completeFromOutside(trial: Trial, digest: Digest, round: RoundFacts) {
+  const { streams } = trial.traffic;
+  fillInPods(digest, round);
+  const stops = terminationsOf(digest, round, streams).map((stop) => withListener(stop, trial, digest));
+  const { cut, unclear } = cutAnswersOf(digest, stops, streams);
+  for (const request of cut) request.error = "TRUNCATED";
+  const drainOf = drainFinderOf(digest, trial);
   const terminations = stops.map((stop) => {
     const drain = drainOf(stop);
     for (const request of drain.counted) request.phase = "disruption";
@@ -94,5 +81,5 @@ export function seenFromOutside(
     );
     return { ...stop, drain, inFlight };
   });
-  return { terminations, doubts };
+  return { terminations, unclearAnswers: unclear };
 }

@@ -1,4 +1,4 @@
-import { firstIndex } from "../sorted.js";
+import { firstIndex } from "../digest/sorted.js";
 import type { Overload, Span } from "./overload.js";
 
 // A stall leaves routes and shutdowns behind for a while, and a delay is noticed only when it ends.

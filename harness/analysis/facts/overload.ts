@@ -1,16 +1,16 @@
+import { pathOf } from "../../model/paths.js";
+import { protocolOf } from "../../model/protocols.js";
 import type { Stream } from "../../model/trial.js";
 import { isCounted, type SentRequest, type Request } from "../../record/requests.js";
 import { largest } from "../../tally.js";
 import { counted, seconds } from "../../text/quantities.js";
-import type { Digest } from "../digest/digest.js";
+import { ofType, type Digest } from "../digest/digest.js";
 
 // A round that fits the machine stays well below both.
 const PROBE_DELAY_LIMIT_MS = 500;
 const CONTROL_DELAY_LIMIT_MS = 1000;
 
 const OUT_OF_RESOURCES = ["EMFILE", "ENFILE", "ENOMEM", "ENOBUFS", "EADDRNOTAVAIL", "EADDRINUSE"];
-// Whatever a pod does, nginx passes on its answer, or half of it, or gives one of these statuses.
-const UPSTREAM_FAILURES = ["502", "503", "504", "TRUNCATED"];
 
 export interface Span {
   fromMs: number;
@@ -38,7 +38,7 @@ export function probeOverloads(requests: SentRequest[]): Overload[] {
 
 /** k6 drops an iteration where undici would send it late. */
 export function droppedIterations({ probe }: Digest): Overload[] {
-  const drops = probe.filter((entry) => entry.type === "dropped");
+  const drops = ofType(probe, "dropped");
   const total = drops.reduce((sum, { count }) => sum + count, 0);
   const evidence = `k6 dropped ${counted(total, "iteration")} for want of a free VU, so the load was not held`;
   return drops.map(({ atMs }) => ({ fromMs: atMs, toMs: atMs, delayMs: 0, evidence }));
@@ -68,10 +68,15 @@ export function worstDelays(controls: SentRequest[]): { worstProbeDelayMs: numbe
   };
 }
 
-/** Whether the probe or nginx failed by itself, out of files, ports or connections. */
-export function isHarnessFailure({ error, answeredByPod }: Request, { via }: Stream): boolean {
-  if (error === undefined) return false;
-  if (OUT_OF_RESOURCES.includes(error)) return true;
-  if (!(via === "proxy" || via === "ingress") || UPSTREAM_FAILURES.includes(error)) return false;
-  return !(answeredByPod && /^\d+$/.test(error));
+export const isOutOfResources = ({ error = "" }: Request): boolean => OUT_OF_RESOURCES.includes(error);
+
+/** Whether the probe or its nginx failed by itself, for lack of files, ports or connections. */
+export function isHarnessFailure(request: Request, stream: Stream | undefined): boolean {
+  const { error, answeredByPod } = request;
+  if (error === undefined || !stream) return false;
+  if (isOutOfResources(request)) return true;
+  const { proxy, proxyErrors = {} } = pathOf(stream) ?? {};
+  // Whatever a pod does, nginx passes on its answer or a part of it, or gives one of its own statuses.
+  if (proxy !== "nginx" || error === "TRUNCATED" || Object.hasOwn(proxyErrors, error)) return false;
+  return !(answeredByPod && protocolOf(stream).isStatus(error));
 }

@@ -2,7 +2,7 @@ import type { Request } from "../../record/requests.js";
 import type { Digest } from "../digest/digest.js";
 import { addressBookOf } from "./addresses.js";
 import type { RoundFacts } from "./round.js";
-import type { Termination } from "./terminations.js";
+import type { Termination } from "./termination.js";
 
 /** A pod of the workload from its creation on, whether or not it was stopped. Times are the cluster's. */
 export interface Pod {
@@ -83,8 +83,18 @@ export function podsOf(digest: Digest, terminations: Termination[], round: Round
 
 function newPod(uid: string, createdAtMs: number, listeningAtMs: number | undefined, stop: Pod["stop"]): Pod {
   return {
-    ...{ uid, name: uid, node: undefined, createdAtMs, listeningAtMs, endsAtMs: [], stop },
-    ...{ readyAtMs: undefined, withdrawnAtMs: undefined, goneAtMs: undefined },
-    ...{ firstAnswerMs: undefined, lastAnswerMs: undefined, wasLate: false },
+    uid,
+    name: uid,
+    node: undefined,
+    createdAtMs,
+    listeningAtMs,
+    endsAtMs: [],
+    stop,
+    readyAtMs: undefined,
+    withdrawnAtMs: undefined,
+    goneAtMs: undefined,
+    firstAnswerMs: undefined,
+    lastAnswerMs: undefined,
+    wasLate: false,
   };
 }

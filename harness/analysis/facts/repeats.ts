@@ -4,9 +4,9 @@ import type { Stream, Trial } from "../../model/trial.js";
 import type { Settlement } from "../../record/entries.js";
 import { isCounted, type Request } from "../../record/requests.js";
 import { countBy, groupBy } from "../../tally.js";
-import type { Digest } from "../digest/digest.js";
+import { ofType, type Digest } from "../digest/digest.js";
 import type { Span } from "./overload.js";
-import type { Termination } from "./terminations.js";
+import type { Termination } from "./termination.js";
 
 // A request that was this overdue when the disruption began was in trouble before it.
 const OVERDUE_MS = 1000;
@@ -40,10 +40,7 @@ export interface Repeat extends Span {
 /** The repeats that the probe closed, with a total that the record bears out. */
 export function wholeRepeatsOf({ probe, requests, unended }: Digest): Set<number> {
   const ended = countBy(requests, ({ repeat }) => repeat);
-  const totals = groupBy(
-    probe.filter((entry) => entry.type === "totals"),
-    ({ repeat }) => repeat,
-  );
+  const totals = groupBy(ofType(probe, "totals"), ({ repeat }) => repeat);
   const isWhole = (repeat: number): boolean =>
     totals.get(repeat)?.reduce((sum, { started }) => sum + started, 0) === (ended[repeat] ?? 0) &&
     !unended.some((request) => request.repeat === repeat);
@@ -55,7 +52,7 @@ export function repeatsOf(
   terminations: Termination[],
   { disruption, maxBaselineErrors = 0, traffic: { streams } }: Trial,
 ): Repeat[] {
-  const phases = digest.probe.filter((entry) => entry.type === "phase");
+  const phases = ofType(digest.probe, "phase");
   const whole = wholeRepeatsOf(digest);
   const countedByRepeat = groupBy(digest.requests, (request) => (isCounted(request) ? request.repeat : undefined));
   const baselines = phases.filter(({ phase }) => phase === "baseline");
@@ -63,9 +60,9 @@ export function repeatsOf(
     .filter((entry) => entry === baselines.find(({ repeat }) => repeat === entry.repeat))
     .map(({ repeat, atMs: fromMs }) => {
       const harness = digest.harness.filter((entry) => entry.repeat === repeat);
-      const injections = harness.filter((entry) => entry.type === "injected");
-      const steps = injections.map(({ step = "rollout" }) => step);
-      const settlements = harness.filter((entry) => entry.type === "settlement");
+      const injections = ofType(harness, "injected");
+      const steps = injections.map(({ step }) => step);
+      const settlements = ofType(harness, "settlement");
       const disruptedAtMs =
         phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
       const requests = countedByRepeat.get(repeat) ?? [];

@@ -2,7 +2,7 @@ import type { ClusterFacts } from "../../model/run-facts.js";
 import type { NodeAction, Stamp } from "../../record/entries.js";
 import { isCounted } from "../../record/requests.js";
 import type { RoundPlan } from "../../record/run-file.js";
-import type { Digest } from "../digest/digest.js";
+import { ofType, type Digest } from "../digest/digest.js";
 import { holesInSharedFiles } from "../digest/shared-files.js";
 import { controlOverloads, worstDelays, type Overload } from "./overload.js";
 import { wholeRepeatsOf } from "./repeats.js";
@@ -43,18 +43,16 @@ export function roundFactsOf(
   const holes = plan ? holesInSharedFiles(plan, round, controls, cluster) : [];
   // The worst stall is the one that outlasts the record.
   const attempts = controls.flatMap(({ requests, unended }) => [...requests, ...unended]);
-  const clocks = round.harness.filter((entry) => entry.type === "clock");
-  const actions = round.harness.filter((entry) => entry.type === "node-action");
-  const unknown = round.kubernetes
-    .filter((entry) => entry.type === "node")
-    .filter(({ status }) => status === "Unknown");
+  const clocks = ofType(round.harness, "clock");
+  const actions = ofType(round.harness, "node-action");
+  const unknown = ofType(round.kubernetes, "node").filter(({ status }) => status === "Unknown");
   const clockOffsetsMs = new Map(clocks.map(({ repeat, offsetMs }) => [repeat, offsetMs]));
   return {
     cluster,
     clockOffsetsMs,
     clusterTimeOf: ({ atMs, repeat }) => atMs + (clockOffsetsMs.get(repeat) ?? clocks[0]?.offsetMs ?? 0),
     overloads: controlOverloads(attempts),
-    apiOutages: round.harness.filter((entry) => entry.type === "api-outage"),
+    apiOutages: ofType(round.harness, "api-outage"),
     wasWatched,
     holes,
     isWhole: (repeat) => holes.length + round.holes.length === 0 && wasWatched(repeat) && clockOffsetsMs.has(repeat),
@@ -62,10 +60,7 @@ export function roundFactsOf(
       actions.find((entry) => entry.repeat === repeat && entry.action === action)?.atMs,
     nodeUnknownAtMs: (repeat, node) => unknown.find((entry) => entry.repeat === repeat && entry.name === node)?.atMs,
     probesLost: round.harness.filter(({ type }) => type === "probe-lost").length,
-    gaps: [
-      ...round.harness.filter((entry) => entry.type === "gap"),
-      ...round.holes.map((detail) => ({ repeat: 0, detail })),
-    ],
+    gaps: [...ofType(round.harness, "gap"), ...round.holes.map((detail) => ({ repeat: 0, detail }))],
     ...worstDelays(attempts),
   };
 }

@@ -1,13 +1,12 @@
 /** An answer with no length ends when its connection closes, and so looks whole to a client even when an exit has cut it. */
 import { median } from "simple-statistics";
+import { pathOf } from "../../model/paths.js";
 import type { Stream } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import { groupBy } from "../../tally.js";
-import { counted } from "../../text/quantities.js";
 import type { Digest } from "../digest/digest.js";
-import { exitTimesOf } from "./exit-times.js";
-import { DELETION_NEWS_MS } from "./hook-run.js";
-import type { Termination } from "./terminations.js";
+import { exitTimesOf, type Termination } from "./termination.js";
+import { DELETION_NEWS_MS } from "./tolerances.js";
 
 // A time or a counter in an answer changes its size by a few digits.
 const SIZE_SLACK_BYTES = 8;
@@ -15,7 +14,7 @@ const TIME_SLACK_MS = 100;
 // A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
 const AT_EXIT_MS = 1000;
 
-export interface Sized {
+interface Sized {
   bytes: number;
   tookMs: number;
 }
@@ -35,14 +34,14 @@ export function wholenessBy(known: Sized[]): (answer: Sized) => "whole" | "cut" 
   };
 }
 
-/** Marks as `TRUNCATED` those that were cut. Returns a doubt if others ended as their pod exited, with no evidence either way. */
-export function markCutAnswers(digest: Digest, stops: Termination[], streams: Stream[]): string[] {
+/** Finds the answers that were cut, and counts those that ended as their pod exited with no evidence either way. */
+export function cutAnswersOf(digest: Digest, stops: Termination[], streams: Stream[]) {
   const entries = new Map(digest.probe.flatMap((entry) => (entry.type === "unframed" ? [[entry.id, entry]] : [])));
   const answers = (entries.size > 0 ? digest.requests : []).flatMap((request) => {
     const entry = request.error === undefined ? entries.get(request.id) : undefined;
     if (!entry) return [];
     // `--url` can name a path of its own.
-    const kind = `${entry.request} ${streams[request.stream]?.via === "url"}`;
+    const kind = `${entry.request} ${pathOf(streams[request.stream])?.sentFrom === "host"}`;
     return { request, kind, bytes: entry.bytes, tookMs: request.endMs - request.startMs };
   });
 
@@ -61,18 +60,15 @@ export function markCutAnswers(digest: Digest, stops: Termination[], streams: St
     });
   }
 
-  let unknown = 0;
+  const cut: Request[] = [];
+  let unclear = 0;
   for (const own of groupBy(answers, ({ kind }) => kind).values()) {
     const judge = wholenessBy(own.filter(({ request }) => stopsAround(request).length === 0));
     for (const answer of own.filter(({ request }) => stopsAround(request).length > 0)) {
       const found = judge(answer);
-      if (found === "cut") answer.request.error = "TRUNCATED";
-      else if (found === "unknown" && endedAtExit(answer.request)) unknown++;
+      if (found === "cut") cut.push(answer.request);
+      else if (found === "unknown" && endedAtExit(answer.request)) unclear++;
     }
   }
-  if (unknown === 0) return [];
-  return [
-    `${counted(unknown, "answer")} with no length ended as a pod exited, and the other answers do not show that this was the whole. ` +
-      "Have the server send Content-Length or chunks, or pick a request whose answer has one size, with a --baseline that outlasts it.",
-  ];
+  return { cut, unclear };
 }

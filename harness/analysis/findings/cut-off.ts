@@ -2,9 +2,9 @@
 import { isKill } from "../../model/kubernetes/exit.js";
 import { largest } from "../../tally.js";
 import { duration, seconds } from "../../text/quantities.js";
-import { exitTimesOf } from "../facts/exit-times.js";
-import type { Measured } from "../measures/shutdown.js";
-import { CUT_SHORT, graceSecondsOf } from "./grace.js";
+import type { Measured } from "../facts/shutdown.js";
+import { exitTimesOf, graceSecondsOf } from "../facts/termination.js";
+import { CUT_SHORT } from "./grace.js";
 import { lostTo } from "./lost.js";
 import { graceFix, handlerFix } from "./remedy.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";

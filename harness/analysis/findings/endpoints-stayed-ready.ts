@@ -1,6 +1,6 @@
 import type { Request } from "../../record/requests.js";
 import { counted, seconds } from "../../text/quantities.js";
-import type { Termination } from "../facts/terminations.js";
+import type { Termination } from "../facts/termination.js";
 import { share, type Rule } from "./evidence.js";
 
 export const DRAIN_FIRST = "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets";

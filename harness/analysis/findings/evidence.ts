@@ -1,28 +1,30 @@
-import type { LintFinding } from "../../model/lint-finding.js";
 import type { Finding } from "../../model/result.js";
-import type { Lag, Settings, Trial } from "../../model/trial.js";
-import type { Settlement } from "../../record/entries.js";
-import type { Request } from "../../record/requests.js";
+import { isSteady } from "../../model/streams.js";
 import { counted } from "../../text/quantities.js";
-import type { Failure } from "../causes/explain.js";
-import type { Exit, Termination } from "../facts/terminations.js";
-import type { Measured } from "../measures/shutdown.js";
+import type { Examined } from "../causes/blame.js";
+import { overloadAround } from "../facts/overload-spans.js";
+import type { Exit, Termination } from "../facts/termination.js";
 
-/** What happened in a trial, less whatever an overload could explain. */
-export interface Evidence {
-  app: Trial["app"];
-  /** What the user's manifests show. */
-  lint: LintFinding[];
-  settings: Settings;
-  lag?: Lag;
-  maxErrors: number;
-  terminations: Termination[];
-  shutdowns: Measured[];
-  settlements: Settlement[];
-  /** The failures that count against the workload. */
-  losses: Failure[];
-  /** The lost requests that had a connection of their own, and so were routed when they were sent. */
-  freshLosses: Request[];
+export type Evidence = ReturnType<typeof evidenceOf>;
+
+/** What happened in a trial, without whatever an overload could explain. */
+export function evidenceOf({ trial, terminations, shutdowns, settlements, losses, overloads }: Examined) {
+  const { streams, lag } = trial.traffic;
+  return {
+    app: trial.app,
+    lint: trial.workload?.lint ?? [],
+    settings: trial.settings,
+    lag,
+    maxErrors: trial.maxErrors,
+    terminations: terminations.filter((stop) => !overloadAround(overloads, stop)),
+    shutdowns: shutdowns.filter(({ stop }) => !overloadAround(overloads, stop)),
+    settlements,
+    losses,
+    /** The lost requests that had a connection of their own, and so were routed when they were sent. */
+    freshLosses: losses
+      .map(({ request }) => request)
+      .filter(({ stream }) => isSteady(streams[stream]) && streams[stream]?.connection === "fresh"),
+  };
 }
 
 /** A finding is an error unless it says otherwise. */

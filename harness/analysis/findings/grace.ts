@@ -1,6 +1,6 @@
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import type { Settings } from "../../model/trial.js";
-import type { Termination } from "../facts/terminations.js";
+import { graceSecondsOf, type Termination } from "../facts/termination.js";
 
 /** The disruptions that do not wait for the grace period. */
 export const CUT_SHORT = {
@@ -10,11 +10,6 @@ export const CUT_SHORT = {
     fix: "Drain the node first, or raise the kubelet's shutdownGracePeriod.",
   },
 };
-
-/** The pod's own, which a patch may have changed. */
-export function graceSecondsOf(termination: Termination, settings: Settings): number {
-  return termination.graceSeconds ?? settings.graceSeconds;
-}
 
 export function hadGraceRunOut(atMs: number, termination: Termination, settings: Settings): boolean {
   const graceMs = graceSecondsOf(termination, settings) * 1000;

@@ -1,7 +1,8 @@
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import type { Settings } from "../../model/trial.js";
+import { graceSecondsOf } from "../facts/termination.js";
 import { share, type Rule } from "./evidence.js";
-import { CUT_SHORT, graceSecondsOf, outlastedGrace } from "./grace.js";
+import { CUT_SHORT, outlastedGrace } from "./grace.js";
 import { graceFix, podFix } from "./remedy.js";
 
 // On one line, since a message's later lines are shown as quoted output.

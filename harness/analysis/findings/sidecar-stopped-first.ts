@@ -1,9 +1,8 @@
 import { SIDECAR } from "../../model/trial.js";
 import { largest } from "../../tally.js";
 import { duration } from "../../text/quantities.js";
-import { TOLERANCE_MS } from "../causes/rule.js";
-import { exitTimesOf } from "../facts/exit-times.js";
-import type { Termination } from "../facts/terminations.js";
+import { exitTimesOf, type Termination } from "../facts/termination.js";
+import { TOLERANCE_MS } from "../facts/tolerances.js";
 import { share, type Rule } from "./evidence.js";
 
 /** How long the server outlived its sidecar. */

@@ -1,7 +1,8 @@
 import { isKill } from "../../model/kubernetes/exit.js";
 import { seconds } from "../../text/quantities.js";
+import { graceSecondsOf } from "../facts/termination.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
-import { CUT_SHORT, graceSecondsOf, hadGraceRunOut } from "./grace.js";
+import { CUT_SHORT, hadGraceRunOut } from "./grace.js";
 import { graceFix, handlerFix, podFix } from "./remedy.js";
 import { signalIgnored } from "./signal-ignored.js";
 

@@ -1,5 +1,5 @@
-import { missedSignal, showedNoSign } from "./deaf.js";
 import { share, type Rule } from "./evidence.js";
+import { missedSignal, showedNoSign } from "./missed-signal.js";
 import { handlerFix, serverFix } from "./remedy.js";
 
 const ofUsersPods: Rule = ({ terminations, lint }) => {

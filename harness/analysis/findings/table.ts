@@ -1,9 +1,10 @@
 import type { Finding } from "../../model/result.js";
 import type { FindingId } from "../../model/trial.js";
+import type { Examined } from "../causes/blame.js";
 import { cutInFlight, idleCloseRace, killed } from "./cut-off.js";
 import { drainBlocked } from "./drain-blocked.js";
 import { endpointsStayedReady } from "./endpoints-stayed-ready.js";
-import type { Evidence, Rule } from "./evidence.js";
+import { evidenceOf, type Rule } from "./evidence.js";
 import { hookFailed } from "./hook-failed.js";
 import { nodeUnreachable, noReadyEndpoint, notListeningYet, notRegisteredYet, routedAfterClose } from "./misrouted.js";
 import { rolloutStalled } from "./rollout-stalled.js";
@@ -11,9 +12,6 @@ import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
 import { appError, errorWhileStopping, unexplained } from "./wrong-answers.js";
-
-/** These fail a trial even when it lost no request. */
-export const BLOCKING: readonly FindingId[] = ["sigkill", "hook-failed", "rollout-stalled", "drain-blocked"];
 
 // The root cause comes before what follows from it.
 const RULES: Record<FindingId, Rule> = {
@@ -37,7 +35,8 @@ const RULES: Record<FindingId, Rule> = {
   unexplained,
 };
 
-export function findingsOf(evidence: Evidence): Finding[] {
+export function findingsOf(examined: Examined): Finding[] {
+  const evidence = evidenceOf(examined);
   return Object.entries(RULES).flatMap(([id, rule]) => {
     const finding = rule(evidence);
     return finding ? [{ id: id as FindingId, severity: "error", ...finding }] : [];

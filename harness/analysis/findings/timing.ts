@@ -4,10 +4,11 @@ import { sleepSecondsOf } from "../../model/hook-time.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import { largest } from "../../tally.js";
 import type { Failure } from "../causes/explain.js";
-import type { Measured } from "../measures/shutdown.js";
-import { missedSignal, showedNoSign } from "./deaf.js";
+import type { Measured } from "../facts/shutdown.js";
+import { graceSecondsOf } from "../facts/termination.js";
 import { isOutOfMemory, type Evidence } from "./evidence.js";
-import { graceSecondsOf, outlastedGrace } from "./grace.js";
+import { outlastedGrace } from "./grace.js";
+import { missedSignal, showedNoSign } from "./missed-signal.js";
 
 /** How long the handler that we advise goes on listening: longer than a busy kept-alive connection stays idle. */
 export const LISTEN_SECONDS = 3;

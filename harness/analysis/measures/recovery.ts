@@ -1,11 +1,9 @@
 import { stopsNode } from "../../model/disruptions.js";
 import type { Recovery } from "../../model/result.js";
-import type { Digest } from "../digest/digest.js";
-import type { Repeat } from "../facts/repeats.js";
-import type { RoundFacts } from "../facts/round.js";
+import type { TrialFacts } from "../facts/trial-facts.js";
 
 /** How long the cluster took to get over a node that went off, in each repeat where that cost the trial a pod. */
-export function recoveriesOf({ harness, kubernetes }: Digest, repeats: Repeat[], round: RoundFacts): Recovery[] {
+export function recoveriesOf({ digest: { harness, kubernetes }, repeats, round }: TrialFacts): Recovery[] {
   return repeats.flatMap(({ repeat, terminations, requests, settlement }) => {
     const dead = terminations.filter(({ step }) => stopsNode(step));
     const own = harness.filter((entry) => entry.repeat === repeat);

@@ -1,3 +1,4 @@
+import { PATHS } from "../../model/paths.js";
 import type { StreamResult } from "../../model/result.js";
 import { isSteady } from "../../model/streams.js";
 import type { Traffic } from "../../model/trial.js";
@@ -16,12 +17,13 @@ export function streamResults(
   const failed = requests.filter(({ error }) => error !== undefined);
   return streams.map(({ via, connection, script }, index) => {
     const [sent, own] = [sentOn[index] ?? 0, failed.filter(({ stream }) => stream === index)];
+    const { sentFrom, routing } = PATHS[via];
+    const ownEngine = sentFrom === "host" || routing === "each-pod" || keptFromK6.includes(index) ? "undici" : engine;
     return {
       via,
       connection,
       ...(script !== undefined && { script }),
-      engine:
-        script !== undefined ? "k6" : via === "url" || via === "pod" || keptFromK6.includes(index) ? "undici" : engine,
+      engine: script === undefined ? ownEngine : "k6",
       sent,
       ok: sent - own.length,
       errors: countBy(own, ({ error }) => error),

@@ -1,3 +1,4 @@
+import { pathOf } from "../../model/paths.js";
 import type { Stream, UserWorkload } from "../../model/trial.js";
 
 const INGRESS = "your own ingress or load balancer";
@@ -7,6 +8,6 @@ const INGRESS = "your own ingress or load balancer";
  * cluster's own objects led from it to the Service.
  */
 export function untestedIngress(streams: Stream[], workload: UserWorkload | undefined): string | false {
-  if (!streams.some(({ via }) => via === "url")) return INGRESS;
+  if (!streams.some((stream) => pathOf(stream)?.proxy === "unknown")) return INGRESS;
   return !workload?.urlLeadsThrough && `${INGRESS}, since nothing shows that --url leads to these pods`;
 }

@@ -67,7 +67,10 @@ export function fixedVariant(trial: Pick<TrialResult, "variant" | "findings">, s
   return {
     name: trial.variant,
     set: {
-      ...{ replicas, pid1, lameDuck, grace },
+      replicas,
+      pid1,
+      lameDuck,
+      grace,
       // With `none` it would not log the signal.
       onSignal: code.length > 0 && onSignal === "none" ? "exit" : onSignal,
       preStop: lifecycle ? { sleep: lifecycle.preStop.sleep.seconds } : (preStop ?? "none"),

@@ -78,6 +78,9 @@ export const closedAt = (written: Written, pod: "a" | "b", atMs: number): Writte
 
 export const exitedAt = (written: Written, pod: "a" | "b", atMs: number): Written =>
   insert(written, "own", "kubernetes", atMs, {
-    ...{ type: "container-exit", pod: `${pod}-1`, container: "container-0" },
-    ...{ code: 0, exitedAtMs: timeOf(1, atMs) },
+    type: "container-exit",
+    pod: `${pod}-1`,
+    container: "container-0",
+    code: 0,
+    exitedAtMs: timeOf(1, atMs),
   });

@@ -1,7 +1,7 @@
 import { isKill } from "../../model/kubernetes/exit.js";
 import type { Span } from "../facts/overload.js";
 import type { Pod } from "../facts/pods.js";
-import type { Measured } from "../measures/shutdown.js";
+import type { Measured } from "../facts/shutdown.js";
 
 /**
  * `stopping` is told to stop, with no sign yet of what it does about that. `deaf` runs on with no SIGTERM in a log that is

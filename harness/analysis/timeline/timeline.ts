@@ -2,14 +2,13 @@
 import type { Trial } from "../../model/trial.js";
 import type { NodeAction } from "../../record/entries.js";
 import { groupBy } from "../../tally.js";
+import type { Examined } from "../causes/blame.js";
 import type { Failure } from "../causes/explain.js";
-import type { Digest } from "../digest/digest.js";
+import { ofType } from "../digest/digest.js";
+import { between, latestAt } from "../digest/sorted.js";
 import type { Span } from "../facts/overload.js";
-import type { Pods } from "../facts/pods.js";
+import type { Pod } from "../facts/pods.js";
 import type { Repeat } from "../facts/repeats.js";
-import type { RoundFacts } from "../facts/round.js";
-import type { Measured } from "../measures/shutdown.js";
-import { between, latestAt } from "../sorted.js";
 import { laneOf, type PodLane } from "./lanes.js";
 import { answerMarks, failureMarks, type AnswerMark, type FailureMark } from "./marks.js";
 
@@ -41,16 +40,6 @@ export function budgetFor(trials: Trial[]): Budget {
   return { repeats, answerMarks: Math.min(4000, 60_000 / drawn), failureMarks: Math.min(600, 10_000 / drawn) };
 }
 
-export interface Examined {
-  trial: Trial;
-  digest: Digest;
-  round: RoundFacts;
-  repeats: Repeat[];
-  pods: Pods;
-  failures: Failure[];
-  shutdowns: Measured[];
-}
-
 const NODE_ACTIONS: NodeAction[] = ["cordon", "poweroff", "power-cut", "off", "out-of-service"];
 
 /** Where not all repeats fit, those that lost most are kept. */
@@ -68,9 +57,7 @@ export function timelinesOf(facts: Examined, budget: Budget): Timeline[] {
 function timelineOf(facts: Repeat, failures: Failure[], all: Examined, budget: Budget): Timeline {
   const { trial, digest, round, pods, shutdowns } = all;
   const { repeat, fromMs, toMs, requests } = facts;
-  const injections = digest.harness
-    .filter((entry) => entry.type === "injected")
-    .filter((entry) => entry.repeat === repeat);
+  const injections = ofType(digest.harness, "injected").filter((entry) => entry.repeat === repeat);
   const zeroMs = injections[0] ? round.clusterTimeOf(injections[0]) : fromMs;
   const since = (atMs: number): number => Math.round(Math.min(Math.max(atMs, fromMs), toMs) - zeroMs);
 
@@ -84,7 +71,7 @@ function timelineOf(facts: Repeat, failures: Failure[], all: Examined, budget: B
     .map(({ what, atMs }) => ({ what, atMs: since(atMs) }))
     .sort((a, b) => a.atMs - b.atMs);
 
-  const isThere = ({ createdAtMs, goneAtMs = Infinity, stop }: Pods["all"][number]): boolean =>
+  const isThere = ({ createdAtMs, goneAtMs = Infinity, stop }: Pod): boolean =>
     stop?.repeat === repeat || (createdAtMs < toMs && goneAtMs > fromMs && (stop?.repeat ?? Infinity) > repeat);
   const lanes = pods.all.filter(isThere).map((pod) => {
     const measured = shutdowns.find((other) => other.pod === pod && other.stop.repeat === repeat);

@@ -62,8 +62,16 @@ function write(story: Story): { own: Recorded; round: Recorded } {
   const sidecars = story.sidecarExitMs === undefined ? [] : [{ name: SIDECAR, restarts: 0 }];
   const state = (pod: PodName, ms: number | undefined, changes: object = {}) =>
     add("kubernetes", ms, {
-      ...{ type: "pod", pod, name: pod, node: `node-${pod}`, address: ADDRESSES[pod], hook: hook?.kind },
-      ...{ deleting: false, gone: false, containers: [{ name: "app", restarts: 0 }, ...sidecars], ...changes },
+      type: "pod",
+      pod,
+      name: pod,
+      node: `node-${pod}`,
+      address: ADDRESSES[pod],
+      hook: hook?.kind,
+      deleting: false,
+      gone: false,
+      containers: [{ name: "app", restarts: 0 }, ...sidecars],
+      ...changes,
     });
   const ended = (ms: number, code: number) => {
     const finishedAt = new Date(Math.floor((ZERO_MS + ms) / 1000) * 1000).toISOString();
@@ -102,7 +110,10 @@ function write(story: Story): { own: Recorded; round: Recorded } {
     add("harness", exit.ms, { type: "log-ended", pod: "old" });
   }
   add("kubernetes", story.sidecarExitMs, {
-    ...{ type: "container-exit", pod: "old", container: SIDECAR, code: 0 },
+    type: "container-exit",
+    pod: "old",
+    container: SIDECAR,
+    code: 0,
     exitedAtMs: ZERO_MS + (story.sidecarExitMs ?? 0),
   });
   add("app", FROM_MS, { type: "listening", pod: "old", pid: 1, hasHandler: true });

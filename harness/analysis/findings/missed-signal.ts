@@ -1,7 +1,6 @@
 /** Whether a pod's server never got its signal. */
 import { isKill } from "../../model/kubernetes/exit.js";
-import { exitTimesOf } from "../facts/exit-times.js";
-import type { Termination } from "../facts/terminations.js";
+import { exitTimesOf, type Termination } from "../facts/termination.js";
 import { isOutOfMemory } from "./evidence.js";
 
 export function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1 }: Termination): boolean {

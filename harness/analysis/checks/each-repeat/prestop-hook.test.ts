@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { earlierEventOf } from "../../observe/hooks.js";
-import { podEntry } from "../../observe/summaries.js";
-import { digestOf } from "../digest/digest.js";
-import { hookFinderOf } from "../facts/hook-run.js";
-import { damage, examine, insert, record, without, type Written } from "../testing/record.js";
-import { AT, timeOf } from "../testing/script.js";
-import { inconclusive, PASS, summaryOf } from "../testing/verdicts.js";
+import { earlierEventOf } from "../../../observe/hooks.js";
+import { podEntry } from "../../../observe/summaries.js";
+import { digestOf } from "../../digest/digest.js";
+import { hookRunOf } from "../../facts/hook-run.js";
+import { damage, examine, insert, record, without, type Written } from "../../testing/record.js";
+import { AT, timeOf } from "../../testing/script.js";
+import { inconclusive, PASS, summaryOf } from "../../testing/verdicts.js";
 
 const OPAQUE = { settings: { preStop: { exec: ["/bin/deregister"] } } };
 const DROPPED = inconclusive("1 pod (app-a-1) had used up the kubelet's limit of 25 events");
@@ -18,7 +18,12 @@ function unhealthy(written: Written, count: number, atMs = 1000) {
 function ran(written: Written, forMs: number, code?: number, container = "container-0") {
   const add = (all: Written, type: string, atMs: number, more = {}) =>
     insert(all, "own", "kubernetes", atMs, {
-      ...{ type, pod: "a-1", container, exec: `${container}-${forMs}`, runtimeAtMs: timeOf(1, atMs), ...more },
+      type,
+      pod: "a-1",
+      container,
+      exec: `${container}-${forMs}`,
+      runtimeAtMs: timeOf(1, atMs),
+      ...more,
     });
   return add(add(written, "exec-started", AT.deletion + 100), "exec-ended", AT.deletion + 100 + forMs, { code });
 }
@@ -92,6 +97,6 @@ describe("a native sidecar's hook", () => {
   test("is not taken for the server's, whose signal does not wait for it", () => {
     const written = ran(ran(meshed(), 7000, 137, "mesh"), 2000);
     const { stop } = examine(written).examined.shutdowns.find(({ pod }) => pod.uid === "a-1");
-    expect(hookFinderOf(digestOf(written.own))(stop)?.endMs).toBe(timeOf(1, AT.deletion + 2100));
+    expect(hookRunOf(digestOf(written.own), stop)?.endMs).toBe(timeOf(1, AT.deletion + 2100));
   });
 });

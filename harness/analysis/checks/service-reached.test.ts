@@ -28,7 +28,8 @@ describe("a Service with session affinity, whose pods do not sign their answers"
   const workload = { name: "service/shop", notes: [], lint: [], pinnedBy: pinningOf({ sessionAffinity: "ClientIP" }) };
   const serving = (script: Script, pods = ["a-1", "b-1"]) =>
     insert(answeredBy(undefined, { ...script, trial: { ...script.trial, workload } }), "own", "kubernetes", 0, {
-      ...{ type: "endpoints", endpoints: pods.map((pod) => ({ pod, ready: true })) },
+      type: "endpoints",
+      endpoints: pods.map((pod) => ({ pod, ready: true })),
     });
 
   test("is untested where the pod that it chose may be one that stayed", () => {

@@ -1,34 +1,31 @@
-/** Only the kubelet's events tell of every hook that fails, so where there is none, their silence has to mean something. */
-import { sleepSecondsOf } from "../../model/hook-time.js";
-import { isKill } from "../../model/kubernetes/exit.js";
-import type { Trial } from "../../model/trial.js";
-import type { PodHook } from "../../record/entries.js";
-import { TOLERANCE_MS } from "../causes/rule.js";
-import type { Digest } from "../digest/digest.js";
-import { EVENT_LIMIT, mayHaveDroppedEvents } from "../facts/event-limit.js";
-import { DELETION_NEWS_MS, execsOf, hooksOnRecord, type ExecRun } from "../facts/hook-run.js";
-import type { RoundFacts } from "../facts/round.js";
-import type { Termination } from "../facts/terminations.js";
-import { doubtAbout, isOver, RUN_AGAIN } from "./doubts.js";
+import { sleepSecondsOf } from "../../../model/hook-time.js";
+import { isKill } from "../../../model/kubernetes/exit.js";
+import type { PodHook } from "../../../record/entries.js";
+import { RUN_AGAIN } from "../../digest/digest.js";
+import { EVENT_LIMIT, mayHaveDroppedEvents } from "../../facts/event-limit.js";
+import { execsOf, hooksOnRecord, type ExecRun } from "../../facts/hook-run.js";
+import { isOver, type Termination } from "../../facts/termination.js";
+import { DELETION_NEWS_MS, TOLERANCE_MS } from "../../facts/tolerances.js";
+import { aboutPods, unknownIf, type RepeatChecker } from "../checker.js";
 
 // A probe is an exec too, and by default it is given up after this long.
 const LONGEST_PROBE_MS = 1000;
 
 type Hook = Partial<PodHook>;
 
-export function doubtsAboutHooks(trial: Trial, digest: Digest, round: RoundFacts, stops: Termination[]): string[] {
+/** Only the kubelet's events report every failed hook, so a pass needs evidence that no such event was lost. */
+export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, digest, round }) => {
   const { settings, patches } = trial;
-  const [recorded, execs] = [hooksOnRecord(digest), execsOf(digest)];
 
   function hooksOf({ pod, hook = Object.keys(settings.preStop ?? {})[0] }: Termination): Hook[] {
-    const listed = recorded.get(pod) ?? [];
+    const listed = hooksOnRecord(digest, pod);
     const isListed = listed.some(({ isSidecar }) => !isSidecar);
     return isListed || (hook === undefined && patches.length === 0) ? listed : [...listed, { kind: hook }];
   }
 
   /** The processes that can have been that hook. */
   const runsOf = (stop: Termination, { container }: Hook): ExecRun[] =>
-    execs(stop).filter(
+    execsOf(digest, stop).filter(
       (run) =>
         (container === undefined ? !run.isInSidecar : run.container === container) &&
         Math.abs(run.startMs - stop.graceFromMs) <= DELETION_NEWS_MS,
@@ -62,24 +59,24 @@ export function doubtsAboutHooks(trial: Trial, digest: Digest, round: RoundFacts
   }
 
   const over = stops.filter((stop) => isOver(stop) && stop.hookFailedAtMs === undefined);
-  const [heard, unheard] = [over.filter(({ hasEvents }) => hasEvents), over.filter(({ hasEvents }) => !hasEvents)];
-  return [
-    ...doubtAbout(
-      unheard.filter((stop) => hooksOf(stop).length > 0),
+  const withEvents = over.filter(({ hasEvents }) => hasEvents);
+  return unknownIf(
+    aboutPods(
+      over.filter((stop) => !stop.hasEvents && hooksOf(stop).length > 0),
       `went with no event from the kubelet, so a failed hook cannot be ruled out. ${RUN_AGAIN}`,
     ),
-    ...doubtAbout(
-      heard.filter((stop) => hooksOf(stop).some((hook) => endedBadly(stop, hook))),
+    aboutPods(
+      withEvents.filter((stop) => hooksOf(stop).some((hook) => endedBadly(stop, hook))),
       "had a preStop hook that seems to have failed: the runtime saw it exit with an error, though no FailedPreStopHook event came. Run it in the container to see why.",
     ),
-    ...doubtAbout(
-      heard.filter(mayHaveLostEvent),
+    aboutPods(
+      withEvents.filter(mayHaveLostEvent),
       `had used up the kubelet's limit of ${EVENT_LIMIT} events, so a FailedPreStopHook may have been dropped. ` +
         "Have its probes fail less often, as with initialDelaySeconds, or wait with a hook that cannot fail: preStop: { sleep: { seconds: 5 } }",
     ),
-    ...doubtAbout(
-      heard.filter((stop) => stop.outside?.hookOutlivedIt === true && unproven(stop).length > 1),
+    aboutPods(
+      withEvents.filter((stop) => stop.outside?.hookOutlivedIt === true && unproven(stop).length > 1),
       "had a FailedPreStopHook that the server's exit would explain, but it may be of another container's hook. drainlab's own cluster can tell which.",
     ),
-  ];
-}
+  );
+};

@@ -16,23 +16,46 @@ const shutdownOf = (story: Story, blind = false) => tell(story, { blind }).resul
 
 test("every step of a shutdown is timed from the delete", () => {
   expect(shutdownOf(GRACEFUL)).toEqual({
-    ...{ pod: "old", node: "node-old", repeat: 1, step: "rollout", startedAt: "1970-01-01T00:16:40.500Z" },
-    ...{ endpointWithdrawnMs: 50, routeLagMs: 900, hookStartMs: 100, hookEndMs: 3100, signalMs: 3150 },
-    ...{ listenerClosedMs: 6150, lastAnswerMs: 6900, exitMs: 7000, exitCode: 0, goneMs: 7700 },
-    ...{ preStopMs: 3050, drainMs: 3850, graceMs: 8000, slackMs: 1000, toTheSecond: [] },
+    pod: "old",
+    node: "node-old",
+    repeat: 1,
+    step: "rollout",
+    startedAt: "1970-01-01T00:16:40.500Z",
+    endpointWithdrawnMs: 50,
+    routeLagMs: 900,
+    hookStartMs: 100,
+    hookEndMs: 3100,
+    signalMs: 3150,
+    listenerClosedMs: 6150,
+    lastAnswerMs: 6900,
+    exitMs: 7000,
+    exitCode: 0,
+    goneMs: 7700,
+    preStopMs: 3050,
+    drainMs: 3850,
+    graceMs: 8000,
+    slackMs: 1000,
+    toTheSecond: [],
   });
 });
 
 test("with the API alone, what is missing is null and what is rough is named", () => {
   expect(shutdownOf(GRACEFUL, true)).toMatchObject({
-    ...{ signalMs: null, listenerClosedMs: null, preStopMs: null, drainMs: null, exitMs: 6500, slackMs: 1500 },
+    signalMs: null,
+    listenerClosedMs: null,
+    preStopMs: null,
+    drainMs: null,
+    exitMs: 6500,
+    slackMs: 1500,
     toTheSecond: ["hookStartMs", "exitMs", "slackMs"],
   });
 });
 
 test("a hook that is no process is timed by the kubelet's event and the signal", () => {
   expect(shutdownOf({ ...GRACEFUL, hook: { kind: "sleep" } })).toMatchObject({
-    ...{ hookStartMs: 80, hookEndMs: 3150, preStopMs: 3070 },
+    hookStartMs: 80,
+    hookEndMs: 3150,
+    preStopMs: 3070,
     toTheSecond: ["hookStartMs", "preStopMs"],
   });
 });

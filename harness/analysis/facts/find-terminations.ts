@@ -5,8 +5,8 @@ import type { Stream } from "../../model/trial.js";
 import type { ContainerState, HarnessEntry, KubernetesEntry, Stamp, Stamped } from "../../record/entries.js";
 import { isCounted, type Request } from "../../record/requests.js";
 import { groupBy } from "../../tally.js";
-import type { Digest } from "../digest/digest.js";
-import { noLines, readPodLog, type PodLog } from "../digest/pod-log.js";
+import { ofType, type Digest } from "../digest/digest.js";
+import { noLines, readPodLog } from "../digest/pod-log.js";
 import {
   courseByKubelet,
   isOfNodeShutdown,
@@ -15,86 +15,26 @@ import {
   type Course,
   type PodState,
 } from "./command-stops.js";
-import type { Drain } from "./drain.js";
-import type { Span } from "./overload.js";
 import type { RoundFacts } from "./round.js";
+import { cameJustBefore, type Exit, type Termination } from "./termination.js";
 
-const JUST_BEFORE_MS = 5000;
 // A node's last news can reach us after it is off. It is never brought back this soon.
 const LAST_NEWS_MS = 2000;
 const CRITICAL_PRIORITY = 2_000_000_000;
 
-/** `atMs` is known where the runtime reported the exit. The API's `finishedAt` is rounded down to the second. */
-export type Exit = Pick<NonNullable<ContainerState["exit"]>, "code" | "reason"> & {
-  container?: string;
-  atMs?: number;
-  finishedAt?: string;
-};
-
 type Injection = Stamped<HarnessEntry & { type: "injected" }>;
 
-/** A pod that a disruption began to stop. The span runs from its deletion or its node's stopping to the last seen of it. */
-export interface Termination extends Span, PodLog {
-  pod: string;
-  name: string;
-  repeat: number;
-  step: Step;
-  graceSeconds: number | undefined;
-  isCritical: boolean;
-  /** Under `watch`, where the step does not say so. */
-  byNodeShutdown?: boolean;
-  /** The kind of its preStop hook, where the record has that. */
-  hook: string | undefined;
-  /** When its grace period began. In a node shutdown, a critical pod's waits for the other pods. */
-  graceFromMs: number;
-  /** Its object went, its node went off, or the kubelet stopped it by itself. */
-  gone: boolean;
-  /** How its containers ended. Undefined unless all of them were seen to. */
-  exits: Exit[] | undefined;
-  /** When its endpoint stopped being ready. */
-  withdrawnAtMs: number | undefined;
-  /** The counted requests that got to it. */
-  requests: Request[];
-  /** Our streams were reaching it just before, or until the Service's selector left it. Without that, its stopping proves nothing. */
-  reached: boolean;
-  /** The kubelet's events about its stopping got through. They can be dropped, and only they show a failed hook. */
-  hasEvents: boolean;
-  /** When we saw the event that the kubelet had begun to stop it. */
-  killingAtMs: number | undefined;
-  /** When we saw the event, which can be seconds after the failure. */
-  hookFailedAtMs: number | undefined;
-  /** For a pod of the user's, which has no log to go by. */
-  outside?: {
-    hookOutlivedIt: boolean | "perhaps";
-    signalDueAtMs: number | undefined;
-    listenedUntilMs: number | undefined;
-  };
-  drain?: Drain;
-}
-
-export function terminationsOf(
-  { harness, kubernetes, requests, logs }: Digest,
-  round: RoundFacts,
-  streams: Stream[] = [],
-): Termination[] {
-  const statesByPod = groupBy(
-    kubernetes.filter((entry) => entry.type === "pod"),
-    ({ pod }) => pod,
-  );
-  const eventsByPod = groupBy(
-    kubernetes.filter((entry) => entry.type === "event"),
-    ({ object }) => object,
-  );
-  const runtimeExitsByPod = groupBy(
-    kubernetes.filter((entry) => entry.type === "container-exit"),
-    ({ pod }) => pod,
-  );
-  const endpointLists = kubernetes.filter((entry) => entry.type === "endpoints");
+export function terminationsOf(digest: Digest, round: RoundFacts, streams: Stream[]): Termination[] {
+  const { harness, kubernetes, requests, logs } = digest;
+  const statesByPod = groupBy(ofType(kubernetes, "pod"), ({ pod }) => pod);
+  const eventsByPod = groupBy(ofType(kubernetes, "event"), ({ object }) => object);
+  const runtimeExitsByPod = groupBy(ofType(kubernetes, "container-exit"), ({ pod }) => pod);
+  const endpointLists = ofType(kubernetes, "endpoints");
   const requestsByPod = groupBy(requests, ({ pod }) => pod);
   const followed = new Set(harness.flatMap((entry) => (entry.type === "log-ended" ? entry.pod : [])));
 
   function terminationOf(pod: string, injection: Injection): Termination | [] {
-    const { repeat, step = "rollout" } = injection;
+    const { repeat, step } = injection;
     const [states, allEvents] = [statesByPod.get(pod) ?? [], eventsByPod.get(pod) ?? []];
     const byCommand = step === "command";
     const course =
@@ -127,7 +67,15 @@ export function terminationsOf(
     const counted = own.filter(isCounted);
     const end = { wasFollowed: followed.has(pod), wasClean: exits?.every(({ code }) => code === 0) ?? false };
     return {
-      ...{ pod, name: last.name, repeat, step, fromMs, gone, exits, isCritical, hook: last.hook },
+      pod,
+      name: last.name,
+      repeat,
+      step,
+      fromMs,
+      gone,
+      exits,
+      isCritical,
+      hook: last.hook,
       ...(byKubelet && isOfNodeShutdown(last) && { byNodeShutdown: true }),
       // After a force delete, the process outlives its object.
       toMs: Math.max(course.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
@@ -135,10 +83,10 @@ export function terminationsOf(
       graceFromMs: waitedItsTurn && killing ? killing.atMs + offsetMs : fromMs,
       withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
       requests: counted,
+      // A request that goes straight to the pod does not show that clients reach it.
       reached: counted.some(
-        // Those that go straight to it do not show that any client's do.
         ({ stream, startMs, endMs }) =>
-          isSteady(streams[stream]) && startMs <= fromMs && endMs >= servedUntilMs - JUST_BEFORE_MS,
+          isSteady(streams[stream]) && cameJustBefore(startMs, endMs, fromMs, servedUntilMs),
       ),
       hasEvents: hookFailure !== undefined || killing !== undefined,
       killingAtMs: killing && killing.atMs + offsetMs,
@@ -152,9 +100,7 @@ export function terminationsOf(
     return [...statesByPod].flatMap(([pod, states]) => (servedAfter(states, atMs) ? pod : []));
   }
 
-  return harness.flatMap((entry) =>
-    entry.type === "injected" ? victimsOf(entry).flatMap((pod) => terminationOf(pod, entry)) : [],
-  );
+  return ofType(harness, "injected").flatMap((entry) => victimsOf(entry).flatMap((pod) => terminationOf(pod, entry)));
 }
 
 /** Without the init containers, which had ended well while the pod was ready. */
@@ -166,11 +112,7 @@ function runningOf(last: PodState, states: PodState[], untilMs: number): Contain
 }
 
 /** Nothing for a victim that never began to stop. */
-function courseOf(
-  states: PodState[],
-  { repeat, step = "rollout", node }: Injection,
-  round: RoundFacts,
-): Course | undefined {
+function courseOf(states: PodState[], { repeat, step, node }: Injection, round: RoundFacts): Course | undefined {
   if (!stopsNode(step)) {
     const stopping = states.filter(({ deleting, gone }) => deleting || gone);
     const [first, last] = [stopping[0], stopping.at(-1)];

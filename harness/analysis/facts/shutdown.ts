@@ -4,11 +4,11 @@ import type { Shutdown } from "../../model/result.js";
 import { isSteady } from "../../model/streams.js";
 import type { Settings, Trial } from "../../model/trial.js";
 import type { Digest } from "../digest/digest.js";
-import { allowedMsOf, exitTimesOf } from "../facts/exit-times.js";
-import { DELETION_NEWS_MS, hookFinderOf } from "../facts/hook-run.js";
-import type { Pod, Pods } from "../facts/pods.js";
-import type { RoundFacts } from "../facts/round.js";
-import type { Termination } from "../facts/terminations.js";
+import { hookRunOf } from "./hook-run.js";
+import type { Pod, Pods } from "./pods.js";
+import type { RoundFacts } from "./round.js";
+import { allowedMsOf, exitTimesOf, type Termination } from "./termination.js";
+import { DELETION_NEWS_MS } from "./tolerances.js";
 
 /** A shutdown, and the cluster's time that its own count from. */
 export interface Measured {
@@ -24,20 +24,15 @@ interface Hook {
   isExact: boolean;
 }
 
-export function shutdownsOf(
-  { app, settings, traffic }: Trial,
-  digest: Digest,
-  pods: Pods,
-  round: RoundFacts,
-): Measured[] {
-  const findHook = hookFinderOf(digest);
+export function shutdownsOf(trial: Trial, digest: Digest, pods: Pods, round: RoundFacts): Measured[] {
+  const { app, settings, traffic } = trial;
   const lastConnections = new Map<Pod | undefined, number>();
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
   for (const { address, atMs } of digest.connections) connect(pods.at(address, atMs), atMs);
   // Without conntrack only the `ingress` path names the user's pods, and it has next to no lag but what is injected.
-  const isBlind = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
-  for (const request of isBlind ? [] : digest.requests) {
+  const cannotMeasureLag = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
+  for (const request of cannotMeasureLag ? [] : digest.requests) {
     const stream = traffic.streams[request.stream];
     if (isSteady(stream) && stream?.connection === "fresh") connect(pods.of(request), request.startMs);
   }
@@ -45,8 +40,8 @@ export function shutdownsOf(
   const measured = pods.all.flatMap((pod) => {
     const { stop } = pod;
     if (!stop) return [];
-    const hook = hookOf(stop, settings, findHook(stop));
-    return measure(pod, stop, hook, lastConnections.get(pod), allowedMsOf(stop, settings, round));
+    const hook = hookOf(stop, settings, hookRunOf(digest, stop));
+    return measure(pod, stop, hook, lastConnections.get(pod), allowedMsOf(stop, settings, round.cluster));
   });
   return measured.sort((a, b) => a.zeroMs - b.zeroMs);
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { factsOf, damage, judge, record, until, without } from "../testing/record.js";
-import { KILLED, LOSS, STREAM, timeOf } from "../testing/script.js";
-import { fail, inconclusive, PASS, summaryOf } from "../testing/verdicts.js";
+import { factsOf, damage, judge, record, until, without } from "../../testing/record.js";
+import { KILLED, LOSS, STREAM, timeOf } from "../../testing/script.js";
+import { fail, inconclusive, PASS, summaryOf } from "../../testing/verdicts.js";
 
 const STALL = { atMs: 11_000, tookMs: 1600 };
 const OVERLOADED = "The machine was overloaded in repeat 1";

@@ -2,8 +2,8 @@
 import { isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
 import { countBy } from "../../tally.js";
-import type { Digest } from "../digest/digest.js";
-import type { Termination } from "../facts/terminations.js";
+import type { Termination } from "./termination.js";
+import type { TrialFacts } from "./trial-facts.js";
 
 // A connection that has been idle for longer has been closed.
 const STILL_OPEN_MS = 2500;
@@ -43,7 +43,10 @@ function untestedDrain(terminations: Termination[]): Untested[] {
 }
 
 /** Whether a kept-alive connection led to a pod as it began to stop, or the server allows none. */
-export function sawKeptAlive({ traffic }: Trial, { probe }: Digest, terminations: Termination[]): boolean {
+export function sawKeptAlive(
+  { trial: { traffic }, digest: { probe } }: TrialFacts,
+  terminations: Termination[],
+): boolean {
   const closing = new Set(probe.flatMap((entry) => (entry.type === "not-kept-alive" ? entry.pod : [])));
   return terminations.some(
     ({ pod, requests, fromMs }) =>
@@ -54,9 +57,11 @@ export function sawKeptAlive({ traffic }: Trial, { probe }: Digest, terminations
   );
 }
 
-/** `watch` only observes, and a sample app's ways are known, so neither is held to this. */
-export function untestedIn(trial: Trial, digest: Digest, terminations: Termination[]): Untested[] {
-  if (trial.app !== "user" || trial.disruption === "command") return [];
+/** `watch` only observes, and a sample app's behaviour is known, so only a copy must test these things. */
+export const isCopy = ({ app, disruption }: Trial): boolean => app === "user" && disruption !== "command";
+
+export function untestedIn(facts: TrialFacts): Untested[] {
+  const { trial, terminations } = facts;
   const { streams } = trial.traffic;
   const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
   const ofKeepAlive: Untested = {
@@ -66,16 +71,5 @@ export function untestedIn(trial: Trial, digest: Digest, terminations: Terminati
       ? "Run the trial again, which now holds one to each pod"
       : "The server closed ours before it was stopped. Let it keep one idle for 2 s, or leave them out with --connection fresh",
   };
-  return [
-    ...untestedDrain(terminations),
-    ...(keepsAlive && !sawKeptAlive(trial, digest, terminations) ? [ofKeepAlive] : []),
-  ];
+  return [...untestedDrain(terminations), ...(keepsAlive && !sawKeptAlive(facts, terminations) ? [ofKeepAlive] : [])];
 }
-
-export const isWaived = ({ allowUntested = [] }: Trial, { what }: Untested): boolean => allowUntested.includes(what);
-
-export const doubtOf = ({ what, phrase, remedy }: Untested): string =>
-  `No request was lost, but the trial did not test ${phrase}. ${remedy}. --allow-untested ${what} lets it pass without that.`;
-
-export const waiverOf = ({ what, phrase }: Untested): string =>
-  `It passes only by --allow-untested ${what}: it did not test ${phrase}.`;
