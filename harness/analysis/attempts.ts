@@ -7,12 +7,12 @@ import { secondAttempt } from "./checks/second-attempt.js";
 import { ofType } from "./digest/digest.js";
 import { verdictOf } from "./verdict.js";
 
-// A fault that strikes one repeat in two gets past two of them one time in 4, and past six one time in 64.
+// A fault that shows in half of all repeats goes unseen in two repeats one time in 4, and in six one time in 64.
 const TIMES_THE_REPEATS = 3;
 
-/** What an overload or a bad baseline excused may have been the workload's fault all the same. */
+/** What an overload or a bad baseline excused may still have been the workload's fault. */
 export function suspicionOf({ trial, digest, repeats }: Examined): Suspicion | undefined {
-  // No pass of such a trial ends as expected, so more repeats would only cost time.
+  // A pass would be unexpected for this trial, so more repeats would only cost time.
   if (trial.expect.verdict === "fail") return undefined;
   const phases = ofType(digest.probe, "phase");
   const lost = repeats.flatMap(({ repeat, requests }) => {
@@ -26,18 +26,18 @@ export function suspicionOf({ trial, digest, repeats }: Examined): Suspicion | u
   return { lost, badStops, repeatsToClear: TIMES_THE_REPEATS * trial.repeat };
 }
 
-/** By its verdict, not its outcome: a failure is never retried, even where its reason is in doubt. */
+/** The verdict decides, not the outcome: a failure is never retried, even if its cause is in doubt. */
 export function retriesOf({ trials, claims }: RunResult): { id: string; repeat?: number }[] {
   return [
     ...trials
-      // A drain that went untested would do so again.
+      // A retry would leave the drain untested again.
       .filter(({ verdict, untested }) => verdict === "inconclusive" && !untested?.includes("drain"))
       .map(({ id, suspicion }) => ({ id, repeat: suspicion?.repeatsToClear })),
     ...claims.filter(({ outcome }) => outcome === "inconclusive").map(({ id }) => ({ id })),
   ];
 }
 
-/** A later version may find a failure in what was inconclusive when it was recorded. That then stands. */
+/** A later version may find a failure in a first attempt that was inconclusive when it ran. That failure stands. */
 export function trialAfter(first: TrialResult | undefined, second: TrialResult): TrialResult {
   if (!first) return second;
   if (first.verdict === "fail") return first;

@@ -20,7 +20,7 @@ export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): S
   const digest = digestOf(recorded);
   const poweroffAtMs = actions.find(({ action }) => action === "poweroff")?.atMs;
   const statesByPod = groupBy(ofType(own.kubernetes, "pod"), ({ pod }) => pod);
-  const pods = [...statesByPod].map(([uid, states]) => storyOf(uid, states, own, digest, poweroffAtMs));
+  const pods = [...statesByPod].map(([uid, states]) => podHistoryOf(uid, states, own, digest, poweroffAtMs));
   return {
     pods,
     pod: (name) =>
@@ -60,7 +60,7 @@ function streamRequestsOf({ probe, requests }: Digest): Request[] {
   return traffic;
 }
 
-function storyOf(
+function podHistoryOf(
   uid: string,
   states: Entry<"pod">[],
   recorded: Recorded,
@@ -72,7 +72,7 @@ function storyOf(
   const log = recorded.app.filter(({ pod }) => pod === uid);
   const marks = ofType(harness, "mark").filter(({ pod }) => pod === uid);
   const exits = ofType(kubernetes, "container-exit").filter(({ pod }) => pod === uid);
-  // A controller's delete leaves no mark, and a state from after the pod has ended is too late to stand for it.
+  // A delete by a controller leaves no mark. The first deleting state dates it, if the pod was still running then.
   const deletion =
     marks.find((mark) => mark.name === "delete") ??
     (poweroffAtMs ? undefined : states.find(({ deleting, gone, phase }) => deleting && !gone && phase === "Running"));

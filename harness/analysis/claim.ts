@@ -25,7 +25,7 @@ export function judgeClaim(
     : [facts.gaps[0]?.detail ?? "The run ended before this claim did."];
   const answer =
     doubts.length > 0 ? { holds: null, evidence: doubts.join(" ") } : answerOf(claim, recorded, round, facts);
-  // `any` excuses an experiment that came to nothing, and never a record that cannot be trusted.
+  // `any` accepts an experiment that could not be carried out, but never a record that cannot be trusted.
   const prevention = recorded.harness.find((entry) => entry.type === "prevented");
   const isSound = doubts.every((doubt) => doubt === prevention?.detail);
   return { id, statement, ...answer, expected, outcome: isSound ? outcomeOf(expected, answer.holds) : "inconclusive" };

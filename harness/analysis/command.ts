@@ -4,7 +4,7 @@ import type { RunFile } from "../record/run-file.js";
 
 const isAboutClaims = (source: string): boolean => /^claims($|[/\\][^.]*$)|\.ts$/.test(source);
 
-/** A record with no command of its own leaves the scenario's name, which is enough for a shipped one. */
+/** The command that runs a trial again. If the record names no source, the scenario's name finds a shipped one. */
 export function commandFor({ scenario, variant, disruption }: Trial, command: RunFile["command"]): string {
   const { name = "run", sources: given = [], flags = [] } = command ?? {};
   if (name === "watch") return `${quote(["npx", "drainlab", name, ...given, ...flags, "--"])} COMMAND`;

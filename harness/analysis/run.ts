@@ -24,7 +24,7 @@ export interface JudgedRun {
   timelines: Map<string, Timeline[]>;
 }
 
-/** Left out, a claim that another version recorded would count as a success. */
+/** A claim that only another version knows must be listed, or the run would count as a success. */
 function unknownClaim(id: string): ClaimResult {
   const evidence = "This version of drainlab has no such claim.";
   return { id, statement: id, round: null, holds: null, evidence, expected: "any", outcome: "inconclusive" };
@@ -32,7 +32,7 @@ function unknownClaim(id: string): ClaimResult {
 
 /** Judges a stored run. It needs nothing but the record, and holds one trial of that at a time. */
 export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise<JudgedRun> {
-  // An earlier version recorded logs, and knew fewer credentials.
+  // Earlier versions recorded pods' logs and recognised fewer credentials, so the record is cleaned again.
   const clean = cleanerFor([], sharing);
   const run = clean(await readRun(recordFolder));
   const read = (folder: string): Promise<Digest> => readDigest(recordFolder, folder);
@@ -60,14 +60,8 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
     const { round, folder, controls, trials, claims = [], requestsPerSecond } = plan;
     const facts = roundFactsOf(await read(folder), await Promise.all(controls.map(read)), run.cluster, plan);
     const { worstProbeDelayMs, worstControlDelayMs } = facts;
-    rounds.push({
-      round,
-      trials: trials.length,
-      claims: claims.length,
-      requestsPerSecond,
-      worstProbeDelayMs,
-      worstControlDelayMs,
-    });
+    const counts = { trials: trials.length, claims: claims.length };
+    rounds.push({ round, ...counts, requestsPerSecond, worstProbeDelayMs, worstControlDelayMs });
     for (const trial of run.trials) {
       const place = trials.find(({ id }) => id === trial.id);
       if (!place) continue;

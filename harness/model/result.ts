@@ -14,20 +14,20 @@ import type {
   Waiver,
 } from "./trial.js";
 
-/** The shape of `result.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
+/** The content of `result.json`. A program that follows docs/result.md keeps working in later releases. */
 export interface RunResult {
   formatVersion: 1;
   /** False when the run was interrupted or broke off. */
   complete: boolean;
   exitCode: number;
-  /** Null when the process was killed before it could say how the run ended. */
+  /** How the run ended. It is null if drainlab was killed before it could record that. */
   ending: Ending | null;
-  /** Only for `tune`, whose exit code follows from it. */
+  /** The conclusion of `tune`, which decides its exit code. Other commands have none. */
   answer?: TuneAnswer;
-  /** ISO 8601. */
+  /** When the run started, in ISO 8601. */
   startedAt: string;
   durationMs: number | null;
-  /** Null when the run ended before it had a cluster. */
+  /** Facts about the cluster, or null if the run ended before it had one. */
   cluster: ClusterFacts | null;
   rounds: RoundResult[];
   trials: TrialResult[];
@@ -38,9 +38,9 @@ export interface RunResult {
 export interface ClaimResult {
   id: string;
   statement: string;
-  /** Null when the run ended before the claim was given a round. */
+  /** The number of the claim's round, or null if the run ended before the claim had one. */
   round: number | null;
-  /** Null when it could not be checked, and the evidence then says why. */
+  /** Whether the claim is true. It is null if the claim could not be checked, and `evidence` then says why. */
   holds: boolean | null;
   evidence: string;
   expected: boolean | "any";
@@ -48,7 +48,7 @@ export interface ClaimResult {
   firstAttempt?: FirstAttempt;
 }
 
-/** Only where `--retry-inconclusive` ran a trial or claim once more. Its other fields are those of the second attempt. */
+/** The inconclusive attempt of a trial or claim that `--retry-inconclusive` ran again. */
 export interface FirstAttempt {
   round: number | null;
   lost: number;
@@ -56,25 +56,25 @@ export interface FirstAttempt {
   suspicion?: Suspicion;
 }
 
-/** What would have failed an inconclusive trial, had a doubt not stood in the way. */
+/** What would have failed an inconclusive trial if its evidence had been sound. */
 export interface Suspicion {
   /** Requests that failed after the disruption had begun. */
   lost: number;
   /** Pods that got SIGKILL, or whose hook failed. */
   badStops: number;
-  /** The clean repeats that a second attempt needs for a pass. */
+  /** The number of clean repeats that a second attempt needs to pass. */
   repeatsToClear: number;
 }
 
-/** Trials that run side by side affect each other's counts, so reports say how they ran. */
+/** A group of trials or claims that ran side by side, and so affected each other's counts. */
 export interface RoundResult {
   round: number;
   trials: number;
   claims: number;
   requestsPerSecond: number;
-  /** How far the probe fell behind its schedule at worst. */
+  /** The longest time by which the probe fell behind its schedule. */
   worstProbeDelayMs: number;
-  /** How much longer than it should the slowest request to an undisrupted control pod took. */
+  /** The longest delay of a request to a control pod, which is never disrupted. */
   worstControlDelayMs: number;
 }
 
@@ -96,17 +96,17 @@ export type Basis = "observed" | "inferred";
 
 export interface TrialResult {
   id: string;
-  /** Null when the run ended before the trial was given a round. */
+  /** The number of the trial's round, or null if the run ended before the trial had one. */
   round: number | null;
   scenario: string;
   variant: string;
   about: string | null;
   disruption: DisruptionName;
-  /** `pid1` and `onSignal` apply only to the `node` app. */
+  /** The variant's settings. `pid1` and `onSignal` apply only to the `node` sample app. */
   config: Omit<Settings, "lameDuckSeconds"> & Pick<Trial, "app">;
-  /** Only for the user's own workload. */
+  /** Present only when you test your own workload. */
   workload?: UserWorkload;
-  /** Of the command that `watch` ran. Any but 0 makes the outcome unexpected. */
+  /** The exit code of the command that `watch` ran. Any code but 0 makes the outcome unexpected. */
   commandExitCode?: number;
   verdict: Verdict;
   /** The answers that decide the verdict, one for each checker that applied. */
@@ -114,40 +114,40 @@ export interface TrialResult {
   expected: Expectation["verdict"];
   expectedBecause: FindingId[];
   outcome: Outcome;
-  /** What is missing and what to change. A reason may span lines and hold a pod's log. Empty unless the verdict or the outcome is inconclusive. */
+  /** Why the verdict or the outcome is inconclusive, and what to change. A reason can span several lines. */
   inconclusiveReasons: string[];
   suspicion?: Suspicion;
   firstAttempt?: FirstAttempt;
-  /** The same kind of gaps, where the trial failed regardless of them. */
+  /** Evidence that is missing from a trial that failed anyway. */
   caveats: string[];
-  /** What limits the verdict without standing in its way. */
+  /** Limits on the verdict that do not change it. */
   warnings: string[];
-  /** What a copy that lost nothing left untested. The trial is inconclusive for that alone, or passes by `--allow-untested`. */
+  /** What a copy that lost nothing did not test. That makes it inconclusive, unless `--allow-untested` names it. */
   untested?: Waiver[];
-  /** The trial was recorded to its end, and no line of that is missing. */
+  /** Whether the trial was recorded to its end, with no line missing. */
   recordIsWhole: boolean;
-  /** Repeats that ran to their end. */
+  /** The number of repeats that ran to their end. */
   repeats: number;
-  /** Pods that stopped while our streams were reaching them. */
+  /** The number of pods that stopped while requests were reaching them. */
   terminations: number;
   longestOutageMs: number;
-  /** Requests a second on each stream. */
+  /** Requests per second on each stream. */
   rate: number;
-  /** Only where the `ingress` path was made to lag. */
+  /** Present only if a lag was injected into the `ingress` path. */
   injectedLag?: Lag;
   streams: StreamResult[];
   causes: Partial<Record<Cause, number>>;
-  /** The same counts, split by how each cause is known. The largest comes first. */
+  /** The counts of `causes`, split by how each cause is known. The largest comes first. */
   failures: { cause: Cause; basis: Basis; count: number }[];
   findings: Finding[];
-  /** One for each pod that was stopped, in the order of time. */
+  /** The timings of each pod that was stopped, in order of time. */
   shutdowns: Shutdown[];
-  /** What held each pod that outlived its deadline, where any did. */
+  /** What held each pod that outlived its deadline. It is absent if no pod did. */
   stuckPods?: Explanation[];
   byRepeat: RepeatResult[];
-  /** One for each repeat in which the node went off with a pod of the trial on it. */
+  /** How the cluster recovered, for each repeat in which a node went off with a pod of the trial on it. */
   recoveries: Recovery[];
-  /** What a pass proves. Null for any other verdict. */
+  /** What a pass proves. It is null for any other verdict. */
   proof: Proof | null;
   /** The shell command that runs this trial again, from the folder that the run was started in. */
   command: string;
@@ -158,14 +158,14 @@ export interface RepeatResult {
   sent: number;
   lost: number;
   causes: Partial<Record<Cause, number>>;
-  /** It ran to its end, after a clean baseline and with no overload, so that its numbers can be compared. */
+  /** Whether the repeat can be compared with others: it had a clean baseline and no overload, and ran to its end. */
   isSound: boolean;
 }
 
-/** Times count from the pod's deletion, or from the command that stopped its node. Null is what was not seen. */
+/** Times count from the pod's deletion, or from the command that stopped its node. A time that was not seen is null. */
 export interface ShutdownTimes {
   endpointWithdrawnMs: number | null;
-  /** Until the last new connection was sent to it. */
+  /** When the last new connection was sent to the pod. */
   routeLagMs: number | null;
   hookStartMs: number | null;
   hookEndMs: number | null;
@@ -173,16 +173,16 @@ export interface ShutdownTimes {
   signalMs: number | null;
   listenerClosedMs: number | null;
   lastAnswerMs: number | null;
-  /** Of its last container. */
+  /** When the pod's last container exited. */
   exitMs: number | null;
   goneMs: number | null;
-  /** The rest are lengths. The hook's, up to the signal. */
+  /** How long the preStop hook ran before the signal. */
   preStopMs: number | null;
-  /** From the signal to the exit. */
+  /** The time from the signal to the exit. */
   drainMs: number | null;
-  /** The grace period, or the node's shutdown budget where that is shorter. Null where nothing waits for the pod. */
+  /** The grace period, or the node's shutdown budget if that is shorter. It is null if nothing waits for the pod. */
   graceMs: number | null;
-  /** What was left of that at the exit. SIGKILL comes a little after it has run out, and 2 s after for a hook that still runs. */
+  /** What was left of `graceMs` at the exit. SIGKILL comes just after it ends, or 2 s after if a hook still runs. */
   slackMs: number | null;
 }
 
@@ -191,27 +191,27 @@ export interface Shutdown extends ShutdownTimes {
   node: string | null;
   repeat: number;
   step: Step;
-  /** ISO 8601, by the cluster's clock. */
+  /** When the shutdown started, in ISO 8601 and by the cluster's clock. */
   startedAt: string;
   exitCode: number | null;
-  /** The times that rest on the API's or an event's word, and so can be a second out. */
+  /** The times that come from the API or from an event, and so can be wrong by a second. */
   toTheSecond: (keyof ShutdownTimes)[];
 }
 
-/** Times count from the command that stopped the node. Null is what was not seen before the repeat ended. */
+/** Times count from the command that stopped the node. A time that was not seen before the repeat ended is null. */
 export interface Recovery {
   repeat: number;
   node: string;
   nodeOffMs: number | null;
   nodeUnknownMs: number | null;
-  /** Until no endpoint of a pod on that node was ready. */
+  /** When the last endpoint of a pod on that node stopped being ready. */
   endpointsGoneMs: number | null;
-  /** Until the last request that failed was sent, or 0 if none failed. */
+  /** When the last request that failed was sent, or 0 if none failed. */
   trafficCleanMs: number | null;
-  /** With the `out-of-service` taint: until it was applied, and until the objects of the node's pods were gone. */
+  /** When the `out-of-service` taint was applied. With that taint, `podsGoneMs` is when the node's pods were gone. */
   taintedMs: number | null;
   podsGoneMs: number | null;
-  /** conntrack entries that still led to the dead pods once traffic was clean. They were deleted. */
+  /** The number of conntrack entries that still led to dead pods once traffic was clean. drainlab deleted them. */
   staleRoutes: number | null;
 }
 
@@ -219,14 +219,14 @@ export interface StreamResult extends Stream {
   engine: TrafficEngine;
   sent: number;
   ok: number;
-  /** By HTTP status, `ECONNRESET`, `CLOSED`, `ECONNREFUSED`, `EHOSTUNREACH`, `TRUNCATED`, `TIMEOUT` or another system code. */
+  /** Failed requests by error: an HTTP status, `CLOSED`, `TRUNCATED`, `TIMEOUT` or a code such as `ECONNRESET`. */
   errors: Record<string, number>;
 }
 
 export interface Finding {
   id: FindingId;
   severity: "error" | "warning";
-  /** The lines after the first, here and in `fix`, are quoted output or code. */
+  /** What happened. Here and in `fix`, any lines after the first are quoted output or code. */
   message: string;
   fix: string;
 }
@@ -234,11 +234,11 @@ export interface Finding {
 export interface Proof {
   /** Requests that stopping pods were working on when they got their signal, over all terminations. */
   inFlightAtSignal: number;
-  /** Those of them that drainlab kept in flight, by holding back their end. */
+  /** How many of those requests drainlab kept in flight by holding back their end. */
   heldAtSignal?: number;
-  /** The longest of the others. */
+  /** The duration of the longest request in flight that drainlab did not hold. */
   longestRequestMs: number;
-  /** With 95% confidence, the chance that one repeat loses a request is below this. It is 1 if any did. */
+  /** With 95% confidence, the chance that one repeat loses a request is below this. It is 1 if any repeat lost one. */
   lossChanceBelow: number;
   /** Phrases that complete "Not tested: …". */
   untested: string[];

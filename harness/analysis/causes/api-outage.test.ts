@@ -10,13 +10,13 @@ test("an outage of the API server in which nothing went wrong raises no doubt", 
   expect(withOutage()).toEqual(PASS);
 });
 
-test("a loss or a stall in it is neither a failure nor a pass", () => {
+test("a loss or a stall during an outage is neither a failure nor a pass", () => {
   expect(withOutage({ requests: [LOSS] })).toEqual(inconclusive("API server was away in repeat 1"));
   expect(withOutage({ requests: [LOSS], trial: { maxErrors: 5 } }).verdict).toBe("inconclusive");
   expect(withOutage({ settlement: { outcome: "stalled", detail: "" } }).verdict).toBe("inconclusive");
 });
 
-test("it excuses neither a later loss nor a SIGKILL", () => {
+test("an outage excuses neither a later loss nor a SIGKILL", () => {
   expect(withOutage({ second: { requests: [LOSS] } })).toEqual(fail());
   expect(withOutage({ pod: KILLED })).toEqual(fail(["sigkill"]));
 });

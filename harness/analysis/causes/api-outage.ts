@@ -3,22 +3,22 @@ import type { Span } from "../facts/overload.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import type { Failure } from "./explain.js";
 
-// An outage is noticed a little late. After it, controllers elect a leader again and watches reconnect with a back-off.
-const FOREWARNING_MS = 2000;
-const AFTERMATH_MS = 45_000;
+// An outage is noticed a little late. After it, controllers elect a leader and watches reconnect with a back-off.
+const BEFORE_MS = 2000;
+const AFTER_MS = 45_000;
 
 /**
- * While the API server is away no route follows the pods, and no controller acts. What went wrong then is no evidence
- * against the workload, and stands in the way of a pass. An outage in which nothing went wrong raises no doubt.
+ * While the API server is unavailable, routes do not follow the pods and no controller acts. What goes wrong then is no
+ * evidence against the workload, but it prevents a pass. An outage in which nothing went wrong changes nothing.
  */
 export function excusedByApiOutages({ trial, round, repeats }: TrialFacts, losses: Failure[]) {
   const isNear = (repeat: number, span: Span): boolean =>
     round.apiOutages.some(
       ({ fromMs, toMs }) =>
-        span.fromMs <= round.clusterTimeOf({ repeat, atMs: toMs }) + AFTERMATH_MS &&
-        span.toMs >= round.clusterTimeOf({ repeat, atMs: fromMs }) - FOREWARNING_MS,
+        span.fromMs <= round.clusterTimeOf({ repeat, atMs: toMs }) + AFTER_MS &&
+        span.toMs >= round.clusterTimeOf({ repeat, atMs: fromMs }) - BEFORE_MS,
     );
-  // Under `watch` the outage may be the very change, and the user's clients lose the same. Only `ingress` is routed by us.
+  // Under `watch` the outage may be the change itself, which real clients suffer too. Only our own routes are excused.
   const isExcused = ({ request: { repeat, stream, startMs, endMs } }: Failure): boolean =>
     (trial.disruption !== "command" || pathOf(trial.traffic.streams[stream])?.routing === "endpoints") &&
     isNear(repeat, { fromMs: startMs, toMs: endMs });

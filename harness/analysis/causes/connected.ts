@@ -9,13 +9,13 @@ const REAPING_MS = 1000;
 // The kubelet leaves this between SIGTERM and SIGKILL even after a force delete.
 const SHORTEST_GRACE_MS = 2000;
 
-/** The exits that the connection can have gone with. */
+/** The exits that may have closed the connection. */
 function exitsAtDrop({ request: { endMs }, symptom, pod: { stop } }: Case): { code: number }[] {
   if (symptom !== "dropped" || !stop) return [];
   return exitTimesOf(stop).filter(({ fromMs, toMs }) => endMs >= fromMs - REAPING_MS && endMs <= toMs + TOLERANCE_MS);
 }
 
-/** The connection went while the pod was stopping, and as far as is known still ran. */
+/** Whether the connection closed while the pod was stopping and, as far as is known, still running. */
 function wasDroppedWhileStopping(facts: Case): boolean {
   const [{ endMs }, { stop }, symptom] = [facts.request, facts.pod, facts.symptom];
   if (symptom !== "dropped" || !stop || stop.step === "power-cut") return false;
@@ -35,7 +35,7 @@ export const killed: Rule = (facts) => {
 
 export const cutAtExit: Rule = (facts) => exitsAtDrop(facts).some((exit) => !isKill(exit)) && "fits";
 
-/** As `closeAllConnections()` does, or as an exit does whose time is not on record. */
+/** This covers `closeAllConnections()`, and an exit whose time is not on record. */
 export const cutBeforeExit: Rule = (facts) => wasDroppedWhileStopping(facts) && "may";
 
 export const idleCloseRace: Rule = (facts) => {

@@ -107,7 +107,7 @@ describe("with no pod to go to", () => {
     ]);
   });
 
-  test("one was, and the balancer did not use it yet", () => {
+  test("an endpoint was ready, and the balancer did not use it yet", () => {
     expect(causeOf(gap, unrouted(8000))).toBe("not-registered-yet observed");
   });
 });
@@ -132,7 +132,7 @@ describe("a fault that fits no cause is unexplained", () => {
     expect(causeOf(EXITS, { ...held(140), to: "other" })).toBe("unexplained observed");
   });
 
-  test("nor does a whole log let a pod refuse before it closed", () => {
+  test("a refusal is not put down to a pod whose whole log shows that it still listened", () => {
     expect(causeOf({ ...CLOSES, closedMs: 6000 }, refused(400))).toBe("unexplained observed");
   });
 });

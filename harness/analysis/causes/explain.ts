@@ -24,7 +24,7 @@ export interface Failure {
   pod: Pod | undefined;
 }
 
-/** These need no pod, since it found none. */
+/** These rules are for a request that reached no pod. */
 const SERVICE_RULES: [Cause, (facts: Omit<Case, "pod">) => Match][] = [
   ["no-ready-endpoint", noReadyEndpoint],
   ["not-registered-yet", notRegisteredYet],
@@ -43,7 +43,7 @@ const POD_RULES: [Cause, Rule][] = [
   ["app-error", appError],
 ];
 
-/** Returns what gives a failed request its cause. Whether the machine was overloaded is for the caller to ask first. */
+/** Returns a function that finds the cause of a failed request. It does not consider overload. */
 export function explainerOf(trialFacts: TrialFacts): (request: Request) => Failure {
   const { trial, pods, round } = trialFacts;
   const routeOf = routerOf(trialFacts);
@@ -59,7 +59,7 @@ export function explainerOf(trialFacts: TrialFacts): (request: Request) => Failu
 
   function explain(request: Request, symptom: Symptom | undefined): Failure {
     const { pod: known, isReused } = routeOf(request);
-    // The `ingress` path's own word that it had no pod is as good as a pod's name.
+    // If the path reports that it had no pod, that is as certain as a pod's name.
     const basis = known || symptom === "no-route" ? "observed" : "inferred";
     const failure = (cause: Cause, pod = known): Failure => ({ request, cause, basis, symptom, pod });
     if (symptom === undefined) return failure("unexplained");
@@ -71,12 +71,12 @@ export function explainerOf(trialFacts: TrialFacts): (request: Request) => Failu
     const reachable = known ? [known] : candidatesIn(request.repeat);
     const matches = reachable.flatMap((pod) => bestMatch({ ...facts, pod }));
     const strength = matches.some(({ match }) => match === "fits") ? "fits" : "may";
-    // A crash looks the same to a client as a stop does, and is no less likely than what is merely possible.
+    // To a client a crash looks like a stop, and it is as likely as a cause that only may fit.
     const mayBeCrash = symptom !== "status" && reachable.some((pod) => crashedNear(pod, request));
     if (strength === "may" && mayBeCrash) return failure("unexplained");
     const best = matches.filter(({ match }) => match === strength).sort((a, b) => a.rank - b.rank);
     const [first] = best;
-    // Two pods that each fit with a cause of their own leave nothing but a guess.
+    // If two pods fit with different causes, choosing one would be a guess.
     if (!first || (strength === "fits" && best.some(({ cause }) => cause !== first.cause)))
       return failure("unexplained");
     return failure(first.cause, best[1]?.cause === first.cause ? undefined : first.pod);

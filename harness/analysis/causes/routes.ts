@@ -15,8 +15,8 @@ interface Destination {
 }
 
 /**
- * nginx does not log its own port, so its connections are those on a port that no request of the probe's was using. That
- * can be long after the request began, since a SYN that got no answer is sent again.
+ * nginx does not log its own port, so its connections are those on a port that none of the probe's requests was using.
+ * A request can use its port long after it began, since an unanswered SYN is sent again.
  */
 function connectionsOfNginx({ requests, connections }: Digest): Connection[] {
   const lastOnPort = new Map<number | undefined, Request>();
@@ -29,7 +29,7 @@ function connectionsOfNginx({ requests, connections }: Digest): Connection[] {
   });
 }
 
-/** Returns what finds the pod that a failed request went to, where the record shows that. */
+/** Returns a function that finds the pod that a failed request went to, if the record shows it. */
 export function routerOf({ trial, digest, pods }: TrialFacts): (request: Request) => Destination {
   const { requests, connections } = digest;
   const failedPorts = new Set(requests.filter(({ error }) => error !== undefined).map(({ port }) => port));
@@ -40,7 +40,7 @@ export function routerOf({ trial, digest, pods }: TrialFacts): (request: Request
   const eventOf = ({ port, startMs }: Request): Connection | undefined => {
     const event = port === undefined ? undefined : latestAt(byPort.get(port) ?? [], startMs + EVENT_DELAY_MS);
     if (!event || event.atMs >= startMs - CLOCK_STEP_MS) return event;
-    // A new connection from the port of one that was reset or never answered takes over its entry, and makes no event.
+    // A connection that reuses the port of a reset or unanswered one takes over its entry, and causes no event.
     const hadStopped = (pods.at(event.address, event.atMs)?.stop?.fromMs ?? Infinity) <= startMs;
     return hadStopped && event.atMs >= startMs - UNANSWERED_ENTRY_MS ? event : undefined;
   };

@@ -30,8 +30,8 @@ export const RESET_ENTRY_MS = 10_000;
 export const UNANSWERED_ENTRY_MS = 120_000;
 
 /**
- * Whether a request that was routed when it was sent can have gone to that pod, which counts as certain while its routes
- * stood. Later only a stale conntrack entry leads there, for `staleMs` more.
+ * Whether a new connection can have gone to that pod. It fits while the pod's routes were in place. For `staleMs` after
+ * that, it may have followed a stale conntrack entry.
  */
 export function couldReach({ isKnown, pod, request: { startMs } }: Case, staleMs: number): Match {
   // The `ingress` path, which alone can have a lag injected, always names the pod.
@@ -49,10 +49,10 @@ export function toldAtMs(stop: Termination, { trial, round }: Case): number {
   return stop.signalAtMs ?? stop.fromMs + Math.min(sleptMs, allowedMsOf(stop, trial.settings, round.cluster) ?? 0);
 }
 
-// The API tells of a container's end with the kubelet's next status, and its endpoint goes only after that.
+// The API reports a container's exit with the kubelet's next status, and the endpoint goes only after that.
 const CRASH_NEWS_MS = 5000;
 
-/** Whether a container of that pod ended about then, before anything had told it to. */
+/** Whether a container of that pod exited around the time of the request, before it was told to stop. */
 export function crashedNear({ stop, endsAtMs }: Pod, { startMs, endMs }: Request): boolean {
   const isNear = (atMs: number): boolean => atMs >= startMs - CRASH_NEWS_MS && atMs <= endMs + CRASH_NEWS_MS;
   return endsAtMs.some((atMs) => atMs < (stop?.fromMs ?? Infinity) - TOLERANCE_MS && isNear(atMs));

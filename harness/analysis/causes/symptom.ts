@@ -5,7 +5,7 @@ import type { Request } from "../../record/requests.js";
 
 export type { Symptom };
 
-// nginx gives the same 502 for a refusal, which is immediate, as for an address that nobody claims in ARP's 3 s.
+// nginx gives 502 both for a refusal, which is immediate, and for an unused address, for which ARP waits 3 s.
 const REFUSAL_MS = 1000;
 
 const BY_CODE = new Map<string, Symptom>([

@@ -57,27 +57,27 @@ export const routedAfterClose: Rule = (facts) => {
   const { stop } = pod;
   if (!stop || stop.step === "power-cut") return false;
   if (symptom === "dropped") {
-    // The kernel had accepted it, and the server closed before it took it up.
+    // The kernel had accepted the connection, and the server closed its listener before taking it.
     return endedAtClose(facts) && !isReused && request.arrivedMs === undefined && isQuick(facts) && "fits";
   }
   if (symptom !== "refused" && symptom !== "unreachable") return false;
 
   const [exit] = exitTimesOf(stop);
-  // A closed listener refuses. Silence takes a pod whose network is gone.
+  // A closed listener refuses. A connection goes unanswered only once the pod's network is gone.
   // With a sidecar the listener is the proxy's, and not the one whose closing the server logs.
   const isOfServer = symptom === "refused" && facts.trial.settings.sidecar !== "container";
   const closedAtMs = isOfServer ? (stop.closedAtMs ?? exit?.fromMs) : exit?.fromMs;
   if (closedAtMs !== undefined && request.startMs >= closedAtMs - TOLERANCE_MS)
     return couldReach(facts, RESET_ENTRY_MS);
   const mayHaveClosed = closedAtMs === undefined || (symptom === "refused" && !stop.logIsWhole);
-  // A closing that nobody saw and a stale route that nobody saw are one guess too many.
+  // An unseen closing is already a guess, so an unseen stale route is not assumed as well.
   return mayHaveClosed && request.endMs >= toldAtMs(stop, facts) - TOLERANCE_MS && couldReach(facts, 0) && "may";
 };
 
 export const notListeningYet: Rule = ({ request: { startMs }, symptom, pod }) => {
   const { readyAtMs = Infinity, listeningAtMs, firstAnswerMs, wasLate } = pod;
   if (symptom !== "refused" || startMs < readyAtMs - TOLERANCE_MS) return false;
-  // One that has answered was listening, whatever a later process of it logs.
+  // A pod that has answered was listening, whatever a later process in it logs.
   if (startMs >= (firstAnswerMs ?? Infinity)) return false;
   if (listeningAtMs !== undefined) return startMs <= listeningAtMs && "fits";
   return firstAnswerMs !== undefined && (wasLate ? "fits" : "may");

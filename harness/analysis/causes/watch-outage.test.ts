@@ -25,7 +25,7 @@ test.each([
   expect(summaryOf(blind({ requests: [MISROUTED] }, span))).toEqual(inconclusive(STALE));
 });
 
-test("that holds whatever the clocks differ by, and for as long as an injected lag keeps the old routes", () => {
+test("a loss is excused whatever the clock offset, and for as long as an injected lag keeps the old routes", () => {
   expect(summaryOf(blind({ requests: [MISROUTED], clockOffsetsMs: [-30_000] }))).toEqual(inconclusive(STALE));
   const lagging = blind({ requests: [MISROUTED] }, { toMs: 12_000 });
   lagging.trial.traffic.lag = { routeSeconds: 3, registerSeconds: 0 };
@@ -38,11 +38,11 @@ test.each([
   ["after it", MISROUTED, { toMs: 13_000 }],
   ["where nothing was missed", MISROUTED, { missed: false }],
   ["where it is another watch", MISROUTED, { watch: "events" }],
-])("a blind watch does not excuse a loss %s", (_, loss, span) => {
+])("an interrupted watch does not excuse a loss %s", (_, loss, span) => {
   expect(summaryOf(blind({ requests: [loss] }, span))).toEqual(fail());
 });
 
-test("nor one at a pod that was ready all along", () => {
+test("an interrupted watch does not excuse a loss at a pod that was ready all along", () => {
   const aimed = damage(blind({ requests: [MISROUTED] }), "own", "probe", (entries) =>
     entries.map((it) => (it.type === "start" && it.atMs === timeOf(1, 14_000) ? { ...it, target: "10.0.1.3:80" } : it)),
   );
@@ -60,7 +60,7 @@ test("an outage in which nothing was missed still passes", () => {
   expect(summaryOf(blind({}, { missed: false }))).toEqual(PASS);
 });
 
-test("a rollout is not called stalled on the word of a blind watch", () => {
+test("a rollout is not called stalled while its watch is interrupted", () => {
   const script = { settlement: { outcome: "stalled", detail: "No new pod got ready." } } as const;
   expect(summaryOf(blind(script, { watch: "pods", toMs: null }))).toEqual(
     inconclusive("Only 0 of 1 repeat", "looked stalled"),
@@ -68,7 +68,7 @@ test("a rollout is not called stalled on the word of a blind watch", () => {
   expect(summaryOf(blind(script, { watch: "pods" }))).toEqual(fail(["rollout-stalled"], "Only 0 of 1 repeat"));
 });
 
-test("no blindness turns a loss into a pass", () => {
+test("no interrupted watch turns a loss into a pass", () => {
   const time = fc.integer({ min: AT.disruption, max: AT.end - 1000 });
   const property = fc.property(time, time, fc.option(time), fc.boolean(), (atMs, fromMs, toMs, missed) => {
     const written = blind(

@@ -31,7 +31,7 @@ function misroutedIn(span: Span, { trial: { traffic }, digest, round }: TrialFac
     span.toMs < Infinity &&
     uid !== undefined &&
     during.every((list) => list?.endpoints.some(({ pod, ready }) => ready && pod === uid));
-  // An injected lag counts from when we hear of a change.
+  // An injected lag starts when the watch reports a change.
   const { routeSeconds = 0, registerSeconds = 0 } = traffic.lag ?? {};
   const untilMs = span.toMs + (routeSeconds + registerSeconds) * 1000;
   return digest.requests.filter((request) => {

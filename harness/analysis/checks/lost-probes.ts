@@ -7,13 +7,13 @@ import { unknownIf, type Checker } from "./checker.js";
 /** Other probes make up for traffic that a lost probe never sent, but not for a request that it had open. */
 export const lostProbes: Checker = ({ digest: { abandoned }, round, repeats }) => {
   const reasons = repeats.flatMap(({ repeat, terminations, othersReplaced }) => {
-    const atRisk = abandoned.filter(({ request, writtenOff }) => {
+    const atRisk = abandoned.filter(({ request, noticed }) => {
       if (request.repeat !== repeat || !isCounted(request)) return false;
-      // When another workload's pods stopped is not on record.
+      // The record does not show when another workload's pods stopped.
       if (othersReplaced > 0) return request.phase === "disruption";
       return terminations.some(
         ({ fromMs, toMs, withdrawnAtMs = toMs }) =>
-          round.clusterTimeOf(writtenOff) >= fromMs - TOLERANCE_MS &&
+          round.clusterTimeOf(noticed) >= fromMs - TOLERANCE_MS &&
           request.startMs <= Math.max(toMs, withdrawnAtMs) + ROUTE_LAG_MS,
       );
     });

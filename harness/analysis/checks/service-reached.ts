@@ -27,7 +27,7 @@ export const serviceReached: Checker = ({ trial, digest, pods, round, repeats })
     );
   }
 
-  /** Whichever pod the Service had chosen was then among them. */
+  /** If every serving pod stopped, so did the one that the Service had chosen. */
   function didAllStop({ fromMs, terminations }: Repeat): boolean {
     const before = ofType(digest.kubernetes, "endpoints").findLast((entry) => round.clusterTimeOf(entry) <= fromMs);
     const serving = before?.endpoints.filter(({ ready }) => ready) ?? [];
@@ -35,7 +35,7 @@ export const serviceReached: Checker = ({ trial, digest, pods, round, repeats })
   }
 
   const reasons = repeats.flatMap((facts) => {
-    // A pod with no traffic at all has a reason of its own.
+    // `pod-traffic` reports a pod that had no traffic at all.
     const stopped = facts.terminations.filter(({ reached }) => reached);
     if (stopped.length === 0 || stopped.some(wasReached) || didAllStop(facts)) return [];
     const wentElsewhere = facts.requests.some(({ stream, pod }) => pod && isThroughService(streams[stream]));

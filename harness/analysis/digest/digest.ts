@@ -14,16 +14,16 @@ import { createRequestJoin } from "./request-join.js";
 
 export type Connection = Omit<ConntrackEntry, "type"> & { atMs: number };
 
-/** One folder of a record, with the four or five lines that tell of each request folded into one object. */
+/** One folder of a record, with the four or five lines about each request joined into one object. */
 export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
-  /** All but the starts and ends of requests. */
+  /** The probe's entries, without the starts and ends of requests. */
   probe: Recorded["probe"];
   /** In the order in which they began. */
   requests: Request[];
-  /** Those that were still waiting when the record stopped. Each is taken to end there, though it took longer. */
+  /** Requests that were still open when the record stopped. Each is taken to end there, though it took longer. */
   unended: SentRequest[];
-  /** Those that went with their probe, and when the harness learned of that. */
-  abandoned: { request: SentRequest; writtenOff: Stamp }[];
+  /** Requests that were lost with their probe, and when drainlab learned of that. */
+  abandoned: { request: SentRequest; noticed: Stamp }[];
   /** By pod. */
   logs: Map<string, PodLines>;
   connections: Connection[];
@@ -59,8 +59,8 @@ function createDigester(): EntrySink & { finish(): Digest } {
     isNumbered: true,
   }));
   const join = createRequestJoin();
-  const writeOffs = new Map<string, Stamp>();
-  // Each line that is parsed brings its own copy of a text.
+  const abandonments = new Map<string, Stamp>();
+  // Each parsed line has its own copy of an address, so sharing one copy saves memory.
   const addresses = new Map<string, string>();
 
   const take: { [Source in keyof Sources]: (entry: Stamped<Sources[Source]>) => void } = {
@@ -69,7 +69,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     probe(entry) {
       if (entry.type === "start") join.start(entry);
       else if (entry.type === "end") join.end(entry);
-      else if (entry.type === "abandoned") writeOffs.set(entry.id, entry);
+      else if (entry.type === "abandoned") abandonments.set(entry.id, entry);
       else digest.probe.push(entry);
       join.reach(entry.atMs);
     },
@@ -95,12 +95,12 @@ function createDigester(): EntrySink & { finish(): Digest } {
   function finish(): Digest {
     const { requests, unended: open } = join.finish();
     const abandoned = open.flatMap((request) => {
-      const writtenOff = writeOffs.get(request.id);
-      return writtenOff ? { request, writtenOff } : [];
+      const noticed = abandonments.get(request.id);
+      return noticed ? { request, noticed } : [];
     });
     const damaged = SOURCES.filter(isDamaged);
     const holes = damaged.map((source) => linesMissing(`${source}.ndjson`, files[source].cutAt));
-    return { ...digest, requests, unended: open.filter(({ id }) => !writeOffs.has(id)), abandoned, damaged, holes };
+    return { ...digest, requests, unended: open.filter(({ id }) => !abandonments.has(id)), abandoned, damaged, holes };
   }
 
   return {

@@ -4,7 +4,7 @@ import type { Request } from "../../record/requests.js";
 /** What is kept of a pod's numbered lines: the first of each kind. */
 export interface PodLines {
   count: number;
-  /** None is missing before the last. */
+  /** No line is missing before the last one that was read. */
   isNumbered: boolean;
   listening?: Stamped<AppEntry & { type: "listening" }>;
   signalAtMs?: number;
@@ -27,7 +27,7 @@ export function addLine(lines: PodLines, entry: Stamped<AppEntry>): PodLines {
 
 /** What a stopped pod's own log shows. */
 export interface PodLog {
-  /** Whether it is there from the first line to the last, so that what it lacks did not happen. */
+  /** Whether the log is complete. Only then does a missing line mean that something did not happen. */
   logIsWhole: boolean;
   hasHandler: boolean;
   isPid1: boolean;
@@ -44,7 +44,7 @@ export function readPodLog(
   end: { wasFollowed: boolean; wasClean: boolean },
 ): PodLog {
   const isPid1 = listening?.pid === 1;
-  // The numbers cannot show a missing tail, but a server that ended its own container has logged why.
+  // Line numbers cannot show a missing end, but a server that ended its own container always logs why.
   const lacksTail = isPid1 && end.wasClean && signalAtMs === undefined && exitAtMs === undefined;
   const wasInFlight = ({ arrivedMs = Infinity, endMs }: Request): boolean =>
     signalAtMs !== undefined && arrivedMs <= signalAtMs && endMs >= signalAtMs;

@@ -1,6 +1,6 @@
 /**
- * Holds a trial's requests in typed arrays, outside the heap. As plain objects, with their ids in a Map, they take 300 bytes
- * each, and the collector leaves room for as much again.
+ * Holds a trial's requests in typed arrays, outside the heap. As plain objects, with their ids in a Map, they take
+ * 300 bytes each, and the garbage collector reserves as much again.
  */
 import type { Request } from "../../record/requests.js";
 

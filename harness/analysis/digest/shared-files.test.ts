@@ -56,7 +56,7 @@ describe.each([
     expect(await trialOf(await stored())).toMatchObject({ verdict: "pass", recordIsWhole: true });
   });
 
-  test.each(FILES)("do not once %s is cut at a line's end, or gone", async (file) => {
+  test.each(FILES)("keep a trial from passing once %s is cut at a line's end, or gone", async (file) => {
     const record = await stored();
     keepLines(join(record, file), shorter);
     expect(await trialOf(record)).toMatchObject(DOUBTED);

@@ -6,7 +6,7 @@ import { hasPhase, linesMissing, ofType, type Digest } from "./digest.js";
 
 type Source = keyof Sources;
 
-/** The round's own holes are among its gaps, so only what its line numbers cannot show is listed of it. */
+/** Names the files that lack their end. Lines that are missing from the round's numbering are among its `gaps`. */
 export function holesInSharedFiles(
   { folder, controls: folders }: Pick<RoundPlan, "folder" | "controls">,
   round: Digest,
@@ -15,22 +15,18 @@ export function holesInSharedFiles(
 ): string[] {
   // A round that records its beginning also ends its folders with the lengths of their files.
   const hasLengths = hasPhase(round, "deploy");
-  const lacking = (digest: Digest, byContent: () => Source[]): Source[] =>
-    hasLengths ? (hasPhase(digest, "done") ? [] : ["harness"]) : cluster ? byContent() : [];
-  const named = (within: string | undefined, sources: Source[]): string[] =>
-    [...new Set(sources)].map((source) => linesMissing(`${within}/${source}.ndjson`));
-  return [
-    ...named(
-      folder,
-      lacking(round, () => lackingInRound(round, cluster)),
-    ),
-    ...controls.flatMap((control, index) =>
-      named(folders[index], [...control.damaged, ...lacking(control, () => lackingInControl(control))]),
-    ),
-  ];
+  function holesIn(within: string | undefined, digest: Digest, damaged: Source[], byContent: Source[]): string[] {
+    const byLength: Source[] = hasPhase(digest, "done") ? [] : ["harness"];
+    const sources = new Set([...damaged, ...(hasLengths ? byLength : byContent)]);
+    return [...sources].map((source) => linesMissing(`${within}/${source}.ndjson`));
+  }
+  const ofControls = controls.flatMap((control, index) =>
+    holesIn(folders[index], control, control.damaged, cluster ? lackingInControl(control) : []),
+  );
+  return [...holesIn(folder, round, [], lackingInRound(round, cluster)), ...ofControls];
 }
 
-/** With no lengths, a file is held to what the others say happened. */
+/** A record from the first release has no lengths, so each file is compared with what the others say happened. */
 function lackingInRound({ harness, kubernetes }: Digest, cluster: ClusterFacts | null): Source[] {
   // The nodes of a user's cluster are not watched.
   if (!cluster || cluster.context !== undefined) return [];

@@ -3,10 +3,10 @@ import type { Digest } from "../digest/digest.js";
 import { latestAt } from "../digest/sorted.js";
 import type { RoundFacts } from "./round.js";
 
-// A pod has its address a little before we hear of it.
+// A pod has its address a little before the watch reports it.
 const ADDRESS_NEWS_MS = 1000;
 
-/** Returns what finds the UID behind an address, with or without a port. It stays with its pod until another is given it, since routes outlive pods. */
+/** Finds a pod's UID by address. Routes outlive pods, so an address stays with its pod until another pod gets it. */
 export function addressBookOf(
   { kubernetes }: Digest,
   { clusterTimeOf }: RoundFacts,

@@ -1,4 +1,4 @@
-/** How pods stop under the command of `watch`, which may do anything to them, and tells us nothing of it. */
+/** How pods stop under the command of `watch`, which can do anything to them without telling drainlab. */
 import { isPodStop } from "../../model/kubernetes/kubelet-events.js";
 import type { KubernetesEntry, Stamped } from "../../record/entries.js";
 import type { Span } from "./overload.js";
@@ -6,11 +6,11 @@ import type { Span } from "./overload.js";
 type Entry<Type> = Stamped<KubernetesEntry & { type: Type }>;
 export type PodState = Entry<"pod">;
 
-/** When a pod began to stop, by the harness's clock, and the last state that tells of that. */
-export interface Course extends Span {
+/** From when a pod began to stop until its last relevant state, by the harness's clock. */
+export interface StopSpan extends Span {
   last: PodState;
   gone: boolean;
-  newsUntilMs: number;
+  validUntilMs: number;
   /** The kubelet stopped it with no deletion, as it does when its node shuts down. */
   byKubelet?: boolean;
 }
@@ -22,7 +22,7 @@ const hasEnded = ({ phase }: PodState): boolean => phase === "Succeeded" || phas
 const isDeleted = ({ deleting, gone }: PodState): boolean => deleting || gone;
 const restartsOf = ({ containers }: PodState): number => containers.reduce((sum, { restarts }) => sum + restarts, 0);
 
-/** The kubelet gives other reasons when it evicts a pod, or ends one at its deadline. A node that is off has given none. */
+/** The kubelet gives other reasons for an eviction or a deadline. A node that went off may have given none. */
 export const isOfNodeShutdown = ({ reason = "Terminated" }: PodState): boolean => reason === "Terminated";
 
 /** A command can stop any pod that serves, even one that it started. */
@@ -32,10 +32,10 @@ export function servedAfter(states: PodState[], commandAtMs: number): boolean {
 }
 
 /**
- * A node's shutdown deletes nothing. The kubelet's event tells that it has begun on a pod, and the pod's phase that it is
- * through, but the node can be off before either is sent. Undefined for a pod that was deleted first, or never stopped.
+ * A node's shutdown deletes nothing. The kubelet's event shows that a pod began to stop, and the pod's phase that it
+ * ended, but the node can be off before either is sent. Undefined for a pod that was deleted first, or never stopped.
  */
-export function courseByKubelet(states: PodState[], events: Entry<"event">[], commandAtMs: number): Course | undefined {
+export function stopByKubelet(states: PodState[], events: Entry<"event">[], commandAtMs: number): StopSpan | undefined {
   const killing = events.find((event) => event.atMs >= commandAtMs && isPodStop(event));
   const deletedAtMs = states.find(isDeleted)?.atMs ?? Infinity;
   const ended = states.find((state) => hasEnded(state) && state.atMs < deletedAtMs);
@@ -47,16 +47,16 @@ export function courseByKubelet(states: PodState[], events: Entry<"event">[], co
   // A node that is shutting down is not Ready, which takes its pods out of the Service before their turn has come.
   const unready = before[before.findLastIndex(({ ready }) => ready) + 1];
   const fromMs = Math.max(commandAtMs, unready?.atMs ?? signAtMs);
-  // What it does once its node is back says nothing of how it went.
+  // What the pod does once its node is back says nothing about how it stopped.
   const restarts = Math.max(0, ...before.map(restartsOf));
-  const newsUntilMs = (states.find((state) => restartsOf(state) > restarts)?.atMs ?? Infinity) - 1;
-  const last = ended && ended.atMs <= newsUntilMs ? ended : states.findLast(({ atMs }) => atMs <= newsUntilMs);
-  return last && { fromMs, toMs: Math.max(signAtMs, last.atMs), last, gone: true, newsUntilMs, byKubelet: true };
+  const validUntilMs = (states.find((state) => restartsOf(state) > restarts)?.atMs ?? Infinity) - 1;
+  const last = ended && ended.atMs <= validUntilMs ? ended : states.findLast(({ atMs }) => atMs <= validUntilMs);
+  return last && { fromMs, toMs: Math.max(signAtMs, last.atMs), last, gone: true, validUntilMs, byKubelet: true };
 }
 
 /**
- * When the pod's endpoint stopped being ready for good. `wasDropped` where it was taken off the list, as a moved selector
- * does to old pods long before they stop.
+ * When the pod's endpoint stopped being ready for good. `wasDropped` is true if it was taken off the list, which a
+ * changed selector does to old pods long before they stop.
  */
 export function lastWithdrawalOf(
   pod: string,

@@ -9,24 +9,24 @@ import { signalTimesOf } from "./signal-time.js";
 import { exitTimesOf, type Drain, type Termination } from "./termination.js";
 import { DELETION_NEWS_MS } from "./tolerances.js";
 
-// From a hook's end until the runtime has delivered the signal, on a busy node.
+// A busy node can take this long to deliver the signal after the hook has ended.
 const DELIVERY_MS = 1500;
 // An answer that was sent just before the server died can reach us just after its refusal.
 const AFTER_CLOSE_MS = 200;
-// One that was cut sooner may have been in the listener's queue still.
+// A request that was cut sooner than this may still have been in the listener's queue.
 const ACCEPT_MS = 200;
 const AT_STOP_MS = 1500;
 
 type Held = Pick<ProbeEntry & { type: "held" }, "kind" | "completedAfterMs" | "isSerial"> & { request: Request };
 
-/** A server accepted it, and then lost it by stopping. `toldByMs` is when it had surely been told to. */
+/** Whether a server accepted the request and lost it by stopping. By `toldByMs` it had surely been told to stop. */
 function wasLost(held: Held, stop: Termination, toldByMs: number, streams: Stream[]): boolean {
   const { request, kind, completedAfterMs } = held;
   const { startMs, endMs, error = "" } = request;
-  // By then no client would have sent it there.
+  // A request that began this late does not count, since no client would have sent it to this pod.
   if (kind === "head" || startMs > toldByMs - ACCEPT_MS || endMs - startMs < ACCEPT_MS) return false;
   if (kind === "slow" || completedAfterMs !== undefined) return true;
-  // A server may also tire of waiting for a body.
+  // A server can also time out waiting for a body, so the failure must come with its stop.
   const stoppedAtMs = Math.min(stop.closedAtMs ?? Infinity, exitTimesOf(stop)[0]?.fromMs ?? Infinity);
   return !protocolOf(streams[request.stream]).isStatus(error) && stoppedAtMs <= endMs + AT_STOP_MS;
 }
@@ -51,7 +51,7 @@ export function drainFinderOf(digest: Digest, { settings, traffic }: Trial): (st
       ({ error, endMs }) => error === undefined && endMs >= toldByMs,
     );
     const atSignal = held.filter(({ request }) => request.endMs >= earliestMs - DELETION_NEWS_MS);
-    // One that was opened later met a server that was exiting already.
+    // A request that was opened later than this met a server that was already exiting.
     const openedByMs = isExact ? earliestMs + DELIVERY_MS / 2 : Infinity;
     const wasCut = atSignal.some(
       ({ kind, request }) => kind === "head" && request.error && request.startMs <= openedByMs,

@@ -1,25 +1,22 @@
 import type { Digest } from "../digest/digest.js";
+import type { Span } from "./overload.js";
 import type { RoundFacts } from "./round.js";
 
-/** The kubelet sends this many events about a pod, and then one for each `REFILL_MS`. It drops the rest without a word. */
+/** The kubelet sends this many events about a pod, and then one every `REFILL_MS`. It silently drops the rest. */
 export const EVENT_LIMIT = 25;
 const REFILL_MS = 300_000;
 
 // The scheduler has a limit of its own.
 const OF_SCHEDULER = ["Scheduled", "FailedScheduling"];
 
-/** Whether the kubelet can have had no event left for that pod at some time from `fromMs` to `toMs`. */
-export function mayHaveDroppedEvents(
-  { kubernetes }: Digest,
-  round: RoundFacts,
-  pod: string,
-  { fromMs, toMs }: { fromMs: number; toMs: number },
-): boolean {
+/** Whether the kubelet may have reached its limit for that pod at some time in `span`. */
+export function mayHaveDroppedEvents({ kubernetes }: Digest, round: RoundFacts, pod: string, span: Span): boolean {
+  const { fromMs, toMs } = span;
   const sent = kubernetes.flatMap((entry) => {
     if (entry.type !== "event" && entry.type !== "earlier-event") return [];
     if (entry.object !== pod || OF_SCHEDULER.includes(entry.reason)) return [];
     const atMs = round.clusterTimeOf(entry);
-    // Only the last time of a series is known, and all of it at that time is the worst case.
+    // Only the last time of a series is known. The worst case is that all its events came then.
     return entry.type === "event" ? { atMs, count: 1 } : { atMs: atMs - entry.ageMs, count: entry.count };
   });
   const steps = [...sent.filter(({ atMs }) => atMs <= toMs), { atMs: fromMs, count: 0 }];

@@ -8,18 +8,18 @@ import { groupBy } from "../../tally.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import { noLines, readPodLog } from "../digest/pod-log.js";
 import {
-  courseByKubelet,
+  stopByKubelet,
   isOfNodeShutdown,
   lastWithdrawalOf,
   servedAfter,
-  type Course,
+  type StopSpan,
   type PodState,
 } from "./command-stops.js";
 import type { RoundFacts } from "./round.js";
 import { cameJustBefore, type Exit, type Termination } from "./termination.js";
 
-// A node's last news can reach us after it is off. It is never brought back this soon.
-const LAST_NEWS_MS = 2000;
+// A node's last report can arrive after the node is off. drainlab never brings a node back this soon.
+const LAST_REPORT_MS = 2000;
 const CRITICAL_PRIORITY = 2_000_000_000;
 
 type Injection = Stamped<HarnessEntry & { type: "injected" }>;
@@ -37,15 +37,15 @@ export function terminationsOf(digest: Digest, round: RoundFacts, streams: Strea
     const { repeat, step } = injection;
     const [states, allEvents] = [statesByPod.get(pod) ?? [], eventsByPod.get(pod) ?? []];
     const byCommand = step === "command";
-    const course =
-      (byCommand ? courseByKubelet(states, allEvents, injection.atMs) : undefined) ??
-      courseOf(states, injection, round);
-    if (!course) return [];
-    const { last, gone, newsUntilMs, byKubelet } = course;
+    const span =
+      (byCommand ? stopByKubelet(states, allEvents, injection.atMs) : undefined) ??
+      stopSpanOf(states, injection, round);
+    if (!span) return [];
+    const { last, gone, validUntilMs, byKubelet } = span;
     const offsetMs = round.clockOffsetsMs.get(repeat) ?? 0;
-    const fromMs = course.fromMs + offsetMs;
+    const fromMs = span.fromMs + offsetMs;
     // A container can also stop before the disruption, and again when its node is back.
-    const isOfThisStop = ({ atMs }: Stamp): boolean => atMs >= injection.atMs && atMs <= newsUntilMs;
+    const isOfThisStop = ({ atMs }: Stamp): boolean => atMs >= injection.atMs && atMs <= validUntilMs;
     const exits = exitsOf(
       runningOf(last, states, fromMs - offsetMs),
       (runtimeExitsByPod.get(pod) ?? []).filter(isOfThisStop),
@@ -58,7 +58,7 @@ export function terminationsOf(digest: Digest, round: RoundFacts, streams: Strea
         ({ atMs, endpoints }) =>
           atMs >= injection.atMs && !endpoints.some((endpoint) => endpoint.pod === pod && endpoint.ready),
       );
-    const events = allEvents.filter(({ atMs }) => atMs <= newsUntilMs);
+    const events = allEvents.filter(({ atMs }) => atMs <= validUntilMs);
     const killing = events.filter(isOfThisStop).find(({ reason }) => reason === "Killing");
     const isCritical = (last.priority ?? 0) >= CRITICAL_PRIORITY;
     const waitedItsTurn = byKubelet || (step === "poweroff" && isCritical);
@@ -78,7 +78,7 @@ export function terminationsOf(digest: Digest, round: RoundFacts, streams: Strea
       hook: last.hook,
       ...(byKubelet && isOfNodeShutdown(last) && { byNodeShutdown: true }),
       // After a force delete, the process outlives its object.
-      toMs: Math.max(course.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
+      toMs: Math.max(span.toMs + offsetMs, ...(exits ?? []).map(({ atMs = 0 }) => atMs)),
       graceSeconds: last.graceSeconds,
       graceFromMs: waitedItsTurn && killing ? killing.atMs + offsetMs : fromMs,
       withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
@@ -103,7 +103,7 @@ export function terminationsOf(digest: Digest, round: RoundFacts, streams: Strea
   return ofType(harness, "injected").flatMap((entry) => victimsOf(entry).flatMap((pod) => terminationOf(pod, entry)));
 }
 
-/** Without the init containers, which had ended well while the pod was ready. */
+/** The pod's containers, without the init containers that had already succeeded while it was ready. */
 function runningOf(last: PodState, states: PodState[], untilMs: number): ContainerState[] {
   const serving = states.findLast(({ ready, deleting, atMs }) => ready && !deleting && atMs <= untilMs);
   const isDone = (name: string): boolean =>
@@ -111,20 +111,20 @@ function runningOf(last: PodState, states: PodState[], untilMs: number): Contain
   return last.containers.filter(({ name }) => !isDone(name));
 }
 
-/** Nothing for a victim that never began to stop. */
-function courseOf(states: PodState[], { repeat, step, node }: Injection, round: RoundFacts): Course | undefined {
+/** Returns undefined for a victim that never began to stop. */
+function stopSpanOf(states: PodState[], { repeat, step, node }: Injection, round: RoundFacts): StopSpan | undefined {
   if (!stopsNode(step)) {
     const stopping = states.filter(({ deleting, gone }) => deleting || gone);
     const [first, last] = [stopping[0], stopping.at(-1)];
-    return first && last && { fromMs: first.atMs, toMs: last.atMs, last, gone: last.gone, newsUntilMs: Infinity };
+    return first && last && { fromMs: first.atMs, toMs: last.atMs, last, gone: last.gone, validUntilMs: Infinity };
   }
   const [fromMs, offMs] = [round.nodeActedAtMs(repeat, step), round.nodeActedAtMs(repeat, "off")];
   if (fromMs === undefined) return undefined;
-  // What the node reports once it is back says nothing of how it went.
-  const newsUntilMs = (offMs ?? Infinity) + LAST_NEWS_MS;
-  const last = states.findLast(({ atMs }) => atMs <= newsUntilMs);
+  // What the node reports once it is back says nothing about how the pod stopped.
+  const validUntilMs = (offMs ?? Infinity) + LAST_REPORT_MS;
+  const last = states.findLast(({ atMs }) => atMs <= validUntilMs);
   if (!last || last.node !== node) return undefined;
-  return { fromMs, toMs: offMs ?? fromMs, last, gone: offMs !== undefined, newsUntilMs };
+  return { fromMs, toMs: offMs ?? fromMs, last, gone: offMs !== undefined, validUntilMs };
 }
 
 function exitsOf(

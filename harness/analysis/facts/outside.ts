@@ -18,7 +18,7 @@ import { cutAnswersOf } from "./unframed.js";
 // A hook that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;
 
-/** Names the pod of each successful request, where the `ingress` path picked it or conntrack saw its connection made. */
+/** Sets the pod of each successful request, if the probe picked the pod or conntrack saw the connection. */
 function fillInPods(digest: Digest, round: RoundFacts): void {
   const podAt = addressBookOf(digest, round);
   const byPort = groupBy(digest.connections, ({ port }) => port);
@@ -35,13 +35,14 @@ function fillInPods(digest: Digest, round: RoundFacts): void {
   }
 }
 
-/** A hook that tells the server to stop and then waits is killed when the server has done so, which the kubelet calls a failure. */
+/** A hook that stops the server and then waits is killed when the server exits. The kubelet calls that a failure. */
 function outlivedServer(stop: Termination, closedAtMs: number | undefined, digest: Digest): boolean | "perhaps" {
   const { hook, exits, hookFailedAtMs, killingAtMs = Infinity } = stop;
   if (hook !== "exec" || hookFailedAtMs === undefined || !exits?.every(({ code }) => code === 0)) return false;
   const { code } = hookRunOf(digest, stop) ?? {};
   if (code !== undefined) return isKill({ code });
-  // With no word from the runtime, both events trail alike. SIGTERM comes after a hook, so a server that closed during it was told by it.
+  // Without the runtime's report, the two events date the hook, since they are equally late. SIGTERM follows the hook,
+  // so a server that closed during the hook was stopped by it.
   const ranMs = hookFailedAtMs - killingAtMs;
   if (ranMs < HOOK_RAN_MS || (exitTimesOf(stop)[0]?.fromMs ?? Infinity) > hookFailedAtMs) return false;
   return (closedAtMs ?? Infinity) - stop.fromMs + HOOK_RAN_MS <= ranMs || "perhaps";

@@ -45,7 +45,7 @@ export function droppedIterations({ probe }: Digest): Overload[] {
 }
 
 export function controlOverloads(requests: SentRequest[]): Overload[] {
-  const suffered = requests
+  const late = requests
     .filter((request) => isCounted(request) && (request.error || controlDelayMs(request) > CONTROL_DELAY_LIMIT_MS))
     .map((request) => {
       const delayMs = controlDelayMs(request);
@@ -57,7 +57,7 @@ export function controlOverloads(requests: SentRequest[]): Overload[] {
         evidence: `a request to an undisrupted pod ${how}`,
       };
     });
-  return [...suffered, ...probeOverloads(requests)];
+  return [...late, ...probeOverloads(requests)];
 }
 
 export function worstDelays(controls: SentRequest[]): { worstProbeDelayMs: number; worstControlDelayMs: number } {

@@ -8,19 +8,19 @@ import type { Termination } from "./termination.js";
 export interface Pod {
   uid: string;
   name: string;
-  node: string | undefined;
+  node?: string;
   createdAtMs: number;
   /** When its endpoint was first ready, and when it then stopped being so. */
-  readyAtMs: number | undefined;
-  withdrawnAtMs: number | undefined;
-  goneAtMs: number | undefined;
+  readyAtMs?: number;
+  withdrawnAtMs?: number;
+  goneAtMs?: number;
   listeningAtMs: number | undefined;
   /** The start of the first request that it answered, and the end of the last. */
-  firstAnswerMs: number | undefined;
-  lastAnswerMs: number | undefined;
+  firstAnswerMs?: number;
+  lastAnswerMs?: number;
   /** A request that is known to have gone to it got no connection, before it had answered any. */
   wasLate: boolean;
-  /** When we learned of each end of a container, the crashes too. */
+  /** When drainlab learned of each exit of a container, crashes included. */
   endsAtMs: number[];
   stop: Termination | undefined;
 }
@@ -40,8 +40,10 @@ export function podsOf(digest: Digest, terminations: Termination[], round: Round
   const stops = new Map(terminations.map((stop) => [stop.pod, stop]));
   const endCounts = new Map<Pod, number>();
 
-  function podNamed(uid: string, atMs: number): Pod {
-    const pod = byUid.get(uid) ?? newPod(uid, atMs, digest.logs.get(uid)?.listening?.atMs, stops.get(uid));
+  function podNamed(uid: string, createdAtMs: number): Pod {
+    const listeningAtMs = digest.logs.get(uid)?.listening?.atMs;
+    const stop = stops.get(uid);
+    const pod = byUid.get(uid) ?? { uid, name: uid, createdAtMs, listeningAtMs, wasLate: false, endsAtMs: [], stop };
     byUid.set(uid, pod);
     return pod;
   }
@@ -79,22 +81,4 @@ export function podsOf(digest: Digest, terminations: Termination[], round: Round
     pod.lastAnswerMs = Math.max(pod.lastAnswerMs ?? 0, request.endMs);
   }
   return { all: [...byUid.values()], readyCounts, at, of };
-}
-
-function newPod(uid: string, createdAtMs: number, listeningAtMs: number | undefined, stop: Pod["stop"]): Pod {
-  return {
-    uid,
-    name: uid,
-    node: undefined,
-    createdAtMs,
-    listeningAtMs,
-    endsAtMs: [],
-    stop,
-    readyAtMs: undefined,
-    withdrawnAtMs: undefined,
-    goneAtMs: undefined,
-    firstAnswerMs: undefined,
-    lastAnswerMs: undefined,
-    wasLate: false,
-  };
 }

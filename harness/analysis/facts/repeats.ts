@@ -16,28 +16,28 @@ export interface Repeat extends Span {
   repeat: number;
   /** Its counted requests. */
   requests: Request[];
-  /** None, where there were no more than the trial allows. Those are then counted in `allowedFailures`. */
+  /** The baseline's failures. If the trial allows that many, this is empty and `allowedFailures` counts them. */
   baselineFailures: Request[];
   allowedFailures: number;
-  /** Pods of `--also-watch` workloads that went. */
+  /** How many pods of `--also-watch` workloads were replaced. */
   othersReplaced: number;
   /** Streams with no successful request in the baseline, or no request at all in the disruption. */
   silentStreams: Stream[];
-  /** The failures after a clean baseline. After any other, they prove nothing. */
+  /** The failures after a clean baseline. After any other baseline, failures prove nothing. */
   losses: Request[];
   victims: string[];
-  /** Those that were injected. */
+  /** The steps that were started. */
   steps: Step[];
   /** The steps of a chain that found no pod to stop, other than because a drain had emptied the node. */
   idleSteps: Step[];
   terminations: Termination[];
-  /** Of the step that ended the repeat. Undefined unless a step did not settle, or all of them did. */
+  /** How the last step ended. It is undefined unless a step did not settle, or all of them did. */
   settlement: Settlement | undefined;
   /** Every request that the probe says it sent is in the record, with its end. */
   isWhole: boolean;
 }
 
-/** The repeats that the probe closed, with a total that the record bears out. */
+/** The repeats for which the probe wrote a total that matches the requests on record. */
 export function wholeRepeatsOf({ probe, requests, unended }: Digest): Set<number> {
   const ended = countBy(requests, ({ repeat }) => repeat);
   const totals = groupBy(ofType(probe, "totals"), ({ repeat }) => repeat);
@@ -67,7 +67,7 @@ export function repeatsOf(
         phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
       const requests = countedByRepeat.get(repeat) ?? [];
       const failures = requests.filter(({ error }) => error !== undefined);
-      // A held request begins in the baseline in order to be cut later, so it is the end that tells.
+      // A slow request can begin in the baseline and be cut by the disruption, so its end decides.
       const early = failures.filter(
         ({ startMs, endMs, workMs }) => Math.min(endMs, startMs + workMs + OVERDUE_MS) < disruptedAtMs,
       );
@@ -89,7 +89,7 @@ export function repeatsOf(
         othersReplaced: harness.reduce((sum, entry) => sum + (entry.type === "also-watched" ? entry.replaced : 0), 0),
         silentStreams: streams.filter((it, index) => isSteady(it) && !(answered.has(index) && disrupted.has(index))),
         losses: isClean ? failures.filter((request) => !allowed.has(request)) : [],
-        // Nothing says which pods a command is to stop.
+        // drainlab cannot know which pods a command is meant to stop.
         victims: injections.flatMap(({ victims, step }) => (step === "command" ? [] : victims)),
         steps,
         idleSteps: steps.filter(

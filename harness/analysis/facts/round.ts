@@ -4,7 +4,7 @@ import { isCounted } from "../../record/requests.js";
 import type { RoundPlan } from "../../record/run-file.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import { holesInSharedFiles } from "../digest/shared-files.js";
-import { controlOverloads, worstDelays, type Overload } from "./overload.js";
+import { controlOverloads, worstDelays, type Overload, type Span } from "./overload.js";
 import { wholeRepeatsOf } from "./repeats.js";
 
 /** What the trials of a round share. */
@@ -12,23 +12,23 @@ export interface RoundFacts extends ReturnType<typeof worstDelays> {
   cluster: ClusterFacts | null;
   /** By repeat, since a virtual machine's clock drifts and jumps. */
   clockOffsetsMs: Map<number, number>;
-  /** For an entry that the harness stamped. */
+  /** Converts the time of an entry that the harness dated to the cluster's clock. */
   clusterTimeOf(this: void, entry: Omit<Stamp, "seq">): number;
   overloads: Overload[];
   /** When the API server was away, by the harness's clock. */
-  apiOutages: { fromMs: number; toMs: number }[];
-  /** Whether every control saw this repeat through. Otherwise nothing shows that the machine kept up. */
+  apiOutages: Span[];
+  /** Whether every control was recorded to the end of this repeat. Otherwise nothing shows that the machine kept up. */
   wasWatched(repeat: number): boolean;
   /** These two are by the harness's clock. */
   nodeActedAtMs(repeat: number, action: NodeAction): number | undefined;
   nodeUnknownAtMs(repeat: number, node: string): number | undefined;
-  /** Those whose loss the other probes covered. */
+  /** How many probes were lost while the others carried on. */
   probesLost: number;
   /** Why the round broke off, or what its own record lacks. */
   gaps: { repeat: number; detail: string }[];
-  /** What else its files and its controls' lack. That is no news of a trial or claim that never ended. */
+  /** Lines that the shared files lack. They are not reported for a trial or claim that never ended. */
   holes: string[];
-  /** Whether the shared files hold all that they did of this repeat. */
+  /** Whether the shared files are complete for this repeat. */
   isWhole(repeat: number): boolean;
 }
 
@@ -41,7 +41,7 @@ export function roundFactsOf(
   const watched = controls.map(watchedRepeats);
   const wasWatched = (repeat: number): boolean => watched.every((repeats) => repeats.has(repeat));
   const holes = plan ? holesInSharedFiles(plan, round, controls, cluster) : [];
-  // The worst stall is the one that outlasts the record.
+  // Requests with no end count too, since the worst stall is one that outlasts the record.
   const attempts = controls.flatMap(({ requests, unended }) => [...requests, ...unended]);
   const clocks = ofType(round.harness, "clock");
   const actions = ofType(round.harness, "node-action");

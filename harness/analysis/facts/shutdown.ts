@@ -10,7 +10,7 @@ import type { RoundFacts } from "./round.js";
 import { allowedMsOf, exitTimesOf, type Termination } from "./termination.js";
 import { DELETION_NEWS_MS } from "./tolerances.js";
 
-/** A shutdown, and the cluster's time that its own count from. */
+/** A pod's shutdown. Its times count from `zeroMs`, which is by the cluster's clock. */
 export interface Measured {
   pod: Pod;
   stop: Termination;
@@ -30,7 +30,7 @@ export function shutdownsOf(trial: Trial, digest: Digest, pods: Pods, round: Rou
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
   for (const { address, atMs } of digest.connections) connect(pods.at(address, atMs), atMs);
-  // Without conntrack only the `ingress` path names the user's pods, and it has next to no lag but what is injected.
+  // Without conntrack, only the `ingress` path names the user's pods, and its only real lag is an injected one.
   const cannotMeasureLag = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
   for (const request of cannotMeasureLag ? [] : digest.requests) {
     const stream = traffic.streams[request.stream];

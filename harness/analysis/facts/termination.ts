@@ -22,13 +22,13 @@ export interface Termination extends Span, PodLog {
   step: Step;
   graceSeconds: number | undefined;
   isCritical: boolean;
-  /** Under `watch`, where the step does not say so. */
+  /** Under `watch`, whose step is always `command`, this shows that the node shut down. */
   byNodeShutdown?: boolean;
   /** The kind of its preStop hook, where the record has that. */
   hook: string | undefined;
   /** When its grace period began. In a node shutdown, a critical pod's waits for the other pods. */
   graceFromMs: number;
-  /** Its object went, its node went off, or the kubelet stopped it by itself. */
+  /** Its object was removed, its node went off, or the kubelet stopped it without a deletion. */
   gone: boolean;
   /** How its containers ended. Undefined unless all of them were seen to. */
   exits: Exit[] | undefined;
@@ -36,15 +36,15 @@ export interface Termination extends Span, PodLog {
   withdrawnAtMs: number | undefined;
   /** The counted requests that got to it. */
   requests: Request[];
-  /** Our streams were reaching it just before, or until the Service's selector left it. Without that, its stopping proves nothing. */
+  /** Streams reached it just before it stopped or left the Service. Without that, its stop proves nothing. */
   reached: boolean;
-  /** The kubelet's events about its stopping got through. They can be dropped, and only they show a failed hook. */
+  /** The kubelet's events about its stop arrived. They can be dropped, and only they show a failed hook. */
   hasEvents: boolean;
-  /** When we saw the event that the kubelet had begun to stop it. */
+  /** When drainlab saw the kubelet's `Killing` event. */
   killingAtMs: number | undefined;
-  /** When we saw the event, which can be seconds after the failure. */
+  /** When drainlab saw the `FailedPreStopHook` event, which can be seconds after the failure. */
   hookFailedAtMs: number | undefined;
-  /** For a pod of the user's, which has no log to go by. */
+  /** Only for a pod of the user's, which has no log that drainlab can read. */
   outside?: {
     hookOutlivedIt: boolean | "perhaps";
     signalDueAtMs: number | undefined;
@@ -61,11 +61,11 @@ export interface Drain {
    * - `not-held`: no request was held at it.
    */
   seen: "shown" | "head-cut" | "too-soon" | "not-held";
-  /** The held requests that show something, be it an answer or a loss. */
+  /** The held requests that count, because they show an answer or a loss. */
   counted: Request[];
-  /** Those of them that were quick but for our holding them. */
+  /** The counted requests that were slow only because drainlab held them. */
   delayed: Request[];
-  /** While a held request took up its only worker, and it would otherwise have answered others. */
+  /** When a held request took up the pod's only worker, which would otherwise have answered other requests. */
   blocked: Span[];
 }
 
@@ -82,7 +82,7 @@ export const isOver = ({ gone, step }: Termination): boolean => gone && step !==
 export const graceSecondsOf = (stop: Termination, settings: Settings): number =>
   stop.graceSeconds ?? settings.graceSeconds;
 
-/** When each container ended: a moment by the runtime's word, and a whole second by the API's. The earliest comes first. */
+/** When each container ended, earliest first. The runtime gives an exact time, and the API a whole second. */
 export function exitTimesOf({ exits = [] }: Termination): (Span & { code: number })[] {
   return exits
     .flatMap(({ code, atMs, finishedAt = "" }) => {
@@ -92,7 +92,7 @@ export function exitTimesOf({ exits = [] }: Termination): (Span & { code: number
     .sort((a, b) => a.fromMs - b.fromMs);
 }
 
-/** How long it had from `graceFromMs`, which a node's shutdown budget can shorten. Undefined where nothing waits for it. */
+/** The time that the pod had to stop, which a node's shutdown budget can shorten. Undefined if nothing waits for it. */
 export function allowedMsOf(stop: Termination, settings: Settings, cluster: ClusterFacts | null): number | undefined {
   if (stop.step === "force-delete" || stop.step === "power-cut") return undefined;
   const graceSeconds = graceSecondsOf(stop, settings);

@@ -1,4 +1,4 @@
-/** An answer with no length ends when its connection closes, and so looks whole to a client even when an exit has cut it. */
+/** An answer with no length ends when its connection closes, so it looks whole even if an exit has cut it. */
 import { median } from "simple-statistics";
 import { pathOf } from "../../model/paths.js";
 import type { Stream } from "../../model/trial.js";
@@ -19,7 +19,7 @@ interface Sized {
   tookMs: number;
 }
 
-/** Returns what judges an answer by those to the same request that no stop can have cut. */
+/** Returns a function that compares an answer with the `known` ones, which no stop can have cut. */
 export function wholenessBy(known: Sized[]): (answer: Sized) => "whole" | "cut" | "unknown" {
   if (known.length === 0) return () => "unknown";
   const sizes = known.map(({ bytes }) => bytes).sort((a, b) => a - b);

@@ -1,4 +1,4 @@
-/** What a trial of the user's copy must have put to the test before it can pass. */
+/** What a trial of a copy must have tested before it can pass. */
 import { isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
 import { countBy } from "../../tally.js";
@@ -12,7 +12,7 @@ export interface Untested {
   what: Waiver;
   /** Completes "Not tested: …". */
   phrase: string;
-  /** What would settle it. */
+  /** What the user can change so that it is tested. */
   remedy: string;
 }
 

@@ -1,4 +1,4 @@
-/** The findings of requests whose connection went before their answer. */
+/** The findings about requests whose connection closed before their answer. */
 import { isKill } from "../../model/kubernetes/exit.js";
 import { largest } from "../../tally.js";
 import { duration, seconds } from "../../text/quantities.js";

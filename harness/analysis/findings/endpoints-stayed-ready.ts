@@ -5,7 +5,7 @@ import { share, type Rule } from "./evidence.js";
 
 export const DRAIN_FIRST = "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets";
 
-// A deleted pod's endpoint is withdrawn within this time, so a request that was routed sooner would have been in any case.
+// A deleted pod's endpoint is withdrawn within this time, so an earlier request would have gone to it anyway.
 const USUAL_WITHDRAWAL_MS = 1000;
 
 // The kubelet's last report can reach us after its node is off.
@@ -22,14 +22,14 @@ export const endpointsStayedReady: Rule = ({ terminations, freshLosses }) => {
   const misrouted = freshLosses.filter((request) =>
     poweredOff.some((termination) => wasMisrouted(request, termination)),
   );
-  const guilty = poweredOff.filter((termination) => misrouted.some((request) => wasMisrouted(request, termination)));
-  if (guilty.length === 0) return undefined;
-  const longestMs = Math.max(...guilty.map(({ fromMs, withdrawnAtMs = fromMs }) => withdrawnAtMs - fromMs));
+  const affected = poweredOff.filter((termination) => misrouted.some((request) => wasMisrouted(request, termination)));
+  if (affected.length === 0) return undefined;
+  const longestMs = Math.max(...affected.map(({ fromMs, withdrawnAtMs = fromMs }) => withdrawnAtMs - fromMs));
   return {
     message:
-      `A node shutdown does not delete its pods, so the endpoints of ${share(guilty, poweredOff)} stayed ready for up to ` +
+      `A node shutdown does not delete its pods, so the endpoints of ${share(affected, poweredOff)} stayed ready for up to ` +
       `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} on new connections failed in that time.` +
-      (guilty.some(outlivedNode)
+      (affected.some(outlivedNode)
         ? " The node went off before its kubelet had reported the pod's end, and such a pod stays ready until it is evicted."
         : ""),
     fix: DRAIN_FIRST,

@@ -13,7 +13,7 @@ export const CUT_SHORT = {
 
 export function hadGraceRunOut(atMs: number, termination: Termination, settings: Settings): boolean {
   const graceMs = graceSecondsOf(termination, settings) * 1000;
-  // We see a deletion a little after the kubelet does.
+  // drainlab sees a deletion a little after the kubelet does.
   const allowanceMs = Math.min(1000, graceMs / 5);
   return atMs - termination.graceFromMs >= graceMs - allowanceMs;
 }

@@ -69,7 +69,7 @@ test("cut-in-flight names an exit only if the connections went with it", () => {
   expect(findingOf("cut-in-flight", { ...exits, requests: [cut(1000)] }).message).toContain("while it was stopping");
 });
 
-test("sidecar-stopped-first takes a proxy that went before the server, and a loss", () => {
+test("sidecar-stopped-first needs a proxy that exited before the server, and a loss", () => {
   const story: Story = { settings: { sidecar: "container" }, signalMs: 100, exit: { ms: 6000, code: 0 } };
   const find = (more: Story) => findingOf("sidecar-stopped-first", { ...story, ...more });
   expect(find({ sidecarExitMs: 200, requests: [refused(900)] }).message).toContain("up to 5.8 s before the server");

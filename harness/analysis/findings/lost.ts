@@ -4,12 +4,12 @@ import type { Failure } from "../causes/explain.js";
 import type { Evidence, Rule } from "./evidence.js";
 
 /** The losses of one cause. `requests` counts them, as the subject of a sentence. */
-export interface Lost {
+interface Lost {
   failures: Failure[];
   requests: string;
 }
 
-/** The finding of a cause, which there is whenever a request was lost to it. */
+/** Makes the rule for a cause. It gives a finding whenever a request was lost to that cause. */
 export function lostTo(
   cause: Cause,
   describe: (lost: Lost, evidence: Evidence) => Pick<Finding, "message" | "fix">,

@@ -60,7 +60,7 @@ export const noReadyEndpoint = lostTo("no-ready-endpoint", ({ requests }, eviden
     const strategy = "strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }";
     return { message, fix: `Have a new pod ready before an old one stops:\n${strategy}` };
   }
-  // What stopped all of several replicas would stop one more as well.
+  // A command that stopped all of several replicas would also stop an extra one.
   if (wasUnder("command", evidence) && replicas > 1) {
     const advice = "Stop them one at a time. Against a drain, add a PodDisruptionBudget with";
     return { message, fix: `${advice}:\nmaxUnavailable: 1` };

@@ -11,14 +11,14 @@ export function missedSignal({ exits, logIsWhole, signalAtMs, hasHandler, isPid1
   return hasHandler || isPid1 || exits.every(isKill);
 }
 
-// Longer than a server that has been told to stop usually goes on listening for, by itself.
-const UNMOVED_MS = 2000;
+// A server that has been told to stop usually closes its listener sooner than this.
+const STILL_LISTENING_MS = 2000;
 const UNTIL_THE_END_MS = 1500;
 
-/** It still took connections when SIGKILL came, well after its signal. */
+/** Whether the server still accepted connections when SIGKILL came, well after its signal. */
 export function showedNoSign(stop: Termination): boolean {
   const { signalDueAtMs = Infinity, listenedUntilMs = -Infinity } = stop.outside ?? {};
   const kill = exitTimesOf(stop).find(isKill);
   if (!kill || stop.exits?.some(isOutOfMemory)) return false;
-  return listenedUntilMs >= kill.fromMs - UNTIL_THE_END_MS && listenedUntilMs - signalDueAtMs >= UNMOVED_MS;
+  return listenedUntilMs >= kill.fromMs - UNTIL_THE_END_MS && listenedUntilMs - signalDueAtMs >= STILL_LISTENING_MS;
 }

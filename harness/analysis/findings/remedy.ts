@@ -1,4 +1,4 @@
-/** The text of the fixes that change how long a pod takes to stop. Each comes with the hook and the grace period that it needs. */
+/** The text of the fixes that change how long a pod takes to stop, each with the hook and grace period it needs. */
 import type { Evidence } from "./evidence.js";
 import { keepsHook, lacksHandler, LISTEN_SECONDS, timingOf } from "./timing.js";
 
@@ -25,7 +25,7 @@ function fixOf(advice: string, lines: string[]): string {
 
 export const podFix = (advice: string, evidence: Evidence): string => fixOf(advice, podLines(evidence));
 
-/** For a change after which the server has the time or the signal that it lacked, and so needs a handler that uses them. */
+/** For a fix that gives the server the time or the signal that it lacked. The server then needs a handler too. */
 export const serverFix = (advice: string, lines: string[], evidence: Evidence): string =>
   lacksHandler(evidence)
     ? fixOf(`${advice}, and have the server drain`, [...NODE_HANDLER, ...lines, ...podLines(evidence)])

@@ -12,7 +12,7 @@ function aloneMs(stop: Termination): number {
   return (timeOf(false)?.fromMs ?? -Infinity) - (timeOf(true)?.toMs ?? Infinity);
 }
 
-/** Only for the sample app: which of the user's containers depends on which, nothing says. */
+/** This applies only to the sample app, since nothing says which of the user's containers depends on which. */
 export const sidecarStoppedFirst: Rule = ({ settings, terminations, losses }) => {
   if (settings.sidecar === undefined) return undefined;
   const cutOff = terminations.filter(

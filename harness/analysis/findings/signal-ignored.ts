@@ -3,9 +3,9 @@ import { missedSignal, showedNoSign } from "./missed-signal.js";
 import { handlerFix, serverFix } from "./remedy.js";
 
 const ofUsersPods: Rule = ({ terminations, lint }) => {
-  const deaf = terminations.filter(showedNoSign);
-  if (deaf.length === 0) return undefined;
-  const seen = `The server showed no sign of SIGTERM: ${share(deaf, terminations)} still listened when SIGKILL came.`;
+  const ignoring = terminations.filter(showedNoSign);
+  if (ignoring.length === 0) return undefined;
+  const seen = `The server showed no sign of SIGTERM: ${share(ignoring, terminations)} still listened when SIGKILL came.`;
   const shell = lint.find(({ id }) => id === "shell-as-pid1");
   return {
     message: shell ? `${seen} ${shell.message}` : seen,
@@ -18,16 +18,16 @@ const ofUsersPods: Rule = ({ terminations, lint }) => {
 export const signalIgnored: Rule = (evidence) => {
   const { app, settings, terminations } = evidence;
   if (app === "user") return ofUsersPods(evidence);
-  const deaf = terminations.filter(missedSignal);
-  if (deaf.length === 0) return undefined;
-  const seen = `The server never saw SIGTERM, by the logs of ${share(deaf, terminations)}`;
+  const ignoring = terminations.filter(missedSignal);
+  if (ignoring.length === 0) return undefined;
+  const seen = `The server never saw SIGTERM, by the logs of ${share(ignoring, terminations)}`;
   const execForm = (advice: string): string => serverFix(advice, ['command: ["node", "server.js"]'], evidence);
   const fix = execForm("Make the server PID 1");
   if (settings.pid1 === "shell") return { message: `${seen}: PID 1 is \`sh -c\`, which does not pass it on.`, fix };
   if (settings.pid1 === "npm") {
     return { message: `${seen}: PID 1 is npm, which signals only its shell and then exits.`, fix };
   }
-  if (deaf.some(({ hasHandler }) => hasHandler)) {
+  if (ignoring.some(({ hasHandler }) => hasHandler)) {
     return {
       message: `${seen}, though it has a handler.`,
       fix: execForm("Make the server PID 1, and leave STOPSIGNAL alone"),

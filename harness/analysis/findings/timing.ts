@@ -1,4 +1,4 @@
-/** The one hook and the one grace period that all the fixes of a trial share, so that they hold when applied together. */
+/** All fixes of a trial share one hook and one grace period, so that they still work when applied together. */
 import { stopsNode, type Step } from "../../model/disruptions.js";
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import { isKill } from "../../model/kubernetes/exit.js";
@@ -10,24 +10,24 @@ import { isOutOfMemory, type Evidence } from "./evidence.js";
 import { outlastedGrace } from "./grace.js";
 import { missedSignal, showedNoSign } from "./missed-signal.js";
 
-/** How long the handler that we advise goes on listening: longer than a busy kept-alive connection stays idle. */
+/** How long the advised handler goes on listening. A busy kept-alive connection is never idle for that long. */
 export const LISTEN_SECONDS = 3;
 const SHORTEST_SLEEP_SECONDS = 5;
 const ROUTE_MARGIN_SECONDS = 2;
 const GRACE_MARGIN_SECONDS = 10;
 const WELL_AFTER_MS = 1000;
 
-export interface Timing {
-  /** How long the hook has to wait, where today's does not. */
+interface Timing {
+  /** How long the hook has to wait, if the present one is too short. */
   sleepSeconds: number | undefined;
-  /** Where today's is too short for the hook and then the drain. */
+  /** The grace period that the hook and the drain need, if the present one is too short. */
   graceSeconds: number | undefined;
 }
 
-// Under the others no hook is waited for, or the routes stay whatever it does.
+// Under the other steps, nothing waits for a hook, or the routes stay whatever the hook does.
 const isOrderly = ({ step }: { step: Step }): boolean => !stopsNode(step) && step !== "force-delete";
 
-/** Only of the sample app is it known beforehand. */
+/** This is known only for the sample app. */
 export const lacksHandler = ({ app, settings }: Evidence): boolean =>
   app === "node" && ["none", "exit", "close"].includes(settings.onSignal);
 
@@ -39,7 +39,7 @@ export const hasBrokenHook = ({ terminations, settings }: Evidence): boolean =>
       !(stop.step === "force-delete" && sleepSecondsOf(settings) !== undefined),
   );
 
-/** It was sent after the last connection that kube-proxy routed to the pod, so an old conntrack entry took it there. */
+/** Whether the request came after kube-proxy last routed to the pod, and so followed an old conntrack entry. */
 export function tookStaleRoute({ request, pod }: Failure, { shutdowns }: Evidence): boolean {
   const own = shutdowns.find((measured) => measured.pod === pod);
   const routedUntilMs = own && own.zeroMs + (own.shutdown.routeLagMs ?? Infinity);
@@ -73,7 +73,7 @@ function sleepNeeded(evidence: Evidence, hookSeconds: number, listenSeconds: num
   return routedSeconds > hookSeconds + listenSeconds ? seconds : undefined;
 }
 
-/** From the signal to the exit, once the other fixes are in. */
+/** How long the server will need from the signal to its exit, once the other fixes are applied. */
 function drainSecondsOf(evidence: Evidence, hookSeconds: number, listenSeconds: number): number {
   const { terminations, shutdowns, losses, settings } = evidence;
   const cut = losses.filter(({ cause }) => cause === "killed" || cause === "cut-in-flight");
@@ -85,7 +85,7 @@ function drainSecondsOf(evidence: Evidence, hookSeconds: number, listenSeconds: 
     const wasKilled = stop.exits?.some(isKill) ?? cut.some(({ cause }) => cause === "killed");
     if (missedSignal(stop) || showedNoSign(stop) || lacksHandler(evidence) || stop.exits?.some(isOutOfMemory)) return 0;
     if (!wasKilled) return shutdown.drainMs ?? 0;
-    // It took all that it had, and still had a request to finish.
+    // The server used all its time, and still had a request to finish.
     const graceMs = graceSecondsOf(stop, settings) * 1000;
     return shutdown.graceMs === graceMs ? graceMs - hookSeconds * 1000 + workMs : 0;
   }
@@ -95,20 +95,20 @@ function drainSecondsOf(evidence: Evidence, hookSeconds: number, listenSeconds: 
 export function timingOf(evidence: Evidence): Timing {
   const { app, settings, shutdowns, terminations } = evidence;
   const measuredSeconds = largest(shutdowns.map(({ shutdown }) => shutdown.preStopMs ?? 0)) / 1000;
-  const todaysGrace = largest(terminations.map((stop) => graceSecondsOf(stop, settings))) || settings.graceSeconds;
+  const presentGrace = largest(terminations.map((stop) => graceSecondsOf(stop, settings))) || settings.graceSeconds;
   const outlasted = terminations.some((stop) => outlastedGrace(stop, settings));
   const hookSeconds = hasBrokenHook(evidence)
     ? 0
-    : (sleepSecondsOf(settings) ?? Math.max(measuredSeconds, outlasted ? todaysGrace : 0));
+    : (sleepSecondsOf(settings) ?? Math.max(measuredSeconds, outlasted ? presentGrace : 0));
   const keepsItsOwn = app === "node" && ["drain", "reject"].includes(settings.onSignal);
   const listenSeconds = keepsItsOwn ? settings.lameDuckSeconds : LISTEN_SECONDS;
 
   const sleepSeconds = sleepNeeded(evidence, hookSeconds, listenSeconds);
   const waitSeconds = sleepSeconds === undefined ? hookSeconds : sleepSeconds + (keepsHook(evidence) ? hookSeconds : 0);
   const needed = Math.ceil(waitSeconds + drainSecondsOf(evidence, hookSeconds, listenSeconds)) + GRACE_MARGIN_SECONDS;
-  return { sleepSeconds, graceSeconds: needed > todaysGrace ? needed : undefined };
+  return { sleepSeconds, graceSeconds: needed > presentGrace ? needed : undefined };
 }
 
-/** A hook that works and does more than wait may be what tells the server to stop, so a wait goes before it and not in its place. */
+/** A working hook that does more than wait may be what stops the server, so the fix puts a wait before it. */
 export const keepsHook = (evidence: Evidence): boolean =>
   evidence.settings.preStop !== null && sleepSecondsOf(evidence.settings) === undefined && !hasBrokenHook(evidence);

@@ -8,8 +8,8 @@ import { untestedIngress } from "./url-route.js";
 
 const CONFIDENCE = 0.95;
 
-/** What happened to go untested, where no rule asks for it: with a sample app, under `watch`, or in a power cut. */
-function leftToChance(facts: TrialFacts, terminations: Termination[]): (string | false)[] {
+/** What went untested where no checker requires it: with a sample app, under `watch`, or in a power cut. */
+function untestedByChance(facts: TrialFacts, terminations: Termination[]): (string | false)[] {
   const { trial, digest } = facts;
   const { streams, engine } = trial.traffic;
   const isWatched = trial.disruption === "command";
@@ -28,7 +28,7 @@ function leftToChance(facts: TrialFacts, terminations: Termination[]): (string |
   ];
 }
 
-/** What a pass shows, and what it does not. Failures come in bursts, so the sample is the repeat and not the request. */
+/** What a pass shows, and what it does not. Failures come in bursts, so each repeat is one sample. */
 export function proofOf(facts: TrialFacts, waived: Untested[]): Proof {
   const { trial, repeats } = facts;
   const { streams } = trial.traffic;
@@ -41,7 +41,7 @@ export function proofOf(facts: TrialFacts, waived: Untested[]): Proof {
   const untested = [
     ...waived.map(({ phrase }) => phrase),
     ...(terminations.length > 0
-      ? leftToChance(facts, terminations)
+      ? untestedByChance(facts, terminations)
       : ["the stopping of its own pods, since none was replaced"]),
     !streams.some((it) => isSteady(it) && it.connection === "fresh") && "new connections, since no stream opened any",
     untestedIngress(streams, trial.workload),

@@ -2,7 +2,7 @@ import { stopsNode } from "../../model/disruptions.js";
 import type { Recovery } from "../../model/result.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 
-/** How long the cluster took to get over a node that went off, in each repeat where that cost the trial a pod. */
+/** How long the cluster took to recover, for each repeat in which a node went off with a pod of the trial on it. */
 export function recoveriesOf({ digest: { harness, kubernetes }, repeats, round }: TrialFacts): Recovery[] {
   return repeats.flatMap(({ repeat, terminations, requests, settlement }) => {
     const dead = terminations.filter(({ step }) => stopsNode(step));
@@ -21,7 +21,7 @@ export function recoveriesOf({ digest: { harness, kubernetes }, repeats, round }
     const goneAtMs = dead.map(
       ({ pod }) => kubernetes.find((entry) => entry.type === "pod" && entry.pod === pod && entry.gone)?.atMs,
     );
-    // Bringing the node back withdraws them too.
+    // Bringing the node back also withdraws the endpoints, so only a withdrawal before then counts.
     const settledAtMs = (own.findLast(({ type }) => type === "settlement")?.atMs ?? Infinity) + offsetMs;
     const withdrawnAtMs = ofLast(dead.map((termination) => termination.withdrawnAtMs)) ?? Infinity;
     const lastFailure = requests.findLast(({ error }) => error !== undefined);

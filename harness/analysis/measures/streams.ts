@@ -31,7 +31,7 @@ export function streamResults(
   });
 }
 
-/** The longest time for which every request that one stream sent failed. Each stands for its slot in the schedule. */
+/** The longest time in which all requests of one stream failed. Each request stands for its slot in the schedule. */
 export function longestOutageMs(repeats: Repeat[], { streams, rate }: Pick<Traffic, "streams" | "rate">): number {
   let longestMs = 0;
   for (const { requests } of repeats) {

@@ -3,7 +3,7 @@ import { ofType } from "../digest/digest.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import type { Untested } from "../facts/untested.js";
 
-/** What limits a verdict without standing in its way. */
+/** Limits on a verdict that do not change it. */
 export function warningsOf(facts: TrialFacts, waived: Untested[]): string[] {
   const { round, repeats } = facts;
   const allowed = repeats.reduce((sum, { allowedFailures }) => sum + allowedFailures, 0);

@@ -4,8 +4,8 @@ import type { Pod } from "../facts/pods.js";
 import type { Measured } from "../facts/shutdown.js";
 
 /**
- * `stopping` is told to stop, with no sign yet of what it does about that. `deaf` runs on with no SIGTERM in a log that is
- * whole. `closed` runs on with its listener closed.
+ * A `stopping` pod was told to stop and has not reacted yet. A `deaf` one runs on with no SIGTERM in its complete log.
+ * A `closed` one runs on with its listener closed.
  */
 export type PhaseKind =
   "starting" | "serving" | "hook" | "stopping" | "deaf" | "draining" | "closed" | "ended" | "dead";
@@ -14,30 +14,26 @@ export interface PodLane {
   name: string;
   node: string | null;
   phases: (Span & { kind: PhaseKind })[];
-  /** While new connections were sent to it. */
+  /** When new connections were sent to it. */
   routed: Span | null;
-  /** The end of that, during which nothing listened. */
+  /** The last part of `routed`, in which nothing listened. */
   race: Span | null;
   /** When it was told to stop, if it was in this repeat. */
   stopMs: number | null;
   exit: { atMs: number; code: number | null; wasKilled: boolean } | null;
 }
 
+type PhaseStart = [kind: PhaseKind | "gone", atMs: number | undefined];
+
 /** `since` turns the cluster's time into the chart's, and holds it within the chart. */
 export function laneOf(pod: Pod, measured: Measured | undefined, since: (atMs: number) => number): PodLane {
   const stop = measured ? stopOf(measured) : undefined;
-  const starts: [PhaseKind | "gone", number | undefined][] = [
+  const goneAtMs = measured?.shutdown.goneMs === null ? undefined : pod.goneAtMs;
+  const starts: PhaseStart[] = [
     ["starting", pod.createdAtMs],
     ["serving", pod.readyAtMs],
     ...(stop?.starts ?? []),
-    [
-      "gone",
-      measured?.stop.step === "force-delete"
-        ? stop?.exitAtMs
-        : measured?.shutdown.goneMs === null
-          ? undefined
-          : pod.goneAtMs,
-    ],
+    ["gone", measured?.stop.step === "force-delete" ? stop?.exitAtMs : goneAtMs],
   ];
   const known = starts.flatMap(([kind, atMs]) => (atMs === undefined ? [] : { kind, fromMs: since(atMs) }));
   const phases = known.flatMap(({ kind, fromMs }, index) => {
@@ -63,32 +59,25 @@ export function laneOf(pod: Pod, measured: Measured | undefined, since: (atMs: n
   };
 }
 
-interface Stop {
-  starts: [PhaseKind, number | undefined][];
-  closedAtMs: number | undefined;
-  exitAtMs: number | undefined;
-  lastConnectionAtMs: number | undefined;
-}
-
-function stopOf({ stop, zeroMs, shutdown }: Measured): Stop {
+function stopOf({ stop, zeroMs, shutdown }: Measured) {
   const at = (ms: number | null): number | undefined => (ms === null ? undefined : zeroMs + ms);
   const [exitAtMs, lastConnectionAtMs] = [at(shutdown.exitMs), at(shutdown.routeLagMs)];
   if (stop.step === "power-cut")
-    return { starts: [["dead", zeroMs]], closedAtMs: zeroMs, exitAtMs, lastConnectionAtMs };
+    return { starts: [["dead", zeroMs]] satisfies PhaseStart[], closedAtMs: zeroMs, exitAtMs, lastConnectionAtMs };
 
   const wentWithNode = stop.step === "poweroff" && stop.gone && exitAtMs === undefined ? stop.toMs : undefined;
-  const isDeaf = stop.logIsWhole && stop.signalAtMs === undefined;
+  const missedSignal = stop.logIsWhole && stop.signalAtMs === undefined;
   const afterHookMs = shutdown.hookStartMs === null ? zeroMs : at(shutdown.hookEndMs);
   return {
     starts: [
       ["stopping", zeroMs],
       ["hook", at(shutdown.hookStartMs)],
-      [isDeaf ? "deaf" : "stopping", afterHookMs],
+      [missedSignal ? "deaf" : "stopping", afterHookMs],
       ["draining", stop.signalAtMs],
       ["closed", stop.closedAtMs],
       ["ended", exitAtMs],
       ["dead", wentWithNode],
-    ],
+    ] satisfies PhaseStart[],
     closedAtMs: stop.closedAtMs ?? exitAtMs ?? wentWithNode,
     exitAtMs,
     lastConnectionAtMs,

@@ -1,4 +1,4 @@
-/** Requests as marks on a chart. Past a limit, those that are alike and close in time share one, which keeps their count. */
+/** Requests as marks on a chart. Beyond a limit, similar requests that are close in time share one mark. */
 import type { Basis, Cause } from "../../model/result.js";
 import type { Request } from "../../record/requests.js";
 import type { Failure } from "../causes/explain.js";

@@ -15,9 +15,9 @@ import { answerMarks, failureMarks, type AnswerMark, type FailureMark } from "./
 export interface Timeline extends Span {
   repeat: number;
   pods: PodLane[];
-  /** How many were ready, from each time on. */
+  /** How many endpoints were ready, from each time on. */
   endpoints: { atMs: number; ready: number }[];
-  /** The victim, under a disruption that has one. */
+  /** The victim node, if the disruption has one. */
   node: { name: string; events: { atMs: number; what: NodeAction | "unknown" }[] } | null;
   /** By stream. */
   answers: AnswerMark[][];

@@ -64,7 +64,7 @@ describe("the kubelet's limit on events", () => {
   });
 });
 
-test("a hook that the runtime saw fail does not pass for want of an event", () => {
+test("a hook that the runtime saw fail does not pass, even with no event", () => {
   expect(summaryOf(ran(record(OPAQUE), 50, 1))).toEqual(
     inconclusive("(app-a-1) had a preStop hook that seems to have failed"),
   );

@@ -8,7 +8,7 @@ import { isOver, type Termination } from "../../facts/termination.js";
 import { DELETION_NEWS_MS, TOLERANCE_MS } from "../../facts/tolerances.js";
 import { aboutPods, unknownIf, type RepeatChecker } from "../checker.js";
 
-// A probe is an exec too, and by default it is given up after this long.
+// A kubelet probe is an exec too, and by default it times out after this long.
 const LONGEST_PROBE_MS = 1000;
 
 type Hook = Partial<PodHook>;
@@ -50,7 +50,7 @@ export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, dig
 
   function mayHaveLostEvent(stop: Termination): boolean {
     const hooks = unproven(stop);
-    // The signal follows the server's own hook, and the events of the probes that fail after it come too late to matter.
+    // Events after the signal cannot crowd out a failure of the server's own hook, which has ended by then.
     const toMs = hooks.some(({ isSidecar }) => isSidecar)
       ? stop.toMs
       : (stop.signalAtMs ?? stop.outside?.signalDueAtMs);
