@@ -1,5 +1,5 @@
 import { stopsNode } from "../model/disruptions.js";
-import type { TrialResult } from "../model/result.js";
+import type { Check, TrialResult } from "../model/result.js";
 import type { Trial } from "../model/trial.js";
 import { countBy, groupBy } from "../tally.js";
 import { blameOf, type Examined } from "./causes/blame.js";
@@ -18,8 +18,10 @@ import { warningsOf } from "./measures/warnings.js";
 import { outcomeOf } from "./outcome.js";
 import { runCheckers, verdictOf } from "./verdict.js";
 
+type Judged = Omit<TrialResult, "round" | "command">;
+
 /** Judges one trial from its record and from what its round shares. */
-export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts) {
+export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { result: Judged; examined: Examined } {
   const facts = trialFactsOf(trial, digest, round);
   const examined: Examined = { ...facts, ...blameOf(facts) };
   const findings = findingsOf(examined);
@@ -27,7 +29,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts) {
   const verdict = verdictOf(checks);
 
   const { terminations, repeats, shutdowns, failures, overloads } = examined;
-  const answerOf = (id: string) => checks.find((check) => check.id === id)?.answer;
+  const answerOf = (id: string): Check["answer"] | undefined => checks.find((check) => check.id === id)?.answer;
   const untested = answerOf("shutdown-tested") ? untestedIn(facts) : [];
   const commandExitCode = digest.harness.find((entry) => entry.type === "command-ended")?.exitCode;
   const outcome = commandExitCode ? "unexpected" : outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
@@ -35,7 +37,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts) {
   const isInconclusive = verdict === "inconclusive" || outcome === "inconclusive";
   const failuresIn = groupBy(failures, ({ request }) => request.repeat);
   const stuckPods = digest.harness.flatMap((entry) => (entry.type === "overdue" ? entry.explanation : []));
-  const result: Omit<TrialResult, "round" | "command"> = {
+  const result: Judged = {
     id: trial.id,
     scenario: trial.scenario,
     variant: trial.variant,

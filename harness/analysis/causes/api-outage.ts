@@ -1,7 +1,13 @@
 import { pathOf } from "../../model/paths.js";
 import type { Span } from "../facts/overload.js";
+import type { Repeat } from "../facts/repeats.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import type { Failure } from "./explain.js";
+
+export interface ExcusedByApi {
+  losses: Set<Failure>;
+  heldUp: Repeat[];
+}
 
 // An outage is noticed a little late. After it, controllers elect a leader and watches reconnect with a back-off.
 const BEFORE_MS = 2000;
@@ -11,7 +17,7 @@ const AFTER_MS = 45_000;
  * While the API server is unavailable, routes do not follow the pods and no controller acts. What goes wrong then is no
  * evidence against the workload, but it prevents a pass. An outage in which nothing went wrong changes nothing.
  */
-export function excusedByApiOutages({ trial, round, repeats }: TrialFacts, losses: Failure[]) {
+export function excusedByApiOutages({ trial, round, repeats }: TrialFacts, losses: Failure[]): ExcusedByApi {
   const isNear = (repeat: number, span: Span): boolean =>
     round.apiOutages.some(
       ({ fromMs, toMs }) =>

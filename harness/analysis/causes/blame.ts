@@ -1,15 +1,31 @@
 /** Sorts what went wrong in a trial into the workload's doing, and that of drainlab, the machine or the API server. */
 import { isSteady } from "../../model/streams.js";
+import type { Settlement } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
-import { overloadAround, overloadSpansOf } from "../facts/overload-spans.js";
+import { overloadAround, overloadSpansOf, type OverloadSpan } from "../facts/overload-spans.js";
 import { droppedIterations, isHarnessFailure, probeOverloads } from "../facts/overload.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
-import { excusedByApiOutages } from "./api-outage.js";
+import { excusedByApiOutages, type ExcusedByApi } from "./api-outage.js";
 import { explainerOf, type Failure } from "./explain.js";
 import { excusedByWatchOutages } from "./watch-outage.js";
 
+interface Blame {
+  /** Every counted request that failed, with its cause. */
+  failures: Failure[];
+  /** The failures and the settlements that count against the workload. */
+  losses: Failure[];
+  settlements: Settlement[];
+  overloads: OverloadSpan[];
+  excused: {
+    byWatch: ReturnType<typeof excusedByWatchOutages>;
+    byApi: ExcusedByApi;
+    queued: Set<Failure>;
+    ownFailures: Request[];
+  };
+}
+
 /** All that a trial's judgement rests on. */
-export type Examined = TrialFacts & ReturnType<typeof blameOf>;
+export type Examined = TrialFacts & Blame;
 
 export const isRateLimited = ({ error }: Request): boolean => error === "429";
 
@@ -22,11 +38,8 @@ function wasBehindHold({ request, symptom, pod }: Failure, { trial, repeats }: T
     .some(({ fromMs, toMs }) => request.startMs >= fromMs && request.startMs <= toMs);
 }
 
-/**
- * `failures` are all counted requests that failed. `losses` and `settlements` are what counts against the workload.
- * Every excuse needs a checker in checks/excuses/, or it would turn a failure into a pass.
- */
-export function blameOf(facts: TrialFacts) {
+/** Every excuse needs a checker in checks/excuses/, or it would turn a failure into a pass. */
+export function blameOf(facts: TrialFacts): Blame {
   const { trial, digest, round, repeats, requests } = facts;
   const overloads = overloadSpansOf([
     ...round.overloads,

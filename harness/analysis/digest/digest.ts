@@ -32,8 +32,8 @@ export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
   holes: string[];
 }
 
-export function ofType<Entry extends { type: string }, Type extends Entry["type"]>(entries: Entry[], type: Type) {
-  return entries.filter((entry): entry is Entry & { type: Type } => entry.type === type);
+export function ofType<E extends { type: string }, T extends E["type"]>(entries: E[], type: T): (E & { type: T })[] {
+  return entries.filter((entry): entry is E & { type: T } => entry.type === type);
 }
 
 export const hasPhase = ({ harness }: Digest, phase: "deploy" | "done"): boolean =>

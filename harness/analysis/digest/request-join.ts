@@ -2,19 +2,27 @@ import type { AppEntry, NginxEntry, ProbeEntry, Stamped } from "../../record/ent
 import type { SentRequest, Request } from "../../record/requests.js";
 import { createRequestTable } from "./request-table.js";
 
-type Probed<Type> = Stamped<ProbeEntry & { type: Type }>;
+interface RequestJoin {
+  start(entry: Stamped<ProbeEntry & { type: "start" }>): void;
+  end(entry: Stamped<ProbeEntry & { type: "end" }>): void;
+  /** Notes that the probe's record goes on at least until then. */
+  reach(atMs: number): void;
+  proxied(entry: NginxEntry): void;
+  arrived(entry: Stamped<AppEntry & { type: "request" }>): void;
+  finish(): { requests: Request[]; unended: SentRequest[] };
+}
 
 const hasTime = (variable: string): boolean => /\d/.test(variable);
 
 /** Joins what the probe, nginx and the apps say of each request, by its id. The probe's entries must come first. */
-export function createRequestJoin() {
+export function createRequestJoin(): RequestJoin {
   const table = createRequestTable();
   const open = new Set<Request>();
   const lastOnLink = new Map<string, Request>();
   let lastMs = 0;
 
   return {
-    start({ id, repeat, stream, phase, atMs, lateMs, workMs, target, link }: Probed<"start">) {
+    start({ id, repeat, stream, phase, atMs, lateMs, workMs, target, link }) {
       const request = Object.assign(table.add(id), { repeat, stream, phase, startMs: atMs, lateMs, workMs, target });
       open.add(request);
       if (link === undefined) return;
@@ -24,7 +32,7 @@ export function createRequestJoin() {
       lastOnLink.set(linkName, request);
     },
 
-    end({ id, atMs, error, pod, localPort, failedPort, connected }: Probed<"end">) {
+    end({ id, atMs, error, pod, localPort, failedPort, connected }) {
       const request = table.find(id);
       if (!request) return;
       open.delete(request);
@@ -36,24 +44,23 @@ export function createRequestJoin() {
       request.connected = localPort === undefined ? connected : true;
     },
 
-    /** Notes that the probe's record goes on at least until then. */
-    reach: (atMs: number) => void (lastMs = atMs),
+    reach: (atMs) => void (lastMs = atMs),
 
-    proxied({ id, connectTime, headerTime }: NginxEntry) {
+    proxied({ id, connectTime, headerTime }) {
       const request = table.find(id);
       if (!request) return;
       request.connected = hasTime(connectTime);
       request.answeredByPod ||= hasTime(headerTime);
     },
 
-    arrived({ id, pod, atMs }: Stamped<AppEntry & { type: "request" }>) {
+    arrived({ id, pod, atMs }) {
       const request = table.find(id);
       if (!request) return;
       request.pod ??= pod;
       if (request.pod === pod) request.arrivedMs = atMs;
     },
 
-    finish(): { requests: Request[]; unended: SentRequest[] } {
+    finish() {
       const ended = open.size === 0 ? table.all : table.all.filter((request) => !open.has(request));
       // Several probes are read in turn, and k6 reports a script's request only when it has ended.
       const isInOrder = ended.every(({ startMs }, index) => startMs >= (ended[index - 1]?.startMs ?? 0));

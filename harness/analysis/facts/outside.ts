@@ -15,6 +15,12 @@ import { exitTimesOf, type Termination } from "./termination.js";
 import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "./tolerances.js";
 import { cutAnswersOf } from "./unframed.js";
 
+export interface Stops {
+  terminations: Termination[];
+  /** How many answers with no length may have been cut. */
+  unclearAnswers: number;
+}
+
 // A hook that cannot start fails sooner.
 const HOOK_RAN_MS = 1000;
 
@@ -65,7 +71,7 @@ function withListener(seen: Termination, { settings }: Trial, digest: Digest): T
  * They get their pod, the error `TRUNCATED` if they were cut, and a counted phase if they were held and show something.
  * Each step reads what the one before it wrote. No other code changes a digest.
  */
-export function completeFromOutside(trial: Trial, digest: Digest, round: RoundFacts) {
+export function completeFromOutside(trial: Trial, digest: Digest, round: RoundFacts): Stops {
   const { streams } = trial.traffic;
   fillInPods(digest, round);
   const stops = terminationsOf(digest, round, streams).map((stop) => withListener(stop, trial, digest));

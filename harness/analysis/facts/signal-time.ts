@@ -8,7 +8,16 @@ import type { Termination } from "./termination.js";
 const EXEC_START_MS = 500;
 
 /** A time is undefined if the record does not show it. */
-export function signalTimesOf(stop: Termination, settings: Settings, digest: Digest) {
+interface SignalTimes {
+  earliestMs: number;
+  expectedMs: number | undefined;
+  latestMs: number | undefined;
+  hookEndMs: number | undefined;
+  /** Whether the hook, if there is one, only waits. */
+  isExact: boolean;
+}
+
+export function signalTimesOf(stop: Termination, settings: Settings, digest: Digest): SignalTimes {
   const { step, hook, killingAtMs, hookFailedAtMs, graceFromMs } = stop;
   const { signalMs, isExact } = signalTimeOf(settings);
   const hookEndMs = hook === "exec" ? hookRunOf(digest, stop)?.endMs : undefined;

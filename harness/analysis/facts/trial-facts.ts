@@ -2,16 +2,25 @@ import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import type { Digest } from "../digest/digest.js";
 import { terminationsOf } from "./find-terminations.js";
-import { completeFromOutside } from "./outside.js";
-import { podsOf } from "./pods.js";
-import { repeatsOf } from "./repeats.js";
+import { completeFromOutside, type Stops } from "./outside.js";
+import { podsOf, type Pods } from "./pods.js";
+import { repeatsOf, type Repeat } from "./repeats.js";
 import type { RoundFacts } from "./round.js";
-import { shutdownsOf } from "./shutdown.js";
+import { shutdownsOf, type Measured } from "./shutdown.js";
 
-export type TrialFacts = ReturnType<typeof trialFactsOf>;
+export interface TrialFacts extends Stops {
+  trial: Trial;
+  digest: Digest;
+  round: RoundFacts;
+  repeats: Repeat[];
+  /** The counted requests of all repeats. */
+  requests: Request[];
+  pods: Pods;
+  shutdowns: Measured[];
+}
 
 /** What happened in a trial, before anything is blamed or judged. */
-export function trialFactsOf(trial: Trial, digest: Digest, round: RoundFacts) {
+export function trialFactsOf(trial: Trial, digest: Digest, round: RoundFacts): TrialFacts {
   // This comes first, since it changes the digest's requests.
   const { terminations, unclearAnswers } =
     trial.app === "user"

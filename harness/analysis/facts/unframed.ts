@@ -35,7 +35,11 @@ export function wholenessBy(known: Sized[]): (answer: Sized) => "whole" | "cut" 
 }
 
 /** Finds the answers that were cut, and counts those that ended as their pod exited with no evidence either way. */
-export function cutAnswersOf(digest: Digest, stops: Termination[], streams: Stream[]) {
+export function cutAnswersOf(
+  digest: Digest,
+  stops: Termination[],
+  streams: Stream[],
+): { cut: Request[]; unclear: number } {
   const entries = new Map(digest.probe.flatMap((entry) => (entry.type === "unframed" ? [[entry.id, entry]] : [])));
   const answers = (entries.size > 0 ? digest.requests : []).flatMap((request) => {
     const entry = request.error === undefined ? entries.get(request.id) : undefined;

@@ -59,11 +59,18 @@ export function laneOf(pod: Pod, measured: Measured | undefined, since: (atMs: n
   };
 }
 
-function stopOf({ stop, zeroMs, shutdown }: Measured) {
+interface Stop {
+  starts: PhaseStart[];
+  closedAtMs: number | undefined;
+  exitAtMs: number | undefined;
+  lastConnectionAtMs: number | undefined;
+}
+
+function stopOf({ stop, zeroMs, shutdown }: Measured): Stop {
   const at = (ms: number | null): number | undefined => (ms === null ? undefined : zeroMs + ms);
   const [exitAtMs, lastConnectionAtMs] = [at(shutdown.exitMs), at(shutdown.routeLagMs)];
   if (stop.step === "power-cut")
-    return { starts: [["dead", zeroMs]] satisfies PhaseStart[], closedAtMs: zeroMs, exitAtMs, lastConnectionAtMs };
+    return { starts: [["dead", zeroMs]], closedAtMs: zeroMs, exitAtMs, lastConnectionAtMs };
 
   const wentWithNode = stop.step === "poweroff" && stop.gone && exitAtMs === undefined ? stop.toMs : undefined;
   const missedSignal = stop.logIsWhole && stop.signalAtMs === undefined;
@@ -77,7 +84,7 @@ function stopOf({ stop, zeroMs, shutdown }: Measured) {
       ["closed", stop.closedAtMs],
       ["ended", exitAtMs],
       ["dead", wentWithNode],
-    ] satisfies PhaseStart[],
+    ],
     closedAtMs: stop.closedAtMs ?? exitAtMs ?? wentWithNode,
     exitAtMs,
     lastConnectionAtMs,
