@@ -37,6 +37,7 @@ export function failing(changes: Partial<TrialResult> = {}): TrialResult {
     inconclusiveReasons: [],
     caveats: [],
     warnings: [],
+    checks: [],
     recordIsWhole: true,
     repeats: 2,
     terminations: 4,
