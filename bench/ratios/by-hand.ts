@@ -2,10 +2,10 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
-import type { OwnCluster } from "../../harness/cluster/cluster.js";
-import type { Context } from "../../harness/cluster/context.js";
+import type { KindCluster } from "../../harness/cluster/cluster.js";
+import type { Context } from "../../harness/cluster/host/context.js";
+import { withClusterLock } from "../../harness/cluster/host/lock.js";
 import { labelsOfRun } from "../../harness/cluster/journal/objects.js";
-import { withClusterLock } from "../../harness/cluster/lock.js";
 import { provideRestoredCluster } from "../../harness/disruption/undo/restored-cluster.js";
 import { APP, type App, type Trial } from "../../harness/model/trial.js";
 import { packageFile } from "../../harness/package-files.js";
@@ -13,8 +13,8 @@ import { provideK6Image } from "../../harness/provision/k6-image.js";
 import { clusterEnvironment } from "../../harness/provision/kind.js";
 import { TAIL_MS } from "../../harness/run/trial/disrupt.js";
 import { FIRST_ROUTES_MS } from "../../harness/run/trial/repeats.js";
-import { HOLD_MS } from "../../harness/traffic/probe/holds.js";
 import { CLEAN_FOR_MS } from "../../harness/traffic/probe/ledger.js";
+import { SLOW_REQUEST_MS } from "../../harness/traffic/probe/request-mix.js";
 import { APP_PORT, appConfigMap, appDeployment, appService } from "../../harness/workloads/sample/sample-app.js";
 import { timed } from "./ratio.js";
 
@@ -46,7 +46,7 @@ function k6Pod(image: string, { traffic }: Trial): object {
   return { apiVersion: "v1", kind: "Pod", metadata: { name: "k6" }, spec };
 }
 
-async function manifestsOf(trial: Trial, cluster: OwnCluster, k6Image: string): Promise<Record<string, object>> {
+async function manifestsOf(trial: Trial, cluster: KindCluster, k6Image: string): Promise<Record<string, object>> {
   const script = { "gets.js": await readFile(packageFile("bench/ratios/k6-gets.js"), "utf8") };
   const items = [
     { apiVersion: "v1", kind: "ConfigMap", ...(await appConfigMap()) },
@@ -92,7 +92,7 @@ export async function prepareByHand(
       WARM_UP_SECONDS: String(CLEAN_FOR_MS / 1000),
       BASELINE_SECONDS: String(trial.traffic.baselineSeconds),
       TAIL_SECONDS: String(TAIL_MS / 1000),
-      HOLD_SECONDS: String(HOLD_MS / 1000),
+      HOLD_SECONDS: String(SLOW_REQUEST_MS / 1000),
     };
     const args = [folder, NAMESPACE, String(trial.repeat), until];
     const { seconds } = await withClusterLock(context, () =>

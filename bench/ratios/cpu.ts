@@ -7,15 +7,15 @@ import { execa } from "execa";
 import getPort from "get-port";
 import { median } from "simple-statistics";
 import which from "which";
-import type { Context } from "../../harness/cluster/context.js";
-import { withClusterLock } from "../../harness/cluster/lock.js";
+import type { Context } from "../../harness/cluster/host/context.js";
+import { withClusterLock } from "../../harness/cluster/host/lock.js";
 import { readState } from "../../harness/cluster/state.js";
 import { EnvironmentError } from "../../harness/errors.js";
 import { CONNECTIONS, type Connection } from "../../harness/model/trial.js";
 import { packageFile } from "../../harness/package-files.js";
 import { installK6 } from "../../harness/provision/node-image/packages.js";
 import { figure } from "../../harness/text/quantities.js";
-import { knock } from "../../harness/traffic/probe/listeners.js";
+import { checkPort } from "../../harness/traffic/probe/listeners.js";
 import { waitFor } from "../../harness/wait.js";
 import type { Benchmark, Ratio } from "./ratio.js";
 
@@ -102,7 +102,7 @@ export const cpu: Benchmark = async (folder, context) => {
   const answerAll = `require("http").createServer((_, response) => response.end("ok")).listen(${port}, "127.0.0.1")`;
   const server = execa(process.execPath, ["-e", answerAll], { reject: false });
   try {
-    await waitFor(async () => (await knock("127.0.0.1", port)) === "open", { timeoutMs: 10_000 });
+    await waitFor(async () => (await checkPort("127.0.0.1", port)) === "open", { timeoutMs: 10_000 });
     const ratios: Ratio[] = [];
     for (const connection of CONNECTIONS) ratios.push(await compare({ port, connection, folder }, context));
     return ratios;

@@ -1,4 +1,4 @@
-import type { Context } from "../../harness/cluster/context.js";
+import type { Context } from "../../harness/cluster/host/context.js";
 
 export interface Ratio {
   what: string;

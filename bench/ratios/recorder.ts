@@ -6,12 +6,12 @@ import { createRecordWriter } from "../../harness/record/writer.js";
 import { channelOver } from "../../harness/traffic/control/channel.js";
 import { createCollector, PULL_EVERY_MS } from "../../harness/traffic/control/collector.js";
 import { createProbes } from "../../harness/traffic/control/probes.js";
-import { knock } from "../../harness/traffic/probe/listeners.js";
+import { checkPort } from "../../harness/traffic/probe/listeners.js";
 import { sleep, waitFor } from "../../harness/wait.js";
 
 const [folder = "", controlPort, port, connection, rate, seconds] = process.argv.slice(2);
 
-await waitFor(async () => (await knock("127.0.0.1", Number(controlPort))) === "open", { timeoutMs: 10_000 });
+await waitFor(async () => (await checkPort("127.0.0.1", Number(controlPort))) === "open", { timeoutMs: 10_000 });
 const socket = connect({ host: "127.0.0.1", port: Number(controlPort), noDelay: true });
 const writer = createRecordWriter(folder);
 const probes = createProbes(writer.recorder("."));
@@ -27,15 +27,15 @@ await probes.add(await channelOver(route), "loopback");
 const subjects = Array.from({ length: Number(rate) / LIMITS.rate.max }, (_, index) => `t${index + 1}`);
 const collector = createCollector(probes, new Map(subjects.map((subject) => [subject, writer.recorder(subject)])));
 for (const subject of subjects) {
-  await probes.tell("start", {
+  await probes.callAll("start", {
     ...{ subject, repeat: 1, service: `127.0.0.1:${port}`, replicas: 2, rate: LIMITS.rate.max, holds: false },
     streams: [{ via: "service", connection: connection as Connection }],
     requests: [{ method: "GET", path: "/", headers: {}, workMs: 0, slow: false }],
   });
-  await probes.tell("enter", subject, "baseline");
+  await probes.callAll("enter", subject, "baseline");
 }
 for (const endMs = performance.now() + Number(seconds) * 1000; performance.now() < endMs; await collector.pull())
   await sleep(PULL_EVERY_MS);
-await Promise.all(subjects.map((subject) => probes.tell("stop", subject)));
+await Promise.all(subjects.map((subject) => probes.callAll("stop", subject)));
 await collector.pull();
 probes.close();

@@ -1,6 +1,6 @@
 /** Puts a claim's record in the form that its check reads. */
+import type { Entry, PodHistory, ClaimRecord } from "../claims/claim-record.js";
 import { isWellBefore, known, provided } from "../claims/claim.js";
-import type { Entry, PodStory, Seen } from "../claims/seen.js";
 import type { Recorded } from "../record/entries.js";
 import { isCounted, type Request } from "../record/requests.js";
 import { groupBy } from "../tally.js";
@@ -8,7 +8,7 @@ import { digestOf, ofType, type Digest } from "./digest/digest.js";
 import { noLines, readPodLog } from "./digest/pod-log.js";
 import { isOutOfResources } from "./facts/overload.js";
 
-export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): Seen {
+export function seenIn(recorded: Recorded, round: Recorded, offsetMs: number): ClaimRecord {
   const shift = <T extends { atMs: number }>(entries: T[]): T[] =>
     entries.map((entry) => ({ ...entry, atMs: entry.atMs + offsetMs }));
   const harness = shift(recorded.harness);
@@ -66,7 +66,7 @@ function podHistoryOf(
   recorded: Recorded,
   { requests, logs }: Digest,
   poweroffAtMs: number | undefined,
-): PodStory {
+): PodHistory {
   const { harness, kubernetes, probe } = recorded;
   const name = states[0]?.name ?? uid;
   const log = recorded.app.filter(({ pod }) => pod === uid);

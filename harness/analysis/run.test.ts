@@ -10,7 +10,7 @@ import { renderHtml } from "../report/html/page.js";
 import { renderJunit } from "../report/junit.js";
 import { renderMarkdown } from "../report/markdown.js";
 import { renderTerminal } from "../report/terminal.js";
-import { planRounds } from "../run/round/rounds.js";
+import { planRounds } from "../run/round/plan-rounds.js";
 import { retriesOf } from "./attempts.js";
 import { judgeRun } from "./run.js";
 import { judge, record, type Written } from "./testing/record.js";

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { drainlabHome } from "../cluster/context.js";
+import { drainlabHome } from "../cluster/host/context.js";
 import { readState } from "../cluster/state.js";
 import { call, DRAINLAB } from "./call.js";
 import { checkOptions, type ClusterOptions } from "./options.js";

@@ -1,6 +1,6 @@
 import type { OnDemandImage } from "../model/trial.js";
+import type { ClaimRecord } from "./claim-record.js";
 import type { Lab } from "./lab.js";
-import type { Seen } from "./seen.js";
 
 export interface ClaimAnswer {
   /** Null when the record does not show the answer. The evidence then says why. */
@@ -22,7 +22,7 @@ export interface Claim {
   /** Acts on the cluster, and concludes nothing. What it does and what follows is recorded. */
   steps(lab: Lab): Promise<void>;
   /** Pure, so that a stored run can be judged again. */
-  check(seen: Seen): ClaimAnswer;
+  check(seen: ClaimRecord): ClaimAnswer;
 }
 
 /** Ends a claim's steps or its check. The claim is then neither true nor false, and the message says why. */

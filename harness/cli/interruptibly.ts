@@ -1,4 +1,4 @@
-import type { Context } from "../cluster/context.js";
+import type { Context } from "../cluster/host/context.js";
 import { interruptibly as withProgress } from "../commands/process/interruptibly.js";
 import { createProgress } from "./progress-display.js";
 

@@ -1,8 +1,8 @@
 import { connectApi, type Api } from "../kube/api.js";
 import type { OnDemandImage } from "../model/trial.js";
-import type { CommandOptions } from "./command.js";
-import type { Context } from "./context.js";
-import { runEngine, type Engine } from "./engine.js";
+import type { CommandOptions } from "./host/command.js";
+import type { Context } from "./host/context.js";
+import { runEngine, type Engine } from "./host/engine.js";
 import type { PodImages, NodeImageName } from "./images.js";
 import { folderOfState, type ClusterState } from "./state.js";
 
@@ -68,20 +68,20 @@ export interface Cluster {
 }
 
 /** A kind cluster that drainlab has created. */
-export interface OwnCluster extends Cluster {
+export interface KindCluster extends Cluster {
   state: ClusterState;
   image: NodeImage;
 }
 
-export const isOwn = (cluster: Cluster): cluster is OwnCluster => "state" in cluster;
+export const isKindCluster = (cluster: Cluster): cluster is KindCluster => "state" in cluster;
 
 /** Use this only for work that planning refuses on a user's cluster. */
-export function asOwn(cluster: Cluster): OwnCluster {
-  if (isOwn(cluster)) return cluster;
+export function asKindCluster(cluster: Cluster): KindCluster {
+  if (isKindCluster(cluster)) return cluster;
   throw new Error("The nodes of a user's cluster are out of drainlab's reach");
 }
 
-export async function connectCluster(state: ClusterState, image: NodeImage): Promise<OwnCluster> {
+export async function connectCluster(state: ClusterState, image: NodeImage): Promise<KindCluster> {
   const api = connectApi(state.kubeconfig);
   const nodes = (await api.core.listNode()).items.map(({ metadata, status }) => ({
     name: metadata?.name ?? "",
@@ -100,7 +100,7 @@ export const workersOf = ({ nodes }: Cluster): string[] => nodes.filter((it) => 
 
 /** Runs a command of the engine whose containers are the nodes. It needs `can.reachNodes`. */
 export function runOnEngine(cluster: Cluster, args: string[], options?: CommandOptions): Promise<string> {
-  return runEngine(asOwn(cluster).state.engine, args, options);
+  return runEngine(asKindCluster(cluster).state.engine, args, options);
 }
 
 export function runOnNode(cluster: Cluster, node: string, args: string[], options?: CommandOptions): Promise<string> {
@@ -113,7 +113,7 @@ export interface Lease {
   /** Aborts when others may treat the run as dead. The run must then change nothing more, except to restore. */
   lost: AbortSignal;
   /** Ends the renewals. A lease that still exists is released, so that `cleanup` need not wait for it to expire. */
-  letGo(): Promise<void>;
+  release(): Promise<void>;
 }
 
 /** Where the nodes, the images of our pods and the pod network come from. Its files are in `images/<name>/`. */
@@ -126,11 +126,11 @@ export interface NodeImage {
   /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
   provideBase(kubernetes: string, engine: Engine, context: Context): Promise<string>;
   /** Does what is still needed after `kind create cluster`, before the nodes can run our pods. */
-  finishCluster(cluster: OwnCluster, context: Context): Promise<void>;
+  finishCluster(cluster: KindCluster, context: Context): Promise<void>;
   /** Gives the workers an image that only some runs need. They already have the rest of `podImages`. */
-  provideOnDemand(image: OnDemandImage, cluster: OwnCluster, context: Context): Promise<void>;
+  provideOnDemand(image: OnDemandImage, cluster: KindCluster, context: Context): Promise<void>;
   /** The path of a k6 program to make an image of. Left out, the nodes pull the one in `podImages`. */
   provideK6?(context: Context): Promise<string>;
   /** Restores the routes between a restarted node and the others. Left out, the pod network does that by itself. */
-  reconnectNodes?(cluster: OwnCluster, signal: AbortSignal): Promise<void>;
+  reconnectNodes?(cluster: KindCluster, signal: AbortSignal): Promise<void>;
 }

@@ -10,11 +10,11 @@ import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
 import { probeConfigMap, probeJob } from "../traffic/control/probe-job.js";
 import { NEVER, waitFor } from "../wait.js";
-import { createDeployment, createService } from "../workloads/sample/deploy.js";
+import { createDeployment, createService } from "../workloads/sample/open.js";
 import { APP_REF } from "../workloads/sample/sample-app.js";
 import { ON_USERS_CLUSTER } from "./cluster.js";
 import { STOCK_IMAGES } from "./images.js";
-import { createNamespace } from "./pods/namespaces.js";
+import { createNamespace } from "./namespaces.js";
 import { fitUserTo } from "./pods/restricted.js";
 
 const ENFORCE = "pod-security.kubernetes.io/enforce";

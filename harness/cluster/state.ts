@@ -2,7 +2,7 @@ import { existsSync, renameSync, writeFileSync } from "node:fs";
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { ClusterSpec } from "../model/cluster-spec.js";
-import type { Engine } from "./engine.js";
+import type { Engine } from "./host/engine.js";
 import type { NodeImageName } from "./images.js";
 
 /** Written before a cluster is created, so that whatever a killed command left can be found and removed. */

@@ -1,7 +1,7 @@
-import { borrowCluster } from "../cluster/borrowed.js";
-import type { Context } from "../cluster/context.js";
-import { withClusterLock } from "../cluster/lock.js";
-import { cleanUp, clearUp, clearUpDeadRuns } from "../disruption/undo/cleanup.js";
+import type { Context } from "../cluster/host/context.js";
+import { withClusterLock } from "../cluster/host/lock.js";
+import { connectUsersCluster } from "../cluster/users-cluster.js";
+import { cleanUpKindCluster, cleanUpCluster, cleanUpDeadRuns } from "../disruption/undo/cleanup.js";
 import { InputError } from "../errors.js";
 import type { OptionsOf } from "../options/commands.js";
 import { mismatch } from "../text/wording.js";
@@ -9,10 +9,10 @@ import type { Events } from "./events.js";
 import { interruptibly } from "./process/interruptibly.js";
 
 async function cleanUpContext(name: string, probeNamespace: string | undefined, context: Context): Promise<string[]> {
-  const cluster = await borrowCluster({ context: name }, context.home, context.signal);
+  const cluster = await connectUsersCluster({ context: name }, context.home, context.signal);
   return withClusterLock({ ...context, home: cluster.folder }, async (locked) => {
-    const own = await clearUp(cluster, locked);
-    const others = await clearUpDeadRuns(cluster, probeNamespace, locked).catch((error: unknown) => {
+    const own = await cleanUpCluster(cluster, locked);
+    const others = await cleanUpDeadRuns(cluster, probeNamespace, locked).catch((error: unknown) => {
       if (own.length > 0) context.note(`Cleared up: ${own.join(", ")}.`);
       throw error;
     });
@@ -30,6 +30,6 @@ export async function cleanup(
   if (probeNamespace !== undefined && !/^[a-z0-9][a-z0-9-]*$/.test(probeNamespace))
     throw new InputError([`--probe-namespace: ${mismatch("a name", probeNamespace)}`]);
   return interruptibly(events, (context) =>
-    name === undefined ? withClusterLock(context, cleanUp) : cleanUpContext(name, probeNamespace, context),
+    name === undefined ? withClusterLock(context, cleanUpKindCluster) : cleanUpContext(name, probeNamespace, context),
   );
 }

@@ -1,13 +1,13 @@
 import { constants } from "node:os";
 import { execa } from "execa";
-import { drainlabHome } from "../cluster/context.js";
-import { withClusterLock } from "../cluster/lock.js";
+import { drainlabHome } from "../cluster/host/context.js";
+import { withClusterLock } from "../cluster/host/lock.js";
 import { readState, writeState, type ClusterState } from "../cluster/state.js";
 import { EnvironmentError, InputError } from "../errors.js";
 import type { OptionsOf } from "../options/commands.js";
 import { agreeToOwnEngine } from "../provision/engine/consent.js";
 import { clusterEnvironment } from "../provision/kind.js";
-import { loadImage } from "../provision/load.js";
+import { loadImage } from "../provision/load-image.js";
 import type { Events } from "./events.js";
 import { interruptibly } from "./process/interruptibly.js";
 

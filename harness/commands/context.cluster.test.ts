@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, inject, test } from "vitest";
-import { drainlabHome } from "../cluster/context.js";
+import { drainlabHome } from "../cluster/host/context.js";
 import { readState } from "../cluster/state.js";
 import { drainlab, kubectl, runFolder, succeed } from "../testing/drainlab.js";
 import { debianServers, serverFile } from "../testing/servers/image.js";

@@ -1,4 +1,4 @@
-import { drainlabHome } from "../cluster/context.js";
+import { drainlabHome } from "../cluster/host/context.js";
 import type { OptionsOf } from "../options/commands.js";
 import { diagnose } from "../provision/host/diagnose.js";
 

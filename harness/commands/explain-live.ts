@@ -1,6 +1,6 @@
 import { quote } from "shell-quote";
-import { visitCluster } from "../cluster/borrowed.js";
-import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { isKindCluster, type Cluster } from "../cluster/cluster.js";
+import { connectReadOnly } from "../cluster/users-cluster.js";
 import { EnvironmentError, InputError } from "../errors.js";
 import { explainPod } from "../explain/explain.js";
 import { timeText } from "../explain/objects.js";
@@ -45,7 +45,7 @@ export async function explainLive(
   return interruptibly(events, async ({ home, signal }) => {
     const cluster = await (context === undefined
       ? keptCluster(home, NEEDS_CLUSTER)
-      : visitCluster({ context }, home, signal));
+      : connectReadOnly({ context }, home, signal));
     const { api } = cluster;
     const isAnyNamespace = name === undefined || options.allNamespaces;
     const namespace = options.namespace ?? (isAnyNamespace ? undefined : usualNamespace(cluster));
@@ -73,7 +73,7 @@ export async function explainLive(
         ...missing,
       );
     }
-    const answers = objects.map((it) => explainPod(it, { atMs, context, isOwnCluster: isOwn(cluster) }));
+    const answers = objects.map((it) => explainPod(it, { atMs, context, isOwnCluster: isKindCluster(cluster) }));
     return { at, clock, examined, pods: answers, notes };
   });
 }

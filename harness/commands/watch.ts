@@ -2,9 +2,9 @@ import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import which from "which";
 import { stringify } from "yaml";
-import { borrowCluster, kubeconfigFiles } from "../cluster/borrowed.js";
-import { hashOf } from "../cluster/cache.js";
-import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { isKindCluster, type Cluster } from "../cluster/cluster.js";
+import { hashOf } from "../cluster/host/cache.js";
+import { connectUsersCluster, kubeconfigFiles } from "../cluster/users-cluster.js";
 import { InputError } from "../errors.js";
 import { Problems } from "../input/problems.js";
 import { unlessInterrupted } from "../interruption.js";
@@ -25,7 +25,7 @@ const NEEDS_CLUSTER = "watch needs the cluster that the Service runs in: name it
 
 /** Points kubectl and Helm at the cluster that is watched, whatever the current context is. */
 function environmentFor(cluster: Cluster): Record<string, string> {
-  if (isOwn(cluster)) return clusterEnvironment(cluster.state);
+  if (isKindCluster(cluster)) return clusterEnvironment(cluster.state);
   const { currentContext } = cluster.api.config;
   const file = join(cluster.folder, `context-${hashOf(currentContext)}.yaml`);
   writeFileSync(file, stringify({ apiVersion: "v1", kind: "Config", "current-context": currentContext }), {
@@ -49,7 +49,7 @@ export async function watch(
     const borrowed =
       options.context === undefined
         ? undefined
-        : await unlessInterrupted(borrowCluster({ context: options.context }, home, signal), signal);
+        : await unlessInterrupted(connectUsersCluster({ context: options.context }, home, signal), signal);
     const cluster = borrowed ?? (await unlessInterrupted(keptCluster(home, NEEDS_CLUSTER), signal));
     const env = environmentFor(cluster);
     const [program = ""] = words;

@@ -1,5 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { checkRoom, isHeldByVolume, watchForTrouble } from "../cluster/pods/unready.js";
+import { checkRoom, isHeldByVolume, createStuckCheck } from "../cluster/pods/unready.js";
 import { ignoreMissing, type Api } from "../kube/api.js";
 import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Trial } from "../model/trial.js";
@@ -72,7 +72,7 @@ export async function untilReplaced(target: DisruptionTarget, victims: string[])
 
 /** Returns a test for whether a user's pod has long had no node, with no stopping pod left to make room for it. */
 export function watchForStall({ cluster, view, isUsers }: DisruptionTarget): () => boolean {
-  const isStuck = watchForTrouble(cluster, { isPatient: true });
+  const isStuck = createStuckCheck(cluster, { isPatient: true });
   return () => {
     const isMakingRoom = livePods(view).length < view.pods.size;
     return isStuck(isUsers && !isMakingRoom ? livePods(view).filter(({ spec }) => !spec?.nodeName) : [], false);

@@ -1,5 +1,5 @@
 import { isHeldByVolume } from "../cluster/pods/unready.js";
-import { isGivenUp, restart } from "../kube/controller.js";
+import { hasExceededDeadline, restart } from "../kube/controller.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
 import { waitFor } from "../wait.js";
 import { unfinished, type Disruption } from "./disruption.js";
@@ -18,7 +18,7 @@ export const rollout: Disruption = {
     const isPaused = (): boolean => [...view.controllers.values()].some(({ spec }) => spec?.paused);
     const isStuck = watchForStall(target);
     const isDecided = (): boolean =>
-      isOver() || isPaused() || isStuck() || [...view.controllers.values()].some(isGivenUp);
+      isOver() || isPaused() || isStuck() || [...view.controllers.values()].some(hasExceededDeadline);
     const left = (): number => victims.filter((uid) => view.pods.has(uid)).length;
 
     // The deadline starts again whenever an old pod goes, since some workloads replace their pods one by one.

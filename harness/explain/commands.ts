@@ -4,7 +4,7 @@ import { OUT_OF_SERVICE } from "../model/kubernetes/object-status.js";
 import { namespaceOf } from "./objects.js";
 
 /** How the reader's kubectl reaches the cluster. With neither field, it uses their current context. */
-export interface Reach {
+export interface KubectlTarget {
   context?: string;
   isOwnCluster?: boolean;
 }
@@ -27,7 +27,7 @@ export interface Commands {
   listMounts: string;
 }
 
-export function commandsFor(pod: V1Pod, { context, isOwnCluster }: Reach): Commands {
+export function commandsFor(pod: V1Pod, { context, isOwnCluster }: KubectlTarget): Commands {
   const { name = "", uid, finalizers } = pod.metadata ?? {};
   const program = isOwnCluster ? "drainlab cluster exec -- kubectl" : "kubectl";
   const kubectl = context === undefined ? program : `${program} --context ${quote([context])}`;

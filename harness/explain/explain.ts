@@ -1,13 +1,13 @@
 import type { Explanation } from "../model/explanation.js";
 import { ADVISERS } from "./advice.js";
-import { commandsFor, type Reach } from "./commands.js";
+import { commandsFor, type KubectlTarget } from "./commands.js";
 import { evidenceOf } from "./evidence.js";
 import { factsOf } from "./facts.js";
 import { firstOf, layersOf } from "./layers.js";
 import { isBeingDeleted, namespaceOf, type PodObjects } from "./objects.js";
 import { gapsOf, warningsOf } from "./warnings.js";
 
-export function explainPod(objects: PodObjects, options: Reach & { atMs: number }): Explanation {
+export function explainPod(objects: PodObjects, options: KubectlTarget & { atMs: number }): Explanation {
   const { pod } = objects;
   const commands = commandsFor(pod, options);
   const identity = { name: pod.metadata?.name ?? "", namespace: namespaceOf(pod), node: pod.spec?.nodeName || null };

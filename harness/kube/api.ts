@@ -42,13 +42,13 @@ export function connectApi(kubeconfig: string): Api {
 
 /** A client that tries each call once, since the server may be gone for good. */
 export function apiOf(config: KubeConfig): Api {
-  return withPatience({ config, outages: [] }, { retrySeconds: 0 });
+  return withRetries({ config, outages: [] }, { retrySeconds: 0 });
 }
 
 /** A client of the same server that retries its calls through a short outage. */
-export function withPatience({ config, outages }: Omit<Connection, "patience">, policy?: Partial<RetryPolicy>): Api {
-  const patience = { retrySeconds: OUTAGE_SECONDS, silenceSeconds: SILENCE_SECONDS, ...policy };
-  const connection = { config, outages, patience };
+export function withRetries({ config, outages }: Omit<Connection, "retryPolicy">, policy?: Partial<RetryPolicy>): Api {
+  const retryPolicy = { retrySeconds: OUTAGE_SECONDS, silenceSeconds: SILENCE_SECONDS, ...policy };
+  const connection = { config, outages, retryPolicy };
   const configuration = configurationOf(connection);
   return {
     ...connection,

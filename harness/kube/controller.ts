@@ -22,7 +22,7 @@ export function isPodOf({ kind, name }: ControllerRef, { metadata }: V1Pod): boo
 }
 
 /** How many pods it wants. A DaemonSet knows that only once it has looked at the nodes. */
-export const wantedBy = ({ spec, status }: Controller): number | undefined =>
+export const desiredPodsOf = ({ spec, status }: Controller): number | undefined =>
   spec?.replicas ?? (status?.desiredNumberScheduled || undefined);
 
 /** Whether it has replaced every pod that it means to. */
@@ -30,14 +30,14 @@ export function isRolledOut(controller: Controller): boolean {
   const { metadata, spec, status = {} } = controller;
   if ((status.observedGeneration ?? 0) < (metadata?.generation ?? 0)) return false;
   if (spec?.updateStrategy?.type === "OnDelete") return true;
-  const wanted = wantedBy(controller) ?? 0;
+  const wanted = desiredPodsOf(controller) ?? 0;
   const updated = status.updatedReplicas ?? status.updatedNumberScheduled ?? 0;
   return (
     updated >= wanted - (spec?.updateStrategy?.rollingUpdate?.partition ?? 0) && (status.replicas ?? wanted) <= wanted
   );
 }
 
-export const isGivenUp = ({ status }: Controller): boolean =>
+export const hasExceededDeadline = ({ status }: Controller): boolean =>
   status?.conditions?.some(({ reason }) => reason === "ProgressDeadlineExceeded") ?? false;
 
 async function change(api: Api, namespace: string, { kind, name }: ControllerRef, spec: object): Promise<void> {

@@ -4,7 +4,7 @@ import { describeApiError, hasStatus } from "./api.js";
 const MACHINE_FAULTS = ["ENOSPC", "EDQUOT", "EROFS", "EACCES", "EPERM", "ENOMEM", "EMFILE"];
 
 /** Turns the error that work on a cluster ended with into one for the user. It returns a bug's error unchanged. */
-export function reasonFor(error: unknown, signal: AbortSignal): unknown {
+export function userFacingErrorOf(error: unknown, signal: AbortSignal): unknown {
   if (!(error instanceof Error)) return error;
   // An aborted wait rejects with an error of its own, which hides why.
   if (error.name === "AbortError" && signal.aborted) return signal.reason;

@@ -15,7 +15,7 @@ export interface Outage {
 }
 
 /** Whether the API server has only just come back from an outage. */
-export const isWaking = (outages: Outage[]): boolean => Date.now() - (outages.at(-1)?.toMs ?? 0) < WAKING_MS;
+export const hasJustReturned = (outages: Outage[]): boolean => Date.now() - (outages.at(-1)?.toMs ?? 0) < WAKING_MS;
 
 /** Notes that a call which began at `fromMs` has just found the server down. Returns whether the outage is new. */
 export function noteOutage(outages: Outage[], fromMs: number): boolean {
@@ -37,7 +37,7 @@ export function transientKindOf(error: unknown, outages: Outage[]): "unsent" | "
   // A budget's refusal of an eviction is a 429 too, but it is evidence for the trial.
   if (/disruption ?budget/i.test(reason)) return undefined;
   if (error.code === 429) return "busy";
-  if (error.code === 401 || error.code === 403) return isWaking(outages) ? "busy" : undefined;
+  if (error.code === 401 || error.code === 403) return hasJustReturned(outages) ? "busy" : undefined;
   if ([502, 503, 504].includes(error.code)) return "unsure";
   const isOfStorage = error.code === 500 && /etcd|rpc error|storage is \(re\)initializing/i.test(reason);
   return isOfStorage || (error.code >= 500 && retryAfterMs(error) !== undefined) ? "unsure" : undefined;

@@ -20,7 +20,12 @@ export interface Permission {
   role: Role | undefined;
 }
 
-export function may(role: Role | undefined, verbs: string, resources: string[], namespace?: string): Permission[] {
+export function permissionsTo(
+  role: Role | undefined,
+  verbs: string,
+  resources: string[],
+  namespace?: string,
+): Permission[] {
   return resources.flatMap((resource) => verbs.split(" ").map((verb) => ({ verb, resource, namespace, role })));
 }
 

@@ -7,7 +7,7 @@ import { evict } from "../disruption/node/eviction.js";
 import { serveApi } from "../testing/api-server.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
 import { NEVER } from "../wait.js";
-import { connectApi, describeApiError, withPatience } from "./api.js";
+import { connectApi, describeApiError, withRetries } from "./api.js";
 import { pauseMs } from "./outage.js";
 import { openResponse } from "./raw-api.js";
 
@@ -51,7 +51,7 @@ describe.skipIf(noControlPlane)("calls through a proxy that fails", () => {
       });
       incoming.pipe(passed);
     });
-    return { api: withPatience(connectApi(kubeconfig)), seen };
+    return { api: withRetries(connectApi(kubeconfig)), seen };
   }
   const lost = () => undefined;
   const create = (name: string) => plane.call("POST", "/api/v1/namespaces/default/pods", podOf(name));
@@ -84,7 +84,7 @@ describe.skipIf(noControlPlane)("calls through a proxy that fails", () => {
   test("stop waiting at an interruption", async () => {
     const interrupted = new AbortController();
     const { api, seen } = await through(() => interrupted.abort());
-    await expect(withPatience(api, { signal: interrupted.signal }).version.getCode()).rejects.toThrow("hang up");
+    await expect(withRetries(api, { signal: interrupted.signal }).version.getCode()).rejects.toThrow("hang up");
     expect(seen).toHaveLength(1);
   });
 

@@ -18,7 +18,7 @@ export interface RetryPolicy {
 
 export interface Connection {
   config: KubeConfig;
-  patience: RetryPolicy;
+  retryPolicy: RetryPolicy;
   /** All clients of one cluster share this list. The latest outage comes last. */
   outages: Outage[];
 }
@@ -54,7 +54,7 @@ function isRepeatable(call: ApiCall): boolean {
 }
 
 async function keepTrying<T>(
-  { patience, outages }: Connection,
+  { retryPolicy, outages }: Connection,
   call: ApiCall,
   attempt: (mayBeDone: boolean) => Promise<T>,
 ): Promise<T> {
@@ -69,12 +69,12 @@ async function keepTrying<T>(
       // A log comes from a node, which may be off while the API server works.
       if (kind === "unsure" && /\/(log|proxy)\b/.test(placeOf(call))) throw error;
       if (kind !== "busy" && noteOutage(outages, startMs))
-        patience.note?.(`The API server is away: ${describeApiError(error)}`);
+        retryPolicy.note?.(`The API server is away: ${describeApiError(error)}`);
       mayBeDone ||= kind === "unsure";
-      deadlineMs = Math.min(deadlineMs, performance.now() + patience.retrySeconds * 1000);
+      deadlineMs = Math.min(deadlineMs, performance.now() + retryPolicy.retrySeconds * 1000);
       const pause = pauseMs(error, failures);
       if ((mayBeDone && !isRepeatable(call)) || performance.now() + pause > deadlineMs) throw error;
-      await sleep(pause, AbortSignal.any([call.signal ?? NEVER, patience.signal ?? NEVER])).catch(() => {
+      await sleep(pause, AbortSignal.any([call.signal ?? NEVER, retryPolicy.signal ?? NEVER])).catch(() => {
         throw error;
       });
     }
@@ -83,17 +83,17 @@ async function keepTrying<T>(
 
 /** Returns once the headers have come. The caller reads the body, which may still be cut off. */
 export function openCall(connection: Connection, call: ApiCall): Promise<IncomingMessage> {
-  const { config, patience } = connection;
+  const { config, retryPolicy } = connection;
   // A watch is not retried here. Its caller has to know of the interruption, and opens it again.
   const isWatch = /[?&]watch=/.test(call.path);
-  const trying = isWatch ? { ...connection, patience: { ...patience, retrySeconds: 0 } } : connection;
-  return keepTrying(trying, call, () => sendOnce(config, call, patience.silenceSeconds));
+  const trying = isWatch ? { ...connection, retryPolicy: { ...retryPolicy, retrySeconds: 0 } } : connection;
+  return keepTrying(trying, call, () => sendOnce(config, call, retryPolicy.silenceSeconds));
 }
 
 /** Returns the whole answer. If a write succeeded but its answer was lost, the retry still counts as a success. */
 export function makeCall(connection: Connection, call: ApiCall): Promise<Answer> {
   async function ask(what: ApiCall): Promise<Answer> {
-    const response = await sendOnce(connection.config, what, connection.patience.silenceSeconds);
+    const response = await sendOnce(connection.config, what, connection.retryPolicy.silenceSeconds);
     const { statusCode: status = 0, headers } = response;
     const { date, "content-type": contentType = "application/json" } = headers;
     return { status, contentType, date, text: await readBody(response) };

@@ -20,7 +20,7 @@ function mistakeOfContainer(container: Record<string, unknown>, names: string[])
   return key && `a patch has ${show(key)} in a lifecycle${suggest(key, LIFECYCLE_KEYS)}`;
 }
 
-export function mistakeOf(patch: Record<string, unknown>, target: KubeObject): string | undefined {
+export function mistakeInPatch(patch: Record<string, unknown>, target: KubeObject): string | undefined {
   const podPath = podPathOf(target);
   if (!podPath) return undefined;
   const key = strayKey(patch, TOP_KEYS);

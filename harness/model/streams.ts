@@ -8,21 +8,21 @@ export function whyImpossible({ via, connection }: Stream): string | undefined {
 }
 
 const refusals = VIAS.flatMap((via) => whyImpossible({ via, connection: "keep-alive" }) ?? []);
-export const WHY_INGRESS_IS_FRESH = refusals.join(". ");
+export const WHY_NOT_KEPT_ALIVE = refusals.join(". ");
 
 /** The names of the paths into which a lag can be injected, for messages. */
 export const LAGGED_PATHS = VIAS.filter((via) => PATHS[via].routing === "endpoints").join(" or ");
 
-export const WHY_LAG_NEEDS_INGRESS = `delays only the ${LAGGED_PATHS} path, which is not among the streams`;
+export const WHY_NO_LAG = `delays only the ${LAGGED_PATHS} path, which is not among the streams`;
 
-export const hasIngress = (streams: readonly Stream[]): boolean =>
+export const canBeLagged = (streams: readonly Stream[]): boolean =>
   streams.some(({ via }) => PATHS[via].routing === "endpoints");
 
 /** A steady stream is sent at the trial's rate, on a path that real clients take. The others go straight to a pod. */
 export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?.routing !== "each-pod";
 
 /** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
-export function straightStreams(asked: readonly Stream[]): Stream[] {
+export function podStreams(asked: readonly Stream[]): Stream[] {
   const keepsAlive = asked.some(({ connection }) => connection === "keep-alive");
   return CONNECTIONS.filter((it) => it === "fresh" || keepsAlive).map((connection) => ({ via: "pod", connection }));
 }

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { execa } from "execa";
-import { asOwn, type Cluster } from "../cluster/cluster.js";
+import { asKindCluster, type Cluster } from "../cluster/cluster.js";
 
 // Ending the engine's client would leave the command running in the node, so it ends when its input does.
 // Until then it is restarted whenever it exits, as conntrack does on a full buffer and ctr when containerd restarts.
@@ -13,7 +13,7 @@ export function followOnNode(
   command: string[],
   onLine: (line: string) => void,
 ): () => void {
-  const { client, env } = asOwn(cluster).state.engine;
+  const { client, env } = asKindCluster(cluster).state.engine;
   const args = ["exec", "--interactive", node, "sh", "-c", UNTIL_INPUT_ENDS, "sh", ...command];
   const follower = execa(client, args, { env, reject: false, buffer: false, stderr: "ignore", detached: true });
   createInterface({ input: follower.stdout }).on("line", onLine);

@@ -14,7 +14,7 @@ interface Members {
   /** Adds the pods behind these endpoints, and returns those that did not belong to the Service before. */
   adopt(endpoints: Endpoint[]): V1Pod[];
   /** The pods of other revisions of the same workload, which the Service has not selected so far. */
-  beside(): V1Pod[];
+  otherRevisions(): V1Pod[];
 }
 
 export function createMembers(selector: Record<string, string>): Members {
@@ -41,7 +41,7 @@ export function createMembers(selector: Record<string, string>): Members {
       return endpoints.flatMap(({ pod }) => others.get(pod) ?? []);
     },
 
-    beside: () =>
+    otherRevisions: () =>
       lasting.length === 0 ? [] : [...others.values()].filter((pod) => matches(Object.fromEntries(lasting), pod)),
   };
 }

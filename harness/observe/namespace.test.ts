@@ -25,7 +25,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
     const [names, gaps] = [new Set(), []];
     const watcher = {
       renewSeconds: 1,
-      patienceSeconds: 2,
+      giveUpSeconds: 2,
       onChange: ({ metadata }) => void names.add(metadata.name),
       onGap: (detail) => void gaps.push(detail),
     };
@@ -60,7 +60,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
       shop.link.spoilToken();
       await until(() => gaps.length > 0);
       expect(gaps).toEqual([expect.stringMatching(/pods saw nothing for .*401.* given up on/)]);
-      expect(watch.sight()).toBe("lost");
+      expect(watch.health()).toBe("lost");
       await shop.addPod("new", "two");
       shop.link.mendToken();
       await until(() => names.has("new"));
@@ -112,7 +112,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
       const shop = await servedBy(context);
       shop.link.down();
       await Promise.all([shop.routeTo(), shop.addPod("stranger", "other", { app: "mail" }), sleep(3500)]);
-      expect(shop.view.sight()).toBe("blind");
+      expect(shop.view.watchHealth()).toBe("interrupted");
       shop.link.up();
       await shop.view.catchUp(shop.signal);
       expect(shop.routed()).toBe("");
@@ -124,9 +124,9 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
       const shop = await servedBy(context, { app: "checkout", [HASH]: "one" });
       const { settled, isWaiting } = settle(shop, async () => {
         await shop.addPod("new", "two");
-        await until(() => shop.view.beside().length > 0);
+        await until(() => shop.view.otherRevisions().length > 0);
       });
-      await until(() => shop.view.beside().some(isReady));
+      await until(() => shop.view.otherRevisions().some(isReady));
       expect(await isWaiting()).toBe(true);
       await shop.routeTo("new");
       await until(() => shop.routed() === "new");
@@ -170,7 +170,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, ()
     await plane.stopApiServer();
     await sleep(10_000);
     await plane.startApiServer();
-    await until(() => shop.view.sight() === "sees");
+    await until(() => shop.view.watchHealth() === "healthy");
     await shop.view.catchUp(shop.signal);
     await shop.addPod("new", "two");
     await shop.routeTo("new");

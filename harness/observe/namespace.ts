@@ -8,8 +8,8 @@ import type {
   V1Pod,
 } from "@kubernetes/client-node";
 import type { Api } from "../kube/api.js";
-import { pathOfKind, wantedBy, type Controller } from "../kube/controller.js";
-import type { SightState } from "../kube/watch/health.js";
+import { pathOfKind, desiredPodsOf, type Controller } from "../kube/controller.js";
+import type { HealthState } from "../kube/watch/health.js";
 import { watchObjects, type Watch, type Watcher } from "../kube/watch/watch.js";
 import { isPodStop } from "../model/kubernetes/kubelet-events.js";
 import { containerStatusesOf, hasEnded, isReady, uidOf } from "../model/kubernetes/object-status.js";
@@ -18,8 +18,8 @@ import type { Endpoint } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
 import { earlierEventOf } from "./hooks.js";
 import { createMembers } from "./members.js";
-import { recordingSight } from "./sight.js";
 import { digestOfShutdown, endpointsOf, isIPv4, podEntry, routesOf, type Route } from "./summaries.js";
+import { recordingWatchHealth } from "./watch-health.js";
 
 // The probe routes by the EndpointSlices, so a watch of them that has died silently must be noticed soon.
 const RENEW_ROUTES_SECONDS = 5;
@@ -50,9 +50,9 @@ export interface NamespaceView {
   /** The UIDs of the pods that the kubelet has begun to stop, deleted or not, until they end or run again. */
   stopping: Set<string>;
   /** Pods of the workload's other revisions, which a live Service has not selected so far. They are not recorded. */
-  beside(): V1Pod[];
-  /** The state of the least healthy watch. Unless it is `sees`, all of the above may be out of date. */
-  sight(): SightState;
+  otherRevisions(): V1Pod[];
+  /** The state of the least healthy watch. Unless it is `healthy`, all of the above may be out of date. */
+  watchHealth(): HealthState;
   /** Resolves once every change up to a second from now is recorded, or a gap is. */
   catchUp(signal: AbortSignal): Promise<unknown>;
   onEndpoints: () => void;
@@ -69,7 +69,7 @@ export function readyPods(view: NamespaceView): V1Pod[] {
 
 /** Undefined until a controller reports how many pods it wants. */
 export function wantedPods({ controllers }: NamespaceView): number | undefined {
-  const counts = [...controllers.values()].flatMap((controller) => wantedBy(controller) ?? []);
+  const counts = [...controllers.values()].flatMap((controller) => desiredPodsOf(controller) ?? []);
   return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : undefined;
 }
 
@@ -105,8 +105,9 @@ export async function observeNamespace(
     refusesPods: false,
     containers: new Map(),
     stopping: new Set(),
-    beside: () => members?.beside() ?? [],
-    sight: () => (["lost", "blind"] as const).find((state) => watches.some((it) => it.sight() === state)) ?? "sees",
+    otherRevisions: () => members?.otherRevisions() ?? [],
+    watchHealth: () =>
+      (["lost", "interrupted"] as const).find((state) => watches.some((it) => it.health() === state)) ?? "healthy",
     catchUp: (until) => Promise.all(watches.map((it) => it.catchUp(until))),
     onEndpoints: () => undefined,
   };
@@ -166,7 +167,7 @@ export async function observeNamespace(
     // Until the first repeat nothing is timed, and a new list makes up for whatever was missed.
     const isUrgent = (object: T, gone: boolean): boolean =>
       recorder.repeat > 0 && (watcher.isUrgent?.(object, gone) ?? true);
-    const listener = recordingSight(recorder, basename(path));
+    const listener = recordingWatchHealth(recorder, basename(path));
     watches.push(await watchObjects(api, path, { ...watcher, ...listener, isUrgent }, signal));
   }
 

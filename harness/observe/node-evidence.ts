@@ -1,7 +1,7 @@
 import type { V1Node } from "@kubernetes/client-node";
 import which from "which";
-import { isOwn, type Cluster } from "../cluster/cluster.js";
-import { runEngine, type Engine } from "../cluster/engine.js";
+import { isKindCluster, type Cluster } from "../cluster/cluster.js";
+import { runEngine, type Engine } from "../cluster/host/engine.js";
 import { EnvironmentError } from "../errors.js";
 
 const TIMEOUT_SECONDS = 10;
@@ -18,7 +18,7 @@ export const NODE_COMMANDS = {
 
 /** The engine in which a kind node runs, if this machine has it. */
 export async function engineOf(cluster: Cluster, node: V1Node): Promise<Engine | undefined> {
-  if (isOwn(cluster)) return cluster.state.engine;
+  if (isKindCluster(cluster)) return cluster.state.engine;
   const [, kind, name] = /^kind:\/\/(docker|podman)\/[^/]+\/(\w[\w.-]*)$/.exec(node.spec?.providerID ?? "") ?? [];
   if ((kind !== "docker" && kind !== "podman") || name !== node.metadata?.name) return undefined;
   const client = await which(kind, { nothrow: true });

@@ -3,7 +3,7 @@ import type { Api } from "../kube/api.js";
 import { watchObjects, type Watcher } from "../kube/watch/watch.js";
 import { isReady, readyConditionOf } from "../model/kubernetes/object-status.js";
 import type { Recorder } from "../record/writer.js";
-import { recordingSight } from "./sight.js";
+import { recordingWatchHealth } from "./watch-health.js";
 
 /** Returns the nodes by name, as they are from now on. Every change to them is also recorded. */
 export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSignal): Promise<Map<string, V1Node>> {
@@ -26,7 +26,7 @@ export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSi
       nodes.set(name, node);
     },
     isUrgent: () => recorder.repeat > 0,
-    ...recordingSight(recorder, "nodes"),
+    ...recordingWatchHealth(recorder, "nodes"),
   };
   await watchObjects(api, "/api/v1/nodes", watcher, signal);
   return nodes;

@@ -1,5 +1,5 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { isOwn, type Cluster } from "../cluster/cluster.js";
+import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Recorder } from "../record/writer.js";
 import { waitFor } from "../wait.js";
@@ -17,7 +17,7 @@ export function observeOverdue(
   signal: AbortSignal,
 ): () => Promise<unknown> {
   const { api } = cluster;
-  const reach = isOwn(cluster) ? { isOwnCluster: true } : { context: api.config.currentContext };
+  const reach = isKindCluster(cluster) ? { isOwnCluster: true } : { context: api.config.currentContext };
   // These times are by our own clock, since the cluster's may be far off.
   const dueAtMs = new Map<string, number>();
   let isEnded = false;

@@ -1,7 +1,7 @@
 /** Reads what `explain` judges. It only gets and lists, and keeps each object as the API server wrote it. */
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import pLimit from "p-limit";
-import type { Reach } from "../explain/commands.js";
+import type { KubectlTarget } from "../explain/commands.js";
 import { explainPod } from "../explain/explain.js";
 import { eventsAbout, isBeingDeleted, namespaceOf, type PodObjects } from "../explain/objects.js";
 import { needsAnswer, type Scope } from "../explain/scope.js";
@@ -116,7 +116,7 @@ export async function readAround(
 export async function explainStuckPods(
   api: Api,
   pods: V1Pod[],
-  { signal, ...reach }: Reach & { signal: AbortSignal },
+  { signal, ...reach }: KubectlTarget & { signal: AbortSignal },
 ): Promise<Explanation[]> {
   const { atMs } = await readClock(api, signal);
   const { objects } = await readAround(api, pods.filter(isBeingDeleted), signal);

@@ -2,9 +2,9 @@
 import type { Problems } from "../input/problems.js";
 import { stepsOf, stopsNode } from "../model/disruptions.js";
 import type { Trial } from "../model/trial.js";
+import { flagOf } from "../options/option.js";
 import { clusterSchema } from "../scenario/schema/cluster.js";
 import type { Inputs } from "./inputs.js";
-import { flagOf } from "../options/option.js";
 import type { Overrides } from "./options/flags.js";
 
 type Work = { trials: Trial[]; claims: string[]; inputs: Inputs };

@@ -1,7 +1,7 @@
 /** The only place that builds a `Trial`. A flag wins over a scenario file, and the file wins over the default. */
 import { LIMITS } from "../input/limits.js";
 import { stepsOf } from "../model/disruptions.js";
-import { chooseStreams, hasIngress } from "../model/streams.js";
+import { chooseStreams, canBeLagged } from "../model/streams.js";
 import type { Traffic, Trial } from "../model/trial.js";
 import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "../scenario/defaults.js";
 import type { Scenario } from "../scenario/scenario.js";
@@ -59,7 +59,7 @@ function trafficOf({ file, settings, hasUrl }: TrialSpec, flags: Flags): Traffic
     baselineSeconds: flags.baseline ?? written.baseline ?? DEFAULTS.baselineSeconds,
     ...(engine === "k6" && { engine }),
     ...(probes !== undefined && probes > 1 && { probes }),
-    ...(lag.routeSeconds + lag.registerSeconds > 0 && hasIngress(streams) && { lag }),
+    ...(lag.routeSeconds + lag.registerSeconds > 0 && canBeLagged(streams) && { lag }),
     ...(written.slowRequest !== undefined && { slowRequestSeconds: written.slowRequest }),
   };
 }

@@ -1,5 +1,5 @@
 import { parse } from "yaml";
-import { isOwn, workersOf, type Cluster } from "../cluster/cluster.js";
+import { isKindCluster, workersOf, type Cluster } from "../cluster/cluster.js";
 import { shutdownBudgetOf } from "../cluster/nodes/graceful-shutdown.js";
 import { hasStatus, ignoreMissing } from "../kube/api.js";
 import type { ClusterFacts } from "../model/run-facts.js";
@@ -28,7 +28,7 @@ async function describeBorrowed({ api }: Cluster): Promise<ClusterFacts> {
 }
 
 export async function describeCluster(cluster: Cluster, signal: AbortSignal): Promise<ClusterFacts> {
-  if (!isOwn(cluster)) return describeBorrowed(cluster);
+  if (!isKindCluster(cluster)) return describeBorrowed(cluster);
   const { api, state, image } = cluster;
   const nodes = (await api.core.listNode()).items;
   // A CNI can take kube-proxy's place.

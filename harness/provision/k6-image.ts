@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { withScratchFolder } from "../cluster/cache.js";
-import { runOnNode, type OwnCluster } from "../cluster/cluster.js";
-import type { Context } from "../cluster/context.js";
-import { runEngine } from "../cluster/engine.js";
+import { runOnNode, type KindCluster } from "../cluster/cluster.js";
+import { withScratchFolder } from "../cluster/host/cache.js";
+import type { Context } from "../cluster/host/context.js";
+import { runEngine } from "../cluster/host/engine.js";
 import { LOCAL_REPOSITORY } from "../cluster/images.js";
 import { architectureOf } from "../scenario/k6.js";
-import { checkArchitecture, loadImage } from "./load.js";
+import { checkArchitecture, loadImage } from "./load-image.js";
 import { archiveFolder } from "./node-image/image-archive.js";
 
 /** Copies libc and the loader from a node. A k6 built with cgo needs libc, and conda-forge's needs the loader. */
-async function addLibc(cluster: OwnCluster, root: string, signal: AbortSignal): Promise<void> {
+async function addLibc(cluster: KindCluster, root: string, signal: AbortSignal): Promise<void> {
   const node = cluster.nodes[0]?.name ?? "";
   for (const [path] of (await runOnNode(cluster, node, ["ldd", "/bin/sh"], { signal })).matchAll(/(?<=\s)\/\S+/g)) {
     await mkdir(dirname(join(root, path)), { recursive: true });
@@ -22,7 +22,7 @@ async function addLibc(cluster: OwnCluster, root: string, signal: AbortSignal): 
 
 /** Returns the name of a k6 image that the nodes have or can pull. `binary` is the user's own build. */
 export async function provideK6Image(
-  cluster: OwnCluster,
+  cluster: KindCluster,
   binary: string | undefined,
   context: Context,
 ): Promise<string> {

@@ -1,5 +1,5 @@
 import { delimiter, dirname } from "node:path";
-import { runCommand, type CommandOptions } from "../cluster/command.js";
+import { runCommand, type CommandOptions } from "../cluster/host/command.js";
 import type { ClusterState } from "../cluster/state.js";
 
 /** Points kind, kubectl and the engine's client at this cluster, and never at the user's `~/.kube/config`. */

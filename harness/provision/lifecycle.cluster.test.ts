@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { clusterName, drainlabHome } from "../cluster/context.js";
+import { clusterName, drainlabHome } from "../cluster/host/context.js";
 import { drainlab, runFolder, succeed } from "../testing/drainlab.js";
 import { cannotStartOwnEngine, hostState, processes } from "../testing/host.js";
 import { sleep } from "../wait.js";

@@ -1,8 +1,8 @@
 import getPort from "get-port";
 import { stringify } from "yaml";
-import { connectCluster, type NodeImage, type OwnCluster } from "../cluster/cluster.js";
-import { askCommand } from "../cluster/command.js";
-import { clusterName, type Context } from "../cluster/context.js";
+import { connectCluster, type NodeImage, type KindCluster } from "../cluster/cluster.js";
+import { askCommand } from "../cluster/host/command.js";
+import { clusterName, type Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
 import { checkGracefulShutdown } from "../cluster/nodes/graceful-shutdown.js";
 import {
@@ -21,8 +21,8 @@ import { favourControlPlane, reserveCpuForKubeProxy } from "./cpu-weights.js";
 import { chooseEngine } from "./engine/choose.js";
 import { askForOwnEngine } from "./engine/consent.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
+import { THROWAWAY_WARNING } from "./host/requirements.js";
 import { checkResources } from "./host/resources.js";
-import { THROWAWAY_WARNING } from "./host/throwaway-host.js";
 import { checkConfinement, kindConfig } from "./kind-config.js";
 import { runKind } from "./kind.js";
 import { kindestImage } from "./node-image/kindest.js";
@@ -42,8 +42,8 @@ const NODE_IMAGES: Record<NodeImageName, NodeImage> = { kindest: kindestImage, p
 export async function provideCluster(
   wanted: WantedCluster,
   context: Context,
-  clearUp: (kept: OwnCluster) => Promise<void>,
-): Promise<OwnCluster> {
+  clearUp: (kept: KindCluster) => Promise<void>,
+): Promise<KindCluster> {
   const state = await readState(context.home);
   const kept = state?.kept ? await reconnect(state) : undefined;
   if (kept) {
@@ -67,7 +67,7 @@ export async function provideCluster(
   }
 }
 
-export async function reconnect(state: ClusterState): Promise<OwnCluster | undefined> {
+export async function reconnect(state: ClusterState): Promise<KindCluster | undefined> {
   try {
     return await connectCluster(state, NODE_IMAGES[state.nodeImage]);
   } catch (error) {
@@ -77,7 +77,7 @@ export async function reconnect(state: ClusterState): Promise<OwnCluster | undef
   }
 }
 
-async function createCluster(wanted: WantedCluster, context: Context): Promise<OwnCluster> {
+async function createCluster(wanted: WantedCluster, context: Context): Promise<KindCluster> {
   const { home, signal } = context;
   const { nodeImage, ...spec } = wanted;
   const { kubernetes = KUBERNETES_VERSION } = spec;
@@ -118,7 +118,7 @@ async function createCluster(wanted: WantedCluster, context: Context): Promise<O
   await runKind(state, ["create", "cluster", "--image", tag, "--config", "-"], { input, signal, timeoutMs: 900_000 });
 
   // kubeadm does not wait for a worker to register.
-  const withAllNodes = async (): Promise<OwnCluster | undefined> => {
+  const withAllNodes = async (): Promise<KindCluster | undefined> => {
     const connected = await connectCluster(state, image);
     return connected.nodes.length === config.nodes.length ? connected : undefined;
   };

@@ -1,4 +1,4 @@
-import type { OwnCluster } from "../cluster/cluster.js";
+import type { KindCluster } from "../cluster/cluster.js";
 import { EnvironmentError } from "../errors.js";
 import { ignoreMissing } from "../kube/api.js";
 import { hasEnded, isReady } from "../model/kubernetes/object-status.js";
@@ -7,7 +7,7 @@ import { waitFor } from "../wait.js";
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;
 
-export async function waitUntilReady(cluster: OwnCluster, signal: AbortSignal): Promise<void> {
+export async function waitUntilReady(cluster: KindCluster, signal: AbortSignal): Promise<void> {
   let waitingFor: string[] = [];
   const isUp = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
   if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
@@ -16,7 +16,7 @@ export async function waitUntilReady(cluster: OwnCluster, signal: AbortSignal): 
   );
 }
 
-async function notReady({ api, nodes }: OwnCluster): Promise<string[]> {
+async function notReady({ api, nodes }: KindCluster): Promise<string[]> {
   const proxy = await api.apps.readNamespacedDaemonSet({ namespace, name: "kube-proxy" }).catch(ignoreMissing);
   const isProxyCurrent =
     !proxy ||

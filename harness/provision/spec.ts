@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { workersOf, type OwnCluster } from "../cluster/cluster.js";
-import { runCommand } from "../cluster/command.js";
-import type { Context } from "../cluster/context.js";
+import { workersOf, type KindCluster } from "../cluster/cluster.js";
+import { runCommand } from "../cluster/host/command.js";
+import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
 import type { ShutdownBudget } from "../cluster/nodes/graceful-shutdown.js";
 import { EnvironmentError } from "../errors.js";
@@ -16,7 +16,7 @@ export interface WantedCluster extends ClusterSpec {
 }
 
 /** Refuses a running cluster that differs in anything that was asked for. It asks the cluster itself wherever it can. */
-export async function checkMatches(cluster: OwnCluster, wanted: WantedCluster, signal: AbortSignal): Promise<void> {
+export async function checkMatches(cluster: KindCluster, wanted: WantedCluster, signal: AbortSignal): Promise<void> {
   const facts = await describeCluster(cluster, signal);
   const compare = (what: string, has: unknown, asked: unknown): string[] =>
     asked === undefined || has === asked ? [] : [`${what} is ${String(has)}, not ${asked as string}`];
@@ -43,7 +43,7 @@ export async function checkMatches(cluster: OwnCluster, wanted: WantedCluster, s
   );
 }
 
-export async function runSetup({ state }: OwnCluster, { signal, note }: Context): Promise<void> {
+export async function runSetup({ state }: KindCluster, { signal, note }: Context): Promise<void> {
   const options = { env: clusterEnvironment(state), signal, timeoutMs: SETUP_TIMEOUT_MS };
   for (const { command, folder } of state.spec?.setup ?? []) {
     note(`Setting up: ${command}`);

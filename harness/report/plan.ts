@@ -23,7 +23,8 @@ export interface DryRun {
   lint: LintFinding[];
 }
 
-const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap((input) => (input.kind === "copy" ? input.copy : []));
+const copiesOf = ({ inputs }: Plan): Copy[] =>
+  [...inputs.ofTrials.values()].flatMap((input) => (input.kind === "copy" ? input.copy : []));
 
 export const notesOf = ({ trials }: Plan): string[] => [
   ...new Set(trials.flatMap(({ workload }) => workload?.notes ?? [])),

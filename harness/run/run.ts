@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { CLAIMS } from "../../scenarios/claims/table.js";
-import { isOwn, workersOf, type Cluster } from "../cluster/cluster.js";
-import type { Context } from "../cluster/context.js";
+import { isKindCluster, workersOf, type Cluster } from "../cluster/cluster.js";
+import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName, PodImages } from "../cluster/images.js";
-import { namespaceMetadataOf } from "../cluster/pods/namespaces.js";
+import { namespaceMetadataOf } from "../cluster/namespaces.js";
 import { restoreCluster } from "../disruption/undo/undo.js";
 import { EXIT, messageOf, UserFacingError } from "../errors.js";
 import { Interruption } from "../interruption.js";
-import { reasonFor } from "../kube/failure.js";
+import { userFacingErrorOf } from "../kube/failure.js";
 import { secretsOf } from "../manifests/read/secrets.js";
 import type { TuneAnswer, Ending } from "../model/run-facts.js";
 import type { Trial } from "../model/trial.js";
@@ -15,7 +15,7 @@ import { VERSION } from "../package-files.js";
 import type { Plan } from "../plan/plan.js";
 import { describeCluster } from "../provision/facts.js";
 import { provideK6Image } from "../provision/k6-image.js";
-import { loadImage } from "../provision/load.js";
+import { loadImage } from "../provision/load-image.js";
 import { RECORD_VERSION, type RoundPlan, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Sharing } from "../secrets/redact.js";
@@ -23,8 +23,8 @@ import { counted } from "../text/quantities.js";
 import type { Placement } from "../traffic/control/probe-job.js";
 import { createPatcher } from "../workloads/sample/patch.js";
 import type { Progress } from "./progress.js";
+import { capacityOf, planClaimRounds, planRounds } from "./round/plan-rounds.js";
 import { runRound } from "./round/round.js";
-import { capacityOf, planClaimRounds, planRounds } from "./round/rounds.js";
 import { withCluster } from "./with-cluster.js";
 
 export interface RecordingOptions {
@@ -80,7 +80,7 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
     signal.throwIfAborted();
     run.ending = { kind: "finished" };
   } catch (error) {
-    run.ending = endingOf(reasonFor(error, signal));
+    run.ending = endingOf(userFacingErrorOf(error, signal));
   }
   writer.saveRun({ ...run, endedAtMs: Date.now() });
   writer.failed.throwIfAborted();
@@ -95,7 +95,7 @@ interface RunState extends Pick<Plan, "inputs"> {
 /** Runs before any round, since a build or a pull would load the machine. Returns the cluster with its pod images. */
 async function provideImages(cluster: Cluster, { run, inputs, options }: RunState, context: Context): Promise<Cluster> {
   const podImages = { ...cluster.podImages, ...options.images };
-  if (!isOwn(cluster)) return { ...cluster, podImages };
+  if (!isKindCluster(cluster)) return { ...cluster, podImages };
   const onDemand = [
     ...run.trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
     ...CLAIMS.flatMap(({ id, images = [] }) => (run.claims?.includes(id) ? images : [])),
@@ -136,7 +136,7 @@ async function runRounds(found: Cluster, state: RunState, context: Context): Pro
       progress.note(`Round ${plan.round}${ofTotal}: ${describeRound(plan, run)}`);
       const most = capacityOf(machine).requestsPerSecond;
       // Only drainlab's own cluster runs on this machine.
-      if (isOwn(cluster) && plan.requestsPerSecond > most) {
+      if (isKindCluster(cluster) && plan.requestsPerSecond > most) {
         progress.note(
           `Warning: ${machine.cores} cores carry about ${most} requests a second, so trials may be inconclusive`,
         );

@@ -1,13 +1,13 @@
-import { isOwn, type Cluster, type Lease } from "../cluster/cluster.js";
-import type { Context } from "../cluster/context.js";
+import { isKindCluster, type Cluster, type Lease } from "../cluster/cluster.js";
+import type { Context } from "../cluster/host/context.js";
+import { withClusterLock } from "../cluster/host/lock.js";
 import { takeLease } from "../cluster/journal/lease.js";
-import { withClusterLock } from "../cluster/lock.js";
-import { putBack } from "../disruption/undo/put-back.js";
+import { restoreAndRelease } from "../disruption/undo/final-restore.js";
 import { provideRestoredCluster } from "../disruption/undo/restored-cluster.js";
 import { listLeftovers } from "../disruption/undo/undo.js";
 import { EnvironmentError, messageOf } from "../errors.js";
-import { withPatience } from "../kube/api.js";
-import { reasonFor } from "../kube/failure.js";
+import { withRetries } from "../kube/api.js";
+import { userFacingErrorOf } from "../kube/failure.js";
 import { deleteCluster } from "../provision/lifecycle.js";
 import type { WantedCluster } from "../provision/spec.js";
 
@@ -30,7 +30,7 @@ export async function withCluster(request: ClusterRequest, outer: Context, work:
     if (borrowed) await clearEarlierRun(borrowed, context);
     const retrying = (signal: AbortSignal): Cluster => ({
       ...found,
-      api: withPatience(found.api, { signal, note: context.note }),
+      api: withRetries(found.api, { signal, note: context.note }),
     });
 
     let lease: Lease | undefined;
@@ -41,17 +41,17 @@ export async function withCluster(request: ClusterRequest, outer: Context, work:
       if (lease) signal = AbortSignal.any([signal, lease.lost]);
       await work({ ...retrying(signal), lease }, { ...context, signal });
     } catch (error) {
-      failures.push(reasonFor(error, signal));
+      failures.push(userFacingErrorOf(error, signal));
     }
     try {
-      if (isOwn(found) && !found.state.kept) await deleteCluster(context);
-      else if (!context.lockLost?.aborted) await putBack(found, context);
+      if (isKindCluster(found) && !found.state.kept) await deleteCluster(context);
+      else if (!context.lockLost?.aborted) await restoreAndRelease(found, context);
     } catch (error) {
       // What is left on the cluster matters more than why the run ended, but the user needs to know both.
       if (!(error instanceof EnvironmentError)) throw error;
       throw new EnvironmentError([...failures, error].map(messageOf).join("\n"));
     } finally {
-      await lease?.letGo();
+      await lease?.release();
     }
     if (failures.length > 0) throw failures[0];
   });
@@ -60,5 +60,5 @@ export async function withCluster(request: ClusterRequest, outer: Context, work:
 async function clearEarlierRun(cluster: Cluster, context: Context): Promise<void> {
   const leftovers = await listLeftovers(cluster);
   if (leftovers.length > 0) context.note(`Clearing up what an earlier run left behind: ${leftovers.join(", ")}`);
-  await putBack(cluster, context);
+  await restoreAndRelease(cluster, context);
 }

@@ -1,5 +1,5 @@
 import type { TestProject } from "vitest/node";
-import { askAheadForOwnEngine } from "../provision/foresee.js";
+import { askAheadForOwnEngine } from "../provision/predict.js";
 import { drainlab } from "./drainlab.js";
 
 declare module "vitest" {

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import which from "which";
-import { cachedBuild, findBuild } from "../cluster/cache.js";
-import { drainlabHome } from "../cluster/context.js";
-import { withClusterLock } from "../cluster/lock.js";
+import { cachedBuild, findBuild } from "../cluster/host/cache.js";
+import { drainlabHome } from "../cluster/host/context.js";
+import { withClusterLock } from "../cluster/host/lock.js";
 import { KUBERNETES_VERSION } from "../cluster/versions.js";
-import { installFromCondaForge } from "../provision/host/throwaway-host.js";
+import { installFromCondaForge } from "../provision/host/requirements.js";
 import { findConda } from "../provision/tools/conda.js";
 import { NEVER } from "../wait.js";
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { inject } from "vitest";
 import { findRunningEngine } from "../provision/engine/running.js";
-import { unmetRequirements } from "../provision/host/throwaway-host.js";
+import { unmetRequirements } from "../provision/host/requirements.js";
 import { clusterIsUp } from "./drainlab.js";
 
 /** Whether tests of drainlab's own engine must be skipped here. It says why. */

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { drainlabHome } from "../cluster/context.js";
+import { drainlabHome } from "../cluster/host/context.js";
 import { readJournal } from "../cluster/journal/journal.js";
 import { folderOfState, readState } from "../cluster/state.js";
 import { kubectl, namespacesOfRuns, succeed } from "./drainlab.js";

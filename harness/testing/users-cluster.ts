@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import which from "which";
 import { parse, stringify } from "yaml";
-import { drainlabHome } from "../cluster/context.js";
+import { drainlabHome } from "../cluster/host/context.js";
 import { STOCK_IMAGES } from "../cluster/images.js";
 import { readState } from "../cluster/state.js";
 import { packageFile } from "../package-files.js";

@@ -1,7 +1,7 @@
 import { appendFileSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { drainlabHome } from "../cluster/context.js";
+import { drainlabHome } from "../cluster/host/context.js";
 import { packagesImage } from "../provision/node-image/packages.js";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { canBuildServers } from "../testing/users-cluster.js";

@@ -65,7 +65,7 @@ export interface Holding extends HoldMethod {
 }
 
 /** The result of one request that is not counted. */
-export interface Tried {
+export interface SingleResult {
   error?: string;
   location?: string;
   connected: boolean;
@@ -121,7 +121,7 @@ export interface Commands {
   enter(this: void, subject: string, phase: TrafficPhase): void;
   route(this: void, subject: string, addresses: string[], pods: UserPods): void;
   /** Sends one uncounted request to `address:port`, or to a URL's origin. */
-  sendOnce(this: void, origin: string, request: RequestSpec, protocol?: ProtocolName): Promise<Tried>;
+  sendOnce(this: void, origin: string, request: RequestSpec, protocol?: ProtocolName): Promise<SingleResult>;
   /** Finds out, with uncounted requests, how the server at `address:port` lets one be held. */
   tryHolding(this: void, origin: string, request: UserRequest, protocol?: ProtocolName): Promise<HoldMethod>;
   /** Appends to a file. */

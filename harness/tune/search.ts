@@ -1,7 +1,7 @@
 /** Decides what to try next, from the trials so far. It runs nothing itself. */
 import { PATHS } from "../model/paths.js";
 import type { Finding, StreamResult, TrialResult } from "../model/result.js";
-import { hasIngress, isSteady } from "../model/streams.js";
+import { canBeLagged, isSteady } from "../model/streams.js";
 import type { FindingId } from "../model/trial.js";
 import {
   ampleGraceOf,
@@ -69,7 +69,7 @@ function waitedEnough(trial: TrialResult): boolean {
   if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
   // A reset connection leaves a conntrack entry, which can take a later one through the Service to the same pod.
   const mayBeStale = ({ via }: StreamResult): boolean =>
-    brokeConnections && PATHS[via].routing !== "endpoints" && hasIngress(streams);
+    brokeConnections && PATHS[via].routing !== "endpoints" && canBeLagged(streams);
   return streams.every((it) => it.connection !== "fresh" || isClean(it) || mayBeStale(it));
 }
 

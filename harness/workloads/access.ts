@@ -1,10 +1,10 @@
 /** What a run needs of a user's cluster, checked before it changes anything. */
 import type { Cluster } from "../cluster/cluster.js";
-import { namespaceMetadataOf } from "../cluster/pods/namespaces.js";
+import { namespaceMetadataOf } from "../cluster/namespaces.js";
 import { InputError } from "../errors.js";
 import { ignoreMissing } from "../kube/api.js";
 import { findResource } from "../kube/discovery.js";
-import { checkPermissions, may, type Permission } from "../kube/permissions.js";
+import { checkPermissions, permissionsTo, type Permission } from "../kube/permissions.js";
 import { objectsOf, type Copy } from "../manifests/copy/copy.js";
 import { opensAll, type Destination } from "../manifests/egress/destinations.js";
 import { stepsOf } from "../model/disruptions.js";
@@ -24,18 +24,28 @@ const IN_VERIFY_ROLE =
 
 export function toProbe(namespace: string | undefined): Permission[] {
   return [
-    ...(namespace === undefined ? may("watch", "create get delete", ["namespaces"]) : []),
-    ...may("watch", namespace === undefined ? "create" : "create get delete", ["configmaps", "jobs.batch"], namespace),
-    ...may("watch", namespace === undefined ? "create patch" : "create get patch delete", [LEASES], namespace),
-    ...may("watch", "list", ["pods", "events"], namespace),
-    ...may("watch", "get", ["pods/portforward"], namespace),
+    ...(namespace === undefined ? permissionsTo("watch", "create get delete", ["namespaces"]) : []),
+    ...permissionsTo(
+      "watch",
+      namespace === undefined ? "create" : "create get delete",
+      ["configmaps", "jobs.batch"],
+      namespace,
+    ),
+    ...permissionsTo(
+      "watch",
+      namespace === undefined ? "create patch" : "create get patch delete",
+      [LEASES],
+      namespace,
+    ),
+    ...permissionsTo("watch", "list", ["pods", "events"], namespace),
+    ...permissionsTo("watch", "get", ["pods/portforward"], namespace),
   ];
 }
 
 export function toWatch(namespace: string): Permission[] {
   return [
-    ...may("watch", "get", ["services"], namespace),
-    ...may("watch", "list watch", [...OBSERVED, ...CONTROLLERS], namespace),
+    ...permissionsTo("watch", "get", ["services"], namespace),
+    ...permissionsTo("watch", "list watch", [...OBSERVED, ...CONTROLLERS], namespace),
   ];
 }
 
@@ -53,8 +63,8 @@ async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSi
     if (!found.namespaced) problems.push(`${name} is cluster-scoped; leave it out with --exclude`);
     const resource = [found.name, found.group].filter(Boolean).join(".");
     const role = IN_VERIFY_ROLE.test(found.name) ? "verify" : undefined;
-    needed.push(...may(role, podSpecOf(object) ? "create get" : "create", [resource]));
-    if (name === "serviceaccount/default") needed.push(...may(undefined, "patch", [resource]));
+    needed.push(...permissionsTo(role, podSpecOf(object) ? "create get" : "create", [resource]));
+    if (name === "serviceaccount/default") needed.push(...permissionsTo(undefined, "patch", [resource]));
   }
   if (problems.length > 0) throw new InputError(problems);
   return needed;
@@ -64,9 +74,9 @@ async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSi
 function toConfine(egress: Destination[]): Permission[] {
   if (opensAll(egress)) return [];
   return [
-    ...may("verify", "create list", ["networkpolicies.networking.k8s.io"]),
-    ...may("watch", "create delete", ["jobs.batch"]),
-    ...may("watch", "get", egress.length > 0 ? ["services"] : []),
+    ...permissionsTo("verify", "create list", ["networkpolicies.networking.k8s.io"]),
+    ...permissionsTo("watch", "create delete", ["jobs.batch"]),
+    ...permissionsTo("watch", "get", egress.length > 0 ? ["services"] : []),
   ];
 }
 
@@ -83,17 +93,25 @@ async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Prom
   const hasBudget = samples.some(({ settings }) => settings.budget);
   const when = (test: boolean, ...permissions: Permission[][]): Permission[] => (test ? permissions.flat() : []);
   return [
-    ...may("watch", "create get delete", ["namespaces"]),
-    ...may("watch", "list watch", [...OBSERVED, ...controllers]),
-    ...may("verify", "create", ["services"]),
-    ...may("verify", "create patch", controllers),
+    ...permissionsTo("watch", "create get delete", ["namespaces"]),
+    ...permissionsTo("watch", "list watch", [...OBSERVED, ...controllers]),
+    ...permissionsTo("verify", "create", ["services"]),
+    ...permissionsTo("verify", "create patch", controllers),
     ...(await toCreate(cluster, copies.flatMap(objectsOf), signal)),
     ...when(copies.length > 0, toConfine(inputs.egress)),
-    ...when(samples.length > 0, may("watch", "create", ["configmaps"]), may("verify", "get", ["pods/log"])),
-    ...when(hasBudget, may("verify", "create", [BUDGETS])),
-    ...when(steps.includes("delete") || steps.includes("drain"), may("verify", "delete", ["pods"])),
-    ...when(steps.includes("scale-in"), may("verify", "patch", ["pods"])),
-    ...when(steps.includes("drain"), may("verify", "list", [BUDGETS]), may("drain", "create", ["pods/eviction"])),
+    ...when(
+      samples.length > 0,
+      permissionsTo("watch", "create", ["configmaps"]),
+      permissionsTo("verify", "get", ["pods/log"]),
+    ),
+    ...when(hasBudget, permissionsTo("verify", "create", [BUDGETS])),
+    ...when(steps.includes("delete") || steps.includes("drain"), permissionsTo("verify", "delete", ["pods"])),
+    ...when(steps.includes("scale-in"), permissionsTo("verify", "patch", ["pods"])),
+    ...when(
+      steps.includes("drain"),
+      permissionsTo("verify", "list", [BUDGETS]),
+      permissionsTo("drain", "create", ["pods/eviction"]),
+    ),
   ];
 }
 
@@ -105,7 +123,7 @@ export async function checkAccess(
   signal: AbortSignal,
 ): Promise<void> {
   const { api, victim } = cluster;
-  const ofNodes = may("drain", "get patch", victim === undefined ? [] : ["nodes"]);
+  const ofNodes = permissionsTo("drain", "get patch", victim === undefined ? [] : ["nodes"]);
   const toDrain = ofNodes.map((permission) => ({ ...permission, name: victim }));
   const needed = [...toProbe(probeNamespace), ...(await toDeploy(cluster, plan, signal)), ...toDrain];
   await checkPermissions(api, needed, signal);

@@ -1,6 +1,6 @@
 import { openCopy } from "./copy/open.js";
 import { openLive } from "./live/open.js";
-import { openSample } from "./sample/deploy.js";
+import { openSample } from "./sample/open.js";
 import type { Workload, WorkloadContext, WorkloadSpec } from "./workload.js";
 
 /** Begins to record the workload, and gives it the Service that the probe needs. It starts none of its pods. */

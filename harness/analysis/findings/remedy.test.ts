@@ -9,7 +9,7 @@ import { sleepSecondsOf } from "../../model/hook-time.js";
 import { readRun } from "../../record/run-reader.js";
 import { plan } from "../../scenario/testing/scenario-folder.js";
 import { EXAMPLE } from "../../testing/example.js";
-import { HOLD_MS } from "../../traffic/probe/holds.js";
+import { SLOW_REQUEST_MS } from "../../traffic/probe/request-mix.js";
 import { tell, type Sent, type Story } from "../causes/testing/story.js";
 import { judgeRun } from "../run.js";
 import { fixedVariant, readFixes, serverWith } from "../testing/as-printed.js";
@@ -28,7 +28,7 @@ function expectSound(trial, settings, routeLagMs = 0) {
   expect(fields.command ?? settings.pid1, "the server gets its signal").not.toBeOneOf(["shell", "npm"]);
   expect(code.length > 0 || settings.onSignal === "drain", "it drains").toBe(true);
   expect(hookSeconds + listenSeconds, "it outlasts the routes").toBeGreaterThanOrEqual(routeLagMs / 1000 + 2);
-  expect(grace - hookSeconds - listenSeconds - HOLD_MS / 1000, "grace is left").toBeGreaterThanOrEqual(5);
+  expect(grace - hookSeconds - listenSeconds - SLOW_REQUEST_MS / 1000, "grace is left").toBeGreaterThanOrEqual(5);
 }
 
 describe("the fixes of a real run's rollouts", () => {
@@ -80,7 +80,12 @@ describe("the fixes of a real run's rollouts", () => {
   });
 });
 
-const cut = (endMs: number): Sent => ({ atMs: endMs - HOLD_MS, tookMs: HOLD_MS, error: "CLOSED", got: "app" });
+const cut = (endMs: number): Sent => ({
+  atMs: endMs - SLOW_REQUEST_MS,
+  tookMs: SLOW_REQUEST_MS,
+  error: "CLOSED",
+  got: "app",
+});
 const killedAt = (ms: number) => ({ exit: { ms, code: 137 }, requests: [cut(ms)] });
 const sleep = (seconds: number) => ({ exec: ["sleep", String(seconds)] });
 
@@ -103,7 +108,7 @@ test.each(Object.entries(STORIES))("the fixes of %s hold together, whenever its 
   fc.assert(check, { seed: 8, numRuns: 15 });
 });
 
-const held = { atMs: 9000, workMs: HOLD_MS, tookMs: 1400, pod: "a", error: "CLOSED" } as const;
+const held = { atMs: 9000, workMs: SLOW_REQUEST_MS, tookMs: 1400, pod: "a", error: "CLOSED" } as const;
 
 test("a hook that cannot run is replaced, and the server that counted on it is mended", () => {
   const settings = { onSignal: "exit", preStop: { exec: ["/opt/bin/wait-for-drain"] } } as const;

@@ -1,5 +1,5 @@
 /** Written-out records of the user's own pods. */
-import { straightStreams } from "../../model/streams.js";
+import { podStreams } from "../../model/streams.js";
 import type { HoldKind } from "../../record/entries.js";
 import { insert, record, without, type Written } from "./record.js";
 import { phaseAt, STREAM, timeOf, type Script } from "./script.js";
@@ -49,7 +49,7 @@ export interface StraightScript {
 
 export function withStraight(written: Written, requests: StraightScript[]): Written {
   const { traffic } = written.trial;
-  const streams = [...traffic.streams, ...straightStreams(traffic.streams)];
+  const streams = [...traffic.streams, ...podStreams(traffic.streams)];
   let all = { ...written, trial: { ...written.trial, traffic: { ...traffic, streams } } };
   const add = (atMs: number, entry: object): unknown => (all = insert(all, "own", "probe", atMs, entry));
   requests.forEach(({ pod = "a", kind, atMs, endMs, error, wasCompleted = !error, isSerial }, index) => {

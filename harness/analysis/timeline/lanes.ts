@@ -4,11 +4,11 @@ import type { Pod } from "../facts/pods.js";
 import type { Measured } from "../facts/shutdown.js";
 
 /**
- * A `stopping` pod was told to stop and has not reacted yet. A `deaf` one runs on with no SIGTERM in its complete log.
+ * A `stopping` pod was told to stop and has not reacted yet. A `missed-signal` one runs on with no SIGTERM in its complete log.
  * A `closed` one runs on with its listener closed.
  */
 export type PhaseKind =
-  "starting" | "serving" | "hook" | "stopping" | "deaf" | "draining" | "closed" | "ended" | "dead";
+  "starting" | "serving" | "hook" | "stopping" | "missed-signal" | "draining" | "closed" | "ended" | "dead";
 
 export interface PodLane {
   name: string;
@@ -79,7 +79,7 @@ function stopOf({ stop, zeroMs, shutdown }: Measured): Stop {
     starts: [
       ["stopping", zeroMs],
       ["hook", at(shutdown.hookStartMs)],
-      [missedSignal ? "deaf" : "stopping", afterHookMs],
+      [missedSignal ? "missed-signal" : "stopping", afterHookMs],
       ["draining", stop.signalAtMs],
       ["closed", stop.closedAtMs],
       ["ended", exitAtMs],

@@ -24,7 +24,7 @@ test("a pod's lane has its phases in order", () => {
     exit: { ms: 7000, code: 0 },
   };
   expect(phasesIn(story)).toEqual(["stopping 0", "hook 100", "draining 3000", "closed 6000", "ended 7000"]);
-  expect(phasesIn({ exit: { ms: 8000, code: 137 } })).toEqual(["deaf 0", "ended 8000"]);
+  expect(phasesIn({ exit: { ms: 8000, code: 137 } })).toEqual(["missed-signal 0", "ended 8000"]);
   expect(phasesIn({ step: "power-cut", offMs: 400 })).toEqual(["dead 0"]);
 });
 

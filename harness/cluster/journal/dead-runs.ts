@@ -5,7 +5,7 @@ import { hasStatus, type Api } from "../../kube/api.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { makeCall } from "../../kube/retry.js";
 import { sleep } from "../../wait.js";
-import type { Context } from "../context.js";
+import type { Context } from "../host/context.js";
 import type { Change } from "./journal.js";
 import { pathToDelete, JOURNAL_ANNOTATION, leaseNameOf, leasesIn, RENEW_EVERY_MS } from "./lease.js";
 import { RUN_LABEL, type RunObject } from "./objects.js";

@@ -1,13 +1,13 @@
 /** A run's Lease on a user's cluster. It holds a copy of the journal, and shows that the run is alive. */
 import type { V1Lease } from "@kubernetes/client-node";
 import { EnvironmentError, messageOf } from "../../errors.js";
-import { describeApiError, hasStatus, ignoreMissing, withPatience, type Api } from "../../kube/api.js";
+import { describeApiError, hasStatus, ignoreMissing, withRetries, type Api } from "../../kube/api.js";
 import { OUTAGE_SECONDS, pauseMs } from "../../kube/outage.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { NEVER, sleep } from "../../wait.js";
-import { renewCredentials } from "../borrowed.js";
 import type { Cluster, Lease } from "../cluster.js";
-import { makeNamespace } from "../pods/namespaces.js";
+import { makeNamespace } from "../namespaces.js";
+import { renewCredentials } from "../users-cluster.js";
 import { readJournal } from "./journal.js";
 import { announceObject, labelsOfRun, LEASES, readObjects } from "./objects.js";
 
@@ -34,7 +34,7 @@ export async function takeLease(cluster: Cluster, runId: string, namespace?: str
   const collection = leasesIn(namespace ?? name);
   const [lost, ended] = [new AbortController(), new AbortController()];
   const once = { retrySeconds: 0, silenceSeconds: SILENCE_SECONDS };
-  const quick = withPatience(cluster.api, { ...cluster.api.patience, ...once });
+  const quick = withRetries(cluster.api, { ...cluster.api.retryPolicy, ...once });
   const send = (api: Api, method: string, path: string, lease: object, signal = ended.signal): Promise<V1Lease> =>
     requestJson(api, path, { method, body: JSON.stringify(lease), signal });
   const annotations = (): Record<string, string> => ({
@@ -86,7 +86,7 @@ export async function takeLease(cluster: Cluster, runId: string, namespace?: str
       lost.signal.throwIfAborted();
       await renew(cluster.api);
     },
-    async letGo() {
+    async release() {
       ended.abort();
       if (readObjects(cluster, LEASES).length === 0) return;
       const patch = { metadata: { annotations: annotations() }, spec: { holderIdentity: null } };

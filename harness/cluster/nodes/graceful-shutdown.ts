@@ -1,6 +1,6 @@
 import { requestJson } from "../../kube/raw-api.js";
 import { runOnNode, workersOf, type Cluster } from "../cluster.js";
-import type { Context } from "../context.js";
+import type { Context } from "../host/context.js";
 
 export interface ShutdownBudget {
   shutdownGraceSeconds: number;

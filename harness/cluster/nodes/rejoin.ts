@@ -3,7 +3,7 @@ import { EnvironmentError } from "../../errors.js";
 import { ignoreMissing } from "../../kube/api.js";
 import { hasEnded, isReady, readyConditionOf } from "../../model/kubernetes/object-status.js";
 import { waitFor } from "../../wait.js";
-import { asOwn, type Cluster } from "../cluster.js";
+import { asKindCluster, type Cluster } from "../cluster.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
 const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
@@ -60,7 +60,7 @@ export async function waitUntilRejoined(
   }
 
   await until("is not Ready", isBack);
-  const own = asOwn(cluster);
+  const own = asKindCluster(cluster);
   await own.image.reconnectNodes?.(own, signal);
   await until("does not run its DaemonSets", runsItsDaemons);
 }

@@ -7,19 +7,19 @@ const nameIs = (operator: "In" | "NotIn", node: string): V1NodeSelectorRequireme
 });
 
 /** Returns the affinity `own`, with that node ruled out. */
-export function awayFrom(node: string, own: V1NodeAffinity = {}): V1NodeAffinity {
+export function affinityWithout(node: string, own: V1NodeAffinity = {}): V1NodeAffinity {
   const terms = own.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [{}];
   const other = nameIs("NotIn", node);
   const nodeSelectorTerms = terms.map((term) => ({ ...term, matchFields: [...(term.matchFields ?? []), other] }));
   return { ...own, requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } };
 }
 
-export function keepOff(node: string, pod: V1PodSpec): void {
-  pod.affinity = { ...pod.affinity, nodeAffinity: awayFrom(node, pod.affinity?.nodeAffinity ?? undefined) };
+export function avoidNode(node: string, pod: V1PodSpec): void {
+  pod.affinity = { ...pod.affinity, nodeAffinity: affinityWithout(node, pod.affinity?.nodeAffinity ?? undefined) };
 }
 
 /** Makes a pod prefer a node. On a user's cluster, whose other nodes we may not cordon, this gets it on the victim. */
-export function drawTo(node: string, pod: V1PodSpec): void {
+export function preferNode(node: string, pod: V1PodSpec): void {
   const own = pod.affinity?.nodeAffinity;
   const term = { weight: 100, preference: { matchFields: [nameIs("In", node)] } };
   const preferred = [...(own?.preferredDuringSchedulingIgnoredDuringExecution ?? []), term];

@@ -44,7 +44,7 @@ export function problemOf(pod: V1Pod): PodProblem | undefined {
  * Returns a function that is called with the pods again and again, and says when it is no use to wait any longer.
  * The user's pods get more time: they may crash until something else is up, and their cluster may be adding a node.
  */
-export function watchForTrouble(
+export function createStuckCheck(
   cluster: Cluster,
   { isPatient }: { isPatient: boolean },
 ): (pods: V1Pod[], areRefused: boolean) => boolean {

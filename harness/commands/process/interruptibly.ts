@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { drainlabHome, type Context } from "../../cluster/context.js";
+import { drainlabHome, type Context } from "../../cluster/host/context.js";
 import { UserFacingError } from "../../errors.js";
 import { Interruption } from "../../interruption.js";
 import type { Progress } from "../../run/progress.js";
@@ -29,9 +29,9 @@ export async function interruptibly<T>(progress: Progress, work: (context: Conte
   try {
     return await work({ home: drainlabHome(), signal, note });
   } catch (error) {
-    const { reasonFor } = await import("../../kube/failure.js");
+    const { userFacingErrorOf } = await import("../../kube/failure.js");
     await sleep(OWN_SIGNAL_MS);
-    const reason = reasonFor(error, signal);
+    const reason = userFacingErrorOf(error, signal);
     if (!signal.aborted || !(reason instanceof UserFacingError)) throw reason;
     // The error may name what could not be cleaned up. A call that the interruption itself cut off has no such error.
     if (error instanceof UserFacingError && error !== signal.reason) note(error.message);

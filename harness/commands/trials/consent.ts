@@ -1,6 +1,6 @@
-import { borrowCluster } from "../../cluster/borrowed.js";
 import type { Cluster } from "../../cluster/cluster.js";
-import type { Context } from "../../cluster/context.js";
+import type { Context } from "../../cluster/host/context.js";
+import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { InputError } from "../../errors.js";
 import { opensAll } from "../../manifests/egress/destinations.js";
 import type { OptionsOf } from "../../options/commands.js";
@@ -18,7 +18,7 @@ export async function borrowFor(
   events: Events,
 ): Promise<Cluster> {
   const { context = "", node } = options;
-  const cluster = await borrowCluster({ context, node }, home, signal);
+  const cluster = await connectUsersCluster({ context, node }, home, signal);
   await checkAccess(cluster, plan, options, signal);
 
   const objects = objectsToCreate(plan);

@@ -1,6 +1,6 @@
 /** The steps that `run`, `verify` and `tune` share, since each of them deploys what it tests. */
 import type { Cluster } from "../../cluster/cluster.js";
-import type { Context } from "../../cluster/context.js";
+import type { Context } from "../../cluster/host/context.js";
 import type { OptionsOf } from "../../options/commands.js";
 import type { Overrides } from "../../plan/options/flags.js";
 import type { Patcher } from "../../plan/own-service/vary.js";

@@ -1,4 +1,4 @@
-import type { Context } from "../../cluster/context.js";
+import type { Context } from "../../cluster/host/context.js";
 import type { NodeImageName } from "../../cluster/images.js";
 import { leaveOut, unnamedPoweroffs } from "../../plan/drain-poweroff.js";
 import type { Plan } from "../../plan/plan.js";
@@ -17,7 +17,7 @@ export async function fitToNodes(
 ): Promise<Fitted> {
   const unnamed = unnamedPoweroffs(plan, disruption);
   if (unnamed.length === 0) return { plan, nodeImage };
-  const foreseen = nodeImage ?? (await (await import("../../provision/foresee.js")).foreseeNodeImage(context));
+  const foreseen = nodeImage ?? (await (await import("../../provision/predict.js")).predictNodeImage(context));
   if (foreseen === "packages") return { plan: leaveOut(plan, unnamed), nodeImage };
   // The machine can change before the run has the cluster's lock. Naming the image keeps any other from being used.
   return { plan, nodeImage: "kindest" };

@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { retriesOf } from "../../analysis/attempts.js";
 import { judgeRun } from "../../analysis/run.js";
-import type { Context } from "../../cluster/context.js";
+import type { Context } from "../../cluster/host/context.js";
 import { InputError, messageOf } from "../../errors.js";
 import type { RunResult } from "../../model/result.js";
 import type { OptionsOf } from "../../options/commands.js";

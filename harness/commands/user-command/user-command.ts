@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
-import type { Context } from "../../cluster/context.js";
+import type { Context } from "../../cluster/host/context.js";
 import { Interruption } from "../../interruption.js";
 import type { UserCommand } from "../../plan/inputs.js";
 import { waitFor } from "../../wait.js";

@@ -1,6 +1,6 @@
 import type { KubernetesListObject, V1Pod } from "@kubernetes/client-node";
 import { describeApiError, type Api } from "../../kube/api.js";
-import { isRolledOut, pathOfKind, wantedBy, type Controller } from "../../kube/controller.js";
+import { isRolledOut, pathOfKind, desiredPodsOf, type Controller } from "../../kube/controller.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { hasEnded, isReady, uidOf } from "../../model/kubernetes/object-status.js";
 import type { Watched } from "../../plan/inputs.js";
@@ -36,7 +36,7 @@ export async function followOther(
     const controller = await requestJson<Controller>(api, `${pathOfKind(namespace, kind)}/${name}`, { signal });
     pods = await list();
     [readAtMs, failure] = [performance.now(), undefined];
-    const hasAllPods = pods.filter(isReady).length >= Math.min(before.length, wantedBy(controller) ?? 0);
+    const hasAllPods = pods.filter(isReady).length >= Math.min(before.length, desiredPodsOf(controller) ?? 0);
     return isRolledOut(controller) && hasAllPods && !pods.some(({ metadata }) => metadata?.deletionTimestamp);
   }
 

@@ -24,8 +24,9 @@ const hasKnownController = ({ controllers }: NamespaceView, pod: V1Pod): boolean
 
 /** Call it before the change begins. */
 export function followChange(view: NamespaceView, replicas: number): Change {
-  const beside = (): V1Pod[] => view.beside().filter((pod) => !hasEnded(pod) && !pod.metadata?.deletionTimestamp);
-  const revisions = new Set([...livePods(view), ...beside()].map(revisionOf));
+  const beside = (): V1Pod[] =>
+    view.otherRevisions().filter((pod) => !hasEnded(pod) && !pod.metadata?.deletionTimestamp);
+  const revisions = new Set([...livePods(view), ...otherRevisions()].map(revisionOf));
   const wereUnready = new Set(livePods(view).flatMap((pod) => (isReady(pod) ? [] : uidOf(pod))));
 
   function leftBehind(): V1Pod[] {
@@ -37,7 +38,9 @@ export function followChange(view: NamespaceView, replicas: number): Change {
   function othersAreAtRest(): boolean {
     const isOthers = (pod: V1Pod): boolean => !hasKnownController(view, pod);
     const pods = livePods(view).filter(isOthers);
-    const areOld = new Set([...pods, ...beside().filter(isOthers)].map((pod) => revisions.has(revisionOf(pod))));
+    const areOld = new Set(
+      [...pods, ...otherRevisions().filter(isOthers)].map((pod) => revisions.has(revisionOf(pod))),
+    );
     return (
       (pods.length === 0 || areOld.size < 2) &&
       pods.every((pod) => isReady(pod) || wereUnready.has(uidOf(pod))) &&

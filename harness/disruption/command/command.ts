@@ -1,5 +1,5 @@
 import { problemOf } from "../../cluster/pods/unready.js";
-import { isGivenUp, isRolledOut } from "../../kube/controller.js";
+import { hasExceededDeadline, isRolledOut } from "../../kube/controller.js";
 import { hasEnded } from "../../model/kubernetes/object-status.js";
 import type { Settlement } from "../../record/entries.js";
 import { counted } from "../../text/quantities.js";
@@ -32,7 +32,7 @@ export const command: Disruption = {
     });
 
     function hint(): string {
-      const pods = [...view.pods.values(), ...view.beside()].filter((pod) => !hasEnded(pod));
+      const pods = [...view.pods.values(), ...view.otherRevisions()].filter((pod) => !hasEnded(pod));
       const [problem] = pods.flatMap((pod) => problemOf(pod) ?? []);
       return problem ? ` A pod ${problem.text}.` : "";
     }
@@ -45,8 +45,9 @@ export const command: Disruption = {
 
     async function checkSettled(): Promise<Settlement | undefined> {
       const answers = await Promise.all(others.map((it) => it.isOver()));
-      const state = view.sight();
-      if (!hasExited || state !== "sees" || !change.isAtRest() || answers.includes(false)) busyAtMs = performance.now();
+      const state = view.watchHealth();
+      if (!hasExited || state !== "healthy" || !change.isAtRest() || answers.includes(false))
+        busyAtMs = performance.now();
       if (!hasExited || performance.now() < startMs + durationSeconds * 1000) return undefined;
 
       if (state === "lost") return unfinished("A Kubernetes watch was lost before the change ended.");
@@ -56,7 +57,7 @@ export const command: Disruption = {
         const left = leftBehind();
         return left ? unfinished(`${left} Have the command stop them too.`) : { outcome: "settled" };
       }
-      const hasStalled = [...view.controllers.values()].some((it) => isGivenUp(it) && !isRolledOut(it));
+      const hasStalled = [...view.controllers.values()].some((it) => hasExceededDeadline(it) && !isRolledOut(it));
       return hasStalled ? { outcome: "stalled", detail: `Its progress deadline passed.${hint()}` } : undefined;
     }
 

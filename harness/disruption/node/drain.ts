@@ -1,6 +1,6 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { listOurNamespaces } from "../../cluster/pods/namespaces.js";
-import { isWaking } from "../../kube/outage.js";
+import { listOurNamespaces } from "../../cluster/namespaces.js";
+import { hasJustReturned } from "../../kube/outage.js";
 import { isDrainable } from "../../model/kubernetes/object-status.js";
 import type { Settlement } from "../../record/entries.js";
 import { waitFor } from "../../wait.js";
@@ -43,7 +43,7 @@ async function evictVictims(target: DisruptionTarget, victims: string[]): Promis
     }
     // A budget that refuses while every replica is ready will never do anything else.
     // Its controller needs a while to come back after the API server has.
-    hopelessTries = areReplaced(target, []) && !isWaking(cluster.api.outages) ? hopelessTries + 1 : 0;
+    hopelessTries = areReplaced(target, []) && !hasJustReturned(cluster.api.outages) ? hopelessTries + 1 : 0;
     return refusals.size === 0 || hopelessTries > HOPELESS_AFTER_TRIES;
   }
 

@@ -1,5 +1,5 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { drainlabHome } from "../../cluster/context.js";
+import { drainlabHome } from "../../cluster/host/context.js";
 import { readState } from "../../cluster/state.js";
 import { disrupted, expectOnePodOnVictimNode } from "../../testing/disrupted.js";
 import { drainlab, GRACEFUL, runFolder } from "../../testing/drainlab.js";

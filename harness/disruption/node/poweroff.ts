@@ -1,4 +1,4 @@
-import { asOwn } from "../../cluster/cluster.js";
+import { asKindCluster } from "../../cluster/cluster.js";
 import { holdsInhibitor, shutdownBudgetOf } from "../../cluster/nodes/graceful-shutdown.js";
 import { EnvironmentError } from "../../errors.js";
 import type { Disruption, VictimNode } from "../disruption.js";
@@ -15,7 +15,7 @@ export async function whyNotGraceful({ cluster, name, signal }: VictimNode): Pro
   return (
     `The kubelet on ${name} holds no inhibitor lock, so the node cannot shut down gracefully. ` +
     "It takes one as it starts, if shutdownGracePeriod is above 0 (`cluster.shutdownGrace`) and D-Bus and systemd-logind run: " +
-    `check with \`drainlab cluster exec -- ${asOwn(cluster).state.engine.kind === "podman" ? "podman" : "docker"} exec ${name} systemd-inhibit --list\`, and restart the kubelet.`
+    `check with \`drainlab cluster exec -- ${asKindCluster(cluster).state.engine.kind === "podman" ? "podman" : "docker"} exec ${name} systemd-inhibit --list\`, and restart the kubelet.`
   );
 }
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { withScratchFolder } from "../../cluster/cache.js";
 import type { Cluster } from "../../cluster/cluster.js";
-import type { Context } from "../../cluster/context.js";
+import { withScratchFolder } from "../../cluster/host/cache.js";
+import type { Context } from "../../cluster/host/context.js";
 import { findDeadRuns, type DeadRun } from "../../cluster/journal/dead-runs.js";
 import { CHANGES, saveList } from "../../cluster/journal/journal.js";
 import { LEASES, OBJECTS } from "../../cluster/journal/objects.js";
@@ -13,18 +13,18 @@ import { describeApiError, hasStatus } from "../../kube/api.js";
 import { packageFile } from "../../package-files.js";
 import { ownEngineFolder } from "../../provision/engine/own.js";
 import { deleteCluster, reconnect } from "../../provision/lifecycle.js";
-import { putBack } from "./put-back.js";
+import { restoreAndRelease } from "./final-restore.js";
 import { listLeftovers } from "./undo.js";
 
 /** Restores a cluster that is not to be deleted, and returns a description of what had been left on it. */
-export async function clearUp(cluster: Cluster, context: Context): Promise<string[]> {
+export async function cleanUpCluster(cluster: Cluster, context: Context): Promise<string[]> {
   const leftovers = await listLeftovers(cluster).catch((error: unknown) => {
     // Restoring will get the same error, and then says what remains.
     if (describeApiError(error) === undefined) throw error;
     return ["what an earlier run left"];
   });
   if (leftovers.length > 0) context.note("Restoring the cluster");
-  await putBack(cluster, context);
+  await restoreAndRelease(cluster, context);
   return leftovers;
 }
 
@@ -41,12 +41,12 @@ async function clearUpAfter(cluster: Cluster, { runId, lease, journal }: DeadRun
     saveList(theirs, CHANGES, journal.changes);
     saveList(theirs, OBJECTS, journal.objects);
     saveList(theirs, LEASES, [lease]);
-    return clearUp(theirs, context);
+    return cleanUpCluster(theirs, context);
   });
 }
 
 /** Undoes what dead runs of any machine left on a user's cluster, and returns it in words. */
-export async function clearUpDeadRuns(
+export async function cleanUpDeadRuns(
   cluster: Cluster,
   namespace: string | undefined,
   context: Context,
@@ -75,10 +75,10 @@ export async function clearUpDeadRuns(
 }
 
 /** Removes what killed commands left, and returns it in words. A cluster from `cluster up` that still answers stays. */
-export async function cleanUp(context: Context): Promise<string[]> {
+export async function cleanUpKindCluster(context: Context): Promise<string[]> {
   const state = await readState(context.home);
   const kept = state?.kept ? await reconnect(state) : undefined;
-  if (kept) return clearUp(kept, context);
+  if (kept) return cleanUpCluster(kept, context);
   const leftovers = [
     ...(state ? [`the cluster ${state.name}`] : []),
     ...(existsSync(ownEngineFolder(context.home)) ? ["drainlab's own engine"] : []),

@@ -1,7 +1,7 @@
-import { asOwn, type Cluster } from "../../cluster/cluster.js";
+import { asKindCluster, type Cluster } from "../../cluster/cluster.js";
 import { describeChange, readJournal, type Change } from "../../cluster/journal/journal.js";
 import { LEASES, readObjects, removeObjects } from "../../cluster/journal/objects.js";
-import { listOurNamespaces, removeOurNamespaces } from "../../cluster/pods/namespaces.js";
+import { listOurNamespaces, removeOurNamespaces } from "../../cluster/namespaces.js";
 import { describeApiError } from "../../kube/api.js";
 import { transientKindOf } from "../../kube/outage.js";
 import { counted } from "../../text/quantities.js";
@@ -60,7 +60,7 @@ export async function restoreCluster(cluster: Cluster): Promise<void> {
   await removeOurNamespaces(cluster).catch(goOnIfRefused);
   // A copy whose namespace is still there must stay confined.
   if (cluster.can.reachNodes && refusals.length === 0) await removeFirewall(cluster);
-  if (cluster.can.provideVolumes) await removeVolumeFolders(asOwn(cluster));
+  if (cluster.can.provideVolumes) await removeVolumeFolders(asKindCluster(cluster));
   await removeObjects(cluster).catch(goOnIfRefused);
   if (refusals.length > 0) throw refusals[0];
 }

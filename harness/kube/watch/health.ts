@@ -7,20 +7,20 @@ const TOO_LATE_MS = 3000;
 // The changes that a watch has missed arrive within this time after it opens, and so does a refusal to resume.
 const BACKLOG_MS = 1000;
 
-export interface SightListener {
+export interface HealthListener {
   /** The watch is interrupted, and has seen nothing since `sinceMs`, by `Date.now()`. */
-  onBlind?(sinceMs: number, cause: string): void;
+  onInterrupted?(sinceMs: number, cause: string): void;
   /** The watch works again. `missed` says whether a change came late or not at all. */
-  onSight?(missed: boolean): void;
+  onRecovered?(missed: boolean): void;
   /** Changes came far too late or not at all, or the interruption is too long to wait for. The watch keeps trying. */
   onGap(detail: string): void;
 }
 
-/** A watch is `blind` while it is interrupted, and `lost` once that has lasted for longer than anything waits. */
-export type SightState = "sees" | "blind" | "lost";
+/** A watch is `interrupted` while it gets no changes, and `lost` once that has lasted for longer than anything waits. */
+export type HealthState = "healthy" | "interrupted" | "lost";
 
 interface Health {
-  state(): SightState;
+  state(): HealthState;
   /** The server has ended a connection as it was asked to, and the next is about to be opened. */
   renewing(): void;
   failed(cause: string, sinceMs: number): void;
@@ -41,7 +41,7 @@ interface Interruption {
 }
 
 /** Tracks the interruptions of the watch of `path`, and whether changes were missed in them. */
-export function trackHealth(path: string, listener: SightListener, giveUpMs: number, signal: AbortSignal): Health {
+export function trackHealth(path: string, listener: HealthListener, giveUpMs: number, signal: AbortSignal): Health {
   let interruption: Interruption | undefined;
   let next: NodeJS.Timeout | undefined;
   let giveUpTimer: NodeJS.Timeout | undefined;
@@ -57,7 +57,7 @@ export function trackHealth(path: string, listener: SightListener, giveUpMs: num
     if (interruption) return void Object.assign(interruption, { cause, openedAtMs: undefined });
     interruption = { sinceMs, cause, missed: false, isGap: false, isLost: false };
     giveUpTimer = after(giveUpMs, giveUp);
-    listener.onBlind?.(sinceMs, cause);
+    listener.onInterrupted?.(sinceMs, cause);
   }
 
   function giveUp(): void {
@@ -71,15 +71,15 @@ export function trackHealth(path: string, listener: SightListener, giveUpMs: num
     interruption = undefined;
     if (from.isGap && !from.isLost)
       reportGap(from, from.openedAtMs ?? Date.now(), "missed changes in that time. Run the trial again.");
-    listener.onSight?.(from.missed);
+    listener.onRecovered?.(from.missed);
   }
 
   return {
     failed,
     giveUp,
     state() {
-      if (!interruption) return "sees";
-      return interruption.isLost ? "lost" : "blind";
+      if (!interruption) return "healthy";
+      return interruption.isLost ? "lost" : "interrupted";
     },
 
     renewing() {

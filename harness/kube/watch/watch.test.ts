@@ -30,7 +30,7 @@ async function watchThrough(refuse, after: object[]) {
     onChange: ({ metadata }, gone) => changes.push(`${gone ? "-" : "+"}${metadata.uid}`),
     isUrgent: ({ metadata }) => metadata.uid !== "z",
     onGap: (detail) => gaps.push(detail),
-    onSight: (missed) => sights.push(missed),
+    onRecovered: (missed) => sights.push(missed),
   };
   await watchObjects(apiOf(config), "/api/v1/pods", watcher, ended.signal);
   await vi.waitUntil(() => changes.includes("+z") && sights.length > 0, { timeout: 20_000 });

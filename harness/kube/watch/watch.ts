@@ -4,7 +4,7 @@ import { messageOf } from "../../errors.js";
 import { sleep, waitFor } from "../../wait.js";
 import { describeApiError, hasStatus, type Api } from "../api.js";
 import { requestJson } from "../raw-api.js";
-import { trackHealth, LATE_MS, type SightListener, type SightState } from "./health.js";
+import { trackHealth, LATE_MS, type HealthListener, type HealthState } from "./health.js";
 import { streamChanges, WentSilent } from "./stream.js";
 
 const RENEW_SECONDS = 15;
@@ -13,7 +13,7 @@ const LIST_TIMEOUT_MS = 20_000;
 const PAUSES_MS = [50, 250, 500, 1000];
 const PAUSE_WHEN_LOST_MS = 5000;
 
-export interface Watcher<T> extends SightListener {
+export interface Watcher<T> extends HealthListener {
   labelSelector?: string;
   /** Timestamps in `object` are strings, whatever its type says. After a missed deletion it is as last seen. */
   onChange(object: T, gone: boolean): void;
@@ -22,11 +22,11 @@ export interface Watcher<T> extends SightListener {
   /** A connection lasts from this long to twice as long. One that dies silently is noticed only at its end. */
   renewSeconds?: number;
   /** An interruption that lasts this long is a gap, even if no change was missed. */
-  patienceSeconds?: number;
+  giveUpSeconds?: number;
 }
 
 export interface Watch {
-  sight(): SightState;
+  health(): HealthState;
   /** Resolves once every change up to a second from now has been passed on, or a gap has been reported. */
   catchUp(signal: AbortSignal): Promise<void>;
 }
@@ -49,8 +49,8 @@ export async function watchObjects<T extends KubernetesObject>(
   watcher: Watcher<T>,
   signal: AbortSignal,
 ): Promise<Watch> {
-  const { labelSelector = "", renewSeconds = RENEW_SECONDS, patienceSeconds = GIVE_UP_SECONDS } = watcher;
-  const health = trackHealth(path, watcher, patienceSeconds * 1000, signal);
+  const { labelSelector = "", renewSeconds = RENEW_SECONDS, giveUpSeconds = GIVE_UP_SECONDS } = watcher;
+  const health = trackHealth(path, watcher, giveUpSeconds * 1000, signal);
   const known = new Map<string, T>();
   /** For each check that is under way, the versions that have arrived since it began. */
   const checks = new Set<Set<string>>();
@@ -107,7 +107,7 @@ export async function watchObjects<T extends KubernetesObject>(
         health.renewing();
       } catch (error) {
         if (signal.aborted) return;
-        if (health.state() === "sees") failures = 0;
+        if (health.state() === "healthy") failures = 0;
         // A server whose storage was restored from a backup says "too large resource version".
         mustList ||= hasStatus(error, 410) || /too large resource version/i.test(causeOf(error));
         health.failed(causeOf(error), error instanceof WentSilent ? heardAtMs : Date.now());
@@ -119,7 +119,7 @@ export async function watchObjects<T extends KubernetesObject>(
   function pauseAfter(error: unknown, failures: number): number {
     const askedSeconds = error instanceof ApiException ? Number(error.headers["retry-after"]) : 0;
     const ownMs = health.state() === "lost" ? PAUSE_WHEN_LOST_MS : (PAUSES_MS[failures] ?? Math.max(...PAUSES_MS));
-    return Math.max(ownMs, Math.min(askedSeconds || 0, patienceSeconds) * 1000);
+    return Math.max(ownMs, Math.min(askedSeconds || 0, giveUpSeconds) * 1000);
   }
 
   /** Asks for the same changes on a second connection. If the first cannot be trusted, it returns why. */
@@ -142,12 +142,12 @@ export async function watchObjects<T extends KubernetesObject>(
   }
 
   async function catchUp(until: AbortSignal): Promise<void> {
-    const deadlineMs = performance.now() + patienceSeconds * 1000;
+    const deadlineMs = performance.now() + giveUpSeconds * 1000;
     for (;;) {
-      await waitFor(() => health.state() !== "blind", { timeoutMs: patienceSeconds * 1000, signal: until });
-      if (health.state() !== "sees") return health.giveUp();
+      await waitFor(() => health.state() !== "interrupted", { timeoutMs: giveUpSeconds * 1000, signal: until });
+      if (health.state() !== "healthy") return health.giveUp();
       const cause = await check(until);
-      if (cause === undefined && health.state() === "sees") return;
+      if (cause === undefined && health.state() === "healthy") return;
       if (cause === undefined) continue;
       health.failed(cause, heardAtMs);
       connection.abort(new WentSilent(cause));
@@ -157,5 +157,5 @@ export async function watchObjects<T extends KubernetesObject>(
 
   await list(signal);
   void keepWatching();
-  return { sight: () => health.state(), catchUp };
+  return { health: () => health.state(), catchUp };
 }

@@ -5,7 +5,7 @@ import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
 import type { DisruptionName } from "../../model/disruptions.js";
 import { VIAS, type Via } from "../../model/paths.js";
-import { allowedStreams, hasIngress, WHY_INGRESS_IS_FRESH, WHY_LAG_NEEDS_INGRESS } from "../../model/streams.js";
+import { allowedStreams, canBeLagged, WHY_NOT_KEPT_ALIVE, WHY_NO_LAG } from "../../model/streams.js";
 import { CONNECTIONS, ENGINES, WAIVERS, type Connection, type TrafficEngine, type Waiver } from "../../model/trial.js";
 import type { OptionsOf } from "../../options/commands.js";
 import { flagOf } from "../../options/option.js";
@@ -66,7 +66,7 @@ export function refuseTrialFlags(flags: Flags, problems: Problems): void {
 /** Without an `ingress` stream a lag has no effect, yet a pass would seem to hold under that lag. */
 export function refuseLagFlags(flags: Flags, problems: Problems): void {
   for (const key of ["routeLag", "registerLag"] as const) {
-    if (flags[key]) problems.about(flagOf(key), WHY_LAG_NEEDS_INGRESS);
+    if (flags[key]) problems.about(flagOf(key), WHY_NO_LAG);
   }
 }
 
@@ -106,8 +106,8 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     k6Script: overrides.k6Script && basename(overrides.k6Script),
   };
   if (allowedStreams(flags.vias, flags.connections).length === 0) {
-    problems.about("--via and --connection", WHY_INGRESS_IS_FRESH);
-  } else if (!hasIngress(allowedStreams(flags.vias, flags.connections))) {
+    problems.about("--via and --connection", WHY_NOT_KEPT_ALIVE);
+  } else if (!canBeLagged(allowedStreams(flags.vias, flags.connections))) {
     refuseLagFlags(flags, problems);
   }
   return flags;

@@ -4,7 +4,7 @@ import { pinningOf } from "../../manifests/pick/pinning.js";
 import { stepsOf } from "../../model/disruptions.js";
 import { valueAt } from "../../model/kubernetes/objects.js";
 import { PATHS } from "../../model/paths.js";
-import { straightStreams } from "../../model/streams.js";
+import { podStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
 import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "../../scenario/requests.js";
 import type { CopyInput, Inputs, LiveInput, TrialInput } from "../inputs.js";
@@ -41,7 +41,7 @@ export function attachWorkload(
   const streams = asked.filter(({ via }) => !isHeadless || PATHS[via].routing !== "kube-proxy");
   if (streams.length === 0 || (isHeadless && asked.some(({ script }) => script)))
     blame(`service/${service} is headless, and has no address to send to; only --via ingress reaches its pods`);
-  if (given.kind === "copy") streams.push(...straightStreams(asked));
+  if (given.kind === "copy") streams.push(...podStreams(asked));
   return { ...trial, traffic: { ...trial.traffic, streams }, workload: { ...workload, notes } };
 }
 

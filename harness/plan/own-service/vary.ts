@@ -1,6 +1,6 @@
 /** Makes a variant of the user's manifests, and reads its shutdown settings back. */
 import type { V1Container, V1LifecycleHandler, V1PodSpec } from "@kubernetes/client-node";
-import { mistakeOf } from "../../manifests/patch-mistakes.js";
+import { mistakeInPatch } from "../../manifests/patch-mistakes.js";
 import type { Entrance } from "../../manifests/pick/pick.js";
 import type { Inventory, Workload } from "../../manifests/read/inventory.js";
 import type { Manifest } from "../../manifests/read/read.js";
@@ -73,7 +73,7 @@ export async function withPatch(
       return [...input, { apiVersion, kind, value: patch, place: workload.place }];
     return { refusal: `a patch is for the ${kind} ${show(name)}, which the input does not have` };
   }
-  const mistake = mistakeOf(patch, target.value as KubeObject);
+  const mistake = mistakeInPatch(patch, target.value as KubeObject);
   if (mistake) return { refusal: mistake };
   const value = await patcher(target.value as KubeObject, patch);
   if (!("kind" in value)) return value;

@@ -7,9 +7,9 @@ import { nameOfObject } from "../../model/kubernetes/objects.js";
 import { folderWith, HEAD, planFiles, problemsOf } from "../../scenario/testing/scenario-folder.js";
 import { containing } from "../../testing/containing.js";
 import { podPatch } from "../../testing/patches.js";
+import type { VerifyOverrides } from "../options/flags.js";
 import type { Plan } from "../plan.js";
 import { planVerify } from "./verify.js";
-import type { VerifyOverrides } from "../options/flags.js";
 
 type Options = Partial<VerifyOverrides>;
 

@@ -1,6 +1,6 @@
 import type { NodeImageName } from "../../cluster/images.js";
 import { EnvironmentError } from "../../errors.js";
-import { unmetRequirements } from "../host/throwaway-host.js";
+import { unmetRequirements } from "../host/requirements.js";
 import { findRunningEngine, type AskOptions, type RunningEngine } from "./running.js";
 
 export interface EngineChoice {

@@ -2,7 +2,7 @@ import { constants, openSync, closeSync, readFileSync, statSync, writeSync } fro
 import { createInterface } from "node:readline";
 import { isatty, ReadStream } from "node:tty";
 import { EnvironmentError } from "../../errors.js";
-import { THROWAWAY_WARNING } from "../host/throwaway-host.js";
+import { THROWAWAY_WARNING } from "../host/requirements.js";
 
 /** Set to `yes`, this variable answers the question, also for the commands that this one starts. */
 export const AGREED_VARIABLE = "DRAINLAB_OWN_ENGINE";

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
-import { drainlabHome } from "../../cluster/context.js";
+import { drainlabHome } from "../../cluster/host/context.js";
 import { drainlab, runFolder, succeed } from "../../testing/drainlab.js";
 import { cannotStartOwnEngine, hostState } from "../../testing/host.js";
 import { waitFor } from "../../wait.js";

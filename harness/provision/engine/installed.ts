@@ -3,7 +3,7 @@ import { lstatSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, sep } from "node:path";
 import which from "which";
-import { drainlabHome } from "../../cluster/context.js";
+import { drainlabHome } from "../../cluster/host/context.js";
 import { systemPath } from "../host/debian.js";
 
 const USUAL_SOCKET = /^unix:\/\/(\/var)?\/run\/docker\.sock$/;

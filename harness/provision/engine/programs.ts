@@ -1,9 +1,9 @@
 import { mkdir, rename, rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { cachedBuild, type BuildKey } from "../../cluster/cache.js";
-import type { Context } from "../../cluster/context.js";
+import { cachedBuild, type BuildKey } from "../../cluster/host/cache.js";
+import type { Context } from "../../cluster/host/context.js";
 import { BOOTSTRAP_PACKAGES, bootstrapDebian, DEBIAN_SUITE, type HostPackages } from "../host/debian.js";
-import { installFromCondaForge } from "../host/throwaway-host.js";
+import { installFromCondaForge } from "../host/requirements.js";
 
 export const ENGINE_HOST_PACKAGES: HostPackages = {
   ...BOOTSTRAP_PACKAGES,

@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import which from "which";
-import type { Engine } from "../../cluster/engine.js";
+import type { Engine } from "../../cluster/host/engine.js";
 import { signOfDocker, signOfPodman } from "./installed.js";
 
 /** A Docker or Podman that drainlab did not start. */

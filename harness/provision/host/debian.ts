@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import which from "which";
-import { runCommand } from "../../cluster/command.js";
-import type { Context } from "../../cluster/context.js";
+import { runCommand } from "../../cluster/host/command.js";
+import type { Context } from "../../cluster/host/context.js";
 import { EnvironmentError } from "../../errors.js";
 
 export const DEBIAN_SUITE = "trixie";

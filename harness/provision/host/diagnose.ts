@@ -9,8 +9,8 @@ import type { ToolName } from "../tools/catalogue.js";
 import { findConda } from "../tools/conda.js";
 import { findTool } from "../tools/resolve.js";
 import { BOOTSTRAP_PACKAGES, missingHostPackages } from "./debian.js";
+import { THROWAWAY_WARNING } from "./requirements.js";
 import { checkInotify, checkResources, type Check } from "./resources.js";
-import { THROWAWAY_WARNING } from "./throwaway-host.js";
 
 const BY_NAME = "On these nodes, drain+poweroff runs only when --disruption names it.";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile, statfs } from "node:fs/promises";
 import { freemem } from "node:os";
 import { dirname } from "node:path";
-import { findBuild } from "../../cluster/cache.js";
+import { findBuild } from "../../cluster/host/cache.js";
 import type { EngineChoice } from "../engine/choose.js";
 import { nodeTreeBuild } from "../node-image/node-tree.js";
 

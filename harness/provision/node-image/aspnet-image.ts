@@ -1,12 +1,12 @@
 import { cp, mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { cachedBuild } from "../../cluster/cache.js";
-import { runCommand } from "../../cluster/command.js";
-import type { Context } from "../../cluster/context.js";
+import { cachedBuild } from "../../cluster/host/cache.js";
+import { runCommand } from "../../cluster/host/command.js";
+import type { Context } from "../../cluster/host/context.js";
 import { ASPNET_IMAGE } from "../../cluster/images.js";
 import { packageFile } from "../../package-files.js";
 import { bootstrapDebian, DEBIAN_SUITE } from "../host/debian.js";
-import { installFromCondaForge } from "../host/throwaway-host.js";
+import { installFromCondaForge } from "../host/requirements.js";
 import { archiveFolder } from "./image-archive.js";
 
 const SOURCES = ["Program.cs", "server.csproj"];

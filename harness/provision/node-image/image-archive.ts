@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { chmod, mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join, normalize } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { askCommand, runCommand } from "../../cluster/command.js";
+import { askCommand, runCommand } from "../../cluster/host/command.js";
 import { systemPath } from "../host/debian.js";
 import { IMAGE_PATH, type PackagedImage } from "./packaged-images.js";
 

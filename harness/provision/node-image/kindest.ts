@@ -1,11 +1,11 @@
-import { runOnNode, workersOf, type OwnCluster, type NodeImage } from "../../cluster/cluster.js";
-import { runEngine } from "../../cluster/engine.js";
+import { runOnNode, workersOf, type KindCluster, type NodeImage } from "../../cluster/cluster.js";
+import { runEngine } from "../../cluster/host/engine.js";
 import { ASPNET_IMAGE, STOCK_IMAGES as podImages } from "../../cluster/images.js";
 import { kindestNode } from "../../cluster/versions.js";
 import { packageFile } from "../../package-files.js";
-import { loadImage } from "../load.js";
+import { loadImage } from "../load-image.js";
 
-async function pull(cluster: OwnCluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
+async function pull(cluster: KindCluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
   for (const node of nodes) await runOnNode(cluster, node, ["crictl", "pull", image], { signal, timeoutMs: 900_000 });
 }
 

@@ -1,9 +1,9 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { hashOf } from "../../cluster/cache.js";
 import type { NodeImage } from "../../cluster/cluster.js";
-import type { Context } from "../../cluster/context.js";
-import { runEngine, type Engine } from "../../cluster/engine.js";
+import { hashOf } from "../../cluster/host/cache.js";
+import type { Context } from "../../cluster/host/context.js";
+import { runEngine, type Engine } from "../../cluster/host/engine.js";
 import { LOCAL_REPOSITORY } from "../../cluster/images.js";
 import { packageFile } from "../../package-files.js";
 

@@ -1,10 +1,10 @@
 import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { cachedBuild, type BuildKey } from "../../cluster/cache.js";
-import { runCommand } from "../../cluster/command.js";
-import type { Context } from "../../cluster/context.js";
+import { cachedBuild, type BuildKey } from "../../cluster/host/cache.js";
+import { runCommand } from "../../cluster/host/command.js";
+import type { Context } from "../../cluster/host/context.js";
 import { bootstrapDebian, DEBIAN_SUITE } from "../host/debian.js";
-import { installFromCondaForge } from "../host/throwaway-host.js";
+import { installFromCondaForge } from "../host/requirements.js";
 import { createTar, writeImageArchive } from "./image-archive.js";
 import { CONDA, IMAGE_PATH, NODE_SNAPSHOT, packagedImages, type PackagedImage } from "./packaged-images.js";
 

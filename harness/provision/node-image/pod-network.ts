@@ -1,4 +1,4 @@
-import { runOnNode, type OwnCluster } from "../../cluster/cluster.js";
+import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
 import { EnvironmentError } from "../../errors.js";
 import { waitFor } from "../../wait.js";
 import { bringsOwnNetwork } from "../kind-config.js";
@@ -10,7 +10,7 @@ interface NodeNetwork {
 }
 
 /** Gives each node its CNI configuration, and a route to the pods of every other node. */
-export async function connectPods(cluster: OwnCluster, signal: AbortSignal): Promise<void> {
+export async function connectPods(cluster: KindCluster, signal: AbortSignal): Promise<void> {
   if (bringsOwnNetwork(cluster.state.spec)) return;
   const nodes = await waitFor(() => networksOf(cluster), { timeoutMs: 120_000, intervalMs: 500, signal });
   if (!nodes) throw new EnvironmentError("The nodes were given no pod addresses within two minutes.");
@@ -24,7 +24,7 @@ export async function connectPods(cluster: OwnCluster, signal: AbortSignal): Pro
   }
 }
 
-async function networksOf(cluster: OwnCluster): Promise<NodeNetwork[] | undefined> {
+async function networksOf(cluster: KindCluster): Promise<NodeNetwork[] | undefined> {
   const networks = (await cluster.api.core.listNode()).items.map((node) => ({
     name: node.metadata?.name ?? "",
     address: node.status?.addresses?.find(({ type }) => type === "InternalIP")?.address ?? "",

@@ -3,8 +3,8 @@ import { mkdir, symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import which from "which";
-import { withScratchFolder } from "../../cluster/cache.js";
-import { runCommand } from "../../cluster/command.js";
+import { withScratchFolder } from "../../cluster/host/cache.js";
+import { runCommand } from "../../cluster/host/command.js";
 
 const PROGRAMS = ["micromamba", "mamba", "conda"];
 const TIMEOUT_MS = 20 * 60_000;

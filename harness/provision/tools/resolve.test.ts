@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { RequestListener } from "node:http";
 import { describe, expect, test, vi } from "vitest";
-import { runCommand } from "../../cluster/command.js";
+import { runCommand } from "../../cluster/host/command.js";
 import { KIND_VERSION, KUBERNETES_VERSION } from "../../cluster/versions.js";
 import { EnvironmentError } from "../../errors.js";
 import type { ToolName } from "./catalogue.js";

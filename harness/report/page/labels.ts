@@ -18,7 +18,7 @@ export const PHASES: Record<PhaseKind, string> = {
   serving: "serving",
   hook: "preStop hook",
   stopping: "told to stop",
-  deaf: "never got SIGTERM",
+  "missed-signal": "never got SIGTERM",
   draining: "draining",
   closed: "closed to new connections",
   ended: "exited",

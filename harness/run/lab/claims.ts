@@ -59,7 +59,7 @@ async function runClaim(round: RunningRound, subject: ClaimSubject, poweroff: Sh
     const detail = error instanceof NotChecked ? error.message : describeApiError(error);
     if (detail === undefined) throw error;
     recorder.write("harness", { type: "prevented", detail });
-    if (key in (await probes.ask("status"))) await stopTraffic(round, subject);
+    if (key in (await probes.callOne("status"))) await stopTraffic(round, subject);
   } finally {
     poweroff.leave(subject);
   }

@@ -1,7 +1,7 @@
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod } from "../../claims/lab.js";
 import { runOnNode } from "../../cluster/cluster.js";
-import { OUR_FINALIZER, removeFinalizers } from "../../cluster/pods/namespaces.js";
+import { OUR_FINALIZER, removeFinalizers } from "../../cluster/namespaces.js";
 import { restart } from "../../kube/controller.js";
 import { haveExited, readyPods } from "../../observe/namespace.js";
 import { requestId } from "../../traffic/messages.js";
@@ -65,7 +65,7 @@ export async function createLab(round: RunningRound, subject: Subject, poweroff:
       const id = requestId(key, 0, ++singleRequests);
       mark("send", pod, id);
       const target = `${view.pods.get(pod.uid)?.status?.podIP}:${APP_PORT}`;
-      await probes.ask("send", { subject: key, id, target, workMs: seconds * 1000, keepOpen });
+      await probes.callOne("send", { subject: key, id, target, workMs: seconds * 1000, keepOpen });
       await sleep(HEAD_START_MS, signal);
     },
 

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { CLAIMS } from "../../../scenarios/claims/table.js";
 import { workersOf } from "../../cluster/cluster.js";
-import { createNamespace } from "../../cluster/pods/namespaces.js";
+import { createNamespace } from "../../cluster/namespaces.js";
 import { checkRoom } from "../../cluster/pods/unready.js";
 import type { VictimNode } from "../../disruption/disruption.js";
 import { describeApiError } from "../../kube/api.js";

@@ -1,6 +1,6 @@
 import type { Claim } from "../../claims/claim.js";
 import type { Cluster } from "../../cluster/cluster.js";
-import { watchForTrouble } from "../../cluster/pods/unready.js";
+import { createStuckCheck } from "../../cluster/pods/unready.js";
 import type { Trial } from "../../model/trial.js";
 import { livePods, readyPods } from "../../observe/namespace.js";
 import type { Target } from "../../traffic/control/probe-job.js";
@@ -9,7 +9,7 @@ import { openWorkload } from "../../workloads/open.js";
 import type { Workload, WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
 import type { Progress, TrialStep } from "../progress.js";
 import type { Routing } from "../trial/routing.js";
-import { CONTROL_RATE } from "./rounds.js";
+import { CONTROL_RATE } from "./plan-rounds.js";
 
 export interface SubjectSpec extends WorkloadSpec {
   key: string;
@@ -68,7 +68,7 @@ export async function untilAtRest(
   const isReady = (): boolean =>
     readyPods(view).length >= subject.replicas() &&
     [...view.pods.values()].every((pod) => !pod.metadata?.deletionTimestamp);
-  const isStuck = watchForTrouble(cluster, { isPatient: isUsers });
+  const isStuck = createStuckCheck(cluster, { isPatient: isUsers });
   const isDecided = (): boolean => isReady() || isStuck(livePods(view), view.refusesPods);
   await waitFor(isDecided, { timeoutMs: readyTimeoutSeconds * 1000, signal });
   return isReady() ? undefined : subject.explainUnready();

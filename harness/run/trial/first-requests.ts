@@ -2,7 +2,7 @@ import { stepsOf } from "../../model/disruptions.js";
 import { signalTimeOf } from "../../model/hook-time.js";
 import { describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import { hostAndPort } from "../../text/address.js";
-import { forUrl, type Tried, type UserRequest } from "../../traffic/messages.js";
+import { forUrl, type SingleResult, type UserRequest } from "../../traffic/messages.js";
 import { waitFor } from "../../wait.js";
 import type { RunningRound } from "../round/running-round.js";
 import type { TrialSubject } from "../round/subject.js";
@@ -20,7 +20,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   const { probes, signal } = round;
   const { requestsToTry, triesHolding, view, target, trial } = subject;
   if (trial.traffic.streams.some(({ script }) => script)) {
-    const error = await probes.ask("inspectScript", target);
+    const error = await probes.callOne("inspectScript", target);
     if (error !== undefined)
       return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${error}`;
   }
@@ -30,7 +30,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   if (!route)
     return `service/${serviceTarget.service} has no ready endpoint on its port ${serviceTarget.port}. Check its selector and its targetPort.`;
 
-  async function attempt(send: () => Promise<Tried>): Promise<Tried> {
+  async function attempt(send: () => Promise<SingleResult>): Promise<SingleResult> {
     let tried = await send();
     const isDecided = async (): Promise<boolean> => !mayPassSoon(tried) || !mayPassSoon((tried = await send()));
     await waitFor(isDecided, { timeoutMs: STARTING_MS, intervalMs: 500, signal });
@@ -41,7 +41,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   const requests: UserRequest[] = [];
   for (const given of requestsToTry.requests) {
     const request: RequestSpec = { ...given, headers: { host, ...given.headers } };
-    const tried = await attempt(() => probes.ask("sendOnce", origin, request));
+    const tried = await attempt(() => probes.callOne("sendOnce", origin, request));
     const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
     if (refusal) return `${describeRequest(request)} ${refusal}`;
     requests.push({ ...request, workMs: tried.tookMs, index: requests.length, isUnframed: tried.isUnframed });
@@ -52,7 +52,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   if (triesHolding && quick && stepsOf(trial.disruption).some((step) => step !== "power-cut")) {
     const { settings, traffic } = trial;
     target.holding = {
-      ...(await probes.ask("tryHolding", origin, quick)),
+      ...(await probes.callOne("tryHolding", origin, quick)),
       ...signalTimeOf(settings),
       graceMs: settings.graceSeconds * 1000,
       routeLagMs: (traffic.lag?.routeSeconds ?? 0) * 1000,

@@ -32,14 +32,14 @@ async function untilFlow(round: RunningRound, subject: Subject, test: FlowTest, 
 /** A warm-up that times out is not judged here. The baseline or the terminations will show what was wrong. */
 export async function warmUp(round: RunningRound, subject: Subject): Promise<void> {
   announce(round, subject, "warm-up");
-  const started = round.probes.tell("start", { ...subject.target, repeat: subject.recorder.repeat });
+  const started = round.probes.callAll("start", { ...subject.target, repeat: subject.recorder.repeat });
   subject.routing = beginRouting(round, subject);
   await Promise.all([started, subject.routing.begun]);
   await untilFlow(round, subject, ({ warm }) => warm, WARM_UP_DEADLINE_SECONDS);
 }
 
 export async function enter(round: RunningRound, subject: Subject, phase: TrafficPhase): Promise<void> {
-  await round.probes.tell("enter", subject.key, phase);
+  await round.probes.callAll("enter", subject.key, phase);
   announce(round, subject, phase);
 }
 
@@ -57,7 +57,7 @@ export const startControls = (round: RunningRound): Promise<unknown> =>
 /** Returns when the subject's last request has ended and is in the record. */
 export async function stopTraffic(round: RunningRound, subject: Subject): Promise<void> {
   subject.routing?.end();
-  const { sent, failed } = mergeStatuses(await round.probes.tell("stop", subject.key));
+  const { sent, failed } = mergeStatuses(await round.probes.callAll("stop", subject.key));
   await round.collector.pull();
   const { trial, totals } = subject;
   totals.sent += sent;

@@ -12,7 +12,7 @@ function begin(lag) {
   const view = { routes: [route("old")], onEndpoints: () => undefined };
   const tell = vi.fn(() => Promise.resolve([]));
   const routing = beginRouting(
-    { probes: { tell }, signal: NEVER },
+    { probes: { callAll: tell }, signal: NEVER },
     { key: "t1", view, isUsers: true, trial: { traffic: { lag } } },
   );
   function replace() {

@@ -40,7 +40,7 @@ export function beginRouting(
 
   function sendRoutes(atMs: number): Promise<unknown> {
     reachedMs = Math.max(reachedMs, atMs);
-    return probes.tell("route", key, addressesInUse(history, lag, reachedMs), userPods());
+    return probes.callAll("route", key, addressesInUse(history, lag, reachedMs), userPods());
   }
   // A call fails only when the probe is lost, which ends the whole round.
   const sendInBackground = (atMs: number): void => void sendRoutes(atMs).catch(() => undefined);

@@ -2,11 +2,11 @@
 import { LIMITS } from "../../input/limits.js";
 import { PROTOCOLS } from "../../model/protocols.js";
 import { withoutQuery, type RequestSpec } from "../../scenario/requests.js";
-import type { Tried } from "../../traffic/messages.js";
+import type { SingleResult } from "../../traffic/messages.js";
 
 const OR_OK = "or count that status as a success with --ok.";
 
-export const mayPassSoon = ({ error = "" }: Tried): boolean => error === "ECONNREFUSED" || /^5\d\d$/.test(error);
+export const mayPassSoon = ({ error = "" }: SingleResult): boolean => error === "ECONNREFUSED" || /^5\d\d$/.test(error);
 
 function explainStatus(status: string, location: string | undefined, flag: string): string {
   if (/^3/.test(status)) {
@@ -29,7 +29,7 @@ function explainStatus(status: string, location: string | undefined, flag: strin
 
 /** Returns the rest of a sentence that begins with the request. `port` is undefined for the `url` path. */
 export function explainRefusal(
-  { error, location, connected, tookMs }: Tried,
+  { error, location, connected, tookMs }: SingleResult,
   { slow }: RequestSpec,
   port: string | undefined,
 ): string | undefined {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { choice, expecting, list, map, name, number, prose, scalar, seconds, uniqueList } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
 import { PATHS, VIAS, type Via } from "../../model/paths.js";
-import { hasIngress, LAGGED_PATHS, WHY_LAG_NEEDS_INGRESS, whyImpossible } from "../../model/streams.js";
+import { canBeLagged, LAGGED_PATHS, WHY_NO_LAG, whyImpossible } from "../../model/streams.js";
 import { CONNECTIONS } from "../../model/trial.js";
 import { DEFAULT_DISRUPTIONS, DEFAULT_STREAMS, DEFAULTS } from "../defaults.js";
 import { requestsSchema } from "../requests.js";
@@ -62,9 +62,9 @@ const traffic = map(
 )
   .partial()
   .superRefine(({ streams = DEFAULT_STREAMS, routeLag, registerLag }, context) => {
-    if (context.issues.length > 0 || hasIngress(streams)) return;
+    if (context.issues.length > 0 || canBeLagged(streams)) return;
     for (const [key, lag] of Object.entries({ routeLag, registerLag })) {
-      if (lag) context.addIssue({ code: "custom", path: [key], message: WHY_LAG_NEEDS_INGRESS });
+      if (lag) context.addIssue({ code: "custom", path: [key], message: WHY_NO_LAG });
     }
   });
 

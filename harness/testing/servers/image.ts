@@ -1,10 +1,10 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { cachedBuild } from "../../cluster/cache.js";
-import { runCommand } from "../../cluster/command.js";
-import { drainlabHome } from "../../cluster/context.js";
+import { cachedBuild } from "../../cluster/host/cache.js";
+import { runCommand } from "../../cluster/host/command.js";
+import { drainlabHome } from "../../cluster/host/context.js";
 import { bootstrapDebian, systemPath } from "../../provision/host/debian.js";
-import { installFromCondaForge } from "../../provision/host/throwaway-host.js";
+import { installFromCondaForge } from "../../provision/host/requirements.js";
 import { archiveFolder } from "../../provision/node-image/image-archive.js";
 import { NEVER } from "../../wait.js";
 

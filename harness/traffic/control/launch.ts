@@ -4,7 +4,7 @@ import type { V1Pod } from "@kubernetes/client-node";
 import type { Cluster } from "../../cluster/cluster.js";
 import { announceObject, RUN_LABEL } from "../../cluster/journal/objects.js";
 import { fitUserTo } from "../../cluster/pods/restricted.js";
-import { explainUnready, watchForTrouble } from "../../cluster/pods/unready.js";
+import { explainUnready, createStuckCheck } from "../../cluster/pods/unready.js";
 import { EnvironmentError } from "../../errors.js";
 import { describeApiError } from "../../kube/api.js";
 import { hasEnded, isReady, uidOf } from "../../model/kubernetes/object-status.js";
@@ -59,7 +59,7 @@ export async function launchProbes(
     return items;
   }
 
-  const isStuck = watchForTrouble(cluster, { isPatient: false });
+  const isStuck = createStuckCheck(cluster, { isPatient: false });
   async function isDecided(): Promise<boolean> {
     const pods = await joinNewPods();
     return joined.size >= count || pods.some(hasEnded) || isStuck(pods, pods.length === 0);

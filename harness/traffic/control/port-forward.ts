@@ -1,7 +1,7 @@
 import { PassThrough } from "node:stream";
 import { PortForward, type KubeConfig, type KubernetesListObject, type V1Pod } from "@kubernetes/client-node";
-import { describeApiError, withPatience, type Api } from "../../kube/api.js";
-import { isWaking, OUTAGE_SECONDS } from "../../kube/outage.js";
+import { describeApiError, withRetries, type Api } from "../../kube/api.js";
+import { hasJustReturned, OUTAGE_SECONDS } from "../../kube/outage.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { hasEnded, uidOf } from "../../model/kubernetes/object-status.js";
 import { CONTROL_PORT } from "../messages.js";
@@ -51,10 +51,10 @@ async function forward(config: KubeConfig, namespace: string, pod: string): Prom
 /** Port-forwards to the probe, and again after every cut. If nothing listens, the probe is lost at once. */
 export function openChannel(api: Api, pod: V1Pod): Promise<Channel> {
   const { namespace = "", name = "" } = pod.metadata ?? {};
-  const patient = withPatience(api, {
+  const patient = withRetries(api, {
     retrySeconds: OUTAGE_SECONDS,
     silenceSeconds: HANDSHAKE_SECONDS,
-    note: api.patience.note,
+    note: api.retryPolicy.note,
   });
 
   /** During an outage of the API server, this waits for it to come back. */
@@ -67,7 +67,7 @@ export function openChannel(api: Api, pod: V1Pod): Promise<Channel> {
       },
     );
     const runs = items.some((it) => uidOf(it) === uidOf(pod) && !hasEnded(it) && !it.metadata?.deletionTimestamp);
-    return runs && (failures < MOST_FAILURES || isWaking(api.outages));
+    return runs && (failures < MOST_FAILURES || hasJustReturned(api.outages));
   }
 
   return channelOver({ connect: () => forward(api.config, namespace, name), mayBeThere });

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { V1ConfigMap, V1Container, V1Job, V1PodSpec } from "@kubernetes/client-node";
 import { CONTROL_PLANE_LABEL, type Cluster } from "../../cluster/cluster.js";
 import { labelsOfRun } from "../../cluster/journal/objects.js";
-import { awayFrom } from "../../cluster/pods/affinity.js";
+import { affinityWithout } from "../../cluster/pods/affinity.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../cluster/pods/restricted.js";
 import { PATHS } from "../../model/paths.js";
 import { packageFile } from "../../package-files.js";
@@ -66,7 +66,7 @@ function placeOf(cluster: Cluster, { name, count, victim, placement }: ProbePlan
     nodeSelector: placement.nodeSelector ?? (isOnControlPlane ? { [CONTROL_PLANE_LABEL]: "" } : undefined),
     tolerations: cluster.can.useEveryNode ? [{ key: CONTROL_PLANE_LABEL, operator: "Exists" }] : undefined,
     affinity: {
-      nodeAffinity: victim === undefined ? undefined : awayFrom(victim),
+      nodeAffinity: victim === undefined ? undefined : affinityWithout(victim),
       podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] },
     },
   };

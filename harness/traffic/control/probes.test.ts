@@ -44,7 +44,7 @@ async function sending(held?: string) {
 
   const [first, second] = [openLocalChannel(), openLocalChannel()];
   await probes.add(first, "node-1");
-  await probes.tell("start", {
+  await probes.callAll("start", {
     subject: "s",
     repeat: 1,
     replicas: 1,
@@ -54,13 +54,13 @@ async function sending(held?: string) {
     service: `127.0.0.1:${(server.address() as AddressInfo).port}`,
     streams: [{ via: "service", connection: "fresh" }],
   });
-  await probes.tell("enter", "s", "baseline");
+  await probes.callAll("enter", "s", "baseline");
   // The second probe joins late, and must start the same traffic.
   await probes.add(second, "node-2");
   await vi.waitFor(() => expect(seen.filter(isOfSecond).length).toBeGreaterThan(2), 4000);
 
   async function finish() {
-    const statuses = await probes.tell("stop", "s");
+    const statuses = await probes.callAll("stop", "s");
     await collector.pull();
     const digest = digestOf(own.recorded);
     return { statuses, digest, isWhole: wholeRepeatsOf(digest).has(1) && digest.harness.length === 0 };
@@ -97,10 +97,10 @@ test("a lost probe's open requests are recorded as abandoned, and the record sta
 test("losing the last probe in the cluster ends the round", async () => {
   const { probes, collector, first, second } = await sending();
   first.close();
-  await expect(probes.ask("status")).resolves.toHaveProperty("s");
+  await expect(probes.callOne("status")).resolves.toHaveProperty("s");
   second.close();
   expect(probes.lost.reason).toBeInstanceOf(ProbeLost);
-  await expect(probes.tell("stop", "s")).rejects.toBe(probes.lost.reason);
+  await expect(probes.callAll("stop", "s")).rejects.toBe(probes.lost.reason);
   await expect(collector.pull()).rejects.toBe(probes.lost.reason);
 });
 

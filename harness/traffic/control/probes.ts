@@ -21,9 +21,9 @@ export interface Probes {
   /** The new probe starts the traffic that the others are sending. */
   add(channel: Channel, node: string | undefined): Promise<void>;
   /** Calls one probe in the cluster. */
-  ask: Channel["call"];
+  callOne: Channel["call"];
   /** Calls every probe, and returns the answers of those that are not lost. */
-  tell<Name extends "start" | "enter" | "route" | "stop">(
+  callAll<Name extends "start" | "enter" | "route" | "stop">(
     command: Name,
     ...args: Parameters<Commands[Name]>
   ): Promise<Awaited<ReturnType<Commands[Name]>>[]>;
@@ -103,9 +103,9 @@ export function createProbes(roundRecorder: Recorder): Probes {
       await Promise.all(calls);
     },
 
-    ask: (command, ...args) => firstAlive().channel.call(command, ...args),
+    callOne: (command, ...args) => firstAlive().channel.call(command, ...args),
 
-    async tell(command, ...args) {
+    async callAll(command, ...args) {
       const [first] = args;
       const subject = typeof first === "string" ? first : first.subject;
       if (command === "stop") lastCalls.delete(subject);

@@ -6,7 +6,6 @@ import { mergeStatuses, NGINX_PORT, type Commands, type FlowSpec, type FlowStatu
 import { inspectScript, startScript } from "./engines/k6/script.js";
 import { chooseK6Streams, startK6Streams } from "./engines/k6/streams.js";
 import { startFlow } from "./flow.js";
-import { workOf } from "./holds.js";
 import type { Flow, Recording } from "./ledger.js";
 import { checkListeners, type Listeners } from "./listeners.js";
 import type { Logs } from "./logs.js";
@@ -15,6 +14,7 @@ import { tryHolding } from "./paths/each-pod/try-holding.js";
 import { errorOf } from "./protocols/client.js";
 import { clientOf } from "./protocols/clients.js";
 import { sendSingle } from "./protocols/http1/single.js";
+import { workOf } from "./request-mix.js";
 
 interface Traffic {
   flows: Flow[];

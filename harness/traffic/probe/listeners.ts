@@ -6,7 +6,7 @@ import type { Recording } from "./ledger.js";
 const CHECK_EVERY_MS = 200;
 const SILENCE_MS = 1000;
 
-export async function knock(host: string, port: number): Promise<"open" | "refused" | "silent"> {
+export async function checkPort(host: string, port: number): Promise<"open" | "refused" | "silent"> {
   const socket = await connectTo(host, port, SILENCE_MS);
   if (typeof socket === "string") return socket;
   socket.destroy();
@@ -30,7 +30,7 @@ export function checkListeners(record: Recording): Listeners {
     // Once its endpoint has gone, the address may be another pod's.
     while (stopping.has(pod)) {
       const atMs = Date.now();
-      const found = await knock(host, port);
+      const found = await checkPort(host, port);
       if (found === "refused") {
         closed.add(pod);
         return record({ type: "listener", pod, openAtMs, closedAtMs: atMs });

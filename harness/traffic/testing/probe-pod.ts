@@ -12,7 +12,7 @@ import { WebSocketServer } from "ws";
 import { packageFile } from "../../package-files.js";
 import type { ControlPlane } from "../../testing/control-plane.js";
 import { waitFor } from "../../wait.js";
-import { knock } from "../probe/listeners.js";
+import { checkPort } from "../probe/listeners.js";
 
 async function listen(server) {
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -42,7 +42,7 @@ export async function probePod(plane: ControlPlane, name: string, aloneSeconds =
     await child;
     rmSync(folder, { recursive: true });
   });
-  await waitFor(async () => (await knock("127.0.0.1", controlPort)) === "open", { timeoutMs: 60_000 });
+  await waitFor(async () => (await checkPort("127.0.0.1", controlPort)) === "open", { timeoutMs: 60_000 });
 
   // Each frame begins with its stream: 0 for data, 1 for errors. Each stream begins with the port.
   const kubelet = createTlsServer({ key: readFileSync(plane.key), cert: readFileSync(plane.cert) });

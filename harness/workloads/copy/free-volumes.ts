@@ -2,7 +2,7 @@
 import type { V1PersistentVolume, V1StorageClass } from "@kubernetes/client-node";
 import { EnvironmentError } from "../../errors.js";
 import type { Api } from "../../kube/api.js";
-import { checkPermissions, may } from "../../kube/permissions.js";
+import { checkPermissions, permissionsTo } from "../../kube/permissions.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { alternatives, show } from "../../text/wording.js";
 
@@ -34,7 +34,11 @@ export async function checkClaimsGetNewVolumes(
   signal: AbortSignal,
 ): Promise<void> {
   if (wanted.length === 0) return;
-  await checkPermissions(api, may("verify", "list", ["storageclasses.storage.k8s.io", "persistentvolumes"]), signal);
+  await checkPermissions(
+    api,
+    permissionsTo("verify", "list", ["storageclasses.storage.k8s.io", "persistentvolumes"]),
+    signal,
+  );
   const [classes, volumes] = await Promise.all([
     requestJson<{ items: V1StorageClass[] }>(api, "/apis/storage.k8s.io/v1/storageclasses", { signal }),
     requestJson<{ items: V1PersistentVolume[] }>(api, "/api/v1/persistentvolumes", { signal }),

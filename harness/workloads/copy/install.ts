@@ -1,9 +1,9 @@
 import type { V1Job, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import { announceObject, labelsOfRun } from "../../cluster/journal/objects.js";
-import { drawTo, keepOff } from "../../cluster/pods/affinity.js";
-import { explainUnready, isNamedAfter, watchForTrouble } from "../../cluster/pods/unready.js";
+import { preferNode, avoidNode } from "../../cluster/pods/affinity.js";
+import { explainUnready, isNamedAfter, createStuckCheck } from "../../cluster/pods/unready.js";
 import { describeApiError, hasStatus } from "../../kube/api.js";
-import { wantedBy, type Controller } from "../../kube/controller.js";
+import { desiredPodsOf, type Controller } from "../../kube/controller.js";
 import { findResource } from "../../kube/discovery.js";
 import { requestJson } from "../../kube/raw-api.js";
 import type { Copy } from "../../manifests/copy/copy.js";
@@ -38,8 +38,8 @@ function placeObject(original: KubeObject, { cluster, namespace, copy, victim }:
   const object = moveTo(namespace, original, copy);
   const pod = podSpecOf(object) as V1PodSpec;
   if (!pod || victim === undefined) return object;
-  if (original !== copy.workload) keepOff(victim, pod);
-  else if (!cluster.can.useEveryNode) drawTo(victim, pod);
+  if (original !== copy.workload) avoidNode(victim, pod);
+  else if (!cluster.can.useEveryNode) preferNode(victim, pod);
   return object;
 }
 
@@ -90,14 +90,14 @@ function stateOf(object: KubeObject, isHook: boolean): State {
   }
   if (!podSpecOf(object) || object.kind === "CronJob" || object.kind === "PodTemplate") return "ready";
   const { status } = object as Controller;
-  const hasAllPods = (status?.readyReplicas ?? status?.numberReady ?? 0) >= (wantedBy(object) ?? 0);
+  const hasAllPods = (status?.readyReplicas ?? status?.numberReady ?? 0) >= (desiredPodsOf(object) ?? 0);
   return status?.observedGeneration && hasAllPods ? "ready" : "waiting";
 }
 
 /** Waits until each is ready, or for a hook is done. When waiting longer is no use, it returns one that is not. */
 async function untilReady(created: Created[], isHook: boolean, install: Installation): Promise<KubeObject | undefined> {
   const { cluster, namespace, signal } = install;
-  const isStuck = watchForTrouble(cluster, { isPatient: true });
+  const isStuck = createStuckCheck(cluster, { isPatient: true });
   let late: KubeObject | undefined;
   async function isDecided(): Promise<boolean> {
     const reads = created.map(({ path }) => requestJson<KubeObject>(cluster.api, path, { signal }));

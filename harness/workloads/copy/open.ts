@@ -1,6 +1,6 @@
 import type { V1Service } from "@kubernetes/client-node";
-import { asOwn } from "../../cluster/cluster.js";
-import { createNamespace } from "../../cluster/pods/namespaces.js";
+import { asKindCluster } from "../../cluster/cluster.js";
+import { createNamespace } from "../../cluster/namespaces.js";
 import { explainUnready } from "../../cluster/pods/unready.js";
 import { isPodOf } from "../../kube/controller.js";
 import { LOCAL_CLASS } from "../../manifests/copy/adapt.js";
@@ -34,7 +34,7 @@ export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: Wo
   const view = await observeNamespace(cluster.api, scope, recorder, observing);
   if (cluster.can.provideVolumes && JSON.stringify(objectsOf(copy)).includes(LOCAL_CLASS)) {
     const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });
-    await provideVolumes(asOwn(cluster), { namespace, runId, onGap }, observing);
+    await provideVolumes(asKindCluster(cluster), { namespace, runId, onGap }, observing);
   }
 
   const install = { ...spec, ...context, copy, view };

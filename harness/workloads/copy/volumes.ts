@@ -1,6 +1,6 @@
 /** On drainlab's own cluster a volume is a folder on the node that the scheduler picks for its first pod. */
 import type { V1PersistentVolume, V1PersistentVolumeClaim } from "@kubernetes/client-node";
-import { runOnNode, type OwnCluster } from "../../cluster/cluster.js";
+import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
 import { announceObject, labelsOfRun, readObjects } from "../../cluster/journal/objects.js";
 import { messageOf } from "../../errors.js";
 import { hasStatus } from "../../kube/api.js";
@@ -30,7 +30,7 @@ function volumeFor({ metadata, spec }: V1PersistentVolumeClaim, node: string, ru
 
 /** Binds the namespace's claims until `signal` aborts. */
 export async function provideVolumes(
-  cluster: OwnCluster,
+  cluster: KindCluster,
   { namespace, runId, onGap }: { namespace: string; runId: string; onGap: (detail: string) => void },
   signal: AbortSignal,
 ): Promise<void> {
@@ -63,7 +63,7 @@ export async function provideVolumes(
 }
 
 /** Call it after the pods have gone, and before the journal forgets the volumes. */
-export async function removeVolumeFolders(cluster: OwnCluster): Promise<void> {
+export async function removeVolumeFolders(cluster: KindCluster): Promise<void> {
   if (!readObjects(cluster).some(({ path }) => path.startsWith(VOLUMES))) return;
   for (const { name } of cluster.nodes) await runOnNode(cluster, name, ["rm", "-rf", FOLDER], { timeoutMs: 120_000 });
 }

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { borrowCluster } from "../../cluster/borrowed.js";
+import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { Problems } from "../../input/problems.js";
 import { readWatch } from "../../plan/options/watch.js";
 import { serveApi } from "../../testing/api-server.js";
@@ -46,7 +46,7 @@ test("watch says what leads from --url to the Service, or why nothing is known t
   });
   vi.stubEnv("KUBECONFIG", kubeconfig);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const cluster = await borrowCluster({ context: "mock" }, folder);
+  const cluster = await connectUsersCluster({ context: "mock" }, folder);
 
   async function trace(given: object, url = "http://localhost/cart") {
     objects = given;

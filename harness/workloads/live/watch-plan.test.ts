@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { borrowCluster } from "../../cluster/borrowed.js";
+import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { command } from "../../disruption/command/command.js";
 import type { DisruptionTarget } from "../../disruption/disruption.js";
 import { Problems } from "../../input/problems.js";
@@ -41,7 +41,7 @@ async function watchRollout(revisions: string[], timeout: string, { controllers 
   });
   vi.stubEnv("KUBECONFIG", kubeconfig);
   onTestFinished(() => void vi.unstubAllEnvs());
-  const cluster = await borrowCluster({ context: "mock" }, folder);
+  const cluster = await connectUsersCluster({ context: "mock" }, folder);
 
   const problems = new Problems();
   const options = await readWatch("checkout", { duration: "1s", timeout }, problems);
@@ -50,8 +50,8 @@ async function watchRollout(revisions: string[], timeout: string, { controllers 
     pods: edited("old", "old"),
     controllers: new Map(controllers.entries()),
     stopping: new Set(),
-    beside: () => [],
-    sight: () => "sees",
+    otherRevisions: () => [],
+    watchHealth: () => "healthy",
     get endpoints() {
       return [...view.pods.keys()].map((pod) => ({ pod }));
     },

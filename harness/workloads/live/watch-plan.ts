@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster.js";
 import { hasStatus, ignoreMissing } from "../../kube/api.js";
 import { pathOfKind, type Controller } from "../../kube/controller.js";
-import { checkPermissions, may } from "../../kube/permissions.js";
+import { checkPermissions, permissionsTo } from "../../kube/permissions.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { serviceTargetsOf, pickServiceTarget } from "../../manifests/pick/port.js";
 import { secretsOf } from "../../manifests/read/secrets.js";
@@ -27,8 +27,8 @@ async function findOther(
   const { kind, name } = other;
   const namespaces = other.namespace === undefined ? [serviceNamespace, "kube-system"] : [other.namespace];
   for (const namespace of namespaces) {
-    const toRead = may("watch", "get", [`${kind.toLowerCase()}s.apps`], namespace);
-    await checkPermissions(api, [...toRead, ...may("watch", "list", ["pods"], namespace)], signal);
+    const toRead = permissionsTo("watch", "get", [`${kind.toLowerCase()}s.apps`], namespace);
+    await checkPermissions(api, [...toRead, ...permissionsTo("watch", "list", ["pods"], namespace)], signal);
     const path = `${pathOfKind(namespace, kind)}/${name}`;
     const found = await requestJson<Controller>(api, path, { signal }).catch(ignoreMissing);
     if (found) return { kind, name, namespace, labelSelector: labelSelectorOf(found.spec?.selector ?? {}) };

@@ -1,7 +1,7 @@
 import type { V1Container, V1PodTemplateSpec } from "@kubernetes/client-node";
 import type { PodPlan } from "../../claims/lab.js";
 import type { PodImages } from "../../cluster/images.js";
-import { OUR_FINALIZER } from "../../cluster/pods/namespaces.js";
+import { OUR_FINALIZER } from "../../cluster/namespaces.js";
 import { RESTRICTED_CONTAINER } from "../../cluster/pods/restricted.js";
 import { DEFAULT_SETTINGS } from "../../scenario/defaults.js";
 import { appPod } from "./sample-app.js";

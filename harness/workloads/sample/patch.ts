@@ -1,7 +1,7 @@
 import { devNull } from "node:os";
-import { runCommand } from "../../cluster/command.js";
-import type { Context } from "../../cluster/context.js";
-import { withClusterLock } from "../../cluster/lock.js";
+import { runCommand } from "../../cluster/host/command.js";
+import type { Context } from "../../cluster/host/context.js";
+import { withClusterLock } from "../../cluster/host/lock.js";
 import { EnvironmentError } from "../../errors.js";
 import { isBuiltIn, type KubeObject } from "../../model/kubernetes/objects.js";
 import type { Patcher } from "../../plan/own-service/vary.js";

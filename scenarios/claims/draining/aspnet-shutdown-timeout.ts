@@ -1,13 +1,13 @@
-import { isAbout, requestInFlight, seconds, type Claim, type PodStory } from "../kit.js";
+import { isAbout, requestInFlight, seconds, type Claim, type PodHistory } from "../kit.js";
 
 const [requestSeconds, graceSeconds, chosenSeconds, claimedSeconds] = [45, 60, 10, 5];
 
-function outcomeOf(pod: PodStory): string {
+function outcomeOf(pod: PodHistory): string {
   const { error, endMs } = requestInFlight(pod);
   return `${error ? "aborted" : "answered"} at ${seconds(endMs)}`;
 }
 
-function abortsAt(pod: PodStory, timeoutSeconds: number): boolean {
+function abortsAt(pod: PodHistory, timeoutSeconds: number): boolean {
   const { error, endMs } = requestInFlight(pod);
   return error !== undefined && isAbout(endMs, timeoutSeconds);
 }

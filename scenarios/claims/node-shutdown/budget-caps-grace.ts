@@ -7,20 +7,20 @@ import {
   STUBBORN,
   windowsOf,
   type Claim,
-  type PodStory,
+  type PodHistory,
 } from "../kit.js";
 
 const [shortSeconds, longSeconds] = [4, 3000];
 
 // This counts from the signal, because a poweroff takes a moment to reach the kubelet.
-const lastedMs = (pod: PodStory): number => pod.exit().ms - sigtermMs(pod);
+const lastedMs = (pod: PodHistory): number => pod.exit().ms - sigtermMs(pod);
 
-function reasonOf({ name, states }: PodStory): string {
+function reasonOf({ name, states }: PodHistory): string {
   const last = states.find(({ phase }) => phase === "Failed" || phase === "Succeeded");
   return known(last, `the last status of ${name}`).reason ?? "left empty";
 }
 
-const outcomeOf = (pod: PodStory): string =>
+const outcomeOf = (pod: PodHistory): string =>
   `${signalInWords(pod)} and ${exitInWords(pod)}, with the reason ${reasonOf(pod)}`;
 
 export default {

@@ -1,10 +1,10 @@
 // A run that has got as far as its drain, and stays there: `drainer.js CONTEXT RUN_ID NODE CLOCK_ERROR_MS`.
-import { borrowCluster } from "../../../../dist/harness/cluster/borrowed.js";
+import { connectUsersCluster } from "../../../../dist/harness/cluster/users-cluster.js";
 import { interruptibly } from "../../../../dist/harness/cli/interruptibly.js";
 import { withCluster } from "../../../../dist/harness/run/with-cluster.js";
 import { cordon } from "../../../../dist/harness/disruption/undo/scheduling.js";
 import { sleep } from "../../../../dist/harness/wait.js";
-import { createNamespace } from "../../../../dist/harness/cluster/pods/namespaces.js";
+import { createNamespace } from "../../../../dist/harness/cluster/namespaces.js";
 
 const [name, runId, node, clockErrorMs] = process.argv.slice(2);
 const RealDate = Date;
@@ -16,7 +16,7 @@ globalThis.Date = class extends RealDate {
 };
 
 await interruptibly(async (context) => {
-  const borrowed = await borrowCluster({ context: name, node }, context.home);
+  const borrowed = await connectUsersCluster({ context: name, node }, context.home);
   await withCluster({ runId, borrowed, wanted: {} }, context, async (cluster, { signal }) => {
     await createNamespace(cluster, `drainlab-${runId}-r1-t1`, runId);
     await cordon(cluster, node);

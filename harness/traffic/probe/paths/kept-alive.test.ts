@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { connectionsPerPod } from "../../connections.js";
-import { createWorkPicker, mixOf } from "../holds.js";
+import { createWorkPicker, mixOf } from "../request-mix.js";
 import { keptAliveSender } from "./kept-alive.js";
 
 /** Drives a stream on a clock of its own. Each new connection lands on a random pod, as it does through a Service. */

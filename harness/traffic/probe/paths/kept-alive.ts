@@ -1,5 +1,5 @@
-import type { WorkPicker } from "../holds.js";
 import type { Link } from "../protocols/client.js";
+import type { WorkPicker } from "../request-mix.js";
 import type { NextRequest, Sender } from "./sender.js";
 
 interface PooledLink extends Link {

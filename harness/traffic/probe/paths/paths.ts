@@ -1,9 +1,9 @@
 import { PATHS, type Path } from "../../../model/paths.js";
 import type { Stream } from "../../../model/trial.js";
 import type { FlowSpec } from "../../messages.js";
-import { createWorkPicker, mixOf } from "../holds.js";
 import type { Ledger } from "../ledger.js";
 import { clientOf } from "../protocols/clients.js";
+import { createWorkPicker, mixOf } from "../request-mix.js";
 import { endpointsSender } from "./endpoints.js";
 import { kubeProxySender } from "./kube-proxy.js";
 import type { Sender, SenderOptions } from "./sender.js";

@@ -1,7 +1,7 @@
 import type { Stream } from "../../../model/trial.js";
 import type { FlowSpec } from "../../messages.js";
-import type { WorkPicker } from "../holds.js";
 import type { Client, Send, Work } from "../protocols/client.js";
+import type { WorkPicker } from "../request-mix.js";
 
 export interface NextRequest {
   work: Work;

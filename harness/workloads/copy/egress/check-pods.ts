@@ -4,7 +4,7 @@ import type { V1Job, V1Pod, V1PodSpec } from "@kubernetes/client-node";
 import type { Cluster } from "../../../cluster/cluster.js";
 import { labelsOfRun } from "../../../cluster/journal/objects.js";
 import { fitUserTo, RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../../cluster/pods/restricted.js";
-import { explainUnready, watchForTrouble } from "../../../cluster/pods/unready.js";
+import { explainUnready, createStuckCheck } from "../../../cluster/pods/unready.js";
 import { EnvironmentError } from "../../../errors.js";
 import { ignoreMissing } from "../../../kube/api.js";
 import { hasEnded } from "../../../model/kubernetes/object-status.js";
@@ -77,7 +77,7 @@ async function start<T>(pod: CheckPod, site: CheckSite, read: (pod: V1Pod) => T 
   const { namespace, name } = pod;
   await cluster.api.batch.createNamespacedJob({ namespace, body: await jobOf(pod, site) });
   const labelSelector = `job-name=${name}`;
-  const isStuck = watchForTrouble(cluster, { isPatient: false });
+  const isStuck = createStuckCheck(cluster, { isPatient: false });
   let result: T | undefined;
   async function isDecided(): Promise<boolean> {
     const { items } = await cluster.api.core.listNamespacedPod({ namespace, labelSelector });

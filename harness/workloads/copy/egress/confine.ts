@@ -1,4 +1,4 @@
-import { isOwn } from "../../../cluster/cluster.js";
+import { isKindCluster } from "../../../cluster/cluster.js";
 import { opensAll, type Destination } from "../../../manifests/egress/destinations.js";
 import { bringsOwnNetwork } from "../../../provision/kind-config.js";
 import { describeRefused, nameRefused, withConfinement } from "./blocked.js";
@@ -28,7 +28,7 @@ export async function confine(
   const wanted = { namespace, ...(await resolveDestinations(cluster.api, destinations, signal)) };
   // A network plugin of the user's choosing may take its packets past the nodes' firewall.
   const read =
-    isOwn(cluster) && !bringsOwnNetwork(cluster.state.spec)
+    isKindCluster(cluster) && !bringsOwnNetwork(cluster.state.spec)
       ? await raiseFirewall(cluster, wanted, site)
       : await confineByPolicy(wanted, site);
   const refused = async (): Promise<string[] | undefined> =>

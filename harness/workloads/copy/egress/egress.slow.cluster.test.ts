@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { runOnNode } from "../../../cluster/cluster.js";
-import { drainlabHome } from "../../../cluster/context.js";
+import { drainlabHome } from "../../../cluster/host/context.js";
 import { readState } from "../../../cluster/state.js";
 import { reconnect } from "../../../provision/lifecycle.js";
 import { drainlab, kubectl, namespacesOfRuns, runFolder, succeed } from "../../../testing/drainlab.js";

@@ -9,10 +9,10 @@ import { protocolNameOf } from "../../../../model/protocols.js";
 import type { Stream } from "../../../../model/trial.js";
 import { connectionsPerPod, upstreamNames } from "../../../connections.js";
 import { idStemOf, type FlowSpec } from "../../../messages.js";
-import { mixOf } from "../../holds.js";
 import { openLedger, type End, type Flow, type Recording } from "../../ledger.js";
 import type { Details, Work } from "../../protocols/client.js";
 import { isOk, isSlow, requestLineOf, timeoutMsOf } from "../../protocols/http1/send.js";
+import { mixOf } from "../../request-mix.js";
 import { endingOf, isReplayed } from "./outcome.js";
 import { runK6, STREAMS_SCRIPT } from "./process.js";
 

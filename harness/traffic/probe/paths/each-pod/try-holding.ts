@@ -1,8 +1,8 @@
 import { sleep } from "../../../../wait.js";
 import type { HoldMethod, UserRequest } from "../../../messages.js";
 import { connectTo } from "../../connect.js";
-import { workOf } from "../../holds.js";
 import type { Client } from "../../protocols/client.js";
+import { workOf } from "../../request-mix.js";
 
 // A server with one worker keeps its readiness probe waiting meanwhile, so this is well within that probe's 1 s.
 const HOLD_MS = 300;

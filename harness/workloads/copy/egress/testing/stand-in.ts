@@ -1,4 +1,4 @@
-import type { OwnCluster } from "../../../../cluster/cluster.js";
+import type { KindCluster } from "../../../../cluster/cluster.js";
 import { requestJson } from "../../../../kube/raw-api.js";
 import { NEVER, sleep } from "../../../../wait.js";
 import { announceConfinement, loadRules } from "../nodes.js";
@@ -20,7 +20,7 @@ function peersOf({ to, ports: given }) {
  * That tells no pod of a namespace from another, so it leaves out the policy of the pod that runs before the others.
  * The caller removes the firewall.
  */
-export function enforceWithFirewall(cluster: OwnCluster, except?: string) {
+export function enforceWithFirewall(cluster: KindCluster, except?: string) {
   const known = new Map();
   let isStopped = false;
 

@@ -4,14 +4,14 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { KubeConfig } from "@kubernetes/client-node";
 import { quote } from "shell-quote";
 import { EnvironmentError, InputError, messageOf } from "../errors.js";
-import { apiOf, ApiUnreachable, describeApiError, hasStatus, withPatience, type Api } from "../kube/api.js";
+import { apiOf, ApiUnreachable, describeApiError, hasStatus, withRetries, type Api } from "../kube/api.js";
 import { OUTAGE_SECONDS, pauseMs, transientKindOf } from "../kube/outage.js";
 import { requestJson } from "../kube/raw-api.js";
 import { printable, show, suggest } from "../text/wording.js";
 import { NEVER, sleep } from "../wait.js";
-import { hashOf } from "./cache.js";
 import { ON_USERS_CLUSTER, type Cluster } from "./cluster.js";
-import { cannotWrite } from "./context.js";
+import { hashOf } from "./host/cache.js";
+import { cannotWrite } from "./host/context.js";
 import { STOCK_IMAGES } from "./images.js";
 
 // At the first call a wrong address is likelier than an outage, and the user is waiting.
@@ -89,7 +89,7 @@ async function checkAnswers(api: Api, context: string, signal: AbortSignal): Pro
   try {
     const ask = (client: Api): Promise<unknown> => requestJson(client, "/version", { signal });
     // A server that answers with a transient error is at the right address, so it gets the usual retries.
-    await ask(withPatience(api, FIRST_CONTACT)).catch((error: unknown) => {
+    await ask(withRetries(api, FIRST_CONTACT)).catch((error: unknown) => {
       if (error instanceof ApiUnreachable || !transientKindOf(error, api.outages)) throw error;
       return sleep(Math.min(pauseMs(error, 1), OUTAGE_SECONDS * 1000), signal).then(() => ask(api));
     });
@@ -105,9 +105,13 @@ async function checkAnswers(api: Api, context: string, signal: AbortSignal): Pro
 }
 
 /** The user's own cluster, for a command that only reads it. Nothing is written, so the home may be read-only. */
-export async function visitCluster({ context, node }: ContextOptions, home: string, signal = NEVER): Promise<Cluster> {
+export async function connectReadOnly(
+  { context, node }: ContextOptions,
+  home: string,
+  signal = NEVER,
+): Promise<Cluster> {
   const config = configOfContext(context);
-  const api = withPatience(apiOf(config), { signal });
+  const api = withRetries(apiOf(config), { signal });
   await checkAnswers(api, context, signal);
   const folder = join(home, "contexts", hashOf(config.getCurrentCluster()?.server));
   const commands = {
@@ -118,8 +122,8 @@ export async function visitCluster({ context, node }: ContextOptions, home: stri
 }
 
 /** The user's own cluster, with a folder for its journal. Nothing is created on it, and no kubeconfig is written. */
-export async function borrowCluster(options: ContextOptions, home: string, signal = NEVER): Promise<Cluster> {
-  const cluster = await visitCluster(options, home, signal);
+export async function connectUsersCluster(options: ContextOptions, home: string, signal = NEVER): Promise<Cluster> {
+  const cluster = await connectReadOnly(options, home, signal);
   try {
     mkdirSync(cluster.folder, { recursive: true, mode: 0o700 });
     accessSync(cluster.folder, constants.W_OK);

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { borrowCluster } from "../../cluster/borrowed.js";
 import { readJournal } from "../../cluster/journal/journal.js";
-import { createNamespace } from "../../cluster/pods/namespaces.js";
+import { createNamespace } from "../../cluster/namespaces.js";
+import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { noControlPlane } from "../../testing/control-plane.js";
 import { drainlab } from "../../testing/drainlab.js";
 import { NEVER } from "../../wait.js";
-import { putBack } from "./put-back.js";
+import { restoreAndRelease } from "./final-restore.js";
 import { cordon, uncordon } from "./scheduling.js";
 import { until, useShippedRoles } from "./testing/shipped-roles.js";
 
@@ -72,7 +72,7 @@ onItsOwnPlane("putting a user's cluster back", () => {
   const { plane, newMachine, draining, cordoned, namespaces } = useShippedRoles();
   function asAdmin() {
     vi.stubEnv("KUBECONFIG", plane.kubeconfig);
-    return borrowCluster({ context: "admin" }, newMachine().env.DRAINLAB_HOME);
+    return connectUsersCluster({ context: "admin" }, newMachine().env.DRAINLAB_HOME);
   }
 
   test.sequential("a node that somebody else had cordoned stays so, and one that has gone is forgotten", async () => {
@@ -96,7 +96,7 @@ onItsOwnPlane("putting a user's cluster back", () => {
 
     await plane.stopApiServer();
     run.kill("SIGINT");
-    const error = await putBack(hasty, { signal: NEVER, note() {} }, { away: 0 }).catch((error) => error);
+    const error = await restoreAndRelease(hasty, { signal: NEVER, note() {} }, { away: 0 }).catch((error) => error);
     expect(error.exitCode).toBe(4);
     expect(error.message.split("\n").slice(1)).toEqual([
       "This remains:",
@@ -107,7 +107,7 @@ onItsOwnPlane("putting a user's cluster back", () => {
     await until(() => expect(run.said()).toMatch(/Cannot restore the cluster yet[^]*uncordon patient/));
 
     await plane.startApiServer();
-    await putBack(hasty, { signal: NEVER, note() {} });
+    await restoreAndRelease(hasty, { signal: NEVER, note() {} });
     expect(await run.ended).toMatchObject({ exitCode: 130, stderr: expect.stringContaining("is restored") });
     expect(await cordoned()).toEqual([]);
     expect(await namespaces()).toEqual([]);

@@ -6,7 +6,7 @@ import type { Work } from "./protocols/client.js";
 
 const QUICK_MS = 100;
 // With these, a pod always has three slow requests. One has more to go than the 2 s that the kubelet always leaves.
-export const HOLD_MS = 4000;
+export const SLOW_REQUEST_MS = 4000;
 const SLOW_EVERY_MS = 1350;
 const SLOW_IN_FLIGHT = 3;
 
@@ -30,13 +30,13 @@ export function mixOf(spec: FlowSpec, index: number): RequestMix {
   const { streams, holds, requests, rate, replicas, slowRequestSeconds } = spec;
   const path = pathOf(streams[index]);
   if (!requests) {
-    const workMs = Math.round((slowRequestSeconds ?? HOLD_MS / 1000) * 1000);
+    const workMs = Math.round((slowRequestSeconds ?? SLOW_REQUEST_MS / 1000) * 1000);
     // A proxy turns both a reset and a close into a 502, so a large body would show nothing more there.
     const bodies = path?.proxy === "none" ? [LARGE_BODY, SMALL_BODY] : [SMALL_BODY];
     return {
       quick: [{ workMs: QUICK_MS, body: SMALL_BODY }],
       slow: holds ? bodies.map((body) => ({ workMs, body })) : [],
-      slowEveryMs: SLOW_EVERY_MS * Math.max(1, workMs / HOLD_MS),
+      slowEveryMs: SLOW_EVERY_MS * Math.max(1, workMs / SLOW_REQUEST_MS),
     };
   }
   // Slow requests on every stream could take up all of a server's workers. One stream of each kind shows as much.

@@ -1,7 +1,7 @@
 import type { V1PodSpec } from "@kubernetes/client-node";
 import type { Cluster } from "../../cluster/cluster.js";
-import { drawTo } from "../../cluster/pods/affinity.js";
-import { createNamespace } from "../../cluster/pods/namespaces.js";
+import { createNamespace } from "../../cluster/namespaces.js";
+import { preferNode } from "../../cluster/pods/affinity.js";
 import { fitUserTo } from "../../cluster/pods/restricted.js";
 import { explainUnready } from "../../cluster/pods/unready.js";
 import { describeApiError } from "../../kube/api.js";
@@ -67,7 +67,7 @@ export async function createDeployment(
     if (!("kind" in patched)) return patched.refusal;
     manifest = patched;
   }
-  if (drawnTo !== undefined) drawTo(drawnTo, podSpecOf(manifest) as V1PodSpec);
+  if (drawnTo !== undefined) preferNode(drawnTo, podSpecOf(manifest) as V1PodSpec);
   try {
     // The typed client would silently drop a field that a patch misspells.
     const path = `${pathOfKind(namespace, "Deployment")}?fieldValidation=Strict`;

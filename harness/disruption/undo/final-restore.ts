@@ -1,10 +1,10 @@
-import { renewCredentials } from "../../cluster/borrowed.js";
 import type { Cluster } from "../../cluster/cluster.js";
-import type { Context } from "../../cluster/context.js";
+import type { Context } from "../../cluster/host/context.js";
 import { LEASES, removeObjects } from "../../cluster/journal/objects.js";
 import { describeRemains } from "../../cluster/journal/remains.js";
+import { renewCredentials } from "../../cluster/users-cluster.js";
 import { EnvironmentError, messageOf } from "../../errors.js";
-import { describeApiError, hasStatus, withPatience } from "../../kube/api.js";
+import { describeApiError, hasStatus, withRetries } from "../../kube/api.js";
 import { OUTAGE_SECONDS, pauseMs, transientKindOf } from "../../kube/outage.js";
 import { sleep } from "../../wait.js";
 import { restoreCluster } from "./undo.js";
@@ -19,12 +19,12 @@ const RETRIES = { retrySeconds: 2, silenceSeconds: 15 };
  * Restores the cluster for the last time, and removes the lease. An interruption only shortens its retries.
  * @throws EnvironmentError with what remains, and the commands that remove it.
  */
-export async function putBack(
+export async function restoreAndRelease(
   found: Cluster,
   { signal, note }: Pick<Context, "signal" | "note">,
   tryingSeconds = TRYING_SECONDS,
 ): Promise<void> {
-  const api = withPatience(found.api, RETRIES);
+  const api = withRetries(found.api, RETRIES);
   const cluster = { ...found, api };
   let firstFailureMs: number | undefined;
   for (let failures = 1; ; failures++) {

@@ -1,4 +1,4 @@
-import type { Context } from "../cluster/context.js";
+import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
 import { readState, type ClusterState } from "../cluster/state.js";
 import { EnvironmentError } from "../errors.js";
@@ -18,7 +18,7 @@ const choiceIfAny = (signal?: AbortSignal): Promise<EngineChoice | undefined> =>
   });
 
 /** The node image that a run would use if it began now, or undefined if it could get no cluster. It changes nothing. */
-export async function foreseeNodeImage({ home, signal }: Context): Promise<NodeImageName | undefined> {
+export async function predictNodeImage({ home, signal }: Context): Promise<NodeImageName | undefined> {
   return ((await keptCluster(home)) ?? (await choiceIfAny(signal)))?.nodeImage;
 }
 

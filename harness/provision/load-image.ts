@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { withScratchFolder } from "../cluster/cache.js";
-import { askCommand } from "../cluster/command.js";
-import type { Context } from "../cluster/context.js";
-import { runEngine } from "../cluster/engine.js";
+import { withScratchFolder } from "../cluster/host/cache.js";
+import { askCommand } from "../cluster/host/command.js";
+import type { Context } from "../cluster/host/context.js";
+import { runEngine } from "../cluster/host/engine.js";
 import type { ClusterState } from "../cluster/state.js";
 import { InputError } from "../errors.js";
 import { runKind } from "./kind.js";

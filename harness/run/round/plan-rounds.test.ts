@@ -4,7 +4,7 @@ import { CLAIMS } from "../../../scenarios/claims/table.js";
 import { trialOf } from "../../analysis/testing/script.js";
 import type { Trial } from "../../model/trial.js";
 import { DEFAULT_STREAMS } from "../../scenario/defaults.js";
-import { capacityOf, CONTROL_RATE, planClaimRounds, planRounds } from "./rounds.js";
+import { capacityOf, CONTROL_RATE, planClaimRounds, planRounds } from "./plan-rounds.js";
 
 const SMALL = { cores: 2, workers: 2 };
 

@@ -4,10 +4,10 @@ import type { Request } from "../record/requests.js";
 export type Entry<Type> = Stamped<KubernetesEntry & { type: Type }>;
 
 /** A claim's record, sorted by pod, in the cluster's time. Asking for something that it lacks makes the claim null. */
-export interface Seen {
+export interface ClaimRecord {
   /** In the order in which they appeared. */
-  pods: PodStory[];
-  pod(name: string): PodStory;
+  pods: PodHistory[];
+  pod(name: string): PodHistory;
   /** Every counted request of the claim's stream. */
   traffic(): Request[];
   mark(name: string): { atMs: number; value: string };
@@ -15,7 +15,7 @@ export interface Seen {
 }
 
 /** The functions give milliseconds since `zeroMs`: the pod's deletion, or else the poweroff. */
-export interface PodStory {
+export interface PodHistory {
   uid: string;
   name: string;
   states: Entry<"pod">[];
