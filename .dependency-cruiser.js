@@ -2,7 +2,8 @@
  * The layers of harness/, lowest first. A folder imports only from layers before its own, types included, so folders of
  * one layer do not import each other. docs/architecture.md gives each folder's job.
  */
-const LAYERS = [
+export const LAYERS = [
+  ["basics"],
   ["text"],
   ["model", "secrets"],
   ["input", "record", "kube"],
@@ -27,8 +28,6 @@ const OUTERMOST = ["commands", "cli", "api", "vitest"];
 const PURE = LAYERS.flat().filter((folder) => !RECORDING.includes(folder) && !OUTERMOST.includes(folder));
 const CLIENTS = "^(child_process|https)$|node_modules/(@kubernetes/client-node|execa|undici)/";
 
-const LOOSE_FILES = "^harness/[^/]+$";
-
 /** The shipped claims are part of `claims`, though they lie among the scenarios. */
 function pathsOf(folders) {
   return folders.flatMap((folder) => [`^harness/${folder}/`, ...(folder === "claims" ? ["^scenarios/"] : [])]);
@@ -38,7 +37,7 @@ const forbid = (name, from, to) => ({ name, severity: "error", from, to });
 
 const layerRules = LAYERS.flatMap((layer, index) =>
   layer.map((folder) => {
-    const allowed = [LOOSE_FILES, ...pathsOf([folder, ...LAYERS.slice(0, index).flat()])];
+    const allowed = pathsOf([folder, ...LAYERS.slice(0, index).flat()]);
     return forbid("against-the-layers", { path: pathsOf([folder]) }, { dependencyTypes: ["local"], pathNot: allowed });
   }),
 );
@@ -46,17 +45,13 @@ const layerRules = LAYERS.flatMap((layer, index) =>
 export default {
   forbidden: [
     ...layerRules,
-    forbid("against-the-layers", { path: LOOSE_FILES }, { dependencyTypes: ["local"], pathNot: LOOSE_FILES }),
-    forbid("folder-without-a-layer", { path: "^harness/", pathNot: [LOOSE_FILES, ...pathsOf(LAYERS.flat())] }, {}),
+    forbid("folder-without-a-layer", { path: "^harness/", pathNot: pathsOf(LAYERS.flat()) }, {}),
     forbid("circle", {}, { circular: true }),
+    { ...forbid("circle-of-folders", {}, { circular: true }), scope: "folder" },
     forbid("unresolved", { path: "\\.ts$" }, { couldNotResolve: true }),
     forbid("recording-never-judges", { path: pathsOf(RECORDING) }, { path: pathsOf(JUDGING) }),
     forbid("pure-touches-no-cluster", { path: pathsOf(PURE) }, { path: pathsOf(RECORDING) }),
-    forbid(
-      "pure-loads-no-client",
-      { path: [LOOSE_FILES, ...pathsOf(PURE)] },
-      { path: CLIENTS, dependencyTypesNot: ["type-only"] },
-    ),
+    forbid("pure-loads-no-client", { path: pathsOf(PURE) }, { path: CLIENTS, dependencyTypesNot: ["type-only"] }),
   ],
   options: {
     exclude: "\\.test\\.ts$|/testing/",

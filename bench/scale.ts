@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
 import { judgeRun } from "../harness/analysis/run.js";
+import { packageFile } from "../harness/basics/package-files.js";
 import { failOnLostOutput } from "../harness/cli/lost-output.js";
 import { lossesOf } from "../harness/model/losses.js";
 import type { RunResult } from "../harness/model/result.js";
-import { packageFile } from "../harness/package-files.js";
 import { figure } from "../harness/text/quantities.js";
 import { inflate } from "./inflate.js";
 

@@ -1,6 +1,6 @@
 /** When a part of the night is green. */
+import { EXIT } from "../harness/basics/errors.js";
 import { compareRuns } from "../harness/compare/compare.js";
-import { EXIT } from "../harness/errors.js";
 import type { RunResult } from "../harness/model/result.js";
 import { renderComparison } from "../harness/report/comparison.js";
 import { leftOutNotes, totals } from "../harness/report/content/run-notes.js";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { cp, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { readResult, type Run } from "../harness/api/index.js";
-import { EnvironmentError, messageOf } from "../harness/errors.js";
+import { EnvironmentError, messageOf } from "../harness/basics/errors.js";
 
 const folderOf = (out: string, part: string): string => join(out, "last-green", part);
 

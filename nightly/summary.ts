@@ -1,4 +1,4 @@
-import { EXIT } from "../harness/errors.js";
+import { EXIT } from "../harness/basics/errors.js";
 import { markdownText } from "../harness/report/markdown-text.js";
 import { plainText } from "../harness/text/plain-text.js";
 import { exitCodeOfNight } from "./judge.js";

@@ -6,7 +6,7 @@ import { execa } from "execa";
 import GithubSlugger from "github-slugger";
 import { marked, type Token } from "marked";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { packageFile } from "../harness/package-files.js";
+import { packageFile } from "../harness/basics/package-files.js";
 
 const project = mkdtempSync(join(tmpdir(), "drainlab-project-"));
 const installed = join(project, "node_modules/drainlab");

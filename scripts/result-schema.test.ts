@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { Validator } from "@cfworker/json-schema";
 import { expect, test } from "vitest";
-import { packageFile } from "../harness/package-files.js";
+import { packageFile } from "../harness/basics/package-files.js";
 import { resultSchema } from "./result-schema.js";
 
 const read = (file: string) => JSON.parse(readFileSync(packageFile(file), "utf8"));

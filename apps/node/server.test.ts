@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { packageFile } from "../../harness/package-files.js";
+import { packageFile } from "../../harness/basics/package-files.js";
 import { errorOf } from "../../harness/traffic/probe/protocols/client.js";
 import { http1 } from "../../harness/traffic/probe/protocols/http1/client.js";
 

@@ -2,13 +2,13 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { execa } from "execa";
+import { packageFile } from "../../harness/basics/package-files.js";
 import type { KindCluster } from "../../harness/cluster/cluster.js";
 import type { Context } from "../../harness/cluster/host/context.js";
 import { withClusterLock } from "../../harness/cluster/host/lock.js";
 import { labelsOfRun } from "../../harness/cluster/journal/objects.js";
 import { provideRestoredCluster } from "../../harness/disruption/undo/restored-cluster.js";
 import { APP, type App, type Trial } from "../../harness/model/trial.js";
-import { packageFile } from "../../harness/package-files.js";
 import { provideK6Image } from "../../harness/provision/k6-image.js";
 import { clusterEnvironment } from "../../harness/provision/kind.js";
 import { TAIL_MS } from "../../harness/run/trial/disrupt.js";

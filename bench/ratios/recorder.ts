@@ -1,5 +1,6 @@
 /** The harness's part in a trial's traffic, without the cluster: it commands a probe on loopback, and records what that saw. */
 import { connect } from "node:net";
+import { sleep, waitFor } from "../../harness/basics/wait.js";
 import { LIMITS } from "../../harness/input/limits.js";
 import type { Connection } from "../../harness/model/trial.js";
 import { createRecordWriter } from "../../harness/record/writer.js";
@@ -7,7 +8,6 @@ import { channelOver } from "../../harness/traffic/control/channel.js";
 import { createCollector, PULL_EVERY_MS } from "../../harness/traffic/control/collector.js";
 import { createProbes } from "../../harness/traffic/control/probes.js";
 import { checkPort } from "../../harness/traffic/probe/listeners.js";
-import { sleep, waitFor } from "../../harness/wait.js";
 
 const [folder = "", controlPort, port, connection, rate, seconds] = process.argv.slice(2);
 

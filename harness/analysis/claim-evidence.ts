@@ -1,9 +1,9 @@
 /** Puts a claim's record in the form that its check reads. */
+import { groupBy } from "../basics/tally.js";
 import type { Entry, PodHistory, ClaimRecord } from "../claims/claim-record.js";
 import { isWellBefore, known, provided } from "../claims/claim.js";
 import type { Recorded } from "../record/entries.js";
 import { isCounted, type Request } from "../record/requests.js";
-import { groupBy } from "../tally.js";
 import { digestOf, ofType, type Digest } from "./digest/digest.js";
 import { noLines, readPodLog } from "./digest/pod-log.js";
 import { isOutOfResources } from "./facts/overload.js";

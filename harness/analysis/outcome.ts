@@ -1,4 +1,4 @@
-import { EXIT } from "../errors.js";
+import { EXIT } from "../basics/errors.js";
 import type { Finding, Outcome, Verdict } from "../model/result.js";
 import type { TuneAnswer, Ending } from "../model/run-facts.js";
 import type { Expectation } from "../model/trial.js";

@@ -1,7 +1,7 @@
+import { countBy, groupBy } from "../basics/tally.js";
 import { stopsNode } from "../model/disruptions.js";
 import type { Check, TrialResult } from "../model/result.js";
 import type { Trial } from "../model/trial.js";
-import { countBy, groupBy } from "../tally.js";
 import { blameOf, type Examined } from "./causes/blame.js";
 import type { Failure } from "./causes/explain.js";
 import { hasPhase, type Digest } from "./digest/digest.js";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { packageFile } from "../basics/package-files.js";
 import type { TrialResult } from "../model/result.js";
-import { packageFile } from "../package-files.js";
 import { trialAfter } from "./attempts.js";
 import { SECOND_ATTEMPT } from "./checks/second-attempt.js";
 import { CHECKERS } from "./checks/table.js";

@@ -1,6 +1,6 @@
 /** Decides a trial's verdict from the answers of the checkers in checks/table.ts. */
+import { groupBy } from "../basics/tally.js";
 import type { Check, Verdict } from "../model/result.js";
-import { groupBy } from "../tally.js";
 import type { CheckedFacts, GivenAnswer } from "./checks/checker.js";
 import { CHECKERS } from "./checks/table.js";
 import { hasPhase } from "./digest/digest.js";

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test, vi } from "vitest";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../basics/package-files.js";
 import { DOCKER, machineWith } from "../testing/stand-ins.js";
 
 /** A run whose Docker does not answer until the test lets it, and then has too little memory for a cluster. */

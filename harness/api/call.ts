@@ -1,8 +1,8 @@
 import { execa } from "execa";
+import { EnvironmentError, EXIT, InputError } from "../basics/errors.js";
+import { packageFile } from "../basics/package-files.js";
 import type { Failure } from "../commands/process/failure.js";
 import type { RunOrPlan } from "../commands/trials/deploy.js";
-import { EnvironmentError, EXIT, InputError } from "../errors.js";
-import { packageFile } from "../package-files.js";
 import type { CallOptions } from "./options.js";
 import type { Message, Request } from "./worker.js";
 

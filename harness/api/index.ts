@@ -11,7 +11,7 @@ export type {
   TrialResult,
   Verdict,
 } from "../model/result.js";
-export { EnvironmentError, InputError } from "../errors.js";
+export { EnvironmentError, InputError } from "../basics/errors.js";
 export { lossesOf, type Losses } from "../model/losses.js";
 export type { FindingId } from "../model/trial.js";
 export type { Disruption } from "../options/groups.js";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { InputError, messageOf } from "../errors.js";
+import { InputError, messageOf } from "../basics/errors.js";
 import { COMMANDS, type CommandName, type DeclaredOptions, type OptionsOf } from "../options/commands.js";
 import type { Inputs, Options } from "../options/option.js";
 import { addOptions } from "../options/parser.js";

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { basename, dirname, resolve } from "node:path";
 import { judgeRun } from "../analysis/run.js";
+import { InputError } from "../basics/errors.js";
 import type { RunOrPlan } from "../commands/trials/deploy.js";
 import type { StoredRun } from "../commands/trials/record.js";
-import { InputError } from "../errors.js";
 import { STDIN } from "../input/read-text.js";
 import type { RunResult } from "../model/result.js";
 import type { OneOrMore } from "../options/option.js";

@@ -1,6 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../basics/package-files.js";
 import { serveApi } from "../testing/api-server.js";
 import { drainlab } from "../testing/drainlab.js";
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
-import { EXIT } from "../errors.js";
+import { EXIT } from "../basics/errors.js";
 
 // After one of these codes a caller goes on to read the result. Any other code already says that there is none.
 const VERDICTS: number[] = [EXIT.expected, EXIT.unexpected, EXIT.inconclusive];

@@ -3,12 +3,12 @@
  * because the Kubernetes client alone takes most of a second to load.
  */
 import { Command } from "commander";
+import { EXIT } from "../basics/errors.js";
+import { VERSION } from "../basics/package-files.js";
 import type { RunOrPlan } from "../commands/trials/deploy.js";
-import { EXIT } from "../errors.js";
 import { COMMANDS, type CommandDeclaration, type CommandName, type OptionsOf } from "../options/commands.js";
 import { addOptions } from "../options/parser.js";
 import { readOptions } from "../options/read.js";
-import { VERSION } from "../package-files.js";
 import { redactorFor } from "../secrets/redact.js";
 import { plainLine } from "../text/plain-text.js";
 import { examples, runProgram } from "./program.js";

@@ -1,6 +1,6 @@
 import { CommanderError, type Command } from "commander";
+import { EXIT } from "../basics/errors.js";
 import { failureOf } from "../commands/process/failure.js";
-import { EXIT } from "../errors.js";
 import { failOnLostOutput } from "./lost-output.js";
 
 /** For `addHelpText`. */

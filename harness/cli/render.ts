@@ -1,6 +1,6 @@
 /** The output of the commands that have no report of their own in report/. */
+import { packageFile } from "../basics/package-files.js";
 import type { Diagnosis } from "../commands/doctor.js";
-import { packageFile } from "../package-files.js";
 import type { Shipped } from "../plan/sources/catalogue.js";
 import { alignColumns } from "../text/columns.js";
 import { plainText } from "../text/plain-text.js";

@@ -1,9 +1,9 @@
 import { basename } from "node:path/posix";
 import type { V1ObjectMeta } from "@kubernetes/client-node";
-import { EnvironmentError, InputError } from "../errors.js";
+import { EnvironmentError, InputError } from "../basics/errors.js";
+import { allEnded, waitFor } from "../basics/wait.js";
 import { describeApiError, hasStatus, ignoreMissing, STRATEGIC_MERGE, type Api } from "../kube/api.js";
 import { show } from "../text/wording.js";
-import { allEnded, waitFor } from "../wait.js";
 import type { Cluster } from "./cluster.js";
 import { announceObject, forgetObjects, labelsOfRun, readObjects, RUN_LABEL } from "./journal/objects.js";
 

@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { KubeConfig } from "@kubernetes/client-node";
 import { beforeAll, describe, expect, test } from "vitest";
+import { packageFile } from "../basics/package-files.js";
+import { NEVER, waitFor } from "../basics/wait.js";
 import { cordon, uncordon } from "../disruption/undo/scheduling.js";
 import { apiOf, describeApiError } from "../kube/api.js";
 import { restart, scale } from "../kube/controller.js";
 import { requestJson } from "../kube/raw-api.js";
-import { packageFile } from "../package-files.js";
 import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
 import { probeConfigMap, probeJob } from "../traffic/control/probe-job.js";
-import { NEVER, waitFor } from "../wait.js";
 import { createDeployment, createService } from "../workloads/sample/open.js";
 import { APP_REF } from "../workloads/sample/sample-app.js";
 import { ON_USERS_CLUSTER } from "./cluster.js";

@@ -1,9 +1,9 @@
 import { constants } from "node:os";
 import { execa } from "execa";
+import { EnvironmentError, InputError } from "../basics/errors.js";
 import { drainlabHome } from "../cluster/host/context.js";
 import { withClusterLock } from "../cluster/host/lock.js";
 import { readState, writeState, type ClusterState } from "../cluster/state.js";
-import { EnvironmentError, InputError } from "../errors.js";
 import type { OptionsOf } from "../options/commands.js";
 import { agreeToOwnEngine } from "../provision/engine/consent.js";
 import { clusterEnvironment } from "../provision/kind.js";

@@ -1,6 +1,6 @@
 import { drainlabHome } from "../cluster/host/context.js";
 import type { OptionsOf } from "../options/commands.js";
-import { diagnose } from "../provision/host/diagnose.js";
+import { diagnose } from "../provision/doctor.js";
 
 export interface Diagnosis {
   ready: boolean;

@@ -1,7 +1,7 @@
 import { quote } from "shell-quote";
+import { EnvironmentError, InputError } from "../basics/errors.js";
 import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import { connectReadOnly } from "../cluster/users-cluster.js";
-import { EnvironmentError, InputError } from "../errors.js";
 import { explainPod } from "../explain/explain.js";
 import { timeText } from "../explain/objects.js";
 import { describeApiError, hasStatus, type Api } from "../kube/api.js";

@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../basics/errors.js";
 import { parseTime, timeNotes } from "../explain/dump/dump-time.js";
 import { readDump } from "../explain/dump/dump.js";
 import { explainPod } from "../explain/explain.js";

@@ -1,6 +1,6 @@
+import { InputError } from "../basics/errors.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { readState } from "../cluster/state.js";
-import { InputError } from "../errors.js";
 import { reconnect } from "../provision/lifecycle.js";
 
 /** The cluster that `drainlab cluster up` left. If there is none, the error starts with `whatIsNeeded`. */

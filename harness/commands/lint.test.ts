@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../basics/package-files.js";
 import { lintManifests } from "./lint.js";
 import { failure } from "./testing/calling.js";
 

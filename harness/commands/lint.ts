@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../basics/errors.js";
 import { Problems } from "../input/problems.js";
 import { labelOf } from "../input/read-text.js";
 import { lint, ruleIdsIn, type LintResult } from "../manifests/lint/lint.js";

@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../basics/errors.js";
 import { listShipped, type Shipped } from "../plan/sources/catalogue.js";
 import { printable } from "../text/wording.js";
 

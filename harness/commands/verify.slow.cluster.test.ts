@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { NEVER } from "../basics/wait.js";
 import { archiveFolder } from "../provision/node-image/image-archive.js";
 import { drainlab, kubectl, runFolder } from "../testing/drainlab.js";
 import { containerPatch, podPatch } from "../testing/patches.js";
 import * as users from "../testing/users-cluster.js";
-import { NEVER } from "../wait.js";
 
 const server = (code: string) =>
   containerPatch({ command: ["node", "-e", code], readinessProbe: null, livenessProbe: null });

@@ -1,4 +1,4 @@
-import { EXIT } from "../errors.js";
+import { EXIT } from "../basics/errors.js";
 import type { ClaimResult, RunResult, TrialResult } from "../model/result.js";
 import { worstStatusOf, type Change, type Compared, type Comparison, type Status } from "./comparison.js";
 import { trialChanges } from "./trials.js";

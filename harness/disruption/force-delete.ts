@@ -1,5 +1,5 @@
+import { waitFor } from "../basics/wait.js";
 import { haveExited } from "../observe/namespace.js";
-import { waitFor } from "../wait.js";
 import { unfinished, type Disruption } from "./disruption.js";
 import { nameOf, onePod, replacementSeconds, untilReplaced } from "./pods.js";
 

@@ -1,11 +1,11 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import { waitFor } from "../basics/wait.js";
 import { checkRoom, isHeldByVolume, createStuckCheck } from "../cluster/pods/unready.js";
 import { ignoreMissing, type Api } from "../kube/api.js";
 import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Trial } from "../model/trial.js";
 import { livePods, livePodsOn, readyPods, wantedPods } from "../observe/namespace.js";
 import type { Settlement } from "../record/entries.js";
-import { waitFor } from "../wait.js";
 import { unfinished, type DisruptionTarget } from "./disruption.js";
 
 const SECONDS_PER_REPLICA = 10;

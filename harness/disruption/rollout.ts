@@ -1,7 +1,7 @@
+import { waitFor } from "../basics/wait.js";
 import { isHeldByVolume } from "../cluster/pods/unready.js";
 import { hasExceededDeadline, restart } from "../kube/controller.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
-import { waitFor } from "../wait.js";
 import { unfinished, type Disruption } from "./disruption.js";
 import { allPods, areGone, areReplaced, explainStall, replacementSeconds, stillThere, watchForStall } from "./pods.js";
 

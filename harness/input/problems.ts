@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { InputError } from "../basics/errors.js";
 import { fileAndLine, formatPath, type Place } from "../model/place.js";
 import { redactorFor } from "../secrets/redact.js";
 import { printable } from "../text/wording.js";

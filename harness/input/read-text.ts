@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { causeOf } from "../errors.js";
+import { causeOf } from "../basics/errors.js";
 import { LIMITS } from "./limits.js";
 
 export const STDIN = "-";

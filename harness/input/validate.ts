@@ -1,6 +1,6 @@
 import type { z } from "zod";
+import { isPlainObject } from "../basics/plain-object.js";
 import { within, type Place } from "../model/place.js";
-import { isPlainObject } from "../plain-object.js";
 import type { Problems } from "./problems.js";
 
 type Issue = z.core.$ZodIssue;

@@ -1,6 +1,6 @@
 import type { V1DaemonSet, V1Deployment, V1Pod, V1StatefulSet } from "@kubernetes/client-node";
+import { NEVER } from "../basics/wait.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
-import { NEVER } from "../wait.js";
 import type { Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 

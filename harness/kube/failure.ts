@@ -1,4 +1,4 @@
-import { EnvironmentError, UserFacingError } from "../errors.js";
+import { EnvironmentError, UserFacingError } from "../basics/errors.js";
 import { describeApiError, hasStatus } from "./api.js";
 
 const MACHINE_FAULTS = ["ENOSPC", "EDQUOT", "EROFS", "EACCES", "EPERM", "ENOMEM", "EMFILE"];

@@ -1,8 +1,8 @@
 import type { V1SelfSubjectAccessReview } from "@kubernetes/client-node";
 import pLimit from "p-limit";
-import { EnvironmentError } from "../errors.js";
-import { packageFile } from "../package-files.js";
-import { groupBy } from "../tally.js";
+import { EnvironmentError } from "../basics/errors.js";
+import { packageFile } from "../basics/package-files.js";
+import { groupBy } from "../basics/tally.js";
 import type { Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 

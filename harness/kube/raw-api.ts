@@ -1,6 +1,6 @@
 /** Calls that bypass the typed client, which drops fields that it does not know and cannot follow a log. */
 import type { IncomingMessage } from "node:http";
-import { messageOf } from "../errors.js";
+import { messageOf } from "../basics/errors.js";
 import { ApiUnreachable, type Api } from "./api.js";
 import { makeCall, openCall } from "./retry.js";
 

@@ -1,7 +1,7 @@
 /** Retries calls to the API server through a short outage. No request of the measured traffic goes this way. */
 import type { IncomingMessage } from "node:http";
 import { ApiException, type KubeConfig, type KubernetesObject, type V1DeleteOptions } from "@kubernetes/client-node";
-import { NEVER, sleep } from "../wait.js";
+import { NEVER, sleep } from "../basics/wait.js";
 import { describeApiError, hasStatus, ignoreMissing } from "./api-errors.js";
 import { noteOutage, pauseMs, transientKindOf, type Outage } from "./outage.js";
 import { MANAGER, readBody, sendOnce, type ApiCall } from "./transport.js";

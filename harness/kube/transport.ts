@@ -3,8 +3,8 @@ import type { IncomingMessage } from "node:http";
 import { request, type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { ApiException, type KubeConfig } from "@kubernetes/client-node";
-import { messageOf } from "../errors.js";
-import { VERSION } from "../package-files.js";
+import { messageOf } from "../basics/errors.js";
+import { VERSION } from "../basics/package-files.js";
 import { ApiUnreachable } from "./api-errors.js";
 
 /** The API server takes this name from the user agent, and lists it as the manager of what we write. */

@@ -1,6 +1,6 @@
 /** Finds the mistakes in a patch that merge with no error, and that only the API server would refuse. */
+import { isPlainObject } from "../basics/plain-object.js";
 import { podPathOf, podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
-import { isPlainObject } from "../plain-object.js";
 import { show, suggest } from "../text/wording.js";
 
 const TOP_KEYS = ["apiVersion", "kind", "metadata", "spec", "status", "template"];

@@ -1,6 +1,6 @@
 /** Reads the pods in an object of any kind. Few of their fields have been checked, so any may have the wrong type. */
+import { isPlainObject } from "../basics/plain-object.js";
 import { isBuiltIn, mapsIn, podPathOf, podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
-import { isPlainObject } from "../plain-object.js";
 
 export type Fields = Record<string, unknown>;
 

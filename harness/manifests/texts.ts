@@ -1,6 +1,6 @@
 /** Collects the texts with which an object configures a program, since any of them may hold an address. */
+import { isPlainObject } from "../basics/plain-object.js";
 import { isBuiltIn, mapsIn, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
-import { isPlainObject } from "../plain-object.js";
 import { containersOf, itemsOf, listOf, podSpecsIn, type Fields } from "./pods.js";
 
 interface Text {

@@ -1,6 +1,6 @@
 /** The protocols that a stream can speak. Each has a client in `traffic/probe/protocols`. */
 export const PROTOCOLS = {
-  http1: { label: "HTTP/1.1", isStatus: (error: string): boolean => /^\d+$/.test(error) },
+  http1: { label: "HTTP/1.1", isStatus: (error) => /^\d+$/.test(error) },
 } as const satisfies Record<string, Protocol>;
 
 export interface Protocol {

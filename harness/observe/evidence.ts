@@ -1,8 +1,8 @@
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { V1Node } from "@kubernetes/client-node";
+import { EnvironmentError, InputError, causeOf } from "../basics/errors.js";
 import type { Cluster } from "../cluster/cluster.js";
-import { EnvironmentError, InputError, causeOf } from "../errors.js";
 import { CAPTURE } from "../explain/dump/shapes.js";
 import { namespaceOf, timeText, type PodObjects } from "../explain/objects.js";
 import { secretsOf } from "../manifests/read/secrets.js";

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { sleep } from "../basics/wait.js";
 import { command } from "../disruption/command/command.js";
 import { watchObjects } from "../kube/watch/watch.js";
 import { isReady } from "../model/kubernetes/object-status.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
-import { sleep } from "../wait.js";
 import { HASH, openShop, until } from "./testing/shop.js";
 
 describe.skipIf(noControlPlane)("on a real API server", { timeout: 240_000 }, () => {

@@ -1,8 +1,8 @@
 import type { V1Node } from "@kubernetes/client-node";
 import which from "which";
+import { EnvironmentError } from "../basics/errors.js";
 import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import { runEngine, type Engine } from "../cluster/host/engine.js";
-import { EnvironmentError } from "../errors.js";
 
 const TIMEOUT_SECONDS = 10;
 const CTR = ["ctr", "--namespace", "k8s.io"];

@@ -1,8 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import { waitFor } from "../basics/wait.js";
 import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import { uidOf } from "../model/kubernetes/object-status.js";
 import type { Recorder } from "../record/writer.js";
-import { waitFor } from "../wait.js";
 import type { NamespaceView } from "./namespace.js";
 import { explainStuckPods } from "./stuck.js";
 

@@ -1,8 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
+import { messageOf } from "../basics/errors.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { runsOurImages } from "../cluster/pods/unready.js";
-import { messageOf } from "../errors.js";
 import { describeApiError } from "../kube/api.js";
 import { openResponse } from "../kube/raw-api.js";
 import { APP } from "../model/trial.js";

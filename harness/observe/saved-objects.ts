@@ -1,4 +1,4 @@
-import { isPlainObject } from "../plain-object.js";
+import { isPlainObject } from "../basics/plain-object.js";
 import { namesCredential } from "../secrets/credentials.js";
 import { REDACTED, redactorFor, type Redactor } from "../secrets/redact.js";
 import { OWN_EXITS, withoutUsersOutput } from "../secrets/users-output.js";

@@ -1,6 +1,7 @@
 /** Reads what `explain` judges. It only gets and lists, and keeps each object as the API server wrote it. */
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import pLimit from "p-limit";
+import { groupBy } from "../basics/tally.js";
 import type { KubectlTarget } from "../explain/commands.js";
 import { explainPod } from "../explain/explain.js";
 import { eventsAbout, isBeingDeleted, namespaceOf, type PodObjects } from "../explain/objects.js";
@@ -8,7 +9,6 @@ import { needsAnswer, type Scope } from "../explain/scope.js";
 import { describeApiError, hasStatus, type Api } from "../kube/api.js";
 import { openResponse, requestJson } from "../kube/raw-api.js";
 import type { ExplainResult, Explanation } from "../model/explanation.js";
-import { groupBy } from "../tally.js";
 
 const PAGE_SIZE = 500;
 const CALLS_AT_ONCE = 8;

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
+import { packageFile } from "../basics/package-files.js";
 import { KUBERNETES_VERSION } from "../cluster/versions.js";
-import { packageFile } from "../package-files.js";
 import { DEFAULTS } from "../scenario/defaults.js";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { COMMANDS, type CommandDeclaration } from "./commands.js";

@@ -1,4 +1,5 @@
 /** Checks for mistakes that show only when several values are read together. */
+import { largest } from "../basics/tally.js";
 import type { Blame, Problems } from "../input/problems.js";
 import { stepsOf } from "../model/disruptions.js";
 import { fileAndLine, within } from "../model/place.js";
@@ -7,7 +8,6 @@ import { DEFAULTS } from "../scenario/defaults.js";
 import type { ResolvedVariant } from "../scenario/inherit.js";
 import type { Scenario, Variant } from "../scenario/scenario.js";
 import { resolveSettings } from "../scenario/schema/settings.js";
-import { largest } from "../tally.js";
 import { show } from "../text/wording.js";
 import type { Selection } from "./select.js";
 

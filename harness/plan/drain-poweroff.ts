@@ -1,5 +1,5 @@
 /** On nodes made from packages, a poweroff after a drain runs only if it is named: machines have frozen in it. */
-import { EnvironmentError } from "../errors.js";
+import { EnvironmentError } from "../basics/errors.js";
 import { drainsThenPowersOff } from "../model/disruptions.js";
 import type { LeftOut } from "../model/run-facts.js";
 import type { Trial } from "../model/trial.js";

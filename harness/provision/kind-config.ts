@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { parse, stringify } from "yaml";
+import { EnvironmentError } from "../basics/errors.js";
+import { packageFile } from "../basics/package-files.js";
 import type { NodeImageName } from "../cluster/images.js";
-import { EnvironmentError } from "../errors.js";
 import { DEFAULT_SHUTDOWN_GRACE_SECONDS, DEFAULT_WORKERS, type ClusterSpec } from "../model/cluster-spec.js";
-import { packageFile } from "../package-files.js";
 
 interface Patched {
   kubeadmConfigPatches?: string[];

@@ -1,9 +1,9 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { sleep } from "../basics/wait.js";
 import { clusterName, drainlabHome } from "../cluster/host/context.js";
 import { drainlab, runFolder, succeed } from "../testing/drainlab.js";
 import { cannotStartOwnEngine, hostState, processes } from "../testing/host.js";
-import { sleep } from "../wait.js";
 
 describe.skipIf(await cannotStartOwnEngine())("drainlab's own engine", () => {
   const name = clusterName(drainlabHome());

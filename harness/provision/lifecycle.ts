@@ -1,5 +1,7 @@
 import getPort from "get-port";
 import { stringify } from "yaml";
+import { EnvironmentError } from "../basics/errors.js";
+import { waitFor } from "../basics/wait.js";
 import { connectCluster, type NodeImage, type KindCluster } from "../cluster/cluster.js";
 import { askCommand } from "../cluster/host/command.js";
 import { clusterName, type Context } from "../cluster/host/context.js";
@@ -14,21 +16,19 @@ import {
   type ClusterState,
 } from "../cluster/state.js";
 import { KUBERNETES_VERSION } from "../cluster/versions.js";
-import { EnvironmentError } from "../errors.js";
 import { describeApiError } from "../kube/api.js";
-import { waitFor } from "../wait.js";
 import { favourControlPlane, reserveCpuForKubeProxy } from "./cpu-weights.js";
 import { chooseEngine } from "./engine/choose.js";
 import { askForOwnEngine } from "./engine/consent.js";
 import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
 import { THROWAWAY_WARNING } from "./host/requirements.js";
-import { checkResources } from "./host/resources.js";
 import { checkConfinement, kindConfig } from "./kind-config.js";
 import { runKind } from "./kind.js";
 import { kindestImage } from "./node-image/kindest.js";
 import { buildNodeImage } from "./node-image/node-image.js";
 import { packagesImage } from "./node-image/packages.js";
 import { waitUntilReady } from "./ready.js";
+import { checkResources } from "./resources.js";
 import { checkMatches, runSetup, type WantedCluster } from "./spec.js";
 import { resolveTool } from "./tools/resolve.js";
 

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { InputError } from "../basics/errors.js";
 import { withScratchFolder } from "../cluster/host/cache.js";
 import { askCommand } from "../cluster/host/command.js";
 import type { Context } from "../cluster/host/context.js";
 import { runEngine } from "../cluster/host/engine.js";
 import type { ClusterState } from "../cluster/state.js";
-import { InputError } from "../errors.js";
 import { runKind } from "./kind.js";
 
 /** Returns undefined for an archive that does not say, such as an OCI layout with several platforms. */

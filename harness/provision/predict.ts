@@ -1,7 +1,7 @@
+import { EnvironmentError } from "../basics/errors.js";
 import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
 import { readState, type ClusterState } from "../cluster/state.js";
-import { EnvironmentError } from "../errors.js";
 import { chooseEngine, type EngineChoice } from "./engine/choose.js";
 import { askForOwnEngine } from "./engine/consent.js";
 

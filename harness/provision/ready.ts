@@ -1,8 +1,8 @@
+import { EnvironmentError } from "../basics/errors.js";
+import { waitFor } from "../basics/wait.js";
 import type { KindCluster } from "../cluster/cluster.js";
-import { EnvironmentError } from "../errors.js";
 import { ignoreMissing } from "../kube/api.js";
 import { hasEnded, isReady } from "../model/kubernetes/object-status.js";
-import { waitFor } from "../wait.js";
 
 const namespace = "kube-system";
 const READY_TIMEOUT_SECONDS = 240;

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { EnvironmentError } from "../basics/errors.js";
 import { workersOf, type KindCluster } from "../cluster/cluster.js";
 import { runCommand } from "../cluster/host/command.js";
 import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
 import type { ShutdownBudget } from "../cluster/nodes/graceful-shutdown.js";
-import { EnvironmentError } from "../errors.js";
 import type { ClusterSpec } from "../model/cluster-spec.js";
 import { describeCluster } from "./facts.js";
 import { clusterEnvironment } from "./kind.js";

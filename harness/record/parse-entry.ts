@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { isPlainObject } from "../plain-object.js";
+import { isPlainObject } from "../basics/plain-object.js";
 import type { Sources, Stamp } from "./entries.js";
 import { MOST_MS } from "./sources/fields.js";
 import { HARNESS_ENTRIES } from "./sources/harness.js";

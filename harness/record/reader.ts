@@ -1,7 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { InputError, causeOf } from "../errors.js";
+import { InputError, causeOf } from "../basics/errors.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "./entries.js";
 import { parseEntry } from "./parse-entry.js";
 

@@ -2,7 +2,7 @@ import { appendFile, mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { EnvironmentError } from "../errors.js";
+import { EnvironmentError } from "../basics/errors.js";
 import { readRecorded } from "./reader.js";
 import type { RunFile } from "./run-file.js";
 import { readRun } from "./run-reader.js";

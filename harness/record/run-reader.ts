@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { z } from "zod";
-import { InputError, messageOf, causeOf } from "../errors.js";
+import { InputError, messageOf, causeOf } from "../basics/errors.js";
 import { RECORD_VERSION, type RunFile } from "./run-file.js";
 
 const folder = z

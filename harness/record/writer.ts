@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { EnvironmentError, messageOf } from "../errors.js";
+import { EnvironmentError, messageOf } from "../basics/errors.js";
 import { stringifierFor, type Sharing } from "../secrets/redact.js";
 import { bySource, type Sources, type Stamp } from "./entries.js";
 import type { RunFile } from "./run-file.js";

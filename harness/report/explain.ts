@@ -1,5 +1,5 @@
+import { countBy, groupBy } from "../basics/tally.js";
 import type { ExplainResult, Explanation, WaitingOn } from "../model/explanation.js";
-import { countBy, groupBy } from "../tally.js";
 import { plainLine } from "../text/plain-text.js";
 import { counted, figure, tallied } from "../text/quantities.js";
 import type { Tone } from "./content/table.js";

@@ -1,8 +1,8 @@
 import { escapeUTF8 } from "entities";
 import { outcomeOfAnswer } from "../analysis/outcome.js";
+import { groupBy } from "../basics/tally.js";
 import { egressNotes } from "../manifests/egress/destinations.js";
 import type { ClaimResult, Outcome, RunResult, TrialResult } from "../model/result.js";
-import { groupBy } from "../tally.js";
 import { plainLine, plainText, quotedLines } from "../text/plain-text.js";
 import { answerInWords, claimNotes } from "./content/claim-notes.js";
 import { endingNote } from "./content/run-notes.js";

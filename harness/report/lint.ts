@@ -1,7 +1,7 @@
+import { countBy, groupBy } from "../basics/tally.js";
 import type { LintResult } from "../manifests/lint/lint.js";
 import { RULES, type RuleId } from "../manifests/lint/rules/table.js";
 import { SEVERITIES, type LintFinding, type Severity } from "../model/lint-finding.js";
-import { countBy, groupBy } from "../tally.js";
 import { alignedLines } from "../text/columns.js";
 import { plainLine } from "../text/plain-text.js";
 import { counted } from "../text/quantities.js";

@@ -2,7 +2,7 @@ import { mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
-import { EnvironmentError } from "../errors.js";
+import { EnvironmentError } from "../basics/errors.js";
 import { renderMarkdown } from "./markdown.js";
 import { failing, run } from "./testing/results.js";
 import { writeReports } from "./write.js";

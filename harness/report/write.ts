@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { JudgedRun } from "../analysis/run.js";
-import { EnvironmentError, messageOf } from "../errors.js";
+import { EnvironmentError, messageOf } from "../basics/errors.js";
 import { renderHtml } from "./html/page.js";
 import { renderJson } from "./json.js";
 import { renderJunit } from "./junit.js";

@@ -1,17 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { CLAIMS } from "../../scenarios/claims/table.js";
+import { EXIT, messageOf, UserFacingError } from "../basics/errors.js";
+import { Interruption } from "../basics/interruption.js";
+import { VERSION } from "../basics/package-files.js";
 import { isKindCluster, workersOf, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName, PodImages } from "../cluster/images.js";
 import { namespaceMetadataOf } from "../cluster/namespaces.js";
 import { restoreCluster } from "../disruption/undo/undo.js";
-import { EXIT, messageOf, UserFacingError } from "../errors.js";
-import { Interruption } from "../interruption.js";
 import { userFacingErrorOf } from "../kube/failure.js";
 import { secretsOf } from "../manifests/read/secrets.js";
 import type { TuneAnswer, Ending } from "../model/run-facts.js";
 import type { Trial } from "../model/trial.js";
-import { VERSION } from "../package-files.js";
 import type { Plan } from "../plan/plan.js";
 import { describeCluster } from "../provision/facts.js";
 import { provideK6Image } from "../provision/k6-image.js";
@@ -24,7 +24,7 @@ import type { Placement } from "../traffic/control/probe-job.js";
 import { createPatcher } from "../workloads/sample/patch.js";
 import type { Progress } from "./progress.js";
 import { capacityOf, planClaimRounds, planRounds } from "./round/plan-rounds.js";
-import { runRound } from "./round/round.js";
+import { runRound } from "./run-round.js";
 import { withCluster } from "./with-cluster.js";
 
 export interface RecordingOptions {

@@ -1,3 +1,4 @@
+import { EnvironmentError, messageOf } from "../basics/errors.js";
 import { isKindCluster, type Cluster, type Lease } from "../cluster/cluster.js";
 import type { Context } from "../cluster/host/context.js";
 import { withClusterLock } from "../cluster/host/lock.js";
@@ -5,7 +6,6 @@ import { takeLease } from "../cluster/journal/lease.js";
 import { restoreAndRelease } from "../disruption/undo/final-restore.js";
 import { provideRestoredCluster } from "../disruption/undo/restored-cluster.js";
 import { listLeftovers } from "../disruption/undo/undo.js";
-import { EnvironmentError, messageOf } from "../errors.js";
 import { withRetries } from "../kube/api.js";
 import { userFacingErrorOf } from "../kube/failure.js";
 import { deleteCluster } from "../provision/lifecycle.js";

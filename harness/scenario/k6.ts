@@ -1,7 +1,7 @@
 /** The files that the user gives for k6. */
 import { open, readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { causeOf } from "../errors.js";
+import { causeOf } from "../basics/errors.js";
 import type { Problems } from "../input/problems.js";
 import { readText } from "../input/read-text.js";
 

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isPlainObject } from "../basics/plain-object.js";
 import { LIMITS } from "../input/limits.js";
 import type { Problems } from "../input/problems.js";
 import { labelOf, readText, STDIN } from "../input/read-text.js";
@@ -8,7 +9,6 @@ import { asKubectl, asTyped, type ScalarReader } from "../input/yaml/scalars.js"
 import { SCENARIOS } from "../input/yaml/values.js";
 import type { Path, Place } from "../model/place.js";
 import type { Trial } from "../model/trial.js";
-import { isPlainObject } from "../plain-object.js";
 import { mismatch } from "../text/wording.js";
 import { itemsOf, readScenario, type Scenario } from "./scenario.js";
 

@@ -1,9 +1,9 @@
 import type { z } from "zod";
+import { isPlainObject } from "../basics/plain-object.js";
 import type { Problems } from "../input/problems.js";
 import { validate, validKeys } from "../input/validate.js";
 import type { YamlDocument } from "../input/yaml/documents.js";
 import { within, type Place } from "../model/place.js";
-import { isPlainObject } from "../plain-object.js";
 import { toAxis, type Axis } from "./axes.js";
 import { clusterSchema } from "./schema/cluster.js";
 import { SCENARIO_VERSION, patchSchema, scenarioSchema, variantSchema } from "./schema/schema.js";

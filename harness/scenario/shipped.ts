@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, extname, join } from "node:path";
+import { packageFile } from "../basics/package-files.js";
 import { besideFile } from "../input/read-text.js";
-import { packageFile } from "../package-files.js";
 import { DEFAULT_SCENARIO } from "./defaults.js";
 
 // Hidden files are skipped, because editors and macOS leave ones such as `._checkout.yaml`.

@@ -1,4 +1,4 @@
-import { isPlainObject } from "../plain-object.js";
+import { isPlainObject } from "../basics/plain-object.js";
 import { credentialSpans, namesCredential, type Span } from "./credentials.js";
 import { finderOf } from "./secret-forms.js";
 import { mapUsersOutput, withoutUsersOutput } from "./users-output.js";

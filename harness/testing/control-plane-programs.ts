@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import which from "which";
+import { NEVER } from "../basics/wait.js";
 import { cachedBuild, findBuild } from "../cluster/host/cache.js";
 import { drainlabHome } from "../cluster/host/context.js";
 import { withClusterLock } from "../cluster/host/lock.js";
 import { KUBERNETES_VERSION } from "../cluster/versions.js";
 import { installFromCondaForge } from "../provision/host/requirements.js";
 import { findConda } from "../provision/tools/conda.js";
-import { NEVER } from "../wait.js";
 
 const NAMES = ["etcd", "kube-apiserver", "kube-controller-manager"];
 const BUILD = { kind: "control-plane", inputs: [`kubernetes-server=${KUBERNETES_VERSION}`, "etcd"] };

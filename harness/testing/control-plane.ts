@@ -16,8 +16,8 @@ import { execa } from "execa";
 import getPort from "get-port";
 import { afterAll, beforeAll } from "vitest";
 import { parseAllDocuments } from "yaml";
+import { waitFor } from "../basics/wait.js";
 import { connectApi } from "../kube/api.js";
-import { waitFor } from "../wait.js";
 import { controlPlaneProgram } from "./control-plane-programs.js";
 
 export { noControlPlane } from "./control-plane-programs.js";

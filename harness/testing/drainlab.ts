@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { stringify } from "yaml";
+import { packageFile } from "../basics/package-files.js";
 import type { RunResult } from "../model/result.js";
-import { packageFile } from "../package-files.js";
 
 /** Starts the built command line, as a user would. `through` is a command that it runs under. */
 export function drainlab(args: string[], options: { env?: Record<string, string>; through?: string[] } = {}) {

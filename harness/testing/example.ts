@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../basics/package-files.js";
 
 /** A real run: four variants under a rollout and a poweroff. */
 export const EXAMPLE = packageFile("reports", "example");

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { hasCgroupV1 } from "../provision/engine/cgroup.js";
 import { AGREED_VARIABLE } from "../provision/engine/consent.js";
 import { signOfDocker } from "../provision/engine/installed.js";
+import { hasCgroupV1 } from "../provision/host/cgroup.js";
 import { drainlab, runFolder } from "./drainlab.js";
 
 const docker = (info: string) =>

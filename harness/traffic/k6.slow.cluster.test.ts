@@ -1,11 +1,11 @@
 import { appendFileSync, copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { NEVER } from "../basics/wait.js";
 import { drainlabHome } from "../cluster/host/context.js";
 import { packagesImage } from "../provision/node-image/packages.js";
 import { drainlab, runFolder } from "../testing/drainlab.js";
 import { canBuildServers } from "../testing/users-cluster.js";
-import { NEVER } from "../wait.js";
 
 function folderWith(files: Record<string, string> = {}) {
   const run = runFolder();

@@ -1,8 +1,8 @@
 /** What trials show of a workload's shutdown, and the numbers that follow from that. */
+import { largest } from "../basics/tally.js";
 import { isKill } from "../model/kubernetes/exit.js";
 import type { Shutdown, TrialResult } from "../model/result.js";
 import type { Lag } from "../model/trial.js";
-import { largest } from "../tally.js";
 import type { Setting, Start } from "./setting.js";
 
 // kube-proxy syncs at most once a second, so a few shutdowns can all look quicker than the next one is.

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packageFile } from "../package-files.js";
+import { packageFile } from "../basics/package-files.js";
 import { problemsOf } from "../scenario/testing/scenario-folder.js";
 import { drainlab } from "../testing/drainlab.js";
 import { planTune } from "./plan.js";

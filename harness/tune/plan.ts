@@ -1,5 +1,5 @@
 /** Turns the search's candidates into trials of the user's workload. */
-import { EXIT, messageOf, UserFacingError } from "../errors.js";
+import { EXIT, messageOf, UserFacingError } from "../basics/errors.js";
 import { seconds } from "../input/fields.js";
 import { LIMITS } from "../input/limits.js";
 import { Problems } from "../input/problems.js";

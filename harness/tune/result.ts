@@ -1,5 +1,5 @@
 import { parse, stringify } from "yaml";
-import { EXIT } from "../errors.js";
+import { EXIT } from "../basics/errors.js";
 import { describeLag } from "../model/lag.js";
 import { lossesOf } from "../model/losses.js";
 import type { Finding, RunResult, TrialResult } from "../model/result.js";

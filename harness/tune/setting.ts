@@ -2,7 +2,7 @@
 import type { V1Container } from "@kubernetes/client-node";
 import { sleepSecondsOf } from "../model/hook-time.js";
 import { podSpecOf, valueAt, type KubeObject } from "../model/kubernetes/objects.js";
-import { preStopOf, settingsOf } from "../plan/own-service/vary.js";
+import { preStopOf, settingsOf } from "../plan/vary.js";
 
 // The native sleep action is on by default from this minor version.
 const FIRST_WITH_SLEEP = 30;

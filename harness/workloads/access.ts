@@ -1,7 +1,7 @@
 /** What a run needs of a user's cluster, checked before it changes anything. */
+import { InputError } from "../basics/errors.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { namespaceMetadataOf } from "../cluster/namespaces.js";
-import { InputError } from "../errors.js";
 import { ignoreMissing } from "../kube/api.js";
 import { findResource } from "../kube/discovery.js";
 import { checkPermissions, permissionsTo, type Permission } from "../kube/permissions.js";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { NEVER } from "../basics/wait.js";
 import { ON_USERS_CLUSTER } from "../cluster/cluster.js";
 import { STOCK_IMAGES } from "../cluster/images.js";
 import { planVerify } from "../plan/own-service/verify.js";
 import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
 import { folderWith } from "../scenario/testing/scenario-folder.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
-import { NEVER } from "../wait.js";
 import { openWorkload } from "./open.js";
 
 const labels = { app: "web" };

@@ -6,7 +6,7 @@ import type { Trial } from "../model/trial.js";
 import type { NamespaceView } from "../observe/namespace.js";
 import type { PodLogs } from "../observe/pod-logs.js";
 import type { TrialInput } from "../plan/inputs.js";
-import type { Patcher } from "../plan/own-service/vary.js";
+import type { Patcher } from "../plan/vary.js";
 import type { Recorder } from "../record/writer.js";
 import type { Confinement } from "./copy/egress/confine.js";
 

@@ -1,6 +1,6 @@
+import { groupBy } from "../../basics/tally.js";
 import { pathOf } from "../../model/paths.js";
 import type { Request } from "../../record/requests.js";
-import { groupBy } from "../../tally.js";
 import type { Connection, Digest } from "../digest/digest.js";
 import { between, firstIndex, latestAt } from "../digest/sorted.js";
 import type { Pod } from "../facts/pods.js";

@@ -1,4 +1,4 @@
-import { countBy } from "../../tally.js";
+import { countBy } from "../../basics/tally.js";
 import { unknownIf, type Checker } from "./checker.js";
 
 export const cleanBaseline: Checker = ({ repeats }) => {

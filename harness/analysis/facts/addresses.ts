@@ -1,4 +1,4 @@
-import { groupBy } from "../../tally.js";
+import { groupBy } from "../../basics/tally.js";
 import type { Digest } from "../digest/digest.js";
 import { latestAt } from "../digest/sorted.js";
 import type { RoundFacts } from "./round.js";

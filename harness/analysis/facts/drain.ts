@@ -1,9 +1,9 @@
 /** Whether a pod of the user's was seen to finish a request after it had been told to stop. */
+import { groupBy } from "../../basics/tally.js";
 import { protocolOf } from "../../model/protocols.js";
 import type { Stream, Trial } from "../../model/trial.js";
 import type { ProbeEntry } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
-import { groupBy } from "../../tally.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import { signalTimesOf } from "./signal-time.js";
 import { exitTimesOf, type Drain, type Termination } from "./termination.js";

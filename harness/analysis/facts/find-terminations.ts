@@ -1,10 +1,10 @@
+import { groupBy } from "../../basics/tally.js";
 import { stopsNode } from "../../model/disruptions.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import { isSteady } from "../../model/streams.js";
 import type { Stream } from "../../model/trial.js";
 import type { ContainerState, HarnessEntry, KubernetesEntry, Stamp, Stamped } from "../../record/entries.js";
 import { isCounted } from "../../record/requests.js";
-import { groupBy } from "../../tally.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import { noLines, readPodLog } from "../digest/pod-log.js";
 import {

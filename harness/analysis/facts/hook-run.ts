@@ -1,5 +1,5 @@
+import { groupBy } from "../../basics/tally.js";
 import type { PodHook } from "../../record/entries.js";
-import { groupBy } from "../../tally.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import type { Termination } from "./termination.js";
 import { DELETION_NEWS_MS } from "./tolerances.js";

@@ -1,8 +1,8 @@
 /** The user's pods log nothing for drainlab, so what a sample app would log is worked out from outside them. */
+import { groupBy } from "../../basics/tally.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
-import { groupBy } from "../../tally.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import { between } from "../digest/sorted.js";
 import { addressBookOf } from "./addresses.js";

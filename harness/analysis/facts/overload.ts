@@ -1,8 +1,8 @@
+import { largest } from "../../basics/tally.js";
 import { pathOf } from "../../model/paths.js";
 import { protocolOf } from "../../model/protocols.js";
 import type { Stream } from "../../model/trial.js";
 import { isCounted, type SentRequest, type Request } from "../../record/requests.js";
-import { largest } from "../../tally.js";
 import { counted, seconds } from "../../text/quantities.js";
 import { ofType, type Digest } from "../digest/digest.js";
 

@@ -1,9 +1,9 @@
+import { countBy, groupBy } from "../../basics/tally.js";
 import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
 import { isSteady } from "../../model/streams.js";
 import type { Stream, Trial } from "../../model/trial.js";
 import type { Settlement } from "../../record/entries.js";
 import { isCounted, type Request } from "../../record/requests.js";
-import { countBy, groupBy } from "../../tally.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import type { Span } from "./overload.js";
 import type { Termination } from "./termination.js";

@@ -1,9 +1,9 @@
 /** An answer with no length ends when its connection closes, so it looks whole even if an exit has cut it. */
 import { median } from "simple-statistics";
+import { groupBy } from "../../basics/tally.js";
 import { pathOf } from "../../model/paths.js";
 import type { Stream } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
-import { groupBy } from "../../tally.js";
 import type { Digest } from "../digest/digest.js";
 import { exitTimesOf, type Termination } from "./termination.js";
 import { DELETION_NEWS_MS } from "./tolerances.js";

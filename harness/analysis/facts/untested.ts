@@ -1,7 +1,7 @@
 /** What a trial of a copy must have tested before it can pass. */
+import { countBy } from "../../basics/tally.js";
 import { isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
-import { countBy } from "../../tally.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
 

@@ -1,6 +1,6 @@
 /** The findings about requests whose connection closed before their answer. */
+import { largest } from "../../basics/tally.js";
 import { isKill } from "../../model/kubernetes/exit.js";
-import { largest } from "../../tally.js";
 import { duration, seconds } from "../../text/quantities.js";
 import type { Measured } from "../facts/shutdown.js";
 import { exitTimesOf, graceSecondsOf } from "../facts/termination.js";

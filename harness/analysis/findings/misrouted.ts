@@ -1,6 +1,6 @@
 /** The findings of requests that were sent where no server was. */
+import { largest } from "../../basics/tally.js";
 import { needsVictimNode } from "../../model/disruptions.js";
-import { largest } from "../../tally.js";
 import { counted, duration, seconds } from "../../text/quantities.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";

@@ -1,5 +1,5 @@
+import { largest } from "../../basics/tally.js";
 import { SIDECAR } from "../../model/trial.js";
-import { largest } from "../../tally.js";
 import { duration } from "../../text/quantities.js";
 import { exitTimesOf, type Termination } from "../facts/termination.js";
 import { TOLERANCE_MS } from "../facts/tolerances.js";

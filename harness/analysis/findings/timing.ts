@@ -1,8 +1,8 @@
 /** All fixes of a trial share one hook and one grace period, so that they still work when applied together. */
+import { largest } from "../../basics/tally.js";
 import { stopsNode, type Step } from "../../model/disruptions.js";
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import { isKill } from "../../model/kubernetes/exit.js";
-import { largest } from "../../tally.js";
 import type { Failure } from "../causes/explain.js";
 import type { Measured } from "../facts/shutdown.js";
 import { graceSecondsOf } from "../facts/termination.js";

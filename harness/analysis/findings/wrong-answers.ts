@@ -1,5 +1,5 @@
 /** The findings of failures that neither routing nor the end of a process accounts for. */
-import { countBy } from "../../tally.js";
+import { countBy } from "../../basics/tally.js";
 import { figure, tallied } from "../../text/quantities.js";
 import type { Failure } from "../causes/explain.js";
 import { lostTo } from "./lost.js";

@@ -1,6 +1,6 @@
+import { largest } from "../../basics/tally.js";
 import type { Proof } from "../../model/result.js";
 import { isSteady } from "../../model/streams.js";
-import { largest } from "../../tally.js";
 import type { Termination } from "../facts/termination.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import { isCopy, sawKeptAlive, type Untested } from "../facts/untested.js";

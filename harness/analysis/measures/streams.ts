@@ -1,10 +1,10 @@
+import { countBy } from "../../basics/tally.js";
 import { PATHS } from "../../model/paths.js";
 import type { StreamResult } from "../../model/result.js";
 import { isSteady } from "../../model/streams.js";
 import type { Traffic } from "../../model/trial.js";
 import type { ProbeEntry } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
-import { countBy } from "../../tally.js";
 import type { Repeat } from "../facts/repeats.js";
 
 export function streamResults(

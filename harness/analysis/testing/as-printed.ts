@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
+import { packageFile } from "../../basics/package-files.js";
 import type { TrialResult } from "../../model/result.js";
 import type { Trial } from "../../model/trial.js";
-import { packageFile } from "../../package-files.js";
 
 const IN_EACH_ANSWER = "// before each answer";
 

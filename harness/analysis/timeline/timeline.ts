@@ -1,7 +1,7 @@
 /** What the report draws of a trial. Times are whole milliseconds from the start of the repeat's disruption. */
+import { groupBy } from "../../basics/tally.js";
 import type { Trial } from "../../model/trial.js";
 import type { NodeAction } from "../../record/entries.js";
-import { groupBy } from "../../tally.js";
 import type { Examined } from "../causes/blame.js";
 import type { Failure } from "../causes/explain.js";
 import { ofType } from "../digest/digest.js";

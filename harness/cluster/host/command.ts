@@ -1,6 +1,6 @@
 import { execa, type Options } from "execa";
-import { EnvironmentError } from "../../errors.js";
-import { waitFor } from "../../wait.js";
+import { EnvironmentError } from "../../basics/errors.js";
+import { waitFor } from "../../basics/wait.js";
 
 export interface CommandOptions {
   env?: Record<string, string>;

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { EnvironmentError, messageOf } from "../../errors.js";
+import { EnvironmentError, messageOf } from "../../basics/errors.js";
 import { hashOf } from "./cache.js";
 
 /** What every step of providing a cluster needs. */

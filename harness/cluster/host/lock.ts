@@ -1,8 +1,8 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import lockfile from "proper-lockfile";
-import { EnvironmentError } from "../../errors.js";
-import { sleep } from "../../wait.js";
+import { EnvironmentError } from "../../basics/errors.js";
+import { sleep } from "../../basics/wait.js";
 import { cannotWrite, type Context } from "./context.js";
 
 // The holder keeps renewing the lock, so the lock of a killed command expires after this long.

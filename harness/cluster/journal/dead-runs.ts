@@ -1,10 +1,10 @@
 /** Finds, by their leases, the runs of any machine that have died on a user's cluster. */
 import type { V1Lease } from "@kubernetes/client-node";
 import { z } from "zod";
+import { sleep } from "../../basics/wait.js";
 import { hasStatus, type Api } from "../../kube/api.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { makeCall } from "../../kube/retry.js";
-import { sleep } from "../../wait.js";
 import type { Context } from "../host/context.js";
 import type { Change } from "./journal.js";
 import { pathToDelete, JOURNAL_ANNOTATION, leaseNameOf, leasesIn, RENEW_EVERY_MS } from "./lease.js";

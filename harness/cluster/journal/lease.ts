@@ -1,10 +1,10 @@
 /** A run's Lease on a user's cluster. It holds a copy of the journal, and shows that the run is alive. */
 import type { V1Lease } from "@kubernetes/client-node";
-import { EnvironmentError, messageOf } from "../../errors.js";
+import { EnvironmentError, messageOf } from "../../basics/errors.js";
+import { NEVER, sleep } from "../../basics/wait.js";
 import { describeApiError, hasStatus, ignoreMissing, withRetries, type Api } from "../../kube/api.js";
 import { OUTAGE_SECONDS, pauseMs } from "../../kube/outage.js";
 import { requestJson } from "../../kube/raw-api.js";
-import { NEVER, sleep } from "../../wait.js";
 import type { Cluster, Lease } from "../cluster.js";
 import { makeNamespace } from "../namespaces.js";
 import { renewCredentials } from "../users-cluster.js";

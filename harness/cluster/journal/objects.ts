@@ -1,9 +1,9 @@
 /** The objects that a run makes outside its namespaces, and on a user's cluster those namespaces too. */
 import type { KubernetesObject } from "@kubernetes/client-node";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
+import { NEVER, waitFor } from "../../basics/wait.js";
 import { ignoreMissing } from "../../kube/api.js";
 import { requestJson } from "../../kube/raw-api.js";
-import { NEVER, waitFor } from "../../wait.js";
 import type { Cluster } from "../cluster.js";
 import { readList, saveList } from "./journal.js";
 

@@ -1,8 +1,8 @@
 import type { V1Pod } from "@kubernetes/client-node";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
+import { waitFor } from "../../basics/wait.js";
 import { ignoreMissing } from "../../kube/api.js";
 import { hasEnded, isReady, readyConditionOf } from "../../model/kubernetes/object-status.js";
-import { waitFor } from "../../wait.js";
 import { asKindCluster, type Cluster } from "../cluster.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;

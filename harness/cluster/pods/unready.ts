@@ -1,5 +1,5 @@
 import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
 import { containerStatusesOf, hasEnded, isReady } from "../../model/kubernetes/object-status.js";
 import type { Trial } from "../../model/trial.js";
 import { LOG_HEADING, OWN_EXITS, PROBE_OUTPUT } from "../../secrets/users-output.js";

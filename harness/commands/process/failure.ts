@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { EXIT, InputError, UserFacingError } from "../../errors.js";
+import { EXIT, InputError, UserFacingError } from "../../basics/errors.js";
 import { redactorFor } from "../../secrets/redact.js";
 import { plainText } from "../../text/plain-text.js";
 

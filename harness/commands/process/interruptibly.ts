@@ -1,9 +1,9 @@
 import { setMaxListeners } from "node:events";
+import { UserFacingError } from "../../basics/errors.js";
+import { Interruption } from "../../basics/interruption.js";
+import { sleep } from "../../basics/wait.js";
 import { drainlabHome, type Context } from "../../cluster/host/context.js";
-import { UserFacingError } from "../../errors.js";
-import { Interruption } from "../../interruption.js";
 import type { Progress } from "../../run/progress.js";
-import { sleep } from "../../wait.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 // Ctrl-C also ends a credential plugin, whose failure can arrive before drainlab's own signal does.

@@ -1,7 +1,7 @@
+import { InputError } from "../../basics/errors.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import type { Context } from "../../cluster/host/context.js";
 import { connectUsersCluster } from "../../cluster/users-cluster.js";
-import { InputError } from "../../errors.js";
 import { opensAll } from "../../manifests/egress/destinations.js";
 import type { OptionsOf } from "../../options/commands.js";
 import type { Plan } from "../../plan/plan.js";

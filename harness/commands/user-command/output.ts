@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { execaSync } from "execa";
-import { EnvironmentError, messageOf } from "../../errors.js";
+import { EnvironmentError, messageOf } from "../../basics/errors.js";
 
 const READ_EVERY_MS = 100;
 const CHUNK_BYTES = 65_536;

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
 
 // What `drainlab watch` does with its command, with no cluster to watch.
 const HOST = `

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
+import { Interruption } from "../../basics/interruption.js";
+import { waitFor } from "../../basics/wait.js";
 import type { Context } from "../../cluster/host/context.js";
-import { Interruption } from "../../interruption.js";
 import type { UserCommand } from "../../plan/inputs.js";
-import { waitFor } from "../../wait.js";
 import { openCommandOutput } from "./output.js";
 
 // What a shell gives for a command that it cannot run.

@@ -24,7 +24,7 @@ const hasKnownController = ({ controllers }: NamespaceView, pod: V1Pod): boolean
 
 /** Call it before the change begins. */
 export function followChange(view: NamespaceView, replicas: number): Change {
-  const beside = (): V1Pod[] =>
+  const otherRevisions = (): V1Pod[] =>
     view.otherRevisions().filter((pod) => !hasEnded(pod) && !pod.metadata?.deletionTimestamp);
   const revisions = new Set([...livePods(view), ...otherRevisions()].map(revisionOf));
   const wereUnready = new Set(livePods(view).flatMap((pod) => (isReady(pod) ? [] : uidOf(pod))));

@@ -1,9 +1,9 @@
+import { waitFor } from "../../basics/wait.js";
 import { problemOf } from "../../cluster/pods/unready.js";
 import { hasExceededDeadline, isRolledOut } from "../../kube/controller.js";
 import { hasEnded } from "../../model/kubernetes/object-status.js";
 import type { Settlement } from "../../record/entries.js";
 import { counted } from "../../text/quantities.js";
-import { waitFor } from "../../wait.js";
 import { unfinished, type Disruption } from "../disruption.js";
 import { allPods } from "../pods.js";
 import { followOther } from "./also-watched.js";

@@ -1,9 +1,9 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import { waitFor } from "../../basics/wait.js";
 import { listOurNamespaces } from "../../cluster/namespaces.js";
 import { hasJustReturned } from "../../kube/outage.js";
 import { isDrainable } from "../../model/kubernetes/object-status.js";
 import type { Settlement } from "../../record/entries.js";
-import { waitFor } from "../../wait.js";
 import type { Disruption, DisruptionTarget, VictimNode } from "../disruption.js";
 import { areReplaced, podsOnVictimNode, replacementSeconds, untilReplaced } from "../pods.js";
 import { cordon } from "../undo/scheduling.js";

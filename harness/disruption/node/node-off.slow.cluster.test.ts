@@ -1,10 +1,10 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { waitFor } from "../../basics/wait.js";
 import { drainlabHome } from "../../cluster/host/context.js";
 import { readState } from "../../cluster/state.js";
 import { disrupted, expectOnePodOnVictimNode } from "../../testing/disrupted.js";
 import { drainlab, GRACEFUL, runFolder } from "../../testing/drainlab.js";
 import { engine, expectRestored, victimNode } from "../../testing/nodes.js";
-import { waitFor } from "../../wait.js";
 
 const CRITICAL = { priorityClass: "system-cluster-critical", preStop: "none" };
 

@@ -1,8 +1,8 @@
+import { sleep, waitFor } from "../../basics/wait.js";
 import { dropStaleRoutes } from "../../cluster/nodes/conntrack.js";
 import { uidOf } from "../../model/kubernetes/object-status.js";
 import { livePods } from "../../observe/namespace.js";
 import type { Settlement } from "../../record/entries.js";
-import { sleep, waitFor } from "../../wait.js";
 import { unfinished, type DisruptionTarget } from "../disruption.js";
 import { areGone, discardPod } from "../pods.js";
 

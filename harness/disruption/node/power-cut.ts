@@ -1,5 +1,5 @@
+import { waitFor } from "../../basics/wait.js";
 import { readyConditionOf } from "../../model/kubernetes/object-status.js";
-import { waitFor } from "../../wait.js";
 import type { Disruption, VictimNode } from "../disruption.js";
 import { podsOnVictimNode } from "../pods.js";
 import { cutPower, letNodeStayOff } from "../undo/power.js";

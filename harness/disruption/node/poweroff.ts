@@ -1,6 +1,6 @@
+import { EnvironmentError } from "../../basics/errors.js";
 import { asKindCluster } from "../../cluster/cluster.js";
 import { holdsInhibitor, shutdownBudgetOf } from "../../cluster/nodes/graceful-shutdown.js";
-import { EnvironmentError } from "../../errors.js";
 import type { Disruption, VictimNode } from "../disruption.js";
 import { podsOnVictimNode } from "../pods.js";
 import { beginShutdown, letNodeStayOff, waitUntilOff } from "../undo/power.js";

@@ -1,7 +1,7 @@
 import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { sleep } from "../../basics/wait.js";
 import { drainlab, GRACEFUL, kubectl, namespacesOfRuns, runFolder, succeed } from "../../testing/drainlab.js";
 import { expectRestored, journal, victimNode } from "../../testing/nodes.js";
-import { sleep } from "../../wait.js";
 
 async function stoppedDuring(disruption, signal) {
   const run = runFolder({ disruptions: [disruption], defaults: GRACEFUL, variants: [{ name: "graceful" }] });

@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { EnvironmentError } from "../../basics/errors.js";
+import { packageFile } from "../../basics/package-files.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import { withScratchFolder } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
@@ -8,9 +10,7 @@ import { CHANGES, saveList } from "../../cluster/journal/journal.js";
 import { LEASES, OBJECTS } from "../../cluster/journal/objects.js";
 import { describeObject, kubectlFor } from "../../cluster/journal/remains.js";
 import { readState } from "../../cluster/state.js";
-import { EnvironmentError } from "../../errors.js";
 import { describeApiError, hasStatus } from "../../kube/api.js";
-import { packageFile } from "../../package-files.js";
 import { ownEngineFolder } from "../../provision/engine/own.js";
 import { deleteCluster, reconnect } from "../../provision/lifecycle.js";
 import { restoreAndRelease } from "./final-restore.js";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { NEVER } from "../../basics/wait.js";
 import { readJournal } from "../../cluster/journal/journal.js";
 import { createNamespace } from "../../cluster/namespaces.js";
 import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { noControlPlane } from "../../testing/control-plane.js";
 import { drainlab } from "../../testing/drainlab.js";
-import { NEVER } from "../../wait.js";
 import { restoreAndRelease } from "./final-restore.js";
 import { cordon, uncordon } from "./scheduling.js";
 import { until, useShippedRoles } from "./testing/shipped-roles.js";

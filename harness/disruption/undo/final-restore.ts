@@ -1,12 +1,12 @@
+import { EnvironmentError, messageOf } from "../../basics/errors.js";
+import { sleep } from "../../basics/wait.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import type { Context } from "../../cluster/host/context.js";
 import { LEASES, removeObjects } from "../../cluster/journal/objects.js";
 import { describeRemains } from "../../cluster/journal/remains.js";
 import { renewCredentials } from "../../cluster/users-cluster.js";
-import { EnvironmentError, messageOf } from "../../errors.js";
 import { describeApiError, hasStatus, withRetries } from "../../kube/api.js";
 import { OUTAGE_SECONDS, pauseMs, transientKindOf } from "../../kube/outage.js";
-import { sleep } from "../../wait.js";
 import { restoreCluster } from "./undo.js";
 
 /** How long to keep trying, by what is wrong. A refusal seldom ends, unless the kubeconfig gets a new token. */

@@ -1,12 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { sleep } from "../../basics/wait.js";
 import { readRecorded } from "../../record/reader.js";
 import { readRun } from "../../record/run-reader.js";
 import { drainlab, kubectl, runFolder } from "../../testing/drainlab.js";
 import { engine, expectRestored, victimNode } from "../../testing/nodes.js";
 import * as users from "../../testing/users-cluster.js";
-import { sleep } from "../../wait.js";
 
 const MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml";
 const ASIDE = "/etc/kubernetes/kube-apiserver.yaml.aside";

@@ -1,8 +1,8 @@
+import { EnvironmentError } from "../../basics/errors.js";
+import { waitFor } from "../../basics/wait.js";
 import { runOnEngine, runOnNode, type Cluster } from "../../cluster/cluster.js";
 import { announceChange, forgetChange, type ChangeOf } from "../../cluster/journal/journal.js";
 import { waitUntilRejoined } from "../../cluster/nodes/rejoin.js";
-import { EnvironmentError } from "../../errors.js";
-import { waitFor } from "../../wait.js";
 
 const timeoutMs = 120_000;
 

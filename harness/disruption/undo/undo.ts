@@ -1,3 +1,4 @@
+import { NEVER } from "../../basics/wait.js";
 import { asKindCluster, type Cluster } from "../../cluster/cluster.js";
 import { describeChange, readJournal, type Change } from "../../cluster/journal/journal.js";
 import { LEASES, readObjects, removeObjects } from "../../cluster/journal/objects.js";
@@ -5,7 +6,6 @@ import { listOurNamespaces, removeOurNamespaces } from "../../cluster/namespaces
 import { describeApiError } from "../../kube/api.js";
 import { transientKindOf } from "../../kube/outage.js";
 import { counted } from "../../text/quantities.js";
-import { NEVER } from "../../wait.js";
 import { confinedNamespaces, removeFirewall } from "../../workloads/copy/egress/nodes.js";
 import { removeVolumeFolders } from "../../workloads/copy/volumes.js";
 import { thawRuntime } from "./freeze.js";

@@ -1,12 +1,12 @@
 import type { CoreV1Event, V1Node, V1Pod } from "@kubernetes/client-node";
 import type { z } from "zod";
+import { groupBy, largest } from "../../basics/tally.js";
 import type { Problems } from "../../input/problems.js";
 import { labelOf } from "../../input/read-text.js";
 import { shapeChecker } from "../../manifests/read/loose-shapes.js";
 import { readManifests, type Manifest } from "../../manifests/read/read.js";
 import { containerStatusesOf } from "../../model/kubernetes/object-status.js";
 import { within } from "../../model/place.js";
-import { groupBy, largest } from "../../tally.js";
 import { mismatch } from "../../text/wording.js";
 import { deletedAtMs, lastSeenMs, msOf, namespaceOf, namespaceOfEvent, type PodObjects } from "../objects.js";
 import { GET_DUMP, recogniseMistake } from "./not-a-dump.js";

@@ -11,8 +11,8 @@ import {
   type Scalar,
   type YAMLMap,
 } from "yaml";
+import { isPlainObject } from "../../basics/plain-object.js";
 import { atLine, type Lines, type Path } from "../../model/place.js";
-import { isPlainObject } from "../../plain-object.js";
 import { REDACTED, mayBeSecretAt } from "../../secrets/redact.js";
 import { show } from "../../text/wording.js";
 import { LIMITS } from "../limits.js";

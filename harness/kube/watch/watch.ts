@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { ApiException, type KubernetesListObject, type KubernetesObject } from "@kubernetes/client-node";
-import { messageOf } from "../../errors.js";
-import { sleep, waitFor } from "../../wait.js";
+import { messageOf } from "../../basics/errors.js";
+import { sleep, waitFor } from "../../basics/wait.js";
 import { describeApiError, hasStatus, type Api } from "../api.js";
 import { requestJson } from "../raw-api.js";
 import { trackHealth, LATE_MS, type HealthListener, type HealthState } from "./health.js";

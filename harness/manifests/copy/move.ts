@@ -1,5 +1,5 @@
+import { isPlainObject } from "../../basics/plain-object.js";
 import { isBuiltIn, mapsIn, type KubeObject } from "../../model/kubernetes/objects.js";
-import { isPlainObject } from "../../plain-object.js";
 import { namesFor, replaceOwn, type Names } from "../egress/own-services.js";
 
 /** Returns the object as it goes into `namespace`, with its references to the input's namespaces rewritten. */

@@ -1,4 +1,4 @@
-import { groupBy } from "../../tally.js";
+import { groupBy } from "../../basics/tally.js";
 
 /** Tells the user how a copy differs from the input. Objects with the same note share one sentence. */
 export class Notes {

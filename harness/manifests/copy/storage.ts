@@ -1,6 +1,6 @@
 /** Keeps a copy from writing to any volume that is someone else's. */
+import { isPlainObject } from "../../basics/plain-object.js";
 import { isBuiltIn, mapsIn, meansKind, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
-import { isPlainObject } from "../../plain-object.js";
 import { show } from "../../text/wording.js";
 import type { TargetCluster } from "../pick/options.js";
 import { itemsOf, listOf, podSpecsIn, type Fields } from "../pods.js";

@@ -1,6 +1,6 @@
 /** Lists the addresses in a copy's configuration, and what happens to each. */
+import { groupBy } from "../../basics/tally.js";
 import { isBuiltIn, nameOfObject, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
-import { groupBy } from "../../tally.js";
 import { hostAndPort } from "../../text/address.js";
 import { hasRole, isService, itemsOf, listOf, podSpecsIn } from "../pods.js";
 import { expanded, textsOf } from "../texts.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { InputError } from "../../errors.js";
+import { InputError } from "../../basics/errors.js";
 import { autoscaler, budget, findingsIn, other, service, sleeps, workload } from "./testing/manifests.js";
 
 const idsIn = (...objects) =>

@@ -1,5 +1,5 @@
 /** Indexes the objects that may belong to each workload. Comparing all pairs would take minutes for a whole cluster. */
-import { countBy, groupBy } from "../../tally.js";
+import { countBy, groupBy } from "../../basics/tally.js";
 import { areTogether, type Inventory, type Resource, type Workload } from "../read/inventory.js";
 import type { Labels } from "../read/shapes.js";
 

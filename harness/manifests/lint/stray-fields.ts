@@ -1,7 +1,7 @@
 /** Finds the misplaced and misspelt fields that were meant to affect a shutdown, and that Kubernetes would not read. */
+import { isPlainObject } from "../../basics/plain-object.js";
 import { valueAt } from "../../model/kubernetes/objects.js";
 import { formatPath, within, type Path } from "../../model/place.js";
-import { isPlainObject } from "../../plain-object.js";
 import type { Resource } from "../read/inventory.js";
 import { meantBy } from "../read/spelling.js";
 import { fieldPathsOf, patternOf } from "./field-paths.js";

@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { causeOf } from "../../errors.js";
+import { causeOf } from "../../basics/errors.js";
 import type { Problems } from "../../input/problems.js";
 import { STDIN } from "../../input/read-text.js";
 import { show } from "../../text/wording.js";

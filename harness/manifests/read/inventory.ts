@@ -1,8 +1,8 @@
 import type { z } from "zod";
+import { groupBy } from "../../basics/tally.js";
 import type { Problems } from "../../input/problems.js";
 import { isBuiltIn, TEMPLATE, valueAt } from "../../model/kubernetes/objects.js";
 import { within, type Place } from "../../model/place.js";
-import { groupBy } from "../../tally.js";
 import { checkKind, containersPathOf, isKnative, templatePathOf } from "./kinds.js";
 import { shapeChecker } from "./loose-shapes.js";
 import type { Manifest } from "./read.js";

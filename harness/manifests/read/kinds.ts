@@ -1,8 +1,8 @@
 /** Which objects hold a pod template, and whether drainlab knows how their pods are stopped. */
+import { isPlainObject } from "../../basics/plain-object.js";
 import type { Problems } from "../../input/problems.js";
 import { isBuiltIn, meansKind, POD_PATHS, TEMPLATE } from "../../model/kubernetes/objects.js";
 import { within, type Path } from "../../model/place.js";
-import { isPlainObject } from "../../plain-object.js";
 import { mismatch, show } from "../../text/wording.js";
 import type { Manifest } from "./read.js";
 import { meantBy } from "./spelling.js";

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { isPlainObject } from "../../basics/plain-object.js";
 import { Problems } from "../../input/problems.js";
 import { labelOf, readText } from "../../input/read-text.js";
 import { Budget, YAML_LIMITS } from "../../input/yaml/budget.js";
@@ -6,7 +7,6 @@ import { parseYaml, withPlainLines, type YamlDocument } from "../../input/yaml/d
 import { asKubectl } from "../../input/yaml/scalars.js";
 import type { Dialect } from "../../input/yaml/values.js";
 import { atLine, within, type Place } from "../../model/place.js";
-import { isPlainObject } from "../../plain-object.js";
 import { mismatch, show } from "../../text/wording.js";
 import { findManifests, type ManifestFile } from "./files.js";
 import { failureIn, templateActionIn, withoutHelmsLines } from "./helm-output.js";

@@ -1,4 +1,4 @@
-import { isPlainObject } from "../../plain-object.js";
+import { isPlainObject } from "../../basics/plain-object.js";
 import { credentialsIn, namesCredential } from "../../secrets/credentials.js";
 import { isAddress } from "../../secrets/secret-forms.js";
 

@@ -1,5 +1,5 @@
 import type { V1ObjectMeta, V1PodSpec } from "@kubernetes/client-node";
-import { isPlainObject } from "../../plain-object.js";
+import { isPlainObject } from "../../basics/plain-object.js";
 import type { Path } from "../place.js";
 
 /** One of the user's objects. Any of its fields may be null, since Helm often leaves them so. */

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { TestContext } from "vitest";
+import { waitFor } from "../../basics/wait.js";
 import type { ControlPlane } from "../../testing/control-plane.js";
-import { waitFor } from "../../wait.js";
 import { observeNamespace } from "../namespace.js";
 import { linkTo } from "./link.js";
 

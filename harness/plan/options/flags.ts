@@ -10,7 +10,7 @@ import { CONNECTIONS, ENGINES, WAIVERS, type Connection, type TrafficEngine, typ
 import type { OptionsOf } from "../../options/commands.js";
 import { flagOf } from "../../options/option.js";
 import { disruptionSchema } from "../../scenario/schema/disruption.js";
-import type { Patcher } from "../own-service/vary.js";
+import type { Patcher } from "../vary.js";
 import type { ClusterFlags } from "./cluster.js";
 
 /** The options whose lists have a plural name here. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isPlainObject } from "../../basics/plain-object.js";
 import { expecting } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
@@ -7,7 +8,6 @@ import { validate } from "../../input/validate.js";
 import { parseYaml } from "../../input/yaml/documents.js";
 import { asKubectl, asTyped, type ScalarReader } from "../../input/yaml/scalars.js";
 import type { Path, Place } from "../../model/place.js";
-import { isPlainObject } from "../../plain-object.js";
 
 const setByDrainlab = (instead: string): z.ZodOptional<z.ZodNever> => z.never({ error: instead }).optional();
 

@@ -18,7 +18,7 @@ import type { Settings, Trial, UserWorkload } from "../../model/trial.js";
 import type { SettingsSpec } from "../../scenario/schema/settings.js";
 import { counted } from "../../text/quantities.js";
 import type { Overrides } from "../options/flags.js";
-import { settingsOf, withPatch, withSettings, type Patcher, type Picked } from "./vary.js";
+import { settingsOf, withPatch, withSettings, type Patcher, type Picked } from "../vary.js";
 
 export interface Planning {
   targetCluster: TargetCluster;

@@ -1,6 +1,6 @@
 import { join, sep } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { InputError } from "../../errors.js";
+import { InputError } from "../../basics/errors.js";
 import { objectsOf, type Copy } from "../../manifests/copy/copy.js";
 import { autoscaler, other, service, workload } from "../../manifests/lint/testing/manifests.js";
 import { nameOfObject } from "../../model/kubernetes/objects.js";

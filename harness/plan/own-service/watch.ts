@@ -1,5 +1,5 @@
 import type { V1PodSpec, V1Service } from "@kubernetes/client-node";
-import { InputError } from "../../errors.js";
+import { InputError } from "../../basics/errors.js";
 import { pinningOf } from "../../manifests/pick/pinning.js";
 import { describeServiceTarget, isBehind, type ServiceTarget } from "../../manifests/pick/port.js";
 import { withoutQuery } from "../../scenario/requests.js";
@@ -9,8 +9,8 @@ import type { UserCommand, Watched } from "../inputs.js";
 import type { WatchRequest } from "../options/watch.js";
 import type { Plan } from "../plan.js";
 import { buildTrial } from "../trial.js";
+import { settingsOf } from "../vary.js";
 import { attachWorkload } from "./user-trial.js";
-import { settingsOf } from "./vary.js";
 
 /** What `workloads/live` found in the cluster. */
 export interface LiveService extends Pick<Watched, "namespace" | "also"> {

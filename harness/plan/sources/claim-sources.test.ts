@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { expect, it, onTestFinished } from "vitest";
 import { CLAIMS } from "../../../scenarios/claims/table.js";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
 import { folderWith, problemsOf, withVariants, type Files } from "../../scenario/testing/scenario-folder.js";
 import { planRun } from "../plan.js";
 

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CLAIMS } from "../../../scenarios/claims/table.js";
+import { packageFile } from "../../basics/package-files.js";
 import type { Problems } from "../../input/problems.js";
 import { STDIN } from "../../input/read-text.js";
-import { packageFile } from "../../package-files.js";
 import { suggest } from "../../text/wording.js";
 
 /** The argument that runs every claim. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
 import { shippedFile, shippedNames } from "../../scenario/shipped.js";
 import { HEAD, plan, planTrials, problemsOf } from "../../scenario/testing/scenario-folder.js";
 import { drainlab } from "../../testing/drainlab.js";

@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { Readable } from "node:stream";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
 import { folderWith, problemsOf, planTrials } from "../../scenario/testing/scenario-folder.js";
 
 const named = (name: string) => JSON.stringify({ formatVersion: 1, name, variants: [{ name: "v" }] });

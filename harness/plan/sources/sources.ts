@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { CLAIMS } from "../../../scenarios/claims/table.js";
-import { causeOf } from "../../errors.js";
+import { causeOf } from "../../basics/errors.js";
+import { packageFile } from "../../basics/package-files.js";
 import type { Problems } from "../../input/problems.js";
 import { STDIN } from "../../input/read-text.js";
-import { packageFile } from "../../package-files.js";
 import { shippedFile, INCIDENTS, shippedNames, filesIn } from "../../scenario/shipped.js";
 import { didYouMean, show } from "../../text/wording.js";
 import { ALL_CLAIMS } from "./claim-sources.js";

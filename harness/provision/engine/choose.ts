@@ -1,5 +1,5 @@
+import { EnvironmentError } from "../../basics/errors.js";
 import type { NodeImageName } from "../../cluster/images.js";
-import { EnvironmentError } from "../../errors.js";
 import { unmetRequirements } from "../host/requirements.js";
 import { findRunningEngine, type AskOptions, type RunningEngine } from "./running.js";
 

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { quote } from "shell-quote";
 import { describe, expect, test } from "vitest";
 import which from "which";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
 import { DOCKER, hostFitsOwnEngine, machineWith, REACHED_OWN_ENGINE } from "../../testing/stand-ins.js";
 
 const script = which.sync("script", { nothrow: true });

@@ -1,7 +1,7 @@
 import { constants, openSync, closeSync, readFileSync, statSync, writeSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { isatty, ReadStream } from "node:tty";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
 import { THROWAWAY_WARNING } from "../host/requirements.js";
 
 /** Set to `yes`, this variable answers the question, also for the commands that this one starts. */

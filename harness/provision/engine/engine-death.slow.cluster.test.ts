@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { waitFor } from "../../basics/wait.js";
 import { drainlabHome } from "../../cluster/host/context.js";
 import { drainlab, runFolder, succeed } from "../../testing/drainlab.js";
 import { cannotStartOwnEngine, hostState } from "../../testing/host.js";
-import { waitFor } from "../../wait.js";
 import { ownEnginePid } from "./own.js";
 
 describe.skipIf(await cannotStartOwnEngine())("after drainlab's own engine has died", () => {

@@ -2,14 +2,14 @@ import { spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { EnvironmentError } from "../../basics/errors.js";
+import { packageFile } from "../../basics/package-files.js";
+import { waitFor } from "../../basics/wait.js";
 import { askCommand } from "../../cluster/host/command.js";
 import { clusterName, type Context } from "../../cluster/host/context.js";
 import type { Engine } from "../../cluster/host/engine.js";
-import { EnvironmentError } from "../../errors.js";
-import { packageFile } from "../../package-files.js";
-import { waitFor } from "../../wait.js";
+import { createCappedCgroup, removeCgroup } from "../host/cgroup.js";
 import { installHostPackages, OWN_PID_AND_MOUNT_NAMESPACES, systemPath } from "../host/debian.js";
-import { createCappedCgroup, removeCgroup } from "./cgroup.js";
 import { ENGINE_HOST_PACKAGES, provideEnginePrograms } from "./programs.js";
 
 const MAX_SOCKET_PATH_BYTES = 107;

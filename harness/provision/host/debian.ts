@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import which from "which";
+import { EnvironmentError } from "../../basics/errors.js";
 import { runCommand } from "../../cluster/host/command.js";
 import type { Context } from "../../cluster/host/context.js";
-import { EnvironmentError } from "../../errors.js";
 
 export const DEBIAN_SUITE = "trixie";
 

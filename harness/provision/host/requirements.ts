@@ -1,7 +1,7 @@
 import which from "which";
-import { EnvironmentError } from "../../errors.js";
-import { hasCgroupV1 } from "../engine/cgroup.js";
+import { EnvironmentError } from "../../basics/errors.js";
 import { createCondaEnvironment, findConda } from "../tools/conda.js";
+import { hasCgroupV1 } from "./cgroup.js";
 
 export const THROWAWAY_WARNING =
   "Warning: these nodes are privileged containers on this machine's own kernel, and machines have gone down while " +

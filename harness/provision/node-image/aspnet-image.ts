@@ -1,10 +1,10 @@
 import { cp, mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { packageFile } from "../../basics/package-files.js";
 import { cachedBuild } from "../../cluster/host/cache.js";
 import { runCommand } from "../../cluster/host/command.js";
 import type { Context } from "../../cluster/host/context.js";
 import { ASPNET_IMAGE } from "../../cluster/images.js";
-import { packageFile } from "../../package-files.js";
 import { bootstrapDebian, DEBIAN_SUITE } from "../host/debian.js";
 import { installFromCondaForge } from "../host/requirements.js";
 import { archiveFolder } from "./image-archive.js";

@@ -1,8 +1,8 @@
+import { packageFile } from "../../basics/package-files.js";
 import { runOnNode, workersOf, type KindCluster, type NodeImage } from "../../cluster/cluster.js";
 import { runEngine } from "../../cluster/host/engine.js";
 import { ASPNET_IMAGE, STOCK_IMAGES as podImages } from "../../cluster/images.js";
 import { kindestNode } from "../../cluster/versions.js";
-import { packageFile } from "../../package-files.js";
 import { loadImage } from "../load-image.js";
 
 async function pull(cluster: KindCluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {

@@ -1,11 +1,11 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join, relative } from "node:path";
+import { packageFile } from "../../basics/package-files.js";
 import type { NodeImage } from "../../cluster/cluster.js";
 import { hashOf } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
 import { runEngine, type Engine } from "../../cluster/host/engine.js";
 import { LOCAL_REPOSITORY } from "../../cluster/images.js";
-import { packageFile } from "../../package-files.js";
 
 /** Returns the tag of the node image, building it unless the engine has it. Older builds are removed. */
 export async function buildNodeImage(

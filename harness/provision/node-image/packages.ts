@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { packageFile } from "../../basics/package-files.js";
 import { runOnNode, workersOf, type NodeImage } from "../../cluster/cluster.js";
 import { cachedBuild } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
@@ -7,7 +8,6 @@ import { runEngine } from "../../cluster/host/engine.js";
 import { LOCAL_REPOSITORY } from "../../cluster/images.js";
 import { K6_VERSION } from "../../cluster/versions.js";
 import { STRATEGIC_MERGE } from "../../kube/api.js";
-import { packageFile } from "../../package-files.js";
 import { installFromCondaForge } from "../host/requirements.js";
 import { loadImage } from "../load-image.js";
 import { provideAspnetArchive } from "./aspnet-image.js";

@@ -1,6 +1,6 @@
+import { EnvironmentError } from "../../basics/errors.js";
+import { waitFor } from "../../basics/wait.js";
 import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
-import { EnvironmentError } from "../../errors.js";
-import { waitFor } from "../../wait.js";
 import { bringsOwnNetwork } from "../kind-config.js";
 
 interface NodeNetwork {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
 import { createCondaEnvironment, findConda } from "./conda.js";
 import { emptyMachine } from "./testing/machine.js";
 

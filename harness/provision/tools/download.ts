@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { EnvHttpProxyAgent, fetch } from "undici";
-import { EnvironmentError, messageOf } from "../../errors.js";
+import { EnvironmentError, messageOf } from "../../basics/errors.js";
 
 export interface DownloadLimits {
   maxBytes: number;

@@ -1,5 +1,5 @@
 import { chmod, readFile, rm } from "node:fs/promises";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
 import { TOOLS, type ToolName } from "./catalogue.js";
 import { download, type DownloadLimits } from "./download.js";
 

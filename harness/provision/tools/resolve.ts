@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import which from "which";
+import { EnvironmentError } from "../../basics/errors.js";
 import { cachedBuild, findBuild, type BuildKey } from "../../cluster/host/cache.js";
 import { askCommand } from "../../cluster/host/command.js";
 import type { Context } from "../../cluster/host/context.js";
-import { EnvironmentError } from "../../errors.js";
 import { TOOLS, type ToolName } from "./catalogue.js";
 import { createCondaEnvironment, findConda } from "./conda.js";
 import { downloadRelease, releaseUrl } from "./release.js";

@@ -1,6 +1,6 @@
+import { groupBy } from "../../basics/tally.js";
 import { describeLag } from "../../model/lag.js";
 import type { TrialResult } from "../../model/result.js";
-import { groupBy } from "../../tally.js";
 
 /** Returns a note for each different lag that was injected. */
 export function lagNotes(trials: readonly TrialResult[]): string[] {

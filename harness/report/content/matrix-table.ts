@@ -1,6 +1,6 @@
+import { groupBy } from "../../basics/tally.js";
 import { ERROR_COLUMNS, lossesOf } from "../../model/losses.js";
 import type { Outcome, TrialResult } from "../../model/result.js";
-import { groupBy } from "../../tally.js";
 import { figure } from "../../text/quantities.js";
 import { firstAttemptLosses } from "./first-attempt.js";
 import { nameColumns, RESULT_COLUMNS, settingColumns, SUMMARY_LEGEND } from "./summary-table.js";

@@ -1,6 +1,6 @@
+import { groupBy } from "../../basics/tally.js";
 import { lossesOf } from "../../model/losses.js";
 import type { TrialResult } from "../../model/result.js";
-import { groupBy } from "../../tally.js";
 import { figure } from "../../text/quantities.js";
 import { firstAttemptLosses } from "../content/first-attempt.js";
 import { variantOf } from "../content/matrix-table.js";

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import type { JudgedRun } from "../../analysis/run.js";
+import { packageFile } from "../../basics/package-files.js";
 import type { ClaimResult, TrialResult } from "../../model/result.js";
-import { packageFile } from "../../package-files.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "../content/claim-notes.js";
 import { adviceFor } from "../content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "../content/run-notes.js";

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
+import { sleep } from "../../basics/wait.js";
 import { NotChecked, type Claim } from "../../claims/claim.js";
 import { undoChanges } from "../../disruption/undo/undo.js";
 import { describeApiError } from "../../kube/api.js";
 import { observeExits } from "../../observe/exits.js";
-import { sleep } from "../../wait.js";
 import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";
 import { startControls, stopTraffic } from "../trial/phases.js";

@@ -1,3 +1,4 @@
+import { sleep, waitFor } from "../../basics/wait.js";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod } from "../../claims/lab.js";
 import { runOnNode } from "../../cluster/cluster.js";
@@ -5,7 +6,6 @@ import { OUR_FINALIZER, removeFinalizers } from "../../cluster/namespaces.js";
 import { restart } from "../../kube/controller.js";
 import { haveExited, readyPods } from "../../observe/namespace.js";
 import { requestId } from "../../traffic/messages.js";
-import { sleep, waitFor } from "../../wait.js";
 import { APP_PORT, APP_REF } from "../../workloads/sample/sample-app.js";
 import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";

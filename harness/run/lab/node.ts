@@ -1,3 +1,4 @@
+import { waitFor } from "../../basics/wait.js";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, NodeLab } from "../../claims/lab.js";
 import { shutdownBudgetOf, type ShutdownBudget } from "../../cluster/nodes/graceful-shutdown.js";
@@ -5,7 +6,6 @@ import { cutNodePower, putOutOfService } from "../../disruption/node/power-cut.j
 import { shutDown, whyNotGraceful } from "../../disruption/node/poweroff.js";
 import { freezeRuntime } from "../../disruption/undo/freeze.js";
 import { readyConditionOf } from "../../model/kubernetes/object-status.js";
-import { waitFor } from "../../wait.js";
 import type { RunningRound } from "../round/running-round.js";
 import type { Subject } from "../round/subject.js";
 

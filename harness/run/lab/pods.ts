@@ -1,10 +1,10 @@
 import type { V1DeploymentSpec, V1Pod, V1PodTemplateSpec } from "@kubernetes/client-node";
+import { sleep, waitFor } from "../../basics/wait.js";
 import { NotChecked } from "../../claims/claim.js";
 import type { Lab, Pod, PodPlan } from "../../claims/lab.js";
 import { uidOf } from "../../model/kubernetes/object-status.js";
 import { APP } from "../../model/trial.js";
 import { readyPods } from "../../observe/namespace.js";
-import { sleep, waitFor } from "../../wait.js";
 import { claimPod } from "../../workloads/sample/claim-pod.js";
 import { appConfigMap } from "../../workloads/sample/sample-app.js";
 import type { RunningRound } from "../round/running-round.js";

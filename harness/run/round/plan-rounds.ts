@@ -1,9 +1,9 @@
+import { groupBy } from "../../basics/tally.js";
 import type { Claim } from "../../claims/claim.js";
 import { needsVictimNode, stepsOf, stopsNode } from "../../model/disruptions.js";
 import { isSteady } from "../../model/streams.js";
 import type { Trial } from "../../model/trial.js";
 import type { RoundPlan } from "../../record/run-file.js";
-import { groupBy } from "../../tally.js";
 import { TURNS_PER_CORE } from "./turns.js";
 
 // These were measured on 2 cores. Beyond them, correct apps fail because the machine is overloaded.

@@ -1,10 +1,10 @@
 import { once, setMaxListeners } from "node:events";
+import { allEnded, sleep } from "../../basics/wait.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import type { VictimNode } from "../../disruption/disruption.js";
 import type { Recorder } from "../../record/writer.js";
 import { createCollector, PULL_EVERY_MS, type Collector } from "../../traffic/control/collector.js";
 import type { Probes } from "../../traffic/control/probes.js";
-import { allEnded, sleep } from "../../wait.js";
 import type { Progress } from "../progress.js";
 import type { Subject } from "./subject.js";
 

@@ -1,15 +1,15 @@
+import { waitFor } from "../../basics/wait.js";
 import type { Claim } from "../../claims/claim.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import { createStuckCheck } from "../../cluster/pods/unready.js";
 import type { Trial } from "../../model/trial.js";
 import { livePods, readyPods } from "../../observe/namespace.js";
 import type { Target } from "../../traffic/control/probe-job.js";
-import { waitFor } from "../../wait.js";
 import { openWorkload } from "../../workloads/open.js";
 import type { Workload, WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
 import type { Progress, TrialStep } from "../progress.js";
-import type { Routing } from "../trial/routing.js";
 import { CONTROL_RATE } from "./plan-rounds.js";
+import type { Routing } from "./routing.js";
 
 export interface SubjectSpec extends WorkloadSpec {
   key: string;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { NEVER, sleep } from "../../wait.js";
+import { NEVER, sleep } from "../../basics/wait.js";
 import { createTurns, TURNS_PER_CORE } from "./turns.js";
 
 const PATIENT = { apartMs: 0, calmMs: 60_000, podStartMs: 60_000 };

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { sleep, waitFor } from "../../wait.js";
+import { sleep, waitFor } from "../../basics/wait.js";
 
 export const TURNS_PER_CORE = 3;
 

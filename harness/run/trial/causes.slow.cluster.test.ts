@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { pairsOf } from "../../../bench/agreement.js";
+import { waitFor } from "../../basics/wait.js";
 import { disrupted } from "../../testing/disrupted.js";
 import { drainlab, GRACEFUL, kubectl, namespacesOfRuns, runFolder } from "../../testing/drainlab.js";
 import { containerPatch } from "../../testing/patches.js";
-import { waitFor } from "../../wait.js";
 
 const failsWith = (cause: string) => ({ verdict: "fail", because: [cause] });
 

@@ -1,3 +1,4 @@
+import { sleep, waitFor } from "../../basics/wait.js";
 import { dropStaleRoutes } from "../../cluster/nodes/conntrack.js";
 import type { DisruptionTarget } from "../../disruption/disruption.js";
 import { replacementsToGo } from "../../disruption/pods.js";
@@ -5,7 +6,6 @@ import { DISRUPTION_TABLE } from "../../disruption/table.js";
 import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
 import { observeOverdue } from "../../observe/overdue.js";
 import { delaysOf, NO_LAG } from "../../traffic/lag.js";
-import { sleep, waitFor } from "../../wait.js";
 import type { RunningRound } from "../round/running-round.js";
 import { showStep, type TrialSubject } from "../round/subject.js";
 import { createTurns, type Turn } from "../round/turns.js";

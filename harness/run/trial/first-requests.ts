@@ -1,9 +1,9 @@
+import { waitFor } from "../../basics/wait.js";
 import { stepsOf } from "../../model/disruptions.js";
 import { signalTimeOf } from "../../model/hook-time.js";
 import { describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import { hostAndPort } from "../../text/address.js";
 import { forUrl, type SingleResult, type UserRequest } from "../../traffic/messages.js";
-import { waitFor } from "../../wait.js";
 import type { RunningRound } from "../round/running-round.js";
 import type { TrialSubject } from "../round/subject.js";
 import { explainRefusal, mayPassSoon } from "./unanswered.js";

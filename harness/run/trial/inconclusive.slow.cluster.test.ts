@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
+import { sleep, waitFor } from "../../basics/wait.js";
 import { readRecorded } from "../../record/reader.js";
 import { readRun } from "../../record/run-reader.js";
 import { drainlab, GRACEFUL, kubectl, namespacesOfRuns, runFolder } from "../../testing/drainlab.js";
-import { sleep, waitFor } from "../../wait.js";
 
 const patch = (namespace, object, body) => kubectl("-n", namespace, "patch", object, "--patch", JSON.stringify(body));
 

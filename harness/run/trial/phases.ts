@@ -1,10 +1,10 @@
+import { sleep, waitFor } from "../../basics/wait.js";
 import type { TrafficPhase } from "../../record/entries.js";
 import { SLOW_ANSWER_SECONDS } from "../../traffic/control/channel.js";
 import { mergeStatuses, type FlowStatus } from "../../traffic/messages.js";
-import { sleep, waitFor } from "../../wait.js";
+import { beginRouting } from "../round/routing.js";
 import type { RunningRound } from "../round/running-round.js";
 import { showStep, type Subject } from "../round/subject.js";
-import { beginRouting } from "./routing.js";
 
 const WARM_UP_DEADLINE_SECONDS = 30;
 // Every request times out sooner than this.

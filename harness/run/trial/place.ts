@@ -1,11 +1,11 @@
 import type { V1Pod } from "@kubernetes/client-node";
+import { allEnded, waitFor } from "../../basics/wait.js";
 import { workersOf } from "../../cluster/cluster.js";
 import type { VictimNode } from "../../disruption/disruption.js";
 import { discardPod } from "../../disruption/pods.js";
 import { cordon, uncordon } from "../../disruption/undo/scheduling.js";
 import { uidOf } from "../../model/kubernetes/object-status.js";
 import { livePods, livePodsOn } from "../../observe/namespace.js";
-import { allEnded, waitFor } from "../../wait.js";
 import type { Subject } from "../round/subject.js";
 
 const SCHEDULING_TIMEOUT_MS = 20_000;

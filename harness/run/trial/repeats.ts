@@ -1,10 +1,10 @@
+import { sleep } from "../../basics/wait.js";
 import { LOCAL_VOLUME } from "../../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../../disruption/table.js";
 import { undoChanges } from "../../disruption/undo/undo.js";
 import { needsVictimNode, stepsOf, type DisruptionName, type Step } from "../../model/disruptions.js";
 import { observeConnections } from "../../observe/connections.js";
 import { observeExits } from "../../observe/exits.js";
-import { sleep } from "../../wait.js";
 import type { RunningRound } from "../round/running-round.js";
 import { showStep, untilAtRest, type Subject, type TrialSubject } from "../round/subject.js";
 import { disrupt, longestDisruptionSeconds, type Repeat } from "./disrupt.js";

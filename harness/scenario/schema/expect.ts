@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { isPlainObject } from "../../basics/plain-object.js";
 import { choice, expecting, map, uniqueList } from "../../input/fields.js";
 import { explainUnknownKey } from "../../input/unknown-keys.js";
 import { STEPS, type Step, type DisruptionName } from "../../model/disruptions.js";
 import { FINDING_IDS, type Expectation } from "../../model/trial.js";
-import { isPlainObject } from "../../plain-object.js";
 import { CHAIN_PATTERN, parseDisruption } from "./disruption.js";
 
 export type Expectations = Partial<Record<DisruptionName | "default", Expectation>>;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
 import { plan } from "../testing/scenario-folder.js";
 import { renderJsonSchema } from "./json-schema.js";
 

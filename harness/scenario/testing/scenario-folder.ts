@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
-import { InputError } from "../../errors.js";
+import { InputError } from "../../basics/errors.js";
 import type { Trial } from "../../model/trial.js";
 import { planRun, type Overrides, type Plan } from "../../plan/plan.js";
 

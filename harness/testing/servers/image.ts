@@ -1,12 +1,12 @@
 import { mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { NEVER } from "../../basics/wait.js";
 import { cachedBuild } from "../../cluster/host/cache.js";
 import { runCommand } from "../../cluster/host/command.js";
 import { drainlabHome } from "../../cluster/host/context.js";
 import { bootstrapDebian, systemPath } from "../../provision/host/debian.js";
 import { installFromCondaForge } from "../../provision/host/requirements.js";
 import { archiveFolder } from "../../provision/node-image/image-archive.js";
-import { NEVER } from "../../wait.js";
 
 const PACKAGES = ["base-files", "dash", "bash", "coreutils", "haproxy", "lighttpd"];
 

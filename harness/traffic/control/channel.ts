@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { createBirpc, type BirpcReturn } from "birpc";
-import { messageOf } from "../../errors.js";
-import { sleep } from "../../wait.js";
+import { messageOf } from "../../basics/errors.js";
+import { sleep } from "../../basics/wait.js";
 import type { Commands } from "../messages.js";
 import { ANSWER_SECONDS, lineOf, onMessages } from "../rpc.js";
 

@@ -1,6 +1,6 @@
+import { groupBy } from "../../basics/tally.js";
 import type { NginxEntry, Stamp } from "../../record/entries.js";
 import type { Recorder } from "../../record/writer.js";
-import { groupBy } from "../../tally.js";
 import { mergeStatuses, parseRequestId, type FlowStatus, type Log, type ProbeLine } from "../messages.js";
 import { ignoreLoss, isAlive, type Probe, type Probes } from "./probes.js";
 

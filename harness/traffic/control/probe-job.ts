@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import type { V1ConfigMap, V1Container, V1Job, V1PodSpec } from "@kubernetes/client-node";
+import { packageFile } from "../../basics/package-files.js";
 import { CONTROL_PLANE_LABEL, type Cluster } from "../../cluster/cluster.js";
 import { labelsOfRun } from "../../cluster/journal/objects.js";
 import { affinityWithout } from "../../cluster/pods/affinity.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../cluster/pods/restricted.js";
 import { PATHS } from "../../model/paths.js";
-import { packageFile } from "../../package-files.js";
 import type { K6Script } from "../../scenario/k6.js";
 import { upstreamNames } from "../connections.js";
 import type { FlowSpec } from "../messages.js";

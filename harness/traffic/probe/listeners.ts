@@ -1,4 +1,4 @@
-import { sleep } from "../../wait.js";
+import { sleep } from "../../basics/wait.js";
 import type { PodAddress } from "../messages.js";
 import { connectTo } from "./connect.js";
 import type { Recording } from "./ledger.js";

@@ -1,6 +1,6 @@
 // The probe's program, beside nginx: `probe LOG_FOLDER DEADLINE_SECONDS [CONTROL_PORT NGINX_PORT ALONE_SECONDS]`.
 import { createServer } from "node:net";
-import { waitFor } from "../../wait.js";
+import { waitFor } from "../../basics/wait.js";
 import { CONTROL_PORT, NGINX_PORT } from "../messages.js";
 import { ALONE_SECONDS } from "../rpc.js";
 import { createCommands } from "./commands.js";

@@ -9,9 +9,9 @@ import { execa } from "execa";
 import getPort from "get-port";
 import { onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
-import { packageFile } from "../../package-files.js";
+import { packageFile } from "../../basics/package-files.js";
+import { waitFor } from "../../basics/wait.js";
 import type { ControlPlane } from "../../testing/control-plane.js";
-import { waitFor } from "../../wait.js";
 import { checkPort } from "../probe/listeners.js";
 
 async function listen(server) {

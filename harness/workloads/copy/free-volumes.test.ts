@@ -1,10 +1,10 @@
 import { json } from "node:stream/consumers";
 import { KubeConfig } from "@kubernetes/client-node";
 import { expect, test } from "vitest";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../basics/errors.js";
+import { NEVER } from "../../basics/wait.js";
 import { apiOf } from "../../kube/api.js";
 import { serveApi } from "../../testing/api-server.js";
-import { NEVER } from "../../wait.js";
 import { checkClaimsGetNewVolumes } from "./free-volumes.js";
 
 const annotations = { "storageclass.kubernetes.io/is-default-class": "true" };

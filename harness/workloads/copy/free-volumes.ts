@@ -1,6 +1,6 @@
 /** Kubernetes prefers a free volume of a claim's class to a new one, and a free volume may hold someone's data. */
 import type { V1PersistentVolume, V1StorageClass } from "@kubernetes/client-node";
-import { EnvironmentError } from "../../errors.js";
+import { EnvironmentError } from "../../basics/errors.js";
 import type { Api } from "../../kube/api.js";
 import { checkPermissions, permissionsTo } from "../../kube/permissions.js";
 import { requestJson } from "../../kube/raw-api.js";

@@ -1,4 +1,5 @@
 import type { V1Job, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import { waitFor } from "../../basics/wait.js";
 import { announceObject, labelsOfRun } from "../../cluster/journal/objects.js";
 import { preferNode, avoidNode } from "../../cluster/pods/affinity.js";
 import { explainUnready, isNamedAfter, createStuckCheck } from "../../cluster/pods/unready.js";
@@ -11,7 +12,6 @@ import { moveTo } from "../../manifests/copy/move.js";
 import { isReady } from "../../model/kubernetes/object-status.js";
 import { isBuiltIn, nameOfObject, podSpecOf, type KubeObject } from "../../model/kubernetes/objects.js";
 import type { NamespaceView } from "../../observe/namespace.js";
-import { waitFor } from "../../wait.js";
 import type { WorkloadContext, WorkloadSpec } from "../workload.js";
 
 interface Installation extends WorkloadSpec, WorkloadContext {

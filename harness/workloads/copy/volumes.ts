@@ -1,8 +1,8 @@
 /** On drainlab's own cluster a volume is a folder on the node that the scheduler picks for its first pod. */
 import type { V1PersistentVolume, V1PersistentVolumeClaim } from "@kubernetes/client-node";
+import { messageOf } from "../../basics/errors.js";
 import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
 import { announceObject, labelsOfRun, readObjects } from "../../cluster/journal/objects.js";
-import { messageOf } from "../../errors.js";
 import { hasStatus } from "../../kube/api.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { watchObjects } from "../../kube/watch/watch.js";

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { NEVER } from "../../basics/wait.js";
 import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { Problems } from "../../input/problems.js";
 import { readWatch } from "../../plan/options/watch.js";
 import { serveApi } from "../../testing/api-server.js";
-import { NEVER } from "../../wait.js";
 import { decidingRules, rulesOfIngress } from "./url-rules.js";
 import { planWatch } from "./watch-plan.js";
 

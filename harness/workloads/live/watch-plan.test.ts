@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import { NEVER } from "../../basics/wait.js";
 import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { command } from "../../disruption/command/command.js";
 import type { DisruptionTarget } from "../../disruption/disruption.js";
 import { Problems } from "../../input/problems.js";
 import { readWatch } from "../../plan/options/watch.js";
 import { serveApi } from "../../testing/api-server.js";
-import { NEVER } from "../../wait.js";
 import { planWatch } from "./watch-plan.js";
 
 /** A ready pod of an Argo Rollout, which keeps a ReplicaSet for each revision. */

@@ -11,7 +11,7 @@ import { podSpecOf, type KubeObject } from "../../model/kubernetes/objects.js";
 import { APP, type App, type Trial } from "../../model/trial.js";
 import { observeNamespace, type Scope } from "../../observe/namespace.js";
 import { createPodLogs } from "../../observe/pod-logs.js";
-import type { Patcher } from "../../plan/own-service/vary.js";
+import type { Patcher } from "../../plan/vary.js";
 import { hostAndPort } from "../../text/address.js";
 import { UNCONFINED, type Workload, type WorkloadContext, type WorkloadSpec } from "../workload.js";
 import { APP_PORT, APP_REF, appBudget, appConfigMap, appDeployment, appService, type SampleApp } from "./sample-app.js";

@@ -1,10 +1,10 @@
 import { devNull } from "node:os";
+import { EnvironmentError } from "../../basics/errors.js";
 import { runCommand } from "../../cluster/host/command.js";
 import type { Context } from "../../cluster/host/context.js";
 import { withClusterLock } from "../../cluster/host/lock.js";
-import { EnvironmentError } from "../../errors.js";
 import { isBuiltIn, type KubeObject } from "../../model/kubernetes/objects.js";
-import type { Patcher } from "../../plan/own-service/vary.js";
+import type { Patcher } from "../../plan/vary.js";
 import { findTool, resolveTool, type Tool } from "../../provision/tools/resolve.js";
 
 /** Patches with `kubectl patch --local`, which knows the merge keys of every built-in list, and needs no cluster. */

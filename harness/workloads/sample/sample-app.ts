@@ -9,12 +9,12 @@ import type {
   V1PodSpec,
   V1Service,
 } from "@kubernetes/client-node";
+import { packageFile } from "../../basics/package-files.js";
 import type { PodImages } from "../../cluster/images.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../cluster/pods/restricted.js";
 import type { ControllerRef } from "../../model/kubernetes/objects.js";
 import { SIDECAR, APP, type App, type Budget, type Pid1, type Settings } from "../../model/trial.js";
-import { packageFile } from "../../package-files.js";
-import { handlerOf } from "../../plan/own-service/vary.js";
+import { handlerOf } from "../../plan/vary.js";
 
 export const APP_REF: ControllerRef = { kind: "Deployment", name: APP };
 export const APP_PORT = 8080;

@@ -3,7 +3,7 @@ import { connectUsersCluster } from "../../../../dist/harness/cluster/users-clus
 import { interruptibly } from "../../../../dist/harness/cli/interruptibly.js";
 import { withCluster } from "../../../../dist/harness/run/with-cluster.js";
 import { cordon } from "../../../../dist/harness/disruption/undo/scheduling.js";
-import { sleep } from "../../../../dist/harness/wait.js";
+import { sleep } from "../../../../dist/harness/basics/wait.js";
 import { createNamespace } from "../../../../dist/harness/cluster/namespaces.js";
 
 const [name, runId, node, clockErrorMs] = process.argv.slice(2);

@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, vi } from "vitest";
-import { packageFile } from "../../../package-files.js";
+import { packageFile } from "../../../basics/package-files.js";
 import { useControlPlane } from "../../../testing/control-plane.js";
 
 export const until = (check: () => unknown) => vi.waitFor(check, { timeout: 90_000, interval: 100 });

@@ -1,5 +1,5 @@
+import { groupBy } from "../../../basics/tally.js";
 import { within } from "../../../model/place.js";
-import { groupBy } from "../../../tally.js";
 import { counted } from "../../../text/quantities.js";
 import { areTogether, type Inventory, type Workload } from "../../read/inventory.js";
 import { podsIn, replicasOf, selects } from "../../relations.js";

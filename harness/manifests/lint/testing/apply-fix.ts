@@ -1,7 +1,7 @@
 /** Does what the words of a fix say, as a reader would, and knows nothing of the rule that wrote them. */
 import { parse } from "yaml";
+import { isPlainObject } from "../../../basics/plain-object.js";
 import type { LintFinding } from "../../../model/lint-finding.js";
-import { isPlainObject } from "../../../plain-object.js";
 
 /* eslint-disable -- it walks objects of any shape */
 function merge(target: any, patch: object): void {

@@ -1,15 +1,15 @@
 /** Starts the pods of `images/egress/check.cjs`. They are Jobs, since the shipped roles may create no bare pod. */
 import { readFile } from "node:fs/promises";
 import type { V1Job, V1Pod, V1PodSpec } from "@kubernetes/client-node";
+import { EnvironmentError } from "../../../basics/errors.js";
+import { packageFile } from "../../../basics/package-files.js";
+import { waitFor } from "../../../basics/wait.js";
 import type { Cluster } from "../../../cluster/cluster.js";
 import { labelsOfRun } from "../../../cluster/journal/objects.js";
 import { fitUserTo, RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../../cluster/pods/restricted.js";
 import { explainUnready, createStuckCheck } from "../../../cluster/pods/unready.js";
-import { EnvironmentError } from "../../../errors.js";
 import { ignoreMissing } from "../../../kube/api.js";
 import { hasEnded } from "../../../model/kubernetes/object-status.js";
-import { packageFile } from "../../../package-files.js";
-import { waitFor } from "../../../wait.js";
 
 /** The policy blocks the first port for the copy's namespace. The second stays open, to show that the server is up. */
 export const PORTS = { closedPort: 8080, openPort: 8081 };

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
-import { packageFile } from "../../../package-files.js";
+import { packageFile } from "../../../basics/package-files.js";
 
 /** A port that greets the connections which `greets` picks by their number, and closes the others. */
 async function serve(greets: (count: number) => boolean) {

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { NEVER } from "../../../basics/wait.js";
 import { ON_USERS_CLUSTER } from "../../../cluster/cluster.js";
 import { parseDestinations } from "../../../manifests/egress/destinations.js";
 import { noControlPlane, useControlPlane } from "../../../testing/control-plane.js";
-import { NEVER } from "../../../wait.js";
 import { confine } from "./confine.js";
 import { confinedNamespaces, removeFirewall } from "./nodes.js";
 import { runCheckJobs } from "./testing/kubelet.js";

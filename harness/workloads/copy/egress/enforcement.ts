@@ -1,6 +1,6 @@
 /** Confines a copy with a NetworkPolicy. Any cluster accepts one, so pods of our own first show that it is enforced. */
+import { EnvironmentError } from "../../../basics/errors.js";
 import { createNamespace } from "../../../cluster/namespaces.js";
-import { EnvironmentError } from "../../../errors.js";
 import { PORTS, ROLE_LABEL, runClient, startServer, type CheckSite, type Report } from "./check-pods.js";
 import { DNS, MESHES, peersOfHosts, type Allowed, type Peer } from "./peers.js";
 import { createPolicy, egressPolicy, POLICY, widerPolicies } from "./policy.js";

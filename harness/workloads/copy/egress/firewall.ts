@@ -1,7 +1,7 @@
 /** Confines a copy on drainlab's own cluster. */
+import { EnvironmentError } from "../../../basics/errors.js";
+import { allEnded, sleep } from "../../../basics/wait.js";
 import { runOnNode, type Cluster } from "../../../cluster/cluster.js";
-import { EnvironmentError } from "../../../errors.js";
-import { allEnded, sleep } from "../../../wait.js";
 import { announceConfinement, loadRules, readRefused } from "./nodes.js";
 import { openingsOf } from "./openings.js";
 import { DNS, MESHES, peersOfHosts, type Allowed, type Host, type Peer } from "./peers.js";

@@ -1,10 +1,10 @@
 /** Puts a copy's rules on the nodes of drainlab's cluster, reads what they refused, and removes them. */
 import { readFile } from "node:fs/promises";
+import { EnvironmentError } from "../../../basics/errors.js";
+import { packageFile } from "../../../basics/package-files.js";
+import { allEnded } from "../../../basics/wait.js";
 import { runOnNode, type Cluster } from "../../../cluster/cluster.js";
 import { readList, saveList } from "../../../cluster/journal/journal.js";
-import { EnvironmentError } from "../../../errors.js";
-import { packageFile } from "../../../package-files.js";
-import { allEnded } from "../../../wait.js";
 import { HIGHEST_TAG, rulesOf, tableOf, type NodeRules } from "./rules.js";
 
 const JOURNAL = "egress.json";

@@ -1,7 +1,7 @@
 /** Turns the destinations of `--allow-egress` into what a firewall or a NetworkPolicy can match. */
 import { isIP } from "node:net";
 import type { V1EndpointSliceList, V1LabelSelector, V1Service } from "@kubernetes/client-node";
-import { EnvironmentError, InputError } from "../../../errors.js";
+import { EnvironmentError, InputError } from "../../../basics/errors.js";
 import { ignoreMissing, type Api } from "../../../kube/api.js";
 import { requestJson } from "../../../kube/raw-api.js";
 import type { Destination } from "../../../manifests/egress/destinations.js";

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import which from "which";
-import { packageFile } from "../../../../package-files.js";
+import { packageFile } from "../../../../basics/package-files.js";
 import { DEFAULT_REQUEST } from "../../../../scenario/requests.js";
 import type { FlowSpec } from "../../../messages.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { waitFor } from "../../../../basics/wait.js";
 import type { TrafficPhase } from "../../../../record/entries.js";
-import { waitFor } from "../../../../wait.js";
 import { idStemOf, type FlowSpec } from "../../../messages.js";
 import { openLedger, type Flow, type Recording } from "../../ledger.js";
 import { endingOf, isReplayed } from "./outcome.js";

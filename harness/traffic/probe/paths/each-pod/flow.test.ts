@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import { createServer as createTcpServer, type Socket } from "node:net";
 import { describe, expect, test } from "vitest";
-import { waitFor } from "../../../../wait.js";
+import { waitFor } from "../../../../basics/wait.js";
 import type { Holding, UserRequest } from "../../../messages.js";
 import { createCommands } from "../../commands.js";
 

@@ -1,6 +1,6 @@
 /** Keeps a request in flight at a pod when its signal comes, with no help from the app. */
+import { sleep, waitFor } from "../../../../basics/wait.js";
 import type { HoldKind } from "../../../../record/entries.js";
-import { sleep, waitFor } from "../../../../wait.js";
 import type { Holding, UserRequest } from "../../../messages.js";
 import { connectTo } from "../../connect.js";
 import type { TrackedPod } from "./pod.js";

@@ -1,5 +1,5 @@
 import type { Socket } from "node:net";
-import { sleep } from "../../../../wait.js";
+import { sleep } from "../../../../basics/wait.js";
 import type { UserRequest } from "../../../messages.js";
 import { connectTo } from "../../connect.js";
 import type { TrackedPod } from "./pod.js";

@@ -1,4 +1,4 @@
-import { sleep } from "../../../../wait.js";
+import { sleep } from "../../../../basics/wait.js";
 import type { HoldMethod, UserRequest } from "../../../messages.js";
 import { connectTo } from "../../connect.js";
 import type { Client } from "../../protocols/client.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { sleep } from "../../../../wait.js";
+import { sleep } from "../../../../basics/wait.js";
 
 /** Gives each Job of the check its pod, and runs that pod's command in the test's network. Returns what stops it. */
 export function runCheckJobs(plane, network, hasItsPolicy: (namespace: string) => boolean) {

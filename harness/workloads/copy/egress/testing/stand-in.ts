@@ -1,6 +1,6 @@
+import { NEVER, sleep } from "../../../../basics/wait.js";
 import type { KindCluster } from "../../../../cluster/cluster.js";
 import { requestJson } from "../../../../kube/raw-api.js";
-import { NEVER, sleep } from "../../../../wait.js";
 import { announceConfinement, loadRules } from "../nodes.js";
 import { openingsOf } from "../openings.js";
 import { POLICY } from "../policy.js";

@@ -1,20 +1,20 @@
 /** Makes a variant of the user's manifests, and reads its shutdown settings back. */
 import type { V1Container, V1LifecycleHandler, V1PodSpec } from "@kubernetes/client-node";
-import { mistakeInPatch } from "../../manifests/patch-mistakes.js";
-import type { Entrance } from "../../manifests/pick/pick.js";
-import type { Inventory, Workload } from "../../manifests/read/inventory.js";
-import type { Manifest } from "../../manifests/read/read.js";
-import { selects } from "../../manifests/relations.js";
+import { mistakeInPatch } from "../manifests/patch-mistakes.js";
+import type { Entrance } from "../manifests/pick/pick.js";
+import type { Inventory, Workload } from "../manifests/read/inventory.js";
+import type { Manifest } from "../manifests/read/read.js";
+import { selects } from "../manifests/relations.js";
 import {
   POD_PATHS,
   podSpecOf,
   valueAt,
   KUBERNETES_GRACE_SECONDS,
   type KubeObject,
-} from "../../model/kubernetes/objects.js";
-import type { PreStop, Settings } from "../../model/trial.js";
-import type { SettingsSpec } from "../../scenario/schema/settings.js";
-import { show } from "../../text/wording.js";
+} from "../model/kubernetes/objects.js";
+import type { PreStop, Settings } from "../model/trial.js";
+import type { SettingsSpec } from "../scenario/schema/settings.js";
+import { show } from "../text/wording.js";
 
 /** Applies a strategic merge patch, or says why it cannot. */
 export type Patcher = (object: KubeObject, patch: object) => Promise<KubeObject | { refusal: string }>;

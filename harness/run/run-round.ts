@@ -1,25 +1,24 @@
 import { setMaxListeners } from "node:events";
-import { CLAIMS } from "../../../scenarios/claims/table.js";
-import { workersOf } from "../../cluster/cluster.js";
-import { createNamespace } from "../../cluster/namespaces.js";
-import { checkRoom } from "../../cluster/pods/unready.js";
-import type { VictimNode } from "../../disruption/disruption.js";
-import { describeApiError } from "../../kube/api.js";
-import { needsVictimNode } from "../../model/disruptions.js";
-import { observeNodes } from "../../observe/nodes.js";
-import type { Inputs } from "../../plan/inputs.js";
-import type { RoundPlan, RunFile } from "../../record/run-file.js";
-import type { Recorder, RecordWriter } from "../../record/writer.js";
-import { ProbeLost } from "../../traffic/control/channel.js";
-import { launchProbes } from "../../traffic/control/launch.js";
-import type { Placement } from "../../traffic/control/probe-job.js";
-import { createProbes } from "../../traffic/control/probes.js";
-import { allEnded } from "../../wait.js";
-import type { WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
-import { CLAIMS_ROUND_SECONDS, runClaims, type ClaimSubject } from "../lab/claims.js";
-import type { Progress } from "../progress.js";
-import { longestRepeatSeconds, runRepeats } from "../trial/repeats.js";
-import { withRunningRound } from "./running-round.js";
+import { CLAIMS } from "../../scenarios/claims/table.js";
+import { allEnded } from "../basics/wait.js";
+import { workersOf } from "../cluster/cluster.js";
+import { createNamespace } from "../cluster/namespaces.js";
+import { checkRoom } from "../cluster/pods/unready.js";
+import type { VictimNode } from "../disruption/disruption.js";
+import { describeApiError } from "../kube/api.js";
+import { needsVictimNode } from "../model/disruptions.js";
+import { observeNodes } from "../observe/nodes.js";
+import type { Inputs } from "../plan/inputs.js";
+import type { RoundPlan, RunFile } from "../record/run-file.js";
+import type { Recorder, RecordWriter } from "../record/writer.js";
+import { ProbeLost } from "../traffic/control/channel.js";
+import { launchProbes } from "../traffic/control/launch.js";
+import type { Placement } from "../traffic/control/probe-job.js";
+import { createProbes } from "../traffic/control/probes.js";
+import type { WorkloadContext, WorkloadSpec } from "../workloads/workload.js";
+import { CLAIMS_ROUND_SECONDS, runClaims, type ClaimSubject } from "./lab/claims.js";
+import type { Progress } from "./progress.js";
+import { withRunningRound } from "./round/running-round.js";
 import {
   controlOn,
   isControl,
@@ -29,7 +28,8 @@ import {
   untilAtRest,
   type Subject,
   type SubjectSpec,
-} from "./subject.js";
+} from "./round/subject.js";
+import { longestRepeatSeconds, runRepeats } from "./trial/repeats.js";
 
 // Node fires a timer at once if it is much longer than this.
 const LONGEST_TIMER_SECONDS = 2_000_000;

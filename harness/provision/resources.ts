@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { readFile, statfs } from "node:fs/promises";
 import { freemem } from "node:os";
 import { dirname } from "node:path";
-import { findBuild } from "../../cluster/host/cache.js";
-import type { EngineChoice } from "../engine/choose.js";
-import { nodeTreeBuild } from "../node-image/node-tree.js";
+import { findBuild } from "../cluster/host/cache.js";
+import type { EngineChoice } from "./engine/choose.js";
+import { nodeTreeBuild } from "./node-image/node-tree.js";
 
 /** One thing that a cluster needs of this machine. */
 export interface Check {

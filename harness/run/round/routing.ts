@@ -1,10 +1,10 @@
+import { sleep } from "../../basics/wait.js";
 import type { Trial } from "../../model/trial.js";
 import type { Route } from "../../observe/summaries.js";
 import { hostAndPort } from "../../text/address.js";
 import type { Probes } from "../../traffic/control/probes.js";
 import { addressesInUse, delaysOf, NO_LAG, type ReadySet } from "../../traffic/lag.js";
 import type { PodAddress, UserPods } from "../../traffic/messages.js";
-import { sleep } from "../../wait.js";
 import type { Workload } from "../../workloads/workload.js";
 
 /** Sends the endpoint changes of one repeat to the probes, delayed by the trial's lag. */

@@ -1,16 +1,16 @@
 import { availableParallelism } from "node:os";
-import type { NodeImageName } from "../../cluster/images.js";
-import { readState } from "../../cluster/state.js";
-import { KUBERNETES_VERSION } from "../../cluster/versions.js";
-import { EnvironmentError } from "../../errors.js";
-import { chooseEngine, type EngineChoice } from "../engine/choose.js";
-import { ENGINE_HOST_PACKAGES } from "../engine/programs.js";
-import type { ToolName } from "../tools/catalogue.js";
-import { findConda } from "../tools/conda.js";
-import { findTool } from "../tools/resolve.js";
-import { BOOTSTRAP_PACKAGES, missingHostPackages } from "./debian.js";
-import { THROWAWAY_WARNING } from "./requirements.js";
+import { EnvironmentError } from "../basics/errors.js";
+import type { NodeImageName } from "../cluster/images.js";
+import { readState } from "../cluster/state.js";
+import { KUBERNETES_VERSION } from "../cluster/versions.js";
+import { chooseEngine, type EngineChoice } from "./engine/choose.js";
+import { ENGINE_HOST_PACKAGES } from "./engine/programs.js";
+import { BOOTSTRAP_PACKAGES, missingHostPackages } from "./host/debian.js";
+import { THROWAWAY_WARNING } from "./host/requirements.js";
 import { checkInotify, checkResources, type Check } from "./resources.js";
+import type { ToolName } from "./tools/catalogue.js";
+import { findConda } from "./tools/conda.js";
+import { findTool } from "./tools/resolve.js";
 
 const BY_NAME = "On these nodes, drain+poweroff runs only when --disruption names it.";
 
@@ -67,7 +67,7 @@ function coresCheck(): Check {
 async function clusterCheck(home: string): Promise<Check> {
   const state = await readState(home);
   if (!state) return { name: "cluster", status: "ok", found: "none; a run creates its own" };
-  const { reconnect } = await import("../lifecycle.js");
+  const { reconnect } = await import("./lifecycle.js");
   if (await reconnect(state)) return { name: "cluster", status: "ok", found: `${state.name} is running` };
   const fix = "Unless a command is creating it now, `drainlab cluster down` or the next run removes it.";
   return { name: "cluster", status: "low", found: `${state.name} does not answer`, fix };

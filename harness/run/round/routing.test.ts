@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { NEVER } from "../../wait.js";
+import { NEVER } from "../../basics/wait.js";
 import { beginRouting } from "./routing.js";
 
 beforeEach(() => void vi.useFakeTimers());

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rmdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { EnvironmentError } from "../../errors.js";
-import { waitFor } from "../../wait.js";
+import { EnvironmentError } from "../../basics/errors.js";
+import { waitFor } from "../../basics/wait.js";
 
 const ROOT = "/sys/fs/cgroup";
 
