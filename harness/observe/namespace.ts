@@ -1,12 +1,5 @@
 import { basename } from "node:path/posix";
-import type {
-  CoreV1Event,
-  KubernetesObject,
-  V1ContainerStatus,
-  V1EndpointSlice,
-  V1LabelSelector,
-  V1Pod,
-} from "@kubernetes/client-node";
+import type { CoreV1Event, KubernetesObject, V1EndpointSlice, V1LabelSelector, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../kube/api.js";
 import { pathOfKind, desiredPodsOf, type Controller } from "../kube/controller.js";
 import type { HealthState } from "../kube/watch/health.js";
@@ -121,7 +114,7 @@ export async function observeNamespace(
     seen.add(uid);
     recorder.write("kubernetes", { ...podEntry(pod, gone), ...(only && { stopsBy: digestOfShutdown(pod.spec) }) });
     for (const status of containerStatusesOf(pod)) {
-      const id = runtimeIdOf(status);
+      const id = status.containerID?.split("://")[1];
       if (id && !view.containers.has(id))
         view.containers.set(id, { pod: uid, name: status.name, node: pod.spec?.nodeName, exited: false });
     }
@@ -189,5 +182,3 @@ export async function observeNamespace(
 
 const restartsOf = (pod: V1Pod = {}): number =>
   containerStatusesOf(pod).reduce((sum, { restartCount }) => sum + restartCount, 0);
-
-const runtimeIdOf = ({ containerID }: V1ContainerStatus): string | undefined => containerID?.split("://")[1];

@@ -12,17 +12,10 @@ export async function observeNodes(api: Api, recorder: Recorder, signal: AbortSi
     onChange(node, gone) {
       const name = node.metadata?.name ?? "";
       const { status, message } = readyConditionOf(node) ?? {};
-      const { unschedulable, taints } = node.spec ?? {};
+      const unschedulable = node.spec?.unschedulable;
+      const taints = node.spec?.taints?.map(({ key }) => key);
       const ready = !gone && isReady(node);
-      recorder.write("kubernetes", {
-        type: "node",
-        name,
-        ready,
-        status,
-        message,
-        unschedulable,
-        taints: taints?.map(({ key }) => key),
-      });
+      recorder.write("kubernetes", { type: "node", name, ready, status, message, unschedulable, taints });
       nodes.set(name, node);
     },
     isUrgent: () => recorder.repeat > 0,

@@ -17,7 +17,7 @@ export function observeOverdue(
   signal: AbortSignal,
 ): () => Promise<unknown> {
   const { api } = cluster;
-  const reach = isKindCluster(cluster) ? { isOwnCluster: true } : { context: api.config.currentContext };
+  const target = isKindCluster(cluster) ? { isOwnCluster: true } : { context: api.config.currentContext };
   // These times are by our own clock, since the cluster's may be far off.
   const dueAtMs = new Map<string, number>();
   let isEnded = false;
@@ -33,7 +33,7 @@ export function observeOverdue(
 
   async function look(): Promise<boolean> {
     const pods = [...view.pods.values()].filter(isOverdue);
-    for (const explanation of pods.length > 0 ? await explainStuckPods(api, pods, { ...reach, signal }) : [])
+    for (const explanation of pods.length > 0 ? await explainStuckPods(api, pods, { ...target, signal }) : [])
       recorder.write("harness", { type: "overdue", explanation });
     return isEnded;
   }

@@ -6,7 +6,7 @@ import type { KubectlTarget } from "../explain/commands.js";
 import { explainPod } from "../explain/explain.js";
 import { eventsAbout, isBeingDeleted, namespaceOf, type PodObjects } from "../explain/objects.js";
 import { needsAnswer, type Scope } from "../explain/scope.js";
-import { describeApiError, hasStatus, type Api } from "../kube/api.js";
+import { describeApiError, hasStatus, ignoreMissing, type Api } from "../kube/api.js";
 import { openResponse, requestJson } from "../kube/raw-api.js";
 import type { ExplainResult, Explanation } from "../model/explanation.js";
 
@@ -50,12 +50,8 @@ export async function findPods(
   const path = pathOf("pods", namespace);
   const found = { pods: [] as V1Pod[], examined: 0 };
   if (name !== undefined && namespace !== undefined) {
-    try {
-      return { pods: [await requestJson<V1Pod>(api, `${path}/${encodeURIComponent(name)}`, { signal })], examined: 1 };
-    } catch (error) {
-      if (hasStatus(error, 404)) return found;
-      throw error;
-    }
+    const pod = await requestJson<V1Pod>(api, `${path}/${encodeURIComponent(name)}`, { signal }).catch(ignoreMissing);
+    return pod ? { pods: [pod], examined: 1 } : found;
   }
   // No field selector can ask for a deletionTimestamp.
   for await (const pod of list<V1Pod>(api, path, name === undefined ? "" : `metadata.name=${name}`, signal)) {
@@ -116,9 +112,9 @@ export async function readAround(
 export async function explainStuckPods(
   api: Api,
   pods: V1Pod[],
-  { signal, ...reach }: KubectlTarget & { signal: AbortSignal },
+  { signal, ...target }: KubectlTarget & { signal: AbortSignal },
 ): Promise<Explanation[]> {
   const { atMs } = await readClock(api, signal);
   const { objects } = await readAround(api, pods.filter(isBeingDeleted), signal);
-  return objects.map((it) => explainPod(it, { atMs, ...reach }));
+  return objects.map((it) => explainPod(it, { atMs, ...target }));
 }

@@ -9,11 +9,8 @@ import { hooksOf, sidecarsOf } from "./hooks.js";
 export type Route = Endpoint & { port: number };
 
 export function digestOfShutdown(spec: V1PodSpec | undefined): string {
-  const ofContainers = [...(spec?.containers ?? []), ...sidecarsOf(spec)].map(({ lifecycle, command, args }) => [
-    lifecycle,
-    command,
-    args,
-  ]);
+  const containers = [...(spec?.containers ?? []), ...sidecarsOf(spec)];
+  const ofContainers = containers.map(({ lifecycle, command, args }) => [lifecycle, command, args]);
   const settings = [spec?.terminationGracePeriodSeconds, spec?.shareProcessNamespace, ofContainers];
   return createHash("sha256").update(JSON.stringify(settings)).digest("hex").slice(0, 8);
 }

@@ -23,20 +23,12 @@ const IN_VERIFY_ROLE =
   /^(services|secrets|configmaps|serviceaccounts|persistentvolumeclaims|networkpolicies|poddisruptionbudgets|jobs|deployments|statefulsets|daemonsets)$/;
 
 export function toProbe(namespace: string | undefined): Permission[] {
+  const jobVerbs = namespace === undefined ? "create" : "create get delete";
+  const leaseVerbs = namespace === undefined ? "create patch" : "create get patch delete";
   return [
     ...(namespace === undefined ? permissionsTo("watch", "create get delete", ["namespaces"]) : []),
-    ...permissionsTo(
-      "watch",
-      namespace === undefined ? "create" : "create get delete",
-      ["configmaps", "jobs.batch"],
-      namespace,
-    ),
-    ...permissionsTo(
-      "watch",
-      namespace === undefined ? "create patch" : "create get patch delete",
-      [LEASES],
-      namespace,
-    ),
+    ...permissionsTo("watch", jobVerbs, ["configmaps", "jobs.batch"], namespace),
+    ...permissionsTo("watch", leaseVerbs, [LEASES], namespace),
     ...permissionsTo("watch", "list", ["pods", "events"], namespace),
     ...permissionsTo("watch", "get", ["pods/portforward"], namespace),
   ];

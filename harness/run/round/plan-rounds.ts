@@ -62,20 +62,14 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
   }
 
   return groups.map((group, index) => {
-    const round = earlier + index + 1;
-    const folder = `round-${round}`;
-    return {
-      round,
-      folder,
-      // The number separates names that differ only in case, which would be one folder on macOS.
-      trials: group.map(({ id, variant, retryRepeat }, place) => ({
-        id,
-        folder: `${folder}/${place + 1}-${variant.slice(0, 100)}`,
-        ...(retryRepeat !== undefined && { repeat: retryRepeat }),
-      })),
-      controls: controlFolders(folder, controlsFor(anyNeedsNode(group), machine)),
-      requestsPerSecond: requestsPerSecond(group, machine),
-    };
+    const round = roundOfControls(earlier + index + 1, anyNeedsNode(group), machine);
+    // The number separates names that differ only in case, which would be one folder on macOS.
+    const planned = group.map(({ id, variant, retryRepeat }, place) => ({
+      id,
+      folder: `${round.folder}/${place + 1}-${variant.slice(0, 100)}`,
+      ...(retryRepeat !== undefined && { repeat: retryRepeat }),
+    }));
+    return { ...round, trials: planned, requestsPerSecond: requestsPerSecond(group, machine) };
   });
 }
 
@@ -83,21 +77,15 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
 export function planClaimRounds(claims: readonly Claim[], machine: Machine, earlier: number): RoundPlan[] {
   const groups = groupBy([...claims], ({ id, needs, shares }) => (needs === "namespace" ? needs : (shares ?? id)));
   return [...groups.values()].map((group, index) => {
-    const round = earlier + index + 1;
-    const folder = `round-${round}`;
     const needsNode = group.some(({ needs }) => needs === "node");
-    const controls = controlsFor(needsNode, machine);
-    return {
-      round,
-      folder,
-      trials: [],
-      claims: group.map(({ id }) => ({ id, folder: `${folder}/${id}` })),
-      controls: controlFolders(folder, controls),
-      requestsPerSecond: controls * CONTROL_RATE,
-    };
+    const round = roundOfControls(earlier + index + 1, needsNode, machine);
+    return { ...round, claims: group.map(({ id }) => ({ id, folder: `${round.folder}/${id}` })) };
   });
 }
 
-function controlFolders(round: string, count: number): string[] {
-  return Array.from({ length: count }, (_, worker) => `${round}/control-${worker + 1}`);
+function roundOfControls(round: number, needsNode: boolean, machine: Machine): RoundPlan {
+  const folder = `round-${round}`;
+  const count = controlsFor(needsNode, machine);
+  const controls = Array.from({ length: count }, (_, worker) => `${folder}/control-${worker + 1}`);
+  return { round, folder, trials: [], controls, requestsPerSecond: count * CONTROL_RATE };
 }

@@ -51,7 +51,7 @@ async function forward(config: KubeConfig, namespace: string, pod: string): Prom
 /** Port-forwards to the probe, and again after every cut. If nothing listens, the probe is lost at once. */
 export function openChannel(api: Api, pod: V1Pod): Promise<Channel> {
   const { namespace = "", name = "" } = pod.metadata ?? {};
-  const patient = withRetries(api, {
+  const retrying = withRetries(api, {
     retrySeconds: OUTAGE_SECONDS,
     silenceSeconds: HANDSHAKE_SECONDS,
     note: api.retryPolicy.note,
@@ -61,7 +61,7 @@ export function openChannel(api: Api, pod: V1Pod): Promise<Channel> {
   async function mayBeThere(failures: number, signal: AbortSignal): Promise<boolean> {
     // Listing the pod spares the user's role the permission to get it.
     const path = `/api/v1/namespaces/${namespace}/pods?fieldSelector=metadata.name=${name}`;
-    const { items } = await requestJson<KubernetesListObject<V1Pod>>(patient, path, { signal }).catch(
+    const { items } = await requestJson<KubernetesListObject<V1Pod>>(retrying, path, { signal }).catch(
       (error: unknown) => {
         throw new ProbeLost(describeApiError(error) ?? String(error));
       },

@@ -58,10 +58,8 @@ function upstreamsOf(target: Target): string[] {
 /** A single probe runs on drainlab's control plane, which nothing disrupts. Several spread over all the nodes. */
 function placeOf(cluster: Cluster, { name, count, victim, placement }: ProbePlan): Partial<V1PodSpec> {
   const isOnControlPlane = cluster.can.useEveryNode && count === 1;
-  const podAffinityTerm = {
-    labelSelector: { matchLabels: { "job-name": name } },
-    topologyKey: "kubernetes.io/hostname",
-  };
+  const labelSelector = { matchLabels: { "job-name": name } };
+  const podAffinityTerm = { labelSelector, topologyKey: "kubernetes.io/hostname" };
   return {
     nodeSelector: placement.nodeSelector ?? (isOnControlPlane ? { [CONTROL_PLANE_LABEL]: "" } : undefined),
     tolerations: cluster.can.useEveryNode ? [{ key: CONTROL_PLANE_LABEL, operator: "Exists" }] : undefined,

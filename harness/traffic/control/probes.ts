@@ -56,7 +56,7 @@ async function clockOf(channel: Channel): Promise<{ offsetMs: number; roundTripM
 export function createProbes(roundRecorder: Recorder): Probes {
   const members: Probe[] = [];
   const allLost = new AbortController();
-  // A new probe needs the last arguments of these commands for each subject that has traffic.
+  // For each subject that has traffic, a new probe needs the last call of each of these commands, in this order.
   const lastCalls = new Map<string, Partial<Record<"start" | "route" | "enter", unknown[]>>>();
   const inCluster = (): Probe[] => members.filter((probe) => probe.node !== undefined && isAlive(probe));
   let isClosed = false;

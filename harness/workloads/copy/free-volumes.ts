@@ -27,18 +27,15 @@ function risksOf(wanted: string | null, classes: V1StorageClass[], volumes: V1Pe
   });
 }
 
-/** `wanted` has the classes of the copies' claims, with null for the default class. @throws EnvironmentError */
+/** For a user's cluster. `wanted` has the claims' classes, with null for the default. @throws EnvironmentError */
 export async function checkClaimsGetNewVolumes(
   api: Api,
   wanted: (string | null)[],
   signal: AbortSignal,
 ): Promise<void> {
   if (wanted.length === 0) return;
-  await checkPermissions(
-    api,
-    permissionsTo("verify", "list", ["storageclasses.storage.k8s.io", "persistentvolumes"]),
-    signal,
-  );
+  const needed = permissionsTo("verify", "list", ["storageclasses.storage.k8s.io", "persistentvolumes"]);
+  await checkPermissions(api, needed, signal);
   const [classes, volumes] = await Promise.all([
     requestJson<{ items: V1StorageClass[] }>(api, "/apis/storage.k8s.io/v1/storageclasses", { signal }),
     requestJson<{ items: V1PersistentVolume[] }>(api, "/api/v1/persistentvolumes", { signal }),

@@ -47,11 +47,8 @@ const PROGRAMS: Record<App, (settings: Settings) => Program> = {
     ],
   }),
   // This app is compiled into its image and is the entrypoint, so it needs no command.
-  aspnet: ({ shutdownTimeoutSeconds }) => ({
-    env:
-      shutdownTimeoutSeconds === undefined
-        ? []
-        : [{ name: "SHUTDOWN_TIMEOUT_SECONDS", value: String(shutdownTimeoutSeconds) }],
+  aspnet: ({ shutdownTimeoutSeconds: seconds }) => ({
+    env: seconds === undefined ? [] : [{ name: "SHUTDOWN_TIMEOUT_SECONDS", value: String(seconds) }],
   }),
 };
 

@@ -29,6 +29,5 @@ export function createSender(spec: FlowSpec, index: number, nginx: string, ledge
   const maySendSlow = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";
   const picker = createWorkPicker(mix, maySendSlow);
   const pods = countAsOne ? 1 : spec.replicas;
-  const readyAddresses = (): string[] => ledger.addresses;
-  return SENDERS[routing]({ spec, stream, client: clientOf(stream), picker, pods, nginx, readyAddresses });
+  return SENDERS[routing]({ spec, stream, client: clientOf(stream), picker, pods, nginx, ledger });
 }

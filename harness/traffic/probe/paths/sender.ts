@@ -31,5 +31,5 @@ export interface SenderOptions {
   pods: number;
   /** The `address:port` of the probe's nginx. */
   nginx: string;
-  readyAddresses: () => string[];
+  ledger: { addresses: string[] };
 }

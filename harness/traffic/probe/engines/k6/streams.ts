@@ -61,7 +61,7 @@ function planOf(spec: FlowSpec, index: number): object {
   };
 }
 
-/** The HTTP/1.1 streams, but for those on which k6 would hide a broken connection by sending the request again. */
+/** Picks the HTTP/1.1 streams, except those on which k6 would hide a broken connection by resending the request. */
 export function chooseK6Streams(spec: FlowSpec, streams: number[], record: Recording): number[] {
   return streams.filter((index) => {
     const stream = spec.streams[index] as Stream;

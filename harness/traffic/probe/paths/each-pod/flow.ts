@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { PATHS } from "../../../../model/paths.js";
 import type { Connection } from "../../../../model/trial.js";
 import { hostAndPort } from "../../../../text/address.js";
-import { idStemOf, type FlowSpec, type PodAddress, type UserPods, type UserRequest } from "../../../messages.js";
+import { idStemOf, type FlowSpec, type PodAddress, type UserPods } from "../../../messages.js";
 import { openLedger, type Flow, type Recording } from "../../ledger.js";
 import { clientOf } from "../../protocols/clients.js";
 import { workOf } from "../../request-mix.js";
@@ -30,19 +30,6 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
   setMaxListeners(0, stopSending.signal);
   let count = 0;
 
-  function begin(
-    { host, port }: PodAddress,
-    connection: Connection,
-    user: UserRequest,
-  ): ReturnType<TrackedPod["begin"]> {
-    const id = `${idStemOf(spec)}s${++count}`;
-    const start = { id, stream: streamOf(connection), lateMs: 0, workMs: user.workMs, target: hostAndPort(host, port) };
-    // Each pod has one kept-alive connection, so the pod's place among the pods serves as the connection's number.
-    const link = [...pods.values()].findIndex((it) => it.host === host) + 1;
-    const end = ledger.begin(connection === "fresh" ? { ...start, phase: "held" } : { ...start, link });
-    return { request: { id, ...workOf(user) }, end: (outcome) => end({ ...outcome, connected: true }) };
-  }
-
   function tracked(address: PodAddress): TrackedPod {
     const known = pods.get(address.pod);
     if (known) return known;
@@ -52,7 +39,15 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
       hasClosedListener: () => hasClosed(address.pod),
       stopSending: stopSending.signal,
       client: clientOf(own[0]),
-      begin: (connection, request) => begin(address, connection, request),
+      begin(connection, user) {
+        const id = `${idStemOf(spec)}s${++count}`;
+        const target = hostAndPort(address.host, address.port);
+        const start = { id, stream: streamOf(connection), lateMs: 0, workMs: user.workMs, target };
+        // Each pod has one kept-alive connection, so the pod's place among the pods serves as the connection's number.
+        const link = [...pods.values()].findIndex(({ host }) => host === address.host) + 1;
+        const end = ledger.begin(connection === "fresh" ? { ...start, phase: "held" } : { ...start, link });
+        return { request: { id, ...workOf(user) }, end: (outcome) => end({ ...outcome, connected: true }) };
+      },
       record,
     };
     pods.set(address.pod, pod);

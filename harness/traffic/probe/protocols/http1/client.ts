@@ -11,7 +11,7 @@ const IDLE_MS = 2500;
 /** By the address of the nginx, which all streams share. */
 const nginxPools = new Map<string, Pool>();
 
-function directLink(origin: string, { close }: { close: boolean }): Link {
+function directLink(origin: string, { close = false } = {}): Link {
   let ports: Pick<Outcome, "localPort" | "failedPort"> = {};
   const client = new UndiciClient(origin.includes("//") ? new URL(origin).origin : `http://${origin}`, {
     keepAliveTimeout: IDLE_MS,
@@ -55,6 +55,4 @@ function throughNginx(nginx: string, upstream: string): Send {
     send(pool, request, { headers: { "x-upstream": upstream, ...(isSlow(request) && { "x-slow": "1" }) } });
 }
 
-const keptAlive = (origin: string): Link => directLink(origin, { close: false });
-
-export const http1: Client = { fresh, keptAlive, throughNginx, over, hold };
+export const http1: Client = { fresh, keptAlive: directLink, throughNginx, over, hold };
