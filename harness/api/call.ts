@@ -8,24 +8,20 @@ import type { Message, Request } from "./worker.js";
 
 export const DRAINLAB = packageFile("bin/drainlab.js");
 
-interface Stdin {
-  input: string;
-  /** Rewrites a message that points into the input. */
-  relabel(message: string): string;
-}
-
 /**
  * Runs a command in a process of its own. A test's process can be busy, which would put wrong times in the record. It
  * is also killed at a timeout or at Ctrl-C, which would leave the cluster in the middle of a trial.
+ * `input` is its stdin, and `relabel` rewrites an error message that points into that.
  */
 export async function call(
   request: Request,
   { signal, onProgress }: CallOptions,
-  stdin: Stdin = { input: "", relabel: String },
+  input = "",
+  relabel: (message: string) => string = String,
 ): Promise<RunOrPlan | undefined> {
   signal?.throwIfAborted();
   const child = execa(process.execPath, [packageFile("dist/harness/api/worker.js")], {
-    input: stdin.input,
+    input,
     ipcInput: request,
     serialization: "json",
     reject: false,
@@ -39,7 +35,7 @@ export async function call(
   signal?.throwIfAborted();
   const ending = (ipcOutput as Message[]).findLast(({ type }) => type !== "progress");
   if (ending?.type === "done") return ending.run;
-  if (ending?.type === "failed") throw errorOf({ ...ending.failure, message: stdin.relabel(ending.failure.message) });
+  if (ending?.type === "failed") throw errorOf({ ...ending.failure, message: relabel(ending.failure.message) });
   // The process was killed, or Node itself gave up.
   throw new Error(stderr || shortMessage.split(":")[0]);
 }

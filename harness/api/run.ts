@@ -38,7 +38,7 @@ export async function run(scenarios: OneOrMore<Scenario | string>, options: RunO
   const relabel = (message: string): string => message.replace(/<stdin>:(\d+)/g, nameOf);
 
   const checked = { out: newFolder("run"), ...checkOptions("run", options) };
-  return runOf(await call({ command: "run", sources, options: checked }, options, { input, relabel }));
+  return runOf(await call({ command: "run", sources, options: checked }, options, input, relabel));
 }
 
 /** Deploys a copy of your manifests, disrupts it, and returns what it lost. It throws as `run` does. */

@@ -4,8 +4,6 @@ import type { Sharing } from "../secrets/redact.js";
 
 /** What a command tells or asks its caller while it works. A command prints nothing itself. */
 export interface Events extends Progress, Pick<Sharing, "onLeftOut"> {
-  /** Before anything is created: the ids of the trials, and what the user should know about them. */
-  planned(plan: { trials: string[]; notes: string[] }): void;
   /** The verdicts are known. The command may still have to wait for something, such as the user's own command. */
   judged?(result: RunResult): void;
   /** Asks the user a question of yes or no. A caller that has nobody to ask leaves it out. */

@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import { quote } from "shell-quote";
 import { judgeRun } from "../analysis/run.js";
-import { COMMANDS, type OptionsOf } from "../options/commands.js";
-import { flagsToRepeat } from "../options/trial-command.js";
+import type { OptionsOf } from "../options/commands.js";
 import { renderJson } from "../report/json.js";
 import { writePrivately, writeReport } from "../report/write.js";
 import { planTune, type Tuning } from "../tune/plan.js";
@@ -44,7 +43,7 @@ export async function tune(options: OptionsOf<"tune">, events: Events): Promise<
       borrowed,
       context,
       events,
-      command: { name: "tune", sources: [], flags: flagsToRepeat(COMMANDS.tune.options, options) },
+      command: { name: "tune", sources: [] },
       async moreTrials(recordFolder) {
         const trials = await tuning.next((await judgeRun(recordFolder)).result);
         const conclusion = tuning.conclusion();

@@ -8,16 +8,16 @@ import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import { hashOf } from "../cluster/host/cache.js";
 import { connectUsersCluster, kubeconfigFiles } from "../cluster/users-cluster.js";
 import { Problems } from "../input/problems.js";
-import { COMMANDS, type OptionsOf } from "../options/commands.js";
-import { flagsToRepeat } from "../options/trial-command.js";
+import type { OptionsOf } from "../options/commands.js";
 import { readWatch } from "../plan/options/watch.js";
 import { clusterEnvironment } from "../provision/kind.js";
+import { notesOf } from "../report/plan.js";
 import { printable } from "../text/wording.js";
 import { planWatch } from "../workloads/live/watch-plan.js";
 import type { Events } from "./events.js";
 import { keptCluster } from "./kept-cluster.js";
 import { interruptibly } from "./process/interruptibly.js";
-import { announce, overridesOf } from "./trials/deploy.js";
+import { overridesOf } from "./trials/deploy.js";
 import { runPlan, type StoredRun } from "./trials/record.js";
 import { userCommand } from "./user-command/user-command.js";
 
@@ -60,9 +60,8 @@ export async function watch(
 
     const change = userCommand(words, env, context);
     const plan = await unlessInterrupted(planWatch(cluster, request, change, signal), signal);
-    announce(plan, events);
-    const flags = flagsToRepeat(COMMANDS.watch.options, options);
-    const command = { name: "watch" as const, sources: [service], flags };
+    for (const note of notesOf(plan)) events.note(note);
+    const command = { name: "watch" as const, sources: [service] };
     try {
       return await runPlan(plan, { options, command, borrowed, context, events });
     } finally {

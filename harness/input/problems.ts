@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import { InputError } from "../basics/errors.js";
 import { fileAndLine, formatPath, type Place } from "../model/place.js";
 import { redactorFor } from "../secrets/redact.js";
@@ -28,6 +29,13 @@ export class Problems {
   /** Reports a problem with a flag, or with a file as a whole. */
   about(subject: string, message: string): void {
     this.#add(subject, `${subject}: ${this.#redact(message)}`, 0);
+  }
+
+  /** The value of a flag. It is undefined if the flag was not given, or if a problem with it has been reported. */
+  parse<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
+    const { data, error } = schema.optional().safeParse(value);
+    for (const { message } of error?.issues ?? []) this.about(flag, message);
+    return data;
   }
 
   throwIfAny(): void {

@@ -25,8 +25,6 @@ import { findClaims } from "./sources/claim-sources.js";
 import { findFiles } from "./sources/sources.js";
 import { buildTrial } from "./trial.js";
 
-export type { Overrides };
-
 const NOT_FOR_SAMPLES = "for your own manifests; a sample app has requests of its own";
 
 export interface Plan {

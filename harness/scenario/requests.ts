@@ -124,11 +124,6 @@ export async function readRequestFlags(flags: RequestOptions, problems: Problems
   const { header = [], ok, slowPath } = flags;
   if ([flags.method, flags.path, flags.body, flags.header, ok, slowPath].every((it) => it === undefined))
     return undefined;
-  function read<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
-    const { data, error } = schema.optional().safeParse(value);
-    for (const { message } of error?.issues ?? []) problems.about(flag, message);
-    return data;
-  }
   if (header.some((line) => !line.includes(":")))
     problems.about("--header", 'expected a name, a colon and a value, such as "Accept: text/html"');
   const pairs = header.flatMap((line) => {
@@ -136,14 +131,14 @@ export async function readRequestFlags(flags: RequestOptions, problems: Problems
     return name === undefined ? [] : [[name.trim(), value]];
   });
   const given = {
-    method: read("--method", method, flags.method),
-    path: read("--path", path, flags.path),
-    headers: read("--header", headers, Object.fromEntries(pairs)),
+    method: problems.parse("--method", method, flags.method),
+    path: problems.parse("--path", path, flags.path),
+    headers: problems.parse("--header", headers, Object.fromEntries(pairs)),
     body: await readBody(flags.body, problems),
-    ok: ok?.flatMap((text) => text.split(",")).map((text) => read("--ok", statuses, text) ?? []),
+    ok: ok?.flatMap((text) => text.split(",")).map((text) => problems.parse("--ok", statuses, text) ?? []),
   };
   const quick = specOf(Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)));
-  const slow = read("--slow-path", path, slowPath);
+  const slow = problems.parse("--slow-path", path, slowPath);
   return [quick, ...(slow ? [{ ...quick, path: slow, slow: true }] : [])];
 }
 

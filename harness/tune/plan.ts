@@ -37,8 +37,8 @@ class Unpatchable extends UserFacingError {
 /** @throws InputError */
 export async function planTune(given: TuneOverrides): Promise<Tuning> {
   const problems = new Problems();
-  const longest = seconds(LIMITS.shutdownSeconds, "fractional").optional().safeParse(given.longestRequest);
-  for (const { message } of longest.error?.issues ?? []) problems.about("--longest-request", message);
+  const time = seconds(LIMITS.shutdownSeconds, "fractional");
+  const longestRequestSeconds = problems.parse("--longest-request", time, given.longestRequest);
   const { flags, trialsOf, planOf, original } = await readVerify(given, problems);
   const { repeat = MIN_REPEATS, disruptions } = flags;
   const [disruption = "rollout"] = disruptions;
@@ -49,7 +49,7 @@ export async function planTune(given: TuneOverrides): Promise<Tuning> {
 
   const { workload, serving } = original as { workload: KubeObject; serving: number };
   const lag = { routeSeconds: flags.routeLag ?? 0, registerSeconds: flags.registerLag ?? 0 };
-  const goal = { start: startOf(workload, serving), lag, longestRequestSeconds: longest.data };
+  const goal = { start: startOf(workload, serving), lag, longestRequestSeconds };
   const patchIn = (setting: Setting, { cluster }: RunResult): Record<string, unknown> =>
     patchFor(workload, serving, setting, hasNativeSleep(cluster?.kubernetesVersion ?? ""));
 

@@ -29,12 +29,10 @@ export function progressLines(write: Print, createView: (print: Print) => View =
     const seconds = Math.floor((performance.now() - startedAtMs) / 1000);
     write(`[${seconds}s] ${plainText(message)}`);
   });
-  const note = (message: string): void => view.note(redactorFor([])(message));
   let trials = new Map<string, TrialState>();
 
   return {
-    note,
-    planned: ({ notes }) => notes.forEach(note),
+    note: (message) => view.note(redactorFor([])(message)),
     showTrials(ids) {
       const start = { step: "waiting", repeat: 0, repeats: 0, sent: 0, failed: 0 } as const;
       trials = new Map(ids.map((id) => [id, { name: plainLine(id), ...start }]));

@@ -6,13 +6,12 @@ import type { Overrides } from "../../plan/options/flags.js";
 import type { Plan } from "../../plan/plan.js";
 import type { Patcher } from "../../plan/vary.js";
 import { agreeToOwnEngine } from "../../provision/engine/consent.js";
-import type { RunFile } from "../../record/run-file.js";
 import { leftOutNotes } from "../../report/content/run-notes.js";
 import { notesOf } from "../../report/plan.js";
 import type { Events } from "../events.js";
 import { interruptibly } from "../process/interruptibly.js";
 import { fitToNodes } from "./fit-to-nodes.js";
-import { runPlan, type StoredRun } from "./record.js";
+import { runPlan, type RunSetup, type StoredRun } from "./record.js";
 
 /** A dry run ends with its plan. */
 export type RunOrPlan = StoredRun | { plan: Plan };
@@ -30,18 +29,14 @@ export function overridesOf<T extends OptionsOf<"run">>(
   return { ...options, variants, disruptions, vias, connections, cluster: options, patcher };
 }
 
-export function announce(plan: Plan, events: Events): void {
-  events.planned({ trials: plan.trials.map(({ id }) => id), notes: [...notesOf(plan), ...leftOutNotes(plan)] });
-}
-
-/** Announces the plan. Returns the user's cluster, if the options name one and the user agrees. */
+/** Shows the notes on the plan. Returns the user's cluster, if the options name one and the user agrees. */
 export async function prepareCluster(
   plan: Plan,
   options: OptionsOf<"run">,
   context: Context,
   events: Events,
 ): Promise<Cluster | undefined> {
-  announce(plan, events);
+  for (const note of [...notesOf(plan), ...leftOutNotes(plan)]) events.note(note);
   if (options.yes) agreeToOwnEngine();
   if (options.context === undefined) return undefined;
   return (await import("./consent.js")).borrowFor(plan, options, context, events);
@@ -50,7 +45,7 @@ export async function prepareCluster(
 export function deployAndRun(
   whole: Plan,
   options: OptionsOf<"run">,
-  command: RunFile["command"],
+  command: RunSetup["command"],
   events: Events,
 ): Promise<RunOrPlan> {
   return interruptibly(events, async (context) => {
@@ -60,6 +55,6 @@ export function deployAndRun(
       return { plan };
     }
     const borrowed = await prepareCluster(plan, options, context, events);
-    return runPlan(plan, { options: { ...options, nodeImage }, command, borrowed, context, events });
+    return runPlan(plan, { options, nodeImage, command, borrowed, context, events });
   });
 }

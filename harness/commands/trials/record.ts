@@ -5,7 +5,8 @@ import { judgeRun } from "../../analysis/run.js";
 import { InputError, messageOf } from "../../basics/errors.js";
 import type { Context } from "../../cluster/host/context.js";
 import type { RunResult } from "../../model/result.js";
-import type { OptionsOf } from "../../options/commands.js";
+import { COMMANDS, type OptionsOf } from "../../options/commands.js";
+import { flagsToRepeat } from "../../options/trial-command.js";
 import type { Plan } from "../../plan/plan.js";
 import { defaultFolder, writeReports } from "../../report/write.js";
 import type { RecordingOptions } from "../../run/run.js";
@@ -17,7 +18,10 @@ export interface StoredRun {
   result: RunResult;
 }
 
-interface RunSetup extends Pick<RecordingOptions, "command" | "borrowed" | "moreTrials"> {
+export interface RunSetup extends Pick<RecordingOptions, "borrowed" | "moreTrials"> {
+  command: Omit<NonNullable<RecordingOptions["command"]>, "flags">;
+  /** Set where planning has chosen the image. It is not among the flags that repeat a trial. */
+  nodeImage?: RecordingOptions["nodeImage"];
   options: OptionsOf<"run">;
   context: Context;
   events: Events;
@@ -40,7 +44,8 @@ export async function recordAndReport(plan: Plan, { options, context, events, ..
   const recording: RecordingOptions = {
     ...rest,
     recordFolder,
-    nodeImage: options.nodeImage,
+    command: { ...rest.command, flags: flagsToRepeat(COMMANDS[rest.command.name ?? "run"].options, options) },
+    nodeImage: rest.nodeImage ?? options.nodeImage,
     likeNamespace: options.likeNamespace,
     k6Binary: options.k6Binary,
     progress: events,

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Problems } from "../../input/problems.js";
+import { Problems, type Blame } from "../../input/problems.js";
 import { besideFile } from "../../input/read-text.js";
 import { DEFAULT_SHUTDOWN_GRACE_SECONDS, type ClusterSpec } from "../../model/cluster-spec.js";
 import { fileAndLine, within } from "../../model/place.js";
@@ -20,7 +20,7 @@ interface Setting {
   /** The folder in which `setup` commands run. */
   folder: string;
   origin: string;
-  blame(message: string): void;
+  blame: Blame;
 }
 
 /** For `cluster up`. @throws InputError */
@@ -39,7 +39,7 @@ export async function resolveCluster(
 ): Promise<ClusterSpec> {
   const settingOf = (key: Key): Setting | undefined => {
     if (flags[key] !== undefined) return fromFlag(key, flags[key], problems);
-    const [first, ...others] = scenarios.flatMap((scenario) => fromScenario(key, scenario, problems));
+    const [first, ...others] = scenarios.flatMap((scenario) => fromScenario(key, scenario, problems) ?? []);
     for (const other of others) {
       const difference = first && differenceOf(key, first, other);
       if (difference) other.blame(`${difference}, and a run has one cluster; run them apart, or set ${flagOf(key)}`);
@@ -53,8 +53,7 @@ export async function resolveCluster(
   const critical = settingOf("shutdownGraceCritical");
 
   const file = config?.block.kindConfig;
-  const own =
-    config && file !== undefined ? await readKindConfig(file, (message) => config.blame(message), problems) : undefined;
+  const own = config && file !== undefined ? await readKindConfig(file, config.blame, problems) : undefined;
   if (own?.value.nodes)
     workers?.blame(`${fileAndLine(within(own.place, "nodes"))} already lists the nodes; leave one of the two out`);
 
@@ -89,21 +88,18 @@ function differenceOf(key: Key, first: Setting, other: Setting): string | undefi
 
 function fromFlag(key: Key, value: unknown, problems: Problems): Setting | undefined {
   const blame = (message: string): void => problems.about(flagOf(key), message);
-  const { data, error } = clusterSchema.safeParse({ [key]: value });
-  for (const { message } of error?.issues ?? []) blame(message);
-  return data && { block: data, folder: process.cwd(), origin: flagOf(key), blame };
+  const block = problems.parse(flagOf(key), clusterSchema, { [key]: value });
+  return block && { block, folder: process.cwd(), origin: flagOf(key), blame };
 }
 
-function fromScenario(key: Key, { spec, file, place }: Scenario, problems: Problems): Setting[] {
-  if (spec.cluster?.[key] === undefined) return [];
+function fromScenario(key: Key, { spec, file, place }: Scenario, problems: Problems): Setting | undefined {
+  if (spec.cluster?.[key] === undefined) return undefined;
   const { kindConfig } = spec.cluster;
   const where = within(place, "cluster", key);
-  return [
-    {
-      block: { ...spec.cluster, kindConfig: kindConfig && besideFile(file, kindConfig) },
-      folder: resolve(dirname(file)),
-      origin: fileAndLine(where),
-      blame: (message) => problems.at(where, message),
-    },
-  ];
+  return {
+    block: { ...spec.cluster, kindConfig: kindConfig && besideFile(file, kindConfig) },
+    folder: resolve(dirname(file)),
+    origin: fileAndLine(where),
+    blame: (message) => problems.at(where, message),
+  };
 }

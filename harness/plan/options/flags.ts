@@ -6,7 +6,7 @@ import type { Problems } from "../../input/problems.js";
 import type { DisruptionName } from "../../model/disruptions.js";
 import { VIAS, type Via } from "../../model/paths.js";
 import { allowedStreams, canBeLagged, WHY_NOT_KEPT_ALIVE, WHY_NO_LAG } from "../../model/streams.js";
-import { CONNECTIONS, ENGINES, WAIVERS, type Connection, type TrafficEngine, type Waiver } from "../../model/trial.js";
+import { CONNECTIONS, WAIVERS, type Connection, type Waiver } from "../../model/trial.js";
 import type { OptionsOf } from "../../options/commands.js";
 import { flagOf } from "../../options/option.js";
 import { disruptionSchema } from "../../scenario/schema/disruption.js";
@@ -30,25 +30,19 @@ export type Overrides = OverridesOf<OptionsOf<"run"> & Pick<OptionsOf<"verify">,
 export type VerifyOverrides = OverridesOf<OptionsOf<"verify">> & { manifests: string[] };
 export type TuneOverrides = OverridesOf<OptionsOf<"tune">> & { manifests: string[] };
 
+type NumberFlag = "repeat" | "rate" | "maxErrors" | "maxBaselineErrors" | "replicas" | "probes";
+type SecondsFlag = "baseline" | "routeLag" | "registerLag" | "readyTimeout";
+
 /** The valid overrides. A repeatable flag that was not given is an empty list. */
-export interface Flags {
+export interface Flags extends Record<NumberFlag | SecondsFlag, number | undefined> {
   variants: string[];
   disruptions: DisruptionName[];
   vias: Via[];
   connections: Connection[];
-  repeat: number | undefined;
-  rate: number | undefined;
-  maxErrors: number | undefined;
-  outOfService: boolean | undefined;
-  maxBaselineErrors: number | undefined;
   allowUntested: Waiver[];
-  baseline: number | undefined;
-  routeLag: number | undefined;
-  registerLag: number | undefined;
-  readyTimeout: number | undefined;
-  replicas: number | undefined;
-  engine: TrafficEngine | undefined;
-  probes: number | undefined;
+  outOfService: boolean | undefined;
+  /** Undefined for the default engine. */
+  engine: "k6" | undefined;
   /** The script's file name, without its folder. */
   k6Script: string | undefined;
 }
@@ -71,15 +65,13 @@ export function refuseLagFlags(flags: Flags, problems: Problems): void {
 }
 
 export function readFlags(overrides: Overrides, problems: Problems): Flags {
-  function one<T>(flag: string, schema: z.ZodType<T>, value: unknown): T | undefined {
-    const { data, error } = schema.optional().safeParse(value);
-    for (const issue of error?.issues ?? []) problems.about(flag, issue.message);
-    return data;
-  }
+  const one = problems.parse.bind(problems);
   function many<T>(flag: string, schema: z.ZodType<T>, values: string[] = []): T[] {
     return [...new Set(values.map((value) => one(flag, schema, value)))].filter((value) => value !== undefined);
   }
 
+  // A build of k6 with no script can only be meant for the built-in streams.
+  const engine = overrides.engine ?? (overrides.k6Binary && !overrides.k6Script ? "k6" : "undici");
   const flags: Flags = {
     variants: [...new Set(overrides.variants)],
     disruptions: many("--disruption", disruptionSchema, overrides.disruptions),
@@ -96,12 +88,7 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     registerLag: one("--register-lag", seconds(LIMITS.lagSeconds, "fractional"), overrides.registerLag),
     readyTimeout: one("--ready-timeout", seconds(LIMITS.readyTimeoutSeconds, "fractional"), overrides.readyTimeout),
     replicas: one("--replicas", number(LIMITS.replicas, "whole"), overrides.replicas),
-    // A build of k6 with no script can only be meant for the built-in streams.
-    engine:
-      overrides.engine === "undici"
-        ? undefined
-        : (one("--engine", choice(ENGINES), overrides.engine) ??
-          (overrides.k6Binary && !overrides.k6Script ? "k6" : undefined)),
+    engine: engine === "k6" ? engine : undefined,
     probes: one("--probes", number(LIMITS.probes, "whole"), overrides.probes),
     k6Script: overrides.k6Script && basename(overrides.k6Script),
   };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isPlainObject } from "../../basics/plain-object.js";
 import { expecting } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
-import type { Problems } from "../../input/problems.js";
+import type { Blame, Problems } from "../../input/problems.js";
 import { labelOf, readText } from "../../input/read-text.js";
 import { validate } from "../../input/validate.js";
 import { parseYaml } from "../../input/yaml/documents.js";
@@ -69,7 +69,7 @@ function withoutEmptyKeys(value: unknown): unknown {
 /** `blame` reports a problem at the key or flag that named the file. */
 export async function readKindConfig(
   file: string,
-  blame: (message: string) => void,
+  blame: Blame,
   problems: Problems,
 ): Promise<{ value: Record<string, unknown>; place: Place } | undefined> {
   const read = await readText(file);

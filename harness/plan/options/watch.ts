@@ -8,7 +8,8 @@ import { mismatch } from "../../text/wording.js";
 import { inputsOf, type Inputs } from "../inputs.js";
 import { readFlags, type Flags, type OverridesOf } from "./flags.js";
 
-const WATCH_DEFAULTS = { durationSeconds: 30, timeoutSeconds: 1800 };
+const DEFAULT_DURATION_SECONDS = 30;
+const DEFAULT_EXTRA_SECONDS = 1800;
 const NAME = /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
 
 type WatchFlags = OverridesOf<OptionsOf<"watch">>;
@@ -47,13 +48,9 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
     return [];
   });
 
-  function time(flag: string, text: string | undefined): number | undefined {
-    const { data, error } = seconds(LIMITS.watchSeconds, "fractional").optional().safeParse(text);
-    for (const { message } of error?.issues ?? []) problems.about(flag, message);
-    return data;
-  }
-  const durationSeconds = time("--duration", given.duration) ?? WATCH_DEFAULTS.durationSeconds;
-  const timeoutSeconds = time("--timeout", given.timeout) ?? durationSeconds + WATCH_DEFAULTS.timeoutSeconds;
+  const time = seconds(LIMITS.watchSeconds, "fractional");
+  const durationSeconds = problems.parse("--duration", time, given.duration) ?? DEFAULT_DURATION_SECONDS;
+  const timeoutSeconds = problems.parse("--timeout", time, given.timeout) ?? durationSeconds + DEFAULT_EXTRA_SECONDS;
   if (timeoutSeconds <= durationSeconds)
     problems.about("--timeout", `must be longer than --duration, which is ${durationSeconds}s`);
 

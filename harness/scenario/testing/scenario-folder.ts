@@ -4,7 +4,8 @@ import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
 import { InputError } from "../../basics/errors.js";
 import type { Trial } from "../../model/trial.js";
-import { planRun, type Overrides, type Plan } from "../../plan/plan.js";
+import type { Overrides } from "../../plan/options/flags.js";
+import { planRun, type Plan } from "../../plan/plan.js";
 
 export type Files = Record<string, string | Uint8Array>;
 
