@@ -24,7 +24,6 @@ export interface Capabilities {
   outlastOutage: boolean;
   /** Read the user's kubeconfig again, to find a newer token. */
   renewCredentials: boolean;
-  /** Delete the whole cluster. */
   deleteCluster: boolean;
 }
 

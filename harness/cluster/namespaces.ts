@@ -73,7 +73,7 @@ export async function listOurNamespaces(cluster: Cluster): Promise<string[]> {
 }
 
 // With these labels, a GitOps tool would treat the namespace as one of its own.
-const OF_ITS_OWNER = /^(kubernetes\.io\/metadata\.name|app\.kubernetes\.io\/instance)$|(argoproj|fluxcd)\.io\//;
+const OWNERSHIP_LABELS = /^(kubernetes\.io\/metadata\.name|app\.kubernetes\.io\/instance)$|(argoproj|fluxcd)\.io\//;
 
 /** The metadata that makes admission treat another namespace like this one. Linkerd uses an annotation for that. */
 export async function namespaceMetadataOf({ core }: Api, name: string): Promise<NamespaceMetadata> {
@@ -82,7 +82,7 @@ export async function namespaceMetadataOf({ core }: Api, name: string): Promise<
   const kept = (map: Record<string, string> = {}, test: (key: string) => boolean): Record<string, string> =>
     Object.fromEntries(Object.entries(map).filter(([key]) => test(key)));
   return {
-    labels: kept(metadata.labels, (key) => !OF_ITS_OWNER.test(key)),
+    labels: kept(metadata.labels, (key) => !OWNERSHIP_LABELS.test(key)),
     annotations: kept(metadata.annotations, (key) => key.includes("linkerd.io/")),
   };
 }

@@ -14,7 +14,6 @@ export interface Outage {
   toMs: number;
 }
 
-/** Whether the API server has only just come back from an outage. */
 export const hasJustReturned = (outages: Outage[]): boolean => Date.now() - (outages.at(-1)?.toMs ?? 0) < WAKING_MS;
 
 /** Notes that a call which began at `fromMs` has just found the server down. Returns whether the outage is new. */

@@ -10,7 +10,7 @@ const UNKNOWN = "unknown";
 const CORES_ASSUMED = 2;
 
 /** A fact that we may not read stays unknown, since no verdict depends on it. */
-async function describeBorrowed({ api }: Cluster): Promise<ClusterFacts> {
+async function describeUsersCluster({ api }: Cluster): Promise<ClusterFacts> {
   const nodes = await api.core.listNode().catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
   });
@@ -28,7 +28,7 @@ async function describeBorrowed({ api }: Cluster): Promise<ClusterFacts> {
 }
 
 export async function describeCluster(cluster: Cluster, signal: AbortSignal): Promise<ClusterFacts> {
-  if (!isKindCluster(cluster)) return describeBorrowed(cluster);
+  if (!isKindCluster(cluster)) return describeUsersCluster(cluster);
   const { api, state, image } = cluster;
   const nodes = (await api.core.listNode()).items;
   // A CNI can take kube-proxy's place.

@@ -10,7 +10,7 @@ import { architectureOf } from "../scenario/k6.js";
 import { checkArchitecture, loadImage } from "./load-image.js";
 import { archiveFolder } from "./node-image/image-archive.js";
 
-/** Copies libc and the loader from a node. A k6 built with cgo needs libc, and conda-forge's needs the loader. */
+// A k6 built with cgo needs libc, and conda-forge's needs the loader. A node has both for the right architecture.
 async function addLibc(cluster: KindCluster, root: string, signal: AbortSignal): Promise<void> {
   const node = cluster.nodes[0]?.name ?? "";
   for (const [path] of (await runOnNode(cluster, node, ["ldd", "/bin/sh"], { signal })).matchAll(/(?<=\s)\/\S+/g)) {

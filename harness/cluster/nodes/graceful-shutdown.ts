@@ -1,11 +1,9 @@
 import { requestJson } from "../../kube/raw-api.js";
+import type { ClusterSpec } from "../../model/cluster-spec.js";
 import { runOnNode, workersOf, type Cluster } from "../cluster.js";
 import type { Context } from "../host/context.js";
 
-export interface ShutdownBudget {
-  shutdownGraceSeconds: number;
-  shutdownGraceCriticalSeconds: number;
-}
+export type ShutdownBudget = Required<Pick<ClusterSpec, "shutdownGraceSeconds" | "shutdownGraceCriticalSeconds">>;
 
 const UNIT_SECONDS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 

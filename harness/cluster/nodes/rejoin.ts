@@ -6,7 +6,7 @@ import { hasEnded, isReady, readyConditionOf } from "../../model/kubernetes/obje
 import { asKindCluster, type Cluster } from "../cluster.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
-const TAINTS_OF_ABSENCE = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
+const NOT_READY_TAINTS = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
 // The kubelet gives these reasons to the pods that a node shutdown stopped or refused.
 const SHUTDOWN_REASONS = ["Terminated", "NodeShutdown"];
 const SYSTEM = "kube-system";
@@ -28,7 +28,7 @@ export async function waitUntilRejoined(
 
   async function isBack(): Promise<boolean> {
     const object = await core.readNode({ name: node });
-    const isTainted = object.spec?.taints?.some(({ key }) => TAINTS_OF_ABSENCE.test(key));
+    const isTainted = object.spec?.taints?.some(({ key }) => NOT_READY_TAINTS.test(key));
     return isReady(object) && isNew(readyConditionOf(object)?.lastHeartbeatTime) && !isTainted;
   }
 

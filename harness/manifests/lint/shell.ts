@@ -23,10 +23,8 @@ export function scriptTextOf(words: string[]): string | undefined {
 
 /** The commands of `sh -c SCRIPT`. Undefined for any other command, and for a script that cannot be parsed. */
 export function scriptOf(words: string[]): Command[] | undefined {
-  const script = scriptTextOf(words);
-  if (script === undefined) return undefined;
   try {
-    return script.replaceAll("\\\n", " ").split("\n").flatMap(commandsIn);
+    return scriptTextOf(words)?.replaceAll("\\\n", " ").split("\n").flatMap(commandsIn);
   } catch {
     return undefined;
   }

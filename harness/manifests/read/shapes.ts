@@ -43,7 +43,7 @@ const container = object({
 export type Container = z.output<typeof container>;
 
 export const pod = object({
-  metadata: metadata,
+  metadata,
   spec: object({
     terminationGracePeriodSeconds: count.nullish(),
     containers: z.array(container, expecting("a list of containers")).min(1, expecting("a list of containers")),

@@ -25,9 +25,7 @@ export const BOOTSTRAP_PACKAGES: HostPackages = {
 export function missingHostPackages(packages: HostPackages): string[] {
   const isPresent = (sign: string): boolean =>
     sign.startsWith("/") ? existsSync(sign) : which.sync(sign, { nothrow: true, path: systemPath() }) !== null;
-  return Object.entries(packages)
-    .filter(([sign]) => !isPresent(sign))
-    .map(([, name]) => name);
+  return Object.entries(packages).flatMap(([sign, name]) => (isPresent(sign) ? [] : name));
 }
 
 export async function installHostPackages(packages: HostPackages, context: Context): Promise<void> {

@@ -7,7 +7,6 @@ import { askCommand, runCommand } from "../../cluster/host/command.js";
 import { systemPath } from "../host/debian.js";
 import { IMAGE_PATH, type PackagedImage } from "./packaged-images.js";
 
-/** Runs `tar --create` in `cwd`. */
 export async function createTar(cwd: string, args: string[], signal: AbortSignal): Promise<void> {
   await runCommand("tar", ["--create", ...args], { cwd, signal });
 }

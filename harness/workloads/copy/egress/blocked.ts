@@ -12,7 +12,7 @@ const FAILED_LOOKUP =
   /ENOTFOUND|EAI_AGAIN|no such host|server misbehaving|UnknownHost|name resolution|service not known|not (resolve|translate) host/i;
 
 /** Names refused addresses as `--allow-egress` takes them. One in the copy's namespace was only not up yet. */
-export async function nameRefused({ core }: Api, home: string, refused: string[]): Promise<string[]> {
+export async function nameRefused({ core }: Api, copyNamespace: string, refused: string[]): Promise<string[]> {
   if (refused.length === 0) return [];
   const [services, pods] = await Promise.all([core.listServiceForAllNamespaces(), core.listPodForAllNamespaces()]);
   const names = refused.flatMap((target) => {
@@ -25,8 +25,9 @@ export async function nameRefused({ core }: Api, home: string, refused: string[]
         selects({ matchLabels: spec.selector }, pod?.metadata?.labels));
     const service = services.items.find(leadsThere)?.metadata;
     const namespace = service?.namespace ?? pod?.metadata?.namespace;
-    if (namespace === home) return [];
-    return service ? `${service.name}.${namespace}.svc` : pod ? `namespace/${namespace}` : target;
+    if (namespace === copyNamespace) return [];
+    if (service) return `${service.name}.${namespace}.svc`;
+    return pod ? `namespace/${namespace}` : target;
   });
   return [...new Set(names)];
 }
@@ -49,7 +50,7 @@ export function withConfinement(reason: string, refused: string[] | undefined, p
   const hint =
     "The copy has no way out of its namespace. If it needs something outside, give it a stand-in with --with, " +
     "or open the real one with --allow-egress HOST:PORT.";
-  const told = describeRefused(refused ?? []) ?? (isSuspect ? (planned ?? hint) : undefined);
+  const addition = describeRefused(refused ?? []) ?? (isSuspect ? (planned ?? hint) : undefined);
   const [first, ...rest] = reason.split("\n");
-  return told === undefined ? reason : [`${first} ${told}`, ...rest].join("\n");
+  return addition === undefined ? reason : [`${first} ${addition}`, ...rest].join("\n");
 }

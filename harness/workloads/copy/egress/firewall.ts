@@ -4,13 +4,13 @@ import { allEnded, sleep } from "../../../basics/wait.js";
 import { runOnNode, type Cluster } from "../../../cluster/cluster.js";
 import { announceConfinement, loadRules, readRefused } from "./nodes.js";
 import { openingsOf } from "./openings.js";
-import { DNS, MESHES, peersOfHosts, type Allowed, type Host, type Peer } from "./peers.js";
+import { DNS, MESHES, peersOfHosts, type Allowed, type Peer } from "./peers.js";
 import type { Opening } from "./rules.js";
 
 const LOOK_EVERY_MS = 2000;
 
 /** Looks hosts up on a node, as the cluster's DNS does. A node knows names that this machine may not know. */
-async function lookUp(cluster: Cluster, hosts: Host[], signal: AbortSignal): Promise<Peer[]> {
+async function lookUp(cluster: Cluster, { hosts }: Allowed, signal: AbortSignal): Promise<Peer[]> {
   const addresses: Record<string, string[]> = {};
   for (const { host } of hosts) {
     // getent exits 2 for a name that it does not find.
@@ -31,8 +31,7 @@ export async function raiseFirewall(
   { observing, signal }: Record<"observing" | "signal", AbortSignal>,
 ): Promise<() => Promise<string[]>> {
   const { api } = cluster;
-  const { namespace, hosts } = wanted;
-  const peers = [...wanted.peers, ...(await lookUp(cluster, hosts, signal))];
+  const peers = [...wanted.peers, ...(await lookUp(cluster, wanted, signal))];
   for (const peer of [...DNS, ...MESHES]) if ((await openingsOf(api, peer)).length > 0) peers.push(peer);
   const findOpenings = async (): Promise<Opening[]> => (await allEnded(peers.map((it) => openingsOf(api, it)))).flat();
   const nodes = (await api.core.listNode()).items.map(({ metadata, spec }) => ({
@@ -40,13 +39,13 @@ export async function raiseFirewall(
     here: spec?.podCIDR ?? "",
     loaded: "",
   }));
-  const tag = announceConfinement(cluster, namespace);
+  const tag = announceConfinement(cluster, wanted.namespace);
 
   async function load(openings: Opening[], until: AbortSignal): Promise<void> {
     const state = JSON.stringify(openings);
     async function loadOn(it: (typeof nodes)[number]): Promise<void> {
       const elsewhere = nodes.filter((other) => other !== it).map(({ here }) => here);
-      await loadRules(cluster, it.node, namespace, { tag, here: it.here, elsewhere, openings }, until);
+      await loadRules(cluster, it.node, wanted.namespace, { tag, here: it.here, elsewhere, openings }, until);
       it.loaded = state;
     }
     await allEnded(nodes.filter(({ loaded }) => loaded !== state).map(loadOn));

@@ -5,6 +5,7 @@ import { EnvironmentError, InputError } from "../../../basics/errors.js";
 import { ignoreMissing, type Api } from "../../../kube/api.js";
 import { requestJson } from "../../../kube/raw-api.js";
 import type { Destination } from "../../../manifests/egress/destinations.js";
+import type { Host } from "../../../manifests/egress/hosts.js";
 import { show } from "../../../text/wording.js";
 
 /** With no ports, all are open. A port that is a string names a container's port. */
@@ -15,16 +16,11 @@ export type Peer = { ports?: (number | string)[] } & (
   | { kind: "pods"; namespace?: string; selector?: V1LabelSelector }
 );
 
-/** A name that has yet to be looked up. That is done in the cluster, as the copy would do it. */
-export interface Host {
-  host: string;
-  port?: number;
-}
-
 /** What the copy in `namespace` may reach. */
 export interface Allowed {
   namespace: string;
   peers: Peer[];
+  /** These have yet to be looked up. That is done in the cluster, as the copy would do it. */
   hosts: Host[];
 }
 

@@ -35,8 +35,9 @@ export async function createPolicy(api: Api, namespace: string, policy: object, 
 function leadsOut({ to = [], ports = [] }: V1NetworkPolicyEgressRule): boolean {
   const ofDns = DNS.flatMap((peer) => peer.ports ?? []);
   const isDns = ports.length > 0 && ports.every(({ port = 0, endPort }) => ofDns.includes(port) && !endPort);
-  const staysHome = to.length > 0 && to.every(({ ipBlock, namespaceSelector }) => !ipBlock && !namespaceSelector);
-  return !isDns && !staysHome;
+  const staysInNamespace =
+    to.length > 0 && to.every(({ ipBlock, namespaceSelector }) => !ipBlock && !namespaceSelector);
+  return !isDns && !staysInNamespace;
 }
 
 /** Names the policies that open more than ours. Policies add up, and some clusters put theirs in each new namespace. */
