@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { REDACTED, redactorFor, stringifierFor } from "./redact.js";
+import { cleanerFor, REDACTED, redactorFor, stringifierFor } from "./redact.js";
+import { LOG_HEADING } from "./users-output.js";
 
 const QUICK = { seed: 1, numRuns: 300 };
 const FORMS = {
@@ -166,4 +167,13 @@ test("run.json has no value from a patch, a set-up command or a kind configurati
   const text = stringifierFor([])(run);
   expect(text).not.toContain("hunter");
   expect(text).toContain("a/token=x/b");
+});
+
+test.each([false, true])("a check's reasons are cleaned like inconclusiveReasons (includeLogs: %s)", (includeLogs) => {
+  const reasons = [`The workload never got ready. password=hunter1\n${LOG_HEADING}\n  a line of the log`];
+  const trial = { inconclusiveReasons: reasons, checks: [{ id: "workload-ready", answer: "unknown", reasons }] };
+  const { checks, inconclusiveReasons } = cleanerFor([], { includeLogs })(trial);
+  expect(checks[0]?.reasons).toEqual(inconclusiveReasons);
+  expect(JSON.stringify(checks)).not.toContain("hunter1");
+  expect(JSON.stringify(checks).includes("a line of the log")).toBe(includeLogs);
 });
