@@ -4,21 +4,18 @@ import { lossesOf } from "../model/losses.js";
 import type { ClaimResult, RunResult, Suspicion, TrialResult } from "../model/result.js";
 import type { Examined } from "./causes/blame.js";
 import { secondAttempt } from "./checks/second-attempt.js";
-import { ofType } from "./digest/digest.js";
 import { verdictOf } from "./verdict.js";
 
 // A fault that shows in half of all repeats goes unseen in two repeats one time in 4, and in six one time in 64.
 const TIMES_THE_REPEATS = 3;
 
 /** What an overload or a bad baseline excused may still have been the workload's fault. */
-export function suspicionOf({ trial, digest, repeats }: Examined): Suspicion | undefined {
+export function suspicionOf({ trial, repeats }: Examined): Suspicion | undefined {
   // A pass would be unexpected for this trial, so more repeats would only cost time.
   if (trial.expect.verdict === "fail") return undefined;
-  const phases = ofType(digest.probe, "phase");
-  const lost = repeats.flatMap(({ repeat, requests }) => {
-    const fromMs = phases.find((entry) => entry.repeat === repeat && entry.phase === "disruption")?.atMs ?? Infinity;
-    return requests.filter(({ error, endMs }) => error !== undefined && endMs >= fromMs);
-  }).length;
+  const lost = repeats.flatMap(({ requests, disruptedAtMs }) =>
+    requests.filter(({ error, endMs }) => error !== undefined && endMs >= disruptedAtMs),
+  ).length;
   const badStops = repeats
     .flatMap(({ terminations }) => terminations)
     .filter(({ exits, hookFailedAtMs }) => exits?.some(isKill) || hookFailedAtMs !== undefined).length;

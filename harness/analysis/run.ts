@@ -85,15 +85,11 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
     ...(run.claims ?? []).filter((id) => !ownClaims.some((claim) => claim.id === id)).map(unknownClaim),
   ];
   const complete = run.ending?.kind === "finished";
+  const outcomes = [...trials, ...claims].map(({ outcome }) => outcome);
   const result: RunResult = {
     formatVersion: 1,
     complete,
-    exitCode:
-      (complete ? run.answer?.exitCode : undefined) ??
-      exitCodeOf(
-        [...trials, ...claims].map(({ outcome }) => outcome),
-        run.ending,
-      ),
+    exitCode: complete && run.answer ? run.answer.exitCode : exitCodeOf(outcomes, run.ending),
     ending: run.ending,
     ...(run.answer && { answer: run.answer }),
     startedAt: new Date(run.startedAtMs).toISOString(),

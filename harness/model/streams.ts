@@ -21,6 +21,10 @@ export const canBeLagged = (streams: readonly Stream[]): boolean =>
 /** A steady stream is sent at the trial's rate, on a path that real clients take. The others go straight to a pod. */
 export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?.routing !== "each-pod";
 
+/** Each request of such a stream has a connection of its own, and so is routed when it is sent. */
+export const opensConnections = (stream: Stream | undefined): boolean =>
+  isSteady(stream) && stream?.connection === "fresh";
+
 /** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
 export function podStreams(asked: readonly Stream[]): Stream[] {
   const keepsAlive = asked.some(({ connection }) => connection === "keep-alive");

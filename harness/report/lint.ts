@@ -12,10 +12,8 @@ const MOST_ROWS = 1000;
 const TONES: Record<Severity, Tone | undefined> = { error: "bad", warning: "doubtful", info: undefined };
 
 /** Each rule has a block. The most severe comes last, where it is still on the screen. */
-export function renderLint(
-  { findings, workloads, unchecked, ignored }: LintResult,
-  options: { color: boolean },
-): string {
+export function renderLint(result: LintResult, options: { color: boolean }): string {
+  const { findings, workloads, unchecked, ignored } = result;
   const paint = painter(options);
   const ofSeverity = (wanted: Severity): LintFinding[] => findings.filter(({ severity }) => severity === wanted);
   const groups = SEVERITIES.flatMap((severity) => [...groupBy(ofSeverity(severity), ({ id }) => id).values()]);

@@ -18,6 +18,8 @@ const TONES: Record<TuneResult["outcome"], Tone> = {
   inconclusive: "doubtful",
 };
 
+const TRIAL_TITLES = ["Trial", "Grace", "Repeats", "Verdict", ""];
+
 function table(rows: string[][], alignments: Alignment[], paint: Paint): string[] {
   const cells = rows.map((row) => row.map(plainLine));
   return alignedLines(cells, alignments).map((line, index) => (index === 0 ? paint(line, "heading") : line));
@@ -34,11 +36,7 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
   // Lint's other rules advise a hook or a grace period, and tune has just tried those.
   const pid1 = before?.workload?.lint.filter(({ id }) => id === "shell-as-pid1").map(describeLint) ?? [];
   const blocks = [
-    table(
-      [["Trial", "Grace", "Repeats", "Verdict", ""], ...trials.map(trialRow)],
-      ["left", "right", "right", "left", "left"],
-      paint,
-    ),
+    table([TRIAL_TITLES, ...trials.map(trialRow)], ["left", "right", "right", "left", "left"], paint),
     section("Measured", measuredNotes(result)),
     result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
     section("What the pass proves", after?.proof ? [...proofNotes(after), ...after.warnings] : []),
@@ -55,13 +53,8 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
 }
 
 function trialRow(trial: TrialResult): string[] {
-  return [
-    trial.variant,
-    `${trial.config.graceSeconds}s`,
-    figure(trial.repeats),
-    trial.verdict.toUpperCase(),
-    lossSummary(trial),
-  ];
+  const { variant, config, repeats, verdict } = trial;
+  return [variant, `${config.graceSeconds}s`, figure(repeats), verdict.toUpperCase(), lossSummary(trial)];
 }
 
 function measuredNotes({ measured, margins, recommendation }: TuneResult): string[] {

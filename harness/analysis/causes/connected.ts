@@ -1,11 +1,9 @@
 /** The causes of a request that had a connection to a server. */
 import { isKill } from "../../model/kubernetes/exit.js";
 import { allowedMsOf, exitTimesOf } from "../facts/termination.js";
-import { TOLERANCE_MS } from "../facts/tolerances.js";
+import { REAPING_MS, TOLERANCE_MS } from "../facts/tolerances.js";
 import { endedAtClose, isQuick, toldAtMs, type Case, type Rule } from "./rule.js";
 
-// A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
-const REAPING_MS = 1000;
 // The kubelet leaves this between SIGTERM and SIGKILL even after a force delete.
 const SHORTEST_GRACE_MS = 2000;
 

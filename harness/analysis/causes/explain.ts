@@ -1,3 +1,4 @@
+import type { Symptom } from "../../model/paths.js";
 import type { Basis, Cause } from "../../model/result.js";
 import type { Request } from "../../record/requests.js";
 import type { Pod } from "../facts/pods.js";
@@ -5,7 +6,7 @@ import type { TrialFacts } from "../facts/trial-facts.js";
 import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
 import { routerOf } from "./routes.js";
 import { crashedNear, type Case, type Match, type Rule } from "./rule.js";
-import { symptomsOf, type Symptom } from "./symptom.js";
+import { symptomsOf } from "./symptom.js";
 import {
   nodeUnreachable,
   noReadyEndpoint,

@@ -33,10 +33,8 @@ function connectionsOfNginx({ requests, connections }: Digest): Connection[] {
 export function routerOf({ trial, digest, pods }: TrialFacts): (request: Request) => Destination {
   const { requests, connections } = digest;
   const failedPorts = new Set(requests.filter(({ error }) => error !== undefined).map(({ port }) => port));
-  const byPort = groupBy(
-    connections.filter(({ port }) => failedPorts.has(port)),
-    ({ port }) => port,
-  );
+  const onFailedPorts = connections.filter(({ port }) => failedPorts.has(port));
+  const byPort = groupBy(onFailedPorts, ({ port }) => port);
   const eventOf = ({ port, startMs }: Request): Connection | undefined => {
     const event = port === undefined ? undefined : latestAt(byPort.get(port) ?? [], startMs + EVENT_DELAY_MS);
     if (!event || event.atMs >= startMs - CLOCK_STEP_MS) return event;
@@ -53,11 +51,8 @@ export function routerOf({ trial, digest, pods }: TrialFacts): (request: Request
   const ofNginx = connectionsOfNginx(digest);
   function addressesOpenedFor({ startMs }: Request): string[] {
     const next = proxied[firstIndex(proxied, (other) => other.startMs > startMs)];
-    const events = between(
-      ofNginx,
-      startMs - CLOCK_STEP_MS,
-      Math.min(startMs + EVENT_DELAY_MS, next?.startMs ?? Infinity),
-    );
+    const untilMs = Math.min(startMs + EVENT_DELAY_MS, next?.startMs ?? Infinity);
+    const events = between(ofNginx, startMs - CLOCK_STEP_MS, untilMs);
     return [...new Set(events.map(({ address }) => address))];
   }
 

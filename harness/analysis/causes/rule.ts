@@ -1,11 +1,11 @@
 import { sleepSecondsOf } from "../../model/hook-time.js";
+import type { Symptom } from "../../model/paths.js";
 import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import type { Pod, Pods } from "../facts/pods.js";
 import type { RoundFacts } from "../facts/round.js";
 import { allowedMsOf, type Termination } from "../facts/termination.js";
 import { ROUTE_LAG_MS, TOLERANCE_MS } from "../facts/tolerances.js";
-import type { Symptom } from "./symptom.js";
 
 /** A failed request, and a pod that it went to or may have gone to. */
 export interface Case {

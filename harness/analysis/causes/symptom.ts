@@ -3,8 +3,6 @@ import { protocolOf } from "../../model/protocols.js";
 import type { Stream } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 
-export type { Symptom };
-
 // nginx gives 502 both for a refusal, which is immediate, and for an unused address, for which ARP waits 3 s.
 const REFUSAL_MS = 1000;
 

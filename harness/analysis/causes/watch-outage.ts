@@ -1,6 +1,7 @@
 /** What a trial cannot be blamed for, because one of drainlab's own watches was interrupted. */
 import { pathOf } from "../../model/paths.js";
 import { isCounted, type Request } from "../../record/requests.js";
+import { ofType } from "../digest/digest.js";
 import { latestAt } from "../digest/sorted.js";
 import { addressBookOf } from "../facts/addresses.js";
 import type { Span } from "../facts/overload.js";
@@ -22,9 +23,7 @@ function outagesOf({ digest: { harness }, round: { clusterTimeOf } }: TrialFacts
 
 function misroutedIn(span: Span, { trial: { traffic }, digest, round }: TrialFacts): Request[] {
   const podAt = addressBookOf(digest, round);
-  const lists = digest.kubernetes.flatMap((entry) =>
-    entry.type === "endpoints" ? { endpoints: entry.endpoints, atMs: round.clusterTimeOf(entry) } : [],
-  );
+  const lists = ofType(digest.kubernetes, "endpoints").map((it) => ({ ...it, atMs: round.clusterTimeOf(it) }));
   // A pod that was ready all along would have got its requests from routes that were up to date too.
   const during = [latestAt(lists, span.fromMs), ...lists.filter(({ atMs }) => atMs > span.fromMs && atMs <= span.toMs)];
   const stayedReady = (uid: string | undefined): boolean =>
@@ -48,8 +47,8 @@ export function excusedByWatchOutages(facts: TrialFacts): { misrouted: Set<Reque
   const spans = outagesOf(facts);
   const ofRoutes = spans.filter(({ watch }) => watch === ROUTES);
   const misrouted = new Set(ofRoutes.flatMap((span) => misroutedIn(span, facts)));
-  const stalls = digest.harness.filter((entry) => {
-    if (entry.type !== "settlement" || entry.outcome !== "stalled") return false;
+  const stalls = ofType(digest.harness, "settlement").filter((entry) => {
+    if (entry.outcome !== "stalled") return false;
     const atMs = round.clusterTimeOf(entry);
     return spans.some(({ watch, fromMs, toMs }) => watch !== "events" && fromMs <= atMs && atMs <= toMs);
   });

@@ -50,12 +50,8 @@ export function controlOverloads(requests: SentRequest[]): Overload[] {
     .map((request) => {
       const delayMs = controlDelayMs(request);
       const how = request.error ? `failed with ${request.error}` : `was ${seconds(delayMs)} late`;
-      return {
-        fromMs: request.startMs,
-        toMs: request.endMs,
-        delayMs,
-        evidence: `a request to an undisrupted pod ${how}`,
-      };
+      const evidence = `a request to an undisrupted pod ${how}`;
+      return { fromMs: request.startMs, toMs: request.endMs, delayMs, evidence };
     });
   return [...late, ...probeOverloads(requests)];
 }

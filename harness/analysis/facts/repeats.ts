@@ -14,6 +14,8 @@ const OVERDUE_MS = 1000;
 /** One repeat that got as far as its baseline. The span runs from there to its last request. */
 export interface Repeat extends Span {
   repeat: number;
+  /** Infinity if its disruption never began. */
+  disruptedAtMs: number;
   /** Its counted requests. */
   requests: Request[];
   /** The baseline's failures. If the trial allows that many, this is empty and `allowedFailures` counts them. */
@@ -83,6 +85,7 @@ export function repeatsOf(
         repeat,
         fromMs,
         toMs: requests.reduce((latest, { endMs }) => Math.max(latest, endMs), fromMs),
+        disruptedAtMs,
         requests,
         baselineFailures,
         allowedFailures: allowed.size,

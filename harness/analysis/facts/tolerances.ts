@@ -4,6 +4,8 @@ export const TOLERANCE_MS = 500;
 export const ROUTE_LAG_MS = 3000;
 /** drainlab's watch reports a deletion up to this long after the kubelet has acted on it. */
 export const DELETION_NEWS_MS = 2000;
+/** A process's sockets close as it dies, and the runtime reports that only when it has reaped it. */
+export const REAPING_MS = 1000;
 /** conntrack dates an event when it prints it, which under load is after the connection has closed. */
 export const EVENT_DELAY_MS = 250;
 export const CLOCK_STEP_MS = 2;

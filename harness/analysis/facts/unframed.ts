@@ -6,13 +6,11 @@ import type { Stream } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import type { Digest } from "../digest/digest.js";
 import { exitTimesOf, type Termination } from "./termination.js";
-import { DELETION_NEWS_MS } from "./tolerances.js";
+import { DELETION_NEWS_MS, REAPING_MS } from "./tolerances.js";
 
 // A time or a counter in an answer changes its size by a few digits.
 const SIZE_SLACK_BYTES = 8;
 const TIME_SLACK_MS = 100;
-// A process's sockets close as it dies, and the runtime reports that only when it has reaped it.
-const AT_EXIT_MS = 1000;
 
 interface Sized {
   bytes: number;
@@ -52,11 +50,11 @@ export function cutAnswersOf(
   const stopsAround = ({ pod, endMs }: Request): Termination[] =>
     stops.filter(
       (stop) =>
-        (pod ?? stop.pod) === stop.pod && endMs >= stop.fromMs - DELETION_NEWS_MS && endMs <= stop.toMs + AT_EXIT_MS,
+        (pod ?? stop.pod) === stop.pod && endMs >= stop.fromMs - DELETION_NEWS_MS && endMs <= stop.toMs + REAPING_MS,
     );
   function endedAtExit(request: Request): boolean {
     const isNear = ({ fromMs, toMs }: { fromMs: number; toMs: number }): boolean =>
-      request.endMs >= fromMs - AT_EXIT_MS && request.endMs <= toMs + AT_EXIT_MS;
+      request.endMs >= fromMs - REAPING_MS && request.endMs <= toMs + REAPING_MS;
     return stopsAround(request).some((stop) => {
       const { closedAtMs: atMs } = stop;
       const ends = [...exitTimesOf(stop), ...(atMs === undefined ? [] : [{ fromMs: atMs, toMs: atMs }])];

@@ -2,6 +2,7 @@
 import { countBy } from "../../basics/tally.js";
 import { isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
+import { ofType } from "../digest/digest.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
 
@@ -43,16 +44,14 @@ function untestedDrain(terminations: Termination[]): Untested[] {
 }
 
 /** Whether a kept-alive connection led to a pod as it began to stop, or the server allows none. */
-export function sawKeptAlive(
-  { trial: { traffic }, digest: { probe } }: TrialFacts,
-  terminations: Termination[],
-): boolean {
-  const closing = new Set(probe.flatMap((entry) => (entry.type === "not-kept-alive" ? entry.pod : [])));
+export function sawKeptAlive({ trial, digest }: TrialFacts, terminations: Termination[]): boolean {
+  const { streams } = trial.traffic;
+  const closing = new Set(ofType(digest.probe, "not-kept-alive").map(({ pod }) => pod));
   return terminations.some(
     ({ pod, requests, fromMs }) =>
       closing.has(pod) ||
       requests.some(
-        ({ stream, endMs }) => traffic.streams[stream]?.connection === "keep-alive" && endMs >= fromMs - STILL_OPEN_MS,
+        ({ stream, endMs }) => streams[stream]?.connection === "keep-alive" && endMs >= fromMs - STILL_OPEN_MS,
       ),
   );
 }

@@ -1,3 +1,4 @@
+import { opensConnections } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
 import { counted, seconds } from "../../text/quantities.js";
 import type { Termination } from "../facts/termination.js";
@@ -13,15 +14,16 @@ const LAST_REPORT_MS = 5000;
 
 const outlivedNode = ({ toMs, withdrawnAtMs = toMs }: Termination): boolean => withdrawnAtMs > toMs + LAST_REPORT_MS;
 
-export const endpointsStayedReady: Rule = ({ terminations, freshLosses }) => {
+export const endpointsStayedReady: Rule = ({ trial, terminations, losses }) => {
   const poweredOff = terminations.filter(({ step }) => step === "poweroff");
   const wasMisrouted = ({ startMs, pod }: Request, termination: Termination): boolean =>
     (pod ?? termination.pod) === termination.pod &&
     startMs > termination.fromMs + USUAL_WITHDRAWAL_MS &&
     startMs <= (termination.withdrawnAtMs ?? -Infinity);
-  const misrouted = freshLosses.filter((request) =>
-    poweredOff.some((termination) => wasMisrouted(request, termination)),
-  );
+  const misrouted = losses
+    .map(({ request }) => request)
+    .filter(({ stream }) => opensConnections(trial.traffic.streams[stream]))
+    .filter((request) => poweredOff.some((termination) => wasMisrouted(request, termination)));
   const affected = poweredOff.filter((termination) => misrouted.some((request) => wasMisrouted(request, termination)));
   if (affected.length === 0) return undefined;
   const longestMs = Math.max(...affected.map(({ fromMs, withdrawnAtMs = fromMs }) => withdrawnAtMs - fromMs));

@@ -84,12 +84,13 @@ export const notListeningYet = lostTo("not-listening-yet", ({ failures, requests
   };
 });
 
-export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }, evidence) => ({
-  message: `${requests} found the old pods gone, and the new ones ready but not yet in use.`,
-  fix:
-    noReadyEndpoint(evidence)?.fix ??
-    `Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: ${evidence.lag?.registerSeconds ? Math.ceil(evidence.lag.registerSeconds) + MARGIN_SECONDS : USUAL_MIN_READY_SECONDS}`,
-}));
+export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }, evidence) => {
+  const lagSeconds = evidence.trial.traffic.lag?.registerSeconds;
+  const minReadySeconds = lagSeconds ? Math.ceil(lagSeconds) + MARGIN_SECONDS : USUAL_MIN_READY_SECONDS;
+  const fix = `Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: ${minReadySeconds}`;
+  const message = `${requests} found the old pods gone, and the new ones ready but not yet in use.`;
+  return { message, fix: noReadyEndpoint(evidence)?.fix ?? fix };
+});
 
 export const nodeUnreachable = lostTo("node-unreachable", ({ requests }, evidence) => {
   const readyMs = largest(evidence.shutdowns.map(({ shutdown }) => shutdown.endpointWithdrawnMs ?? 0));

@@ -2,11 +2,11 @@ import { share, type Rule } from "./evidence.js";
 import { missedSignal, showedNoSign } from "./missed-signal.js";
 import { handlerFix, serverFix } from "./remedy.js";
 
-const ofUsersPods: Rule = ({ terminations, lint }) => {
+const ofUsersPods: Rule = ({ terminations, trial }) => {
   const ignoring = terminations.filter(showedNoSign);
   if (ignoring.length === 0) return undefined;
   const seen = `The server showed no sign of SIGTERM: ${share(ignoring, terminations)} still listened when SIGKILL came.`;
-  const shell = lint.find(({ id }) => id === "shell-as-pid1");
+  const shell = trial.workload?.lint.find(({ id }) => id === "shell-as-pid1");
   return {
     message: shell ? `${seen} ${shell.message}` : seen,
     fix:

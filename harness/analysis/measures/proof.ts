@@ -1,6 +1,6 @@
 import { largest } from "../../basics/tally.js";
 import type { Proof } from "../../model/result.js";
-import { isSteady } from "../../model/streams.js";
+import { opensConnections } from "../../model/streams.js";
 import type { Termination } from "../facts/termination.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import { isCopy, sawKeptAlive, type Untested } from "../facts/untested.js";
@@ -43,7 +43,7 @@ export function proofOf(facts: TrialFacts, waived: Untested[]): Proof {
     ...(terminations.length > 0
       ? untestedByChance(facts, terminations)
       : ["the stopping of its own pods, since none was replaced"]),
-    !streams.some((it) => isSteady(it) && it.connection === "fresh") && "new connections, since no stream opened any",
+    !streams.some(opensConnections) && "new connections, since no stream opened any",
     untestedIngress(streams, trial.workload),
   ].filter((phrase) => phrase !== false);
   return {

@@ -4,8 +4,8 @@ import type { Pod } from "../facts/pods.js";
 import type { Measured } from "../facts/shutdown.js";
 
 /**
- * A `stopping` pod was told to stop and has not reacted yet. A `missed-signal` one runs on with no SIGTERM in its complete log.
- * A `closed` one runs on with its listener closed.
+ * A `stopping` pod was told to stop and has not reacted yet. A `missed-signal` one runs on with no SIGTERM in its
+ * complete log. A `closed` one runs on with its listener closed.
  */
 export type PhaseKind =
   "starting" | "serving" | "hook" | "stopping" | "missed-signal" | "draining" | "closed" | "ended" | "dead";

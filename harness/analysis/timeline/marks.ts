@@ -1,8 +1,8 @@
 /** Requests as marks on a chart. Beyond a limit, similar requests that are close in time share one mark. */
+import type { Symptom } from "../../model/paths.js";
 import type { Basis, Cause } from "../../model/result.js";
 import type { Request } from "../../record/requests.js";
 import type { Failure } from "../causes/explain.js";
-import type { Symptom } from "../causes/symptom.js";
 
 export type AnswerMark = [startMs: number, tookMs: number];
 

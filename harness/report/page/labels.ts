@@ -9,8 +9,8 @@ import {
   symbolWye,
   type SymbolType,
 } from "d3-shape";
-import type { Symptom } from "../../analysis/causes/symptom.js";
 import type { PhaseKind } from "../../analysis/timeline/lanes.js";
+import type { Symptom } from "../../model/paths.js";
 import type { Cause } from "../../model/result.js";
 
 export const PHASES: Record<PhaseKind, string> = {
