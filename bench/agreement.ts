@@ -1,5 +1,5 @@
 /** How many failures of a stored run have a cause, and how often timing alone gives the one that was observed. */
-import type { Failure } from "../harness/analysis/causes/explain.js";
+import type { Failure } from "../harness/analysis/causes/find-cause.js";
 import { digestOf, readDigest, type Digest } from "../harness/analysis/digest/digest.js";
 import { roundFactsOf } from "../harness/analysis/facts/round.js";
 import { judgeTrial } from "../harness/analysis/trial.js";

@@ -1,7 +1,7 @@
 /** `npm run nightly`. */
 import { Argument, Command } from "commander";
-import { interruptibly } from "../harness/cli/interruptibly.js";
 import { examples, runProgram } from "../harness/cli/program.js";
+import { interruptibly } from "../harness/cli/script-context.js";
 import { RETRY } from "../harness/options/groups.js";
 import { text, toggle } from "../harness/options/option.js";
 import { addOptions } from "../harness/options/parser.js";

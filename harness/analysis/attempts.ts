@@ -2,7 +2,7 @@
 import { isKill } from "../model/kubernetes/exit.js";
 import { lossesOf } from "../model/losses.js";
 import type { ClaimResult, RunResult, Suspicion, TrialResult } from "../model/result.js";
-import type { Examined } from "./causes/blame.js";
+import type { Examined } from "./causes/excuses.js";
 import { secondAttempt } from "./checks/second-attempt.js";
 import { verdictOf } from "./verdict.js";
 

@@ -12,6 +12,7 @@ export function outcomeOf(expect: Expectation, verdict: Verdict, findings: Findi
   return hasDoubts ? "inconclusive" : "unexpected";
 }
 
+/** For `tune`, whose conclusion counts in place of the outcomes of the trials that it tried on the way. */
 export function outcomeOfAnswer({ exitCode }: TuneAnswer): Outcome {
   return exitCode === EXIT.expected ? "expected" : exitCode === EXIT.unexpected ? "unexpected" : "inconclusive";
 }

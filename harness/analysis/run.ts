@@ -89,6 +89,7 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
   const result: RunResult = {
     formatVersion: 1,
     complete,
+    // Only `tune` has an answer, which is its conclusion from all of the trials.
     exitCode: complete && run.answer ? run.answer.exitCode : exitCodeOf(outcomes, run.ending),
     ending: run.ending,
     ...(run.answer && { answer: run.answer }),

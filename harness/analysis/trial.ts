@@ -2,8 +2,8 @@ import { countBy, groupBy } from "../basics/tally.js";
 import { stopsNode } from "../model/disruptions.js";
 import type { Check, TrialResult } from "../model/result.js";
 import type { Trial } from "../model/trial.js";
-import { blameOf, type Examined } from "./causes/blame.js";
-import type { Failure } from "./causes/explain.js";
+import { blameOf, type Examined } from "./causes/excuses.js";
+import type { Failure } from "./causes/find-cause.js";
 import { hasPhase, type Digest } from "./digest/digest.js";
 import { overloadAround } from "./facts/overload-spans.js";
 import type { Repeat } from "./facts/repeats.js";
@@ -32,6 +32,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
   const answerOf = (id: string): Check["answer"] | undefined => checks.find((check) => check.id === id)?.answer;
   const untested = answerOf("shutdown-tested") ? untestedIn(facts) : [];
   const commandExitCode = digest.harness.find((entry) => entry.type === "command-ended")?.exitCode;
+  // Under `watch`, the failure of the user's own command is unexpected whatever the verdict.
   const outcome = commandExitCode ? "unexpected" : outcomeOf(trial.expect, verdict, findings, doubts.length > 0);
 
   const isInconclusive = verdict === "inconclusive" || outcome === "inconclusive";

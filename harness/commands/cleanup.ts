@@ -2,7 +2,7 @@ import { InputError } from "../basics/errors.js";
 import type { Context } from "../cluster/host/context.js";
 import { withClusterLock } from "../cluster/host/lock.js";
 import { connectUsersCluster } from "../cluster/users-cluster.js";
-import { cleanUpKindCluster, cleanUpCluster, cleanUpDeadRuns } from "../disruption/undo/cleanup.js";
+import { cleanUpKindCluster, cleanUpCluster, cleanUpDeadRuns } from "../disruption/undo/earlier-runs.js";
 import type { OptionsOf } from "../options/commands.js";
 import { mismatch } from "../text/wording.js";
 import type { Events } from "./events.js";

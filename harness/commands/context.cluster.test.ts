@@ -51,7 +51,7 @@ describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context
   });
 
   test("it shows what it will create, and with nobody to ask creates nothing", () => {
-    expect(unasked.stderr).toMatch(/Left out \(cluster-scoped\): clusterrole\/edge/);
+    expect(unasked.stderr).toMatch(/The copy leaves out cluster-scoped objects: clusterrole\/edge/);
     expect(unasked.stderr).toMatch(/Each gets: .*secret\/edge[^]*reaches whatever its configuration names[^]*--yes/);
     expect(unasked.exitCode).toBe(2);
   });

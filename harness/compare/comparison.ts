@@ -1,4 +1,4 @@
-/** What `drainlab compare --json` prints. Users' scripts rely on it: add fields, but never rename or remove one. */
+/** What `drainlab compare --json` prints. A program that follows docs/reports.md must keep working. */
 export interface Comparison {
   formatVersion: 1;
   exitCode: number;

@@ -6,12 +6,20 @@ const NGINX_ERRORS = {
 
 /** The paths by which requests reach the pods. Other code asks what a path does, and never compares its name. */
 export const PATHS = {
-  service: { isSelectable: true, sentFrom: "probe", proxy: "none", routing: "kube-proxy", evidence: ["conntrack"] },
+  service: {
+    isSelectable: true,
+    sentFrom: "probe",
+    proxy: "none",
+    routing: "kube-proxy",
+    followsEndpoints: false,
+    evidence: ["conntrack"],
+  },
   proxy: {
     isSelectable: true,
     sentFrom: "probe",
     proxy: "nginx",
     routing: "kube-proxy",
+    followsEndpoints: false,
     evidence: ["conntrack", "proxy-log"],
     proxyErrors: NGINX_ERRORS,
   },
@@ -20,6 +28,7 @@ export const PATHS = {
     sentFrom: "probe",
     proxy: "nginx",
     routing: "endpoints",
+    followsEndpoints: true,
     evidence: ["chosen-pod", "proxy-log"],
     proxyErrors: NGINX_ERRORS,
     whyNotKeptAlive:
@@ -30,10 +39,18 @@ export const PATHS = {
     sentFrom: "host",
     proxy: "unknown",
     routing: "unknown",
+    followsEndpoints: false,
     evidence: [],
     proxyErrors: { 502: ["refused", "dropped"], 503: ["refused", "dropped"], 504: ["unreachable", "hung"] },
   },
-  pod: { isSelectable: false, sentFrom: "probe", proxy: "none", routing: "each-pod", evidence: ["chosen-pod"] },
+  pod: {
+    isSelectable: false,
+    sentFrom: "probe",
+    proxy: "none",
+    routing: "each-pod",
+    followsEndpoints: false,
+    evidence: ["chosen-pod"],
+  },
 } as const satisfies Record<string, Path>;
 
 /**
@@ -60,10 +77,12 @@ export interface Path {
   /**
    * What picks the pod for a request.
    * - `kube-proxy`: the request goes to the Service's address.
-   * - `endpoints`: the probe picks a ready endpoint, as an ingress controller does. A lag can be injected.
+   * - `endpoints`: the probe picks a ready endpoint, as an ingress controller does.
    * - `each-pod`: the probe connects to every pod, to have a request in flight when the pod stops.
    */
   routing: "kube-proxy" | "endpoints" | "each-pod" | "unknown";
+  /** Whether it picks among the ready endpoints that drainlab reports to the probe. A lag can then be injected. */
+  followsEndpoints: boolean;
   /**
    * What the record shows of a request, besides its answer.
    * - `conntrack`: the pod that its connection went to, where conntrack can be read.

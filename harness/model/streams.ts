@@ -1,4 +1,5 @@
 import { pathOf, PATHS, VIAS, type Path, type Via } from "./paths.js";
+import { protocolNameOf } from "./protocols.js";
 import { CONNECTIONS, type Connection, type Stream } from "./trial.js";
 
 /** Says why a path cannot have this kind of connection. Undefined if it can. */
@@ -7,16 +8,17 @@ export function whyImpossible({ via, connection }: Stream): string | undefined {
   return connection === "keep-alive" && whyNotKeptAlive ? `${via} cannot be keep-alive: ${whyNotKeptAlive}` : undefined;
 }
 
-const refusals = VIAS.flatMap((via) => whyImpossible({ via, connection: "keep-alive" }) ?? []);
-export const WHY_NOT_KEPT_ALIVE = refusals.join(". ");
+/** k6's script has only these ways to send. The probe's own clients send any other stream. */
+export const canK6Send = (stream: Stream): boolean =>
+  protocolNameOf(stream) === "http1" && ["kube-proxy", "endpoints"].includes(PATHS[stream.via].routing);
 
 /** The names of the paths into which a lag can be injected, for messages. */
-export const LAGGED_PATHS = VIAS.filter((via) => PATHS[via].routing === "endpoints").join(" or ");
+export const LAGGED_PATHS = VIAS.filter((via) => PATHS[via].followsEndpoints).join(" or ");
 
 export const WHY_NO_LAG = `delays only the ${LAGGED_PATHS} path, which is not among the streams`;
 
 export const canBeLagged = (streams: readonly Stream[]): boolean =>
-  streams.some(({ via }) => PATHS[via].routing === "endpoints");
+  streams.some(({ via }) => PATHS[via].followsEndpoints);
 
 /** A steady stream is sent at the trial's rate, on a path that real clients take. The others go straight to a pod. */
 export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?.routing !== "each-pod";

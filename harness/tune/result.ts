@@ -1,6 +1,6 @@
 import { parse, stringify } from "yaml";
 import { EXIT } from "../basics/errors.js";
-import { describeLag } from "../model/lag.js";
+import { describeLag } from "../model/describe-lag.js";
 import { lossesOf } from "../model/losses.js";
 import type { Finding, RunResult, TrialResult } from "../model/result.js";
 import type { TuneAnswer } from "../model/run-facts.js";
@@ -18,7 +18,7 @@ interface Counts {
   lost: number;
 }
 
-/** The shape of `tune.json`. Users' scripts rely on it: add fields, but never rename or remove one. */
+/** The shape of `tune.json`. A program that follows docs/tune.md must keep working. */
 export interface TuneResult {
   outcome: Conclusion["outcome"];
   exitCode: number;

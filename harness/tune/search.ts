@@ -69,7 +69,7 @@ function waitedEnough(trial: TrialResult): boolean {
   if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
   // A reset connection leaves a conntrack entry, which can take a later one through the Service to the same pod.
   const mayBeStale = ({ via }: StreamResult): boolean =>
-    brokeConnections && PATHS[via].routing !== "endpoints" && canBeLagged(streams);
+    brokeConnections && !PATHS[via].followsEndpoints && canBeLagged(streams);
   return streams.every((it) => it.connection !== "fresh" || isClean(it) || mayBeStale(it));
 }
 

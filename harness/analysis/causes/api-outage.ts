@@ -2,7 +2,7 @@ import { pathOf } from "../../model/paths.js";
 import type { Span } from "../facts/overload.js";
 import type { Repeat } from "../facts/repeats.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
-import type { Failure } from "./explain.js";
+import type { Failure } from "./find-cause.js";
 
 export interface ExcusedByApi {
   losses: Set<Failure>;
@@ -26,7 +26,7 @@ export function excusedByApiOutages({ trial, round, repeats }: TrialFacts, losse
     );
   // Under `watch` the outage may be the change itself, which real clients suffer too. Only our own routes are excused.
   const isExcused = ({ request: { repeat, stream, startMs, endMs } }: Failure): boolean =>
-    (trial.disruption !== "command" || pathOf(trial.traffic.streams[stream])?.routing === "endpoints") &&
+    (trial.disruption !== "command" || pathOf(trial.traffic.streams[stream])?.followsEndpoints === true) &&
     isNear(repeat, { fromMs: startMs, toMs: endMs });
   const heldUp = repeats.filter((it) => it.settlement && it.settlement.outcome !== "settled" && isNear(it.repeat, it));
   return { losses: new Set(losses.filter(isExcused)), heldUp };

@@ -36,7 +36,7 @@ function misroutedIn(span: Span, { trial: { traffic }, digest, round }: TrialFac
   return digest.requests.filter((request) => {
     const { error, stream, startMs, target = "" } = request;
     if (error === undefined || !isCounted(request)) return false;
-    if (pathOf(traffic.streams[stream])?.routing !== "endpoints") return false;
+    if (!pathOf(traffic.streams[stream])?.followsEndpoints) return false;
     return startMs >= span.fromMs && startMs <= untilMs && !stayedReady(podAt(target, startMs));
   });
 }

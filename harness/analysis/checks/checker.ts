@@ -1,6 +1,6 @@
 import type { Check, Finding } from "../../model/result.js";
 import { counted } from "../../text/quantities.js";
-import type { Examined } from "../causes/blame.js";
+import type { Examined } from "../causes/excuses.js";
 import type { Repeat } from "../facts/repeats.js";
 import type { Termination } from "../facts/termination.js";
 

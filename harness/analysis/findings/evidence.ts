@@ -1,7 +1,7 @@
 import type { Finding } from "../../model/result.js";
 import type { Settings, Trial } from "../../model/trial.js";
 import { counted } from "../../text/quantities.js";
-import type { Examined } from "../causes/blame.js";
+import type { Examined } from "../causes/excuses.js";
 import { overloadAround } from "../facts/overload-spans.js";
 import type { Exit, Termination } from "../facts/termination.js";
 

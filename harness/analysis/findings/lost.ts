@@ -1,6 +1,6 @@
 import type { Cause, Finding } from "../../model/result.js";
 import { counted, figure } from "../../text/quantities.js";
-import type { Failure } from "../causes/explain.js";
+import type { Failure } from "../causes/find-cause.js";
 import type { Evidence, Rule } from "./evidence.js";
 
 /** The losses of one cause. `requests` counts them, as the subject of a sentence. */

@@ -1,6 +1,6 @@
 import type { Finding } from "../../model/result.js";
 import type { FindingId } from "../../model/trial.js";
-import type { Examined } from "../causes/blame.js";
+import type { Examined } from "../causes/excuses.js";
 import { cutInFlight, idleCloseRace, killed } from "./cut-off.js";
 import { drainBlocked } from "./drain-blocked.js";
 import { endpointsStayedReady } from "./endpoints-stayed-ready.js";

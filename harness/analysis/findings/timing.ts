@@ -3,7 +3,7 @@ import { largest } from "../../basics/tally.js";
 import { stopsNode, type Step } from "../../model/disruptions.js";
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import { isKill } from "../../model/kubernetes/exit.js";
-import type { Failure } from "../causes/explain.js";
+import type { Failure } from "../causes/find-cause.js";
 import type { Measured } from "../facts/shutdown.js";
 import { graceSecondsOf } from "../facts/termination.js";
 import { isOutOfMemory, type Evidence } from "./evidence.js";

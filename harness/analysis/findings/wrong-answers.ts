@@ -1,7 +1,7 @@
 /** The findings of failures that neither routing nor the end of a process accounts for. */
 import { countBy } from "../../basics/tally.js";
 import { figure, tallied } from "../../text/quantities.js";
-import type { Failure } from "../causes/explain.js";
+import type { Failure } from "../causes/find-cause.js";
 import { lostTo } from "./lost.js";
 
 function errorsOf(failures: Failure[]): string {

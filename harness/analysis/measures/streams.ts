@@ -1,7 +1,6 @@
 import { countBy } from "../../basics/tally.js";
-import { PATHS } from "../../model/paths.js";
 import type { StreamResult } from "../../model/result.js";
-import { isSteady } from "../../model/streams.js";
+import { canK6Send, isSteady } from "../../model/streams.js";
 import type { Traffic } from "../../model/trial.js";
 import type { ProbeEntry } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
@@ -15,15 +14,12 @@ export function streamResults(
   const keptFromK6 = probe.flatMap((entry) => (entry.type === "replay-avoided" ? entry.stream : []));
   const sentOn = countBy(requests, ({ stream }) => stream);
   const failed = requests.filter(({ error }) => error !== undefined);
-  return streams.map(({ via, connection, script }, index) => {
-    const [sent, own] = [sentOn[index] ?? 0, failed.filter(({ stream }) => stream === index)];
-    const { sentFrom, routing } = PATHS[via];
-    const ownEngine = sentFrom === "host" || routing === "each-pod" || keptFromK6.includes(index) ? "undici" : engine;
+  return streams.map((stream, index) => {
+    const [sent, own] = [sentOn[index] ?? 0, failed.filter((request) => request.stream === index)];
+    const ownEngine = canK6Send(stream) && !keptFromK6.includes(index) ? engine : "undici";
     return {
-      via,
-      connection,
-      ...(script !== undefined && { script }),
-      engine: script === undefined ? ownEngine : "k6",
+      ...stream,
+      engine: stream.script === undefined ? ownEngine : "k6",
       sent,
       ok: sent - own.length,
       errors: countBy(own, ({ error }) => error),

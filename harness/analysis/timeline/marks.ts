@@ -2,7 +2,7 @@
 import type { Symptom } from "../../model/paths.js";
 import type { Basis, Cause } from "../../model/result.js";
 import type { Request } from "../../record/requests.js";
-import type { Failure } from "../causes/explain.js";
+import type { Failure } from "../causes/find-cause.js";
 
 export type AnswerMark = [startMs: number, tookMs: number];
 

@@ -2,8 +2,8 @@
 import { groupBy } from "../../basics/tally.js";
 import type { Trial } from "../../model/trial.js";
 import type { NodeAction } from "../../record/entries.js";
-import type { Examined } from "../causes/blame.js";
-import type { Failure } from "../causes/explain.js";
+import type { Examined } from "../causes/excuses.js";
+import type { Failure } from "../causes/find-cause.js";
 import { ofType } from "../digest/digest.js";
 import { between, latestAt } from "../digest/sorted.js";
 import type { Span } from "../facts/overload.js";

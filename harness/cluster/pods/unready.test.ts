@@ -66,7 +66,7 @@ test("the log of a pod of drainlab's is kept, unless a patch has given it anothe
 });
 
 test("what the user's k6 script printed is left out too", () => {
-  const unloaded = "k6 cannot load the script. Mend it, or name a build that can with --k6-binary.";
+  const unloaded = "k6 cannot load the script. Fix it, or name a build that can with --k6-binary.";
   for (const lead of ["k6 exited with 107.", "The k6 script sent no request.", unloaded]) {
     const { kept } = share(`${lead}\nprivate\nlines`);
     expect([kept, share(kept, { isTTY: true }).shown]).toEqual([`${lead}\n${LEFT_OUT}`, []]);

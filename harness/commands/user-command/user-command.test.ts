@@ -7,7 +7,7 @@ import { packageFile } from "../../basics/package-files.js";
 
 // What `drainlab watch` does with its command, with no cluster to watch.
 const HOST = `
-  import { interruptibly } from ${JSON.stringify(packageFile("dist/harness/cli/interruptibly.js"))};
+  import { interruptibly } from ${JSON.stringify(packageFile("dist/harness/cli/script-context.js"))};
   import { userCommand } from ${JSON.stringify(packageFile("dist/harness/commands/user-command/user-command.js"))};
   await interruptibly(async (context) => {
     const command = userCommand(["sh", "-c", process.argv[1]], {}, context);

@@ -5,7 +5,7 @@ import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
 import type { DisruptionName } from "../../model/disruptions.js";
 import { VIAS, type Via } from "../../model/paths.js";
-import { allowedStreams, canBeLagged, WHY_NOT_KEPT_ALIVE, WHY_NO_LAG } from "../../model/streams.js";
+import { allowedStreams, canBeLagged, whyImpossible, WHY_NO_LAG } from "../../model/streams.js";
 import { CONNECTIONS, WAIVERS, type Connection, type Waiver } from "../../model/trial.js";
 import type { OptionsOf } from "../../options/commands.js";
 import { flagOf } from "../../options/option.js";
@@ -93,7 +93,8 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     k6Script: overrides.k6Script && basename(overrides.k6Script),
   };
   if (allowedStreams(flags.vias, flags.connections).length === 0) {
-    problems.about("--via and --connection", WHY_NOT_KEPT_ALIVE);
+    const reasons = flags.vias.map((via) => whyImpossible({ via, connection: "keep-alive" }));
+    problems.about("--via and --connection", reasons.join(". "));
   } else if (!canBeLagged(allowedStreams(flags.vias, flags.connections))) {
     refuseLagFlags(flags, problems);
   }

@@ -1,5 +1,5 @@
 import { groupBy } from "../../basics/tally.js";
-import { describeLag } from "../../model/lag.js";
+import { describeLag } from "../../model/describe-lag.js";
 import type { TrialResult } from "../../model/result.js";
 
 /** Returns a note for each different lag that was injected. */

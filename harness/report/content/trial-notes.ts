@@ -1,4 +1,4 @@
-import { describeLag } from "../../model/lag.js";
+import { describeLag } from "../../model/describe-lag.js";
 import type { LintFinding } from "../../model/lint-finding.js";
 import { lossesOf } from "../../model/losses.js";
 import type { Finding, Outcome, Proof, TrialResult } from "../../model/result.js";

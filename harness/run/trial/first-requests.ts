@@ -22,7 +22,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   if (trial.traffic.streams.some(({ script }) => script)) {
     const error = await probes.callOne("inspectScript", target);
     if (error !== undefined)
-      return `k6 cannot load the script. Mend it, or name a build that can with --k6-binary.\n${error}`;
+      return `k6 cannot load the script. Fix it, or name a build that can with --k6-binary.\n${error}`;
   }
   if (!requestsToTry) return undefined;
   const { serviceTarget, host } = requestsToTry;

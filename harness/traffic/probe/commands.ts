@@ -21,6 +21,7 @@ interface Traffic {
   /** It is also among the `flows`. */
   eachPod: EachPodFlow | undefined;
   listeners: Listeners;
+  record: Recording;
 }
 
 /** Shares out this probe's steady streams among its own clients, k6 and the user's scripts. */
@@ -65,13 +66,13 @@ export function createCommands(logs: Logs, nginxPort = NGINX_PORT): Commands {
       const sendsToEachPod = (spec.probe ?? 1) === 1 && !spec.streams.every(isSteady);
       const eachPod = sendsToEachPod ? startEachPodFlow(spec, listeners.hasClosed, record) : undefined;
       const flows = [...startFlows(spec, `127.0.0.1:${nginxPort}`, record), ...(eachPod ? [eachPod] : [])];
-      subjects.set(spec.subject, { flows, eachPod, listeners });
+      subjects.set(spec.subject, { flows, eachPod, listeners, record });
     },
     enter: (subject, phase) => trafficOf(subject).flows.forEach((flow) => flow.enter(phase)),
     route(subject, addresses, pods) {
       const traffic = subjects.get(subject);
-      // The first flow has the streams that pick endpoints.
-      traffic?.flows[0]?.route(addresses);
+      traffic?.record({ type: "routes", addresses });
+      traffic?.flows.forEach((flow) => flow.route(addresses));
       traffic?.listeners.add(pods.stopping);
       traffic?.eachPod?.track(pods);
     },

@@ -45,7 +45,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
     if (answered.streams.size < streams.length) return false;
     if (streams.some((index) => spec.streams[index]?.script)) return true;
     if (!spec.requests) return answered.pods.size >= spec.replicas;
-    const picksPods = streams.some((index) => pathOf(spec.streams[index])?.routing === "endpoints");
+    const picksPods = streams.some((index) => pathOf(spec.streams[index])?.followsEndpoints);
     return !picksPods || ledger.addresses.every((address) => answered.targets.has(address));
   }
 
@@ -56,10 +56,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
       ledger.phase = phase;
       record({ type: "phase", phase });
     },
-    route(addresses) {
-      ledger.addresses = addresses;
-      record({ type: "routes", addresses });
-    },
+    route: (addresses) => void (ledger.addresses = addresses),
 
     begin({ id, stream, phase = ledger.phase, lateMs, workMs, target, link, atMs: startMs }) {
       const isWarmUp = phase === "warm-up";

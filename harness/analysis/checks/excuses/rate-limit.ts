@@ -1,4 +1,4 @@
-import { isRateLimited } from "../../causes/blame.js";
+import { isRateLimited } from "../../causes/excuses.js";
 import { unknownIf, type Checker } from "../checker.js";
 
 export const rateLimit: Checker = ({ requests }) =>

@@ -1,6 +1,6 @@
 // A run that has got as far as its drain, and stays there: `drainer.js CONTEXT RUN_ID NODE CLOCK_ERROR_MS`.
 import { connectUsersCluster } from "../../../../dist/harness/cluster/users-cluster.js";
-import { interruptibly } from "../../../../dist/harness/cli/interruptibly.js";
+import { interruptibly } from "../../../../dist/harness/cli/script-context.js";
 import { withCluster } from "../../../../dist/harness/run/with-cluster.js";
 import { cordon } from "../../../../dist/harness/disruption/undo/scheduling.js";
 import { sleep } from "../../../../dist/harness/basics/wait.js";

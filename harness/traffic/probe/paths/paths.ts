@@ -23,7 +23,7 @@ export function createSender(spec: FlowSpec, index: number, nginx: string, ledge
   const routing = PATHS[stream.via].routing as SteadyRouting;
   const mix = mixOf(spec, index);
   // The user's pods do not name themselves. Unless the probe picks them, they count as one pod with all of the traffic.
-  const countAsOne = spec.requests !== undefined && routing !== "endpoints";
+  const countAsOne = spec.requests !== undefined && !PATHS[stream.via].followsEndpoints;
   if (countAsOne) mix.slowEveryMs /= spec.replicas;
   // The baseline waits for the warm-up's requests, and slow ones that the user chose can take minutes.
   const maySendSlow = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";

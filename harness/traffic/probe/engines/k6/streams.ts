@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PATHS } from "../../../../model/paths.js";
-import { protocolNameOf } from "../../../../model/protocols.js";
+import { canK6Send } from "../../../../model/streams.js";
 import type { Stream } from "../../../../model/trial.js";
 import { connectionsPerPod, upstreamNames } from "../../../connections.js";
 import { idStemOf, type FlowSpec } from "../../../messages.js";
@@ -61,11 +61,11 @@ function planOf(spec: FlowSpec, index: number): object {
   };
 }
 
-/** Picks the HTTP/1.1 streams, except those on which k6 would hide a broken connection by resending the request. */
+/** Picks the streams that k6 can send, except those on which it would hide a broken connection by resending the request. */
 export function chooseK6Streams(spec: FlowSpec, streams: number[], record: Recording): number[] {
   return streams.filter((index) => {
     const stream = spec.streams[index] as Stream;
-    if (protocolNameOf(stream) !== "http1") return false;
+    if (!canK6Send(stream)) return false;
     // k6's connections to nginx never break.
     if (PATHS[stream.via].proxy !== "none" || stream.connection !== "keep-alive") return true;
     const { quick, slow } = mixOf(spec, index);

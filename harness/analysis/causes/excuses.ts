@@ -6,7 +6,7 @@ import { overloadAround, overloadSpansOf, type OverloadSpan } from "../facts/ove
 import { droppedIterations, isHarnessFailure, probeOverloads } from "../facts/overload.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import { excusedByApiOutages, type ExcusedByApi } from "./api-outage.js";
-import { explainerOf, type Failure } from "./explain.js";
+import { causeFinderOf, type Failure } from "./find-cause.js";
 import { excusedByWatchOutages } from "./watch-outage.js";
 
 interface Blame {
@@ -49,7 +49,7 @@ export function blameOf(facts: TrialFacts): Blame {
   ]);
   const isOurs = (request: Request): boolean => isHarnessFailure(request, trial.traffic.streams[request.stream]);
 
-  const explained = requests.filter(({ error }) => error !== undefined).map(explainerOf(facts));
+  const explained = requests.filter(({ error }) => error !== undefined).map(causeFinderOf(facts));
   const queued = new Set(explained.filter((failure) => wasBehindHold(failure, facts)));
   const failures = explained.map((failure): Failure => {
     const { request } = failure;

@@ -35,7 +35,7 @@ test.each([
   ["after", `await interruptibly(async () => {}); await interrupt();`, { signal: "SIGINT" }],
 ])("Ctrl-C %s one step of a command keeps the next from running", async (_, first, ending) => {
   const script = `
-    import { interruptibly } from ${JSON.stringify(packageFile("dist/harness/cli/interruptibly.js"))};
+    import { interruptibly } from ${JSON.stringify(packageFile("dist/harness/cli/script-context.js"))};
     const interrupt = () => new Promise((resolve) => (process.kill(process.pid, "SIGINT"), setTimeout(resolve, 100)));
     ${first}
     await interruptibly(async () => console.log("went on"));`;

@@ -45,7 +45,7 @@ const POD_RULES: [Cause, Rule][] = [
 ];
 
 /** Returns a function that finds the cause of a failed request. It does not consider overload. */
-export function explainerOf(trialFacts: TrialFacts): (request: Request) => Failure {
+export function causeFinderOf(trialFacts: TrialFacts): (request: Request) => Failure {
   const { trial, pods, round } = trialFacts;
   const routeOf = routerOf(trialFacts);
   const candidates = new Map<number, Pod[]>();
