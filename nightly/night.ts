@@ -44,8 +44,12 @@ async function testPart(name: string, { folder, signal }: Night): Promise<Part> 
   const reporters = ["default", "junit", "json"].map((reporter) => `--reporter=${reporter}`);
   const args = ["run", `--project=${name}`, ...reporters, `--outputFile.junit=${junit}`, `--outputFile.json=${json}`];
   const { exitCode } = await execa("vitest", args, {
-    ...{ cwd: packageFile(), preferLocal: true, stdio: ["ignore", 2, 2], reject: false },
-    ...{ cancelSignal: signal, forceKillAfterDelay: false },
+    cwd: packageFile(),
+    preferLocal: true,
+    stdio: ["ignore", 2, 2],
+    reject: false,
+    cancelSignal: signal,
+    forceKillAfterDelay: false,
     // Under CI, tests that find no cluster fail instead of being skipped.
     env: { CI: "true", [NIGHT_VARIABLE]: resolve(folder) },
   });

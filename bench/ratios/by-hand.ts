@@ -37,7 +37,9 @@ function k6Pod(image: string, { traffic }: Trial): object {
     SECONDS: LONGEST_TRAFFIC_SECONDS,
   };
   const container = {
-    ...{ name: "k6", image, args: ["run", "--quiet", "--no-usage-report", "--log-output=none", "/script/gets.js"] },
+    name: "k6",
+    image,
+    args: ["run", "--quiet", "--no-usage-report", "--log-output=none", "/script/gets.js"],
     env: Object.entries(env).map(([name, value]) => ({ name, value: String(value) })),
     volumeMounts: [{ name: "script", mountPath: "/script" }],
   };

@@ -28,7 +28,10 @@ export const caught: Benchmark = async (folder, context) => {
       what: "Broken variants caught",
       ours: `${ours} of ${samples.length}`,
       theirs: `${theirs} by k6 until \`kubectl rollout status\` returns`,
-      ...{ ratio: ours / theirs, goal: "all", isMet: ours === samples.length, samples },
+      ratio: ours / theirs,
+      goal: "all",
+      isMet: ours === samples.length,
+      samples,
     },
   ];
 };

@@ -91,7 +91,10 @@ async function compare(load: Load, context: Context): Promise<Ratio> {
     what: `Requests per CPU-second, on ${load.connection} connections`,
     ours: figure(yieldOf(samples.ours)),
     theirs: `${figure(yieldOf(samples.theirs))} by k6 with JSON output`,
-    ...{ ratio, goal: `at least ${GOAL}`, isMet: keptUp && ratio >= GOAL, samples },
+    ratio,
+    goal: `at least ${GOAL}`,
+    isMet: keptUp && ratio >= GOAL,
+    samples,
   };
 }
 

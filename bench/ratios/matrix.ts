@@ -23,7 +23,9 @@ export const matrix: Benchmark = async (folder, { signal, note }) => {
       what: "The matrix",
       ours: `${together.seconds} s`,
       theirs: `${serial.seconds} s with --serial, and ${expected.length - differing.length} of ${expected.length} verdicts the same`,
-      ...{ ratio, goal: `at least ${GOAL}`, isMet: ratio >= GOAL && differing.length === 0 },
+      ratio,
+      goal: `at least ${GOAL}`,
+      isMet: ratio >= GOAL && differing.length === 0,
       samples: { ours: together.seconds, theirs: serial.seconds, differing },
     },
   ];

@@ -42,7 +42,9 @@ export const memory: Benchmark = async (folder, { signal }) => {
       what: "Peak memory of a run ten times as long",
       ours: `${long.megabytes} MB`,
       theirs: `${usual.megabytes} MB in the usual run`,
-      ...{ ratio, goal: `at most ${GOAL}`, isMet: ratio <= GOAL && usual.isWhole && long.isWhole },
+      ratio,
+      goal: `at most ${GOAL}`,
+      isMet: ratio <= GOAL && usual.isWhole && long.isWhole,
       samples: { usual, long },
     },
   ];

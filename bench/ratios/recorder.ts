@@ -28,7 +28,12 @@ const subjects = Array.from({ length: Number(rate) / LIMITS.rate.max }, (_, inde
 const collector = createCollector(probes, new Map(subjects.map((subject) => [subject, writer.recorder(subject)])));
 for (const subject of subjects) {
   await probes.callAll("start", {
-    ...{ subject, repeat: 1, service: `127.0.0.1:${port}`, replicas: 2, rate: LIMITS.rate.max, holds: false },
+    subject,
+    repeat: 1,
+    service: `127.0.0.1:${port}`,
+    replicas: 2,
+    rate: LIMITS.rate.max,
+    holds: false,
     streams: [{ via: "service", connection: connection as Connection }],
     requests: [{ method: "GET", path: "/", headers: {}, workMs: 0, slow: false }],
   });

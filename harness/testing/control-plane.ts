@@ -70,7 +70,9 @@ export async function startControlPlane({ users = [], controllers = [], flags = 
     tokens[name] = token;
     const names = Object.keys(tokens);
     const config = {
-      ...{ apiVersion: "v1", kind: "Config", "current-context": "admin" },
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": "admin",
       clusters: [{ name: "test", cluster: { server, "certificate-authority": cert } }],
       users: names.map((user) => ({ name: user, user: { token: tokens[user] } })),
       contexts: names.map((user) => ({ name: user, context: { cluster: "test", user } })),
@@ -159,7 +161,17 @@ export async function startControlPlane({ users = [], controllers = [], flags = 
   }
 
   return {
-    ...{ folder, server, cert, key, kubeconfig, tokens, call, apply, addContext, startApiServer, stop },
+    folder,
+    server,
+    cert,
+    key,
+    kubeconfig,
+    tokens,
+    call,
+    apply,
+    addContext,
+    startApiServer,
+    stop,
     /** For the command line: this kubeconfig, and an empty home. */
     env: { KUBECONFIG: kubeconfig, DRAINLAB_HOME: join(folder, "home") },
     /** drainlab's own client, as `admin`. */

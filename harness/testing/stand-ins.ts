@@ -52,7 +52,9 @@ export function machineWith(programs: Record<string, string> = {}) {
   });
   return {
     ...run,
-    ...{ bin, home, install },
+    bin,
+    home,
+    install,
     context: { home, signal: new AbortController().signal, note: () => undefined },
     call: (...args: string[]) => drainlab(args, { env }),
     /** The programs that would have changed the machine, and were called. */

@@ -83,7 +83,10 @@ export async function sharedContext(folder: string) {
   const { kubeconfig, tools } = await readState(drainlabHome());
   const own = parse(readFileSync(kubeconfig, "utf8"));
   const config = {
-    ...{ apiVersion: "v1", kind: "Config", "current-context": "elsewhere", clusters: own.clusters },
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": "elsewhere",
+    clusters: own.clusters,
     users: [
       ...own.users,
       { name: "plugin", user: { exec: { apiVersion, command: "./plugin", interactiveMode: "Never" } } },
