@@ -39,7 +39,7 @@ describe.skipIf(inject("noCluster"))("on a user's cluster", () => {
   }
   async function watch(flags: string[], script: string, env = {}) {
     const { run, child } = start(
-      ["watch", "app", "-n", "shop", "--duration", "3", ...flags],
+      ["watch", "app", ...(flags.includes("-n") ? [] : ["-n", "shop"]), "--duration", "3", ...flags],
       ["sh", "-c", script],
       env,
     );
