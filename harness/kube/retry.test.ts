@@ -34,7 +34,7 @@ test("a pause is never shorter than Retry-After, in seconds or as a time on the 
 describe.skipIf(noControlPlane)("calls through a proxy that fails", () => {
   const plane = useControlPlane();
 
-  /** Each fault befalls one request, in turn. A function runs once the server has answered, and that answer is lost. */
+  /** Each fault hits one request, in turn. A function runs once the server has answered, and that answer is lost. */
   async function through(...faults: (number | [number, object] | (() => unknown))[]) {
     const seen: { method: string; atMs: number }[] = [];
     const { kubeconfig } = await serveApi((incoming, response) => {

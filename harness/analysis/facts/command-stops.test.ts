@@ -25,7 +25,7 @@ const endpoints = (...ready: boolean[]) => ({
   endpoints: ready.map((it) => ({ pod: POD, ready: it })),
 });
 
-/** A command under which pod `a` is deleted and stops well. Pod `b` gets requests until 10 s, and `story` befalls it. */
+/** A command under which pod `a` is deleted and stops well. Pod `b` gets requests until 10 s, and `story` says what happens to it. */
 function watched(...story: [atMs: number, entry: object][]): Written {
   const written = without(record(under("command", { trial: { app: "user", repeat: 1 } })), "own", "app", () => true);
   for (const entry of written.own.harness) if (entry.type === "injected") entry.step = "command";
