@@ -19,7 +19,7 @@ export default tseslint.config(
   },
   { files: ["**/k6-*.js"], languageOptions: { globals: { __ENV: "readonly", open: "readonly" } } },
   {
-    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts", "{bench,nightly}/**/*.ts"],
+    files: ["harness/**/*.ts", "apps/**/*.mts", "scenarios/**/*.ts", "{bench,guest,nightly}/**/*.ts"],
     ignores: tests,
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },

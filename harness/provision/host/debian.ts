@@ -46,10 +46,11 @@ export async function bootstrapDebian(
   variant: "minbase" | "extract",
   packages: readonly string[],
   signal: AbortSignal,
+  suite = DEBIAN_SUITE,
 ): Promise<void> {
   const missing = missingHostPackages(BOOTSTRAP_PACKAGES).join(" ");
   if (missing) throw new EnvironmentError(`Building from packages needs ${missing}. Run: apt-get install ${missing}`);
-  const mmdebstrap = ["mmdebstrap", `--variant=${variant}`, `--include=${packages.join(",")}`, DEBIAN_SUITE, folder];
+  const mmdebstrap = ["mmdebstrap", `--variant=${variant}`, `--include=${packages.join(",")}`, suite, folder];
   // mmdebstrap mounts the host's /dev in the tree, where removing a cut-off build could otherwise reach it.
   await runCommand("unshare", [...OWN_PID_AND_MOUNT_NAMESPACES, ...mmdebstrap], {
     env: { PATH: systemPath() },

@@ -41,7 +41,7 @@ export async function writeImageArchive(
 /** Makes an image of all that is in `root`, with working files beside that folder. */
 export async function archiveFolder(
   root: string,
-  image: Pick<PackagedImage, "name" | "env" | "entrypoint" | "stopSignal"> & { architecture?: string },
+  image: Pick<PackagedImage, "name" | "env" | "entrypoint" | "stopSignal"> & { architecture?: string; path?: string },
   archive: string,
   signal: AbortSignal,
 ): Promise<void> {
@@ -58,7 +58,7 @@ export async function archiveFolder(
     os: "linux",
     architecture: image.architecture ?? "amd64",
     config: {
-      Env: [`PATH=${IMAGE_PATH}`, ...(image.env ?? [])],
+      Env: [`PATH=${image.path ?? IMAGE_PATH}`, ...(image.env ?? [])],
       Entrypoint: image.entrypoint,
       StopSignal: image.stopSignal,
     },

@@ -34,7 +34,8 @@ export async function buildNodeImage(
   return tag;
 }
 
-async function contentsOf(folder: string): Promise<string[][]> {
+/** The name and text of every file under a folder, as the inputs of a build. */
+export async function contentsOf(folder: string): Promise<string[][]> {
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
   return Promise.all(files.sort().map(async (file) => [relative(folder, file), await readFile(file, "utf8")]));

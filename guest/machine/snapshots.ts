@@ -1,0 +1,59 @@
+import { readFile } from "node:fs/promises";
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { packageFile } from "../../harness/basics/package-files.js";
+import { contentsOf } from "../../harness/provision/node-image/node-image.js";
+import { build } from "../build/cache.js";
+import { provideEmulator } from "../build/emulator.js";
+import { KUBERNETES } from "../build/programs.js";
+import { provideStockDisk } from "../build/stock-disk.js";
+import { startGuest, type Guest, type GuestSpec } from "./guest.js";
+import { installDrainlab } from "./install.js";
+
+export const DOCKER_USER = "docker-user";
+export const PODMAN_USER = "podman-user";
+
+/** A virtual machine of this size reports a little less, as Docker Desktop's does on a laptop with 8 GiB. */
+const STOCK_MEMORY_GIB = 4;
+
+/** Returns `from` as `prepare` leaves it, saved with its memory. */
+async function provideSnapshot(
+  kind: string,
+  from: GuestSpec,
+  inputs: unknown,
+  prepare: (guest: Guest) => Promise<unknown>,
+): Promise<GuestSpec> {
+  // The guest has measured its clock against this processor.
+  const machine = [from, await provideEmulator(), cpus()[0]?.model];
+  const snapshot = await build(kind, [machine, inputs], async (folder) => {
+    const guest = await startGuest(from, folder, join(folder, "serial.log"));
+    try {
+      await prepare(guest);
+      await guest.save();
+    } finally {
+      await guest.stop();
+    }
+  });
+  return { ...from, snapshot };
+}
+
+/** The stock guest, booted, with drainlab's dependencies installed. No engine has an image yet. */
+export async function bootedGuest(): Promise<GuestSpec> {
+  const { dependencies } = JSON.parse(await readFile(packageFile("package.json"), "utf8")) as { dependencies: unknown };
+  const spec = { disk: await provideStockDisk(), memoryGib: STOCK_MEMORY_GIB };
+  return provideSnapshot("booted", spec, dependencies, (guest) => installDrainlab(guest.as(DOCKER_USER)));
+}
+
+/** The stock guest after `cluster up` on Docker. It is made again when the code that makes a cluster changes. */
+export async function guestWithCluster(): Promise<GuestSpec> {
+  const folders = ["harness/provision", "images/kindest"];
+  const files = (await Promise.all(folders.map((folder) => contentsOf(packageFile(folder))))).flat();
+  const inputs = [
+    files.filter(([name]) => !name?.endsWith(".test.ts")),
+    await readFile(packageFile("images/kind.yaml"), "utf8"),
+  ];
+  return provideSnapshot("cluster", await bootedGuest(), inputs, async (guest) => {
+    await installDrainlab(guest.as(DOCKER_USER));
+    await guest.as(DOCKER_USER).run(`npx drainlab cluster up --kubernetes ${KUBERNETES}`);
+  });
+}
