@@ -9,7 +9,7 @@ import { withClusterLock } from "../../harness/cluster/host/lock.js";
 import { labelsOfRun } from "../../harness/cluster/journal/objects.js";
 import { provideRestoredCluster } from "../../harness/disruption/undo/restored-cluster.js";
 import { APP, type App, type Trial } from "../../harness/model/trial.js";
-import { provideK6Image } from "../../harness/provision/k6-image.js";
+import { provideK6Image } from "../../harness/provision/node-image/k6-image.js";
 import { clusterEnvironment } from "../../harness/provision/kind.js";
 import { TAIL_MS } from "../../harness/run/trial/disrupt.js";
 import { FIRST_ROUTES_MS } from "../../harness/run/trial/repeats.js";

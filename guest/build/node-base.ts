@@ -12,9 +12,13 @@ const PACKAGES = [
 export async function provideNodeBase(): Promise<string> {
   const debian = await debianTree("node-debian", PACKAGES);
   const script = "fetch-node-parts.sh";
-  const folder = await build("node-base", [debian, await readFile(guestFile("scripts", script), "utf8")], async (into) => {
-    await copyTree(debian, join(into, "tree"));
-    await runInTree(join(into, "tree"), script, { online: true });
-  });
+  const folder = await build(
+    "node-base",
+    [debian, await readFile(guestFile("scripts", script), "utf8")],
+    async (into) => {
+      await copyTree(debian, join(into, "tree"));
+      await runInTree(join(into, "tree"), script, { online: true });
+    },
+  );
   return join(folder, "tree");
 }

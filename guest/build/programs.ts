@@ -10,7 +10,7 @@ export const KUBERNETES = "1.34.0";
 /** What any guest needs to boot and to be reached. */
 export const BOOT_PACKAGES = [
   ...["linux-image-cloud-amd64", "systemd", "systemd-sysv", "udev", "dbus", "libpam-systemd", "kmod", "procps"],
-  ...["iproute2", "iptables", "openssh-server", "curl", "ca-certificates", "jq"],
+  ...["iproute2", "iptables", "openssh-server", "curl", "ca-certificates", "jq", "nodejs"],
 ];
 
 /** The stock guest's Debian. It also has the programs of which the stand-in images are made. */

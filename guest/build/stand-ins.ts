@@ -21,8 +21,15 @@ function like(partOfName: string, changes: Partial<PackagedImage> = {}): Package
 /** An image in which `command` is a script of `files/stand-ins`. */
 function scripted(name: string, command: string, programs: string[], files: string[] = []): PackagedImage {
   const script = `${SCRIPTS}/${command}`;
-  const links = { [`/usr/local/bin/${command}`]: script };
-  return { name, role: "every-node", programs: ["/bin/sh", ...programs], files: [script, ...files], links, entrypoint: [script] };
+  const links = { [`/usr/sbin/${command}`]: script };
+  return {
+    name,
+    role: "every-node",
+    programs: ["/bin/sh", ...programs],
+    files: [script, ...files],
+    links,
+    entrypoint: [script],
+  };
 }
 
 /** The images that come inside kind's node image. kubeadm and kind look for these names. */

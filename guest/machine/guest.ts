@@ -65,7 +65,11 @@ export async function startGuest(spec: GuestSpec, folder: string, serialFile: st
     serialLog: () => readFile(serialFile, "utf8"),
     stop,
     async save() {
-      const commands = ["migrate_set_parameter max-bandwidth 100G", `migrate "file:${memoryIn(folder)}"`, "info migrate"];
+      const commands = [
+        "migrate_set_parameter max-bandwidth 100G",
+        `migrate "file:${memoryIn(folder)}"`,
+        "info migrate",
+      ];
       qemu.stdin.write(`${[...commands, "quit"].join("\n")}\n`);
       const { stdout, stderr } = await qemu;
       if (!/status:\s+completed/i.test(stdout)) throw new Error(`The guest was not saved: ${stdout}\n${stderr}`);

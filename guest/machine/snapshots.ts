@@ -3,7 +3,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { packageFile } from "../../harness/basics/package-files.js";
 import { contentsOf } from "../../harness/provision/node-image/node-image.js";
-import { build } from "../build/cache.js";
+import { build, guestFolder } from "../build/cache.js";
 import { provideEmulator } from "../build/emulator.js";
 import { KUBERNETES } from "../build/programs.js";
 import { provideStockDisk } from "../build/stock-disk.js";
@@ -26,7 +26,7 @@ async function provideSnapshot(
   // The guest has measured its clock against this processor.
   const machine = [from, await provideEmulator(), cpus()[0]?.model];
   const snapshot = await build(kind, [machine, inputs], async (folder) => {
-    const guest = await startGuest(from, folder, join(folder, "serial.log"));
+    const guest = await startGuest(from, folder, guestFolder(kind, "serial.log"));
     try {
       await prepare(guest);
       await guest.save();

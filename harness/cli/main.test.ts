@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { drainlab, runFolder } from "../testing/drainlab.js";
+import { DOCKER } from "../testing/stand-ins.js";
 
 // With an empty PATH there is no engine and nothing to build one with, so none of these can start a cluster.
 function bareMachine() {
@@ -86,7 +87,7 @@ test("doctor says what is lacking, and changes nothing", async () => {
 
 test("an engine with too little memory is refused before anything is fetched", async () => {
   const { call, folder, out, home } = bareMachine();
-  const docker = `#!/bin/sh\n[ "$1" = --version ] && echo "Docker version 28.0.0" || printf '28.0.0\\n1073741824\\n/'\n`;
+  const docker = `#!/bin/sh\n${DOCKER.running}\n`;
   writeFileSync(join(folder, "docker"), docker, { mode: 0o755 });
   const { exitCode, stderr } = await call("run", "--out", out);
   expect({ exitCode, stderr }).toEqual({ exitCode: 4, stderr: expect.stringContaining("Not enough memory: 1.0 GiB") });

@@ -22,5 +22,13 @@ export function renderDiagnosis({ ready, checks }: Diagnosis): string {
     const text = (fix ? `${found}\n${fix}` : found).replaceAll("\n", `\n${INDENT}`);
     return plainText(`${status.padEnd(9)}${name.padEnd(9)}${text}`);
   });
-  return `${lines.join("\n")}\n\nThis machine ${ready ? "can run a cluster" : "cannot run a cluster yet"}.\n`;
+  const has = (status: string): boolean => checks.some((check) => check.status === status);
+  const conclusion = [
+    has("risky")
+      ? "This machine can run a cluster, but only at the risk named above"
+      : "This machine can run a cluster",
+    has("unknown") ? ", provided that it can download the images" : "",
+    has("low") ? ". See the lines marked low for what holds it back" : "",
+  ];
+  return `${lines.join("\n")}\n\n${ready ? conclusion.join("") : "This machine cannot run a cluster yet"}.\n`;
 }

@@ -122,13 +122,15 @@ export interface NodeImage {
   podImages: PodImages;
   /** Everything that shapes the base image. */
   baseInputs(kubernetes: string): unknown;
-  /** Returns an image that the engine has or can pull, for the Dockerfile to start from. */
+  /** Gives the engine an image for the Dockerfile to start from, and returns its name. */
   provideBase(kubernetes: string, engine: Engine, context: Context): Promise<string>;
+  /** Does what can fail before any node exists. `tag` is the built node image. */
+  prepareCluster?(tag: string, state: ClusterState, context: Context): Promise<void>;
   /** Does what is still needed after `kind create cluster`, before the nodes can run our pods. */
   finishCluster(cluster: KindCluster, context: Context): Promise<void>;
   /** Gives the workers an image that only some runs need. They already have the rest of `podImages`. */
   provideOnDemand(image: OnDemandImage, cluster: KindCluster, context: Context): Promise<void>;
-  /** The path of a k6 program to make an image of. Left out, the nodes pull the one in `podImages`. */
+  /** The path of a k6 program to make an image of. Left out, the engine pulls the one in `podImages`. */
   provideK6?(context: Context): Promise<string>;
   /** Restores the routes between a restarted node and the others. Left out, the pod network does that by itself. */
   reconnectNodes?(cluster: KindCluster, signal: AbortSignal): Promise<void>;

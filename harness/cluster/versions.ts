@@ -17,3 +17,9 @@ export function kindestNode(kubernetes: string): string {
   const digest = KINDEST_DIGESTS[kubernetes];
   return `kindest/node:v${kubernetes}${digest ? `@sha256:${digest}` : ""}`;
 }
+
+/** The versions of Kubernetes whose node images were published for our version of kind. */
+export const PINNED_VERSIONS = Object.keys(KINDEST_DIGESTS);
+
+export const isOlder = (version: string, than: string): boolean =>
+  version.localeCompare(than, "en", { numeric: true }) < 0;

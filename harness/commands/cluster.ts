@@ -7,7 +7,7 @@ import { readState, writeState, type ClusterState } from "../cluster/state.js";
 import type { OptionsOf } from "../options/commands.js";
 import { agreeToOwnEngine } from "../provision/engine/consent.js";
 import { clusterEnvironment } from "../provision/kind.js";
-import { loadImage } from "../provision/load-image.js";
+import { loadImage } from "../provision/images/load.js";
 import type { Events } from "./events.js";
 import { interruptibly } from "./process/interruptibly.js";
 

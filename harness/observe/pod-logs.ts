@@ -5,6 +5,7 @@ import type { Cluster } from "../cluster/cluster.js";
 import { runsOurImages } from "../cluster/pods/unready.js";
 import { describeApiError } from "../kube/api.js";
 import { openResponse } from "../kube/raw-api.js";
+import { RAISE_INSTANCES } from "../model/room.js";
 import { APP } from "../model/trial.js";
 import type { AppEntry } from "../record/entries.js";
 import type { Recorder } from "../record/writer.js";
@@ -56,7 +57,7 @@ export function createPodLogs(
     const object = view.pods.get(pod);
     const isOurs = object !== undefined && runsOurImages(object, podImages);
     for await (const line of createInterface({ input: response })) {
-      if (line.includes(OUT_OF_INOTIFY)) throw new Error("the host is out of inotify instances: see `drainlab doctor`");
+      if (line.includes(OUT_OF_INOTIFY)) throw new Error(`the host is out of inotify instances. ${RAISE_INSTANCES}`);
       const entry = entryOf(line, pod);
       if (isOurs || entry.type !== "output") recorder.write("app", entry);
     }

@@ -3,6 +3,7 @@ import { parse, stringify } from "yaml";
 import { EnvironmentError } from "../basics/errors.js";
 import { packageFile } from "../basics/package-files.js";
 import type { NodeImageName } from "../cluster/images.js";
+import { isOlder, KUBERNETES_VERSION } from "../cluster/versions.js";
 import { DEFAULT_SHUTDOWN_GRACE_SECONDS, DEFAULT_WORKERS, type ClusterSpec } from "../model/cluster-spec.js";
 
 interface Patched {
@@ -21,6 +22,10 @@ interface KindConfig extends Patched {
 }
 
 type WholeConfig = KindConfig & Required<Pick<KindConfig, "nodes" | "networking" | "kubeadmConfigPatches">>;
+
+export function workerCountOf({ kindConfig, workers = DEFAULT_WORKERS }: ClusterSpec): number {
+  return (kindConfig as KindConfig | undefined)?.nodes?.filter(({ role }) => role === "worker").length ?? workers;
+}
 
 export function bringsOwnNetwork(spec: ClusterSpec | undefined): boolean {
   return (spec?.kindConfig as KindConfig | undefined)?.networking?.disableDefaultCNI === true;
@@ -49,6 +54,18 @@ function budgetPatches({ shutdownGraceSeconds: whole, shutdownGraceCriticalSecon
   return [stringify({ kind: "KubeletConfiguration", ...budget, shutdownGracePeriodCriticalPods: `${critical}s` })];
 }
 
+/**
+ * The control plane holds 15 inotify instances, and as other users it holds none of root's. It stays root where the
+ * user's own file or commands may give it files that only root can read, and from 1.35, which may lack the feature gate.
+ * `packages` is for cgroup v1, where instances are not short.
+ */
+export function hasRootControlPlane(image: NodeImageName, spec: ClusterSpec): boolean {
+  const { kindConfig, setup = [], kubernetes = KUBERNETES_VERSION } = spec;
+  return image === "packages" || kindConfig !== undefined || setup.length > 0 || !isOlder(kubernetes, "1.35.0");
+}
+
+const AS_OTHER_USERS = stringify({ kind: "ClusterConfiguration", featureGates: { RootlessControlPlane: true } });
+
 /** Merges drainlab's defaults, the user's file, their other options, and what the node image needs. Later ones win. */
 export async function kindConfig(image: NodeImageName, spec: ClusterSpec, apiServerPort: number): Promise<WholeConfig> {
   const read = async (...path: string[]): Promise<KindConfig> =>
@@ -64,6 +81,7 @@ export async function kindConfig(image: NodeImageName, spec: ClusterSpec, apiSer
   const layers: KindConfig[] = [
     await read("kind.yaml"),
     { kubeadmConfigPatches: budgetPatches({ shutdownGraceSeconds: DEFAULT_SHUTDOWN_GRACE_SECONDS }) },
+    { kubeadmConfigPatches: hasRootControlPlane(image, spec) ? [] : [AS_OTHER_USERS] },
     spec.kindConfig ?? {},
     ...aboveOwnFile,
   ];

@@ -1,38 +1,14 @@
-import getPort from "get-port";
-import { stringify } from "yaml";
 import { EnvironmentError } from "../basics/errors.js";
-import { waitFor } from "../basics/wait.js";
-import { connectCluster, type NodeImage, type KindCluster } from "../cluster/cluster.js";
+import { connectCluster, type KindCluster } from "../cluster/cluster.js";
 import { askCommand } from "../cluster/host/command.js";
-import { clusterName, type Context } from "../cluster/host/context.js";
-import type { NodeImageName } from "../cluster/images.js";
-import { checkGracefulShutdown } from "../cluster/nodes/graceful-shutdown.js";
-import {
-  folderOfState,
-  kubeconfigPath,
-  readState,
-  removeState,
-  writeState,
-  type ClusterState,
-} from "../cluster/state.js";
-import { KUBERNETES_VERSION } from "../cluster/versions.js";
+import type { Context } from "../cluster/host/context.js";
+import { folderOfState, readState, removeState, type ClusterState } from "../cluster/state.js";
 import { describeApiError } from "../kube/api.js";
-import { favourControlPlane, reserveCpuForKubeProxy } from "./cpu-weights.js";
-import { chooseEngine } from "./engine/choose.js";
-import { askForOwnEngine } from "./engine/consent.js";
-import { startOwnEngine, stopOwnEngine } from "./engine/own.js";
-import { THROWAWAY_WARNING } from "./host/requirements.js";
-import { checkConfinement, kindConfig } from "./kind-config.js";
+import { createCluster, NODE_IMAGES } from "./create.js";
+import { stopOwnEngine } from "./engine/own.js";
 import { runKind } from "./kind.js";
-import { kindestImage } from "./node-image/kindest.js";
-import { buildNodeImage } from "./node-image/node-image.js";
-import { packagesImage } from "./node-image/packages.js";
 import { waitUntilReady } from "./ready.js";
-import { checkResources } from "./resources.js";
-import { checkMatches, runSetup, type WantedCluster } from "./spec.js";
-import { resolveTool } from "./tools/resolve.js";
-
-const NODE_IMAGES: Record<NodeImageName, NodeImage> = { kindest: kindestImage, packages: packagesImage };
+import { checkMatches, type WantedCluster } from "./spec.js";
 
 /**
  * Returns the cluster that `cluster up` left, or else a new one, which the caller keeps or deletes.
@@ -75,63 +51,6 @@ export async function reconnect(state: ClusterState): Promise<KindCluster | unde
     if (lostKubeconfig || describeApiError(error) !== undefined) return undefined;
     throw error;
   }
-}
-
-async function createCluster(wanted: WantedCluster, context: Context): Promise<KindCluster> {
-  const { home, signal } = context;
-  const { nodeImage, ...spec } = wanted;
-  const { kubernetes = KUBERNETES_VERSION } = spec;
-  const choice = await chooseEngine(nodeImage, { signal });
-  checkConfinement(choice.nodeImage, spec);
-  await stopOwnEngine(home);
-  const lacking = (await checkResources(choice, home, kubernetes)).filter(({ status }) => status === "lacking");
-  const problems = lacking.map(({ name, found, fix }) => `Not enough ${name}: ${found}. ${fix}`);
-  if (problems.length > 0) throw new EnvironmentError(problems.join("\n"));
-  if (!choice.running) await askForOwnEngine(signal);
-  if (choice.nodeImage === "packages") context.note(THROWAWAY_WARNING);
-
-  const tools = {
-    kind: (await resolveTool("kind", context)).path,
-    kubectl: (await resolveTool("kubectl", context)).path,
-  };
-  const apiPort = await getPort({ host: "127.0.0.1" });
-  const engine = choice.running?.engine ?? (await startOwnEngine(apiPort, context));
-  const image = NODE_IMAGES[choice.nodeImage];
-  const tag = await buildNodeImage(image, kubernetes, engine, context);
-
-  const name = clusterName(home);
-  const state: ClusterState = {
-    name,
-    engine,
-    nodeImage: image.name,
-    spec,
-    tools,
-    kubeconfig: kubeconfigPath(home),
-    kept: false,
-  };
-  await writeState(home, state);
-  context.note(`Creating the cluster ${name}`);
-  // Nodes can outlive our state file, as when the cache folder was deleted.
-  await runKind(state, ["delete", "cluster"], { signal });
-  const config = await kindConfig(image.name, spec, apiPort);
-  const input = stringify(config);
-  await runKind(state, ["create", "cluster", "--image", tag, "--config", "-"], { input, signal, timeoutMs: 900_000 });
-
-  // kubeadm does not wait for a worker to register.
-  const withAllNodes = async (): Promise<KindCluster | undefined> => {
-    const connected = await connectCluster(state, image);
-    return connected.nodes.length === config.nodes.length ? connected : undefined;
-  };
-  const cluster = await waitFor(withAllNodes, { timeoutMs: 120_000, intervalMs: 500, signal });
-  if (!cluster)
-    throw new EnvironmentError("A worker did not join the cluster within two minutes. See `drainlab doctor`.");
-  await favourControlPlane(cluster, context);
-  await reserveCpuForKubeProxy(cluster);
-  await image.finishCluster(cluster, context);
-  await runSetup(cluster, context);
-  await waitUntilReady(cluster, signal);
-  await checkGracefulShutdown(cluster, context);
-  return cluster;
 }
 
 /** Removes the cluster and drainlab's own engine, whatever state they are in. An interruption does not stop it. */

@@ -12,7 +12,7 @@ export async function waitUntilReady(cluster: KindCluster, signal: AbortSignal):
   const isUp = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
   if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
   throw new EnvironmentError(
-    `After ${READY_TIMEOUT_SECONDS} s, the cluster is still waiting for ${waitingFor.join(", ")}. See \`drainlab doctor\`.`,
+    `After ${READY_TIMEOUT_SECONDS} s, the cluster is still waiting for ${waitingFor.join(", ")}.`,
   );
 }
 

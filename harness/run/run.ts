@@ -5,8 +5,9 @@ import { Interruption } from "../basics/interruption.js";
 import { VERSION } from "../basics/package-files.js";
 import { isKindCluster, workersOf, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/host/context.js";
-import type { NodeImageName, PodImages } from "../cluster/images.js";
+import type { NodeImageName } from "../cluster/images.js";
 import { namespaceMetadataOf } from "../cluster/namespaces.js";
+import { measureFreeRoom, type FreeRoom } from "../cluster/nodes/free-room.js";
 import { restoreCluster } from "../disruption/undo/undo.js";
 import { userFacingErrorOf } from "../kube/failure.js";
 import { secretsOf } from "../manifests/read/secrets.js";
@@ -14,8 +15,6 @@ import type { TuneAnswer, Ending } from "../model/run-facts.js";
 import type { Trial } from "../model/trial.js";
 import type { Plan } from "../plan/plan.js";
 import { describeCluster } from "../provision/facts.js";
-import { provideK6Image } from "../provision/k6-image.js";
-import { loadImage } from "../provision/load-image.js";
 import { RECORD_VERSION, type RoundPlan, type RunFile } from "../record/run-file.js";
 import { createRecordWriter, type RecordWriter } from "../record/writer.js";
 import type { Sharing } from "../secrets/redact.js";
@@ -23,11 +22,13 @@ import { counted } from "../text/quantities.js";
 import type { Placement } from "../traffic/control/probe-job.js";
 import { createPatcher } from "../workloads/sample/patch.js";
 import type { Progress } from "./progress.js";
+import { provideImages, type ImageOptions } from "./provide-images.js";
+import { describeCost } from "./round/fit.js";
 import { capacityOf, planClaimRounds, planRounds } from "./round/plan-rounds.js";
 import { runRound } from "./run-round.js";
 import { withCluster } from "./with-cluster.js";
 
-export interface RecordingOptions {
+export interface RecordingOptions extends ImageOptions {
   recordFolder: string;
   command: RunFile["command"];
   /** The number of trials in a round. With null, rounds are sized to the machine. */
@@ -37,8 +38,6 @@ export interface RecordingOptions {
   borrowed: Cluster | undefined;
   likeNamespace: string | undefined;
   placement: Placement;
-  images: Partial<PodImages>;
-  k6Binary: string | undefined;
   progress: Progress;
   sharing?: Sharing;
   /** Called after the last planned round. It returns trials that depend on the results so far, or the answer. */
@@ -92,40 +91,35 @@ interface RunState extends Pick<Plan, "inputs"> {
   options: RecordingOptions;
 }
 
-/** Runs before any round, since a build or a pull would load the machine. Returns the cluster with its pod images. */
-async function provideImages(cluster: Cluster, { run, inputs, options }: RunState, context: Context): Promise<Cluster> {
-  const podImages = { ...cluster.podImages, ...options.images };
-  if (!isKindCluster(cluster)) return { ...cluster, podImages };
-  const onDemand = [
-    ...run.trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
-    ...CLAIMS.flatMap(({ id, images = [] }) => (run.claims?.includes(id) ? images : [])),
-  ];
-  for (const image of new Set(onDemand)) await cluster.image.provideOnDemand(image, cluster, context);
-  for (const image of new Set(inputs.load)) {
-    context.note(`Loading ${image}`);
-    await loadImage(cluster.state, image, context);
-  }
-  const usesK6 = inputs.k6Script !== undefined || run.trials.some(({ traffic }) => traffic.engine === "k6");
-  if (usesK6 && !options.images.k6) podImages.k6 = await provideK6Image(cluster, options.k6Binary, context);
-  return { ...cluster, podImages };
-}
-
 async function runRounds(found: Cluster, state: RunState, context: Context): Promise<void> {
   const { run, writer, inputs, options } = state;
   const { progress, placement, likeNamespace } = options;
   const { signal } = context;
-  const cluster = await provideImages(found, state, context);
+  const cluster = await provideImages(
+    found,
+    { trials: run.trials, claims: run.claims ?? [], inputs },
+    options,
+    context,
+  );
   const namespaceMetadata = likeNamespace === undefined ? {} : await namespaceMetadataOf(cluster.api, likeNamespace);
   const ofWorkloads = { cluster, runId: run.runId, egress: inputs.egress, nodeSelector: placement.nodeSelector };
   const patcher = createPatcher(context);
   const roundContext = { ...ofWorkloads, patcher, run, inputs, writer, progress, placement, namespaceMetadata, signal };
   run.cluster = await describeCluster(cluster, signal);
   const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
+  const free = cluster.can.reachNodes ? await measureFreeRoom(cluster, signal) : undefined;
 
   async function planAndRun(trials: Trial[], claimIds: string[] = []): Promise<void> {
-    const ofTrials = planRounds(trials, machine, run.options.parallel, run.rounds.length);
+    const attempts = trials.map((trial) => ({ ...trial, input: inputs.ofTrials.get(trial.id) }));
     const claims = CLAIMS.filter(({ id }) => claimIds.includes(id));
-    const added = [...ofTrials, ...planClaimRounds(claims, machine, run.rounds.length + ofTrials.length)];
+    function planIn(room: FreeRoom | undefined): RoundPlan[] {
+      const sized = { ...machine, free: room };
+      const ofTrials = planRounds(attempts, sized, run.options.parallel, run.rounds.length);
+      return [...ofTrials, ...planClaimRounds(claims, sized, run.rounds.length + ofTrials.length)];
+    }
+    const added = planIn(free);
+    const cost = free && run.rounds.length === 0 && describeCost(free, (room) => planIn(room).length);
+    if (cost) progress.note(cost);
     run.rounds.push(...added);
     writer.saveRun(run);
 

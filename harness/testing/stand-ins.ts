@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { release } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { AGREED_VARIABLE } from "../provision/engine/consent.js";
@@ -9,9 +10,21 @@ import { drainlab, runFolder } from "./drainlab.js";
 const docker = (info: string) =>
   `case "$1" in --version) echo "Docker version 28.0.0";; info) ${info};; *) exit 1;; esac`;
 
+/** A Docker on this machine's kernel whose `info` has these fields. */
+export function dockerWith(fields: object) {
+  const usual = {
+    ServerVersion: "28.0.0",
+    MemTotal: 8 * 2 ** 30,
+    NCPU: 4,
+    DockerRootDir: "/",
+    KernelVersion: release(),
+  };
+  return docker(`echo '${JSON.stringify({ ...usual, ...fields })}'`);
+}
+
 export const DOCKER = {
   /** With too little memory for a cluster, so that a run ends there. */
-  running: docker("printf '28.0.0\\n1073741824\\n/'"),
+  running: dockerWith({ MemTotal: 2 ** 30 }),
   failing: docker("exit 1"),
   silent: docker("/bin/sleep 600; exit 1"),
 };

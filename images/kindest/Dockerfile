@@ -7,4 +7,6 @@ FROM ${BASE}
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends dbus nftables \
  && rm -rf /var/lib/dbus/machine-id /var/lib/apt/lists/*
-COPY node /
+# Copied straight to /, the folders would give /etc the mode that they have in the checkout.
+COPY node /tmp/node
+RUN cp --recursive --no-preserve=mode /tmp/node/. / && rm --recursive /tmp/node

@@ -1,7 +1,8 @@
 ARG BASE
 FROM ${BASE}
-COPY node /
-RUN sh /usr/local/sbin/set-up-node
+# Copied straight to /, the folders would give /etc the mode that they have in the checkout.
+COPY node /tmp/node
+RUN cp --recursive --no-preserve=mode /tmp/node/. / && rm --recursive /tmp/node && sh /usr/local/sbin/set-up-node
 
 # systemd takes the kernel and the console for its own, and really powers off, unless it knows that it is in a container.
 ENV container=docker

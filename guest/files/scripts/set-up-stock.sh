@@ -7,4 +7,5 @@ touch /var/lib/systemd/linger/podman-user
 htpasswd -Bbc /etc/registries/htpasswd team only-in-the-guest
 systemctl enable registry@mirror registry@private
 systemctl mask docker-registry etcd nginx
-for program in node npm npx kind kubectl; do ln -s "/opt/conda/bin/$program" /usr/local/bin/; done
+# Debian's own npm is hundreds of packages, so that comes from conda-forge too.
+for program in npm npx kind kubectl; do ln -s "/opt/conda/bin/$program" /usr/local/bin/; done

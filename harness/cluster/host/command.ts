@@ -11,6 +11,16 @@ export interface CommandOptions {
   killSignal?: Options["killSignal"];
 }
 
+/** A program failed. The message has only the end of its output. */
+export class CommandError extends EnvironmentError {
+  constructor(
+    message: string,
+    readonly output: string,
+  ) {
+    super(message);
+  }
+}
+
 const OUTPUT_LINES_SHOWN = 25;
 const STRAGGLER_TIMEOUT_MS = 30_000;
 
@@ -43,8 +53,9 @@ export async function runCommand(file: string, args: readonly string[], options:
   signal?.throwIfAborted();
   if (!result.failed) return result.stdout;
   const how = result.timedOut ? "timed out" : `failed (${result.code ?? result.signal ?? `exit ${result.exitCode}`})`;
-  const output = (result.all ?? "").split("\n").filter(Boolean).slice(-OUTPUT_LINES_SHOWN);
-  throw new EnvironmentError([`This command ${how}: ${result.escapedCommand}`, ...output].join("\n  "));
+  const output = result.all ?? "";
+  const end = output.split("\n").filter(Boolean).slice(-OUTPUT_LINES_SHOWN);
+  throw new CommandError([`This command ${how}: ${result.escapedCommand}`, ...end].join("\n  "), output);
 }
 
 /** Like `runCommand`, but returns `undefined` if the program is missing or fails. */

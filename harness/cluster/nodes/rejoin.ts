@@ -4,6 +4,7 @@ import { waitFor } from "../../basics/wait.js";
 import { ignoreMissing } from "../../kube/api.js";
 import { hasEnded, isReady, readyConditionOf } from "../../model/kubernetes/object-status.js";
 import { asKindCluster, type Cluster } from "../cluster.js";
+import { withCanary } from "./canary.js";
 
 const REJOIN_TIMEOUT_SECONDS = 240;
 const NOT_READY_TAINTS = /^node\.kubernetes\.io\/(not-ready|unreachable)$/;
@@ -15,7 +16,7 @@ const SYSTEM = "kube-system";
 const isLeftByShutdown = (pod: V1Pod): boolean =>
   hasEnded(pod) && pod.metadata?.ownerReferences !== undefined && SHUTDOWN_REASONS.includes(pod.status?.reason ?? "");
 
-/** Returns when a node that was started again is Ready, takes pods and has its routes. */
+/** Returns when a node that was started again is Ready, and traffic reaches a pod on it. */
 export async function waitUntilRejoined(
   cluster: Cluster,
   node: string,
@@ -63,4 +64,6 @@ export async function waitUntilRejoined(
   const own = asKindCluster(cluster);
   await own.image.reconnectNodes?.(own, signal);
   await until("does not run its DaemonSets", runsItsDaemons);
+  // A pod network can restore its routes seconds after its pods are ready.
+  await withCanary(cluster, node, signal, (isReached) => until("gets no traffic from the other nodes", isReached));
 }

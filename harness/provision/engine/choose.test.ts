@@ -55,7 +55,7 @@ test("an interruption ends the wait for a slow engine", async () => {
 });
 
 test("a running Podman is used beside a stopped Docker", async () => {
-  const podman = `${PODMAN_FAILING} || printf '5.4.0\\n1\\n/'`;
+  const podman = `${PODMAN_FAILING} || echo '{"version": {"Version": "5.4.0"}}'`;
   machineWith({ docker: DOCKER.failing, dockerd: "", podman });
   expect(await chooseEngine(undefined)).toMatchObject({
     running: { engine: { kind: "podman" } },

@@ -1,15 +1,12 @@
 import { execa } from "execa";
 import which from "which";
 import type { Engine } from "../../cluster/host/engine.js";
+import { readDockerInfo, readPodmanInfo, type EngineInfo } from "./info.js";
 import { signOfDocker, signOfPodman } from "./installed.js";
 
 /** A Docker or Podman that drainlab did not start. */
-export interface RunningEngine {
+export interface RunningEngine extends EngineInfo {
   engine: Engine;
-  version: string;
-  memoryBytes: number;
-  /** Where it keeps images and containers. In a virtual machine, that is no folder of this host. */
-  dataFolder: string;
 }
 
 export interface NoEngine {
@@ -31,13 +28,13 @@ const ENGINES = [
     kind: "docker",
     // Podman can be installed under the name docker.
     banner: "Docker version",
-    facts: "{{.ServerVersion}}\n{{.MemTotal}}\n{{.DockerRootDir}}",
+    readInfo: readDockerInfo,
     variables: ["DOCKER_HOST", "DOCKER_CONTEXT"],
   },
   {
     kind: "podman",
     banner: "podman",
-    facts: "{{.Version.Version}}\n{{.Host.MemTotal}}\n{{.Store.GraphRoot}}",
+    readInfo: readPodmanInfo,
     variables: ["CONTAINER_HOST", "CONTAINER_CONNECTION"],
   },
 ] as const;
@@ -82,19 +79,19 @@ async function signOf(kind: string, client: string | null, options: AskOptions):
 }
 
 async function lookFor(known: (typeof ENGINES)[number], options: AskOptions): Promise<RunningEngine | NoEngine> {
-  const { kind, banner, facts, variables } = known;
+  const { kind, banner, readInfo, variables } = known;
   const client = await which(kind, { nothrow: true });
   const says = client ? await ask(client, ["--version"], options) : undefined;
   const isClient = says?.startsWith(banner);
   if (!isClient && says?.startsWith("podman") && !(await which("podman", { nothrow: true })))
     return { absent: [`${client} is Podman, which drainlab needs on PATH as podman`], isInstalled: true };
-  const answer = client && isClient ? await ask(client, ["info", "--format", facts], options) : undefined;
-  const [version, memory, dataFolder] = answer?.split("\n") ?? [];
-  if (client && version && dataFolder) {
+  const answer = client && isClient ? await ask(client, ["info", "--format", "{{json .}}"], options) : undefined;
+  const info = answer ? readInfo(answer) : undefined;
+  if (client && info?.version) {
     // A builder other than the engine's own would keep the node image to itself.
     const env: Record<string, string> = { KIND_EXPERIMENTAL_PROVIDER: kind, BUILDX_BUILDER: "" };
     for (const name of variables) if (process.env[name]) env[name] = process.env[name];
-    return { engine: { kind, client, env }, version, memoryBytes: Number(memory), dataFolder };
+    return { engine: { kind, client, env }, ...info };
   }
 
   const sign = await signOf(kind, client, options);

@@ -1,35 +1,43 @@
 import { packageFile } from "../../basics/package-files.js";
-import { runOnNode, workersOf, type KindCluster, type NodeImage } from "../../cluster/cluster.js";
-import { runEngine } from "../../cluster/host/engine.js";
+import type { NodeImage } from "../../cluster/cluster.js";
 import { ASPNET_IMAGE, STOCK_IMAGES as podImages } from "../../cluster/images.js";
 import { kindestNode } from "../../cluster/versions.js";
-import { loadImage } from "../load-image.js";
+import { buildImage } from "../images/build.js";
+import { loadImage } from "../images/load.js";
+import { provideStockImage } from "../images/provide.js";
+import { pullOnce } from "../images/pull.js";
+import { checkKindFits } from "./kind-fits.js";
 
-async function pull(cluster: KindCluster, nodes: string[], image: string, signal: AbortSignal): Promise<void> {
-  for (const node of nodes) await runOnNode(cluster, node, ["crictl", "pull", image], { signal, timeoutMs: 900_000 });
-}
+const IN_EVERY_RUN = [podImages.node, podImages.nginx];
 
-/** kind's own image. Its network, kindnet, restores the routes of a restarted node within 10 s, during the warm-up. */
+/** kind's own image. Its network, kindnet, restores the routes of a restarted node within 10 s. */
 export const kindestImage: NodeImage = {
   name: "kindest",
   cni: "kindnet",
   podImages,
   baseInputs: kindestNode,
-  provideBase: (kubernetes) => Promise.resolve(`docker.io/${kindestNode(kubernetes)}`),
+
+  async provideBase(kubernetes, engine, context) {
+    const base = `docker.io/${kindestNode(kubernetes)}`;
+    await pullOnce(engine, base, context);
+    return base;
+  },
+
+  async prepareCluster(tag, state, context) {
+    await checkKindFits(tag, state, context.signal);
+    for (const image of IN_EVERY_RUN) await pullOnce(state.engine, image, context);
+  },
 
   // A pull in the middle of a trial would load the machine, and a failed one would look like the variant's fault.
   async finishCluster(cluster, context) {
-    context.note("Pulling the images of the sample app and nginx");
-    const nodes = cluster.nodes.map(({ name }) => name);
-    for (const image of [podImages.node, podImages.nginx]) await pull(cluster, nodes, image, context.signal);
+    context.note("Loading the images of the sample app and nginx");
+    for (const image of IN_EVERY_RUN) await loadImage(cluster.state, image, context);
   },
 
   async provideOnDemand(image, cluster, context) {
-    const { signal } = context;
-    if (image === "distroless") return pull(cluster, workersOf(cluster), podImages.distroless, signal);
+    if (image === "distroless") return provideStockImage(cluster, podImages.distroless, context);
     context.note("Building the ASP.NET Core app");
-    const build = ["build", "--force-rm", "--tag", ASPNET_IMAGE, packageFile("apps/aspnet")];
-    await runEngine(cluster.state.engine, build, { signal });
+    await buildImage(cluster.state.engine, { folder: packageFile("apps/aspnet"), tag: ASPNET_IMAGE }, context.signal);
     await loadImage(cluster.state, ASPNET_IMAGE, context);
   },
 };

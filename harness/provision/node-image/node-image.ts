@@ -5,7 +5,15 @@ import type { NodeImage } from "../../cluster/cluster.js";
 import { hashOf } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
 import { runEngine, type Engine } from "../../cluster/host/engine.js";
-import { LOCAL_REPOSITORY } from "../../cluster/images.js";
+import { LOCAL_REPOSITORY, type NodeImageName } from "../../cluster/images.js";
+import { buildImage } from "../images/build.js";
+
+const repositoryOf = (name: NodeImageName): string => `${LOCAL_REPOSITORY}/${name}-node`;
+
+export async function builtNodeImages(name: NodeImageName, engine: Engine, signal?: AbortSignal): Promise<string[]> {
+  const list = ["images", "--format", "{{.Repository}}:{{.Tag}}", repositoryOf(name)];
+  return (await runEngine(engine, list, { signal })).split("\n").filter(Boolean);
+}
 
 /** Returns the tag of the node image, building it unless the engine has it. Older builds are removed. */
 export async function buildNodeImage(
@@ -16,11 +24,9 @@ export async function buildNodeImage(
 ): Promise<string> {
   const { signal } = context;
   const folder = packageFile("images", image.name);
-  const repository = `${LOCAL_REPOSITORY}/${image.name}-node`;
-  const tag = `${repository}:${hashOf([image.baseInputs(kubernetes), await contentsOf(folder)])}`;
+  const tag = `${repositoryOf(image.name)}:${hashOf([image.baseInputs(kubernetes), await contentsOf(folder)])}`;
 
-  const listing = await runEngine(engine, ["images", "--format", "{{.Repository}}:{{.Tag}}", repository], { signal });
-  const built = listing.split("\n").filter(Boolean);
+  const built = await builtNodeImages(image.name, engine, signal);
   for (const old of built.filter((other) => other !== tag)) {
     await runEngine(engine, ["rmi", old], { signal }).catch(() => context.note(`Keeping ${old}, which is in use`));
   }
@@ -28,7 +34,7 @@ export async function buildNodeImage(
 
   const base = await image.provideBase(kubernetes, engine, context);
   context.note("Building the node image");
-  await runEngine(engine, ["build", "--force-rm", "--build-arg", `BASE=${base}`, "--tag", tag, folder], { signal });
+  await buildImage(engine, { folder, tag, variables: [`BASE=${base}`] }, signal);
   // With the base's tag removed, its layers are deleted along with the image that was built on them.
   if (base.startsWith(LOCAL_REPOSITORY)) await runEngine(engine, ["rmi", base], { signal });
   return tag;

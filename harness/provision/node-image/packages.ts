@@ -9,7 +9,7 @@ import { LOCAL_REPOSITORY } from "../../cluster/images.js";
 import { K6_VERSION } from "../../cluster/versions.js";
 import { STRATEGIC_MERGE } from "../../kube/api.js";
 import { installFromCondaForge } from "../host/requirements.js";
-import { loadImage } from "../load-image.js";
+import { loadImage } from "../images/load.js";
 import { provideAspnetArchive } from "./aspnet-image.js";
 import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
 import { POD_IMAGES } from "./packaged-images.js";

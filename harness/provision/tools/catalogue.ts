@@ -1,4 +1,4 @@
-import { KIND_VERSION, KUBERNETES_VERSION } from "../../cluster/versions.js";
+import { isOlder, KIND_VERSION, KUBERNETES_VERSION } from "../../cluster/versions.js";
 
 export type ToolName = "kind" | "kubectl";
 
@@ -27,8 +27,7 @@ export const TOOLS: Record<ToolName, ToolSpec> = {
     installGuide: "https://kind.sigs.k8s.io/docs/user/quick-start/#installation",
     versionArguments: ["version"],
     versionPattern: /^kind v(\d+\.\d+\.\d+)/m,
-    objectionTo: (version) =>
-      version.localeCompare(KIND_VERSION, "en", { numeric: true }) < 0 ? `older than ${KIND_VERSION}` : undefined,
+    objectionTo: (version) => (isOlder(version, KIND_VERSION) ? `older than ${KIND_VERSION}` : undefined),
   },
   kubectl: {
     version: KUBERNETES_VERSION,

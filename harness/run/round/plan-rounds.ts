@@ -1,26 +1,33 @@
 import { groupBy } from "../../basics/tally.js";
 import type { Claim } from "../../claims/claim.js";
+import type { FreeRoom } from "../../cluster/nodes/free-room.js";
 import { needsVictimNode, stepsOf, stopsNode } from "../../model/disruptions.js";
+import { besideTrials, sumOfFootprints, type Footprint } from "../../model/room.js";
 import { isSteady } from "../../model/streams.js";
 import type { Trial } from "../../model/trial.js";
+import type { TrialInput } from "../../plan/inputs.js";
 import type { RoundPlan } from "../../record/run-file.js";
+import { checkFitsAlone, fitsIn } from "./fit.js";
+import { CLAIM_FOOTPRINT, footprintOf } from "./footprint.js";
 import { TURNS_PER_CORE } from "./turns.js";
 
 // These were measured on 2 cores. Beyond them, correct apps fail because the machine is overloaded.
 const REQUESTS_PER_SECOND_PER_CORE = 120;
 const PODS_PER_CORE = 12;
-// Following the log of a pod takes an inotify instance. A stock Ubuntu has 128, however many cores it has.
+// Larger rounds have not been measured, and after a drain one worker has all of these pods.
 const MAX_PODS = 32;
 
 export const CONTROL_RATE = 5;
 
-/** `retryRepeat` is for a second attempt that needs more repeats than the first had. */
-export type Attempt = Trial & { retryRepeat?: number };
+/** `retryRepeat` is for a second attempt that needs more repeats than the first had. `input` is for a user's workload. */
+export type Attempt = Trial & { retryRepeat?: number; input?: TrialInput };
 
 export interface Machine {
   cores: number;
   /** The number of worker nodes that can have a control. */
   workers: number;
+  /** What is free on the machine that the nodes share. A user's cluster has no such machine. */
+  free?: FreeRoom;
 }
 
 export function capacityOf({ cores }: Machine): { requestsPerSecond: number; pods: number } {
@@ -42,10 +49,21 @@ function requestsPerSecond(trials: Trial[], machine: Machine): number {
   return rates.reduce((sum, rate) => sum + rate, controls) * (trials[0]?.traffic.probes ?? 1);
 }
 
-/** Groups trials, in order, into rounds of one disruption each. A round fits the machine, or has `parallel` trials. */
+function footprintOfRound(trials: Attempt[], machine: Machine): Footprint {
+  const usesK6 = trials.some(({ traffic }) => traffic.engine === "k6" || traffic.streams.some(({ script }) => script));
+  const beside = besideTrials(controlsFor(anyNeedsNode(trials), machine), trials[0]?.traffic.probes, usesK6);
+  return sumOfFootprints([beside, ...trials.map((trial) => footprintOf(trial, trial.input, machine.workers))]);
+}
+
+/**
+ * Groups trials, in order, into rounds of one disruption each. A round fits the machine's cores, or has `parallel`
+ * trials. Either way it fits what is free. @throws EnvironmentError if one trial alone does not.
+ */
 export function planRounds(trials: Attempt[], machine: Machine, parallel: number | null, earlier = 0): RoundPlan[] {
   const capacity = capacityOf(machine);
-  const fits = (group: Trial[]): boolean =>
+  const fits = (group: Attempt[]): boolean =>
+    suitsCores(group) && fitsIn(machine.free, footprintOfRound(group, machine));
+  const suitsCores = (group: Trial[]): boolean =>
     parallel === null
       ? requestsPerSecond(group, machine) <= capacity.requestsPerSecond &&
         group.reduce((pods, { settings }) => pods + settings.replicas, 0) <= capacity.pods &&
@@ -54,6 +72,7 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
 
   const groups: Attempt[][] = [];
   for (const trial of trials) {
+    checkFitsAlone(trial.id, machine.free, footprintOfRound([trial], machine));
     const group = groups.findLast(
       ([first]) => first?.disruption === trial.disruption && first.outOfService === trial.outOfService,
     );
@@ -73,12 +92,25 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
   });
 }
 
-/** Plans one round for the claims that need only a namespace, and one for each disruption of a node. */
+/** Plans one round for the claims that need only a namespace, and one for each disruption of a node, or more to fit. */
 export function planClaimRounds(claims: readonly Claim[], machine: Machine, earlier: number): RoundPlan[] {
-  const groups = groupBy([...claims], ({ id, needs, shares }) => (needs === "namespace" ? needs : (shares ?? id)));
-  return [...groups.values()].map((group, index) => {
-    const needsNode = group.some(({ needs }) => needs === "node");
-    const round = roundOfControls(earlier + index + 1, needsNode, machine);
+  const needsNode = (group: Claim[]): boolean => group.some(({ needs }) => needs === "node");
+  const footprint = (group: Claim[]): Footprint =>
+    sumOfFootprints([besideTrials(controlsFor(needsNode(group), machine)), ...group.map(() => CLAIM_FOOTPRINT)]);
+
+  const groups: Claim[][] = [];
+  for (const alike of groupBy(claims, ({ id, needs, shares }) =>
+    needs === "namespace" ? needs : (shares ?? id),
+  ).values()) {
+    let group: Claim[] | undefined;
+    for (const claim of alike) {
+      checkFitsAlone(claim.id, machine.free, footprint([claim]));
+      if (group && fitsIn(machine.free, footprint([...group, claim]))) group.push(claim);
+      else groups.push((group = [claim]));
+    }
+  }
+  return groups.map((group, index) => {
+    const round = roundOfControls(earlier + index + 1, needsNode(group), machine);
     return { ...round, claims: group.map(({ id }) => ({ id, folder: `${round.folder}/${id}` })) };
   });
 }

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { InputError } from "../basics/errors.js";
-import { withScratchFolder } from "../cluster/host/cache.js";
-import { askCommand } from "../cluster/host/command.js";
-import type { Context } from "../cluster/host/context.js";
-import { runEngine } from "../cluster/host/engine.js";
-import type { ClusterState } from "../cluster/state.js";
-import { runKind } from "./kind.js";
+import { InputError } from "../../basics/errors.js";
+import { withScratchFolder } from "../../cluster/host/cache.js";
+import { askCommand } from "../../cluster/host/command.js";
+import type { Context } from "../../cluster/host/context.js";
+import { runEngine } from "../../cluster/host/engine.js";
+import type { ClusterState } from "../../cluster/state.js";
+import { runKind } from "../kind.js";
 
 /** Returns undefined for an archive that does not say, such as an OCI layout with several platforms. */
 async function architectureOfArchive(file: string, signal: AbortSignal): Promise<string | undefined> {
@@ -24,8 +24,13 @@ export function checkArchitecture(what: string, found: string | undefined, ofNod
   throw new InputError([`${what} is built for ${found}, and the nodes are ${ofNodes}. Build it for linux/${ofNodes}.`]);
 }
 
-/** Puts an image on every node, from an archive or from the engine. */
-export async function loadImage(state: ClusterState, imageOrArchive: string, context: Context): Promise<void> {
+/** Puts an image on every node, from an archive or from the engine. `what` is how messages name it. */
+export async function loadImage(
+  state: ClusterState,
+  imageOrArchive: string,
+  context: Context,
+  what = imageOrArchive,
+): Promise<void> {
   const { signal } = context;
   const { engine } = state;
   const ask = (...args: string[]): Promise<string | undefined> =>
@@ -42,7 +47,7 @@ export async function loadImage(state: ClusterState, imageOrArchive: string, con
   if (!platform) {
     throw new InputError([`${imageOrArchive} is neither a file nor an image that the cluster's engine has`]);
   }
-  checkArchitecture(imageOrArchive, platform.split("/")[1], ofNodes);
+  checkArchitecture(what, platform.split("/")[1], ofNodes);
   // Docker's containerd store would save the index of every platform, and the nodes refuse one with parts missing.
   const hasIndexes =
     engine.kind === "docker" && (await ask("info", "--format", "{{.DriverStatus}}"))?.includes("containerd");

@@ -1,14 +1,15 @@
 import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { runOnNode, type KindCluster } from "../cluster/cluster.js";
-import { withScratchFolder } from "../cluster/host/cache.js";
-import type { Context } from "../cluster/host/context.js";
-import { runEngine } from "../cluster/host/engine.js";
-import { LOCAL_REPOSITORY } from "../cluster/images.js";
-import { architectureOf } from "../scenario/k6.js";
-import { checkArchitecture, loadImage } from "./load-image.js";
-import { archiveFolder } from "./node-image/image-archive.js";
+import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
+import { withScratchFolder } from "../../cluster/host/cache.js";
+import type { Context } from "../../cluster/host/context.js";
+import { runEngine } from "../../cluster/host/engine.js";
+import { LOCAL_REPOSITORY } from "../../cluster/images.js";
+import { architectureOf } from "../../scenario/k6.js";
+import { checkArchitecture, loadImage } from "../images/load.js";
+import { provideStockImage } from "../images/provide.js";
+import { archiveFolder } from "./image-archive.js";
 
 // A k6 built with cgo needs libc, and conda-forge's needs the loader. A node has both for the right architecture.
 async function addLibc(cluster: KindCluster, root: string, signal: AbortSignal): Promise<void> {
@@ -20,14 +21,17 @@ async function addLibc(cluster: KindCluster, root: string, signal: AbortSignal):
   }
 }
 
-/** Returns the name of a k6 image that the nodes have or can pull. `binary` is the user's own build. */
+/** Gives the nodes a k6 image, and returns its name. `binary` is the user's own build. */
 export async function provideK6Image(
   cluster: KindCluster,
   binary: string | undefined,
   context: Context,
 ): Promise<string> {
   const file = binary ?? (await cluster.image.provideK6?.(context));
-  if (file === undefined) return cluster.podImages.k6;
+  if (file === undefined) {
+    await provideStockImage(cluster, cluster.podImages.k6, context);
+    return cluster.podImages.k6;
+  }
   const program = await readFile(file);
   const architecture = architectureOf(program);
   checkArchitecture(file, architecture, cluster.nodes[0]?.architecture);
