@@ -35,7 +35,7 @@ export default defineConfig({
       {
         test: {
           name: "unit",
-          include: ["{harness,apps,nightly,scripts}/**/*.test.ts"],
+          include: ["{harness,apps,action,nightly,scripts}/**/*.test.ts"],
           exclude: ["**/*.cluster.test.ts"],
           testTimeout: 30_000,
           // The default leaves one core idle, which on two doubles the time.
@@ -44,6 +44,16 @@ export default defineConfig({
       },
       ...clusterProjects("", "*.cluster.test.ts", ["**/*.slow.cluster.test.ts"]),
       ...clusterProjects("slow-", "*.slow.cluster.test.ts", []),
+      {
+        test: {
+          name: "guest",
+          include: ["guest/parts/*.test.ts"],
+          fileParallelism: false,
+          // The guest's clock is slowed, and a test may first have to build what it starts from.
+          testTimeout: 5 * 3_600_000,
+          disableConsoleIntercept: true,
+        },
+      },
     ],
   },
 });

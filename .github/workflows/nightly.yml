@@ -81,3 +81,37 @@ jobs:
           name: reports-${{ matrix.kubernetes }}
           path: reports/nightly/nights
           retention-days: 30
+
+  guest:
+    name: In the guest, ${{ matrix.parts }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 330
+    strategy:
+      fail-fast: false
+      matrix:
+        parts: [matrix, doctor drain-poweroff verify action, refusals offline podman, own-engine]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - run: npm ci
+      - run: sudo apt-get update && sudo apt-get install --yes mmdebstrap debian-archive-keyring
+
+      # Making a Debian tree needs root.
+      - name: Run the parts
+        env:
+          PARTS: ${{ matrix.parts }}
+        run: |
+          read -ra words <<<"$PARTS"
+          sudo env "PATH=$PATH" npm run test:guest -- "${words[@]}"
+
+      - name: Upload the reports and the consoles
+        if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: guest-${{ strategy.job-index }}
+          path: reports/guest
+          retention-days: 30

@@ -5,6 +5,7 @@ import { cachedBuild } from "../../harness/cluster/host/cache.js";
 import { runCommand } from "../../harness/cluster/host/command.js";
 import { drainlabHome } from "../../harness/cluster/host/context.js";
 import { bootstrapDebian, DEBIAN_SUITE, systemPath } from "../../harness/provision/host/debian.js";
+import { installFromCondaForge } from "../../harness/provision/host/requirements.js";
 
 export const guestFolder = (...path: string[]): string => join(drainlabHome(), "guest", ...path);
 export const guestFile = (...path: string[]): string => packageFile("guest/files", ...path);
@@ -30,6 +31,11 @@ export async function debianTree(kind: string, packages: string[], suite = DEBIA
   const make = (folder: string): Promise<void> =>
     bootstrapDebian(join(folder, "tree"), "minbase", packages, NEVER, suite);
   return join(await build(kind, { suite, packages }, make), "tree");
+}
+
+export async function condaEnvironment(kind: string, specs: string[]): Promise<string> {
+  const make = (folder: string): Promise<void> => installFromCondaForge(join(folder, "conda"), specs, NEVER);
+  return join(await build(kind, specs, make), "conda");
 }
 
 /** Copies what is in `from` into `to`, with owners and modes. */

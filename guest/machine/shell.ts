@@ -16,6 +16,7 @@ export interface Shell {
   attempt(script: string): Promise<Outcome>;
   /** Like `attempt`, but it returns stdout, and throws if the script fails. */
   run(script: string): Promise<string>;
+  write(file: string, text: string): Promise<void>;
   /** Copies a file or folder of the host into a folder of the guest. */
   send(path: string, folder: string): Promise<void>;
   /** Copies what is in a folder of the guest into one of the host. */
@@ -40,6 +41,7 @@ export function shellOf({ user, port, key }: { user: string; port: number; key: 
       if (exitCode !== 0) throw new Error(`In the guest, this exited ${exitCode}: ${script}\n${stdout}\n${stderr}`);
       return stdout;
     },
+    write: async (file, input) => void (await execa("ssh", ssh(`cat >${quote([file])}`), { input })),
     async send(path, folder) {
       const unpack = `mkdir -p ${quote([folder])} && tar --extract --touch --no-same-owner -C ${quote([folder])}`;
       const pack = execa("tar", ["--create", "-C", dirname(path), basename(path)], { buffer: false });

@@ -3,6 +3,7 @@ import { cpus } from "node:os";
 import { join } from "node:path";
 import { packageFile } from "../../harness/basics/package-files.js";
 import { contentsOf } from "../../harness/provision/node-image/node-image.js";
+import { provideBareDisk } from "../build/bare-disk.js";
 import { build, guestFolder } from "../build/cache.js";
 import { provideEmulator } from "../build/emulator.js";
 import { KUBERNETES } from "../build/programs.js";
@@ -44,16 +45,30 @@ export async function bootedGuest(): Promise<GuestSpec> {
   return provideSnapshot("booted", spec, dependencies, (guest) => installDrainlab(guest.as(DOCKER_USER)));
 }
 
-/** The stock guest after `cluster up` on Docker. It is made again when the code that makes a cluster changes. */
-export async function guestWithCluster(): Promise<GuestSpec> {
-  const folders = ["harness/provision", "images/kindest"];
+/** A snapshot of a cluster is made again when any of this changes. */
+async function codeThatMakesClusters(images: string): Promise<unknown> {
+  const folders = ["harness/provision", `images/${images}`, "images/engine"];
   const files = (await Promise.all(folders.map((folder) => contentsOf(packageFile(folder))))).flat();
-  const inputs = [
+  return [
     files.filter(([name]) => !name?.endsWith(".test.ts")),
     await readFile(packageFile("images/kind.yaml"), "utf8"),
   ];
-  return provideSnapshot("cluster", await bootedGuest(), inputs, async (guest) => {
+}
+
+/** The stock guest after `cluster up` on Docker. */
+export async function guestWithCluster(): Promise<GuestSpec> {
+  return provideSnapshot("cluster", await bootedGuest(), await codeThatMakesClusters("kindest"), async (guest) => {
     await installDrainlab(guest.as(DOCKER_USER));
     await guest.as(DOCKER_USER).run(`npx drainlab cluster up --kubernetes ${KUBERNETES}`);
+  });
+}
+
+/** The guest with no engine after `cluster up` in drainlab's own. Its state from before that is in the file `before`. */
+export async function guestWithOwnEngine(): Promise<GuestSpec> {
+  const kernelArguments = ["systemd.unified_cgroup_hierarchy=0"];
+  const spec = { disk: await provideBareDisk(), memoryGib: 8, kernelArguments };
+  return provideSnapshot("own-engine", spec, await codeThatMakesClusters("packages"), async (guest) => {
+    await installDrainlab(guest.as("root"));
+    await guest.as("root").run("print-state >before; dmesg --clear; npx drainlab cluster up");
   });
 }

@@ -27,8 +27,17 @@ it("has a control plane and two workers, with the API on this machine only", asy
     apiVersion: "kind.x-k8s.io/v1alpha4",
     nodes: [{ role: "control-plane" }, { role: "worker" }, { role: "worker" }],
     networking: { apiServerAddress: "127.0.0.1", apiServerPort: PORT, kubeProxyMode: "iptables" },
-    kubeadmConfigPatches: [expect.any(String)],
+    kubeadmConfigPatches: [expect.stringContaining("shutdownGrace"), expect.stringContaining("RootlessControlPlane")],
   });
+});
+
+it.each([
+  ["kindest", { kindConfig: {} }],
+  ["kindest", { setup: [{ command: "true", folder: "." }] }],
+  ["kindest", { kubernetes: "1.35.0" }],
+  ["packages", {}],
+] as const)("leaves the control plane root on %s with %j", async (image, spec) => {
+  expect(stringify(await kindConfig(image, spec, PORT))).not.toContain("RootlessControlPlane");
 });
 
 it("keeps the user's file, and lets their other options override it", async () => {

@@ -55,7 +55,7 @@ function budgetPatches({ shutdownGraceSeconds: whole, shutdownGraceCriticalSecon
 }
 
 /**
- * The control plane holds 15 inotify instances, and as other users it holds none of root's. It stays root where the
+ * The control plane holds 13 inotify instances, and as other users it holds none of root's. It stays root where the
  * user's own file or commands may give it files that only root can read, and from 1.35, which may lack the feature gate.
  * `packages` is for cgroup v1, where instances are not short.
  */

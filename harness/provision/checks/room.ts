@@ -22,9 +22,10 @@ const TRIALS_OF_A_FULL_ROUND = 11;
 export function roomOfIdleCluster({ workers, hasCgroupV2 }: Shape, hasRootControlPlane: boolean): Room {
   const nodes = workers + 1;
   // Each node has kube-proxy and kindnet. The control plane has four pods, DNS and the volume provisioner.
-  const containers = 2 * (nodes * 2 + 6);
+  const pods = nodes * 2 + 6;
+  const containers = nodes + pods * 2;
   return {
-    inotifyInstances: nodes * 13 + (hasCgroupV2 ? containers : 0) + (hasRootControlPlane ? 15 : 0),
+    inotifyInstances: nodes * 13 + (hasCgroupV2 ? containers : 0) + (hasRootControlPlane ? 13 : 0),
     memoryMib: 700 + nodes * 150,
   };
 }

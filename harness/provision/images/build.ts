@@ -10,9 +10,6 @@ export async function buildImage(
 ): Promise<void> {
   // Given only a name, the client reads the value itself, so a proxy's password is on no command line.
   const proxies = PROXY_VARIABLES.filter((name) => process.env[name]);
-  // A proxy on the host's loopback can be reached only from the host's network.
-  const isOnLoopback = proxies.some((name) => /(^|\/\/|@)(localhost|127\.[\d.]+):\d/.test(process.env[name] ?? ""));
   const flags = [...variables, ...proxies].flatMap((variable) => ["--build-arg", variable]);
-  const network = isOnLoopback ? ["--network", "host"] : [];
-  await runEngine(engine, ["build", "--force-rm", ...flags, ...network, "--tag", tag, folder], { signal });
+  await runEngine(engine, ["build", "--force-rm", ...flags, "--tag", tag, folder], { signal });
 }

@@ -31,7 +31,9 @@ const REASONS: [RegExp, (engine: string) => string][] = [
 
 export function describePullFailure(engine: string, image: string, output: string): string {
   const said = output.trim().split("\n").at(-1) ?? "";
-  const reason = REASONS.find(([pattern]) => pattern.test(said.replaceAll(image, "")))?.[1](engine);
+  // The image's name and the registry's URL could have any word in them.
+  const words = said.replace(/\S*\/\S*/g, "");
+  const reason = REASONS.find(([pattern]) => pattern.test(words))?.[1](engine);
   return `${engine} could not pull ${image}${reason ? `: ${reason}` : ""}.\n  ${said}`.trimEnd();
 }
 
@@ -74,6 +76,7 @@ export async function pullNewest(engine: Engine, image: string, context: Context
   try {
     await pull(engine, image, context);
     await runEngine(engine, ["tag", image, pulled]);
+    if (!isUsers && !isPinned) await runEngine(engine, ["rmi", image]);
   } catch (error) {
     if (!(error instanceof PullError) || !wasPulled) throw error;
     context.note(`Warning: using the copy that was pulled earlier. ${error.message}`);
