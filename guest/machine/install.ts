@@ -39,8 +39,15 @@ export async function installDrainlab(shell: Shell): Promise<void> {
     await shell.send(tarball, ".");
   });
   const settings = [`registry=${registry}`, "offline=true", "audit=false", "fund=false", "update-notifier=false"];
+  // A snapshot has the dependencies already, and npm would take minutes to find that out.
   await shell.run(`
-    printf '%s\\n' ${quote(settings)} >.npmrc
-    test -e package.json || echo {} >package.json
-    npm install --save-dev ./${TARBALL}`);
+    if [ -d node_modules/drainlab ]; then
+      find node_modules/drainlab -mindepth 1 -maxdepth 1 ! -name node_modules -exec rm -r {} +
+      tar --extract --file ${TARBALL} --strip-components 1 --directory node_modules/drainlab
+      chmod +x node_modules/.bin/drainlab
+    else
+      printf '%s\\n' ${quote(settings)} >.npmrc
+      echo {} >package.json
+      npm install --save-dev ./${TARBALL}
+    fi`);
 }

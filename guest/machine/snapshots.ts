@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
 import { cpus } from "node:os";
-import { join } from "node:path";
 import { packageFile } from "../../harness/basics/package-files.js";
 import { contentsOf } from "../../harness/provision/node-image/node-image.js";
 import { provideBareDisk } from "../build/bare-disk.js";

@@ -3,6 +3,8 @@ programs=/parts/unpacked/usr
 install -t /usr/local/bin "$programs"/bin/containerd "$programs"/bin/containerd-shim-runc-v2 "$programs"/bin/ctr
 install -t /usr/local/sbin "$(find "$programs" -type f -name runc -perm -u+x)"
 for plugin in host-local loopback ptp portmap; do install -D -t /opt/cni/bin "$programs/lib/cni/$plugin"; done
+# Debian's containerd looks for the plugins here.
+ln -s /opt/cni/bin /usr/lib/cni
 mkdir -p /etc/kubernetes/manifests
 
 # kind's containerd starts every container from this file.
