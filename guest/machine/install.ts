@@ -29,25 +29,32 @@ async function provideNpmCache(tarball: string, registry: string): Promise<strin
   return join(built, ".npm");
 }
 
-/** Installs the packed checkout in the user's home, as docs/install.md says. There `npx drainlab` then runs it. */
-export async function installDrainlab(shell: Shell): Promise<void> {
+/** Installs the tarball as docs/install.md says, but offline. */
+async function installWithNpm(shell: Shell, tarball: string): Promise<void> {
   // npm finds what it has cached by its URL, so the guest must name the same registry.
   const registry = await run("npm", "config", "get", "registry");
+  await shell.send(await provideNpmCache(tarball, registry), ".");
+  const settings = [`registry=${registry}`, "offline=true", "audit=false", "fund=false", "update-notifier=false"];
+  await shell.run(`
+    printf '%s\\n' ${quote(settings)} >.npmrc
+    echo {} >package.json
+    npm install --save-dev ./${TARBALL}`);
+}
+
+/** A snapshot has the dependencies already, and npm would take minutes to find that out. */
+async function replaceOwnFiles(shell: Shell): Promise<void> {
+  await shell.run(`
+    find node_modules/drainlab -mindepth 1 -maxdepth 1 ! -name node_modules -exec rm -r {} +
+    tar --extract --file ${TARBALL} --strip-components 1 --directory node_modules/drainlab
+    chmod +x node_modules/.bin/drainlab`);
+}
+
+/** Installs the packed checkout in the user's home. There `npx drainlab` then runs it. */
+export async function installDrainlab(shell: Shell): Promise<void> {
   await withScratchFolder(join(tmpdir(), "drainlab-pack-"), async (folder) => {
     const tarball = await pack(folder);
-    await shell.send(await provideNpmCache(tarball, registry), ".");
     await shell.send(tarball, ".");
+    const { exitCode } = await shell.attempt("test -d node_modules/drainlab");
+    await (exitCode === 0 ? replaceOwnFiles(shell) : installWithNpm(shell, tarball));
   });
-  const settings = [`registry=${registry}`, "offline=true", "audit=false", "fund=false", "update-notifier=false"];
-  // A snapshot has the dependencies already, and npm would take minutes to find that out.
-  await shell.run(`
-    if [ -d node_modules/drainlab ]; then
-      find node_modules/drainlab -mindepth 1 -maxdepth 1 ! -name node_modules -exec rm -r {} +
-      tar --extract --file ${TARBALL} --strip-components 1 --directory node_modules/drainlab
-      chmod +x node_modules/.bin/drainlab
-    else
-      printf '%s\\n' ${quote(settings)} >.npmrc
-      echo {} >package.json
-      npm install --save-dev ./${TARBALL}
-    fi`);
 }
