@@ -11,7 +11,9 @@ test("on a stock machine, doctor says what will be slower and what it cannot kno
   );
 
   const { exitCode, stdout } = await drainlab("doctor");
-  expect(stdout).toMatch(/^ok +engine +docker[^]*^ok +memory[^]*^low +inotify[^]*sudo sysctl[^]*^unknown +images/m);
+  expect(stdout).toMatch(/^ok +engine +docker[^]*^low +inotify.* 4 trials[^]*sudo sysctl[^]*^unknown +images/m);
+  // 4 GiB hold most of the matrix's 11 trials, which is no reason to refuse the machine.
+  expect(stdout).toMatch(/^low +memory.* enough for (9|10) trials/m);
   expect(stdout).toContain("provided that it can download the images");
   expect(exitCode).toBe(0);
 });
