@@ -11,6 +11,11 @@ import type { Shell } from "./shell.js";
 /** Where `installDrainlab` leaves the tarball, in the user's home. */
 export const TARBALL = "drainlab.tgz";
 
+/** What holds drainlab's dependencies is made again when these change. */
+export async function dependencies(): Promise<unknown> {
+  return (JSON.parse(await readFile(packageFile("package.json"), "utf8")) as { dependencies: unknown }).dependencies;
+}
+
 async function pack(folder: string): Promise<string> {
   // npm would build again before it packs, and `npm run test:guest` has just done that.
   const args = ["pack", "--silent", "--script-shell", "true", "--pack-destination", folder];
@@ -20,8 +25,7 @@ async function pack(folder: string): Promise<string> {
 
 /** Returns a cache from which npm can install the tarball's dependencies offline. */
 async function provideNpmCache(tarball: string, registry: string): Promise<string> {
-  const { dependencies } = JSON.parse(await readFile(packageFile("package.json"), "utf8")) as { dependencies: unknown };
-  const built = await build("npm-cache", [dependencies, registry], async (folder) => {
+  const built = await build("npm-cache", [await dependencies(), registry], async (folder) => {
     await writeFile(join(folder, "package.json"), "{}");
     await run("npm", "install", "--prefix", folder, "--cache", join(folder, ".npm"), "--no-audit", tarball);
     await rm(join(folder, "node_modules"), { recursive: true });

@@ -29,7 +29,7 @@ export function shellOf({ user, port, key }: { user: string; port: number; key: 
   const ssh = (script: string): string[] => [
     ...["-F", "none", "-i", key, "-p", String(port), ...settings.flatMap((setting) => ["-o", setting])],
     `${user}@127.0.0.1`,
-    `bash -euo pipefail -c '${script.replaceAll("'", "'\\''")}'`,
+    `bash --norc -euo pipefail -c '${script.replaceAll("'", "'\\''")}'`,
   ];
   const attempt = (script: string): Promise<Outcome> =>
     execa("ssh", ssh(script), { stdin: "ignore", stderr: ["pipe", "inherit"], reject: false });

@@ -8,7 +8,7 @@ import { provideEmulator } from "../build/emulator.js";
 import { KUBERNETES } from "../build/programs.js";
 import { provideStockDisk } from "../build/stock-disk.js";
 import { startGuest, type Guest, type GuestSpec } from "./guest.js";
-import { installDrainlab } from "./install.js";
+import { dependencies, installDrainlab } from "./install.js";
 
 export const DOCKER_USER = "docker-user";
 export const PODMAN_USER = "podman-user";
@@ -39,9 +39,8 @@ async function provideSnapshot(
 
 /** The stock guest, booted, with drainlab's dependencies installed. No engine has an image yet. */
 export async function bootedGuest(): Promise<GuestSpec> {
-  const { dependencies } = JSON.parse(await readFile(packageFile("package.json"), "utf8")) as { dependencies: unknown };
   const spec = { disk: await provideStockDisk(), memoryGib: STOCK_MEMORY_GIB };
-  return provideSnapshot("booted", spec, dependencies, (guest) => installDrainlab(guest.as(DOCKER_USER)));
+  return provideSnapshot("booted", spec, await dependencies(), (guest) => installDrainlab(guest.as(DOCKER_USER)));
 }
 
 /** A snapshot of a cluster is made again when any of this changes. */
@@ -62,11 +61,16 @@ export async function guestWithCluster(): Promise<GuestSpec> {
   });
 }
 
-/** The guest with no engine after `cluster up` in drainlab's own. Its state from before that is in the file `before`. */
-export async function guestWithOwnEngine(): Promise<GuestSpec> {
+/** Debian 12 with cgroup v1 and no engine, booted, with drainlab's dependencies installed. */
+export async function bareGuest(): Promise<GuestSpec> {
   const kernelArguments = ["systemd.unified_cgroup_hierarchy=0"];
   const spec = { disk: await provideBareDisk(), memoryGib: 8, kernelArguments };
-  return provideSnapshot("own-engine", spec, await codeThatMakesClusters("packages"), async (guest) => {
+  return provideSnapshot("bare", spec, await dependencies(), (guest) => installDrainlab(guest.as("root")));
+}
+
+/** The bare guest after `cluster up` in drainlab's own engine. Its state from before that is in the file `before`. */
+export async function guestWithOwnEngine(): Promise<GuestSpec> {
+  return provideSnapshot("own-engine", await bareGuest(), await codeThatMakesClusters("packages"), async (guest) => {
     await installDrainlab(guest.as("root"));
     await guest.as("root").run("print-state >before; dmesg --clear; npx drainlab cluster up");
   });

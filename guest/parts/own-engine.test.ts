@@ -2,12 +2,45 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { guestWithOwnEngine } from "../machine/snapshots.js";
+import type { Shell } from "../machine/shell.js";
+import { bareGuest, guestWithOwnEngine } from "../machine/snapshots.js";
 import { guestFor } from "../testing/part.js";
 
 const REPEATS = 3;
 const COMPLAINT =
   /BUG|WARNING|Oops|panic|Call Trace|blocked for more than|rcu.*stall|soft lockup|unregister_netdevice|Out of memory/;
+
+/** The lines of `print-state` that differ from those in the file `before`. */
+async function changesIn(root: Shell) {
+  const [before, after] = [(await root.run("cat before")).split("\n"), (await root.run("print-state")).split("\n")];
+  return { gone: before.filter((it) => !after.includes(it)), added: after.filter((it) => !before.includes(it)) };
+}
+
+test("the comparison finds no change on an idle machine, and finds each kind of leak", async () => {
+  const { root, drainlab } = await guestFor("own-engine-control", await bareGuest(), "root");
+  await root.run("print-state >before");
+  expect(await root.run("stat -fc %T /sys/fs/cgroup/memory")).toBe("cgroupfs");
+  const { stdout } = await drainlab("doctor");
+  console.error(stdout);
+  expect(stdout).not.toMatch(/^ok +engine/m);
+  expect(await changesIn(root)).toEqual({ gone: [], added: [] });
+
+  await root.run(`
+    mount -t tmpfs leak /mnt
+    mkdir /sys/fs/cgroup/memory/leak
+    sysctl --quiet kernel.panic=7
+    mknod /dev/leak c 1 3
+    ip link add leak type bridge
+    ip route add unreachable 192.0.2.0/24
+    nft add table ip leak
+    cp /usr/bin/sleep systemd && systemd-run --quiet ./systemd infinity`);
+  const { added } = await changesIn(root);
+  for (const kind of ["mount", "cgroup", "device", "network", "firewall"])
+    expect(added).toContainEqual(expect.stringMatching(`^${kind} .*leak`));
+  for (const line of ["sysctl /proc/sys/kernel/panic:7", "module bridge", "process systemd #2"])
+    expect(added).toContain(line);
+  expect(added).toContainEqual(expect.stringMatching(/^route .*192\.0\.2\.0/));
+});
 
 async function guestWithEngine(name: string) {
   const part = await guestFor(`own-engine-${name}`, await guestWithOwnEngine(), "root");
@@ -15,8 +48,7 @@ async function guestWithEngine(name: string) {
 
   async function expectNothingGotOut() {
     await root.run("npx drainlab cluster down");
-    const [before, after] = [(await root.run("cat before")).split("\n"), (await root.run("print-state")).split("\n")];
-    const [gone, added] = [before.filter((it) => !after.includes(it)), after.filter((it) => !before.includes(it))];
+    const { gone, added } = await changesIn(root);
     const kernelLog = await root.run("dmesg");
     writeFileSync(join(reports, "changes.json"), JSON.stringify({ gone, added }, null, 2));
     writeFileSync(join(reports, "kernel.log"), kernelLog);
