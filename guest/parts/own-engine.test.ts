@@ -23,6 +23,7 @@ test("the comparison finds no change on an idle machine, and finds each kind of 
   const { stdout } = await drainlab("doctor");
   console.error(stdout);
   expect(stdout).not.toMatch(/^ok +engine/m);
+  expect(stdout).toMatch(/^risky +engine/m);
   expect(await changesIn(root)).toEqual({ gone: [], added: [] });
 
   await root.run(`
