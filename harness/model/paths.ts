@@ -31,8 +31,8 @@ export const PATHS = {
     followsEndpoints: true,
     evidence: ["chosen-pod", "proxy-log"],
     proxyErrors: NGINX_ERRORS,
-    whyNotKeptAlive:
-      "nginx keeps no connections to pods that are picked for each request; use proxy or service for kept-alive connections",
+    // nginx keeps no connections to pods that are picked for each request, so the probe holds the pool itself.
+    whenKeptAlive: { proxy: "none", evidence: ["chosen-pod"], proxyErrors: undefined },
   },
   url: {
     isSelectable: false,
@@ -92,8 +92,8 @@ export interface Path {
   evidence: readonly ("conntrack" | "chosen-pod" | "proxy-log")[];
   /** What each error status of the proxy's own can mean. That decides which causes such a failure can have. */
   proxyErrors?: Record<string, readonly Symptom[]>;
-  /** Why this path cannot keep connections alive. It is absent if the path can. */
-  whyNotKeptAlive?: string;
+  /** What is different for a keep-alive stream. `pathOf` applies it. */
+  whenKeptAlive?: Pick<Path, "proxy" | "evidence" | "proxyErrors">;
 }
 
 export type Via = keyof typeof PATHS;
@@ -101,4 +101,10 @@ export type SelectableVia = { [V in Via]: (typeof PATHS)[V]["isSelectable"] exte
 
 export const VIAS = (Object.keys(PATHS) as Via[]).filter((via): via is SelectableVia => PATHS[via].isSelectable);
 
-export const pathOf = (stream: { via: Via } | undefined): Path | undefined => stream && PATHS[stream.via];
+const KEPT_ALIVE_PATHS = new Map(
+  Object.entries<Path>(PATHS).map(([via, path]) => [via, { ...path, ...path.whenKeptAlive }]),
+);
+
+export function pathOf(stream: { via: Via; connection: string } | undefined): Path | undefined {
+  return stream?.connection === "keep-alive" ? KEPT_ALIVE_PATHS.get(stream.via) : stream && PATHS[stream.via];
+}

@@ -10,13 +10,15 @@ it.each<[Via[], Connection[], string[]]>([
   [["proxy"], [], ["proxy/keep-alive"]],
   [[], ["fresh"], ["service/fresh", "ingress/fresh"]],
   [["proxy"], ["fresh"], ["proxy/fresh"]],
+  [["ingress"], [], ["ingress/fresh"]],
+  [[], ["keep-alive"], ["service/keep-alive", "proxy/keep-alive"]],
   [["service", "proxy"], ["fresh"], ["service/fresh", "proxy/fresh"]],
 ])("--via %j --connection %j gives %j", (vias, connections, expected) => {
   const streams = chooseStreams(DEFAULT_STREAMS, vias, connections);
   expect(streams.map(({ via, connection }) => `${via}/${connection}`)).toEqual(expected);
 });
 
-it("gives distinct streams that the flags allow, and some whenever they allow any", () => {
+it("gives distinct streams that the flags allow, and never none", () => {
   const own = fc.shuffledSubarray(allowedStreams([], []), { minLength: 1 });
   fc.assert(
     fc.property(own, fc.subarray([...VIAS]), fc.subarray([...CONNECTIONS]), (streams, vias, connections) => {
@@ -24,18 +26,20 @@ it("gives distinct streams that the flags allow, and some whenever they allow an
       const chosen = chooseStreams(streams, vias, connections);
       expect(allowed).toEqual(expect.arrayContaining(chosen));
       expect(new Set(chosen.map((stream) => JSON.stringify(stream))).size).toBe(chosen.length);
-      expect(chosen.length > 0).toBe(allowed.length > 0);
+      expect(chosen).not.toEqual([]);
     }),
     { seed: 1, numRuns: 300 },
   );
 });
 
-it("refuses ingress with keep-alive, in flags and in a file", async () => {
-  const text = `${withVariants("name: a")}traffic: { streams: [{ via: ingress, connection: keep-alive }] }`;
-  expect(await problemsOf(plan(text, { vias: ["ingress"], connections: ["keep-alive"] }))).toEqual([
-    expect.stringMatching(/^--via and --connection: .*nginx keeps no connections/),
-    expect.stringMatching(/^s\.yaml:5 {2}traffic\.streams\[0\]: .*nginx keeps no connections/),
-  ]);
+it("takes ingress with keep-alive, in flags and in a file, and lags it", async () => {
+  const pooled = [{ via: "ingress", connection: "keep-alive" }];
+  const lagged = { streams: pooled, lag: { routeSeconds: 2 } };
+  const flags = { connections: ["keep-alive"], routeLag: "2s" };
+  const text = withVariants("name: a");
+  expect((await plan(text, { ...flags, vias: ["ingress"] }))[0].traffic).toMatchObject(lagged);
+  expect((await plan(`${text}traffic: { streams: ${JSON.stringify(pooled)} }`, flags))[0].traffic).toMatchObject(lagged);
+  expect(await problemsOf(plan(text, flags))).toEqual([expect.stringMatching(/^--route-lag: delays only the ingress/)]);
 });
 
 it("refuses the same stream twice", async () => {

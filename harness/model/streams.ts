@@ -1,16 +1,16 @@
-import { pathOf, PATHS, VIAS, type Path, type Via } from "./paths.js";
+import { pathOf, PATHS, VIAS, type Via } from "./paths.js";
 import { protocolNameOf } from "./protocols.js";
 import { CONNECTIONS, type Connection, type Stream } from "./trial.js";
 
-/** Says why a path cannot have this kind of connection. Undefined if it can. */
-export function whyImpossible({ via, connection }: Stream): string | undefined {
-  const { whyNotKeptAlive }: Path = PATHS[via];
-  return connection === "keep-alive" && whyNotKeptAlive ? `${via} cannot be keep-alive: ${whyNotKeptAlive}` : undefined;
-}
+/** Such a stream picks a pod for each request, and sends it on a connection that it keeps open to that pod. */
+export const isPooled = ({ via, connection }: Stream): boolean =>
+  connection === "keep-alive" && PATHS[via].routing === "endpoints";
 
 /** k6's script has only these ways to send. The probe's own clients send any other stream. */
 export const canK6Send = (stream: Stream): boolean =>
-  protocolNameOf(stream) === "http1" && ["kube-proxy", "endpoints"].includes(PATHS[stream.via].routing);
+  protocolNameOf(stream) === "http1" &&
+  ["kube-proxy", "endpoints"].includes(PATHS[stream.via].routing) &&
+  !isPooled(stream);
 
 /** The names of the paths into which a lag can be injected, for messages. */
 export const LAGGED_PATHS = VIAS.filter((via) => PATHS[via].followsEndpoints).join(" or ");
@@ -23,9 +23,12 @@ export const canBeLagged = (streams: readonly Stream[]): boolean =>
 /** A steady stream is sent at the trial's rate, on a path that real clients take. The others go straight to a pod. */
 export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?.routing !== "each-pod";
 
-/** Each request of such a stream has a connection of its own, and so is routed when it is sent. */
-export const opensConnections = (stream: Stream | undefined): boolean =>
-  isSteady(stream) && stream?.connection === "fresh";
+/** Each request of such a stream has a connection of its own. */
+export const opensConnections = (stream: Stream): boolean => isSteady(stream) && stream.connection === "fresh";
+
+/** Such a stream leaves a pod when the pod's routes go, so a preStop hook can outlast it. */
+export const routesEachRequest = (stream: Stream | undefined): boolean =>
+  stream !== undefined && (opensConnections(stream) || isPooled(stream));
 
 /** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
 export function podStreams(asked: readonly Stream[]): Stream[] {
@@ -33,11 +36,10 @@ export function podStreams(asked: readonly Stream[]): Stream[] {
   return CONNECTIONS.filter((it) => it === "fresh" || keepsAlive).map((connection) => ({ via: "pod", connection }));
 }
 
-/** Every possible stream that the flags allow. A flag that was not given allows everything. */
+/** Every stream that the flags allow. A flag that was not given allows everything. */
 export function allowedStreams(vias: readonly Via[], connections: readonly Connection[]): Stream[] {
-  return (vias.length > 0 ? vias : VIAS)
-    .flatMap((via) => (connections.length > 0 ? connections : CONNECTIONS).map((connection) => ({ via, connection })))
-    .filter((stream) => !whyImpossible(stream));
+  const kinds = connections.length > 0 ? connections : CONNECTIONS;
+  return (vias.length > 0 ? vias : VIAS).flatMap((via) => kinds.map((connection) => ({ via, connection })));
 }
 
 /** Keeps the scenario's streams that the flags allow, and adds streams for any flag value that they leave out. */

@@ -4,7 +4,7 @@ import type { FlowSpec } from "./messages.js";
 // A connection stays with one pod, so a single one could miss the pod that stops.
 const CONNECTIONS_PER_POD = 4;
 // Each is used at least this often, or it would be closed as idle and the stream would silently be a fresh one.
-const LONGEST_IDLE_SECONDS = 1.6;
+export const LONGEST_IDLE_SECONDS = 1.6;
 
 export function connectionsPerPod({ rate, replicas }: Pick<FlowSpec, "rate" | "replicas">): number {
   return Math.max(1, Math.min(CONNECTIONS_PER_POD, Math.floor((rate * LONGEST_IDLE_SECONDS) / replicas)));

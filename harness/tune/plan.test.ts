@@ -24,6 +24,7 @@ test.each([
   [{ disruptions: ["poweroff"] }, "--disruption: tune takes one of"],
   [{ disruptions: ["rollout", "drain"] }, "--disruption: tune takes one of"],
   [{ routeLag: "6s", vias: ["service"] }, "--route-lag: delays only the ingress path"],
+  [{ routeLag: "6s", connections: ["keep-alive"] }, "--route-lag: delays only the ingress path"],
   [{ registerLag: "3m" }, "--register-lag: expected 0 to 120 seconds"],
   [{ workload: "nope" }, "--workload: "],
 ])("refuses %j", async (options, problem) => {

@@ -1,7 +1,7 @@
 /** Decides what to try next, from the trials so far. It runs nothing itself. */
 import { PATHS } from "../model/paths.js";
 import type { Finding, StreamResult, TrialResult } from "../model/result.js";
-import { canBeLagged, isSteady } from "../model/streams.js";
+import { canBeLagged, isSteady, routesEachRequest } from "../model/streams.js";
 import type { FindingId } from "../model/trial.js";
 import {
   ampleGraceOf,
@@ -61,7 +61,7 @@ const isClean = ({ sent, ok }: StreamResult): boolean => sent === ok;
 /** A trial fails even if some evidence is missing, but its clean streams then prove nothing. */
 const isSound = ({ verdict, caveats }: TrialResult): boolean => verdict !== "inconclusive" && caveats.length === 0;
 
-/** Whether the wait did all that a wait can: no hook moves a kept-alive connection. */
+/** Whether the wait did all that a wait can: no hook moves a connection that stays with its pod. */
 function waitedEnough(trial: TrialResult): boolean {
   const streams = trial.streams.filter(isSteady);
   if (findingOf(trial, "hook-failed", ...UNFIXABLE)) return false;
@@ -70,7 +70,7 @@ function waitedEnough(trial: TrialResult): boolean {
   // A reset connection leaves a conntrack entry, which can take a later one through the Service to the same pod.
   const mayBeStale = ({ via }: StreamResult): boolean =>
     brokeConnections && !PATHS[via].followsEndpoints && canBeLagged(streams);
-  return streams.every((it) => it.connection !== "fresh" || isClean(it) || mayBeStale(it));
+  return streams.every((it) => !routesEachRequest(it) || isClean(it) || mayBeStale(it));
 }
 
 /**

@@ -70,6 +70,20 @@ test("the ingress path names its pod, even with nothing else to go by", () => {
   expect(causeOf(CLOSES, { on: "ingress", atMs: 400, error: "502" }, true)).toBe("routed-after-close observed");
 });
 
+test.each<[string, Sent]>([
+  ["routed-after-close", refused(400)],
+  ["idle-close-race", { atMs: 109, error: "CLOSED", got: "reused" }],
+  ["killed", held(7990, "ECONNRESET")],
+  ["error-while-stopping", { atMs: 200, error: "503", got: "answer" }],
+])("%s is observed on pooled connections, with nothing else to go by", (cause, request) => {
+  expect(causeOf(CLOSES, { ...request, on: "pooled" }, true)).toBe(`${cause} observed`);
+});
+
+test("a request on a pooled connection shows how long the pod was still picked", () => {
+  const requests: Sent[] = [{ on: "pooled", atMs: 2500, got: "answer" }];
+  expect(tell({ ...SLEEPS, requests }).result.shutdowns).toMatchObject([{ routeLagMs: 2500 }]);
+});
+
 test("nginx's own 502 is not taken for the app's, nor the app's for nginx's", () => {
   const request: Sent = { on: "ingress", atMs: 7990, error: "502" };
   expect(causeOf(CLOSES, { ...request, got: "answer" })).toBe("error-while-stopping observed");
@@ -97,6 +111,7 @@ describe("with no pod to go to", () => {
   test("no endpoint was ready", () => {
     expect(causeOf(gap, { ...refused(3000), to: null })).toBe("no-ready-endpoint inferred");
     expect(causeOf(gap, unrouted(3000))).toBe("no-ready-endpoint observed");
+    expect(causeOf(gap, { ...unrouted(3000), on: "pooled" })).toBe("no-ready-endpoint observed");
   });
 
   test("nginx is not credited with a connection that the probe had to try twice", () => {

@@ -26,12 +26,12 @@ export function symptomsOf(request: Request, stream: Stream | undefined): readon
     // A failed connection to the proxy says nothing about any pod.
     return error === "TRUNCATED" ? ["dropped"] : [];
   }
+  if (request.target === "" && error === "503") return ["no-route"];
   if (isStatus && (answeredByPod || path?.proxy === "none")) return ["status"];
   return [connectionSymptomOf(request) ?? []].flat();
 }
 
-function connectionSymptomOf({ error = "", connected, target, startMs, endMs }: Request): Symptom | undefined {
-  if (error === "503" && target === "") return "no-route";
+function connectionSymptomOf({ error = "", connected, startMs, endMs }: Request): Symptom | undefined {
   if (error === "TIMEOUT") return connected ? "hung" : "unreachable";
   if (error === "504" && connected !== undefined) return connected ? "hung" : "unreachable";
   if (error === "502" && connected !== undefined) {

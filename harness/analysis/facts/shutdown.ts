@@ -1,7 +1,7 @@
 import { stopsNode } from "../../model/disruptions.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import type { Shutdown } from "../../model/result.js";
-import { opensConnections } from "../../model/streams.js";
+import { routesEachRequest } from "../../model/streams.js";
 import type { Settings, Trial } from "../../model/trial.js";
 import type { Digest } from "../digest/digest.js";
 import { hookRunOf } from "./hook-run.js";
@@ -33,7 +33,7 @@ export function shutdownsOf(trial: Trial, digest: Digest, pods: Pods, round: Rou
   // Without conntrack, only the `ingress` path names the user's pods, and its only real lag is an injected one.
   const cannotMeasureLag = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
   for (const request of cannotMeasureLag ? [] : digest.requests) {
-    if (opensConnections(traffic.streams[request.stream])) connect(pods.of(request), request.startMs);
+    if (routesEachRequest(traffic.streams[request.stream])) connect(pods.of(request), request.startMs);
   }
 
   const measured = pods.all.flatMap((pod) => {

@@ -1,4 +1,4 @@
-import { opensConnections } from "../../model/streams.js";
+import { routesEachRequest } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
 import { counted, seconds } from "../../text/quantities.js";
 import type { Termination } from "../facts/termination.js";
@@ -22,7 +22,7 @@ export const endpointsStayedReady: Rule = ({ trial, terminations, losses }) => {
     startMs <= (termination.withdrawnAtMs ?? -Infinity);
   const misrouted = losses
     .map(({ request }) => request)
-    .filter(({ stream }) => opensConnections(trial.traffic.streams[stream]))
+    .filter(({ stream }) => routesEachRequest(trial.traffic.streams[stream]))
     .filter((request) => poweredOff.some((termination) => wasMisrouted(request, termination)));
   const affected = poweredOff.filter((termination) => misrouted.some((request) => wasMisrouted(request, termination)));
   if (affected.length === 0) return undefined;
@@ -30,7 +30,7 @@ export const endpointsStayedReady: Rule = ({ trial, terminations, losses }) => {
   return {
     message:
       `A node shutdown does not delete its pods, so the endpoints of ${share(affected, poweredOff)} stayed ready for up to ` +
-      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} on new connections failed in that time.` +
+      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} that followed them failed in that time.` +
       (affected.some(outlivedNode)
         ? " The node went off before its kubelet had reported the pod's end, and such a pod stays ready until it is evicted."
         : ""),

@@ -5,10 +5,11 @@ import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
 import type { DisruptionName } from "../../model/disruptions.js";
 import { VIAS, type Via } from "../../model/paths.js";
-import { allowedStreams, canBeLagged, whyImpossible, WHY_NO_LAG } from "../../model/streams.js";
+import { canBeLagged, chooseStreams, WHY_NO_LAG } from "../../model/streams.js";
 import { CONNECTIONS, WAIVERS, type Connection, type Waiver } from "../../model/trial.js";
 import type { OptionsOf } from "../../options/commands.js";
 import { flagOf } from "../../options/option.js";
+import { DEFAULT_STREAMS } from "../../scenario/defaults.js";
 import { disruptionSchema } from "../../scenario/schema/disruption.js";
 import type { Patcher } from "../vary.js";
 import type { ClusterFlags } from "./cluster.js";
@@ -64,6 +65,11 @@ export function refuseLagFlags(flags: Flags, problems: Problems): void {
   }
 }
 
+/** For a command that has no scenario to name its streams. */
+export function checkLagHasStream(flags: Flags, problems: Problems): void {
+  if (!canBeLagged(chooseStreams(DEFAULT_STREAMS, flags.vias, flags.connections))) refuseLagFlags(flags, problems);
+}
+
 export function readFlags(overrides: Overrides, problems: Problems): Flags {
   const one = problems.parse.bind(problems);
   function many<T>(flag: string, schema: z.ZodType<T>, values: string[] = []): T[] {
@@ -72,7 +78,7 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
 
   // A build of k6 with no script can only be meant for the built-in streams.
   const engine = overrides.engine ?? (overrides.k6Binary && !overrides.k6Script ? "k6" : "undici");
-  const flags: Flags = {
+  return {
     variants: [...new Set(overrides.variants)],
     disruptions: many("--disruption", disruptionSchema, overrides.disruptions),
     vias: many("--via", choice(VIAS), overrides.vias),
@@ -92,11 +98,4 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     probes: one("--probes", number(LIMITS.probes, "whole"), overrides.probes),
     k6Script: overrides.k6Script && basename(overrides.k6Script),
   };
-  if (allowedStreams(flags.vias, flags.connections).length === 0) {
-    const reasons = flags.vias.map((via) => whyImpossible({ via, connection: "keep-alive" }));
-    problems.about("--via and --connection", reasons.join(". "));
-  } else if (!canBeLagged(allowedStreams(flags.vias, flags.connections))) {
-    refuseLagFlags(flags, problems);
-  }
-  return flags;
 }

@@ -6,7 +6,7 @@ import type { OptionsOf } from "../../options/commands.js";
 import { readRequestFlags, type RequestSpec } from "../../scenario/requests.js";
 import { mismatch } from "../../text/wording.js";
 import { inputsOf, type Inputs } from "../inputs.js";
-import { readFlags, type Flags, type OverridesOf } from "./flags.js";
+import { checkLagHasStream, readFlags, type Flags, type OverridesOf } from "./flags.js";
 
 const DEFAULT_DURATION_SECONDS = 30;
 const DEFAULT_EXTRA_SECONDS = 1800;
@@ -69,6 +69,8 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
       "cannot be loaded into your cluster; push an image of it, and name that with --k6-image",
     );
 
+  const flags = readFlags(given, problems);
+  checkLagHasStream(flags, problems);
   return {
     service,
     namespace,
@@ -79,7 +81,7 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
     durationSeconds,
     timeoutSeconds,
     inputs,
-    flags: readFlags(given, problems),
+    flags,
     requests: await readRequestFlags(given, problems),
   };
 }

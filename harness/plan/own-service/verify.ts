@@ -11,7 +11,7 @@ import { checkClusterCanRun } from "../check-cluster.js";
 import { checkRateKeepsAlive } from "../conflicts.js";
 import { inputsOf } from "../inputs.js";
 import { resolveCluster } from "../options/cluster.js";
-import { readFlags, type Flags, type VerifyOverrides } from "../options/flags.js";
+import { checkLagHasStream, readFlags, type Flags, type VerifyOverrides } from "../options/flags.js";
 import type { Plan } from "../plan.js";
 import { buildTrial, type TrialSpec } from "../trial.js";
 import { attachCopy } from "./user-trial.js";
@@ -36,6 +36,7 @@ export interface Verifiable {
 
 export async function readVerify(given: VerifyOverrides, problems: Problems): Promise<Verifiable> {
   const flags = readFlags(given, problems);
+  checkLagHasStream(flags, problems);
   const requests = await readRequestFlags(given, problems);
   const cluster = await resolveCluster([], given.cluster ?? {}, problems);
   const inputs = await inputsOf(given, problems);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { choice, expecting, list, map, name, number, prose, scalar, seconds, uniqueList } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
 import { PATHS, VIAS, type Via } from "../../model/paths.js";
-import { canBeLagged, LAGGED_PATHS, WHY_NO_LAG, whyImpossible } from "../../model/streams.js";
+import { canBeLagged, LAGGED_PATHS, WHY_NO_LAG } from "../../model/streams.js";
 import { CONNECTIONS } from "../../model/trial.js";
 import { DEFAULT_DISRUPTIONS, DEFAULT_STREAMS, DEFAULTS } from "../defaults.js";
 import { requestsSchema } from "../requests.js";
@@ -20,8 +20,8 @@ const disruptions = uniqueList(disruptionSchema, "a list such as [rollout]");
 
 function describePath(via: Via): string {
   const { proxy, routing } = PATHS[via];
-  const target = routing === "kube-proxy" ? "the ClusterIP" : "a ready pod";
-  return proxy === "none" ? `${via}: to ${target}.` : `${via}: through ${proxy} to ${target}.`;
+  if (routing === "endpoints") return `${via}: to a ready pod that is picked for each request.`;
+  return proxy === "none" ? `${via}: to the ClusterIP.` : `${via}: through ${proxy} to the ClusterIP.`;
 }
 
 const stream = map(
@@ -30,10 +30,7 @@ const stream = map(
     connection: choice(CONNECTIONS).describe("A new connection for each request, or kept-alive ones."),
   },
   "a stream such as { via: service, connection: fresh }",
-).superRefine((stream, context) => {
-  const message = whyImpossible(stream);
-  if (message) context.addIssue({ code: "custom", message });
-});
+);
 
 const traffic = map(
   {

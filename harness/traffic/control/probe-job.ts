@@ -5,7 +5,7 @@ import { CONTROL_PLANE_LABEL, type Cluster } from "../../cluster/cluster.js";
 import { labelsOfRun } from "../../cluster/journal/objects.js";
 import { affinityWithout } from "../../cluster/pods/affinity.js";
 import { RESTRICTED_CONTAINER, RESTRICTED_POD } from "../../cluster/pods/restricted.js";
-import { PATHS } from "../../model/paths.js";
+import { pathOf } from "../../model/paths.js";
 import type { K6Script } from "../../scenario/k6.js";
 import { upstreamNames } from "../connections.js";
 import type { FlowSpec } from "../messages.js";
@@ -49,7 +49,7 @@ export async function probeConfigMap({ name, runId, targets }: ProbePlan): Promi
 
 function upstreamsOf(target: Target): string[] {
   const keptAlive = target.streams.filter(({ connection }) => connection === "keep-alive");
-  if (!target.service || !keptAlive.some(({ via }) => PATHS[via].proxy === "nginx")) return [];
+  if (!target.service || !keptAlive.some((stream) => pathOf(stream)?.proxy === "nginx")) return [];
   // Without max_fails=0, nginx would mark the Service as down after one failure, and fail more requests itself.
   const settings = `server ${target.service} max_fails=0; keepalive 1; keepalive_timeout 2500ms; keepalive_requests 1000000000;`;
   return upstreamNames(target).map((name) => `upstream ${name} { ${settings} }`);

@@ -1,5 +1,6 @@
 import { blinded } from "../../../../bench/agreement.js";
 import { stopsNode, type Step } from "../../../model/disruptions.js";
+import { pathOf } from "../../../model/paths.js";
 import { SIDECAR, type Settings, type Stream } from "../../../model/trial.js";
 import { nothingRecorded, SOURCES, type Recorded, type Sources, type Stamp } from "../../../record/entries.js";
 import { digestOf } from "../../digest/digest.js";
@@ -12,6 +13,7 @@ export const STREAMS = {
   kept: { via: "service", connection: "keep-alive" },
   proxy: { via: "proxy", connection: "keep-alive" },
   ingress: { via: "ingress", connection: "fresh" },
+  pooled: { via: "ingress", connection: "keep-alive" },
 } satisfies Record<string, Stream>;
 
 const ADDRESSES = { old: "10.0.0.1", other: "10.0.0.2", new: "10.0.0.3" };
@@ -138,10 +140,11 @@ function write(story: Story): { own: Recorded; round: Recorded } {
       const link = connection === "keep-alive" ? line : undefined;
       const phase = atMs < -5000 ? "baseline" : "disruption";
       add("probe", atMs, { type: "start", id, stream, phase, lateMs: 0, workMs: 100, target, link });
-      const ports = via !== "service" ? {} : got === "nowhere" ? { failedPort: port } : { localPort: port };
+      const usesNginx = pathOf(STREAMS[on]).proxy === "nginx" || target === "";
+      const ports = usesNginx ? {} : got === "nowhere" ? { failedPort: port } : { localPort: port };
       add("probe", endMs, { type: "end", id, error, pod: got === "answer" ? to : undefined, ...ports });
       const times = { connectTime: got === "nowhere" ? "-" : "0.000", headerTime: got === "answer" ? "0.1" : "-" };
-      if (via !== "service") add("nginx", endMs, { type: "request", id, ...times });
+      if (usesNginx) add("nginx", endMs, { type: "request", id, ...times });
       if (got === "app" || got === "answer") add("app", atMs, { type: "request", id, pod: to });
       if (to && via !== "ingress" && got !== "reused") {
         add("conntrack", routedAtMs + 1, { type: "connection", port, address: ADDRESSES[to] });

@@ -113,9 +113,9 @@ describe.concurrent("the probe's paths", () => {
     expect(distinct(stream.ended(), "error")).toEqual([undefined]);
   });
 
-  test("ingress takes the ready endpoints in turn, and gets a 503 with none", async (context) => {
+  test.for(["fresh", "keep-alive"])("ingress %s takes the endpoints in turn, and gets a 503 with none", async (connection, context) => {
     const [first, second] = [await app(context), await app(context)];
-    const stream = await sending("ingress", "fresh", { requests: [QUICK] }, context);
+    const stream = await sending("ingress", connection, { requests: [QUICK] }, context);
     stream.route(first.address, second.address);
     await stream.until(10);
     stream.route();
@@ -126,6 +126,24 @@ describe.concurrent("the probe's paths", () => {
       expect(distinct(sentTo(address), "id")).toEqual(distinct(seen, "id"));
     expect(Math.abs(first.seen.length - second.seen.length)).toBeLessThanOrEqual(1);
     expect(distinct(sentTo(""), "error")).toEqual(["503"]);
+  });
+
+  test("ingress keep-alive reuses a pod's connections, and opens another in place of queueing", async (context) => {
+    const pod = await app(context);
+    let finishFirst;
+    pod.answer = ({ headers }, response) =>
+      headers["x-request-id"] === "t1.1.1" ? (finishFirst = () => response.end()) : response.end();
+    const stream = await sending("ingress", "keep-alive", { requests: [QUICK], engine: "k6" }, context);
+    stream.route(pod.address);
+    await stream.until(20);
+    finishFirst();
+    await stream.stop();
+    const ended = stream.ended();
+    expect(distinct(ended, "error")).toEqual([undefined]);
+    expect(distinct(ended, "localPort")).toEqual(distinct(pod.seen, "port"));
+    expect(distinct(ended, "link")).toHaveLength(distinct(pod.seen, "port").length);
+    expect(distinct(ended, "link").length).toBeLessThan(ended.length);
+    expect(stream.proxied).toEqual([]);
   });
 
   test("url sends the URL's host and path, and the probe in the cluster leaves it alone", async (context) => {
@@ -157,6 +175,7 @@ describe.concurrent("the probe's paths", () => {
     ["proxy", "fresh", "502"],
     ["proxy", "keep-alive", "502"],
     ["ingress", "fresh", "502"],
+    ["ingress", "keep-alive", "CLOSED"],
   ])("%s %s loses a cut request as %s, and does not send it again", async ([via, connection, error], context) => {
     const pod = await app(context);
     const stream = await sending(via, connection, { service: pod.address, requests: [QUICK] }, context);
