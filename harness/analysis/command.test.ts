@@ -10,6 +10,13 @@ test("has the run's own sources and flags, and none of its claims", () => {
   expect(commandFor(trialOf(), command)).toBe(`npx drainlab run quick claims/own.yaml ${PICKS.join(" ")} --rate 8`);
 });
 
+test("has --from only for an upgrade, since any other trial refuses that", () => {
+  const command = { name: "verify" as const, sources: [], flags: ["--from", "a", "--from", "b", "--rate", "8"] };
+  const commandUnder = (disruption) => commandFor(trialOf({ trial: { disruption } }), command);
+  expect(commandUnder("upgrade")).toBe("npx drainlab verify --from a --from b --rate 8 --disruption upgrade");
+  expect(commandUnder("drain")).toBe("npx drainlab verify --rate 8 --disruption drain");
+});
+
 test("a shell gives back each word as it was", async () => {
   const command = { sources: ["my scenario's.yaml"], flags: ["--setup", 'echo "$HOME" `id` $(id); true > x *'] };
   const { stdout } = await execa("sh", [

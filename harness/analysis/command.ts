@@ -1,4 +1,5 @@
 import { quote } from "shell-quote";
+import { isUpgrade } from "../model/disruptions.js";
 import type { Trial } from "../model/trial.js";
 import type { RunFile } from "../record/run-file.js";
 
@@ -8,7 +9,11 @@ const isAboutClaims = (source: string): boolean => /^claims($|[/\\][^.]*$)|\.ts$
 export function commandFor({ scenario, variant, disruption }: Trial, command: RunFile["command"]): string {
   const { name = "run", sources: given = [], flags = [] } = command ?? {};
   if (name === "watch") return `${quote(["npx", "drainlab", name, ...given, ...flags, "--"])} COMMAND`;
-  if (name !== "run") return quote(["npx", "drainlab", name, ...flags, "--disruption", disruption]);
+  if (name !== "run") {
+    const isOfUpgrade = (index: number): boolean => [flags[index - 1], flags[index]].includes("--from");
+    const own = flags.filter((_, index) => isUpgrade(disruption) || !isOfUpgrade(index));
+    return quote(["npx", "drainlab", name, ...own, "--disruption", disruption]);
+  }
   const sources = given.filter((source) => !isAboutClaims(source));
   const picks = ["--variant", variant, "--disruption", disruption, ...flags];
   return quote(["npx", "drainlab", "run", ...(sources.length > 0 ? sources : [scenario]), ...picks]);

@@ -14,6 +14,7 @@ import { findingsOf } from "./findings/table.js";
 import { proofOf } from "./measures/proof.js";
 import { recoveriesOf } from "./measures/recovery.js";
 import { longestOutageMs, streamResults } from "./measures/streams.js";
+import { upgradeLossesOf } from "./measures/upgrade.js";
 import { warningsOf } from "./measures/warnings.js";
 import { outcomeOf } from "./outcome.js";
 import { runCheckers, verdictOf } from "./verdict.js";
@@ -71,6 +72,12 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
     streams: streamResults(trial.traffic, facts.requests, digest.probe),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),
+    ...(trial.oldSettings && {
+      upgrade: {
+        oldConfig: configOf({ ...trial, settings: trial.oldSettings }),
+        ...upgradeLossesOf(examined, findings, doubts.length === 0),
+      },
+    }),
     findings,
     shutdowns: shutdowns.map(({ shutdown }) => shutdown),
     ...(stuckPods.length > 0 && { stuckPods }),

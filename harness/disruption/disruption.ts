@@ -43,10 +43,11 @@ export interface Disruption {
   deadlineSeconds(trial: Trial, input?: TrialInput): number;
   /** The UIDs of the pods that it is to stop. */
   victims(target: DisruptionTarget): string[];
-  inject?(target: DisruptionTarget, victims: string[]): Promise<void>;
+  /** If it cannot be carried out, it returns the reason. So does `restore`. */
+  inject?(target: DisruptionTarget, victims: string[]): Promise<string | void>;
   settled(target: DisruptionTarget, victims: string[]): Promise<Settlement>;
   /** Puts the workload back as it was, before another repeat. */
-  restore?(target: DisruptionTarget, victims: string[]): Promise<void>;
+  restore?(target: DisruptionTarget, victims: string[]): Promise<string | void>;
 }
 
 export const unfinished = (detail: string): Settlement => ({ outcome: "unfinished", detail });

@@ -8,6 +8,7 @@ import { powerCut } from "./node/power-cut.js";
 import { poweroff } from "./node/poweroff.js";
 import { rollout } from "./rollout.js";
 import { scaleIn } from "./scale-in.js";
+import { rollback, upgrade } from "./upgrade.js";
 
 export const DISRUPTION_TABLE: Record<Step, Disruption> = {
   rollout,
@@ -17,5 +18,7 @@ export const DISRUPTION_TABLE: Record<Step, Disruption> = {
   drain,
   poweroff,
   "power-cut": powerCut,
+  upgrade,
+  rollback,
   command,
 };

@@ -1,4 +1,4 @@
-import type { Step, DisruptionName } from "./disruptions.js";
+import type { Step, DisruptionName, VersionStep } from "./disruptions.js";
 import type { Explanation } from "./explanation.js";
 import type { TuneAnswer, ClusterFacts, Ending, LeftOut } from "./run-facts.js";
 import type {
@@ -139,6 +139,8 @@ export interface TrialResult {
   causes: Partial<Record<Cause, number>>;
   /** The counts of `causes`, split by how each cause is known. The largest comes first. */
   failures: { cause: Cause; basis: Basis; count: number }[];
+  /** Present only under `upgrade` and `upgrade+rollback`. */
+  upgrade?: UpgradeResult;
   findings: Finding[];
   /** The timings of each pod that was stopped, in order of time. */
   shutdowns: Shutdown[];
@@ -151,6 +153,21 @@ export interface TrialResult {
   proof: Proof | null;
   /** The shell command that runs this trial again, from the folder that the run was started in. */
   command: string;
+}
+
+/** Its counts leave out the failures that are not the workload's doing, such as those in an overload. */
+export interface UpgradeResult {
+  /** The old version's settings. The trial's `config` is the new version's. */
+  oldConfig: TrialResult["config"];
+  /** A request is `unknown` if it can have gone to a pod of either version. */
+  lostByVersion: { old: number; new: number; unknown: number };
+  /** It has each step that was begun. */
+  lostByStep: Partial<Record<VersionStep, number>>;
+  /**
+   * Present only if old pods lost requests as they stopped, which no change to the new version prevents.
+   * `fixed`: the new pods stopped well in the rollback. `not-fixed`: they did not. `untested`: neither was shown.
+   */
+  newVersion?: "fixed" | "not-fixed" | "untested";
 }
 
 export interface RepeatResult {
@@ -226,6 +243,8 @@ export interface StreamResult extends Stream {
 export interface Finding {
   id: FindingId;
   severity: "error" | "warning";
+  /** Only under `upgrade+rollback`, where each step has findings of its own. */
+  step?: VersionStep;
   /** What happened. Here and in `fix`, any lines after the first are quoted output or code. */
   message: string;
   fix: string;

@@ -150,6 +150,8 @@ export interface Trial {
   /** Only where `app` is `user`. */
   workload?: UserWorkload;
   settings: Settings;
+  /** Only in an upgrade, where `settings` are those of the new version. */
+  oldSettings?: Settings;
   /** Strategic merge patches for a sample app's Deployment, applied in order after the settings. */
   patches: Record<string, unknown>[];
   traffic: Traffic;

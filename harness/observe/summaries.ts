@@ -35,6 +35,7 @@ export function podEntry(pod: V1Pod, gone: boolean): KubernetesEntry & { type: "
     priority: spec?.priority,
     hook: spec?.containers.flatMap(({ lifecycle }) => Object.keys(lifecycle?.preStop ?? {}))[0],
     hooks: hooksOf(spec),
+    revision: metadata?.labels?.["pod-template-hash"] ?? metadata?.labels?.["controller-revision-hash"],
     containers: containerStatusesOf(pod).map(({ name, restartCount, state }) => ({
       name,
       restarts: restartCount,

@@ -40,11 +40,13 @@ export const COMMANDS = {
     summary: "deploy a copy of your own manifests, disrupt it, and report what it lost",
     options: {
       ...shared.MANIFESTS,
+      from: shared.UPGRADE.from,
       patch: list("<file>", "test the copy both with and without this strategic merge patch"),
       dryRun: toggle("say what would be done, and stop"),
       ...RUNNING,
+      disruption: shared.UPGRADE.disruption,
     },
-    common: [...COMMON_FOR_A_COPY, "disruption", "patch", "context", "dryRun", "out"],
+    common: [...COMMON_FOR_A_COPY, "disruption", "from", "patch", "context", "dryRun", "out"],
     examples: ["helm template . | drainlab verify -f - --load my-app:dev"],
   },
   tune: {

@@ -1,6 +1,6 @@
 /** The options that several commands share, by topic. */
 import { DEFAULT_SHUTDOWN_GRACE_SECONDS, DEFAULT_WORKERS, type ProxyMode } from "../model/cluster-spec.js";
-import { STEPS } from "../model/disruptions.js";
+import { STEPS, UPGRADES } from "../model/disruptions.js";
 import { VIAS } from "../model/paths.js";
 import { ENGINES, type Connection, type Waiver } from "../model/trial.js";
 import { REDACTED } from "../secrets/redact.js";
@@ -48,6 +48,19 @@ export const TRIALS = group("Trials", {
   likeNamespace: name("<name>", "give each trial's namespace the labels of this namespace"),
   resourceRequests: toggle("let your pods request no CPU or memory, to fit a small machine", { isNegated: true }),
 });
+
+export const UPGRADE = {
+  ...group("Your manifests", {
+    from: list("<path>", "the manifests of the version that runs now, to test the upgrade from them"),
+  }),
+  ...group("Trials", {
+    disruption: list<Disruption | (typeof UPGRADES)[number]>(
+      "<name>",
+      `${TRIALS.disruption.help}; with --from, also ${alternatives(UPGRADES)}`,
+      NOT_IN_TRIAL_COMMAND,
+    ),
+  }),
+};
 
 export const RETRY = group("Trials", {
   retryInconclusive: toggle("run an inconclusive trial once more, and say so; a failure is never retried"),

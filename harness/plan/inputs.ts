@@ -32,6 +32,8 @@ export type TrialInput = CopyInput | LiveInput;
 export interface CopyInput extends UserRequests {
   kind: "copy";
   copy: Copy;
+  /** In an upgrade, this version is installed, and `copy` is applied over it. */
+  old?: Copy;
 }
 
 export interface LiveInput extends UserRequests {
@@ -57,6 +59,10 @@ export interface Inputs {
   /** Texts that no record may hold. */
   secrets: string[];
 }
+
+/** The copies that a trial deploys, in order. */
+export const copiesIn = (input: TrialInput | undefined): Copy[] =>
+  input?.kind === "copy" ? [input.old ?? [], input.copy].flat() : [];
 
 /** The inputs that the flags give. Planning adds the rest. */
 export async function inputsOf(overrides: Overrides, problems: Problems): Promise<Inputs> {

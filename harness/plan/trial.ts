@@ -3,11 +3,12 @@ import { LIMITS } from "../input/limits.js";
 import { stepsOf } from "../model/disruptions.js";
 import { chooseStreams, canBeLagged } from "../model/streams.js";
 import type { Traffic, Trial } from "../model/trial.js";
+import { largerSettings } from "../model/versions.js";
 import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "../scenario/defaults.js";
 import type { Scenario } from "../scenario/scenario.js";
 import type { Flags } from "./options/flags.js";
 
-export interface TrialSpec extends Pick<Trial, "scenario" | "variant" | "disruption" | "app" | "settings"> {
+export interface TrialSpec extends Pick<Trial, "scenario" | "variant" | "disruption" | "app" | "settings" | "oldSettings"> {
   about?: string;
   patches?: Trial["patches"];
   expect?: Trial["expect"];
@@ -19,7 +20,7 @@ export interface TrialSpec extends Pick<Trial, "scenario" | "variant" | "disrupt
 }
 
 export function buildTrial(spec: TrialSpec, flags: Flags): Trial {
-  const { scenario, variant, disruption, app, settings, patches = [], file = {} } = spec;
+  const { scenario, variant, disruption, app, settings, oldSettings, patches = [], file = {} } = spec;
   const outOfService = (flags.outOfService ?? file.outOfService) && stepsOf(disruption).includes("power-cut");
   // Trials would otherwise share their patches and hooks, and a change to one would reach the others.
   return structuredClone({
@@ -31,6 +32,7 @@ export function buildTrial(spec: TrialSpec, flags: Flags): Trial {
     ...(outOfService && { outOfService }),
     app,
     settings,
+    ...(oldSettings && { oldSettings }),
     // A trial is recorded, and a patch to the user's manifests can hold secrets.
     patches: app === "user" ? [] : patches,
     traffic: trafficOf(spec, flags),
@@ -43,7 +45,8 @@ export function buildTrial(spec: TrialSpec, flags: Flags): Trial {
   });
 }
 
-function trafficOf({ file, settings, hasUrl }: TrialSpec, flags: Flags): Traffic {
+function trafficOf(spec: TrialSpec, flags: Flags): Traffic {
+  const { file, hasUrl } = spec;
   const { engine, probes, k6Script } = flags;
   const written = file?.traffic ?? {};
   const streams = chooseStreams(written.streams ?? DEFAULT_STREAMS, flags.vias, flags.connections);
@@ -55,7 +58,7 @@ function trafficOf({ file, settings, hasUrl }: TrialSpec, flags: Flags): Traffic
   };
   return {
     streams,
-    rate: flags.rate ?? written.rate ?? Math.min(LIMITS.rate.max, defaultRate(settings.replicas)),
+    rate: flags.rate ?? written.rate ?? Math.min(LIMITS.rate.max, defaultRate(largerSettings(spec).replicas)),
     baselineSeconds: flags.baseline ?? written.baseline ?? DEFAULTS.baselineSeconds,
     ...(engine === "k6" && { engine }),
     ...(probes !== undefined && probes > 1 && { probes }),

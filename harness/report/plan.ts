@@ -3,6 +3,7 @@ import { objectsOf, type Copy } from "../manifests/copy/copy.js";
 import type { Address } from "../manifests/egress/addresses.js";
 import { nameOfObject } from "../model/kubernetes/objects.js";
 import type { LintFinding } from "../model/lint-finding.js";
+import { copiesIn } from "../plan/inputs.js";
 import type { Plan } from "../plan/plan.js";
 import { plainLine } from "../text/plain-text.js";
 import { describeLint } from "./content/trial-notes.js";
@@ -24,7 +25,7 @@ export interface DryRun {
 }
 
 const copiesOf = ({ inputs }: Plan): Copy[] =>
-  [...inputs.ofTrials.values()].flatMap((input) => (input.kind === "copy" ? input.copy : []));
+  [...inputs.ofTrials.values()].flatMap(copiesIn);
 
 export const notesOf = ({ trials }: Plan): string[] => [
   ...new Set(trials.flatMap(({ workload }) => workload?.notes ?? [])),
@@ -35,7 +36,8 @@ export const objectsToCreate = (plan: Plan): string[] => [
 ];
 
 export function dryRunOf(plan: Plan): DryRun {
-  const [[trial], [copy]] = [plan.trials, copiesOf(plan)];
+  const [[trial], [input]] = [plan.trials, plan.inputs.ofTrials.values()];
+  const copy = copiesIn(input).at(-1);
   return {
     workload: trial?.workload?.name,
     service: copy?.serviceTarget.service,

@@ -124,6 +124,8 @@ export interface Commands {
   sendOnce(this: void, origin: string, request: RequestSpec, protocol?: ProtocolName): Promise<SingleResult>;
   /** Finds out, with uncounted requests, how the server at `address:port` lets one be held. */
   tryHolding(this: void, origin: string, request: UserRequest, protocol?: ProtocolName): Promise<HoldMethod>;
+  /** The pods that serve now are about to be stopped, and requests are to be held at them in this way. */
+  holdAnew(this: void, subject: string, holding: Holding): void;
   /** Appends to a file. */
   put(this: void, file: string, base64: string): void;
   inspectScript(this: void, spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined>;

@@ -5,11 +5,13 @@ import { namespaceMetadataOf } from "../cluster/namespaces.js";
 import { ignoreMissing } from "../kube/api.js";
 import { findResource } from "../kube/discovery.js";
 import { checkPermissions, permissionsTo, type Permission } from "../kube/permissions.js";
+import { writesOf } from "../manifests/copy/change.js";
 import { objectsOf, type Copy } from "../manifests/copy/copy.js";
 import { opensAll, type Destination } from "../manifests/egress/destinations.js";
 import { stepsOf } from "../model/disruptions.js";
 import { isDrainable, isReady } from "../model/kubernetes/object-status.js";
 import { nameOfObject, podSpecOf, type KubeObject } from "../model/kubernetes/objects.js";
+import { copiesIn, type TrialInput } from "../plan/inputs.js";
 import type { Plan } from "../plan/plan.js";
 import { show } from "../text/wording.js";
 import { resolveDestinations } from "./copy/egress/peers.js";
@@ -62,6 +64,29 @@ async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSi
   return needed;
 }
 
+/** The permissions to apply each version of an upgrade over the other, beyond those to create their objects. */
+async function toChange({ api }: Cluster, input: TrialInput, signal: AbortSignal): Promise<Permission[]> {
+  if (input.kind !== "copy" || !input.old) return [];
+  const needs = [writesOf(input.old, input.copy), writesOf(input.copy, input.old)].flatMap(
+    ({ before, changed, removed, after }) => [
+      ...[...before, ...after].map((object) => ({ object, verb: podSpecOf(object) ? "delete" : "patch" })),
+      // A claim is never deleted, so a later repeat finds it there.
+      ...changed.flatMap(({ object, previous }) =>
+        previous || object.kind === "PersistentVolumeClaim" ? { object, verb: "patch" } : [],
+      ),
+      ...removed.map((object) => ({ object, verb: "delete" })),
+    ],
+  );
+  const needed: Permission[] = [];
+  for (const { object, verb } of needs) {
+    const found = await findResource(api, object, signal);
+    if (!found) continue;
+    const isShipped = (IN_VERIFY_ROLE.test(found.name) && `${verb} ${found.name}` !== "patch secrets") || undefined;
+    needed.push(...permissionsTo(isShipped && "upgrade", verb, [[found.name, found.group].filter(Boolean).join(".")]));
+  }
+  return needed;
+}
+
 /** The permissions to create the policy around a copy, run the pods that check it, and read the Services it opens. */
 function toConfine(egress: Destination[]): Permission[] {
   if (opensAll(egress)) return [];
@@ -73,7 +98,7 @@ function toConfine(egress: Destination[]): Permission[] {
 }
 
 const copiesOf = ({ inputs }: Plan): Copy[] =>
-  [...inputs.ofTrials.values()].flatMap((input) => (input.kind === "copy" ? input.copy : []));
+  [...inputs.ofTrials.values()].flatMap(copiesIn);
 
 async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<Permission[]> {
   const { trials, inputs } = plan;
@@ -84,7 +109,10 @@ async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Prom
   const controllers = kinds.map((kind) => `${kind.toLowerCase()}s.apps`);
   const hasBudget = samples.some(({ settings }) => settings.budget);
   const when = (test: boolean, ...permissions: Permission[][]): Permission[] => (test ? permissions.flat() : []);
+  const ofUpgrades = await Promise.all([...inputs.ofTrials.values()].map((input) => toChange(cluster, input, signal)));
   return [
+    // Of two needs for one permission, the later names the role.
+    ...ofUpgrades.flat(),
     ...permissionsTo("watch", "create get delete", ["namespaces"]),
     ...permissionsTo("watch", "list watch", [...OBSERVED, ...controllers]),
     ...permissionsTo("verify", "create", ["services"]),

@@ -1,6 +1,7 @@
 import type { V1ObjectMeta } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Destination } from "../manifests/egress/destinations.js";
+import type { VersionStep } from "../model/disruptions.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
 import type { Trial } from "../model/trial.js";
 import type { NamespaceView } from "../observe/namespace.js";
@@ -35,6 +36,8 @@ export interface Workload {
   deploySeconds: number;
   /** Creates everything but the Service. If it cannot, it returns the reason. */
   deploy(): Promise<string | undefined>;
+  /** Applies the other version and runs its hooks, without waiting for its pods. If it cannot, it returns the reason. */
+  changeVersion?(step: VersionStep): Promise<string | undefined>;
   /** How many ready pods to wait for. */
   replicas(): number;
   explainUnready(): Promise<string>;

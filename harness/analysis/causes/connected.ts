@@ -1,5 +1,6 @@
 /** The causes of a request that had a connection to a server. */
 import { isKill } from "../../model/kubernetes/exit.js";
+import { settingsUnder } from "../../model/versions.js";
 import { allowedMsOf, exitTimesOf } from "../facts/termination.js";
 import { REAPING_MS, TOLERANCE_MS } from "../facts/tolerances.js";
 import { endedAtClose, isQuick, toldAtMs, type Case, type Rule } from "./rule.js";
@@ -27,7 +28,7 @@ export const killed: Rule = (facts) => {
   const { stop } = facts.pod;
   if (!stop || exitTimesOf(stop).length > 0 || !wasDroppedWhileStopping(facts)) return false;
   if (stop.exits) return stop.exits.some(isKill) && "may";
-  const allowedMs = allowedMsOf(stop, facts.trial.settings, facts.round.cluster) ?? SHORTEST_GRACE_MS;
+  const allowedMs = allowedMsOf(stop, settingsUnder(facts.trial, stop.step), facts.round.cluster) ?? SHORTEST_GRACE_MS;
   return facts.request.endMs >= stop.graceFromMs + allowedMs - TOLERANCE_MS && "may";
 };
 

@@ -1,6 +1,7 @@
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import type { Symptom } from "../../model/paths.js";
 import type { Trial } from "../../model/trial.js";
+import { settingsUnder } from "../../model/versions.js";
 import type { Request } from "../../record/requests.js";
 import type { Pod, Pods } from "../facts/pods.js";
 import type { RoundFacts } from "../facts/round.js";
@@ -42,11 +43,12 @@ export function couldReach({ isKnown, pod, request: { startMs } }: Case, staleMs
 
 /** The earliest that the app can have known that it was to stop. A hook that only sleeps tells it nothing. */
 export function toldAtMs(stop: Termination, { trial, round }: Case): number {
+  const settings = settingsUnder(trial, stop.step);
   // A patch may have replaced the hook.
-  const sleepSeconds = trial.patches.length > 0 ? undefined : sleepSecondsOf(trial.settings);
-  if (sleepSeconds === undefined && (stop.hook !== undefined || trial.settings.preStop)) return stop.fromMs;
+  const sleepSeconds = trial.patches.length > 0 ? undefined : sleepSecondsOf(settings);
+  if (sleepSeconds === undefined && (stop.hook !== undefined || settings.preStop)) return stop.fromMs;
   const sleptMs = stop.hookFailedAtMs === undefined ? (sleepSeconds ?? 0) * 1000 : 0;
-  return stop.signalAtMs ?? stop.fromMs + Math.min(sleptMs, allowedMsOf(stop, trial.settings, round.cluster) ?? 0);
+  return stop.signalAtMs ?? stop.fromMs + Math.min(sleptMs, allowedMsOf(stop, settings, round.cluster) ?? 0);
 }
 
 // The API reports a container's exit with the kubelet's next status, and the endpoint goes only after that.

@@ -31,12 +31,12 @@ function wasLost(held: Held, stop: Termination, toldByMs: number, streams: Strea
   return !protocolOf(streams[request.stream]).isStatus(error) && stoppedAtMs <= endMs + AT_STOP_MS;
 }
 
-export function drainFinderOf(digest: Digest, { settings, traffic }: Trial): (stop: Termination) => Drain {
+export function drainFinderOf(digest: Digest, trial: Trial): (stop: Termination) => Drain {
   const requests = new Map(digest.requests.filter(({ phase }) => phase === "held").map((it) => [it.id, it]));
   const heldByPod = groupBy(ofType(digest.probe, "held"), ({ pod }) => pod);
 
   return (stop) => {
-    const { earliestMs, latestMs = Infinity, hookEndMs, isExact } = signalTimesOf(stop, settings, digest);
+    const { earliestMs, latestMs = Infinity, hookEndMs, isExact } = signalTimesOf(stop, trial, digest);
     const toldByMs = Math.min((stop.closedAtMs ?? Infinity) + AFTER_CLOSE_MS, latestMs + DELIVERY_MS);
     const held = (heldByPod.get(stop.pod) ?? []).flatMap((entry): Held | [] => {
       const request = requests.get(entry.id);
@@ -46,7 +46,7 @@ export function drainFinderOf(digest: Digest, { settings, traffic }: Trial): (st
     const answered = held.filter(({ request }) => request.error === undefined && request.endMs >= stop.fromMs);
     // With one worker, the next request waits in the listener's queue while the server exits.
     const mayCount = held.filter(({ request, isSerial }, index) => request.error && !(isSerial && index > 0));
-    const lost = mayCount.filter((it) => wasLost(it, stop, toldByMs, traffic.streams));
+    const lost = mayCount.filter((it) => wasLost(it, stop, toldByMs, trial.traffic.streams));
     const isShown = [...stop.requests, ...answered.map(({ request }) => request)].some(
       ({ error, endMs }) => error === undefined && endMs >= toldByMs,
     );

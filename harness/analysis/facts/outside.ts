@@ -54,14 +54,14 @@ function outlivedServer(stop: Termination, closedAtMs: number | undefined, diges
   return (closedAtMs ?? Infinity) - stop.fromMs + HOOK_RAN_MS <= ranMs || "perhaps";
 }
 
-function withListener(seen: Termination, { settings }: Trial, digest: Digest): Termination {
+function withListener(seen: Termination, trial: Trial, digest: Digest): Termination {
   const checks = ofType(digest.probe, "listener").filter(({ pod }) => pod === seen.pod);
   const closings = checks.flatMap(({ closedAtMs }) => closedAtMs ?? []);
   const openings = checks.flatMap(({ openAtMs }) => openAtMs ?? []);
   const closedAtMs = closings.length > 0 ? Math.min(...closings) : undefined;
   const hookOutlivedIt = outlivedServer(seen, closedAtMs, digest);
   const stop = hookOutlivedIt ? { ...seen, hookFailedAtMs: undefined } : seen;
-  const signalDueAtMs = signalTimesOf(stop, settings, digest).expectedMs;
+  const signalDueAtMs = signalTimesOf(stop, trial, digest).expectedMs;
   const listenedUntilMs = openings.length > 0 ? Math.max(...openings) : undefined;
   return { ...stop, closedAtMs, outside: { hookOutlivedIt, signalDueAtMs, listenedUntilMs } };
 }

@@ -3,6 +3,7 @@ import { isKill } from "../../model/kubernetes/exit.js";
 import type { Shutdown } from "../../model/result.js";
 import { routesEachRequest } from "../../model/streams.js";
 import type { Settings, Trial } from "../../model/trial.js";
+import { settingsUnder } from "../../model/versions.js";
 import type { Digest } from "../digest/digest.js";
 import { hookRunOf } from "./hook-run.js";
 import type { Pod, Pods } from "./pods.js";
@@ -25,7 +26,7 @@ interface Hook {
 }
 
 export function shutdownsOf(trial: Trial, digest: Digest, pods: Pods, round: RoundFacts): Measured[] {
-  const { app, settings, traffic } = trial;
+  const { app, traffic } = trial;
   const lastConnections = new Map<Pod | undefined, number>();
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
@@ -39,6 +40,7 @@ export function shutdownsOf(trial: Trial, digest: Digest, pods: Pods, round: Rou
   const measured = pods.all.flatMap((pod) => {
     const { stop } = pod;
     if (!stop) return [];
+    const settings = settingsUnder(trial, stop.step);
     const hook = hookOf(stop, settings, hookRunOf(digest, stop));
     return measure(pod, stop, hook, lastConnections.get(pod), allowedMsOf(stop, settings, round.cluster));
   });

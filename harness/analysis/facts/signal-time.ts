@@ -1,6 +1,7 @@
 /** When the kubelet signalled a pod of the user's, which does not log its signal. */
 import { signalTimeOf, sleepSecondsOf } from "../../model/hook-time.js";
-import type { Settings } from "../../model/trial.js";
+import type { Trial } from "../../model/trial.js";
+import { settingsUnder } from "../../model/versions.js";
 import type { Digest } from "../digest/digest.js";
 import { hookRunOf } from "./hook-run.js";
 import type { Termination } from "./termination.js";
@@ -17,8 +18,9 @@ interface SignalTimes {
   isExact: boolean;
 }
 
-export function signalTimesOf(stop: Termination, settings: Settings, digest: Digest): SignalTimes {
+export function signalTimesOf(stop: Termination, trial: Trial, digest: Digest): SignalTimes {
   const { step, hook, killingAtMs, hookFailedAtMs, graceFromMs } = stop;
+  const settings = settingsUnder(trial, step);
   const { signalMs, isExact } = signalTimeOf(settings);
   const hookEndMs = hook === "exec" ? hookRunOf(digest, stop)?.endMs : undefined;
   const earliestMs = graceFromMs + signalMs;

@@ -1,7 +1,9 @@
 /** What a trial of a copy must have tested before it can pass. */
-import { countBy } from "../../basics/tally.js";
+import { countBy, groupBy } from "../../basics/tally.js";
+import { isUpgrade, type VersionStep } from "../../model/disruptions.js";
 import { isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
+import { VERSIONS_OF } from "../../model/versions.js";
 import { ofType } from "../digest/digest.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
@@ -59,9 +61,19 @@ export function sawKeptAlive({ trial, digest }: TrialFacts, terminations: Termin
 /** `watch` only observes, and a sample app's behaviour is known, so only a copy must test these things. */
 export const isCopy = ({ app, disruption }: Trial): boolean => app === "user" && disruption !== "command";
 
+/** In an upgrade, what one version showed says nothing about the other. */
 export function untestedIn(facts: TrialFacts): Untested[] {
   const { trial, terminations } = facts;
-  const { streams } = trial.traffic;
+  if (!isUpgrade(trial.disruption)) return untestedBy(terminations, facts);
+  const all = [...groupBy(terminations, ({ step }) => step)].flatMap(([step, own]) => {
+    const version = VERSIONS_OF[step as VersionStep].stops;
+    return untestedBy(own, facts).map((it) => ({ ...it, phrase: `${it.phrase} (${version} version)` }));
+  });
+  return all.filter((it) => it === all.find(({ what }) => what === it.what));
+}
+
+export function untestedBy(terminations: Termination[], facts: TrialFacts): Untested[] {
+  const { streams } = facts.trial.traffic;
   const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
   const ofKeepAlive: Untested = {
     what: "keep-alive",

@@ -1,13 +1,18 @@
+import type { VersionStep } from "../../model/disruptions.js";
 import type { Finding } from "../../model/result.js";
 import type { Settings, Trial } from "../../model/trial.js";
+import { settingsUnder } from "../../model/versions.js";
 import { counted } from "../../text/quantities.js";
 import type { Examined } from "../causes/excuses.js";
+import { stepFinderOf } from "../causes/versions.js";
 import { overloadAround } from "../facts/overload-spans.js";
 import type { Exit, Termination } from "../facts/termination.js";
 
 export interface Evidence extends Pick<Examined, "trial" | "terminations" | "shutdowns" | "settlements" | "losses"> {
   app: Trial["app"];
   settings: Settings;
+  /** Whether the whole trial lost more requests than it may. */
+  lostTooMany: boolean;
 }
 
 /** What happened in a trial, without whatever an overload could explain. */
@@ -20,6 +25,22 @@ export function evidenceOf({ trial, terminations, shutdowns, settlements, losses
     shutdowns: shutdowns.filter(({ stop }) => !overloadAround(overloads, stop)),
     settlements,
     losses,
+    lostTooMany: losses.length > trial.maxErrors,
+  };
+}
+
+/** What happened in one step of an upgrade, with the settings of the version that the step stops. */
+export function evidenceUnder(step: VersionStep, examined: Examined): Evidence {
+  const all = evidenceOf(examined);
+  const stepOf = stepFinderOf(examined);
+  const ends = examined.repeats.filter(({ steps }) => steps.at(-1) === step).map(({ settlement }) => settlement);
+  return {
+    ...all,
+    settings: settingsUnder(all.trial, step),
+    terminations: all.terminations.filter((stop) => stop.step === step),
+    shutdowns: all.shutdowns.filter(({ stop }) => stop.step === step),
+    settlements: all.settlements.filter((settlement) => ends.includes(settlement)),
+    losses: all.losses.filter((loss) => stepOf(loss) === step),
   };
 }
 

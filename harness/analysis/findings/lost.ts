@@ -20,7 +20,7 @@ export function lostTo(
     const inferred = failures.filter(({ basis }) => basis === "inferred").length;
     const how =
       inferred === 0 ? "" : ` (${inferred < failures.length ? `${figure(inferred)} ` : ""}inferred from timing)`;
-    const severity = evidence.losses.length > evidence.trial.maxErrors ? "error" : "warning";
+    const severity = evidence.lostTooMany ? "error" : "warning";
     return { severity, ...describe({ failures, requests: counted(failures.length, "request") + how }, evidence) };
   };
 }

@@ -56,7 +56,7 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
 export const noReadyEndpoint = lostTo("no-ready-endpoint", ({ requests }, evidence) => {
   const { replicas } = evidence.settings;
   const message = `${requests} found no ready pod behind the Service, which is meant to have ${counted(replicas, "replica")}.`;
-  if (wasUnder("rollout", evidence)) {
+  if (["rollout", "upgrade", "rollback"].some((step) => wasUnder(step, evidence))) {
     const strategy = "strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }";
     return { message, fix: `Have a new pod ready before an old one stops:\n${strategy}` };
   }

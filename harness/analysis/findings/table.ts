@@ -1,10 +1,11 @@
+import { changesVersion, stepsOf } from "../../model/disruptions.js";
 import type { Finding } from "../../model/result.js";
 import type { FindingId } from "../../model/trial.js";
 import type { Examined } from "../causes/excuses.js";
 import { cutInFlight, idleCloseRace, killed } from "./cut-off.js";
 import { drainBlocked } from "./drain-blocked.js";
 import { endpointsStayedReady } from "./endpoints-stayed-ready.js";
-import { evidenceOf, type Rule } from "./evidence.js";
+import { evidenceOf, evidenceUnder, type Evidence, type Rule } from "./evidence.js";
 import { hookFailed } from "./hook-failed.js";
 import { nodeUnreachable, noReadyEndpoint, notListeningYet, notRegisteredYet, routedAfterClose } from "./misrouted.js";
 import { rolloutStalled } from "./rollout-stalled.js";
@@ -36,7 +37,14 @@ const RULES: Record<FindingId, Rule> = {
 };
 
 export function findingsOf(examined: Examined): Finding[] {
-  const evidence = evidenceOf(examined);
+  const steps = stepsOf(examined.trial.disruption).filter(changesVersion);
+  if (steps.length === 0) return findingsIn(evidenceOf(examined));
+  return steps.flatMap((step) =>
+    findingsIn(evidenceUnder(step, examined)).map((finding) => (steps.length > 1 ? { ...finding, step } : finding)),
+  );
+}
+
+function findingsIn(evidence: Evidence): Finding[] {
   return Object.entries(RULES).flatMap(([id, rule]) => {
     const finding = rule(evidence);
     return finding ? [{ id: id as FindingId, severity: "error", ...finding }] : [];

@@ -1,4 +1,5 @@
 import type { Problems } from "../../input/problems.js";
+import type { VersionStep } from "../../model/disruptions.js";
 import { isBuiltIn, isNamedBy, nameOfObject, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { within } from "../../model/place.js";
 import { counted } from "../../text/quantities.js";
@@ -12,9 +13,10 @@ import type { Workload } from "../read/inventory.js";
 import type { Manifest } from "../read/read.js";
 import { adapt } from "./adapt.js";
 import { checkComplete, checkDistinct, checkHarmless } from "./check-copy.js";
+import { byHookWeight, hooksFor } from "./hooks.js";
 import { chooseNeeded } from "./needed.js";
 import { Notes } from "./notes.js";
-import { byHookWeight, definitionOf, placementOf, type Part } from "./placement.js";
+import { definitionOf, placementOf, type Part } from "./placement.js";
 import type { Located } from "./references.js";
 import { classesIn, namesClass } from "./storage.js";
 
@@ -31,6 +33,14 @@ export interface Copy extends Required<Names> {
   service: KubeObject;
   serviceTarget: ServiceTarget;
   steps: InstallStep[];
+  /** Only for a version in an upgrade. */
+  change?: {
+    /** The hooks that run before and after it is applied over the other version. */
+    before: KubeObject[];
+    after: KubeObject[];
+    /** The kinds and names in its manifests, including those that the copy leaves out. */
+    inManifests: string[];
+  };
   /** The addresses in its configuration that are rewritten, or that do not lead to the copy. */
   addresses: Address[];
   /** The storage classes of its claims. Null stands for the cluster's default. */
@@ -43,13 +53,20 @@ export interface Copy extends Required<Names> {
 export interface Sources {
   own: Manifest[];
   given: Manifest[];
+  /** The input of the other version, with `--from`. */
+  other?: Manifest[];
+  /** The step that applies this version over the other. */
+  appliedBy?: VersionStep;
 }
 
 /** `isGiven` is true for an object from `--with`. */
 type Item = Located & { isGiven: boolean };
 type Chosen = Item & { part: Part };
 
-export const objectsOf = (copy: Copy): KubeObject[] => [copy.service, ...copy.steps.flatMap(({ objects }) => objects)];
+export function objectsOf({ service, steps, change }: Copy): KubeObject[] {
+  const hooks = change ? [...change.before, ...change.after] : [];
+  return [...new Set([service, ...steps.flatMap(({ objects }) => objects), ...hooks])];
+}
 
 export function copyOf(
   sources: Sources,
@@ -67,10 +84,12 @@ export function copyOf(
     return [];
   });
   const all = items.map(({ object }) => object);
-  checkPatterns(all, options);
+  const { other = [], appliedBy } = sources;
+  const ofOther = other.flatMap(({ value }) => (valueAt(value, "metadata") ? (value as KubeObject) : []));
+  checkPatterns([...all, ...ofOther], options);
 
   const notes = new Notes();
-  const chosen = choose(items, picked.workload.value as KubeObject, options, cluster, notes);
+  const chosen = choose(items, picked.workload.value as KubeObject, options, cluster, notes, appliedBy);
   const kept = chosen.map((item) => {
     const note = (change: string): void => notes.add("In the copy of ", nameOfObject(item.object), `, ${change}`);
     return { ...item, object: adapt(item.object, cluster, options.include, note) };
@@ -105,7 +124,14 @@ export function copyOf(
   const steps = installStepsOf(others, workload);
   const storageClasses = classesIn(objects);
   const sentences = [...notes.sentences(), ...describeAddresses(addresses)];
-  return { workload, service, serviceTarget, steps, ...names, addresses, storageClasses, notes: sentences };
+  // A hook that is cluster-wide is created once, and those of `--with` belong to no version.
+  const own = others.flatMap(({ object, isGiven, part }) => (isGiven || part === "cluster-wide" ? [] : object));
+  const change = appliedBy && {
+    before: hooksFor(`pre-${appliedBy}`, own),
+    after: hooksFor(`post-${appliedBy}`, own),
+    inManifests: all.map(nameOfObject),
+  };
+  return { workload, service, serviceTarget, steps, change, ...names, addresses, storageClasses, notes: sentences };
 }
 
 function checkPatterns(all: KubeObject[], options: WorkloadOptions): void {
@@ -126,12 +152,13 @@ function choose(
   options: WorkloadOptions,
   cluster: TargetCluster,
   notes: Notes,
+  appliedBy: VersionStep | undefined,
 ): Chosen[] {
   const all = items.map(({ object }) => object);
   const leaveOut = (object: KubeObject, what: string): void =>
     notes.add(`The copy leaves out ${what}: `, nameOfObject(object));
   const possible = items.flatMap((item) => {
-    const placement = placementOf(item.object, all, options, cluster.isOwn);
+    const placement = placementOf(item.object, all, options, cluster.isOwn, appliedBy);
     if ("leftOut" in placement) leaveOut(item.object, placement.leftOut);
     return "leftOut" in placement ? [] : { ...item, ...placement };
   });

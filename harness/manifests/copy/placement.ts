@@ -1,4 +1,5 @@
 /** Decides which objects of the input a copy gets, and when. */
+import type { VersionStep } from "../../model/disruptions.js";
 import {
   isBuiltIn,
   isNamedBy,
@@ -9,9 +10,10 @@ import {
 } from "../../model/kubernetes/objects.js";
 import { governsOnlyEgress } from "../egress/ways-out.js";
 import type { WorkloadOptions } from "../pick/options.js";
+import { hooksOf } from "./hooks.js";
 
-/** A step of the installation. `setting` is for any object that runs no pod. */
-export type Part = "cluster-wide" | "setting" | "pre-install" | "workload" | "post-install";
+/** A step of the installation. `setting` is for any object that runs no pod, and `later` for a hook that is in no step. */
+export type Part = "cluster-wide" | "setting" | "pre-install" | "workload" | "post-install" | "later";
 
 /** `leftOut` is the reason, in words that follow "The copy leaves out". */
 type Placement = { part: Part } | { leftOut: string };
@@ -24,16 +26,6 @@ const CLUSTER_KINDS =
 const ROUTING_KINDS =
   /^(Ingress|IngressRoute\w*|Gateway|\w*Route|VirtualService|HTTPProxy|Mapping|TargetGroupBinding|DNSEndpoint|ServiceExport)$/;
 const MADE_BY_THE_CLUSTER = /^(Event|ControllerRevision|Lease|PodMetrics)$/;
-
-function hooksOf({ metadata }: KubeObject): string[] {
-  const text: unknown = metadata.annotations?.["helm.sh/hook"];
-  return typeof text === "string" ? text.split(",").map((hook) => hook.trim()) : [];
-}
-
-export function byHookWeight(a: KubeObject, b: KubeObject): number {
-  const weightOf = ({ metadata }: KubeObject): number => Number(metadata.annotations?.["helm.sh/hook-weight"]) || 0;
-  return weightOf(a) - weightOf(b) || (a.metadata.name ?? "").localeCompare(b.metadata.name ?? "");
-}
 
 function isMadeByTheCluster(object: KubeObject, all: KubeObject[]): boolean {
   const { kind, metadata } = object;
@@ -67,6 +59,7 @@ export function placementOf(
   all: KubeObject[],
   options: WorkloadOptions,
   isOwn: boolean,
+  appliedBy: VersionStep | undefined,
 ): Placement {
   const { kind } = object;
   const hooks = hooksOf(object);
@@ -89,10 +82,15 @@ export function placementOf(
     return { leftOut: "autoscalers, which would add or stop pods in a trial" };
 
   const runsPods = isBuiltIn(object) && POD_PATHS.has(kind) && kind !== "PodTemplate";
-  const phase = (["pre-install", "post-install"] as const).find((name) => hooks.includes(name));
+  const isHookOf = (event: string): boolean => hooks.includes(`pre-${event}`) || hooks.includes(`post-${event}`);
+  const phase =
+    (["pre-install", "post-install"] as const).find((name) => hooks.includes(name)) ??
+    (appliedBy && isHookOf(appliedBy) ? "later" : undefined);
+  if (!phase && appliedBy && ["upgrade", "rollback"].some(isHookOf))
+    return { leftOut: "hooks that Helm would take from the other version" };
   if (hooks.length > 0 && !phase) return ifIncluded(runsPods ? "post-install" : "setting", "non-install Helm hooks");
   if (phase && runsPods) return isOwn ? { part: phase } : ifIncluded(phase, "Helm hooks that could change real data");
   if (runsPods && kind.endsWith("Job")) return ifIncluded("workload", "Jobs and CronJobs");
-  if (!isBuiltIn(object) && !isOwn) return ifIncluded("setting", "custom resources, which can act outside the copy");
-  return { part: runsPods ? "workload" : "setting" };
+  const part = runsPods ? "workload" : phase === "later" ? phase : "setting";
+  return isBuiltIn(object) || isOwn ? { part } : ifIncluded(part, "custom resources, which can act outside the copy");
 }

@@ -4,6 +4,8 @@ import type { Destination } from "../egress/destinations.js";
 export interface WorkloadOptions {
   manifests: string[];
   with: string[];
+  /** The manifests of the old version, for an upgrade. */
+  from?: string[];
   name?: string;
   service?: string;
   port?: string;

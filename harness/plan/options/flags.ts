@@ -10,7 +10,7 @@ import { CONNECTIONS, WAIVERS, type Connection, type Waiver } from "../../model/
 import type { OptionsOf } from "../../options/commands.js";
 import { flagOf } from "../../options/option.js";
 import { DEFAULT_STREAMS } from "../../scenario/defaults.js";
-import { disruptionSchema } from "../../scenario/schema/disruption.js";
+import { disruptionSchemaFor } from "../../scenario/schema/disruption.js";
 import type { Patcher } from "../vary.js";
 import type { ClusterFlags } from "./cluster.js";
 
@@ -27,7 +27,7 @@ export type OverridesOf<Options> = Omit<Options, Plurals[keyof Plurals] | "filen
   patcher?: Patcher;
 };
 
-export type Overrides = OverridesOf<OptionsOf<"run"> & Pick<OptionsOf<"verify">, "replicas">>;
+export type Overrides = OverridesOf<OptionsOf<"run"> & Pick<OptionsOf<"verify">, "replicas" | "from">>;
 export type VerifyOverrides = OverridesOf<OptionsOf<"verify">> & { manifests: string[] };
 export type TuneOverrides = OverridesOf<OptionsOf<"tune">> & { manifests: string[] };
 
@@ -80,7 +80,7 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
   const engine = overrides.engine ?? (overrides.k6Binary && !overrides.k6Script ? "k6" : "undici");
   return {
     variants: [...new Set(overrides.variants)],
-    disruptions: many("--disruption", disruptionSchema, overrides.disruptions),
+    disruptions: many("--disruption", disruptionSchemaFor(overrides.from !== undefined), overrides.disruptions),
     vias: many("--via", choice(VIAS), overrides.vias),
     connections: many("--connection", choice(CONNECTIONS), overrides.connections),
     repeat: one("--repeat", number(LIMITS.repeat, "whole"), overrides.repeat),

@@ -8,7 +8,7 @@ import { podStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
 import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "../../scenario/requests.js";
 import type { CopyInput, Inputs, LiveInput, TrialInput } from "../inputs.js";
-import type { UserVariant } from "./user-workload.js";
+import type { UserVariant } from "./user-variant.js";
 
 /** A trial's input, before the defaults for its requests and their host are filled in. */
 type Given<Input> = Omit<Input, "requests" | "host"> & Partial<Pick<TrialInput, "requests" | "host">>;
@@ -47,7 +47,7 @@ export function attachWorkload(
 
 export function attachCopy(
   trial: Trial,
-  { copy, host, workload, secrets }: UserVariant,
+  { copy, old, host, workload, secrets }: UserVariant,
   requests: RequestSpec[] | undefined,
   inputs: Inputs,
   blame: Blame,
@@ -55,18 +55,18 @@ export function attachCopy(
   const { name } = workload;
   const { kind, spec } = copy.workload;
   const steps = stepsOf(trial.disruption);
-  const holdsPodsBack =
-    valueAt(spec, "updateStrategy", "type") === "OnDelete" ||
-    valueAt(spec, "updateStrategy", "rollingUpdate", "partition");
+  const holdsPodsBack = [spec, old?.copy.workload.spec].some(
+    (it) => valueAt(it, "updateStrategy", "type") === "OnDelete" || valueAt(it, "updateStrategy", "rollingUpdate", "partition"),
+  );
   if (kind === "DaemonSet" && steps.some((step) => step === "drain" || step === "scale-in"))
     blame(`${name} is neither drained nor scaled; use rollout, delete or poweroff`);
-  if (holdsPodsBack && steps.includes("rollout"))
+  if (holdsPodsBack && (steps.includes("rollout") || steps.includes("upgrade")))
     blame(`the updateStrategy of ${name} keeps a rollout from replacing every pod; use --disruption delete`);
   if (trial.settings.replicas < 2 && steps.includes("scale-in"))
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
   const notes = [...workload.notes, describeEgress(inputs.egress)];
-  const input = { kind: "copy", copy, serviceTarget: copy.serviceTarget, host, requests } as const;
+  const input = { kind: "copy", copy, ...(old && { old: old.copy }), serviceTarget: copy.serviceTarget, host, requests } as const;
   return attachWorkload(trial, { ...workload, notes, pinnedBy }, input, inputs, blame);
 }

@@ -1,32 +1,16 @@
-import { LIMITS } from "../../input/limits.js";
 import type { Blame, Problems } from "../../input/problems.js";
-import { copyOf, type Copy, type Sources } from "../../manifests/copy/copy.js";
 import type { Destination } from "../../manifests/egress/destinations.js";
-import { lint } from "../../manifests/lint/lint.js";
-import { untestedNotes } from "../../manifests/lint/untested.js";
-import type { TargetCluster, WorkloadOptions } from "../../manifests/pick/options.js";
-import { pickEntrance, pickWorkload } from "../../manifests/pick/pick.js";
-import { describeServiceTarget } from "../../manifests/pick/port.js";
+import type { WorkloadOptions } from "../../manifests/pick/options.js";
 import { inventoryOf, nameOf } from "../../manifests/read/inventory.js";
-import { readManifests, type Manifest } from "../../manifests/read/read.js";
-import { secretsIn } from "../../manifests/read/secrets.js";
-import { replicasOf } from "../../manifests/relations.js";
+import { readManifests } from "../../manifests/read/read.js";
 import { DEFAULT_WORKERS, type ClusterSpec } from "../../model/cluster-spec.js";
-import { podSpecOf, type KubeObject } from "../../model/kubernetes/objects.js";
-import { within } from "../../model/place.js";
-import type { Settings, Trial, UserWorkload } from "../../model/trial.js";
+import type { KubeObject } from "../../model/kubernetes/objects.js";
+import type { Trial } from "../../model/trial.js";
 import type { SettingsSpec } from "../../scenario/schema/settings.js";
-import { counted } from "../../text/quantities.js";
 import type { Overrides } from "../options/flags.js";
-import { settingsOf, withPatch, withSettings, type Patcher, type Picked } from "../vary.js";
-
-export interface Planning {
-  targetCluster: TargetCluster;
-  /** How many pods a DaemonSet is taken to have. */
-  workers: number;
-  patcher: Patcher;
-  problems: Problems;
-}
+import { withPatch, withSettings } from "../vary.js";
+import { upgradeOf } from "./upgrade.js";
+import { pick, variantOf, type Planning, type UserVariant } from "./user-variant.js";
 
 export function planningOf(
   { context, resourceRequests, patcher }: Overrides,
@@ -42,38 +26,32 @@ export function planningOf(
   };
 }
 
-/** One variant of the user's manifests. */
-export interface UserVariant {
-  copy: Copy;
-  host: string | undefined;
-  settings: Settings;
-  workload: UserWorkload;
-  secrets: string[];
-}
-
 export interface UserSource {
   /** The workload as its manifest has it, and the index of the container that serves. */
   original: { workload: KubeObject; serving: number };
-  makeVariant(this: void, set: SettingsSpec, patches: Trial["patches"], blame: Blame): Promise<UserVariant | undefined>;
+  /** If there is an old version, `upgrade` is the same variant as an upgrade from that. */
+  makeVariant(
+    this: void,
+    set: SettingsSpec,
+    patches: Trial["patches"],
+    blame: Blame,
+  ): Promise<(UserVariant & { upgrade?: UserVariant }) | undefined>;
 }
 
 /** Reads the manifests once for all of their variants. @throws InputError if they cannot be read. */
 export async function readUserWorkload(asked: WorkloadOptions, planning: Planning): Promise<UserSource | undefined> {
-  const { targetCluster, patcher, problems } = planning;
+  const { patcher, problems } = planning;
   const own = await readManifests(asked.manifests, problems);
+  const old = asked.from && (await readManifests(asked.from, problems));
   const given = await readManifests(asked.with, problems);
   inventoryOf([...own, ...given], problems);
+  if (old) inventoryOf(old, problems);
   // Stop here, or later checks would report an object that could not be read as missing.
   problems.throwIfAny();
 
-  function pick(input: Manifest[], name = asked.name): Picked | undefined {
-    const inventory = inventoryOf([...input, ...given], problems);
-    const workload = pickWorkload(inventoryOf(input, problems), input, { ...asked, name });
-    const entrance = workload && pickEntrance(workload, inventory, [...input, ...given], asked, problems);
-    return entrance && { inventory, workload, entrance };
-  }
-  const original = pick(own);
+  const original = pick({ own, given }, asked, problems);
   if (!original) return undefined;
+  const options = { ...asked, name: nameOf(original.workload) };
 
   const makeVariant: UserSource["makeVariant"] = async (set, patches, blame) => {
     if (original.workload.kind === "DaemonSet" && set.replicas !== undefined)
@@ -84,41 +62,11 @@ export async function readUserWorkload(asked: WorkloadOptions, planning: Plannin
       if ("refusal" in patched) return void blame(patched.refusal);
       input = patched;
     }
-    const picked = pick(input, nameOf(original.workload));
-    const sources = { own: input, given };
-    const copy = picked && copyOf(sources, picked, asked, targetCluster, problems);
-    return copy && describe(copy, picked, sources, planning);
+    const variant = variantOf({ own: input, given, other: old }, options, planning);
+    if (!variant || !old) return variant;
+    const upgrade = upgradeOf({ old, own: input, given }, set.replicas, options, planning);
+    return upgrade && { ...variant, upgrade };
   };
   const workload = original.workload.value as KubeObject;
   return { original: { workload, serving: original.entrance.container }, makeVariant };
-}
-
-function describe(copy: Copy, picked: Picked, sources: Sources, planning: Planning): UserVariant | undefined {
-  const { workers, problems } = planning;
-  const { workload, entrance, inventory } = picked;
-  const name = nameOf(workload);
-  const isDaemon = workload.kind === "DaemonSet";
-  const replicas = isDaemon ? workers : workload.spec.replicas || (replicasOf(workload, inventory)?.least ?? 1);
-  if (!isDaemon) Object.assign(copy.workload.spec as object, { replicas });
-  const { min, max } = LIMITS.replicas;
-  const pod = podSpecOf(copy.workload);
-  if (!pod || replicas < min || replicas > max) {
-    const message = `drainlab runs ${min} to ${max} replicas; set how many with --replicas`;
-    return void problems.at(within(workload.place, "spec", "replicas"), message);
-  }
-  const size = isDaemon ? "a pod on every node" : counted(replicas, "replica");
-  const through = entrance.added
-    ? `port ${entrance.serviceTarget.port}, through a Service of drainlab's`
-    : describeServiceTarget(entrance.serviceTarget);
-  return {
-    copy,
-    host: entrance.host,
-    settings: settingsOf(pod, entrance.container, replicas),
-    workload: {
-      name,
-      notes: [`Under test: ${name} with ${size}, on ${through}`, ...untestedNotes(inventory), ...copy.notes],
-      lint: lint(inventory, [], problems).findings.filter((finding) => finding.workload === name),
-    },
-    secrets: secretsIn([...sources.own, ...sources.given]),
-  };
 }

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { Problems, type Blame } from "../../input/problems.js";
 import { labelOf, STDIN } from "../../input/read-text.js";
 import type { WorkloadOptions } from "../../manifests/pick/options.js";
-import type { DisruptionName } from "../../model/disruptions.js";
+import { isUpgrade, type DisruptionName } from "../../model/disruptions.js";
 import type { Trial } from "../../model/trial.js";
+import { largerSettings } from "../../model/versions.js";
 import { Loader } from "../../scenario/loader.js";
 import { readRequestFlags } from "../../scenario/requests.js";
 import type { SettingsSpec } from "../../scenario/schema/settings.js";
@@ -47,6 +48,7 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
   const options: WorkloadOptions = {
     manifests: given.manifests,
     with: given.with ?? [],
+    from: given.from,
     name: given.workload,
     service: given.service,
     port: given.port,
@@ -54,21 +56,25 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
     exclude: given.exclude ?? [],
     blame: (key, message) => void problems.about(flagOfKey[key] ?? `--${key}`, message),
   };
-  if ([given.manifests, given.with, given.patch].flat().filter((source) => source === STDIN).length > 1)
+  if ([given.manifests, given.from, given.with, given.patch].flat().filter((source) => source === STDIN).length > 1)
     problems.about(STDIN, "stdin can be read only once");
+  if (given.from && flags.disruptions.length > 0 && !flags.disruptions.some(isUpgrade))
+    problems.about("--from", "is for an upgrade, and this run has none; add --disruption upgrade");
   const source = await readUserWorkload(options, planningOf(given, cluster, inputs.egress, problems));
 
   async function trialsOf({ set, disruptions, ...spec }: VariantSpec, blameVariant = blame): Promise<Trial[]> {
     const made = await source?.makeVariant({ replicas: flags.replicas, ...set }, spec.patches ?? [], blameVariant);
     if (!made) return [];
-    const { settings, copy } = made;
+    const { copy, upgrade } = made;
     const canDrain = copy.workload.kind !== "DaemonSet" && (given.context === undefined || given.node !== undefined);
-    const usual: DisruptionName[] = canDrain ? ["rollout", "drain"] : ["rollout"];
+    const usual: DisruptionName[] = [upgrade ? "upgrade" : "rollout", ...(canDrain ? (["drain"] as const) : [])];
     const scenario = copy.workload.metadata.name?.replace(/[^\w.-]/g, "_") ?? "verify";
     return (disruptions ?? (flags.disruptions.length > 0 ? flags.disruptions : usual)).map((disruption) => {
-      const trial = buildTrial({ ...spec, scenario, disruption, app: "user", settings }, flags);
-      checkRateKeepsAlive(trial, (message) => problems.about("--rate", message));
-      return attachCopy(trial, made, requests, inputs, blame);
+      const variant = (isUpgrade(disruption) && upgrade) || made;
+      const [settings, oldSettings] = [variant.settings, variant.old?.settings];
+      const trial = buildTrial({ ...spec, scenario, disruption, app: "user", settings, oldSettings }, flags);
+      checkRateKeepsAlive({ ...trial, settings: largerSettings(trial) }, (message) => problems.about("--rate", message));
+      return attachCopy(trial, variant, requests, inputs, blame);
     });
   }
 

@@ -43,6 +43,8 @@ export const KUBERNETES_ENTRIES = {
     hooks: z.array(podHook).optional(),
     /** A hash of its grace period, hooks and commands. It shows whether an update changed any of them. */
     stopsBy: text.optional(),
+    /** Its controller's hash of the template that it was made from. It tells the versions of an upgrade apart. */
+    revision: text.optional(),
     containers: z.array(containerState),
   }),
   endpoints: z.object({ endpoints: z.array(endpoint) }),

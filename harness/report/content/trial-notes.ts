@@ -9,6 +9,7 @@ import { firstAttemptNotes } from "./first-attempt.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
 import { nameColumns } from "./summary-table.js";
+import { upgradeNotes } from "./upgrade-notes.js";
 
 const URGENCY: Record<Outcome, number> = { expected: 0, inconclusive: 1, unexpected: 2 };
 export const urgencyOf = ({ outcome }: { outcome: Outcome }): number => URGENCY[outcome];
@@ -41,6 +42,7 @@ export function trialNotes(trial: TrialResult): string[] {
 export function openingNotes(trial: TrialResult): string[] {
   return [
     ...unexpectedNotes(trial),
+    ...upgradeNotes(trial),
     ...(trial.injectedLag ? [`Injected lag: ${describeLag(trial.injectedLag)}.`] : []),
     ...trial.inconclusiveReasons.map((reason) => `Inconclusive: ${reason}`),
     ...firstAttemptNotes(trial),
@@ -89,7 +91,8 @@ export function fixNote(finding: Finding, findings: readonly Finding[]): string 
   return `Fix: ${first === finding ? finding.fix : `as for ${first.id}.`}`;
 }
 
-export const titleOf = ({ id, severity }: Finding): string => `${id}${severity === "warning" ? " (warning)" : ""}`;
+export const titleOf = ({ id, step, severity }: Finding): string =>
+  `${id}${step ? ` in the ${step}` : ""}${severity === "warning" ? " (warning)" : ""}`;
 
 export function findingNotes(finding: Finding, findings: readonly Finding[]): string[] {
   return [`${titleOf(finding)}: ${finding.message}`, fixNote(finding, findings)];

@@ -4,7 +4,8 @@ import { stepsOf, stopsNode } from "../../model/disruptions.js";
 import { podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import type { Footprint } from "../../model/room.js";
 import { APP, SIDECAR, type Trial } from "../../model/trial.js";
-import type { TrialInput } from "../../plan/inputs.js";
+import { largerSettings } from "../../model/versions.js";
+import { copiesIn, type TrialInput } from "../../plan/inputs.js";
 import { containersInPatches } from "./users-images.js";
 
 /** A claim starts up to three pods, and follows the log of each. */
@@ -27,14 +28,17 @@ function containersOf(object: KubeObject, workers: number): number {
 export function footprintOf(trial: Trial, input: TrialInput | undefined, workers: number): Footprint {
   // The pods of a live Service are running already, and what changes them is not known.
   if (input?.kind === "live") return { containers: 0, followedLogs: 0 };
-  const { replicas, sidecar } = trial.settings;
+  const { replicas, sidecar } = largerSettings(trial);
   // One pod is on the disrupted node. To get it there, all the others may have to move.
   const isOfNode = stepsOf(trial.disruption).every((step) => step === "drain" || stopsNode(step));
   const pods = replicas + (isOfNode ? Math.max(1, replicas - 1) : replicas);
   if (input) {
-    const others = objectsOf(input.copy).filter((object) => object !== input.copy.workload);
+    // In an upgrade, the other workloads of both versions can run at once too.
+    const copies = copiesIn(input);
+    const others = copies.flatMap((copy) => objectsOf(copy).filter((object) => object !== copy.workload));
+    const perPod = Math.max(...copies.map(({ workload }) => containersPerPod(podSpecOf(workload))));
     const beside = others.reduce((sum, object) => sum + containersOf(object, workers), 0);
-    return { containers: pods * containersPerPod(podSpecOf(input.copy.workload)) + beside, followedLogs: 0 };
+    return { containers: pods * perPod + beside, followedLogs: 0 };
   }
   const names = new Set([APP, ...(sidecar ? [SIDECAR] : []), ...containersInPatches(trial).map(({ name }) => name)]);
   return { containers: pods * (1 + names.size), followedLogs: isOfNode ? 1 : replicas };

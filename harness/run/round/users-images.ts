@@ -2,7 +2,7 @@ import type { V1Container } from "@kubernetes/client-node";
 import { objectsOf, type Copy } from "../../manifests/copy/copy.js";
 import { mapsIn, podSpecOf, valueAt } from "../../model/kubernetes/objects.js";
 import type { Trial } from "../../model/trial.js";
-import type { TrialInput } from "../../plan/inputs.js";
+import { copiesIn, type TrialInput } from "../../plan/inputs.js";
 import type { UsersImage } from "../../provision/images/provide.js";
 
 const containersIn = (pod: unknown): V1Container[] =>
@@ -21,11 +21,11 @@ function containersThatRun(copy: Copy): V1Container[] {
 
 /** The images that a trial's pods would pull, other than drainlab's own. */
 export function usersImagesOf(trial: Trial, input: TrialInput | undefined): UsersImage[] {
-  const copy = input?.kind === "copy" ? input.copy : undefined;
+  const copies = copiesIn(input);
   // A ServiceAccount can name the secret too.
-  const maps = [...mapsIn(copy ? objectsOf(copy) : trial.patches)];
+  const maps = [...mapsIn([copies.map(objectsOf), trial.patches])];
   const hasPullSecret = maps.some(([{ imagePullSecrets: list }]) => Array.isArray(list) && list.length > 0);
-  return (copy ? containersThatRun(copy) : containersInPatches(trial)).flatMap(({ image, imagePullPolicy }) =>
+  return [...copies.flatMap(containersThatRun), ...containersInPatches(trial)].flatMap(({ image, imagePullPolicy }) =>
     typeof image === "string" && imagePullPolicy !== "Never" ? { reference: image, hasPullSecret } : [],
   );
 }

@@ -1,6 +1,6 @@
 import { sleep, waitFor } from "../../basics/wait.js";
 import { dropStaleRoutes } from "../../cluster/nodes/conntrack.js";
-import type { DisruptionTarget } from "../../disruption/disruption.js";
+import { unfinished, type DisruptionTarget } from "../../disruption/disruption.js";
 import { replacementsToGo } from "../../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../../disruption/table.js";
 import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
@@ -9,6 +9,7 @@ import { delaysOf, NO_LAG } from "../../traffic/lag.js";
 import type { RunningRound } from "../round/running-round.js";
 import { showStep, type TrialSubject } from "../round/subject.js";
 import { createTurns, type Turn } from "../round/turns.js";
+import { holdAtNewPods } from "./holding.js";
 import { baseline, enter, flowIs, stopTraffic, warmUp } from "./phases.js";
 
 const LOG_END_DEADLINE_SECONDS = 20;
@@ -109,6 +110,7 @@ async function begin(round: RunningRound, repeat: Repeat, step: Step, controlsUp
   }
   const victims = DISRUPTION_TABLE[step].victims(target);
   repeat.victims.set(step, victims);
+  if (step === "rollback") await holdAtNewPods(round, subject);
   // An earlier step may have only just started these pods.
   if (!isFirst && victims.length > 0) await sleep(baselineSeconds * 1000, round.signal);
   await subject.logs.follow(victims);
@@ -127,10 +129,11 @@ async function settle({ cluster, signal }: RunningRound, repeat: Repeat, step: S
   const { view, logs, recorder, routing } = repeat.subject;
   const disruption = DISRUPTION_TABLE[step];
   const victims = repeat.victims.get(step) ?? [];
-  await disruption.inject?.(target, victims);
+  const refusal = await disruption.inject?.(target, victims);
   turn?.endWhenStarted(() => replacementsToGo(target, victims));
   const stopObserving = observeOverdue(cluster, view, recorder, signal);
-  const settlement = await disruption.settled(target, victims).finally(stopObserving);
+  const settling = typeof refusal === "string" ? Promise.resolve(unfinished(refusal)) : disruption.settled(target, victims);
+  const settlement = await settling.finally(stopObserving);
   recorder.write("harness", { type: "settlement", ...settlement });
   repeat.settled = settlement.outcome === "settled";
 

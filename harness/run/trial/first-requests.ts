@@ -1,11 +1,11 @@
 import { waitFor } from "../../basics/wait.js";
 import { stepsOf } from "../../model/disruptions.js";
-import { signalTimeOf } from "../../model/hook-time.js";
 import { describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import { hostAndPort } from "../../text/address.js";
 import { forUrl, type SingleResult, type UserRequest } from "../../traffic/messages.js";
 import type { RunningRound } from "../round/running-round.js";
 import type { TrialSubject } from "../round/subject.js";
+import { holdingFor } from "./holding.js";
 import { explainRefusal, mayPassSoon } from "./unanswered.js";
 
 const ENDPOINT_TIMEOUT_MS = 15_000;
@@ -48,17 +48,10 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   }
   target.requests = requests;
 
-  const quick = requests.find(({ slow }) => !slow);
-  if (triesHolding && quick && stepsOf(trial.disruption).some((step) => step !== "power-cut")) {
-    const { settings, traffic } = trial;
-    target.holding = {
-      ...(await probes.callOne("tryHolding", origin, quick)),
-      ...signalTimeOf(settings),
-      graceMs: settings.graceSeconds * 1000,
-      routeLagMs: (traffic.lag?.routeSeconds ?? 0) * 1000,
-    };
-  }
+  const signalling = stepsOf(trial.disruption).find((step) => step !== "power-cut");
+  if (triesHolding && signalling) target.holding = await holdingFor(round, subject, signalling);
 
+  const quick = requests.find(({ slow }) => !slow);
   const [{ url }, local] = [target, probes.members.find(({ node }) => node === undefined)];
   if (!url || !local || !quick) return undefined;
   const request = forUrl(url, quick);

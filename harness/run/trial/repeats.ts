@@ -111,10 +111,16 @@ async function restore(round: RunningRound, repeats: Repeat[], disruption: Disru
     await undoChanges(round.cluster, round.signal);
     round.node.record("restored");
   }
-  for (const { target, victims } of going) {
-    for (const [step, uids] of victims) await DISRUPTION_TABLE[step].restore?.(target, uids);
+  const restored = going.map((repeat) => keepRunnable(round, [repeat.subject], () => restorePods(repeat)));
+  return (await round.together(restored)).flat();
+}
+
+async function restorePods({ target, victims }: Repeat): Promise<string | undefined> {
+  for (const [step, uids] of victims) {
+    const refusal = await DISRUPTION_TABLE[step].restore?.(target, uids);
+    if (typeof refusal === "string") return refusal;
   }
-  return going.map(({ subject }) => subject);
+  return undefined;
 }
 
 async function finish({ progress }: RunningRound, subject: Subject, step: "done" | "gave up"): Promise<void> {

@@ -86,6 +86,7 @@ export function createCommands(logs: Logs, nginxPort = NGINX_PORT): Commands {
       return { error: errorOf(outcome), location, connected, isUnframed: unframed && true, tookMs };
     },
     tryHolding: (origin, request, protocol) => tryHolding(clientOf({ protocol }), origin, request),
+    holdAnew: (subject, holding) => trafficOf(subject).eachPod?.holdAnew(holding),
     put(file, base64) {
       mkdirSync(dirname(file), { recursive: true });
       appendFileSync(file, base64, "base64");

@@ -6,37 +6,43 @@ import { isPodOf } from "../../kube/controller.js";
 import { LOCAL_CLASS } from "../../manifests/copy/adapt.js";
 import { objectsOf } from "../../manifests/copy/copy.js";
 import { whatIsBlocked } from "../../manifests/egress/addresses.js";
-import { podSpecOf, type ControllerRef } from "../../model/kubernetes/objects.js";
+import { podSpecOf, valueAt, type ControllerRef } from "../../model/kubernetes/objects.js";
 import { observeNamespace, wantedPods, type Scope } from "../../observe/namespace.js";
 import { NO_LOGS } from "../../observe/pod-logs.js";
-import type { CopyInput } from "../../plan/inputs.js";
+import { copiesIn, type CopyInput } from "../../plan/inputs.js";
 import { hostAndPort } from "../../text/address.js";
 import { UNCONFINED, type Workload, type WorkloadContext, type WorkloadSpec } from "../workload.js";
+import { applyCopy } from "./apply.js";
 import { confine } from "./egress/confine.js";
-import { createObject, installCopy, whyNotInstalled } from "./install.js";
+import { installCopy } from "./install.js";
+import { createObject, whyNotInstalled } from "./objects.js";
 import { provideVolumes } from "./volumes.js";
 
 /** The user's manifests, in a namespace of their own that is confined before anything is created in it. */
 export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: WorkloadContext): Promise<Workload> {
-  const { copy } = input;
+  const { old } = input;
+  const copy = old ?? input.copy;
+  const versions = copiesIn(input);
   const { namespace, recorder, readyTimeoutSeconds } = spec;
   const { cluster, runId, observing } = context;
   const { service, name: portName, port, isHeadless } = copy.serviceTarget;
   const controller = { kind: copy.workload.kind, name: copy.workload.metadata.name } as ControllerRef;
 
   await createNamespace(cluster, namespace, runId, spec.namespaceMetadata);
-  const confinement = await confine(namespace, context.egress, { ...context, blockedInPlan: whatIsBlocked(copy) });
+  const blockedInPlan = whatIsBlocked(input.copy) ?? whatIsBlocked(copy);
+  const confinement = await confine(namespace, context.egress, { ...context, blockedInPlan });
   const only: Scope["only"] = {
     pod: (pod) => isPodOf(controller, pod),
     controller: ({ metadata }) => metadata?.name === controller.name,
   };
   const scope = { namespace, kinds: [controller.kind], service, portName, only };
   const view = await observeNamespace(cluster.api, scope, recorder, observing);
-  if (cluster.can.provideVolumes && JSON.stringify(objectsOf(copy)).includes(LOCAL_CLASS)) {
+  if (cluster.can.provideVolumes && JSON.stringify(versions.map(objectsOf)).includes(LOCAL_CLASS)) {
     const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });
     await provideVolumes(asKindCluster(cluster), { namespace, runId, onGap }, observing);
   }
 
+  const replicas = Number(valueAt(copy.workload, "spec", "replicas"));
   const install = { ...spec, ...context, copy, view };
   const created = await createObject(copy.service, install).catch(whyNotInstalled);
   const address = typeof created === "object" && !isHeadless && (created.object as V1Service).spec?.clusterIP;
@@ -53,7 +59,13 @@ export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: Wo
     triesHolding: true,
     deploySeconds: readyTimeoutSeconds * (1 + copy.steps.length),
     deploy: async () => (typeof created === "string" ? created : installCopy(install).catch(whyNotInstalled)),
-    replicas: () => (controller.kind === "DaemonSet" ? (wantedPods(view) ?? Infinity) : spec.settings.replicas),
+    changeVersion:
+      old &&
+      ((step) => {
+        const [from, to] = step === "upgrade" ? [old, input.copy] : [input.copy, old];
+        return applyCopy(from, step, { ...install, copy: to }).catch(whyNotInstalled);
+      }),
+    replicas: () => (controller.kind === "DaemonSet" ? (wantedPods(view) ?? Infinity) : replicas),
     explainUnready: () => explainUnready(cluster, namespace, { owner: controller.name }),
     remove: () => cluster.api.core.deleteNamespace({ name: namespace }),
   };

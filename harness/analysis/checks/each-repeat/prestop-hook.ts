@@ -1,5 +1,6 @@
 import { sleepSecondsOf } from "../../../model/hook-time.js";
 import { isKill } from "../../../model/kubernetes/exit.js";
+import { settingsUnder } from "../../../model/versions.js";
 import type { PodHook } from "../../../record/entries.js";
 import { RUN_AGAIN } from "../../digest/digest.js";
 import { EVENT_LIMIT, mayHaveDroppedEvents } from "../../facts/event-limit.js";
@@ -15,9 +16,10 @@ type Hook = Partial<PodHook>;
 
 /** Only the kubelet's events report every failed hook, so a pass needs evidence that no such event was lost. */
 export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, digest, round }) => {
-  const { settings, patches } = trial;
+  const { patches } = trial;
 
-  function hooksOf({ pod, hook = Object.keys(settings.preStop ?? {})[0] }: Termination): Hook[] {
+  function hooksOf(stop: Termination): Hook[] {
+    const { pod, hook = Object.keys(settingsUnder(trial, stop.step).preStop ?? {})[0] } = stop;
     const listed = hooksOnRecord(digest, pod);
     const isListed = listed.some(({ isSidecar }) => !isSidecar);
     return isListed || (hook === undefined && patches.length === 0) ? listed : [...listed, { kind: hook }];
@@ -37,7 +39,7 @@ export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, dig
       !code && endMs - startMs > LONGEST_PROBE_MS;
     if (hook.kind === "exec" && runsOf(stop, hook).some(ranWell)) return true;
     // A patch may have replaced the hook.
-    const sleepSeconds = patches.length > 0 || hook.isSidecar ? undefined : sleepSecondsOf(settings);
+    const sleepSeconds = patches.length > 0 || hook.isSidecar ? undefined : sleepSecondsOf(settingsUnder(trial, stop.step));
     return (stop.signalAtMs ?? -Infinity) - stop.graceFromMs >= (sleepSeconds ?? Infinity) * 1000 - TOLERANCE_MS;
   }
 

@@ -54,6 +54,7 @@ async function probeOf(server, { onTestFinished }) {
       commands.route("t1", [], { serving: [pod], stopping: [] });
       commands.enter("t1", "disruption");
     },
+    holdAnew: (holding: Holding) => commands.holdAnew("t1", holding),
     markStopping: () => commands.route("t1", [], { serving: [], stopping: [pod] }),
     stop: () => commands.stop("t1"),
     /** The last held request, with its end. */
@@ -126,6 +127,17 @@ describe.concurrent("a request that is held at a stopping pod", () => {
       "listener",
       "end",
     ]);
+  });
+
+  test("is held in the way that was set last, as for the new pods of an upgrade", async (context) => {
+    const probe = await probeOf(createServer(afterTheBody), context);
+    probe.start("fresh", { ...NO_HOOK, kind: "head", signalMs: 1000 });
+    probe.holdAnew({ ...NO_HOOK, kind: "body" });
+    await probe.until(({ type }) => type === "start");
+    probe.markStopping();
+    await probe.until(({ type }) => type === "held");
+    await probe.stop();
+    expect(new Set(probe.entries.flatMap(({ type, kind }) => (type === "held" ? kind : [])))).toEqual(new Set(["body"]));
   });
 
   test("is cut by an exit, and is not among the probe's own counts", async (context) => {

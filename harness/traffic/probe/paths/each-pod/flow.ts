@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { PATHS } from "../../../../model/paths.js";
 import type { Connection } from "../../../../model/trial.js";
 import { hostAndPort } from "../../../../text/address.js";
-import { idStemOf, type FlowSpec, type PodAddress, type UserPods } from "../../../messages.js";
+import { idStemOf, type FlowSpec, type Holding, type PodAddress, type UserPods } from "../../../messages.js";
 import { openLedger, type Flow, type Recording } from "../../ledger.js";
 import { clientOf } from "../../protocols/clients.js";
 import { workOf } from "../../request-mix.js";
@@ -13,10 +13,11 @@ import type { TrackedPod } from "./pod.js";
 
 export interface EachPodFlow extends Flow {
   track(pods: UserPods): void;
+  holdAnew(holding: Holding): void;
 }
 
 export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boolean, record: Recording): EachPodFlow {
-  const { streams, holding, requests = [] } = spec;
+  const { streams, requests = [] } = spec;
   const own = streams.filter(({ via }) => PATHS[via].routing === "each-pod");
   const streamOf = (connection: Connection): number =>
     streams.findIndex((it) => own.includes(it) && it.connection === connection);
@@ -29,6 +30,12 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
   const stopSending = new AbortController();
   setMaxListeners(0, stopSending.signal);
   let count = 0;
+
+  function hold(pod: TrackedPod, holding: Holding): void {
+    pod.holding = holding;
+    if (quick && holding.kind) running.push(keepInFlight(pod, holding, holding.kind, quick));
+    if (slowest && !holding.isSerial) running.push(keepInFlight(pod, holding, "slow", slowest));
+  }
 
   function tracked(address: PodAddress): TrackedPod {
     const known = pods.get(address.pod);
@@ -52,8 +59,7 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
     };
     pods.set(address.pod, pod);
     if (quick && streamOf("keep-alive") >= 0) running.push(keepOpen(pod, quick));
-    if (quick && holding?.kind) running.push(keepInFlight(pod, holding, holding.kind, quick));
-    if (slowest && holding && !holding.isSerial) running.push(keepInFlight(pod, holding, "slow", slowest));
+    if (spec.holding) hold(pod, spec.holding);
     return pod;
   }
 
@@ -61,6 +67,13 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
     track({ serving, stopping }) {
       serving.forEach(tracked);
       for (const address of stopping) tracked(address).stoppingAtMs ??= performance.now();
+    },
+    holdAnew(holding) {
+      for (const pod of pods.values()) {
+        if (pod.stoppingAtMs !== undefined) continue;
+        pod.mayBeStopped = true;
+        hold(pod, holding);
+      }
     },
     enter(phase) {
       ledger.enter(phase);

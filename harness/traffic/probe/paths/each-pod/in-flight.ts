@@ -20,7 +20,7 @@ export async function keepInFlight(
 ): Promise<void> {
   const window = kind === "slow" ? slowWindowOf(holding, user.workMs) : windowOf(holding);
   const sinceStop = (atMs = performance.now()): number => atMs - (pod.stoppingAtMs ?? Infinity);
-  const mustEnd = (): boolean => pod.stopSending.aborted || pod.hasClosedListener();
+  const mustEnd = (): boolean => pod.stopSending.aborted || pod.hasClosedListener() || pod.holding !== holding;
   const isOver = (): boolean => mustEnd() || sinceStop() >= window.toMs;
   const isDue = (): boolean => (pod.stoppingAtMs !== undefined || pod.mayBeStopped) && sinceStop() >= window.fromMs;
 

@@ -1,5 +1,5 @@
 import type { Connection } from "../../../../model/trial.js";
-import type { PodAddress, UserRequest } from "../../../messages.js";
+import type { Holding, PodAddress, UserRequest } from "../../../messages.js";
 import type { End, Recording } from "../../ledger.js";
 import type { Client, Request } from "../../protocols/client.js";
 
@@ -9,6 +9,8 @@ export interface TrackedPod extends PodAddress {
   stoppingAtMs?: number;
   /** It was there when the disruption began, so the disruption may stop it. */
   mayBeStopped: boolean;
+  /** When this is replaced, the requests that were held by the earlier one end. */
+  holding?: Holding;
   hasClosedListener(): boolean;
   /** Aborts when the traffic is to stop. */
   stopSending: AbortSignal;

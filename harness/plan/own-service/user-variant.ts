@@ -1,0 +1,79 @@
+import { LIMITS } from "../../input/limits.js";
+import type { Problems } from "../../input/problems.js";
+import { copyOf, type Copy, type Sources } from "../../manifests/copy/copy.js";
+import { lint } from "../../manifests/lint/lint.js";
+import { untestedNotes } from "../../manifests/lint/untested.js";
+import type { TargetCluster, WorkloadOptions } from "../../manifests/pick/options.js";
+import { pickEntrance, pickWorkload } from "../../manifests/pick/pick.js";
+import { describeServiceTarget } from "../../manifests/pick/port.js";
+import { inventoryOf, nameOf } from "../../manifests/read/inventory.js";
+import { secretsIn } from "../../manifests/read/secrets.js";
+import { replicasOf } from "../../manifests/relations.js";
+import { podSpecOf } from "../../model/kubernetes/objects.js";
+import { within } from "../../model/place.js";
+import type { Settings, UserWorkload } from "../../model/trial.js";
+import { counted } from "../../text/quantities.js";
+import { settingsOf, type Patcher, type Picked } from "../vary.js";
+
+export interface Planning {
+  targetCluster: TargetCluster;
+  /** How many pods a DaemonSet is taken to have. */
+  workers: number;
+  patcher: Patcher;
+  problems: Problems;
+}
+
+/** One variant of the user's manifests. */
+export interface UserVariant {
+  copy: Copy;
+  host: string | undefined;
+  settings: Settings;
+  workload: UserWorkload;
+  secrets: string[];
+  /** The version that it is an upgrade from. */
+  old?: Pick<UserVariant, "copy" | "settings">;
+}
+
+export function pick({ own, given }: Sources, options: WorkloadOptions, problems: Problems): Picked | undefined {
+  const inventory = inventoryOf([...own, ...given], problems);
+  const workload = pickWorkload(inventoryOf(own, problems), own, options);
+  const entrance = workload && pickEntrance(workload, inventory, [...own, ...given], options, problems);
+  return entrance && { inventory, workload, entrance };
+}
+
+/** Returns undefined if a problem has been reported. */
+export function variantOf(sources: Sources, options: WorkloadOptions, planning: Planning): UserVariant | undefined {
+  const picked = pick(sources, options, planning.problems);
+  const copy = picked && copyOf(sources, picked, options, planning.targetCluster, planning.problems);
+  return copy && describe(copy, picked, sources, planning);
+}
+
+function describe(copy: Copy, picked: Picked, sources: Sources, planning: Planning): UserVariant | undefined {
+  const { workers, problems } = planning;
+  const { workload, entrance, inventory } = picked;
+  const name = nameOf(workload);
+  const isDaemon = workload.kind === "DaemonSet";
+  const replicas = isDaemon ? workers : workload.spec.replicas || (replicasOf(workload, inventory)?.least ?? 1);
+  if (!isDaemon) Object.assign(copy.workload.spec as object, { replicas });
+  const { min, max } = LIMITS.replicas;
+  const pod = podSpecOf(copy.workload);
+  if (!pod || replicas < min || replicas > max) {
+    const message = `drainlab runs ${min} to ${max} replicas; set how many with --replicas`;
+    return void problems.at(within(workload.place, "spec", "replicas"), message);
+  }
+  const size = isDaemon ? "a pod on every node" : counted(replicas, "replica");
+  const through = entrance.added
+    ? `port ${entrance.serviceTarget.port}, through a Service of drainlab's`
+    : describeServiceTarget(entrance.serviceTarget);
+  return {
+    copy,
+    host: entrance.host,
+    settings: settingsOf(pod, entrance.container, replicas),
+    workload: {
+      name,
+      notes: [`Under test: ${name} with ${size}, on ${through}`, ...untestedNotes(inventory), ...copy.notes],
+      lint: lint(inventory, [], problems).findings.filter((finding) => finding.workload === name),
+    },
+    secrets: secretsIn([...sources.own, ...sources.given]),
+  };
+}
