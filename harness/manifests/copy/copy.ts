@@ -1,5 +1,4 @@
 import type { Problems } from "../../input/problems.js";
-import type { VersionStep } from "../../model/disruptions.js";
 import { isBuiltIn, isNamedBy, nameOfObject, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { within } from "../../model/place.js";
 import { counted } from "../../text/quantities.js";
@@ -16,7 +15,7 @@ import { checkComplete, checkDistinct, checkHarmless } from "./check-copy.js";
 import { byHookWeight, hooksFor } from "./hooks.js";
 import { chooseNeeded } from "./needed.js";
 import { Notes } from "./notes.js";
-import { definitionOf, placementOf, type Part } from "./placement.js";
+import { definitionOf, placementOf, type Part, type Versions } from "./placement.js";
 import type { Located } from "./references.js";
 import { classesIn, namesClass } from "./storage.js";
 
@@ -50,13 +49,9 @@ export interface Copy extends Required<Names> {
 }
 
 /** The input, and what `--with` adds to it. */
-export interface Sources {
+export interface Sources extends Versions {
   own: Manifest[];
   given: Manifest[];
-  /** The input of the other version, with `--from`. */
-  other?: Manifest[];
-  /** The step that applies this version over the other. */
-  appliedBy?: VersionStep;
 }
 
 /** `isGiven` is true for an object from `--with`. */
@@ -89,7 +84,7 @@ export function copyOf(
   checkPatterns([...all, ...ofOther], options);
 
   const notes = new Notes();
-  const chosen = choose(items, picked.workload.value as KubeObject, options, cluster, notes, appliedBy);
+  const chosen = choose(items, picked.workload.value as KubeObject, options, cluster, notes, sources);
   const kept = chosen.map((item) => {
     const note = (change: string): void => notes.add("In the copy of ", nameOfObject(item.object), `, ${change}`);
     return { ...item, object: adapt(item.object, cluster, options.include, note) };
@@ -152,13 +147,13 @@ function choose(
   options: WorkloadOptions,
   cluster: TargetCluster,
   notes: Notes,
-  appliedBy: VersionStep | undefined,
+  versions: Versions,
 ): Chosen[] {
   const all = items.map(({ object }) => object);
   const leaveOut = (object: KubeObject, what: string): void =>
     notes.add(`The copy leaves out ${what}: `, nameOfObject(object));
   const possible = items.flatMap((item) => {
-    const placement = placementOf(item.object, all, options, cluster.isOwn, appliedBy);
+    const placement = placementOf(item.object, all, options, cluster.isOwn, versions);
     if ("leftOut" in placement) leaveOut(item.object, placement.leftOut);
     return "leftOut" in placement ? [] : { ...item, ...placement };
   });

@@ -10,10 +10,19 @@ import {
 } from "../../model/kubernetes/objects.js";
 import { governsOnlyEgress } from "../egress/ways-out.js";
 import type { WorkloadOptions } from "../pick/options.js";
+import type { Manifest } from "../read/read.js";
 import { hooksOf } from "./hooks.js";
 
 /** A step of the installation. `setting` is for any object that runs no pod, and `later` for a hook that is in no step. */
 export type Part = "cluster-wide" | "setting" | "pre-install" | "workload" | "post-install" | "later";
+
+/** What `--from` adds to an input. */
+export interface Versions {
+  /** The input of the other version. */
+  other?: Manifest[];
+  /** The step that applies this version over the other. */
+  appliedBy?: VersionStep;
+}
 
 /** `leftOut` is the reason, in words that follow "The copy leaves out". */
 type Placement = { part: Part } | { leftOut: string };
@@ -59,7 +68,7 @@ export function placementOf(
   all: KubeObject[],
   options: WorkloadOptions,
   isOwn: boolean,
-  appliedBy: VersionStep | undefined,
+  { other, appliedBy }: Versions,
 ): Placement {
   const { kind } = object;
   const hooks = hooksOf(object);
@@ -86,8 +95,8 @@ export function placementOf(
   const phase =
     (["pre-install", "post-install"] as const).find((name) => hooks.includes(name)) ??
     (appliedBy && isHookOf(appliedBy) ? "later" : undefined);
-  if (!phase && appliedBy && ["upgrade", "rollback"].some(isHookOf))
-    return { leftOut: "hooks that Helm would take from the other version" };
+  if (!phase && other && ["upgrade", "rollback"].some(isHookOf))
+    return { leftOut: "upgrade and rollback hooks, except where Helm would run them" };
   if (hooks.length > 0 && !phase) return ifIncluded(runsPods ? "post-install" : "setting", "non-install Helm hooks");
   if (phase && runsPods) return isOwn ? { part: phase } : ifIncluded(phase, "Helm hooks that could change real data");
   if (runsPods && kind.endsWith("Job")) return ifIncluded("workload", "Jobs and CronJobs");
