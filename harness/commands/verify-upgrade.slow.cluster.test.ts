@@ -13,7 +13,17 @@ async function upgrade(old: object[], own: object[], ...flags: string[]) {
     writeFileSync(join(run.folder, `${name}.json`), JSON.stringify({ apiVersion: "v1", kind: "List", items }));
     return join(run.folder, `${name}.json`);
   });
-  const { exitCode, stdout, stderr } = await drainlab(["verify", "--from", from, "-f", to, "--out", run.out, ...WORK, ...flags]);
+  const { exitCode, stdout, stderr } = await drainlab([
+    "verify",
+    "--from",
+    from,
+    "-f",
+    to,
+    "--out",
+    run.out,
+    ...WORK,
+    ...flags,
+  ]);
   return { exitCode, said: stdout + stderr, trial: run.trial("as-is") };
 }
 
@@ -39,7 +49,11 @@ describe.skipIf(inject("noCluster"))("an upgrade", () => {
       apiVersion: "batch/v1",
       kind: "Job",
       metadata: { name: "migrate", annotations: { "helm.sh/hook": "pre-upgrade" } },
-      spec: { template: { spec: { restartPolicy: "Never", containers: [{ name: "migrate", image, command: ["sleep", "2"] }] } } },
+      spec: {
+        template: {
+          spec: { restartPolicy: "Never", containers: [{ name: "migrate", image, command: ["sleep", "2"] }] },
+        },
+      },
     };
     const { exitCode, said, trial } = await upgrade(old, [...own, migrate], "--disruption", "upgrade");
     expect(exitCode, said).toBe(0);

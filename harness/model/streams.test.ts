@@ -38,7 +38,9 @@ it("takes ingress with keep-alive, in flags and in a file, and lags it", async (
   const flags = { connections: ["keep-alive"], routeLag: "2s" };
   const text = withVariants("name: a");
   expect((await plan(text, { ...flags, vias: ["ingress"] }))[0].traffic).toMatchObject(lagged);
-  expect((await plan(`${text}traffic: { streams: ${JSON.stringify(pooled)} }`, flags))[0].traffic).toMatchObject(lagged);
+  expect((await plan(`${text}traffic: { streams: ${JSON.stringify(pooled)} }`, flags))[0].traffic).toMatchObject(
+    lagged,
+  );
   expect(await problemsOf(plan(text, flags))).toEqual([expect.stringMatching(/^--route-lag: delays only the ingress/)]);
 });
 

@@ -15,7 +15,10 @@ export const settingsUnder = ({ settings, oldSettings }: Trial, step: Step): Set
   (step === "upgrade" && oldSettings) || settings;
 
 /** The new version's settings, but with the larger replica count and grace period of the two versions. */
-export function largerSettings({ settings, oldSettings = settings }: Pick<Trial, "settings" | "oldSettings">): Settings {
+export function largerSettings({
+  settings,
+  oldSettings = settings,
+}: Pick<Trial, "settings" | "oldSettings">): Settings {
   const replicas = Math.max(settings.replicas, oldSettings.replicas);
   return { ...settings, replicas, graceSeconds: Math.max(settings.graceSeconds, oldSettings.graceSeconds) };
 }

@@ -8,7 +8,10 @@ import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "../scenario/defaults.js"
 import type { Scenario } from "../scenario/scenario.js";
 import type { Flags } from "./options/flags.js";
 
-export interface TrialSpec extends Pick<Trial, "scenario" | "variant" | "disruption" | "app" | "settings" | "oldSettings"> {
+export interface TrialSpec extends Pick<
+  Trial,
+  "scenario" | "variant" | "disruption" | "app" | "settings" | "oldSettings"
+> {
   about?: string;
   patches?: Trial["patches"];
   expect?: Trial["expect"];

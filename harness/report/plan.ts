@@ -24,8 +24,7 @@ export interface DryRun {
   lint: LintFinding[];
 }
 
-const copiesOf = ({ inputs }: Plan): Copy[] =>
-  [...inputs.ofTrials.values()].flatMap(copiesIn);
+const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap(copiesIn);
 
 export const notesOf = ({ trials }: Plan): string[] => [
   ...new Set(trials.flatMap(({ workload }) => workload?.notes ?? [])),

@@ -97,8 +97,7 @@ function toConfine(egress: Destination[]): Permission[] {
   ];
 }
 
-const copiesOf = ({ inputs }: Plan): Copy[] =>
-  [...inputs.ofTrials.values()].flatMap(copiesIn);
+const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap(copiesIn);
 
 async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<Permission[]> {
   const { trials, inputs } = plan;

@@ -53,7 +53,11 @@ export function podsOf(digest: Digest, terminations: Termination[], round: Round
   for (const entry of digest.kubernetes) {
     const atMs = round.clusterTimeOf(entry);
     if (entry.type === "pod") {
-      const pod = Object.assign(podNamed(entry.pod, atMs), { name: entry.name, node: entry.node, revision: entry.revision });
+      const pod = Object.assign(podNamed(entry.pod, atMs), {
+        name: entry.name,
+        node: entry.node,
+        revision: entry.revision,
+      });
       if (entry.gone) pod.goneAtMs ??= atMs;
       const ends = entry.containers.reduce((sum, { restarts, exit }) => sum + restarts + (exit ? 1 : 0), 0);
       if (ends > (endCounts.get(pod) ?? 0)) pod.endsAtMs.push(atMs);

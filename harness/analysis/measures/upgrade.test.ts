@@ -19,7 +19,10 @@ function thereAndBack(script: Script = {}, straight = TESTED): Written {
   const written = withStraight(unsigned(script), straight);
   const { trial, own } = written;
   Object.assign(trial, { disruption: "upgrade+rollback", oldSettings: { ...trial.settings, preStop: null } });
-  Object.assign(own.harness.find(({ type }) => type === "injected"), { step: "upgrade", victims: ["a-1"] });
+  Object.assign(
+    own.harness.find(({ type }) => type === "injected"),
+    { step: "upgrade", victims: ["a-1"] },
+  );
   for (const entry of own.kubernetes.filter((it) => it.type === "pod"))
     Object.assign(entry, entry.pod === "a-1" ? { revision: "one", hook: undefined } : { revision: "two" });
   const settled = insert(written, "own", "harness", ROLLBACK_MS - 1, { type: "settlement", outcome: "settled" });
@@ -99,5 +102,7 @@ test.each<[string, RequestScript, string]>([
 });
 
 test("a finding with no loss names its step too", () => {
-  expect(judge(thereAndBack({ pod: KILLED })).findings).toContainEqual(expect.objectContaining({ id: "sigkill", step: "upgrade" }));
+  expect(judge(thereAndBack({ pod: KILLED })).findings).toContainEqual(
+    expect.objectContaining({ id: "sigkill", step: "upgrade" }),
+  );
 });

@@ -13,14 +13,22 @@ import { planVerify } from "./verify.js";
 const OLD = web({ container: { image: "web:1", lifecycle: undefined } });
 const NEW = web({ container: { image: "web:2", lifecycle: sleeps(7) }, spec: { replicas: 3 } });
 
-const annotated = (hook: string, weight = "0") => ({ annotations: { "helm.sh/hook": hook, "helm.sh/hook-weight": weight } });
-const job = (name: string, hook: string, weight?: string) => runner(name, { kind: "Job", metadata: annotated(hook, weight) });
+const annotated = (hook: string, weight = "0") => ({
+  annotations: { "helm.sh/hook": hook, "helm.sh/hook-weight": weight },
+});
+const job = (name: string, hook: string, weight?: string) =>
+  runner(name, { kind: "Job", metadata: annotated(hook, weight) });
 const yamlOf = (objects: object[]) => objects.map((object) => JSON.stringify(object)).join("\n---\n");
 
 async function upgrade(old: object[], own: object[], options = {}, given: object[] = []) {
   const folder = folderWith({ "old.yaml": yamlOf(old), "new.yaml": yamlOf(own), "with.yaml": yamlOf(given) });
   const files = { from: [join(folder, "old.yaml")], manifests: [join(folder, "new.yaml")] };
-  const planning = planVerify({ ...files, with: given.length > 0 ? [join(folder, "with.yaml")] : [], workload: "web", ...options });
+  const planning = planVerify({
+    ...files,
+    with: given.length > 0 ? [join(folder, "with.yaml")] : [],
+    workload: "web",
+    ...options,
+  });
   const { trials, inputs } = await planning.catch((error) => {
     error.problems?.forEach((it, index) => (error.problems[index] = it.replaceAll(folder + sep, "")));
     throw error;
@@ -47,7 +55,11 @@ describe("the trials", () => {
   test("are an upgrade with both versions' settings and images, and a drain of the new version", async () => {
     const { trials, inputs, input } = await upgrade(OLD, NEW);
     expect(trials).toMatchObject([
-      { disruption: "upgrade", settings: { replicas: 3, preStop: { sleep: 7 } }, oldSettings: { replicas: 2, preStop: null } },
+      {
+        disruption: "upgrade",
+        settings: { replicas: 3, preStop: { sleep: 7 } },
+        oldSettings: { replicas: 2, preStop: null },
+      },
       { disruption: "drain", settings: { replicas: 3 } },
     ]);
     expect([trials[1].oldSettings, inputs.ofTrials.get(trials[1].id).old]).toEqual([undefined, undefined]);
@@ -83,7 +95,9 @@ describe("hooks", () => {
   ];
 
   test("are the old version's at the install and the rollback, and the new one's at the upgrade", async () => {
-    const { installed, forward, back, notes } = await upgrade(old, own, {}, [job("of-with", "pre-upgrade,pre-install")]);
+    const { installed, forward, back, notes } = await upgrade(old, own, {}, [
+      job("of-with", "pre-upgrade,pre-install"),
+    ]);
     expect(installed).toEqual(["job/of-with", "job/seed", "deployment/web"]);
     expect(forward).toEqual({
       before: ["serviceaccount/z", "job/backup", "job/migrate"],
@@ -105,7 +119,10 @@ describe("hooks", () => {
 
 describe("an object that the other version lacks", () => {
   test("is deleted, unless Helm keeps it or it is a claim", async () => {
-    const kept = { ...setting("ConfigMap", "kept"), metadata: { name: "kept", annotations: { "helm.sh/resource-policy": "keep" } } };
+    const kept = {
+      ...setting("ConfigMap", "kept"),
+      metadata: { name: "kept", annotations: { "helm.sh/resource-policy": "keep" } },
+    };
     const claim = setting("PersistentVolumeClaim", "data", { spec: {} });
     const { forward } = await upgrade([...OLD, setting("ConfigMap", "gone"), kept, claim], NEW);
     expect(forward.removed).toEqual(["configmap/gone"]);
@@ -132,7 +149,10 @@ test("the writes turn each version's objects into the other's, and touch nothing
   const stateOf = (copy) => new Map(objectsOf(copy).map((it) => [nameOfObject(it), it]));
   const property = fc.asyncProperty(maps, maps, async (before, after) => {
     const { input } = await upgrade([...OLD, ...objects(before)], [...NEW, ...objects(after)]);
-    for (const [from, to] of [[input.old, input.copy], [input.copy, input.old]]) {
+    for (const [from, to] of [
+      [input.old, input.copy],
+      [input.copy, input.old],
+    ]) {
       const state = stateOf(from);
       const { changed, removed } = writesOf(from, to);
       for (const { object } of changed) {
@@ -155,7 +175,13 @@ describe("before anything starts", () => {
     ["the same pod template", OLD, OLD, {}, /^--from: deployment\/web has the same pod template in both versions/],
     ["another name", renamed, NEW, {}, /^--from: there is no workload "deployment\/web"/],
     ["another selector", web({ spec: { selector: { matchLabels: { app: "web" } } } }), NEW, {}, /another selector/],
-    ["another port", [OLD[0], service([{ port: 81, targetPort: 80 }])], NEW, {}, /port 81 of service\/web in the old version/],
+    [
+      "another port",
+      [OLD[0], service([{ port: 81, targetPort: 80 }])],
+      NEW,
+      {},
+      /port 81 of service\/web in the old version/,
+    ],
     ["pods that are not replaced", onDelete("web:1"), onDelete("web:2"), {}, /updateStrategy/],
     ["no upgrade", OLD, NEW, { disruptions: ["rollout"] }, /^--from: is for an upgrade/],
     ["no old version", OLD, NEW, { from: undefined, disruptions: ["upgrade"] }, /^--disruption: .*--from OLD/],

@@ -31,7 +31,10 @@ export function upgradeOf(
   return {
     ...after,
     old: before,
-    workload: { ...after.workload, notes: [underTest, describeUpgrade(before.copy, after.copy), ...notes, ...ofOldAlone] },
+    workload: {
+      ...after.workload,
+      notes: [underTest, describeUpgrade(before.copy, after.copy), ...notes, ...ofOldAlone],
+    },
     secrets: [...before.secrets, ...after.secrets],
   };
 }

@@ -56,7 +56,9 @@ export function attachCopy(
   const { kind, spec } = copy.workload;
   const steps = stepsOf(trial.disruption);
   const holdsPodsBack = [spec, old?.copy.workload.spec].some(
-    (it) => valueAt(it, "updateStrategy", "type") === "OnDelete" || valueAt(it, "updateStrategy", "rollingUpdate", "partition"),
+    (it) =>
+      valueAt(it, "updateStrategy", "type") === "OnDelete" ||
+      valueAt(it, "updateStrategy", "rollingUpdate", "partition"),
   );
   if (kind === "DaemonSet" && steps.some((step) => step === "drain" || step === "scale-in"))
     blame(`${name} is neither drained nor scaled; use rollout, delete or poweroff`);
@@ -67,6 +69,13 @@ export function attachCopy(
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
   const notes = [...workload.notes, describeEgress(inputs.egress)];
-  const input = { kind: "copy", copy, ...(old && { old: old.copy }), serviceTarget: copy.serviceTarget, host, requests } as const;
+  const input = {
+    kind: "copy",
+    copy,
+    ...(old && { old: old.copy }),
+    serviceTarget: copy.serviceTarget,
+    host,
+    requests,
+  } as const;
   return attachWorkload(trial, { ...workload, notes, pinnedBy }, input, inputs, blame);
 }

@@ -73,7 +73,9 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
       const variant = (isUpgrade(disruption) && upgrade) || made;
       const [settings, oldSettings] = [variant.settings, variant.old?.settings];
       const trial = buildTrial({ ...spec, scenario, disruption, app: "user", settings, oldSettings }, flags);
-      checkRateKeepsAlive({ ...trial, settings: largerSettings(trial) }, (message) => problems.about("--rate", message));
+      checkRateKeepsAlive({ ...trial, settings: largerSettings(trial) }, (message) =>
+        problems.about("--rate", message),
+      );
       return attachCopy(trial, variant, requests, inputs, blame);
     });
   }

@@ -132,7 +132,8 @@ async function settle({ cluster, signal }: RunningRound, repeat: Repeat, step: S
   const refusal = await disruption.inject?.(target, victims);
   turn?.endWhenStarted(() => replacementsToGo(target, victims));
   const stopObserving = observeOverdue(cluster, view, recorder, signal);
-  const settling = typeof refusal === "string" ? Promise.resolve(unfinished(refusal)) : disruption.settled(target, victims);
+  const settling =
+    typeof refusal === "string" ? Promise.resolve(unfinished(refusal)) : disruption.settled(target, victims);
   const settlement = await settling.finally(stopObserving);
   recorder.write("harness", { type: "settlement", ...settlement });
   repeat.settled = settlement.outcome === "settled";

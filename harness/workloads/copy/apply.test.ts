@@ -14,7 +14,12 @@ import { checkAccess } from "../access.js";
 import { openWorkload } from "../open.js";
 
 const labels = { app: "web" };
-const object = (apiVersion: string, kind: string, name: string, rest: object) => ({ apiVersion, kind, metadata: { name }, ...rest });
+const object = (apiVersion: string, kind: string, name: string, rest: object) => ({
+  apiVersion,
+  kind,
+  metadata: { name },
+  ...rest,
+});
 const config = (name: string, data: object) => object("v1", "ConfigMap", name, { data });
 const web = (container: object, spec = {}) =>
   object("apps/v1", "Deployment", "web", {
@@ -34,7 +39,10 @@ const hook = (name: string, event: string) =>
 
 const OLD = [web({ image: "web:1" }), service(80), config("both", { a: "1", b: "1" }), config("old", {})];
 const NEW = [
-  web({ image: "web:2", lifecycle: { preStop: { sleep: { seconds: 5 } } } }, { replicas: 3, strategy: { type: "Recreate" } }),
+  web(
+    { image: "web:2", lifecycle: { preStop: { sleep: { seconds: 5 } } } },
+    { replicas: 3, strategy: { type: "Recreate" } },
+  ),
   service(8080),
   config("both", { a: "2" }),
   config("new", {}),
@@ -49,7 +57,11 @@ describe.skipIf(noControlPlane)("an upgrade, on a real API server", { timeout: 9
   function planOf(old: object[], own: object[]) {
     const yamlOf = (objects: object[]) => objects.map((it) => JSON.stringify(it)).join("\n---\n");
     const folder = folderWith({ "old.yaml": yamlOf(old), "new.yaml": yamlOf(own) });
-    return planVerify({ from: [join(folder, "old.yaml")], manifests: [join(folder, "new.yaml")], allowEgress: ["all"] });
+    return planVerify({
+      from: [join(folder, "old.yaml")],
+      manifests: [join(folder, "new.yaml")],
+      allowEgress: ["all"],
+    });
   }
 
   async function installed(namespace: string, old: object[], own: object[], api = plane.api) {
@@ -71,7 +83,9 @@ describe.skipIf(noControlPlane)("an upgrade, on a real API server", { timeout: 9
       state: async () => ({
         deployment: await deployment(),
         service: (await get("/api/v1", "services/web")).spec,
-        configs: Object.fromEntries((await get("/api/v1", "configmaps")).items.map((it) => [it.metadata.name, it.data ?? {}])),
+        configs: Object.fromEntries(
+          (await get("/api/v1", "configmaps")).items.map((it) => [it.metadata.name, it.data ?? {}]),
+        ),
       }),
       /** No pod runs here, so this waits for a running Job of that name, and returns what ends it. */
       async end(name: string, type: "Complete" | "Failed" = "Complete") {
@@ -120,7 +134,9 @@ describe.skipIf(noControlPlane)("an upgrade, on a real API server", { timeout: 9
   test("stops at a hook that fails, and names it", async () => {
     const { workload, image, end } = await installed("failing", OLD, [...NEW, hook("migrate", "pre-upgrade")]);
     const upgrading = workload.changeVersion("upgrade");
-    await (await end("migrate", "Failed"))();
+    await (
+      await end("migrate", "Failed")
+    )();
     expect(await upgrading).toMatch(/^job\/migrate, a pre-upgrade hook, did not succeed/);
     expect(await image()).toBe("web:1");
   });

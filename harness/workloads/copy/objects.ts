@@ -102,8 +102,11 @@ export async function deleteObject(object: KubeObject, install: Installation, un
   await inCollection(object, install, async (collection) => {
     const path = pathIn(collection, object);
     // By default, a Job leaves its pods behind.
-    await requestJson(cluster.api, `${path}?propagationPolicy=Background`, { method: "DELETE", signal }).catch(ignoreMissing);
-    const isGone = async (): Promise<boolean> => !(await requestJson(cluster.api, path, { signal }).catch(ignoreMissing));
+    await requestJson(cluster.api, `${path}?propagationPolicy=Background`, { method: "DELETE", signal }).catch(
+      ignoreMissing,
+    );
+    const isGone = async (): Promise<boolean> =>
+      !(await requestJson(cluster.api, path, { signal }).catch(ignoreMissing));
     if (untilGone && !(await waitFor(isGone, { timeoutMs: readyTimeoutSeconds * 1000, intervalMs: 250, signal })))
       throw new NotInstalled(`${nameOfObject(object)} was deleted so that it could run again, but it did not go.`);
   });

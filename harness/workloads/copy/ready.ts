@@ -27,7 +27,11 @@ function stateOf(object: KubeObject, isHook: boolean): State {
 }
 
 /** Waits until each is ready, or for a hook is done. When waiting longer is no use, it returns one that is not. */
-export async function untilReady(created: Created[], isHook: boolean, install: Installation): Promise<KubeObject | undefined> {
+export async function untilReady(
+  created: Created[],
+  isHook: boolean,
+  install: Installation,
+): Promise<KubeObject | undefined> {
   const { cluster, namespace, signal } = install;
   const isStuck = createStuckCheck(cluster, { isPatient: true });
   let late: KubeObject | undefined;

@@ -39,7 +39,8 @@ export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, dig
       !code && endMs - startMs > LONGEST_PROBE_MS;
     if (hook.kind === "exec" && runsOf(stop, hook).some(ranWell)) return true;
     // A patch may have replaced the hook.
-    const sleepSeconds = patches.length > 0 || hook.isSidecar ? undefined : sleepSecondsOf(settingsUnder(trial, stop.step));
+    const sleepSeconds =
+      patches.length > 0 || hook.isSidecar ? undefined : sleepSecondsOf(settingsUnder(trial, stop.step));
     return (stop.signalAtMs ?? -Infinity) - stop.graceFromMs >= (sleepSeconds ?? Infinity) * 1000 - TOLERANCE_MS;
   }
 

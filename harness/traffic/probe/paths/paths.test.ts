@@ -113,20 +113,23 @@ describe.concurrent("the probe's paths", () => {
     expect(distinct(stream.ended(), "error")).toEqual([undefined]);
   });
 
-  test.for(["fresh", "keep-alive"])("ingress %s takes the endpoints in turn, and gets a 503 with none", async (connection, context) => {
-    const [first, second] = [await app(context), await app(context)];
-    const stream = await sending("ingress", connection, { requests: [QUICK] }, context);
-    stream.route(first.address, second.address);
-    await stream.until(10);
-    stream.route();
-    await stream.until(2, ({ target }) => target === "");
-    await stream.stop();
-    const sentTo = (address) => stream.ended().filter(({ target }) => target === address);
-    for (const { address, seen } of [first, second])
-      expect(distinct(sentTo(address), "id")).toEqual(distinct(seen, "id"));
-    expect(Math.abs(first.seen.length - second.seen.length)).toBeLessThanOrEqual(1);
-    expect(distinct(sentTo(""), "error")).toEqual(["503"]);
-  });
+  test.for(["fresh", "keep-alive"])(
+    "ingress %s takes the endpoints in turn, and gets a 503 with none",
+    async (connection, context) => {
+      const [first, second] = [await app(context), await app(context)];
+      const stream = await sending("ingress", connection, { requests: [QUICK] }, context);
+      stream.route(first.address, second.address);
+      await stream.until(10);
+      stream.route();
+      await stream.until(2, ({ target }) => target === "");
+      await stream.stop();
+      const sentTo = (address) => stream.ended().filter(({ target }) => target === address);
+      for (const { address, seen } of [first, second])
+        expect(distinct(sentTo(address), "id")).toEqual(distinct(seen, "id"));
+      expect(Math.abs(first.seen.length - second.seen.length)).toBeLessThanOrEqual(1);
+      expect(distinct(sentTo(""), "error")).toEqual(["503"]);
+    },
+  );
 
   test("ingress keep-alive reuses a pod's connections, and opens another in place of queueing", async (context) => {
     const pod = await app(context);

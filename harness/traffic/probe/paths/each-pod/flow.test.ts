@@ -137,7 +137,9 @@ describe.concurrent("a request that is held at a stopping pod", () => {
     probe.markStopping();
     await probe.until(({ type }) => type === "held");
     await probe.stop();
-    expect(new Set(probe.entries.flatMap(({ type, kind }) => (type === "held" ? kind : [])))).toEqual(new Set(["body"]));
+    expect(new Set(probe.entries.flatMap(({ type, kind }) => (type === "held" ? kind : [])))).toEqual(
+      new Set(["body"]),
+    );
   });
 
   test("is cut by an exit, and is not among the probe's own counts", async (context) => {
