@@ -46,8 +46,8 @@ export const COMMANDS = {
       ...RUNNING,
       disruption: shared.UPGRADE.disruption,
     },
-    common: [...COMMON_FOR_A_COPY, "disruption", "from", "patch", "context", "dryRun", "out"],
-    examples: ["helm template . | drainlab verify -f - --load my-app:dev"],
+    common: [...COMMON_FOR_A_COPY, "disruption", "patch", "context", "dryRun", "out"],
+    examples: ["helm template . | drainlab verify -f - --load my-app:dev", "drainlab verify --from k8s-v1/ -f k8s/"],
   },
   tune: {
     summary: "find the smallest preStop and grace period that lose nothing, prove them, and write the patch",

@@ -1,4 +1,4 @@
-import { routesEachRequest } from "../../model/streams.js";
+import { isPooled, routesEachRequest } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
 import { counted, seconds } from "../../text/quantities.js";
 import type { Termination } from "../facts/termination.js";
@@ -26,11 +26,12 @@ export const endpointsStayedReady: Rule = ({ trial, terminations, losses }) => {
     .filter((request) => poweredOff.some((termination) => wasMisrouted(request, termination)));
   const affected = poweredOff.filter((termination) => misrouted.some((request) => wasMisrouted(request, termination)));
   if (affected.length === 0) return undefined;
+  const kinds = trial.traffic.streams.some(isPooled) ? "new or pooled" : "new";
   const longestMs = Math.max(...affected.map(({ fromMs, withdrawnAtMs = fromMs }) => withdrawnAtMs - fromMs));
   return {
     message:
       `A node shutdown does not delete its pods, so the endpoints of ${share(affected, poweredOff)} stayed ready for up to ` +
-      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} that followed them failed in that time.` +
+      `${seconds(longestMs)} of it. ${counted(misrouted.length, "request")} on ${kinds} connections failed in that time.` +
       (affected.some(outlivedNode)
         ? " The node went off before its kubelet had reported the pod's end, and such a pod stays ready until it is evicted."
         : ""),

@@ -24,7 +24,7 @@ const asJson = (value: object): object => JSON.parse(JSON.stringify(value)) as o
 
 /** The JSON merge patch from one to the other, or undefined if they are alike. It leaves alone what the cluster added. */
 export function patchBetween(from: object, to: object): object | undefined {
-  const patch = mergePatch.generate(asJson(from), asJson(to)) as object | undefined;
+  const patch: object | undefined = mergePatch.generate(asJson(from), asJson(to));
   // The cluster has filled in `rollingUpdate`, and refuses that beside any other type.
   const strategy = valueAt(patch, "spec", "strategy");
   if (valueAt(strategy, "type") === "Recreate") Object.assign(strategy as object, { rollingUpdate: null });
