@@ -64,6 +64,8 @@ export interface Inputs {
 export const copiesIn = (input: TrialInput | undefined): Copy[] =>
   input?.kind === "copy" ? [input.old ?? [], input.copy].flat() : [];
 
+export const copiesOf = ({ inputs }: { inputs: Inputs }): Copy[] => [...inputs.ofTrials.values()].flatMap(copiesIn);
+
 /** The inputs that the flags give. Planning adds the rest. */
 export async function inputsOf(overrides: Overrides, problems: Problems): Promise<Inputs> {
   const { load = [], allowEgress = [], k6Script, k6Binary } = overrides;

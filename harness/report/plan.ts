@@ -1,9 +1,9 @@
 /** What a run is about to do. */
-import { objectsOf, type Copy } from "../manifests/copy/copy.js";
+import { objectsOf } from "../manifests/copy/copy.js";
 import type { Address } from "../manifests/egress/addresses.js";
 import { nameOfObject } from "../model/kubernetes/objects.js";
 import type { LintFinding } from "../model/lint-finding.js";
-import { copiesIn } from "../plan/inputs.js";
+import { copiesIn, copiesOf } from "../plan/inputs.js";
 import type { Plan } from "../plan/plan.js";
 import { plainLine } from "../text/plain-text.js";
 import { describeLint } from "./content/trial-notes.js";
@@ -23,8 +23,6 @@ export interface DryRun {
   notes: string[];
   lint: LintFinding[];
 }
-
-const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap(copiesIn);
 
 export const notesOf = ({ trials }: Plan): string[] => [
   ...new Set(trials.flatMap(({ workload }) => workload?.notes ?? [])),

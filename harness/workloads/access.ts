@@ -6,12 +6,12 @@ import { ignoreMissing } from "../kube/api.js";
 import { findResource } from "../kube/discovery.js";
 import { checkPermissions, permissionsTo, type Permission } from "../kube/permissions.js";
 import { writesOf } from "../manifests/copy/change.js";
-import { objectsOf, type Copy } from "../manifests/copy/copy.js";
+import { objectsOf } from "../manifests/copy/copy.js";
 import { opensAll, type Destination } from "../manifests/egress/destinations.js";
 import { stepsOf } from "../model/disruptions.js";
 import { isDrainable, isReady } from "../model/kubernetes/object-status.js";
 import { nameOfObject, podSpecOf, type KubeObject } from "../model/kubernetes/objects.js";
-import { copiesIn, type TrialInput } from "../plan/inputs.js";
+import { copiesOf, type TrialInput } from "../plan/inputs.js";
 import type { Plan } from "../plan/plan.js";
 import { show } from "../text/wording.js";
 import { resolveDestinations } from "./copy/egress/peers.js";
@@ -43,6 +43,10 @@ export function toWatch(namespace: string): Permission[] {
   ];
 }
 
+/** As a `Permission` has it, such as `deployments.apps`. */
+const resourceOf = ({ name, group }: { name: string; group: string }): string =>
+  [name, group].filter(Boolean).join(".");
+
 async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSignal): Promise<Permission[]> {
   const needed: Permission[] = [];
   const problems: string[] = [];
@@ -55,7 +59,7 @@ async function toCreate({ api }: Cluster, objects: KubeObject[], signal: AbortSi
       continue;
     }
     if (!found.namespaced) problems.push(`${name} is cluster-scoped; leave it out with --exclude`);
-    const resource = [found.name, found.group].filter(Boolean).join(".");
+    const resource = resourceOf(found);
     const role = IN_VERIFY_ROLE.test(found.name) ? "verify" : undefined;
     needed.push(...permissionsTo(role, podSpecOf(object) ? "create get" : "create", [resource]));
     if (name === "serviceaccount/default") needed.push(...permissionsTo(undefined, "patch", [resource]));
@@ -81,8 +85,8 @@ async function toChange({ api }: Cluster, input: TrialInput, signal: AbortSignal
   for (const { object, verb } of needs) {
     const found = await findResource(api, object, signal);
     if (!found) continue;
-    const isShipped = (IN_VERIFY_ROLE.test(found.name) && `${verb} ${found.name}` !== "patch secrets") || undefined;
-    needed.push(...permissionsTo(isShipped && "upgrade", verb, [[found.name, found.group].filter(Boolean).join(".")]));
+    const isShipped = IN_VERIFY_ROLE.test(found.name) && !(verb === "patch" && found.name === "secrets");
+    needed.push(...permissionsTo(isShipped ? "upgrade" : undefined, verb, [resourceOf(found)]));
   }
   return needed;
 }
@@ -96,8 +100,6 @@ function toConfine(egress: Destination[]): Permission[] {
     ...permissionsTo("watch", "get", egress.length > 0 ? ["services"] : []),
   ];
 }
-
-const copiesOf = ({ inputs }: Plan): Copy[] => [...inputs.ofTrials.values()].flatMap(copiesIn);
 
 async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Promise<Permission[]> {
   const { trials, inputs } = plan;

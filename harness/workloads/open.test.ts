@@ -7,15 +7,10 @@ import { planVerify } from "../plan/own-service/verify.js";
 import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
 import { folderWith } from "../scenario/testing/scenario-folder.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
+import { object } from "../testing/object.js";
 import { openWorkload } from "./open.js";
 
 const labels = { app: "web" };
-const object = (apiVersion: string, kind: string, name: string, rest: object) => ({
-  apiVersion,
-  kind,
-  metadata: { name },
-  ...rest,
-});
 const template = (pod = {}) => ({
   metadata: { labels },
   spec: { containers: [{ name: "web", image: "web:1", ports: [{ containerPort: 80 }] }], ...pod },

@@ -21,7 +21,11 @@ export function parseDisruption(text: string, hasOldVersion = false): Parsed {
   const parts = text.split("+").map((part) => part.trim());
   if (parts.some(changesVersion)) return parseUpgrade(parts.join("+"), hasOldVersion);
   const unknown = parts.find((part) => !STEPS.some((step) => step === part));
-  if (unknown !== undefined) return { problem: mismatch(EXPECTED, text) + didYouMean(unknown, hasOldVersion ? [...STEPS, "upgrade", "rollback"] : STEPS) };
+  if (unknown !== undefined)
+    return {
+      problem:
+        mismatch(EXPECTED, text) + didYouMean(unknown, hasOldVersion ? [...STEPS, "upgrade", "rollback"] : STEPS),
+    };
   const steps = parts as Step[];
   const twice = steps.find((step, index) => steps.indexOf(step) < index);
   if (twice) return { problem: `${twice} is in this chain twice; use repeat to run it again` };
@@ -38,4 +42,6 @@ export const disruptionSchemaFor = (hasOldVersion: boolean): z.ZodType<Disruptio
     return z.NEVER;
   });
 
-export const disruptionSchema = disruptionSchemaFor(false).meta({ anyOf: [{ enum: [...STEPS, "drain+poweroff"] }, { pattern: CHAIN_PATTERN }] });
+export const disruptionSchema = disruptionSchemaFor(false).meta({
+  anyOf: [{ enum: [...STEPS, "drain+poweroff"] }, { pattern: CHAIN_PATTERN }],
+});

@@ -10,16 +10,11 @@ import { apiOf } from "../../kube/api.js";
 import { planVerify } from "../../plan/own-service/verify.js";
 import { folderWith } from "../../scenario/testing/scenario-folder.js";
 import { noControlPlane, useControlPlane } from "../../testing/control-plane.js";
+import { object } from "../../testing/object.js";
 import { checkAccess } from "../access.js";
 import { openWorkload } from "../open.js";
 
 const labels = { app: "web" };
-const object = (apiVersion: string, kind: string, name: string, rest: object) => ({
-  apiVersion,
-  kind,
-  metadata: { name },
-  ...rest,
-});
 const config = (name: string, data: object) => object("v1", "ConfigMap", name, { data });
 const web = (container: object, spec = {}) =>
   object("apps/v1", "Deployment", "web", {
