@@ -7,6 +7,9 @@ import { INCIDENTS } from "../harness/scenario/shipped.js";
 export const RUNS = {
   matrix: { scenario: DEFAULT_SCENARIO },
   "other-disruptions": { scenario: DEFAULT_SCENARIO, disruption: ["delete", "force-delete", "scale-in", "power-cut"] },
+  "gateway-ingress": { scenario: "gateway-matrix" },
+  "gateway-httproute": { scenario: "gateway-matrix", gatewayRoute: "httproute" },
+  "gateway-restart": { scenario: "gateway-restart" },
   claims: { scenario: ALL_CLAIMS },
   incidents: { scenario: INCIDENTS },
 } as const satisfies Record<string, { scenario: string } & RunOptions>;

@@ -14,6 +14,7 @@ variants:
     expect:
       default: { verdict: fail, because: [cut-in-flight] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: shell-pid1
     about: "`sh -c` keeps SIGTERM to itself, so the server runs on until SIGKILL."
@@ -21,6 +22,7 @@ variants:
     expect:
       default: { verdict: fail, because: [signal-ignored, sigkill, killed] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: graceful
     about: A hook, a full drain and enough grace lose nothing.
@@ -29,3 +31,4 @@ variants:
       force-delete: { verdict: fail, because: [sigkill, killed] }
       poweroff: any
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any

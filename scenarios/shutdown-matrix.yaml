@@ -8,6 +8,7 @@ repeat: 2
 defaults: { replicas: 2, grace: 8s, pid1: node, onSignal: drain, preStop: none }
 
 # A power cut sends no signal and runs no hook, so under it every variant fails for the same reason.
+# A gateway's restart stops none of these pods, and whether it loses a request this short is a matter of luck.
 variants:
   - name: exit-at-once
     about: Exiting on SIGTERM cuts every request in flight, while new ones are still on their way.
@@ -15,6 +16,7 @@ variants:
     expect:
       default: { verdict: fail, because: [cut-in-flight] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: no-handler
     about: As PID 1, Node ignores a SIGTERM that it has no handler for, and serves on until SIGKILL.
@@ -22,6 +24,7 @@ variants:
     expect:
       default: { verdict: fail, because: [signal-ignored, sigkill, killed] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: shell-pid1
     about: A correct server is no use under `sh -c`, which keeps SIGTERM to itself.
@@ -29,6 +32,7 @@ variants:
     expect:
       default: { verdict: fail, because: [signal-ignored, sigkill, killed] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: npm-start
     about: npm passes SIGTERM to its shell and exits, which ends the container with the server still at work.
@@ -36,6 +40,7 @@ variants:
     expect:
       default: { verdict: fail, because: [signal-ignored, cut-in-flight] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: init-no-handler
     about: Once the server is not PID 1, a SIGTERM that it has no handler for kills it on the spot.
@@ -43,6 +48,7 @@ variants:
     expect:
       default: { verdict: fail, because: [cut-in-flight] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: close-only
     about: close() refuses connections that are still routed here, and never ends a busy kept-alive one.
@@ -52,6 +58,7 @@ variants:
       default: { verdict: fail, because: [sigkill] }
       poweroff: { verdict: fail, because: [sigkill, routed-after-close] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: close-with-prestop
     about: The textbook fix saves new connections, but no hook moves one that is already open.
@@ -64,6 +71,7 @@ variants:
     expect:
       default: { verdict: fail, because: [sigkill] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: prestop-missing-binary
     about: A hook whose program is not in the image fails at once, so a server that counts on it gets no warning.
@@ -71,6 +79,7 @@ variants:
     expect:
       default: { verdict: fail, because: [hook-failed] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: grace-too-short
     about: The server drains correctly, but its longest requests outlast the grace period.
@@ -78,6 +87,7 @@ variants:
     expect:
       default: { verdict: fail, because: [sigkill] }
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any
 
   - name: graceful
     about: "Waits for its routes to go, ends its own connections with `Connection: close`, and finishes every request."
@@ -89,3 +99,4 @@ variants:
       # No setting of a pod keeps requests away from it while its node shuts down. Draining first does.
       poweroff: any
       power-cut: { verdict: fail, because: [node-unreachable] }
+      gateway-restart: any

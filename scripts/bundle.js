@@ -5,6 +5,7 @@ import { build } from "esbuild";
 const options = { bundle: true, platform: "node", format: "cjs", target: "node20" };
 
 await build({ ...options, entryPoints: ["harness/traffic/probe/main.ts"], outfile: "dist/probe.cjs", minify: true });
+await build({ ...options, entryPoints: ["harness/traffic/tap/main.ts"], outfile: "dist/tap.cjs" });
 for (const name of ["server", "proxy"])
   await build({ ...options, entryPoints: [`apps/node/${name}.mts`], outfile: `dist/apps/node/${name}.cjs` });
 

@@ -11,6 +11,7 @@ import type { RoundFacts } from "./facts/round.js";
 import { trialFactsOf } from "./facts/trial-facts.js";
 import { untestedIn } from "./facts/untested.js";
 import { findingsOf } from "./findings/table.js";
+import { gatewayResultOf } from "./measures/gateway.js";
 import { proofOf } from "./measures/proof.js";
 import { recoveriesOf } from "./measures/recovery.js";
 import { longestOutageMs, streamResults } from "./measures/streams.js";
@@ -39,6 +40,9 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
   const isInconclusive = verdict === "inconclusive" || outcome === "inconclusive";
   const failuresIn = groupBy(failures, ({ request }) => request.repeat);
   const stuckPods = digest.harness.flatMap((entry) => (entry.type === "overdue" ? entry.explanation : []));
+  const stopped = terminations.filter(
+    ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
+  );
   const result: Judged = {
     id: trial.id,
     scenario: trial.scenario,
@@ -63,12 +67,11 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
       answerOf("lost-probes") === "pass" &&
       repeats.every(({ isWhole, repeat }) => isWhole && round.isWhole(repeat)),
     repeats: repeats.filter(ranToItsEnd).length,
-    terminations: terminations.filter(
-      ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
-    ).length,
+    terminations: facts.gatewayRestarts.reduce((sum, it) => sum + it.stopped, stopped.length),
     longestOutageMs: longestOutageMs(repeats, trial.traffic),
     rate: trial.traffic.rate,
     ...(trial.traffic.lag && { injectedLag: trial.traffic.lag }),
+    ...(trial.traffic.gateway && { gateway: gatewayResultOf(trial.traffic.gateway, facts) }),
     streams: streamResults(trial.traffic, facts.requests, digest.probe),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),

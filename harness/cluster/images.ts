@@ -1,3 +1,4 @@
+import { TRAEFIK_VERSION } from "../model/gateway.js";
 import type { App, OnDemandImage } from "../model/trial.js";
 import { K6_VERSION } from "./versions.js";
 
@@ -17,4 +18,5 @@ export const STOCK_IMAGES: PodImages = {
   distroless: "gcr.io/distroless/nodejs24-debian13:nonroot",
   aspnet: ASPNET_IMAGE,
   k6: `docker.io/grafana/k6:${K6_VERSION}`,
+  traefik: `docker.io/library/traefik:v${TRAEFIK_VERSION}`,
 };

@@ -3,6 +3,7 @@ import type { Cluster } from "../cluster/cluster.js";
 import type { Trial } from "../model/trial.js";
 import type { TrialInput } from "../plan/inputs.js";
 import type { NodeAction, Settlement } from "../record/entries.js";
+import type { Gateway } from "../workloads/gateway/shared/gateway.js";
 import type { Workload, WorkloadSpec } from "../workloads/workload.js";
 
 /** The worker that a round drains or powers off. */
@@ -19,6 +20,7 @@ export interface VictimNode {
 export interface DisruptionTarget extends WorkloadSpec, Workload {
   cluster: Cluster;
   trial: Trial;
+  gateway?: Gateway;
   /** The nodes on which stale conntrack entries may be deleted. */
   probeNodes: string[];
   node: VictimNode;

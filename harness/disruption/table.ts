@@ -3,6 +3,7 @@ import { command } from "./command/command.js";
 import { deletePod } from "./delete.js";
 import type { Disruption } from "./disruption.js";
 import { forceDelete } from "./force-delete.js";
+import { gatewayRestart } from "./gateway-restart.js";
 import { drain } from "./node/drain.js";
 import { powerCut } from "./node/power-cut.js";
 import { poweroff } from "./node/poweroff.js";
@@ -18,6 +19,7 @@ export const DISRUPTION_TABLE: Record<Step, Disruption> = {
   drain,
   poweroff,
   "power-cut": powerCut,
+  "gateway-restart": gatewayRestart,
   upgrade,
   rollback,
   command,

@@ -23,6 +23,7 @@ export const LIMITS = {
   /** The grace period, and the waits that are spent inside it. */
   shutdownSeconds: { min: 0, max: 3600 },
   lagSeconds: { min: 0, max: 120 },
+  traefikCount: { min: 0, max: 100_000 },
   baselineSeconds: { min: 1, max: 300 },
   /** One worker is disrupted, and the other replicas need another. */
   workers: { min: 2, max: 6 },

@@ -7,7 +7,7 @@ import type { Api } from "./api.js";
 import { requestJson } from "./raw-api.js";
 
 /** The shipped file, under `rbac/`, that grants a permission. */
-type Role = "watch" | "verify" | "upgrade" | "drain";
+type Role = "watch" | "verify" | "upgrade" | "gateway" | "drain";
 
 export interface Permission {
   verb: string;

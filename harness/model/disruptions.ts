@@ -1,5 +1,14 @@
 /** The ways to stop pods. A disruption is one of them, or a chain such as `drain+poweroff`. */
-export const STEPS = ["rollout", "delete", "force-delete", "scale-in", "drain", "poweroff", "power-cut"] as const;
+export const STEPS = [
+  "rollout",
+  "delete",
+  "force-delete",
+  "scale-in",
+  "drain",
+  "poweroff",
+  "power-cut",
+  "gateway-restart",
+] as const;
 /** These need two versions of the manifests, so only `verify --from` has them. They join no other chain. */
 export const UPGRADES = ["upgrade", "upgrade+rollback"] as const;
 export type VersionStep = "upgrade" | "rollback";
@@ -15,6 +24,9 @@ export function stepsOf(disruption: DisruptionName): Step[] {
 export const changesVersion = (step: string): step is VersionStep => step === "upgrade" || step === "rollback";
 
 export const isUpgrade = (disruption: DisruptionName): boolean => stepsOf(disruption).includes("upgrade");
+
+/** This step stops the pods of the trial's gateway, and none of the workload's. */
+export const restartsGateway = (disruption: DisruptionName): boolean => stepsOf(disruption).includes("gateway-restart");
 
 /** These steps leave the node off, while the objects of its pods stay in the API. */
 export function stopsNode(step: Step): step is "poweroff" | "power-cut" {

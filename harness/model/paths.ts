@@ -4,6 +4,14 @@ const NGINX_ERRORS = {
   504: ["unreachable", "hung"],
 } as const;
 
+// With no pod to pick, Traefik gives 404 for an Ingress. Envoy gives 503 for a pod that refuses or drops a request.
+const GATEWAY_ERRORS = {
+  404: ["no-route"],
+  502: ["refused", "unreachable", "dropped"],
+  503: ["refused", "unreachable", "dropped"],
+  504: ["unreachable", "hung"],
+} as const;
+
 /** The paths by which requests reach the pods. Other code asks what a path does, and never compares its name. */
 export const PATHS = {
   service: {
@@ -33,6 +41,16 @@ export const PATHS = {
     proxyErrors: NGINX_ERRORS,
     // nginx keeps no connections to pods that are picked for each request, so the probe holds the pool itself.
     whenKeptAlive: { proxy: "none", evidence: ["chosen-pod"], proxyErrors: undefined },
+  },
+  gateway: {
+    isSelectable: true,
+    sentFrom: "probe",
+    proxy: "traefik",
+    routing: "gateway",
+    followsEndpoints: false,
+    evidence: ["gateway-log"],
+    proxyErrors: GATEWAY_ERRORS,
+    throughUsersController: { proxy: "unknown", evidence: [], proxyErrors: GATEWAY_ERRORS },
   },
   url: {
     isSelectable: false,
@@ -70,17 +88,18 @@ export interface Path {
   /** The probe's pod in the cluster, or the machine that runs drainlab. */
   sentFrom: "probe" | "host";
   /**
-   * What stands between the sender and the pod, and so can answer in the pod's place. `nginx` is the probe's own, and
-   * `unknown` is the user's load balancer.
+   * What stands between the sender and the pod, and so can answer in the pod's place. `nginx` is the probe's own,
+   * `traefik` is one that drainlab starts for the trial, and `unknown` is the user's load balancer.
    */
-  proxy: "none" | "nginx" | "unknown";
+  proxy: "none" | "nginx" | "traefik" | "unknown";
   /**
    * What picks the pod for a request.
    * - `kube-proxy`: the request goes to the Service's address.
    * - `endpoints`: the probe picks a ready endpoint, as an ingress controller does.
+   * - `gateway`: a real controller, which watches the cluster by itself and keeps its connections to the pods open.
    * - `each-pod`: the probe connects to every pod, to have a request in flight when the pod stops.
    */
-  routing: "kube-proxy" | "endpoints" | "each-pod" | "unknown";
+  routing: "kube-proxy" | "endpoints" | "gateway" | "each-pod" | "unknown";
   /** Whether it picks among the ready endpoints that drainlab reports to the probe. A lag can then be injected. */
   followsEndpoints: boolean;
   /**
@@ -88,23 +107,31 @@ export interface Path {
    * - `conntrack`: the pod that its connection went to, where conntrack can be read.
    * - `chosen-pod`: the pod that the probe picked for it.
    * - `proxy-log`: whether the proxy could connect to a pod, and whether the pod answered.
+   * - `gateway-log`: the same, and also the pod that the gateway picked, and whether it sent the request again.
    */
-  evidence: readonly ("conntrack" | "chosen-pod" | "proxy-log")[];
+  evidence: readonly ("conntrack" | "chosen-pod" | "proxy-log" | "gateway-log")[];
   /** What each error status of the proxy's own can mean. That decides which causes such a failure can have. */
   proxyErrors?: Record<string, readonly Symptom[]>;
   /** What is different for a keep-alive stream. `pathOf` applies it. */
-  whenKeptAlive?: Pick<Path, "proxy" | "evidence" | "proxyErrors">;
+  whenKeptAlive?: Difference;
+  /** The same for a stream that names a controller. */
+  throughUsersController?: Difference;
 }
+
+type Difference = Pick<Path, "proxy" | "evidence" | "proxyErrors">;
 
 export type Via = keyof typeof PATHS;
 export type SelectableVia = { [V in Via]: (typeof PATHS)[V]["isSelectable"] extends true ? V : never }[Via];
 
 export const VIAS = (Object.keys(PATHS) as Via[]).filter((via): via is SelectableVia => PATHS[via].isSelectable);
 
-const KEPT_ALIVE_PATHS = new Map(
-  Object.entries<Path>(PATHS).map(([via, path]) => [via, { ...path, ...path.whenKeptAlive }]),
-);
+const pathsWith = (key: "whenKeptAlive" | "throughUsersController"): Map<string, Path> =>
+  new Map(Object.entries<Path>(PATHS).map(([via, path]) => [via, { ...path, ...path[key] }]));
 
-export function pathOf(stream: { via: Via; connection: string } | undefined): Path | undefined {
+const KEPT_ALIVE_PATHS = pathsWith("whenKeptAlive");
+const USERS_PATHS = pathsWith("throughUsersController");
+
+export function pathOf(stream: { via: Via; connection: string; controller?: string } | undefined): Path | undefined {
+  if (stream?.controller !== undefined) return USERS_PATHS.get(stream.via);
   return stream?.connection === "keep-alive" ? KEPT_ALIVE_PATHS.get(stream.via) : stream && PATHS[stream.via];
 }

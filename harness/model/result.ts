@@ -1,5 +1,6 @@
 import type { Step, DisruptionName, VersionStep } from "./disruptions.js";
 import type { Explanation } from "./explanation.js";
+import type { GatewayRoute, TraefikSettings } from "./gateway.js";
 import type { TuneAnswer, ClusterFacts, Ending, LeftOut } from "./run-facts.js";
 import type {
   CAUSES,
@@ -135,6 +136,8 @@ export interface TrialResult {
   rate: number;
   /** Present only if a lag was injected into the `ingress` path. */
   injectedLag?: Lag;
+  /** Present only if traffic went through a gateway. */
+  gateway?: GatewayResult;
   streams: StreamResult[];
   causes: Partial<Record<Cause, number>>;
   /** The counts of `causes`, split by how each cause is known. The largest comes first. */
@@ -153,6 +156,24 @@ export interface TrialResult {
   proof: Proof | null;
   /** The shell command that runs this trial again, from the folder that the run was started in. */
   command: string;
+}
+
+/** What only the gateway's log shows is null for the user's own controller, unless a sample app's log shows it too. */
+export interface GatewayResult {
+  /** Such as `Traefik 3.7.1` or `ingressclass/nginx`. */
+  name: string;
+  route: GatewayRoute;
+  /** The settings that differ from Traefik's defaults. */
+  traefik: TraefikSettings;
+  /** The longest that it went on sending requests to a pod whose endpoint was no longer ready. */
+  routeLagMs: number | null;
+  /** The longest that it took to send a first request to a pod whose endpoint had become ready. */
+  registerLagMs: number | null;
+  /** The error statuses that the gateway gave in a pod's place, and those that it passed on from the app. */
+  ownErrors: Record<string, number> | null;
+  appErrors: Record<string, number> | null;
+  /** The requests that were answered only because it sent them again. They count as lost. */
+  rescued: number | null;
 }
 
 /** Its counts leave out the failures that are not the workload's doing, such as those in an overload. */
@@ -236,7 +257,7 @@ export interface StreamResult extends Stream {
   engine: TrafficEngine;
   sent: number;
   ok: number;
-  /** Failed requests by error: an HTTP status, `CLOSED`, `TRUNCATED`, `TIMEOUT` or a code such as `ECONNRESET`. */
+  /** Failed requests by error: an HTTP status, `CLOSED`, `TRUNCATED`, `TIMEOUT`, `RESCUED` or a code such as `ECONNRESET`. */
   errors: Record<string, number>;
 }
 

@@ -6,6 +6,12 @@ import { CONNECTIONS, type Connection, type Stream } from "./trial.js";
 export const isPooled = ({ via, connection }: Stream): boolean =>
   connection === "keep-alive" && PATHS[via].routing === "endpoints";
 
+export const usesGateway = (stream: Stream | undefined): boolean => pathOf(stream)?.routing === "gateway";
+
+/** The gateway's log names the pod that each request of such a stream went to. */
+export const hasGatewayLog = (stream: Stream | undefined): boolean =>
+  pathOf(stream)?.evidence.includes("gateway-log") ?? false;
+
 /** k6's script has only these ways to send. The probe's own clients send any other stream. */
 export const canK6Send = (stream: Stream): boolean =>
   protocolNameOf(stream) === "http1" &&
@@ -28,11 +34,12 @@ export const opensConnections = (stream: Stream): boolean => isSteady(stream) &&
 
 /** Such a stream leaves a pod when the pod's routes go, so a preStop hook can outlast it. */
 export const routesEachRequest = (stream: Stream | undefined): boolean =>
-  stream !== undefined && (opensConnections(stream) || isPooled(stream));
+  stream !== undefined && (opensConnections(stream) || isPooled(stream) || usesGateway(stream));
 
 /** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
 export function podStreams(asked: readonly Stream[]): Stream[] {
-  const keepsAlive = asked.some(({ connection }) => connection === "keep-alive");
+  // A client's connection ends at the gateway. Its log shows that the gateway's own connections led to each pod.
+  const keepsAlive = asked.some((it) => it.connection === "keep-alive" && !hasGatewayLog(it));
   return CONNECTIONS.filter((it) => it === "fresh" || keepsAlive).map((connection) => ({ via: "pod", connection }));
 }
 
@@ -50,10 +57,13 @@ export function chooseStreams(
 ): Stream[] {
   const allowed = allowedStreams(vias, connections);
   const kept = streams.filter((own) => allowed.some((it) => it.via === own.via && it.connection === own.connection));
+  // A gateway has to be started, so it is not added unasked.
+  const isWanted = (via: Via): boolean =>
+    PATHS[via].routing !== "gateway" || vias.includes(via) || streams.some((own) => own.via === via);
   const added = allowed.filter(
     ({ via, connection }) =>
       (vias.includes(via) && !kept.some((own) => own.via === via)) ||
-      (connections.includes(connection) && !kept.some((own) => own.connection === connection)),
+      (connections.includes(connection) && !kept.some((own) => own.connection === connection) && isWanted(via)),
   );
   return [...kept, ...added];
 }

@@ -1,5 +1,6 @@
 /** What scenarios expand to. Trials are stored in `record/run.json`, so their fields are part of the record format. */
 import type { DisruptionName } from "./disruptions.js";
+import type { GatewaySpec } from "./gateway.js";
 import type { LintFinding } from "./lint-finding.js";
 import type { Via } from "./paths.js";
 import type { ProtocolName } from "./protocols.js";
@@ -9,7 +10,7 @@ export const APPS = ["node", "aspnet"] as const;
 export type App = (typeof APPS)[number];
 
 /** Images that the nodes get only when a run needs them. */
-export type OnDemandImage = "distroless" | "aspnet";
+export type OnDemandImage = "distroless" | "aspnet" | "traefik";
 
 /** Why one request failed. */
 export const CAUSES = [
@@ -22,6 +23,7 @@ export const CAUSES = [
   "not-listening-yet",
   "not-registered-yet",
   "node-unreachable",
+  "gateway-restarted",
   "app-error",
   "unexplained",
 ] as const;
@@ -90,6 +92,8 @@ export interface Stream {
   protocol?: ProtocolName;
   /** The name of the user's k6 script, where that sends the requests. */
   script?: string;
+  /** The user's controller, where a `gateway` stream goes through one, such as `ingressclass/nginx`. */
+  controller?: string;
 }
 
 export const ENGINES = ["undici", "k6"] as const;
@@ -110,6 +114,8 @@ export interface Traffic {
   engine?: TrafficEngine;
   probes?: number;
   lag?: Lag;
+  /** Present if any stream goes through a gateway. */
+  gateway?: GatewaySpec;
   /** How long a sample app holds its slow requests. Left out, 4. */
   slowRequestSeconds?: number;
 }

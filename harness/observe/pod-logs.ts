@@ -14,6 +14,11 @@ import type { NamespaceView } from "./namespace.js";
 // The kubelet says this inside the log itself, and then ends it as if it were whole.
 const OUT_OF_INOTIFY = "failed to create fsnotify watcher";
 
+/** @throws if the line is the kubelet's report that it cannot follow the log. */
+export function checkLogLine(line: string): void {
+  if (line.includes(OUT_OF_INOTIFY)) throw new Error(`the host is out of inotify instances. ${RAISE_INSTANCES}`);
+}
+
 /**
  * Records each pod's log once, from its first line. Only pods that are about to stop are followed: following makes the
  * kubelet query the runtime after every line, which for all pods at once is a large part of a round's CPU.
@@ -57,7 +62,7 @@ export function createPodLogs(
     const object = view.pods.get(pod);
     const isOurs = object !== undefined && runsOurImages(object, podImages);
     for await (const line of createInterface({ input: response })) {
-      if (line.includes(OUT_OF_INOTIFY)) throw new Error(`the host is out of inotify instances. ${RAISE_INSTANCES}`);
+      checkLogLine(line);
       const entry = entryOf(line, pod);
       if (isOurs || entry.type !== "output") recorder.write("app", entry);
     }

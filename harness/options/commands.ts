@@ -15,7 +15,7 @@ export interface CommandDeclaration {
 }
 
 const REQUESTS_AND_CLUSTER = { ...shared.TRAFFIC, ...shared.REQUESTS, ...shared.YOUR_CLUSTER };
-const DEPLOYING = { ...REQUESTS_AND_CLUSTER, ...shared.CONSENT, ...shared.OUR_CLUSTER };
+const DEPLOYING = { ...REQUESTS_AND_CLUSTER, ...shared.GATEWAY, ...shared.CONSENT, ...shared.OUR_CLUSTER };
 const RUNNING = { ...shared.TRIALS, ...shared.RETRY, ...shared.OUTPUT, ...shared.TOLERANCES, ...DEPLOYING };
 const COMMON_FOR_A_COPY = ["filename", "load", "with", "workload", "path", "slowPath", "header"];
 

@@ -1,6 +1,7 @@
 /** The options that several commands share, by topic. */
 import { DEFAULT_SHUTDOWN_GRACE_SECONDS, DEFAULT_WORKERS, type ProxyMode } from "../model/cluster-spec.js";
 import { STEPS, UPGRADES } from "../model/disruptions.js";
+import { GATEWAY_ROUTES, TRAEFIK_VERSION } from "../model/gateway.js";
 import { VIAS } from "../model/paths.js";
 import { ENGINES, type Connection, type Waiver } from "../model/trial.js";
 import { REDACTED } from "../secrets/redact.js";
@@ -89,6 +90,25 @@ export const TRAFFIC = group("Traffic", {
   k6Script: text("<file>", "add a stream that this k6 script sends to __ENV.BASE_URL"),
   k6Binary: text("<file>", "use this Linux build of k6, such as one that xk6 made"),
   k6Image: text("<image>", "run k6 from this image, whose entrypoint must be k6", { conflicts: ["k6Binary"] }),
+});
+
+const OF_OUR_GATEWAY = ["gatewayRoute", "traefik", "traefikImage"];
+
+/** Each of these adds the `gateway` path to the streams. */
+export const GATEWAY = group("Through a gateway", {
+  gatewayRoute: choice(GATEWAY_ROUTES, "what leads from drainlab's Traefik to the Service", {
+    default: "the kind that your manifests have, or else ingress",
+  }),
+  traefik: list("<name=value>", "change a setting of drainlab's Traefik, such as providersThrottleDuration=6s", {
+    form: { pattern: /^\s*[\w.-]+\s*=/, expected: "a setting such as providersThrottleDuration=6s" },
+  }),
+  traefikImage: name("<image>", `run drainlab's Traefik from this image, which is to be version ${TRAEFIK_VERSION}`),
+  ingressClass: name("<name>", "test through your own controller of this IngressClass", {
+    conflicts: [...OF_OUR_GATEWAY, "gateway"],
+  }),
+  gateway: name("<namespace/name>", "test through this Gateway of yours", { conflicts: OF_OUR_GATEWAY }),
+  gatewayAddress: name("<host:port>", "where the probe reaches your controller", { default: "what its status says" }),
+  allowBalancer: toggle("let --ingress-class create a load balancer for each trial, which may be billed"),
 });
 
 const insteadOfRepeating = "For several requests, list them under `traffic.requests` in a scenario.";

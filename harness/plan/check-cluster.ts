@@ -1,6 +1,6 @@
 /** Refuses what works only on drainlab's own cluster when `--context` is given, and the reverse. */
 import type { Problems } from "../input/problems.js";
-import { stepsOf, stopsNode } from "../model/disruptions.js";
+import { restartsGateway, stepsOf, stopsNode } from "../model/disruptions.js";
 import type { Trial } from "../model/trial.js";
 import { flagOf } from "../options/option.js";
 import { clusterSchema } from "../scenario/schema/cluster.js";
@@ -11,6 +11,11 @@ type Work = { trials: Trial[]; claims: string[]; inputs: Inputs };
 
 export function checkClusterCanRun({ trials, claims, inputs }: Work, overrides: Overrides, problems: Problems): void {
   const { context, node, k6Binary, cluster = {} } = overrides;
+  if (trials.some(({ disruption, traffic }) => restartsGateway(disruption) && traffic.gateway?.controller))
+    problems.about(
+      "gateway-restart",
+      "drainlab restarts only a gateway that it has started; restart yours under `drainlab watch --url --also-watch`",
+    );
   if (context === undefined) {
     if (node !== undefined) problems.about("--node", "is for --context; drainlab picks the node of its own cluster");
     return;
@@ -25,6 +30,10 @@ export function checkClusterCanRun({ trials, claims, inputs }: Work, overrides: 
     refuse(`a node is drained only if --node names it; name one, or ${others}`);
   if (!steps.has("drain") && node !== undefined)
     problems.about("--node", "names the node to drain, and this run has no drain");
+  if (trials.some(({ traffic: { gateway } }) => gateway && !gateway.controller && gateway.route !== "ingress"))
+    refuse(
+      "drainlab's Traefik reads only a plain Ingress there, since other routes need cluster-wide objects; test through your own controller with --gateway or --ingress-class",
+    );
   if (claims.length > 0) refuse("claims look inside the nodes, and so run only on drainlab's own cluster");
   if (trials.some(({ app }) => app === "aspnet")) refuse("the aspnet app has no published image");
   if (inputs.load.length > 0)

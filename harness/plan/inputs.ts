@@ -3,6 +3,7 @@ import type { Problems } from "../input/problems.js";
 import type { Copy } from "../manifests/copy/copy.js";
 import { parseDestinations, type Destination } from "../manifests/egress/destinations.js";
 import type { ServiceTarget } from "../manifests/pick/port.js";
+import type { RoutePlan } from "../manifests/route/plan-route.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
 import { checkK6Binary, readK6Script, type K6Script } from "../scenario/k6.js";
 import type { RequestSpec } from "../scenario/requests.js";
@@ -34,6 +35,8 @@ export interface CopyInput extends UserRequests {
   copy: Copy;
   /** In an upgrade, this version is installed, and `copy` is applied over it. */
   old?: Copy;
+  /** Only for a trial with a gateway. */
+  route?: RoutePlan;
 }
 
 export interface LiveInput extends UserRequests {

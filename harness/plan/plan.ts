@@ -93,6 +93,8 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
       app: made ? "user" : (file.workload?.app ?? DEFAULTS.app),
       settings: made?.settings ?? resolveSettings(set),
       patches: variant.allPatches,
+      gateway: set,
+      usualRoute: made?.usualRoute,
       file,
     } as const;
     for (const disruption of disruptions) {

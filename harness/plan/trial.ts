@@ -1,11 +1,13 @@
 /** The only place that builds a `Trial`. A flag wins over a scenario file, and the file wins over the default. */
 import { LIMITS } from "../input/limits.js";
-import { stepsOf } from "../model/disruptions.js";
-import { chooseStreams, canBeLagged } from "../model/streams.js";
-import type { Traffic, Trial } from "../model/trial.js";
+import { restartsGateway, stepsOf } from "../model/disruptions.js";
+import { nameOfController, type GatewayRoute } from "../model/gateway.js";
+import { allowedStreams, canBeLagged, chooseStreams, usesGateway } from "../model/streams.js";
+import type { Stream, Traffic, Trial } from "../model/trial.js";
 import { largerSettings } from "../model/versions.js";
 import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "../scenario/defaults.js";
 import type { Scenario } from "../scenario/scenario.js";
+import type { SettingsSpec } from "../scenario/schema/settings.js";
 import type { Flags } from "./options/flags.js";
 
 export interface TrialSpec extends Pick<
@@ -19,6 +21,10 @@ export interface TrialSpec extends Pick<
   repeat?: number;
   /** Adds the stream that `watch --url` sends. */
   hasUrl?: boolean;
+  /** What the variant sets. It asks for a gateway if it sets anything. */
+  gateway?: Pick<SettingsSpec, "gatewayRoute" | "traefik">;
+  /** The kind of route that the user's manifests have. */
+  usualRoute?: GatewayRoute;
   file?: Scenario["spec"];
 }
 
@@ -52,7 +58,8 @@ function trafficOf(spec: TrialSpec, flags: Flags): Traffic {
   const { file, hasUrl } = spec;
   const { engine, probes, k6Script } = flags;
   const written = file?.traffic ?? {};
-  const streams = chooseStreams(written.streams ?? DEFAULT_STREAMS, flags.vias, flags.connections);
+  const chosen = chooseStreams(written.streams ?? DEFAULT_STREAMS, flags.vias, flags.connections);
+  const { streams, gateway } = withGateway(chosen, spec, flags);
   if (k6Script) streams.push({ via: "service", connection: "keep-alive", script: k6Script });
   if (hasUrl) streams.push({ via: "url", connection: "fresh" });
   const lag = {
@@ -66,6 +73,21 @@ function trafficOf(spec: TrialSpec, flags: Flags): Traffic {
     ...(engine === "k6" && { engine }),
     ...(probes !== undefined && probes > 1 && { probes }),
     ...(lag.routeSeconds + lag.registerSeconds > 0 && canBeLagged(streams) && { lag }),
+    ...(gateway && { gateway }),
     ...(written.slowRequest !== undefined && { slowRequestSeconds: written.slowRequest }),
   };
+}
+
+/** Adds the gateway's streams if anything asks for a gateway and there are none. */
+function withGateway(chosen: Stream[], spec: TrialSpec, flags: Flags): Pick<Traffic, "streams" | "gateway"> {
+  const { gatewayRoute, traefik: written } = spec.gateway ?? {};
+  const isAskedFor = Boolean(flags.gateway ?? gatewayRoute ?? written) || restartsGateway(spec.disruption);
+  const streams = [...chosen];
+  if (isAskedFor && !chosen.some(usesGateway)) streams.push(...allowedStreams(["gateway"], flags.connections));
+  if (!streams.some(usesGateway)) return { streams };
+
+  const { controller, route = gatewayRoute ?? spec.usualRoute ?? "ingress", traefik } = flags.gateway ?? {};
+  if (!controller) return { streams, gateway: { route, traefik: { ...written, ...traefik } } };
+  const named = streams.map((it) => (usesGateway(it) ? { ...it, controller: nameOfController(controller) } : it));
+  return { streams: named, gateway: { route, controller } };
 }

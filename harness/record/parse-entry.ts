@@ -13,6 +13,7 @@ import { PROBE_ENTRIES } from "./sources/probe.js";
 const CHECKED: { [Source in keyof Sources]?: Record<string, z.ZodType | undefined> } = {
   harness: HARNESS_ENTRIES,
   kubernetes: KUBERNETES_ENTRIES,
+  gateway: { pod: KUBERNETES_ENTRIES.pod },
   probe: { ...PROBE_ENTRIES, start: undefined, end: undefined },
 };
 

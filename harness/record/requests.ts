@@ -20,14 +20,16 @@ export interface Request extends SentRequest {
   pod: string | undefined;
   /** When that pod logged it. */
   arrivedMs: number | undefined;
-  /** The answer is known to be a pod's, and not one that nginx made up. */
+  /** The answer is known to be a pod's, and not one that a proxy made up. */
   answeredByPod: boolean;
-  /** Whether it had a connection to a pod, the probe's own or nginx's. Only nginx's log makes this false. */
+  /** Whether it had a connection to a pod, the probe's own or a proxy's. Only a proxy's log makes this false. */
   connected: boolean | undefined;
   /** The probe's own port, if it connected or tried to connect straight to a Service. */
   port: number | undefined;
-  /** The `address:port` that the `ingress` path picked, or "" if it had none. */
+  /** The `address:port` that the `ingress` path or the gateway picked, or "" if it had none. */
   target: string | undefined;
+  /** The gateway's pod that logged it. */
+  gatewayPod: string | undefined;
   /** The request before it on the same kept-alive connection. */
   previous: Request | undefined;
 }

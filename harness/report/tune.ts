@@ -6,6 +6,7 @@ import { plainLine, plainText, quotedLines } from "../text/plain-text.js";
 import { counted, duration, figure } from "../text/quantities.js";
 import type { TuneResult } from "../tune/result.js";
 import type { Setting } from "../tune/setting.js";
+import { describeGateway } from "./content/gateway-notes.js";
 import { lagNotes } from "./content/lag.js";
 import type { Tone } from "./content/table.js";
 import { describeLint, findingNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
@@ -37,7 +38,7 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
   const pid1 = before?.workload?.lint.filter(({ id }) => id === "shell-as-pid1").map(describeLint) ?? [];
   const blocks = [
     table([TRIAL_TITLES, ...trials.map(trialRow)], ["left", "right", "right", "left", "left"], paint),
-    section("Measured", measuredNotes(result)),
+    section("Measured", [...measuredNotes(result), ...(before?.gateway ? [describeGateway(before.gateway)] : [])]),
     result.paths.length > 0 ? table(comparisonOf(result), ["left", "right", "right"], paint) : [],
     section("What the pass proves", after?.proof ? [...proofNotes(after), ...after.warnings] : []),
     section("What it holds for", [

@@ -23,7 +23,9 @@ export async function provideImages(
 ): Promise<Cluster> {
   const podImages = { ...cluster.podImages, ...options.images };
   if (!isKindCluster(cluster)) return { ...cluster, podImages };
+  const usesTraefik = trials.some(({ traffic: { gateway } }) => gateway && !gateway.controller);
   const onDemand = [
+    ...(usesTraefik && !options.images.traefik ? (["traefik"] as const) : []),
     ...trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
     ...CLAIMS.flatMap(({ id, images = [] }) => (claims?.includes(id) ? images : [])),
   ];

@@ -154,7 +154,7 @@ function longestRoundSeconds(subjects: Subject[]): number {
   const repeats = Math.max(...trials.map(({ trial }) => trial.repeat));
   // At worst the trials take their turns one by one.
   const repeatSeconds = trials.reduce((sum, subject) => sum + longestRepeatSeconds(subject), 0);
-  const deploySeconds = subjects.map((subject) => subject.deploySeconds);
+  const deploySeconds = subjects.map((it) => it.deploySeconds + (it.gateway ? it.readyTimeoutSeconds : 0));
   return Math.min(LONGEST_TIMER_SECONDS, Math.max(...deploySeconds) + repeats * repeatSeconds);
 }
 
@@ -165,7 +165,9 @@ async function deployAll(subjects: Subject[], ofRound: Recorder, context: RoundC
   async function deploy(subject: Subject): Promise<boolean> {
     const { trial, claim, recorder, confinement } = subject;
     if (claim) return true;
-    const detail = (await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal));
+    // The route comes first, since a balancer's readiness gate goes only into pods that are created after it.
+    const detail =
+      (await subject.gateway?.deploy()) ?? (await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal));
     if (detail === undefined) return true;
     if (trial) {
       checkRoom(cluster, trial, detail);

@@ -22,6 +22,9 @@ export interface RequestSpec {
 
 export const DEFAULT_REQUEST: RequestSpec = { method: "GET", path: "/", headers: {}, slow: false };
 
+/** Traefik can send a request that has no body a second time, and only the tap beside it shows that. */
+export const needsTap = (requests: RequestSpec[]): boolean => requests.some(({ body }) => !body);
+
 const RESERVED_HEADERS = [
   "connection",
   "content-length",

@@ -15,7 +15,7 @@ import { kubectl } from "./drainlab.js";
 
 export const canBuildServers = process.getuid?.() === 0 && which.sync("apt-get", { nothrow: true }) !== null;
 
-async function podImages() {
+export async function podImages() {
   return (await readState(drainlabHome())).nodeImage === "packages" ? POD_IMAGES : STOCK_IMAGES;
 }
 

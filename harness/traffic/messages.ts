@@ -24,6 +24,8 @@ export interface FlowSpec {
   requests?: UserRequest[];
   /** Only a copy whose pods will get a signal has this. */
   holding?: Holding;
+  /** Where `gateway` streams are sent, and the host name of the trial's route there. */
+  gateway?: { address: string; host: string };
   /** The probe that gets this sends the `url` stream, and no other. */
   url?: string;
   /** The number of the probe that gets this. */
@@ -82,13 +84,15 @@ export interface FlowStatus {
   /** A counted request was answered late a moment ago. */
   lagging: boolean;
   openWarmUpRequests: number;
+  /** How many requests a gateway with a log has answered, and so is to log. */
+  logged: number;
   /** `sent` and `failed` leave out warm-up requests and held requests. */
   sent: number;
   failed: number;
 }
 
 export function mergeStatuses(statuses: FlowStatus[]): FlowStatus {
-  const sumOf = (key: "openWarmUpRequests" | "sent" | "failed"): number =>
+  const sumOf = (key: "openWarmUpRequests" | "logged" | "sent" | "failed"): number =>
     statuses.reduce((sum, it) => sum + it[key], 0);
   return {
     repeat: statuses[0]?.repeat ?? 0,
@@ -96,6 +100,7 @@ export function mergeStatuses(statuses: FlowStatus[]): FlowStatus {
     clean: statuses.every(({ clean }) => clean),
     lagging: statuses.some(({ lagging }) => lagging),
     openWarmUpRequests: sumOf("openWarmUpRequests"),
+    logged: sumOf("logged"),
     sent: sumOf("sent"),
     failed: sumOf("failed"),
   };

@@ -7,6 +7,8 @@ import type { Setting, Start } from "./setting.js";
 
 // kube-proxy syncs at most once a second, so a few shutdowns can all look quicker than the next one is.
 const MIN_ROUTE_LAG_MS = 1000;
+// Requests sample the route lag too short and the register lag too long, each by the time between two to one pod.
+const REGISTER_NOISE_MS = 1500;
 const MARGIN_SHARE = 0.2;
 const MIN_MARGIN_SECONDS = 1;
 // `lint` warns if less than this is left after a hook.
@@ -31,6 +33,8 @@ export interface Tried {
 export interface Measures {
   /** From a pod's deletion until its routes have gone. */
   routeLagMs: number;
+  /** How much longer than that a gateway took to use a new pod in a rollout, if that is more than noise. */
+  registerLagMs?: number;
   /** The time until a pod exited by itself. Null if SIGKILL ended every pod. */
   drainMs: number | null;
   listensForMs: { least: number; most: number };
@@ -48,7 +52,11 @@ export function measuresOf(tried: Tried[], { lag }: Goal): Measures {
   const closings = afterWait((shutdown) => shutdown.listenerClosedMs ?? ownExit(shutdown));
   // The last request to a pod comes a little before its route goes, and not every cluster shows it.
   const withdrawnMs = largest(all.map(({ endpointWithdrawnMs }) => endpointWithdrawnMs ?? 0));
+  const gateways = tried.flatMap(({ trial }) => (trial.disruption === "rollout" && trial.gateway) || []);
+  const registerLagMs =
+    largest(gateways.map((it) => it.registerLagMs ?? 0)) - largest(gateways.map((it) => it.routeLagMs ?? 0));
   return {
+    ...(registerLagMs > REGISTER_NOISE_MS && { registerLagMs }),
     routeLagMs: largest([
       withdrawnMs + (lag?.routeSeconds ?? 0) * 1000,
       ...all.map(({ routeLagMs }) => routeLagMs ?? 0),
@@ -104,7 +112,7 @@ export function settingFor(preStopSeconds: number, measures: Measures, goal: Goa
   const { seconds, marginSeconds } = drainBudgetOf(measures, goal);
   const addedSeconds = Math.max(0, Math.ceil(preStopSeconds - start.preStopSeconds));
   const floor = longestRequestSeconds === undefined ? start.graceSeconds + addedSeconds : 0;
-  const registerSeconds = Math.ceil(lag?.registerSeconds ?? 0);
+  const registerSeconds = Math.ceil(Math.max(lag?.registerSeconds ?? 0, (measures.registerLagMs ?? 0) / 1000));
   return {
     preStopSeconds,
     graceSeconds: Math.max(floor, preStopSeconds + seconds + marginSeconds),

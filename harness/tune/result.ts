@@ -152,14 +152,15 @@ function whyInconclusive({ variant, inconclusiveReasons, caveats }: TrialResult)
 
 function notesOn({ setting, after }: Confirmed, goal: Goal, { cluster }: RunResult): string[] {
   const { start, longestRequestSeconds } = goal;
-  const { injectedLag, proof } = after;
+  const { injectedLag, gateway, proof } = after;
+  const noLag = gateway
+    ? `through ${gateway.name}, whose lag was measured.`
+    : "with no lag injected. A balancer in front of your cluster adds its own: give that with --route-lag.";
   const where = cluster?.context === undefined ? "drainlab's own cluster" : `the context ${cluster.context}`;
   const testedMs = proof?.longestRequestMs;
   return [
     `The numbers hold for the cluster and the lag that they were measured on: ${where} (Kubernetes ${cluster?.kubernetesVersion}), ` +
-      (injectedLag
-        ? `with a lag injected: ${describeLag(injectedLag)}.`
-        : "with no lag injected. A balancer in front of your cluster adds its own: give that with --route-lag."),
+      (injectedLag ? `with a lag injected: ${describeLag(injectedLag)}.` : noLag),
     cluster?.context !== undefined &&
       "Your cluster does not show when kube-proxy drops a route, so the measured lag leaves that out. Only new connections through the Service test it.",
     setting.preStopSeconds < start.preStopSeconds &&

@@ -69,7 +69,7 @@ function waitedEnough(trial: TrialResult): boolean {
   if (!brokeConnections && findingOf(trial, "routed-after-close")) return false;
   // A reset connection leaves a conntrack entry, which can take a later one through the Service to the same pod.
   const mayBeStale = ({ via }: StreamResult): boolean =>
-    brokeConnections && !PATHS[via].followsEndpoints && canBeLagged(streams);
+    brokeConnections && PATHS[via].routing === "kube-proxy" && canBeLagged(streams);
   return streams.every((it) => !routesEachRequest(it) || isClean(it) || mayBeStale(it));
 }
 
@@ -137,7 +137,11 @@ export function* search(given: Goal, repeats: number): Generator<Candidate[], Co
     return giveUp("no-fix", shortest.trial);
 
   // The candidates load the machine, which lengthens the lag, so only their drain counts.
-  const measures = { ...measuresOf([...seen, shortest], goal), routeLagMs: first.routeLagMs };
+  const measures = {
+    ...measuresOf([...seen, shortest], goal),
+    routeLagMs: first.routeLagMs,
+    registerLagMs: first.registerLagMs,
+  };
   const waitSeconds = shortestSeconds + waitMarginOf(shortestSeconds, first, goal);
   let setting = settingFor(Math.max(waitSeconds, keptWaitOf(shortest.trial, first, goal)), measures, goal);
   for (let count = 1; ; count++) {

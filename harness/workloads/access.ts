@@ -16,6 +16,7 @@ import type { Plan } from "../plan/plan.js";
 import { show } from "../text/wording.js";
 import { resolveDestinations } from "./copy/egress/peers.js";
 import { checkClaimsGetNewVolumes } from "./copy/free-volumes.js";
+import { checkController, toRoute } from "./gateway/access.js";
 
 const OBSERVED = ["pods", "events", "endpointslices.discovery.k8s.io"];
 const LEASES = "leases.coordination.k8s.io";
@@ -125,6 +126,7 @@ async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Prom
       permissionsTo("watch", "create", ["configmaps"]),
       permissionsTo("verify", "get", ["pods/log"]),
     ),
+    ...(await toRoute(cluster.api, trials, signal)),
     ...when(hasBudget, permissionsTo("verify", "create", [BUDGETS])),
     ...when(steps.includes("delete") || steps.includes("drain"), permissionsTo("verify", "delete", ["pods"])),
     ...when(steps.includes("scale-in"), permissionsTo("verify", "patch", ["pods"])),
@@ -148,6 +150,7 @@ export async function checkAccess(
   const toDrain = ofNodes.map((permission) => ({ ...permission, name: victim }));
   const needed = [...toProbe(probeNamespace), ...(await toDeploy(cluster, plan, signal)), ...toDrain];
   await checkPermissions(api, needed, signal);
+  await checkController(api, plan.trials, signal);
   if (!opensAll(plan.inputs.egress)) await resolveDestinations(api, plan.inputs.egress, signal);
   if (likeNamespace !== undefined) await namespaceMetadataOf(api, likeNamespace);
   if (probeNamespace !== undefined && !(await api.core.readNamespace({ name: probeNamespace }).catch(ignoreMissing)))

@@ -2,6 +2,7 @@
 import { isSteady } from "../../model/streams.js";
 import type { Settlement } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
+import { brokeAtGateway, isInRestart } from "../facts/gateway.js";
 import { overloadAround, overloadSpansOf, type OverloadSpan } from "../facts/overload-spans.js";
 import { droppedIterations, isHarnessFailure, probeOverloads } from "../facts/overload.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
@@ -47,7 +48,13 @@ export function blameOf(facts: TrialFacts): Blame {
     ...probeOverloads(digest.unended),
     ...droppedIterations(digest),
   ]);
-  const isOurs = (request: Request): boolean => isHarnessFailure(request, trial.traffic.streams[request.stream]);
+  function isOurs(request: Request): boolean {
+    const stream = trial.traffic.streams[request.stream];
+    return (
+      isHarnessFailure(request, stream) ||
+      (brokeAtGateway(request, stream) && !isInRestart(facts.gatewayRestarts, request))
+    );
+  }
 
   const explained = requests.filter(({ error }) => error !== undefined).map(causeFinderOf(facts));
   const queued = new Set(explained.filter((failure) => wasBehindHold(failure, facts)));

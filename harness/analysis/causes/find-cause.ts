@@ -1,6 +1,8 @@
 import type { Symptom } from "../../model/paths.js";
 import type { Basis, Cause } from "../../model/result.js";
+import { usesGateway } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
+import { brokeAtGateway, isInRestart } from "../facts/gateway.js";
 import type { Pod } from "../facts/pods.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import { appError, cutAtExit, cutBeforeExit, errorWhileStopping, idleCloseRace, killed } from "./connected.js";
@@ -46,7 +48,7 @@ const POD_RULES: [Cause, Rule][] = [
 
 /** Returns a function that finds the cause of a failed request. It does not consider overload. */
 export function causeFinderOf(trialFacts: TrialFacts): (request: Request) => Failure {
-  const { trial, pods, round } = trialFacts;
+  const { trial, pods, round, gatewayRestarts } = trialFacts;
   const routeOf = routerOf(trialFacts);
   const candidates = new Map<number, Pod[]>();
 
@@ -61,7 +63,7 @@ export function causeFinderOf(trialFacts: TrialFacts): (request: Request) => Fai
   function explain(request: Request, symptom: Symptom | undefined): Failure {
     const { pod: known, isReused } = routeOf(request);
     // If the path reports that it had no pod, that is as certain as a pod's name.
-    const basis = known || symptom === "no-route" ? "observed" : "inferred";
+    const basis = known || (symptom === "no-route" && request.target === "") ? "observed" : "inferred";
     const failure = (cause: Cause, pod = known): Failure => ({ request, cause, basis, symptom, pod });
     if (symptom === undefined) return failure("unexplained");
 
@@ -83,13 +85,23 @@ export function causeFinderOf(trialFacts: TrialFacts): (request: Request) => Fai
     return failure(first.cause, best[1]?.cause === first.cause ? undefined : first.pod);
   }
 
-  return (request) => {
+  function findCause(request: Request): Failure {
     const symptoms = symptomsOf(request, trial.traffic.streams[request.stream]);
     if (symptoms.length < 2) return explain(request, symptoms[0]);
     const [first, ...others] = symptoms
       .map((symptom) => explain(request, symptom))
       .filter(({ cause }) => cause !== "unexplained");
     return first && others.every(({ cause }) => cause === first.cause) ? first : explain(request, undefined);
+  }
+
+  return (request) => {
+    const found = findCause(request);
+    const stream = trial.traffic.streams[request.stream];
+    if (!usesGateway(stream) || !isInRestart(gatewayRestarts, request)) return found;
+    if (brokeAtGateway(request, stream)) return { ...found, cause: "gateway-restarted", basis: "observed" };
+    // A new pod of the gateway can have no routes yet, though the workload's pods were ready all along.
+    const hasNoOtherCause = found.cause === "unexplained" || found.cause === "not-registered-yet";
+    return hasNoOtherCause ? { ...found, cause: "gateway-restarted", basis: "inferred" } : found;
   };
 }
 

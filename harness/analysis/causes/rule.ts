@@ -1,5 +1,6 @@
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import type { Symptom } from "../../model/paths.js";
+import { usesGateway } from "../../model/streams.js";
 import type { Trial } from "../../model/trial.js";
 import { settingsUnder } from "../../model/versions.js";
 import type { Request } from "../../record/requests.js";
@@ -34,11 +35,13 @@ export const UNANSWERED_ENTRY_MS = 120_000;
  * Whether a new connection can have gone to that pod. It fits while the pod's routes were in place. For `staleMs` after
  * that, it may have followed a stale conntrack entry.
  */
-export function couldReach({ isKnown, pod, request: { startMs } }: Case, staleMs: number): Match {
+export function couldReach({ isKnown, pod, trial, request: { startMs, stream } }: Case, staleMs: number): Match {
   // The `ingress` path, which alone can have a lag injected, always names the pod.
   if (isKnown) return "fits";
   const routedUntilMs = (pod.withdrawnAtMs ?? pod.stop?.withdrawnAtMs ?? Infinity) + ROUTE_LAG_MS;
-  return startMs <= routedUntilMs ? "fits" : startMs <= routedUntilMs + staleMs && "may";
+  if (startMs <= routedUntilMs) return "fits";
+  // Nothing limits the lag of the user's own controller.
+  return (usesGateway(trial.traffic.streams[stream]) || startMs <= routedUntilMs + staleMs) && "may";
 }
 
 /** The earliest that the app can have known that it was to stop. A hook that only sleeps tells it nothing. */

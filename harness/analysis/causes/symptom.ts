@@ -1,4 +1,5 @@
-import { pathOf, type Symptom } from "../../model/paths.js";
+import { RESCUED } from "../../model/gateway.js";
+import { pathOf, type Path, type Symptom } from "../../model/paths.js";
 import { protocolOf } from "../../model/protocols.js";
 import type { Stream } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
@@ -21,6 +22,7 @@ export function symptomsOf(request: Request, stream: Stream | undefined): readon
   const { error = "", answeredByPod } = request;
   const path = pathOf(stream);
   const isStatus = protocolOf(stream).isStatus(error);
+  if (path?.routing === "gateway") return behindGateway(request, isStatus, path);
   if (path?.proxyErrors && !path.evidence.includes("proxy-log")) {
     if (isStatus) return path.proxyErrors[error] ?? ["status"];
     // A failed connection to the proxy says nothing about any pod.
@@ -29,6 +31,22 @@ export function symptomsOf(request: Request, stream: Stream | undefined): readon
   if (request.target === "" && error === "503") return ["no-route"];
   if (isStatus && (answeredByPod || path?.proxy === "none")) return ["status"];
   return [connectionSymptomOf(request) ?? []].flat();
+}
+
+function behindGateway(request: Request, isStatus: boolean, { proxyErrors }: Path): readonly Symptom[] {
+  const { error = "", answeredByPod, gatewayPod, target, arrivedMs } = request;
+  if (answeredByPod && isStatus) return ["status"];
+  if (error === RESCUED && target === undefined) return ["refused", "unreachable", "dropped"];
+  if (answeredByPod || error === "TRUNCATED" || error === RESCUED) return ["dropped"];
+  if (gatewayPod === undefined || target === undefined) {
+    // A failed connection to the gateway says nothing about any pod.
+    const possible: readonly Symptom[] = isStatus ? (proxyErrors?.[error] ?? ["status"]) : [];
+    return arrivedMs !== undefined && possible.includes("dropped") ? ["dropped"] : possible;
+  }
+  if (target === "") return ["no-route"];
+  // Traefik gives 500 when a pod closes an idle connection just as it writes a request that it cannot send again.
+  if (error === "500") return ["dropped"];
+  return isStatus || error === "TIMEOUT" ? [connectionSymptomOf(request) ?? []].flat() : [];
 }
 
 function connectionSymptomOf({ error = "", connected, startMs, endMs }: Request): Symptom | undefined {

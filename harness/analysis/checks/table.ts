@@ -13,6 +13,7 @@ import { heldRequest } from "./excuses/held-request.js";
 import { overload } from "./excuses/overload.js";
 import { rateLimit } from "./excuses/rate-limit.js";
 import { watchOutage } from "./excuses/watch-outage.js";
+import { gatewayLog } from "./gateway-log.js";
 import { k6 } from "./k6.js";
 import { lostProbes } from "./lost-probes.js";
 import { lostRequests } from "./lost-requests.js";
@@ -47,6 +48,7 @@ export const CHECKERS: Row[] = [
   ["all-repeats", allRepeats],
   ["lost-probes", lostProbes],
   ["service-reached", serviceReached],
+  ["gateway-log", gatewayLog],
   ["watch-outage", watchOutage],
   ["api-outage", apiOutage],
   ["overload", overload],

@@ -2,6 +2,7 @@ import {
   bySource,
   SOURCES,
   type ConntrackEntry,
+  type GatewayEntry,
   type Recorded,
   type Sources,
   type Stamp,
@@ -18,6 +19,8 @@ export type Connection = Omit<ConntrackEntry, "type"> & { atMs: number };
 export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
   /** The probe's entries, without the starts and ends of requests. */
   probe: Recorded["probe"];
+  /** The states of the gateway's own pods. */
+  gateway: Stamped<GatewayEntry & { type: "pod" }>[];
   /** In the order in which they began. */
   requests: Request[];
   /** Requests that were still open when the record stopped. Each is taken to end there, though it took longer. */
@@ -51,6 +54,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     harness: [],
     kubernetes: [],
     probe: [],
+    gateway: [],
     logs: new Map(),
     connections: [],
   };
@@ -74,6 +78,11 @@ function createDigester(): EntrySink & { finish(): Digest } {
       join.reach(entry.atMs);
     },
     nginx: (entry) => entry.type === "request" && join.proxied(entry),
+    gateway(entry) {
+      if (entry.type === "request") join.routed(entry);
+      else if (entry.type === "attempt") join.attempted(entry);
+      else if (entry.type === "pod") digest.gateway.push(entry);
+    },
     app(entry) {
       if (entry.type === "request") join.arrived(entry);
       const lines = digest.logs.get(entry.pod) ?? noLines();

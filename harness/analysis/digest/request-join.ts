@@ -1,4 +1,5 @@
-import type { AppEntry, NginxEntry, ProbeEntry, Stamped } from "../../record/entries.js";
+import { RESCUED } from "../../model/gateway.js";
+import type { AppEntry, GatewayEntry, NginxEntry, ProbeEntry, Stamped } from "../../record/entries.js";
 import type { SentRequest, Request } from "../../record/requests.js";
 import { createRequestTable } from "./request-table.js";
 
@@ -8,17 +9,20 @@ interface RequestJoin {
   /** Notes that the probe's record goes on at least until then. */
   reach(atMs: number): void;
   proxied(entry: NginxEntry): void;
+  routed(entry: GatewayEntry & { type: "request" }): void;
+  attempted(entry: Stamped<GatewayEntry & { type: "attempt" }>): void;
   arrived(entry: Stamped<AppEntry & { type: "request" }>): void;
   finish(): { requests: Request[]; unended: SentRequest[] };
 }
 
 const hasTime = (variable: string): boolean => /\d/.test(variable);
 
-/** Joins what the probe, nginx and the apps say of each request, by its id. The probe's entries must come first. */
+/** Joins what the probe, the proxies and the apps say of each request, by its id. The probe's entries must come first. */
 export function createRequestJoin(): RequestJoin {
   const table = createRequestTable();
   const open = new Set<Request>();
   const lastOnLink = new Map<string, Request>();
+  const attempted = new Set<Request>();
   let lastMs = 0;
 
   return {
@@ -53,6 +57,28 @@ export function createRequestJoin(): RequestJoin {
       request.answeredByPod ||= hasTime(headerTime);
     },
 
+    routed({ id, pod, status, upstream, fromApp, sentBody, retries }) {
+      const request = table.find(id);
+      if (!request) return;
+      request.gatewayPod = pod;
+      request.answeredByPod = fromApp;
+      request.connected ||= sentBody;
+      // After a retry, the log has only the last pod that was tried.
+      request.target = retries > 0 ? undefined : upstream;
+      // --ok can make the gateway's own error look like the app's answer.
+      if (!fromApp) request.error ??= String(status);
+      if (retries > 0) request.error ??= RESCUED;
+    },
+    attempted({ id, atMs }) {
+      const request = table.find(id);
+      if (!request) return;
+      request.connected = true;
+      if (!attempted.has(request)) return void attempted.add(request);
+      if (request.error !== undefined) return;
+      // What counts is the first attempt, which ended just before the second began.
+      request.error = RESCUED;
+      request.endMs = Math.max(request.startMs, Math.min(request.endMs, atMs));
+    },
     arrived({ id, pod, atMs }) {
       const request = table.find(id);
       if (!request) return;

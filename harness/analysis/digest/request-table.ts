@@ -9,7 +9,7 @@ const ROWS_IN_BLOCK = 1024;
 const TIMES = ["startMs", "endMs", "arrivedMs"] as const;
 const INTEGERS = ["repeat", "stream", "lateMs", "workMs", "idNumber"] as const;
 /** These have few distinct values, and each is stored once. */
-const SHARED = ["idStem", "phase", "error", "pod", "answeredByPod", "connected", "target"] as const;
+const SHARED = ["idStem", "phase", "error", "pod", "answeredByPod", "connected", "target", "gatewayPod"] as const;
 const INTEGERS_IN_ROW = INTEGERS.length + SHARED.length + 2;
 
 // The probe numbers the ids of a repeat from 1, so an array finds them.

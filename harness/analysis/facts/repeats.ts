@@ -96,7 +96,10 @@ export function repeatsOf(
         victims: injections.flatMap(({ victims, step }) => (step === "command" ? [] : victims)),
         steps,
         idleSteps: steps.filter(
-          (step, index) => injections[index]?.victims.length === 0 && !(stopsNode(step) && steps.includes("drain")),
+          (step, index) =>
+            injections[index]?.victims.length === 0 &&
+            step !== "gateway-restart" &&
+            !(stopsNode(step) && steps.includes("drain")),
         ),
         terminations: terminations.filter((termination) => termination.repeat === repeat),
         settlement:

@@ -1,7 +1,7 @@
 import { stopsNode } from "../../model/disruptions.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import type { Shutdown } from "../../model/result.js";
-import { routesEachRequest } from "../../model/streams.js";
+import { hasGatewayLog, routesEachRequest } from "../../model/streams.js";
 import type { Settings, Trial } from "../../model/trial.js";
 import { settingsUnder } from "../../model/versions.js";
 import type { Digest } from "../digest/digest.js";
@@ -31,10 +31,11 @@ export function shutdownsOf(trial: Trial, digest: Digest, pods: Pods, round: Rou
   const connect = (pod: Pod | undefined, atMs: number): unknown =>
     lastConnections.set(pod, Math.max(atMs, lastConnections.get(pod) ?? 0));
   for (const { address, atMs } of digest.connections) connect(pods.at(address, atMs), atMs);
-  // Without conntrack, only the `ingress` path names the user's pods, and its only real lag is an injected one.
+  // Without conntrack or a gateway, only the `ingress` path names the user's pods, and its only real lag is an injected one.
   const cannotMeasureLag = app === "user" && digest.connections.length === 0 && !traffic.lag?.routeSeconds;
-  for (const request of cannotMeasureLag ? [] : digest.requests) {
-    if (routesEachRequest(traffic.streams[request.stream])) connect(pods.of(request), request.startMs);
+  const showsLag = traffic.streams.map((it) => routesEachRequest(it) && (!cannotMeasureLag || hasGatewayLog(it)));
+  for (const request of digest.requests) {
+    if (showsLag[request.stream]) connect(pods.of(request), request.startMs);
   }
 
   const measured = pods.all.flatMap((pod) => {

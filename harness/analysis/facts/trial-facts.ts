@@ -2,6 +2,7 @@ import type { Trial } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import type { Digest } from "../digest/digest.js";
 import { terminationsOf } from "./find-terminations.js";
+import { gatewayRestartsOf, type GatewayRestart } from "./gateway.js";
 import { completeFromOutside, type Stops } from "./outside.js";
 import { podsOf, type Pods } from "./pods.js";
 import { repeatsOf, type Repeat } from "./repeats.js";
@@ -17,6 +18,7 @@ export interface TrialFacts extends Stops {
   requests: Request[];
   pods: Pods;
   shutdowns: Measured[];
+  gatewayRestarts: GatewayRestart[];
 }
 
 /** What happened in a trial, before anything is blamed or judged. */
@@ -31,5 +33,6 @@ export function trialFactsOf(trial: Trial, digest: Digest, round: RoundFacts): T
   const requests = ([] as Request[]).concat(...repeats.map((repeat) => repeat.requests));
   const pods = podsOf(digest, terminations, round);
   const shutdowns = shutdownsOf(trial, digest, pods, round);
-  return { trial, digest, round, terminations, unclearAnswers, repeats, requests, pods, shutdowns };
+  const gatewayRestarts = gatewayRestartsOf(digest, round);
+  return { trial, digest, round, terminations, unclearAnswers, repeats, requests, pods, shutdowns, gatewayRestarts };
 }

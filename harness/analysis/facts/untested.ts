@@ -64,6 +64,7 @@ export const isCopy = ({ app, disruption }: Trial): boolean => app === "user" &&
 /** In an upgrade, what one version showed says nothing about the other. */
 export function untestedIn(facts: TrialFacts): Untested[] {
   const { trial, terminations } = facts;
+  if (trial.disruption === "gateway-restart") return [];
   if (!isUpgrade(trial.disruption)) return untestedBy(terminations, facts);
   const all = [...groupBy(terminations, ({ step }) => step)].flatMap(([step, own]) => {
     const version = VERSIONS_OF[step as VersionStep].stops;

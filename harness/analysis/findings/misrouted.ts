@@ -1,6 +1,7 @@
 /** The findings of requests that were sent where no server was. */
 import { largest } from "../../basics/tally.js";
 import { needsVictimNode } from "../../model/disruptions.js";
+import { usesGateway } from "../../model/streams.js";
 import { counted, duration, seconds } from "../../text/quantities.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
@@ -23,6 +24,13 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
     return {
       message: `${sent}: new connections came for up to ${seconds(lagMs)} of the node's shutdown.`,
       fix: DRAIN_FIRST,
+    };
+  }
+  const { gateway, streams } = evidence.trial.traffic;
+  if (gateway?.route === "ingress-nginx" && failures.every(({ request }) => usesGateway(streams[request.stream]))) {
+    return {
+      message: `${sent}: Traefik's NGINX provider uses a stopping pod for as long as it is serving, here up to ${duration(lagMs)}.`,
+      fix: "No hook outlasts that, which is Traefik's bug #13287. Use Traefik 3.7.5 or later, or its kubernetesIngress provider.",
     };
   }
   const cutFix = (killed(evidence) ?? cutInFlight(evidence))?.fix;

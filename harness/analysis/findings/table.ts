@@ -6,6 +6,7 @@ import { cutInFlight, idleCloseRace, killed } from "./cut-off.js";
 import { drainBlocked } from "./drain-blocked.js";
 import { endpointsStayedReady } from "./endpoints-stayed-ready.js";
 import { evidenceOf, evidenceUnder, type Evidence, type Rule } from "./evidence.js";
+import { gatewayRestarted } from "./gateway-restarted.js";
 import { hookFailed } from "./hook-failed.js";
 import { nodeUnreachable, noReadyEndpoint, notListeningYet, notRegisteredYet, routedAfterClose } from "./misrouted.js";
 import { rolloutStalled } from "./rollout-stalled.js";
@@ -29,6 +30,7 @@ const RULES: Record<FindingId, Rule> = {
   "routed-after-close": routedAfterClose,
   "idle-close-race": idleCloseRace,
   "node-unreachable": nodeUnreachable,
+  "gateway-restarted": gatewayRestarted,
   "not-listening-yet": notListeningYet,
   "not-registered-yet": notRegisteredYet,
   "error-while-stopping": errorWhileStopping,

@@ -35,7 +35,7 @@ export function proofOf(facts: TrialFacts, waived: Untested[]): Proof {
   const terminations = repeats.flatMap((repeat) => repeat.terminations);
   // --max-errors lets a trial pass that lost requests.
   const isClean = repeats.every(({ losses }) => losses.length === 0);
-  const inFlight = terminations.flatMap((termination) => termination.inFlight);
+  const inFlight = [...terminations, ...facts.gatewayRestarts].flatMap((stop) => stop.inFlight);
   const delayed = new Set(terminations.flatMap(({ drain }) => drain?.delayed ?? []));
   const unaided = inFlight.filter((request) => !delayed.has(request));
   const untested = [

@@ -8,6 +8,7 @@ const INGRESS = "your own ingress or load balancer";
  * counts only if the cluster's own objects lead from that URL to the Service.
  */
 export function untestedIngress(streams: Stream[], workload: UserWorkload | undefined): string | false {
+  if (streams.some(({ controller }) => controller)) return "TLS, and whether your controller hid a loss by a retry";
   if (!streams.some((stream) => pathOf(stream)?.proxy === "unknown")) return INGRESS;
   return !workload?.urlLeadsThrough && `${INGRESS}, since nothing shows that --url leads to these pods`;
 }

@@ -3,6 +3,7 @@ import type { Cluster } from "../../cluster/cluster.js";
 import type { Context } from "../../cluster/host/context.js";
 import { connectUsersCluster } from "../../cluster/users-cluster.js";
 import { opensAll } from "../../manifests/egress/destinations.js";
+import { nameOfGateway } from "../../model/gateway.js";
 import type { OptionsOf } from "../../options/commands.js";
 import type { Plan } from "../../plan/plan.js";
 import { objectsToCreate } from "../../report/plan.js";
@@ -33,6 +34,12 @@ export async function borrowFor(
         : "Before that, each gets a network policy, and pods of drainlab's, one in a further namespace, check that it is enforced.",
     );
   }
+  const gateway = plan.trials.find(({ traffic }) => traffic.gateway)?.traffic.gateway;
+  if (gateway?.controller) {
+    const balancer = gateway.controller.mayCreateBalancer ? ", for which it may create a billed load balancer" : "";
+    note(`Each gives ${nameOfGateway(gateway)} a route for a host under .test${balancer}.`);
+  } else if (gateway)
+    note("A trial with a gateway gets a Traefik in a further namespace, which can read only the trial's.");
   if (node !== undefined) {
     const pods = await podsToEvict(cluster, node);
     const evicted =

@@ -40,7 +40,12 @@ export async function recordAndReport(plan: Plan, { options, context, events, ..
   const folder = claimFolder(options.out, plan.trials[0]?.scenario ?? "claims");
   const recordFolder = join(folder, "record");
   const { includeLogs, probeNamespace, probeLabels, probeNodeSelector } = options;
-  const images = Object.entries({ node: options.probeImage, nginx: options.probeNginxImage, k6: options.k6Image });
+  const images = Object.entries({
+    node: options.probeImage,
+    nginx: options.probeNginxImage,
+    k6: options.k6Image,
+    traefik: options.traefikImage,
+  });
   const recording: RecordingOptions = {
     ...rest,
     recordFolder,

@@ -1,11 +1,12 @@
 /** Finds what is under test in the input: the workload, its Service, its port and its host name. */
 import type { Problems } from "../../input/problems.js";
-import { CONTROLLERS, mapsIn, meansKind, valueAt } from "../../model/kubernetes/objects.js";
+import { CONTROLLERS, meansKind, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { within } from "../../model/place.js";
 import { alternatives, show, suggest } from "../../text/wording.js";
 import { nameOf, type Inventory, type Workload } from "../read/inventory.js";
 import type { Manifest } from "../read/read.js";
 import { servicesOf } from "../relations.js";
+import { isRoute, leadsTo } from "../route/backends.js";
 import type { WorkloadOptions } from "./options.js";
 import { isBehind, pickServiceTarget, serviceTargetsOf, type ServiceTarget } from "./port.js";
 
@@ -20,6 +21,8 @@ export interface Entrance {
   /** The index of the container behind that port. */
   container: number;
   host: string | undefined;
+  /** The Ingresses and HTTPRoutes that lead to that port. */
+  routes: KubeObject[];
 }
 
 export function pickWorkload(inventory: Inventory, input: Manifest[], options: WorkloadOptions): Workload | undefined {
@@ -79,6 +82,9 @@ export function pickEntrance(
     added: services.length > 0 ? undefined : serviceFor(workload, picked),
     container: Math.max(0, container),
     host: host?.replace(/^\*/, "drainlab"),
+    routes: input.flatMap(({ kind, value }) =>
+      isRoute(kind) && leadsTo(picked, value.spec) ? (value as KubeObject) : [],
+    ),
   };
 }
 
@@ -114,18 +120,15 @@ function serviceFor({ pod, place, metadata }: Workload, { port, name }: ServiceT
 }
 
 /** The host names of each rule of an Ingress, and of each HTTPRoute, that leads to this port. */
-function routesTo({ service, port, name }: ServiceTarget, input: Manifest[]): string[][] {
-  const leadsThere = (value: unknown): boolean =>
-    [...mapsIn(value)].some(
-      ([map]) =>
-        map.name === service &&
-        (map.port === port || valueAt(map.port, "number") === port || (name && valueAt(map.port, "name") === name)),
-    );
+function routesTo(target: ServiceTarget, input: Manifest[]): string[][] {
   const hostsOf = (rule: unknown): string[] =>
     [valueAt(rule, "host") ?? valueAt(rule, "hostnames")].flat().filter((it) => typeof it === "string");
   return input.flatMap(({ kind, value }) => {
-    if (kind !== "Ingress" && kind !== "HTTPRoute") return [];
+    if (!isRoute(kind)) return [];
     const rules = kind === "Ingress" ? valueAt(value, "spec", "rules") : value.spec;
-    return [rules].flat().filter(leadsThere).map(hostsOf);
+    return [rules]
+      .flat()
+      .filter((rule) => leadsTo(target, rule))
+      .map(hostsOf);
   });
 }

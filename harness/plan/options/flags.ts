@@ -4,6 +4,7 @@ import { choice, number, seconds } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
 import type { DisruptionName } from "../../model/disruptions.js";
+import type { GatewaySpec } from "../../model/gateway.js";
 import { VIAS, type Via } from "../../model/paths.js";
 import { canBeLagged, chooseStreams, WHY_NO_LAG } from "../../model/streams.js";
 import { CONNECTIONS, WAIVERS, type Connection, type Waiver } from "../../model/trial.js";
@@ -13,6 +14,7 @@ import { DEFAULT_STREAMS } from "../../scenario/defaults.js";
 import { disruptionSchemaFor } from "../../scenario/schema/disruption.js";
 import type { Patcher } from "../vary.js";
 import type { ClusterFlags } from "./cluster.js";
+import { readGatewayFlags } from "./gateway.js";
 
 /** The options whose lists have a plural name here. */
 const PLURALS = { variants: "variant", disruptions: "disruption", vias: "via", connections: "connection" } as const;
@@ -46,13 +48,14 @@ export interface Flags extends Record<NumberFlag | SecondsFlag, number | undefin
   engine: "k6" | undefined;
   /** The script's file name, without its folder. */
   k6Script: string | undefined;
+  gateway: Partial<GatewaySpec> | undefined;
 }
 
 /** A claim brings its own steps and traffic, so in a run of claims alone these flags would change nothing. */
 export function refuseTrialFlags(flags: Flags, problems: Problems): void {
   for (const [key, value] of Object.entries(flags)) {
     if ([value ?? []].flat().length === 0) continue;
-    const flag = flagOf(PLURALS[key as keyof Plurals] ?? key);
+    const flag = key === "gateway" ? "a gateway's flag" : flagOf(PLURALS[key as keyof Plurals] ?? key);
     const hint = key === "variants" ? "; pick one as claims/ID" : "";
     problems.about(flag, `does not apply to claims, and this run has nothing else${hint}`);
   }
@@ -97,5 +100,6 @@ export function readFlags(overrides: Overrides, problems: Problems): Flags {
     engine: engine === "k6" ? engine : undefined,
     probes: one("--probes", number(LIMITS.probes, "whole"), overrides.probes),
     k6Script: overrides.k6Script && basename(overrides.k6Script),
+    gateway: readGatewayFlags(overrides, problems),
   };
 }

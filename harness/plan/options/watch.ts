@@ -2,6 +2,7 @@ import { seconds } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
 import type { Problems } from "../../input/problems.js";
 import { CONTROLLERS, meansKind, type ControllerRef } from "../../model/kubernetes/objects.js";
+import { PATHS } from "../../model/paths.js";
 import type { OptionsOf } from "../../options/commands.js";
 import { readRequestFlags, type RequestSpec } from "../../scenario/requests.js";
 import { mismatch } from "../../text/wording.js";
@@ -71,6 +72,8 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
 
   const flags = readFlags(given, problems);
   checkLagHasStream(flags, problems);
+  if (flags.vias.some((via) => PATHS[via].routing === "gateway"))
+    problems.about("--via", "watch adds no route to your Service; send through the one that it has with --url");
   return {
     service,
     namespace,

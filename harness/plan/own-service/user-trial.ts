@@ -4,10 +4,11 @@ import { pinningOf } from "../../manifests/pick/pinning.js";
 import { stepsOf } from "../../model/disruptions.js";
 import { valueAt } from "../../model/kubernetes/objects.js";
 import { PATHS } from "../../model/paths.js";
-import { podStreams } from "../../model/streams.js";
+import { canBeLagged, podStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
 import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "../../scenario/requests.js";
 import type { CopyInput, Inputs, LiveInput, TrialInput } from "../inputs.js";
+import { routeFor } from "./route.js";
 import type { UserVariant } from "./user-variant.js";
 
 /** A trial's input, before the defaults for its requests and their host are filled in. */
@@ -41,13 +42,15 @@ export function attachWorkload(
   const streams = asked.filter(({ via }) => !isHeadless || PATHS[via].routing !== "kube-proxy");
   if (streams.length === 0 || (isHeadless && asked.some(({ script }) => script)))
     blame(`service/${service} is headless, and has no address to send to; only --via ingress reaches its pods`);
+  // Without it, nothing would show that a pod had traffic, since the user's controller does not say which it picks.
+  if (trial.traffic.gateway?.controller && !canBeLagged(streams)) streams.push({ via: "ingress", connection: "fresh" });
   if (given.kind === "copy") streams.push(...podStreams(asked));
   return { ...trial, traffic: { ...trial.traffic, streams }, workload: { ...workload, notes } };
 }
 
 export function attachCopy(
   trial: Trial,
-  { copy, old, host, workload, secrets }: UserVariant,
+  { copy, old, host, routes, workload, secrets }: UserVariant,
   requests: RequestSpec[] | undefined,
   inputs: Inputs,
   blame: Blame,
@@ -68,11 +71,14 @@ export function attachCopy(
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
-  const notes = [...workload.notes, describeEgress(inputs.egress)];
+  const { gateway } = trial.traffic;
+  const { route, note } = gateway ? routeFor(gateway, routes, copy.serviceTarget, requests ?? [DEFAULT_REQUEST]) : {};
+  const notes = [...workload.notes, ...(note ? [note] : []), describeEgress(inputs.egress)];
   const input = {
     kind: "copy",
     copy,
     ...(old && { old: old.copy }),
+    ...(route && { route }),
     serviceTarget: copy.serviceTarget,
     host,
     requests,

@@ -9,7 +9,8 @@ import { describeServiceTarget } from "../../manifests/pick/port.js";
 import { inventoryOf, nameOf } from "../../manifests/read/inventory.js";
 import { secretsIn } from "../../manifests/read/secrets.js";
 import { replicasOf } from "../../manifests/relations.js";
-import { podSpecOf } from "../../model/kubernetes/objects.js";
+import type { GatewayRoute } from "../../model/gateway.js";
+import { isNamedBy, podSpecOf, type KubeObject } from "../../model/kubernetes/objects.js";
 import { within } from "../../model/place.js";
 import type { Settings, UserWorkload } from "../../model/trial.js";
 import { counted } from "../../text/quantities.js";
@@ -27,6 +28,9 @@ export interface Planning {
 export interface UserVariant {
   copy: Copy;
   host: string | undefined;
+  /** The Ingresses and HTTPRoutes of the input that lead to its Service. None of them is in the copy. */
+  routes: KubeObject[];
+  usualRoute: GatewayRoute | undefined;
   settings: Settings;
   workload: UserWorkload;
   secrets: string[];
@@ -45,10 +49,21 @@ export function pick({ own, given }: Sources, options: WorkloadOptions, problems
 export function variantOf(sources: Sources, options: WorkloadOptions, planning: Planning): UserVariant | undefined {
   const picked = pick(sources, options, planning.problems);
   const copy = picked && copyOf(sources, picked, options, planning.targetCluster, planning.problems);
-  return copy && describe(copy, picked, sources, planning);
+  const described = copy && describe(copy, picked, sources, planning);
+  if (!described) return undefined;
+  const routes = picked.entrance.routes.filter((route) => !options.exclude.some((it) => isNamedBy(it, route)));
+  // drainlab's Traefik reads an HTTPRoute only on drainlab's own cluster.
+  const hasOnlyHttpRoutes = routes.length > 0 && routes.every(({ kind }) => kind === "HTTPRoute");
+  const usualRoute = hasOnlyHttpRoutes && planning.targetCluster.isOwn ? "httproute" : undefined;
+  return { ...described, routes, usualRoute };
 }
 
-function describe(copy: Copy, picked: Picked, sources: Sources, planning: Planning): UserVariant | undefined {
+function describe(
+  copy: Copy,
+  picked: Picked,
+  sources: Sources,
+  planning: Planning,
+): Omit<UserVariant, "routes" | "usualRoute"> | undefined {
   const { workers, problems } = planning;
   const { workload, entrance, inventory } = picked;
   const name = nameOf(workload);

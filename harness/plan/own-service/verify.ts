@@ -72,7 +72,8 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
     return (disruptions ?? (flags.disruptions.length > 0 ? flags.disruptions : usual)).map((disruption) => {
       const variant = (isUpgrade(disruption) && upgrade) || made;
       const [settings, oldSettings] = [variant.settings, variant.old?.settings];
-      const trial = buildTrial({ ...spec, scenario, disruption, app: "user", settings, oldSettings }, flags);
+      const own = { app: "user", settings, oldSettings, usualRoute: variant.usualRoute } as const;
+      const trial = buildTrial({ ...spec, ...own, scenario, disruption }, flags);
       checkRateKeepsAlive({ ...trial, settings: largerSettings(trial) }, (message) =>
         problems.about("--rate", message),
       );

@@ -17,7 +17,7 @@ function askEveryNode(cluster: KindCluster, args: string[], signal: AbortSignal)
   return allEnded(cluster.nodes.map(({ name }) => runOnNode(cluster, name, command, { signal, timeoutMs: 120_000 })));
 }
 
-async function lackedBySomeNode(cluster: KindCluster, names: string[], signal: AbortSignal): Promise<string[]> {
+export async function lackedBySomeNode(cluster: KindCluster, names: string[], signal: AbortSignal): Promise<string[]> {
   const lists = (await askEveryNode(cluster, ["list", "--quiet"], signal)).map((list) => list.split("\n"));
   return names.filter((name) => !lists.every((list) => list.includes(name)));
 }

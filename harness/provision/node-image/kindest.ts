@@ -35,7 +35,7 @@ export const kindestImage: NodeImage = {
   },
 
   async provideOnDemand(image, cluster, context) {
-    if (image === "distroless") return provideStockImage(cluster, podImages.distroless, context);
+    if (image !== "aspnet") return provideStockImage(cluster, podImages[image], context);
     context.note("Building the ASP.NET Core app");
     await buildImage(cluster.state.engine, { folder: packageFile("apps/aspnet"), tag: ASPNET_IMAGE }, context.signal);
     await loadImage(cluster.state, ASPNET_IMAGE, context);

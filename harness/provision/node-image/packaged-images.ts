@@ -1,4 +1,5 @@
 import { ASPNET_IMAGE, LOCAL_REPOSITORY, type PodImages } from "../../cluster/images.js";
+import { TRAEFIK_VERSION } from "../../model/gateway.js";
 
 /** A container image made of files from the node's Debian tree. There conda-forge's files are under /opt/conda. */
 export interface PackagedImage {
@@ -26,6 +27,7 @@ export const POD_IMAGES: PodImages = {
   distroless: `${LOCAL_REPOSITORY}/node:24-distroless`,
   aspnet: ASPNET_IMAGE,
   k6: `${LOCAL_REPOSITORY}/k6:latest`,
+  traefik: `${LOCAL_REPOSITORY}/traefik:${TRAEFIK_VERSION}`,
 };
 
 // The names are those that kubeadm and containerd look for. Nothing is pulled.

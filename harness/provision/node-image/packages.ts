@@ -14,6 +14,7 @@ import { provideAspnetArchive } from "./aspnet-image.js";
 import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
 import { POD_IMAGES } from "./packaged-images.js";
 import { connectPods } from "./pod-network.js";
+import { provideTraefikImage } from "./traefik-image.js";
 
 /** Returns the path of the program. */
 export async function installK6(context: Context): Promise<string> {
@@ -49,6 +50,7 @@ export const packagesImage: NodeImage = {
 
   async provideOnDemand(image, cluster, context) {
     if (image === "aspnet") return loadImage(cluster.state, await provideAspnetArchive(context), context);
+    if (image === "traefik") return provideTraefikImage(cluster, context);
     const command = ["sh", "/usr/local/sbin/import-images", "on-demand"];
     for (const node of workersOf(cluster)) await runOnNode(cluster, node, command, { signal: context.signal });
   },

@@ -6,6 +6,7 @@ import { counted, duration, figure } from "../../text/quantities.js";
 import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
 import { firstAttemptNotes } from "./first-attempt.js";
+import { gatewayNotes } from "./gateway-notes.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
 import { nameColumns } from "./summary-table.js";
@@ -67,6 +68,7 @@ export function closingNotes(trial: TrialResult): string[] {
   const overload = "came while drainlab or the machine was too busy, and cannot fail a trial";
   return [
     ...(trial.longestOutageMs > 0 ? [outage] : []),
+    ...gatewayNotes(trial),
     ...shutdownNotes(trial),
     ...recoveryNotes(trial),
     ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),

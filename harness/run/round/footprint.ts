@@ -1,11 +1,12 @@
 import type { V1Container, V1PodSpec } from "@kubernetes/client-node";
 import { objectsOf } from "../../manifests/copy/copy.js";
-import { stepsOf, stopsNode } from "../../model/disruptions.js";
+import { restartsGateway, stepsOf, stopsNode } from "../../model/disruptions.js";
 import { podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
-import type { Footprint } from "../../model/room.js";
+import { sumOfFootprints, type Footprint } from "../../model/room.js";
 import { APP, SIDECAR, type Trial } from "../../model/trial.js";
 import { largerSettings } from "../../model/versions.js";
 import { copiesIn, type TrialInput } from "../../plan/inputs.js";
+import { needsTap } from "../../scenario/requests.js";
 import { containersInPatches } from "./users-images.js";
 
 /** A claim starts up to three pods, and follows the log of each. */
@@ -24,8 +25,17 @@ function containersOf(object: KubeObject, workers: number): number {
   return pods * containersPerPod(pod);
 }
 
+function footprintOfGateway({ traffic: { gateway }, disruption }: Trial, input: TrialInput | undefined): Footprint {
+  const pods = !gateway || gateway.controller ? 0 : restartsGateway(disruption) ? 2 : 1;
+  const programs = needsTap(input?.requests ?? []) ? 2 : 1;
+  return { containers: pods * (1 + programs), followedLogs: pods * programs };
+}
+
 /** The most that a trial runs at one time, which is when its old pods still run beside their replacements. */
-export function footprintOf(trial: Trial, input: TrialInput | undefined, workers: number): Footprint {
+export const footprintOf = (trial: Trial, input: TrialInput | undefined, workers: number): Footprint =>
+  sumOfFootprints([footprintOfWorkload(trial, input, workers), footprintOfGateway(trial, input)]);
+
+function footprintOfWorkload(trial: Trial, input: TrialInput | undefined, workers: number): Footprint {
   // The pods of a live Service are running already, and what changes them is not known.
   if (input?.kind === "live") return { containers: 0, followedLogs: 0 };
   const { replicas, sidecar } = largerSettings(trial);

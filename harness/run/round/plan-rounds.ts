@@ -66,7 +66,8 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
   const suitsCores = (group: Trial[]): boolean =>
     parallel === null
       ? requestsPerSecond(group, machine) <= capacity.requestsPerSecond &&
-        group.reduce((pods, { settings }) => pods + settings.replicas, 0) <= capacity.pods &&
+        group.reduce((pods, { settings, traffic }) => pods + settings.replicas + (traffic.gateway ? 1 : 0), 0) <=
+          capacity.pods &&
         (!mustGoTogether(group) || group.length <= machine.cores * TURNS_PER_CORE)
       : group.length <= parallel;
 

@@ -5,6 +5,8 @@ import { createStuckCheck } from "../../cluster/pods/unready.js";
 import type { Trial } from "../../model/trial.js";
 import { livePods, readyPods } from "../../observe/namespace.js";
 import type { Target } from "../../traffic/control/probe-job.js";
+import { openGateway } from "../../workloads/gateway/open.js";
+import type { Gateway } from "../../workloads/gateway/shared/gateway.js";
 import { openWorkload } from "../../workloads/open.js";
 import type { Workload, WorkloadContext, WorkloadSpec } from "../../workloads/workload.js";
 import type { Progress, TrialStep } from "../progress.js";
@@ -22,6 +24,7 @@ export interface SubjectSpec extends WorkloadSpec {
 /** A workload that the probe sends requests to: a trial's, a claim's, or a control. */
 export interface Subject extends SubjectSpec, Workload {
   target: Target;
+  gateway?: Gateway;
   /** The routing of the latest repeat. */
   routing?: Routing;
   /** The requests of the repeats that have ended, for the progress display. */
@@ -44,7 +47,8 @@ export async function openSubject(spec: SubjectSpec, context: WorkloadContext): 
   const { streams, rate, engine, slowRequestSeconds } = traffic;
   const flow = { streams, rate, engine, slowRequestSeconds, holds: trial !== undefined };
   const target = { ...flow, subject: key, service: workload.service, url: workload.url, replicas: settings.replicas };
-  return { ...spec, ...workload, target, totals: { sent: 0, failed: 0 } };
+  const gateway = trial?.traffic.gateway && (await openGateway(trial.traffic.gateway, spec, context));
+  return { ...spec, ...workload, target, gateway, totals: { sent: 0, failed: 0 } };
 }
 
 /** A control is one pod on one worker that nothing disrupts. If its requests suffer, the machine is to blame. */

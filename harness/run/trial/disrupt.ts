@@ -9,6 +9,7 @@ import { delaysOf, NO_LAG } from "../../traffic/lag.js";
 import type { RunningRound } from "../round/running-round.js";
 import { showStep, type TrialSubject } from "../round/subject.js";
 import { createTurns, type Turn } from "../round/turns.js";
+import { CATCH_UP_SECONDS, untilGatewayCaughtUp } from "./gateway.js";
 import { holdAtNewPods } from "./holding.js";
 import { baseline, enter, flowIs, stopTraffic, warmUp } from "./phases.js";
 
@@ -27,8 +28,9 @@ export interface Repeat {
 }
 
 export function longestDisruptionSeconds({ trial, input }: TrialSubject): number {
-  const { baselineSeconds, lag = NO_LAG, slowRequestSeconds = 0 } = trial.traffic;
-  const around = baselineSeconds + delaysOf(lag).takeUpMs / 1000 + slowRequestSeconds + LOG_END_DEADLINE_SECONDS;
+  const { baselineSeconds, lag = NO_LAG, gateway, slowRequestSeconds = 0 } = trial.traffic;
+  const lagSeconds = delaysOf(lag).takeUpMs / 1000 + (gateway ? CATCH_UP_SECONDS : 0);
+  const around = baselineSeconds + lagSeconds + slowRequestSeconds + LOG_END_DEADLINE_SECONDS;
   const deadlines = stepsOf(trial.disruption).map((step) => DISRUPTION_TABLE[step].deadlineSeconds(trial, input));
   return deadlines.reduce((sum, seconds) => sum + seconds + around, 0);
 }
@@ -124,7 +126,8 @@ async function markInjected(round: RunningRound, { subject, victims }: Repeat, s
   if (step === "poweroff" || step === "force-delete") await subject.routing?.expectStop(victims.get(step) ?? []);
 }
 
-async function settle({ cluster, signal }: RunningRound, repeat: Repeat, step: Step, turn?: Turn): Promise<void> {
+async function settle(round: RunningRound, repeat: Repeat, step: Step, turn?: Turn): Promise<void> {
+  const { cluster, signal } = round;
   const { target } = repeat;
   const { view, logs, recorder, routing } = repeat.subject;
   const disruption = DISRUPTION_TABLE[step];
@@ -138,7 +141,7 @@ async function settle({ cluster, signal }: RunningRound, repeat: Repeat, step: S
   recorder.write("harness", { type: "settlement", ...settlement });
   repeat.settled = settlement.outcome === "settled";
 
-  await routing?.untilCaughtUp();
+  await Promise.all([routing?.untilCaughtUp(), repeat.settled && untilGatewayCaughtUp(round, repeat.subject)]);
   await Promise.all([sleep(TAIL_MS, signal), view.catchUp(signal)]);
   const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && logs.isOpen(uid));
   await waitFor(logsEnded, { timeoutMs: LOG_END_DEADLINE_SECONDS * 1000, signal });

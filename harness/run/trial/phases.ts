@@ -57,8 +57,8 @@ export const startControls = (round: RunningRound): Promise<unknown> =>
 /** Returns when the subject's last request has ended and is in the record. */
 export async function stopTraffic(round: RunningRound, subject: Subject): Promise<void> {
   subject.routing?.end();
-  const { sent, failed } = mergeStatuses(await round.probes.callAll("stop", subject.key));
-  await round.collector.pull();
+  const { sent, failed, logged } = mergeStatuses(await round.probes.callAll("stop", subject.key));
+  await Promise.all([round.collector.pull(), subject.gateway?.own?.untilLogged(logged, round.signal)]);
   const { trial, totals } = subject;
   totals.sent += sent;
   totals.failed += failed;

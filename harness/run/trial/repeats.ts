@@ -9,6 +9,7 @@ import type { RunningRound } from "../round/running-round.js";
 import { showStep, untilAtRest, type Subject, type TrialSubject } from "../round/subject.js";
 import { disrupt, longestDisruptionSeconds, type Repeat } from "./disrupt.js";
 import { tryRequests } from "./first-requests.js";
+import { reachGateway } from "./gateway.js";
 import { startControls, stopTraffic, TRAFFIC_WAITS_SECONDS } from "./phases.js";
 import { isPlaced, placePods } from "./place.js";
 
@@ -27,7 +28,9 @@ export async function runRepeats(round: RunningRound, subjects: TrialSubject[]):
   const { cluster, probes, controls } = round;
   let trials = await keepRunnable(round, subjects, async (subject) => {
     const cannotMove = cluster.can.provideVolumes && needsVictimNode(subject.trial.disruption) && subject.sharesVolume;
-    return cannotMove ? `Its pods share a volume claim. ${LOCAL_VOLUME}` : tryRequests(round, subject);
+    return cannotMove
+      ? `Its pods share a volume claim. ${LOCAL_VOLUME}`
+      : ((await tryRequests(round, subject)) ?? reachGateway(round, subject));
   });
   // conntrack's events do not say which of several probes they are about.
   const [node, ...others] = probes.members.flatMap((member) => member.node ?? []);

@@ -21,6 +21,7 @@ const disruptions = uniqueList(disruptionSchema, "a list such as [rollout]");
 function describePath(via: Via): string {
   const { proxy, routing } = PATHS[via];
   if (routing === "endpoints") return `${via}: to a ready pod that is picked for each request.`;
+  if (routing === "gateway") return `${via}: through a Traefik that drainlab starts for the trial.`;
   return proxy === "none" ? `${via}: to the ClusterIP.` : `${via}: through ${proxy} to the ClusterIP.`;
 }
 

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { choice, expecting, map, number, scalar, seconds, uniqueList } from "../../input/fields.js";
 import { LIMITS } from "../../input/limits.js";
+import { GATEWAY_ROUTES } from "../../model/gateway.js";
 import { PID1_MODES, SIDECAR_KINDS, SIGNAL_BEHAVIOURS, type Budget, type Settings } from "../../model/trial.js";
 import { DEFAULT_SETTINGS } from "../defaults.js";
 import { preStopSchema } from "./pre-stop.js";
+import { traefikSchema } from "./traefik.js";
 
 const CLASS_NAME = /^(?!.{254}|.*(\.[.-]|-\.))[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/;
 const BUDGET = "none, or a map such as { minAvailable: 1 }";
@@ -57,6 +59,10 @@ const settings = {
   shutdownTimeout: seconds(LIMITS.shutdownSeconds, "whole").describe(
     "For the aspnet app: HostOptions.ShutdownTimeout. Default the framework's own.",
   ),
+  gatewayRoute: choice(GATEWAY_ROUTES).describe(
+    "What leads from drainlab's Traefik to the Service. ingress-nginx is an Ingress that Traefik's NGINX provider reads. Default the kind that your manifests have, or else ingress.",
+  ),
+  traefik: traefikSchema.describe("Settings of drainlab's Traefik that differ from its defaults."),
 };
 
 export const settingsSchema = map(settings, "a map of settings such as { grace: 30s }").partial();
@@ -84,10 +90,14 @@ export type AxisName = keyof z.output<typeof axesSchema>;
 export type SettingsSpec = z.output<typeof settingsSchema>;
 
 export function resolveSettings(spec: SettingsSpec): Settings {
-  const { grace, lameDuck, priorityClass, budget, shutdownTimeout, sidecar = "none", ...sameName } = spec;
+  const { grace, lameDuck, priorityClass, budget, shutdownTimeout, sidecar = "none" } = spec;
+  const { replicas, pid1, onSignal, preStop } = { ...DEFAULT_SETTINGS, ...spec };
   return {
     ...DEFAULT_SETTINGS,
-    ...sameName,
+    replicas,
+    pid1,
+    onSignal,
+    preStop,
     graceSeconds: grace ?? DEFAULT_SETTINGS.graceSeconds,
     lameDuckSeconds: lameDuck ?? DEFAULT_SETTINGS.lameDuckSeconds,
     ...(priorityClass && { priorityClass }),

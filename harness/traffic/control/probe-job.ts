@@ -71,7 +71,7 @@ function placeOf(cluster: Cluster, { name, count, victim, placement }: ProbePlan
 }
 
 // A sidecar would retry the probe's requests, and hide their failures.
-const NO_MESH = { "sidecar.istio.io/inject": "false", "linkerd.io/inject": "disabled" };
+export const NO_MESH = { "sidecar.istio.io/inject": "false", "linkerd.io/inject": "disabled" };
 
 export function probeJob(cluster: Cluster, plan: ProbePlan): V1Job {
   const { name, runId, count, placement, deadlineSeconds } = plan;

@@ -1,4 +1,5 @@
 import { pathOf } from "../../model/paths.js";
+import { hasGatewayLog } from "../../model/streams.js";
 import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
 import type { FlowSpec, FlowStatus } from "../messages.js";
 import { errorOf, SOME_POD, type Outcome } from "./protocols/client.js";
@@ -36,7 +37,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
   let cleanSinceMs: number | undefined;
   let laggedAtMs = -Infinity;
   let started = 0;
-  const counts = { openWarmUpRequests: 0, sent: 0, failed: 0 };
+  const counts = { openWarmUpRequests: 0, logged: 0, sent: 0, failed: 0 };
   const answered = { pods: new Set<string>(), targets: new Set<string | undefined>(), streams: new Set<number>() };
   const open = new Set<{ dueMs: number }>();
   let onLastEnd: (() => void) | undefined;
@@ -77,6 +78,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
         open.delete(request);
         if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
+        if (kind !== "broken" && hasGatewayLog(spec.streams[stream])) counts.logged++;
         if (isCounted && kind !== "ok") counts.failed++;
         if (kind !== "ok") return void (cleanSinceMs = performance.now());
         if (named) answered.pods.add(named);

@@ -5,6 +5,7 @@ import type { Ledger } from "../ledger.js";
 import { clientOf } from "../protocols/clients.js";
 import { createWorkPicker, mixOf } from "../request-mix.js";
 import { endpointsSender } from "./endpoints.js";
+import { gatewaySender } from "./gateway.js";
 import { kubeProxySender } from "./kube-proxy.js";
 import type { Sender, SenderOptions } from "./sender.js";
 import { urlSender } from "./url.js";
@@ -15,6 +16,7 @@ type SteadyRouting = Exclude<Path["routing"], "each-pod">;
 const SENDERS: Record<SteadyRouting, (options: SenderOptions) => Sender> = {
   "kube-proxy": kubeProxySender,
   endpoints: endpointsSender,
+  gateway: gatewaySender,
   unknown: urlSender,
 };
 
@@ -22,8 +24,8 @@ export function createSender(spec: FlowSpec, index: number, nginx: string, ledge
   const stream = spec.streams[index] as Stream;
   const routing = PATHS[stream.via].routing as SteadyRouting;
   const mix = mixOf(spec, index);
-  // The user's pods do not name themselves. Unless the probe picks them, they count as one pod with all of the traffic.
-  const countAsOne = spec.requests !== undefined && !PATHS[stream.via].followsEndpoints;
+  // The user's pods do not name themselves. Unless they are picked in turn, they count as one pod with all of the traffic.
+  const countAsOne = spec.requests !== undefined && routing !== "endpoints" && routing !== "gateway";
   if (countAsOne) mix.slowEveryMs /= spec.replicas;
   // The baseline waits for the warm-up's requests, and slow ones that the user chose can take minutes.
   const maySendSlow = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";

@@ -10,7 +10,11 @@ export interface Work {
   user?: Omit<UserRequest, "workMs">;
 }
 
-export type Request = Work & { id: string };
+export interface Request extends Work {
+  id: string;
+  /** Set on the way through a gateway, which routes by this host name and gives every answer a length. */
+  gatewayHost?: string;
+}
 
 /** A `status` is one that the protocol's `isStatus` accepts. A `code`, such as `ECONNRESET`, must not be. */
 export type Ending = { kind: "ok" } | { kind: "bad-status"; status: string } | { kind: "broken"; code: string };

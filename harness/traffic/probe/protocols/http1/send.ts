@@ -38,7 +38,7 @@ export function send(
   request: Request,
   options: { headers?: Record<string, string>; close?: boolean } = {},
 ): Promise<Outcome> {
-  const { id, user, body } = request;
+  const { id, user, body, gatewayHost } = request;
   const { method, path } = requestLineOf(request);
   return new Promise((resolve) => {
     let status = 0;
@@ -52,7 +52,13 @@ export function send(
         method,
         path,
         // In Node 20, an object that begins with a spread and then gains fields gets a new hidden class every time.
-        headers: Object.assign({}, user?.headers, { "x-request-id": id }, options.headers),
+        headers: Object.assign(
+          {},
+          user?.headers,
+          { "x-request-id": id },
+          gatewayHost && { host: gatewayHost },
+          options.headers,
+        ),
         body,
         reset: options.close,
         headersTimeout: timeoutMsOf(request),
@@ -65,7 +71,8 @@ export function send(
           status = statusCode;
           pod = user ? SOME_POD : headers["x-pod"]?.toString();
           location = headers.location?.toString();
-          if (user && lacksLength(method, status, headers)) unframed = { request: user.index ?? 0, bytes: 0 };
+          if (user && ((gatewayHost && user.isUnframed) || lacksLength(method, status, headers)))
+            unframed = { request: user.index ?? 0, bytes: 0 };
         },
         onResponseData: (_, chunk) => void (unframed && (unframed.bytes += chunk.length)),
         onResponseEnd: () => resolve({ pod, location, unframed, ...unlessBadStatus({ kind: "ok" }) }),

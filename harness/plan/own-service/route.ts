@@ -1,0 +1,21 @@
+import type { ServiceTarget } from "../../manifests/pick/port.js";
+import { planRoute, type RoutePlan } from "../../manifests/route/plan-route.js";
+import { nameOfGateway, ROUTE_NAMES, type GatewaySpec } from "../../model/gateway.js";
+import type { KubeObject } from "../../model/kubernetes/objects.js";
+import type { RequestSpec } from "../../scenario/requests.js";
+
+/** Plans the route from a trial's gateway to a copy, and tells the user how it differs from theirs. */
+export function routeFor(
+  gateway: GatewaySpec,
+  routes: KubeObject[],
+  target: ServiceTarget,
+  requests: RequestSpec[],
+): { route: RoutePlan; note: string } {
+  const kind = gateway.route === "httproute" ? "HTTPRoute" : "Ingress";
+  const paths = requests.map(({ path }) => path);
+  const route = planRoute(kind, routes, target, paths);
+  const { original, leftOut } = route;
+  const how = original ? `a copy of ${original}` : `${ROUTE_NAMES[gateway.route]}, which drainlab makes`;
+  const without = leftOut.length > 0 ? `. That copy leaves out ${leftOut.join("; ")}` : "";
+  return { route, note: `Gateway: ${nameOfGateway(gateway)}, by ${how}, for a host under .test${without}` };
+}
