@@ -99,9 +99,7 @@ export const GATEWAY = group("Through a gateway", {
   gatewayRoute: choice(GATEWAY_ROUTES, "what leads from drainlab's Traefik to the Service", {
     default: "the kind that your manifests have, or else ingress",
   }),
-  traefik: list("<name=value>", "change a setting of drainlab's Traefik, such as providersThrottleDuration=6s", {
-    form: { pattern: /^\s*[\w.-]+\s*=/, expected: "a setting such as providersThrottleDuration=6s" },
-  }),
+  traefik: list("<name=value>", "change a setting of drainlab's Traefik, such as providersThrottleDuration=6s"),
   traefikImage: name("<image>", `run drainlab's Traefik from this image, which is to be version ${TRAEFIK_VERSION}`),
   ingressClass: name("<name>", "test through your own controller of this IngressClass", {
     conflicts: [...OF_OUR_GATEWAY, "gateway"],

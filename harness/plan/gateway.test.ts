@@ -163,6 +163,7 @@ test.each([
   [{ traefik: ["providerThrottleDuration=6s"] }, 'did you mean "providersThrottleDuration"'],
   [{ traefik: ["accesslog=false"] }, "is no setting that drainlab passes on"],
   [{ traefik: ["graceTimeOut=soon"] }, "--traefik graceTimeOut: expected seconds"],
+  [{ traefik: ["graceTimeOut"] }, "--traefik graceTimeOut: expected seconds"],
   [{ gateway: "public" }, "NAMESPACE/NAME"],
   [{ ingressClass: "a/../b" }, "the name of an IngressClass"],
   [{ ingressClass: "nginx", gatewayAddress: "https://edge.example" }, "plain HTTP"],

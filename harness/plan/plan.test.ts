@@ -119,8 +119,8 @@ describe("--variant", () => {
 it("names each bad flag, along with the file's problems", async () => {
   const overrides = { disruptions: ["drian"], vias: ["proxi"], repeat: 1.5, rate: NaN, maxErrors: -1 };
   expect(await problemsOf(plan(`${withVariants("name: a")}repeat: 101`, overrides))).toEqual([
-    '--disruption: expected rollout, delete, force-delete, scale-in, drain, poweroff, power-cut, or a chain such as drain+poweroff, got "drian"; did you mean "drain"?',
-    '--via: expected service, proxy or ingress, got "proxi"; did you mean "proxy"?',
+    '--disruption: expected rollout, delete, force-delete, scale-in, drain, poweroff, power-cut, gateway-restart, or a chain such as drain+poweroff, got "drian"; did you mean "drain"?',
+    '--via: expected service, proxy, ingress or gateway, got "proxi"; did you mean "proxy"?',
     "--repeat: expected a whole number from 1 to 100, got 1.5",
     "--rate: expected a number from 1 to 200, got something that is not a number",
     "--max-errors: expected a whole number from 0 to 1000000, got -1",

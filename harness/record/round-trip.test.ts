@@ -32,6 +32,7 @@ test("entries come back stamped, and numbered within their source", async () => 
     kubernetes: [{ type: "node", name: "worker", ready: true, seq: 1, repeat: 1, atMs }],
     probe: [],
     nginx: [],
+    gateway: [],
     conntrack: [],
     app: [],
   });

@@ -114,8 +114,9 @@ describe("a stopped pod's log", () => {
 
 describe("the record", () => {
   test.each(SOURCES)("skips a sequence number in %s.ndjson", (source) => {
-    const written = damage(record(), "own", source, (entries) =>
-      entries.map((entry, index) => ({ ...entry, seq: entry.seq + Math.sign(index) })),
+    const withLine = append(record(), "own", "gateway", { type: "attempt", pod: "traefik", id: "check" });
+    const written = damage(withLine, "own", source, (entries) =>
+      entries.map((entry) => ({ ...entry, seq: entry.seq + Number(entry === entries.at(-1)) })),
     );
     expect(summaryOf(written)).toEqual(inconclusive(`lines of ${source}.ndjson are missing`));
   });

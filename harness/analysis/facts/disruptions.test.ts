@@ -5,7 +5,8 @@ import { damage, insert, judge, record, until, without } from "../testing/record
 import { AT, KILLED, LOSS, NODE, STREAM, timeOf, under } from "../testing/script.js";
 import { fail, inconclusive, isCause, PASS, summaryOf } from "../testing/verdicts.js";
 
-const DISRUPTIONS = [...STEPS, "drain+poweroff", "drain+power-cut"] as const;
+// A restart of the gateway stops none of these pods. analysis/gateway.test.ts has its cases.
+const DISRUPTIONS = [...STEPS.filter((step) => step !== "gateway-restart"), "drain+poweroff", "drain+power-cut"] as const;
 const LONG_GRACE = { graceSeconds: 30 };
 const AFTER_RESTORE_MS = AT.end + 10_000;
 

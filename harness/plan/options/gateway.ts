@@ -22,7 +22,7 @@ export function readGatewayFlags(given: Given, problems: Problems): Partial<Gate
 function readSettings(words: string[], problems: Problems): TraefikSettings {
   const settings: TraefikSettings = {};
   for (const word of words) {
-    const [key = "", value] = word.split(/=(.*)/s).map((part) => part.trim());
+    const [key = "", value = ""] = word.split(/=(.*)/s).map((part) => part.trim());
     const typed = key.replace(/^-+/, "").split(".").at(-1) ?? "";
     const name = NAMES.find((it) => it.toLowerCase() === typed.toLowerCase());
     if (!name)

@@ -40,6 +40,7 @@ export function send(
 ): Promise<Outcome> {
   const { id, user, body, gatewayHost } = request;
   const { method, path } = requestLineOf(request);
+  const added = gatewayHost ? { host: gatewayHost } : options.headers;
   return new Promise((resolve) => {
     let status = 0;
     let pod: string | undefined;
@@ -52,13 +53,7 @@ export function send(
         method,
         path,
         // In Node 20, an object that begins with a spread and then gains fields gets a new hidden class every time.
-        headers: Object.assign(
-          {},
-          user?.headers,
-          { "x-request-id": id },
-          gatewayHost && { host: gatewayHost },
-          options.headers,
-        ),
+        headers: Object.assign({}, user?.headers, { "x-request-id": id }, added),
         body,
         reset: options.close,
         headersTimeout: timeoutMsOf(request),
