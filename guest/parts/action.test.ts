@@ -28,7 +28,7 @@ test("the action's steps test a chart, and what they cache is enough for the nex
   await user.run("npx drainlab cluster down");
   const first = await runAction(inputs, machine);
   expect(first, first.log).toMatchObject({ exitCode: 0, outputs: { verdict: "pass" } });
-  expect(first.summary).toMatch(/shop[^]*PASS/i);
+  expect(first.summary).toMatch(/rollout · PASS[^]*Under test: deployment\/shop/);
   expect(first.values["steps.images.outputs.packed"]).toBe("true");
   expect((await fetchResult(first.outputs.report, "run")).trials).toHaveLength(1);
   expect(await user.run("ls")).not.toMatch(/^ran$/m);
