@@ -1,19 +1,17 @@
-import { copyFile, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { KindCluster } from "../../cluster/cluster.js";
 import { cachedBuild } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
 import { TRAEFIK_VERSION } from "../../model/gateway.js";
 import { installFromCondaForge } from "../host/requirements.js";
-import { loadImage } from "../images/load.js";
 import { lackedBySomeNode } from "../images/provide.js";
-import { archiveFolder } from "./image-archive.js";
 import { POD_IMAGES } from "./packaged-images.js";
+import { loadProgram } from "./program-image.js";
 
 const name = POD_IMAGES.traefik;
 const SPECS = [`traefik=${TRAEFIK_VERSION}`];
 
-/** Returns the path of the program, which is static. */
+/** Returns the path of the program. */
 export async function installTraefik(context: Context): Promise<string> {
   const folder = await cachedBuild(context.home, { kind: "traefik", inputs: SPECS }, (into) => {
     context.note(`Installing Traefik ${TRAEFIK_VERSION} from conda-forge (once)`);
@@ -25,13 +23,6 @@ export async function installTraefik(context: Context): Promise<string> {
 export async function provideTraefikImage(cluster: KindCluster, context: Context): Promise<void> {
   if ((await lackedBySomeNode(cluster, [name], context.signal)).length === 0) return;
   const program = await installTraefik(context);
-  const folder = await cachedBuild(context.home, { kind: "image-of-traefik", inputs: [SPECS, name] }, async (into) => {
-    const root = join(into, "work/root");
-    await mkdir(join(root, "usr/bin"), { recursive: true });
-    await copyFile(program, join(root, "usr/bin/traefik"));
-    await archiveFolder(root, { name }, join(into, "image.tar"), context.signal);
-    await rm(join(into, "work"), { recursive: true });
-  });
   context.note("Loading Traefik");
-  await loadImage(cluster.state, join(folder, "image.tar"), context);
+  await loadProgram(cluster, program, { name, path: "/usr/bin/traefik" }, context);
 }

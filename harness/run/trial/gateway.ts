@@ -1,5 +1,6 @@
 /** The steps that a trial with a gateway adds. */
 import { sleep, waitFor } from "../../basics/wait.js";
+import { createStuckCheck } from "../../cluster/pods/unready.js";
 import { nameOfGateway, type GatewaySpec } from "../../model/gateway.js";
 import { DEFAULT_REQUEST, describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import type { SingleResult } from "../../traffic/messages.js";
@@ -23,7 +24,7 @@ function describeAnswer({ error = "an answer", connected }: SingleResult): strin
 
 /** Returns once a request has reached the app through the gateway. If none does, it returns the reason. */
 export async function reachGateway(
-  { probes, signal }: RunningRound,
+  { cluster, probes, signal }: RunningRound,
   subject: TrialSubject,
 ): Promise<string | undefined> {
   const { gateway, target, trial } = subject;
@@ -31,11 +32,12 @@ export async function reachGateway(
   const { host } = gateway;
   const name = nameOfGateway(trial.traffic.gateway as GatewaySpec);
   const request: RequestSpec = target.requests?.find(({ slow }) => !slow) ?? DEFAULT_REQUEST;
+  const isStuck = createStuckCheck(cluster, { isPatient: false });
   let [last, refusal]: (string | undefined)[] = [];
 
   async function isDecided(): Promise<boolean> {
     const address = await gateway?.findAddress();
-    if (address === undefined) return false;
+    if (address === undefined) return isStuck([...(gateway?.own?.pods.values() ?? [])], false);
     // Until the route is in use, whatever serves unknown hosts would get the user's request, with its body and headers.
     const { path, ok } = request;
     const bare = { ...DEFAULT_REQUEST, path: path.replace(/\?.*/s, ""), ok, headers: { host: `unrouted-${host}` } };
@@ -55,7 +57,7 @@ export async function reachGateway(
 
   await waitFor(isDecided, { timeoutMs: trial.readyTimeoutSeconds * 1000, intervalMs: TRY_EVERY_MS, signal });
   if (target.gateway) return undefined;
-  const lead = `No request reached the app through ${name} in ${trial.readyTimeoutSeconds} s (--ready-timeout).`;
+  const lead = `No request reached the app through ${name} within --ready-timeout.`;
   return refusal ?? [lead, last, await gateway.explain()].filter(Boolean).join(" ");
 }
 
