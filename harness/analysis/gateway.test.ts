@@ -33,7 +33,7 @@ function throughGateway(sent: Sent[] = [], { controller, ...script }: Script & {
     const { pod } = own.probe.find((it) => it.type === "end" && it.id === start.id);
     const upstream = `${ADDRESSES[nameOf(pod)]}:8080`;
     const line = { type: "request", pod: "old", id: start.id, status: 200, upstream, fromApp: true, sentBody: true };
-    written = insert(written, "own", "gateway", atMs, { ...line, retries: 0, ...log });
+    written = insert(written, "own", "gateway", atMs, { ...line, ...log });
   }
   for (const [atMs, pods] of Object.entries(READY)) {
     const endpoints = pods.map((name) => ({ pod: `${name}-1`, address: ADDRESSES[name], ready: true }));
@@ -88,11 +88,6 @@ describe("through drainlab's Traefik", () => {
       gateway: { rescued: 1 },
       streams: [{ errors: {} }, { errors: { RESCUED: 1 } }],
     });
-  });
-
-  test("a request that it retried at another pod is lost", () => {
-    const result = judge(throughGateway([{ atMs: 19_100, log: { retries: 1 } }]));
-    expect(result).toMatchObject({ verdict: "fail", gateway: { rescued: 1 } });
   });
 
   test("an answer with no body and no word from the tap is no evidence", () => {

@@ -93,6 +93,12 @@ describe("the copy of a route", () => {
     expect(text).not.toMatch(/production|canary|audit|shop\.example/);
   });
 
+  test("retries only through the user's own controller", async () => {
+    const routes = [ingress({ defaultBackend: backend() }, { "nginx.ingress.kubernetes.io/proxy-next-upstream": "error" })];
+    expect((await planned(routes, { ingressClass: "nginx" })).text).toContain("next-upstream");
+    expect((await planned(routes, { gatewayRoute: "ingress-nginx" })).text).not.toContain("next-upstream");
+  });
+
   test("has the user's paths where they cover the requests, and every path where they do not", async () => {
     const routes = [ingress({ rules: [{ host: "a", http: { paths: [path("/api"), path("/v(1|2)")] } }] })];
     const pathsFor = async (path: string) =>

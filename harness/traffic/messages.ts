@@ -84,7 +84,7 @@ export interface FlowStatus {
   /** A counted request was answered late a moment ago. */
   lagging: boolean;
   openWarmUpRequests: number;
-  /** How many requests a gateway with a log has answered, and so is to log. */
+  /** How many requests a gateway with a log has answered or still holds, and so is to log. */
   logged: number;
   /** `sent` and `failed` leave out warm-up requests and held requests. */
   sent: number;

@@ -1,5 +1,4 @@
 import { groupBy } from "../../basics/tally.js";
-import { RESCUED } from "../../model/gateway.js";
 import { pathOf } from "../../model/paths.js";
 import { usesGateway } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
@@ -68,11 +67,9 @@ export function routerOf({ trial, digest, pods }: TrialFacts): (request: Request
   }
 
   return (request) => {
-    if (usesGateway(trial.traffic.streams[request.stream])) {
-      // The pod that answered after a retry is not the one that failed. A gateway opens few connections of its own.
-      const wasRetried = request.error === RESCUED && request.target === undefined;
-      return { pod: wasRetried ? undefined : pods.of(request), isReused: request.connected !== false };
-    }
+    // A gateway pools its connections, and conntrack on the probe's node does not see them.
+    if (usesGateway(trial.traffic.streams[request.stream]))
+      return { pod: pods.of(request), isReused: request.connected !== false };
     const { pod, isReused } = routeByTraffic(request);
     return { pod: pods.of(request) ?? pod, isReused };
   };

@@ -36,9 +36,8 @@ export function symptomsOf(request: Request, stream: Stream | undefined): readon
 function behindGateway(request: Request, isStatus: boolean, { proxyErrors }: Path): readonly Symptom[] {
   const { error = "", answeredByPod, gatewayPod, target, arrivedMs } = request;
   if (answeredByPod && isStatus) return ["status"];
-  if (error === RESCUED && target === undefined) return ["refused", "unreachable", "dropped"];
   if (answeredByPod || error === "TRUNCATED" || error === RESCUED) return ["dropped"];
-  if (gatewayPod === undefined || target === undefined) {
+  if (gatewayPod === undefined) {
     // A failed connection to the gateway says nothing about any pod.
     const possible: readonly Symptom[] = isStatus ? (proxyErrors?.[error] ?? ["status"]) : [];
     return arrivedMs !== undefined && possible.includes("dropped") ? ["dropped"] : possible;

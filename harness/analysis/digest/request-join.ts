@@ -57,17 +57,15 @@ export function createRequestJoin(): RequestJoin {
       request.answeredByPod ||= hasTime(headerTime);
     },
 
-    routed({ id, pod, status, upstream, fromApp, sentBody, retries }) {
+    routed({ id, pod, status, upstream, fromApp, sentBody }) {
       const request = table.find(id);
       if (!request) return;
       request.gatewayPod = pod;
       request.answeredByPod = fromApp;
       request.connected ||= sentBody;
-      // After a retry, the log has only the last pod that was tried.
-      request.target = retries > 0 ? undefined : upstream;
+      request.target = upstream;
       // --ok can make the gateway's own error look like the app's answer.
       if (!fromApp) request.error ??= String(status);
-      if (retries > 0) request.error ??= RESCUED;
     },
     attempted({ id, atMs }) {
       const request = table.find(id);

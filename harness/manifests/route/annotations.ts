@@ -12,6 +12,9 @@ export const SAFE_ANNOTATIONS = [
 
 export const isSafeAnnotation = (key: string): boolean => SAFE_ANNOTATIONS.some((pattern) => pattern.test(key));
 
+/** With these, the log of drainlab's Traefik would not show which pod got a request, or that an attempt failed. */
+export const hidesAttempts = (key: string): boolean => /next-upstream|request-buffering|service-upstream/.test(key);
+
 /** external-dns publishes the host of any route, unless the route names another controller. It reads either prefix. */
 export const NO_DNS = {
   "external-dns.alpha.kubernetes.io/controller": "drainlab",

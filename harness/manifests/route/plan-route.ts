@@ -1,7 +1,7 @@
 /** Takes from the user's Ingress or HTTPRoute only what is safe in a copy. The copy is built anew from that. */
 import { valueAt, nameOfObject, type KubeObject } from "../../model/kubernetes/objects.js";
 import { itemsOf } from "../pods.js";
-import { isSafeAnnotation } from "./annotations.js";
+import { hidesAttempts, isSafeAnnotation } from "./annotations.js";
 import { leadsTo, type Backend } from "./backends.js";
 
 export interface PathMatch {
@@ -97,4 +97,13 @@ export function planRoute(kind: RoutePlan["kind"], routes: KubeObject[], backend
     original: route && nameOfObject(route),
     leftOut: [...leftOut, ...(unsafe.length > 0 ? [`the annotations ${unsafe.join(", ")}`] : [])],
   };
+}
+
+/** The plan for drainlab's own Traefik, which must try each request once, at a pod that it names. */
+export function withoutRetries(plan: RoutePlan): RoutePlan {
+  const annotations = Object.fromEntries(Object.entries(plan.annotations).filter(([key]) => !hidesAttempts(key)));
+  const rules = plan.rules.map(({ paths, fields }) => ({ paths, fields: { ...fields, retry: undefined } }));
+  const hadAny = Object.keys(plan.annotations).some(hidesAttempts) || plan.rules.some(({ fields }) => fields.retry);
+  const leftOut = hadAny ? [...plan.leftOut, "settings that would hide a failed attempt"] : plan.leftOut;
+  return { ...plan, annotations, rules, leftOut };
 }

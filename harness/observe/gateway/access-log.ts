@@ -3,7 +3,7 @@ import type { GatewayEntry, Stamp } from "../../record/entries.js";
 import { parseRequestId } from "../../traffic/messages.js";
 
 /** The log is to have only these, since a path or a header can hold a secret. */
-export const LOGGED_FIELDS = ["StartUTC", "DownstreamStatus", "ServiceAddr", "RequestContentSize", "RetryAttempts"];
+export const LOGGED_FIELDS = ["StartUTC", "DownstreamStatus", "ServiceAddr", "RequestContentSize"];
 /** Traefik's own errors have neither of these. */
 const HEADERS_OF_AN_APP = ["Date", "Content-Length"];
 export const LOGGED_HEADERS = ["X-Request-Id", ...HEADERS_OF_AN_APP];
@@ -16,7 +16,6 @@ interface Line {
   DownstreamStatus: number;
   ServiceAddr?: string;
   RequestContentSize?: number;
-  RetryAttempts?: number;
   "request_X-Request-Id"?: string;
   /** The tap's lines have only these two. */
   attempt?: string;
@@ -39,7 +38,7 @@ export function gatewayEntryOf(text: string, pod: string): (GatewayEntry & Omit<
   if (!line || !repeat) return undefined;
   if (line.attempt) return { type: "attempt", pod, id, repeat, atMs: line.atMs };
 
-  const { DownstreamStatus: status, ServiceAddr: upstream = "", RequestContentSize = 0, RetryAttempts = 0 } = line;
+  const { DownstreamStatus: status, ServiceAddr: upstream = "", RequestContentSize = 0 } = line;
   const hasAppsHeader = HEADERS_OF_AN_APP.some((name) => `origin_${name}` in line);
   return {
     type: "request",
@@ -51,6 +50,5 @@ export function gatewayEntryOf(text: string, pod: string): (GatewayEntry & Omit<
     upstream,
     fromApp: upstream !== "" && (hasAppsHeader || !OWN_STATUSES.includes(status)),
     sentBody: RequestContentSize > 0,
-    retries: RetryAttempts,
   };
 }

@@ -1,5 +1,5 @@
 import type { ServiceTarget } from "../../manifests/pick/port.js";
-import { planRoute, type RoutePlan } from "../../manifests/route/plan-route.js";
+import { planRoute, withoutRetries, type RoutePlan } from "../../manifests/route/plan-route.js";
 import { nameOfGateway, ROUTE_NAMES, type GatewaySpec } from "../../model/gateway.js";
 import type { KubeObject } from "../../model/kubernetes/objects.js";
 import type { RequestSpec } from "../../scenario/requests.js";
@@ -13,7 +13,8 @@ export function routeFor(
 ): { route: RoutePlan; note: string } {
   const kind = gateway.route === "httproute" ? "HTTPRoute" : "Ingress";
   const paths = requests.map(({ path }) => path);
-  const route = planRoute(kind, routes, target, paths);
+  const whole = planRoute(kind, routes, target, paths);
+  const route = gateway.controller ? whole : withoutRetries(whole);
   const { original, leftOut } = route;
   const how = original ? `a copy of ${original}` : `${ROUTE_NAMES[gateway.route]}, which drainlab makes`;
   const without = leftOut.length > 0 ? `. That copy leaves out ${leftOut.join("; ")}` : "";

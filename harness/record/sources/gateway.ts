@@ -14,8 +14,6 @@ export type GatewayEntry =
       fromApp: boolean;
       /** It read the request's body, which it does only once it has a connection to write that to. */
       sentBody: boolean;
-      /** How often it tried another pod. A request that it sends again to the same pod is not among these. */
-      retries: number;
     }
   /** The tap saw it write the request to a pod. Only a trial with requests that have no body has a tap. */
   | { type: "attempt"; pod: string; id: string }

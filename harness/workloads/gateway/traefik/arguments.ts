@@ -5,6 +5,9 @@ export const WEB_PORT = 8000;
 export const PING_PORT = 8080;
 export const CLASS_LABEL = "drainlab/gateway";
 
+// With its own 30 s, the probe would give up on a pod that has gone before Traefik says so.
+const DIAL_SECONDS = 5;
+
 /** Each makes Traefik watch one namespace, and take only the routes of the class that is named after it. */
 const PROVIDERS: Record<GatewayRoute, (namespace: string) => string[]> = {
   ingress: (namespace) => [
@@ -19,6 +22,9 @@ const PROVIDERS: Record<GatewayRoute, (namespace: string) => string[]> = {
   "ingress-nginx": (namespace) => [
     `providers.kubernetesIngressNGINX.watchNamespace=${namespace}`,
     `providers.kubernetesIngressNGINX.ingressClass=${namespace}`,
+    `providers.kubernetesIngressNGINX.proxyConnectTimeout=${DIAL_SECONDS}`,
+    // It would try another pod, and its log would not show that.
+    "providers.kubernetesIngressNGINX.proxyNextUpstream=off",
   ],
 };
 
@@ -50,7 +56,7 @@ export function traefikArguments({ route, traefik = {} }: GatewaySpec, namespace
     ...PROVIDERS[route](namespace),
     ...(hostFile ? [`providers.file.filename=${hostFile}`, "providers.file.watch=false"] : []),
     ...(hostFile ? ["entryPoints.web.http.middlewares=host@file"] : []),
-    ...settingsOf(traefik),
+    ...settingsOf({ dialTimeout: DIAL_SECONDS, ...traefik }),
   ];
   return [...LOG_ARGUMENTS, ...settings.map((setting) => `--${setting}`)];
 }
