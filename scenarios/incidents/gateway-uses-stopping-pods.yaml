@@ -5,6 +5,8 @@ name: gateway-uses-stopping-pods
 about: After a move from ingress-nginx to Traefik, every deploy gives 502s, however long the preStop hook is.
 repeat: 1
 traffic:
+  # The connections that Traefik has pooled carry the first few requests after the listener has closed.
+  rate: 20
   streams: [{ via: gateway, connection: fresh }]
 defaults: { replicas: 2, grace: 30s, onSignal: finish, preStop: { sleep: 6s } }
 
