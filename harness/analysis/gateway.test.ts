@@ -127,6 +127,15 @@ describe("through the user's controller", () => {
     expect(proof.untested).toContainEqual(expect.stringContaining("hid a loss by a retry"));
   });
 
+  test.each([
+    ["502", 19_100, 2, "routed-after-close"],
+    ["TIMEOUT", 19_100, 20_000, "routed-after-close"],
+    ["502", 12_100, 2000, "cut-in-flight"],
+  ])("its %s at %d ms, after %d ms, is put down to %s", (error, atMs, tookMs, cause) => {
+    const { failures } = judge(throughGateway([{ atMs, tookMs, error }], { controller }));
+    expect(failures).toEqual([{ cause, basis: "inferred", count: 1 }]);
+  });
+
   test("a broken connection to it is a loss", () => {
     expect(judge(throughGateway([{ atMs: 14_100, error: "ECONNRESET" }], { controller })).verdict).toBe("fail");
   });

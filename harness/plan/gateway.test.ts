@@ -151,7 +151,7 @@ describe("the streams", () => {
 
   test("of a copy name each pod, where the user's controller does not", async () => {
     const { trial } = await planned([], { vias: ["gateway"], connections: ["fresh"], ingressClass: "nginx" });
-    expect(trial.traffic.streams.map(nameOfStream)).toEqual(["gateway fresh", "ingress fresh", "pod fresh"]);
+    expect(trial.traffic.streams.map(nameOfStream)).toEqual(["ingress fresh", "gateway fresh", "pod fresh"]);
   });
 });
 

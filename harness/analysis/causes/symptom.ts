@@ -6,6 +6,9 @@ import type { Request } from "../../record/requests.js";
 
 // nginx gives 502 both for a refusal, which is immediate, and for an unused address, for which ARP waits 3 s.
 const REFUSAL_MS = 1000;
+const AT_ONCE_MS = 50;
+// The probe gives up connecting well before this.
+const CONNECTING_MS = 10_000;
 
 const BY_CODE = new Map<string, Symptom>([
   ["ECONNREFUSED", "refused"],
@@ -33,15 +36,23 @@ export function symptomsOf(request: Request, stream: Stream | undefined): readon
   return [connectionSymptomOf(request) ?? []].flat();
 }
 
-function behindGateway(request: Request, isStatus: boolean, { proxyErrors }: Path): readonly Symptom[] {
-  const { error = "", answeredByPod, gatewayPod, target, arrivedMs } = request;
+/** The time that the failure took rules out some of what the gateway's status can mean. */
+function withNoLog(request: Request, isStatus: boolean, { proxyErrors = {} }: Path): readonly Symptom[] {
+  const { error = "", arrivedMs, startMs, endMs } = request;
+  const tookMs = endMs - startMs;
+  if (error === "TIMEOUT" && tookMs > CONNECTING_MS) return arrivedMs === undefined ? ["unreachable", "hung"] : ["hung"];
+  // A failed connection to the gateway says nothing about any pod.
+  const possible = isStatus ? (proxyErrors[error] ?? ["status"]) : [];
+  if (!possible.includes("dropped")) return possible;
+  if (arrivedMs !== undefined) return ["dropped"];
+  return tookMs < AT_ONCE_MS ? ["refused"] : tookMs < REFUSAL_MS ? ["dropped"] : ["unreachable", "dropped"];
+}
+
+function behindGateway(request: Request, isStatus: boolean, path: Path): readonly Symptom[] {
+  const { error = "", answeredByPod, gatewayPod, target } = request;
   if (answeredByPod && isStatus) return ["status"];
   if (answeredByPod || error === "TRUNCATED" || error === RESCUED) return ["dropped"];
-  if (gatewayPod === undefined) {
-    // A failed connection to the gateway says nothing about any pod.
-    const possible: readonly Symptom[] = isStatus ? (proxyErrors?.[error] ?? ["status"]) : [];
-    return arrivedMs !== undefined && possible.includes("dropped") ? ["dropped"] : possible;
-  }
+  if (gatewayPod === undefined) return withNoLog(request, isStatus, path);
   if (target === "") return ["no-route"];
   // Traefik gives 500 when a pod closes an idle connection just as it writes a request that it cannot send again.
   if (error === "500") return ["dropped"];

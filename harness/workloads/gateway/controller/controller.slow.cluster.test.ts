@@ -88,7 +88,10 @@ describe.skipIf(inject("noCluster"))("on a user's cluster", () => {
     const { ended, trial } = await verify({ onSignal: "exit" }, "--gateway", "edge/public", "--via", "gateway");
     const { exitCode, said } = await ended;
     expect(exitCode, said).toBe(1);
-    expect(trial().streams[0], said).toMatchObject({ via: "gateway", errors: { 502: expect.any(Number) } });
+    const { streams, causes } = trial();
+    expect(streams[1], said).toMatchObject({ via: "gateway", errors: { 502: expect.any(Number) } });
+    console.error(causes);
+    expect(Object.keys(causes), said).toEqual(expect.arrayContaining(["cut-in-flight", "routed-after-close"]));
   });
 
   test("a Gateway that never accepts the route is inconclusive, with the route's status", async () => {
