@@ -130,7 +130,7 @@ describe("through the user's controller", () => {
   test.each([
     ["502", 19_100, 2, "routed-after-close"],
     ["TIMEOUT", 19_100, 20_000, "routed-after-close"],
-    ["502", 12_100, 2000, "cut-in-flight"],
+    ["502", 14_100, 600, "cut-in-flight"],
   ])("its %s at %d ms, after %d ms, is put down to %s", (error, atMs, tookMs, cause) => {
     const { failures } = judge(throughGateway([{ atMs, tookMs, error }], { controller }));
     expect(failures).toEqual([{ cause, basis: "inferred", count: 1 }]);

@@ -90,7 +90,6 @@ describe.skipIf(inject("noCluster"))("on a user's cluster", () => {
     expect(exitCode, said).toBe(1);
     const { streams, causes } = trial();
     expect(streams[1], said).toMatchObject({ via: "gateway", errors: { 502: expect.any(Number) } });
-    console.error(causes);
     expect(Object.keys(causes), said).toEqual(expect.arrayContaining(["cut-in-flight", "routed-after-close"]));
   });
 
