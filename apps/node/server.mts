@@ -4,7 +4,7 @@
 //   /work?ms=N      answers after N milliseconds, and reads the request's body only then
 import { writeSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import { Server, type AddressInfo } from "node:net";
+import { Server, type AddressInfo, type Socket } from "node:net";
 
 const { ON_SIGNAL = "drain", LAME_DUCK_SECONDS = "3", PORT = "8080", POD_UID = "" } = process.env;
 
@@ -43,15 +43,24 @@ function handle(request: IncomingMessage, response: ServerResponse): void {
 // Longer than any client's idle time, so that it is always the client that closes an idle connection.
 const server = createServer({ keepAliveTimeout: 65_000 }, handle);
 
+const sockets = new Set<Socket>();
+server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+
 function close(): void {
   server.close(() => process.exit(0));
   server.closeIdleConnections();
   log("stopped-listening");
 }
 
+// Node does not count a connection as idle until it has had a request. Traefik can open one and never use it.
+function closeUnused(): void {
+  for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+}
+
 function drain(): void {
   draining = true;
   setTimeout(close, Number(LAME_DUCK_SECONDS) * 1000);
+  setTimeout(closeUnused, Number(LAME_DUCK_SECONDS) * 1000 + IDLE_FOR_GOOD_MS);
 }
 
 function finish(): void {
@@ -60,6 +69,7 @@ function finish(): void {
   Server.prototype.close.call(server, () => process.exit(0));
   log("stopped-listening");
   setTimeout(() => server.closeIdleConnections(), IDLE_FOR_GOOD_MS);
+  setTimeout(closeUnused, IDLE_FOR_GOOD_MS);
 }
 
 const behaviours: Record<string, (() => void) | null> = {

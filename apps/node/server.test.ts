@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { connect } from "node:net";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -64,6 +65,18 @@ test("drain finishes every request, ends its connections and exits 0", async () 
     "4 stopped-listening",
     "5 exit",
   ]);
+});
+
+test.each(["drain", "finish"])("%s exits although a connection has never been used", async (onSignal) => {
+  const { server, hold, log } = await start(onSignal);
+  const unused = connect(log[0].port, "127.0.0.1").resume();
+  await once(unused, "connect");
+  // The server accepts in order, so after this answer it has that connection too.
+  await (
+    await hold("later", 0)
+  ).answer;
+  server.kill("SIGTERM");
+  expect((await server).exitCode).toBe(0);
 });
 
 test("answers the kubelet's probes, and is not ready while it drains", async () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { insert, judge, record, without, type Written } from "./testing/record.js";
-import { AT, STREAM, timeOf, type RequestScript, type Script } from "./testing/script.js";
+import { AT, KILLED, STREAM, timeOf, type RequestScript, type Script } from "./testing/script.js";
 import { inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
 
 const ADDRESSES = { a: "10.0.0.1", b: "10.0.0.2", new: "10.0.0.3" };
@@ -71,6 +71,11 @@ describe("through drainlab's Traefik", () => {
     const { causes, gateway } = judge(throughGateway([{ atMs: 14_100, tookMs: 2, error, log }]));
     expect(causes).toEqual({ "not-registered-yet": 1 });
     expect([gateway.ownErrors, gateway.appErrors]).toEqual([{ [error]: 1 }, {}]);
+  });
+
+  test("the handler that is advised for the sample app also closes a connection that was never used", () => {
+    const { findings } = judge(throughGateway([], { pod: KILLED, settings: { onSignal: "close" } }));
+    expect(findings[0].fix).toContain("it.bytesRead || it.destroy()");
   });
 
   test("its own status is a loss even where --ok names it", () => {

@@ -94,7 +94,9 @@ describe("the copy of a route", () => {
   });
 
   test("retries only through the user's own controller", async () => {
-    const routes = [ingress({ defaultBackend: backend() }, { "nginx.ingress.kubernetes.io/proxy-next-upstream": "error" })];
+    const routes = [
+      ingress({ defaultBackend: backend() }, { "nginx.ingress.kubernetes.io/proxy-next-upstream": "error" }),
+    ];
     expect((await planned(routes, { ingressClass: "nginx" })).text).toContain("next-upstream");
     expect((await planned(routes, { gatewayRoute: "ingress-nginx" })).text).not.toContain("next-upstream");
   });

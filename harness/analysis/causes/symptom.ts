@@ -40,7 +40,8 @@ export function symptomsOf(request: Request, stream: Stream | undefined): readon
 function withNoLog(request: Request, isStatus: boolean, { proxyErrors = {} }: Path): readonly Symptom[] {
   const { error = "", arrivedMs, startMs, endMs } = request;
   const tookMs = endMs - startMs;
-  if (error === "TIMEOUT" && tookMs > CONNECTING_MS) return arrivedMs === undefined ? ["unreachable", "hung"] : ["hung"];
+  if (error === "TIMEOUT" && tookMs > CONNECTING_MS)
+    return arrivedMs === undefined ? ["unreachable", "hung"] : ["hung"];
   // A failed connection to the gateway says nothing about any pod.
   const possible = isStatus ? (proxyErrors[error] ?? ["status"]) : [];
   if (!possible.includes("dropped")) return possible;

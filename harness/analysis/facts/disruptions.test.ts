@@ -6,7 +6,11 @@ import { AT, KILLED, LOSS, NODE, STREAM, timeOf, under } from "../testing/script
 import { fail, inconclusive, isCause, PASS, summaryOf } from "../testing/verdicts.js";
 
 // A restart of the gateway stops none of these pods. analysis/gateway.test.ts has its cases.
-const DISRUPTIONS = [...STEPS.filter((step) => step !== "gateway-restart"), "drain+poweroff", "drain+power-cut"] as const;
+const DISRUPTIONS = [
+  ...STEPS.filter((step) => step !== "gateway-restart"),
+  "drain+poweroff",
+  "drain+power-cut",
+] as const;
 const LONG_GRACE = { graceSeconds: 30 };
 const AFTER_RESTORE_MS = AT.end + 10_000;
 

@@ -8,6 +8,15 @@ const NODE_HANDLER = [
   'if (stopping) response.setHeader("connection", "close"); // before each answer',
 ];
 
+// Node's close() waits for a connection that has had no request, and a gateway can open one that it never uses.
+const CLOSE_UNUSED = [
+  'const sockets = new Set(); server.on("connection", (it) => sockets.add(it.once("close", () => sockets.delete(it))));',
+  `process.on("SIGTERM", () => setTimeout(() => sockets.forEach((it) => it.bytesRead || it.destroy()), ${2 * LISTEN_SECONDS * 1000}));`,
+];
+
+const handlerLines = (lines: string[], { app, trial }: Evidence): string[] =>
+  app === "node" && trial.traffic.gateway ? [...lines, ...CLOSE_UNUSED] : lines;
+
 function podLines(evidence: Evidence): string[] {
   const { sleepSeconds, graceSeconds } = timingOf(evidence);
   const hook = keepsHook(evidence)
@@ -28,7 +37,11 @@ export const podFix = (advice: string, evidence: Evidence): string => fixOf(advi
 /** For a fix that gives the server the time or the signal that it lacked. The server then needs a handler too. */
 export const serverFix = (advice: string, lines: string[], evidence: Evidence): string =>
   lacksHandler(evidence)
-    ? fixOf(`${advice}, and have the server drain`, [...NODE_HANDLER, ...lines, ...podLines(evidence)])
+    ? fixOf(`${advice}, and have the server drain`, [
+        ...handlerLines(NODE_HANDLER, evidence),
+        ...lines,
+        ...podLines(evidence),
+      ])
     : fixOf(advice, [...lines, ...podLines(evidence)]);
 
 export const graceFix = (evidence: Evidence): string =>
@@ -51,5 +64,5 @@ const HANDLERS: Record<Evidence["app"], [advice: string, ...lines: string[]]> = 
 
 export function handlerFix(evidence: Evidence): string {
   const [advice, ...lines] = HANDLERS[evidence.app];
-  return fixOf(advice, [...lines, ...podLines(evidence)]);
+  return fixOf(advice, [...handlerLines(lines, evidence), ...podLines(evidence)]);
 }

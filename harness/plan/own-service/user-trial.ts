@@ -44,7 +44,8 @@ export function attachWorkload(
     blame(`service/${service} is headless, and has no address to send to; only --via ingress reaches its pods`);
   // Without it, nothing would show that a pod had traffic, since the user's controller does not say which it picks.
   // It comes first, because slow requests go on the last stream of fresh connections.
-  if (trial.traffic.gateway?.controller && !canBeLagged(streams)) streams.unshift({ via: "ingress", connection: "fresh" });
+  if (trial.traffic.gateway?.controller && !canBeLagged(streams))
+    streams.unshift({ via: "ingress", connection: "fresh" });
   if (given.kind === "copy") streams.push(...podStreams(asked));
   return { ...trial, traffic: { ...trial.traffic, streams }, workload: { ...workload, notes } };
 }

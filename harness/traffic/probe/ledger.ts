@@ -78,7 +78,8 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
         open.delete(request);
         if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
-        if ((kind !== "broken" || errorOf(outcome) === "TIMEOUT") && hasGatewayLog(spec.streams[stream])) counts.logged++;
+        if ((kind !== "broken" || errorOf(outcome) === "TIMEOUT") && hasGatewayLog(spec.streams[stream]))
+          counts.logged++;
         if (isCounted && kind !== "ok") counts.failed++;
         if (kind !== "ok") return void (cleanSinceMs = performance.now());
         if (named) answered.pods.add(named);
