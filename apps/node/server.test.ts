@@ -9,7 +9,11 @@ import { http1 } from "../../harness/traffic/probe/protocols/http1/client.js";
 
 async function start(onSignal: string) {
   const env = { ON_SIGNAL: onSignal, PORT: "0", LAME_DUCK_SECONDS: "1", POD_UID: "uid" };
-  const server = execa(process.execPath, [packageFile("dist/apps/node/server.cjs")], { env, reject: false });
+  const server = execa(process.execPath, [packageFile("dist/apps/node/server.cjs")], {
+    env,
+    reject: false,
+    forceKillAfterDelay: false,
+  });
   onTestFinished(() => void server.kill("SIGKILL"));
   const log = [];
   await once(
