@@ -141,6 +141,12 @@ describe("through the user's controller", () => {
     expect(failures).toEqual([{ cause, basis: "inferred", count: 1 }]);
   });
 
+  test("its lag is at least the time to the last request that met a closed pod, and the advised hook outlasts that", () => {
+    const { gateway, findings } = judge(throughGateway([{ atMs: 22_100, tookMs: 2, error: "502" }], { controller }));
+    expect(gateway.routeLagMs).toBe(12_000);
+    expect(findings[0].fix).toContain("seconds: 15");
+  });
+
   test("a broken connection to it is a loss", () => {
     expect(judge(throughGateway([{ atMs: 14_100, error: "ECONNRESET" }], { controller })).verdict).toBe("fail");
   });

@@ -71,7 +71,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
     longestOutageMs: longestOutageMs(repeats, trial.traffic),
     rate: trial.traffic.rate,
     ...(trial.traffic.lag && { injectedLag: trial.traffic.lag }),
-    ...(trial.traffic.gateway && { gateway: gatewayResultOf(trial.traffic.gateway, facts) }),
+    ...(trial.traffic.gateway && { gateway: gatewayResultOf(trial.traffic.gateway, examined) }),
     streams: streamResults(trial.traffic, facts.requests, digest.probe),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),

@@ -60,6 +60,7 @@ export function measuresOf(tried: Tried[], { lag }: Goal): Measures {
     routeLagMs: largest([
       withdrawnMs + (lag?.routeSeconds ?? 0) * 1000,
       ...all.map(({ routeLagMs }) => routeLagMs ?? 0),
+      ...tried.map(({ trial }) => (trial.gateway?.routeLagMs ? withdrawnMs + trial.gateway.routeLagMs : 0)),
     ]),
     drainMs: drains.length > 0 ? largest(drains) : null,
     listensForMs: { least: closings.length > 0 ? Math.min(...closings) : 0, most: largest(closings) },

@@ -4,6 +4,7 @@ import { stopsNode, type Step } from "../../model/disruptions.js";
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import type { Failure } from "../causes/find-cause.js";
+import { unloggedLagsMs } from "../causes/unlogged-lag.js";
 import type { Measured } from "../facts/shutdown.js";
 import { graceSecondsOf } from "../facts/termination.js";
 import { isOutOfMemory, type Evidence } from "./evidence.js";
@@ -54,7 +55,9 @@ export function routeLagMsOf(evidence: Evidence): number {
   const measuredMs = shutdowns.flatMap(({ shutdown }) => shutdown.routeLagMs ?? []);
   const sinceStopMs = ({ request: { startMs } }: Failure): number =>
     startMs - (shutdowns.findLast(({ zeroMs }) => zeroMs <= startMs)?.zeroMs ?? startMs);
-  return largest(measuredMs.length > 0 ? measuredMs : misroutedOf(evidence).map(sinceStopMs));
+  const seenMs = measuredMs.length > 0 ? measuredMs : misroutedOf(evidence).map(sinceStopMs);
+  const stopsAtMs = shutdowns.map(({ zeroMs }) => zeroMs);
+  return largest([...seenMs, ...unloggedLagsMs(evidence.losses, evidence.trial, stopsAtMs)]);
 }
 
 function sleepNeeded(evidence: Evidence, hookSeconds: number, listenSeconds: number): number | undefined {

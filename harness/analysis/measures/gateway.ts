@@ -5,13 +5,14 @@ import { protocolOf } from "../../model/protocols.js";
 import type { GatewayResult } from "../../model/result.js";
 import { usesGateway } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
+import type { Examined } from "../causes/excuses.js";
+import { unloggedLagsMs } from "../causes/unlogged-lag.js";
 import type { Pod } from "../facts/pods.js";
-import type { TrialFacts } from "../facts/trial-facts.js";
 
 const worstOf = (lagsMs: number[]): number | null => (lagsMs.length > 0 ? Math.round(largest(lagsMs)) : null);
 
 /** The lags rest on the requests that were sent, so each can be wrong by the time between two requests to one pod. */
-function lagsOf(requests: Request[], facts: TrialFacts): Pick<GatewayResult, "routeLagMs" | "registerLagMs"> {
+function lagsOf(requests: Request[], facts: Examined): Pick<GatewayResult, "routeLagMs" | "registerLagMs"> {
   const used = new Map<Pod, { firstMs: number; lastMs: number; repeat: number }>();
   for (const request of requests) {
     const { startMs, repeat } = request;
@@ -25,10 +26,12 @@ function lagsOf(requests: Request[], facts: TrialFacts): Pick<GatewayResult, "ro
   const registerLags = [...used].flatMap(([{ readyAtMs = -Infinity }, { firstMs, repeat }]) =>
     facts.repeats.some((it) => it.repeat === repeat && readyAtMs >= it.disruptedAtMs) ? firstMs - readyAtMs : [],
   );
-  return { routeLagMs: worstOf(routeLags), registerLagMs: worstOf(registerLags) };
+  const withdrawals = facts.terminations.flatMap(({ withdrawnAtMs }) => withdrawnAtMs ?? []);
+  const unlogged = unloggedLagsMs(facts.losses, facts.trial, withdrawals);
+  return { routeLagMs: worstOf([...routeLags, ...unlogged]), registerLagMs: worstOf(registerLags) };
 }
 
-export function gatewayResultOf(gateway: GatewaySpec, facts: TrialFacts): GatewayResult {
+export function gatewayResultOf(gateway: GatewaySpec, facts: Examined): GatewayResult {
   const { app, traffic } = facts.trial;
   const isOwn = traffic.streams.map(usesGateway);
   const requests = facts.requests.filter(({ stream }) => isOwn[stream]);
