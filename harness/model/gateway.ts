@@ -38,6 +38,9 @@ export interface GatewaySpec {
   controller?: UsersController;
 }
 
+export const startsTraefik = ({ gateway }: { gateway?: GatewaySpec }): boolean =>
+  gateway !== undefined && !gateway.controller;
+
 /** Such as `ingressclass/nginx` or `gateway/edge/public`. */
 export const nameOfController = ({ ingressClass, gateway }: UsersController): string =>
   gateway ? `gateway/${gateway.namespace}/${gateway.name}` : `ingressclass/${ingressClass}`;

@@ -1,6 +1,7 @@
 /** Refuses what works only on drainlab's own cluster when `--context` is given, and the reverse. */
 import type { Problems } from "../input/problems.js";
 import { restartsGateway, stepsOf, stopsNode } from "../model/disruptions.js";
+import { startsTraefik } from "../model/gateway.js";
 import type { Trial } from "../model/trial.js";
 import { flagOf } from "../options/option.js";
 import { clusterSchema } from "../scenario/schema/cluster.js";
@@ -30,7 +31,7 @@ export function checkClusterCanRun({ trials, claims, inputs }: Work, overrides: 
     refuse(`a node is drained only if --node names it; name one, or ${others}`);
   if (!steps.has("drain") && node !== undefined)
     problems.about("--node", "names the node to drain, and this run has no drain");
-  if (trials.some(({ traffic: { gateway } }) => gateway && !gateway.controller && gateway.route !== "ingress"))
+  if (trials.some(({ traffic }) => startsTraefik(traffic) && traffic.gateway?.route !== "ingress"))
     refuse(
       "drainlab's Traefik reads only a plain Ingress there, since other routes need cluster-wide objects; test through your own controller with --gateway or --ingress-class",
     );

@@ -2,6 +2,7 @@ import { CLAIMS } from "../../scenarios/claims/table.js";
 import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/host/context.js";
 import type { PodImages } from "../cluster/images.js";
+import { startsTraefik } from "../model/gateway.js";
 import type { Plan } from "../plan/plan.js";
 import { loadImage } from "../provision/images/load.js";
 import { provideUsersImages } from "../provision/images/provide.js";
@@ -23,7 +24,7 @@ export async function provideImages(
 ): Promise<Cluster> {
   const podImages = { ...cluster.podImages, ...options.images };
   if (!isKindCluster(cluster)) return { ...cluster, podImages };
-  const usesTraefik = trials.some(({ traffic: { gateway } }) => gateway && !gateway.controller);
+  const usesTraefik = trials.some(({ traffic }) => startsTraefik(traffic));
   const onDemand = [
     ...(usesTraefik && !options.images.traefik ? (["traefik"] as const) : []),
     ...trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),

@@ -1,4 +1,5 @@
 /** Takes from the user's Ingress or HTTPRoute only what is safe in a copy. The copy is built anew from that. */
+import type { GatewayRoute } from "../../model/gateway.js";
 import { valueAt, nameOfObject, type KubeObject } from "../../model/kubernetes/objects.js";
 import { itemsOf } from "../pods.js";
 import { hidesAttempts, isSafeAnnotation } from "./annotations.js";
@@ -78,7 +79,8 @@ function readHttpRoute({ spec }: KubeObject, backend: Backend): Pick<RoutePlan, 
 }
 
 /** `paths` are those of the trial's requests, and the plan covers each of them. With no route of the kind, it makes one. */
-export function planRoute(kind: RoutePlan["kind"], routes: KubeObject[], backend: Backend, paths: string[]): RoutePlan {
+export function planRoute(wanted: GatewayRoute, routes: KubeObject[], backend: Backend, paths: string[]): RoutePlan {
+  const kind = wanted === "httproute" ? "HTTPRoute" : "Ingress";
   const read = kind === "Ingress" ? readIngress : readHttpRoute;
   const coverAll = (rules: Rule[]): boolean =>
     paths.every((path) => rules.some((rule) => rule.paths.some((match) => covers(match, path))));

@@ -11,9 +11,8 @@ export function routeFor(
   target: ServiceTarget,
   requests: RequestSpec[],
 ): { route: RoutePlan; note: string } {
-  const kind = gateway.route === "httproute" ? "HTTPRoute" : "Ingress";
   const paths = requests.map(({ path }) => path);
-  const whole = planRoute(kind, routes, target, paths);
+  const whole = planRoute(gateway.route, routes, target, paths);
   const route = gateway.controller ? whole : withoutRetries(whole);
   const { original, leftOut } = route;
   const how = original ? `a copy of ${original}` : `${ROUTE_NAMES[gateway.route]}, which drainlab makes`;

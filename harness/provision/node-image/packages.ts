@@ -2,29 +2,21 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { packageFile } from "../../basics/package-files.js";
 import { runOnNode, workersOf, type NodeImage } from "../../cluster/cluster.js";
-import { cachedBuild } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
 import { runEngine } from "../../cluster/host/engine.js";
 import { LOCAL_REPOSITORY } from "../../cluster/images.js";
 import { K6_VERSION } from "../../cluster/versions.js";
 import { STRATEGIC_MERGE } from "../../kube/api.js";
-import { installFromCondaForge } from "../host/requirements.js";
 import { loadImage } from "../images/load.js";
 import { provideAspnetArchive } from "./aspnet-image.js";
 import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
 import { POD_IMAGES } from "./packaged-images.js";
 import { connectPods } from "./pod-network.js";
+import { installProgram } from "./program-image.js";
 import { provideTraefikImage } from "./traefik-image.js";
 
 /** Returns the path of the program. */
-export async function installK6(context: Context): Promise<string> {
-  const specs = [`k6=${K6_VERSION}`];
-  const folder = await cachedBuild(context.home, { kind: "k6", inputs: specs }, (into) => {
-    context.note(`Installing k6 ${K6_VERSION} from conda-forge (once)`);
-    return installFromCondaForge(join(into, "conda"), specs, context.signal);
-  });
-  return join(folder, "conda/bin/k6");
-}
+export const installK6 = (context: Context): Promise<string> => installProgram("k6", K6_VERSION, context);
 
 /** Built from Debian and conda-forge packages. It asks no image registry for anything. */
 export const packagesImage: NodeImage = {

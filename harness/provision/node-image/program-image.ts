@@ -1,11 +1,22 @@
 import { chmod, copyFile, mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
-import { withScratchFolder } from "../../cluster/host/cache.js";
+import { cachedBuild, withScratchFolder } from "../../cluster/host/cache.js";
 import type { Context } from "../../cluster/host/context.js";
 import { runEngine } from "../../cluster/host/engine.js";
+import { installFromCondaForge } from "../host/requirements.js";
 import { loadImage } from "../images/load.js";
 import { archiveFolder } from "./image-archive.js";
+
+/** Returns the path of a program whose conda-forge package has the same name. */
+export async function installProgram(name: string, version: string, context: Context): Promise<string> {
+  const specs = [`${name}=${version}`];
+  const folder = await cachedBuild(context.home, { kind: name, inputs: specs }, (into) => {
+    context.note(`Installing ${name} ${version} from conda-forge (once)`);
+    return installFromCondaForge(join(into, "conda"), specs, context.signal);
+  });
+  return join(folder, "conda/bin", name);
+}
 
 // A Go program built with cgo needs libc, and conda-forge's need the loader. A node has both for its architecture.
 async function addLibc(cluster: KindCluster, root: string, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,7 @@
 import type { V1Container, V1PodSpec } from "@kubernetes/client-node";
 import { objectsOf } from "../../manifests/copy/copy.js";
 import { restartsGateway, stepsOf, stopsNode } from "../../model/disruptions.js";
+import { startsTraefik } from "../../model/gateway.js";
 import { podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { sumOfFootprints, type Footprint } from "../../model/room.js";
 import { APP, SIDECAR, type Trial } from "../../model/trial.js";
@@ -25,8 +26,8 @@ function containersOf(object: KubeObject, workers: number): number {
   return pods * containersPerPod(pod);
 }
 
-function footprintOfGateway({ traffic: { gateway }, disruption }: Trial, input: TrialInput | undefined): Footprint {
-  const pods = !gateway || gateway.controller ? 0 : restartsGateway(disruption) ? 2 : 1;
+function footprintOfGateway({ traffic, disruption }: Trial, input: TrialInput | undefined): Footprint {
+  const pods = !startsTraefik(traffic) ? 0 : restartsGateway(disruption) ? 2 : 1;
   const programs = needsTap(input?.requests ?? []) ? 2 : 1;
   return { containers: pods * (1 + programs), followedLogs: pods * programs };
 }

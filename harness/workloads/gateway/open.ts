@@ -10,8 +10,8 @@ import { openTraefik } from "./traefik/open.js";
 /** The workload's namespace must exist. */
 export function openGateway(spec: GatewaySpec, workload: WorkloadSpec, context: WorkloadContext): Promise<Gateway> {
   const { namespace, recorder, victim, input } = workload;
-  const kind = spec.route === "httproute" ? "HTTPRoute" : "Ingress";
-  const route = (input?.kind === "copy" && input.route) || planRoute(kind, [], { service: APP, port: APP_PORT }, ["/"]);
+  const route =
+    (input?.kind === "copy" && input.route) || planRoute(spec.route, [], { service: APP, port: APP_PORT }, ["/"]);
   const requests = input?.requests.map((it) => ({ ...it, headers: { host: input.host, ...it.headers } })) ?? [];
   const site: GatewaySite = { ...context, namespace, recorder, victim, spec, route, requests };
   return spec.controller ? Promise.resolve(openController(spec.controller, site)) : openTraefik(site);

@@ -1,6 +1,9 @@
 /** The rules by which Ingresses and HTTPRoutes send requests to Services, in one form. */
 import type { KubernetesObject, V1Ingress, V1IngressBackend } from "@kubernetes/client-node";
 
+export const INGRESS_API = "/apis/networking.k8s.io/v1";
+export const GATEWAY_API = "/apis/gateway.networking.k8s.io/v1";
+
 /** Where a load balancer or a gateway is reached: names or IP addresses. */
 export interface Listener {
   addresses: string[];
@@ -38,7 +41,7 @@ export interface HttpRoute extends KubernetesObject {
 }
 
 export interface Gateway {
-  spec?: { listeners?: { port: number }[] };
+  spec?: { listeners?: { port: number; protocol?: string; hostname?: string }[] };
   status?: { addresses?: { value: string }[] };
 }
 

@@ -8,7 +8,9 @@ import {
   addressesOf,
   coversHost,
   decidingRules,
+  GATEWAY_API,
   gatewaysOf,
+  INGRESS_API,
   rulesOfIngress,
   rulesOfRoute,
   type Listener,
@@ -16,9 +18,6 @@ import {
   type HttpRoute,
   type UrlRule,
 } from "./url-rules.js";
-
-const INGRESS_API = "/apis/networking.k8s.io/v1";
-const GATEWAY_API = "/apis/gateway.networking.k8s.io/v1";
 
 type UrlTrace = LiveService["urlTrace"];
 

@@ -2,13 +2,19 @@
 import type { KubernetesListObject, V1Ingress, V1IngressClass } from "@kubernetes/client-node";
 import { hasStatus, ignoreMissing, type Api } from "../../../kube/api.js";
 import { requestJson } from "../../../kube/raw-api.js";
-import { GATEWAY_GROUP, hostOfRoute } from "../../../manifests/route/route-object.js";
+import { hostOfRoute } from "../../../manifests/route/route-object.js";
 import { nameOfController, type UsersController } from "../../../model/gateway.js";
 import { show, suggest } from "../../../text/wording.js";
-import { coversHost, gatewaysOf, rulesOfIngress, type HttpRoute } from "../../live/url-rules.js";
+import {
+  coversHost,
+  GATEWAY_API,
+  gatewaysOf,
+  INGRESS_API,
+  rulesOfIngress,
+  type Gateway,
+  type HttpRoute,
+} from "../../live/url-rules.js";
 
-const INGRESS_API = "/apis/networking.k8s.io/v1";
-const GATEWAY_API = `/apis/${GATEWAY_GROUP}/v1`;
 const A_TRIALS_URL = new URL(`http://${hostOfRoute("trial")}`);
 
 /** These are proxies in the cluster, to which a new Ingress adds only a rule. Any other may create a balancer for it. */
@@ -17,23 +23,14 @@ const ONLY_ADDS_A_RULE =
 const PUBLISHES_NAMES = /tailscale|ngrok|cloudflare/;
 const HAS_ONE_BALANCER = /^azure\/application-gateway/;
 
-export interface LiveGateway {
-  spec?: { listeners?: { port: number; protocol: string; hostname?: string }[] };
-  status?: { addresses?: { value: string }[] };
-}
-
 type GatewayRef = NonNullable<UsersController["gateway"]>;
 
-export function readGateway(
-  api: Api,
-  { namespace, name }: GatewayRef,
-  signal: AbortSignal,
-): Promise<LiveGateway | void> {
+export function readGateway(api: Api, { namespace, name }: GatewayRef, signal: AbortSignal): Promise<Gateway | void> {
   const path = `${GATEWAY_API}/namespaces/${namespace}/gateways/${name}`;
-  return requestJson<LiveGateway>(api, path, { signal }).catch(ignoreMissing);
+  return requestJson<Gateway>(api, path, { signal }).catch(ignoreMissing);
 }
 
-export const plainPortOf = ({ spec }: LiveGateway): number | undefined =>
+export const plainPortOf = ({ spec }: Gateway): number | undefined =>
   spec?.listeners?.find(({ protocol, hostname }) => protocol === "HTTP" && coversHost(hostname, A_TRIALS_URL))?.port;
 
 async function list<T extends object>(api: Api, path: string, signal: AbortSignal): Promise<T[]> {

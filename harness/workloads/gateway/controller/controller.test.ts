@@ -153,13 +153,13 @@ describe.skipIf(noControlPlane)("with the shipped roles", () => {
       routeObject(planRoute(kind, [], { service: "app", port: 80 }, ["/"]), host, parent);
     const [toClass, toGateway] = [{ ingressClass: "nginx", hasObject: true }, { gateway: { name: "open" } }];
     const ROUTES = `/apis/${GATEWAY_API}/namespaces/${TRIAL}/httproutes`;
-    const own = made("Ingress", toClass);
+    const own = made("ingress", toClass);
     expect(await create(INGRESSES, own)).toBe("allowed");
-    expect(await create(ROUTES, made("HTTPRoute", toGateway))).toBe("allowed");
+    expect(await create(ROUTES, made("httproute", toGateway))).toBe("allowed");
 
     const annotations = { "nginx.ingress.kubernetes.io/server-alias": "shop.example" };
-    expect(await create(INGRESSES, made("Ingress", toClass, "shop.example"))).toContain("only the host");
-    expect(await create(ROUTES, made("HTTPRoute", toGateway, "shop.example"))).toContain("only the host");
+    expect(await create(INGRESSES, made("ingress", toClass, "shop.example"))).toContain("only the host");
+    expect(await create(ROUTES, made("httproute", toGateway, "shop.example"))).toContain("only the host");
     expect(await create(INGRESSES, { ...own, spec: { ...own.spec, defaultBackend: backend } })).toContain(
       "default backend",
     );
