@@ -154,7 +154,7 @@ function notesOn({ setting, after }: Confirmed, goal: Goal, { cluster }: RunResu
   const { start, longestRequestSeconds } = goal;
   const { injectedLag, gateway, proof } = after;
   const noLag = gateway
-    ? `through ${gateway.name}, whose lag was measured.`
+    ? `through ${gateway.name}.`
     : "with no lag injected. A balancer in front of your cluster adds its own: give that with --route-lag.";
   const where = cluster?.context === undefined ? "drainlab's own cluster" : `the context ${cluster.context}`;
   const testedMs = proof?.longestRequestMs;

@@ -37,7 +37,7 @@ export async function borrowFor(
   const gateway = plan.trials.find(({ traffic }) => traffic.gateway)?.traffic.gateway;
   if (gateway?.controller) {
     const balancer = gateway.controller.mayCreateBalancer ? ", for which it may create a billed load balancer" : "";
-    note(`Each gives ${nameOfGateway(gateway)} a route for a host under .test${balancer}.`);
+    note(`Each trial gives ${nameOfGateway(gateway)} a route for a host under .test${balancer}.`);
   } else if (gateway)
     note("A trial with a gateway gets a Traefik in a further namespace, which can read only the trial's.");
   if (node !== undefined) {

@@ -23,6 +23,6 @@ export function gatewayNotes({ gateway }: TrialResult): string[] {
   if (!gateway) return [];
   const [own, ofApp] = [gateway.ownErrors, gateway.appErrors].map((errors) => tallied(Object.entries(errors ?? {})));
   const statuses = `Error statuses through the gateway: its own ${own || "none"}; the app's ${ofApp || "none"}.`;
-  const rescued = `Rescued: the gateway sent ${counted(gateway.rescued ?? 0, "request")} again after a first attempt had failed. They count as lost, since a POST would be.`;
+  const rescued = `Rescued: the gateway sent ${counted(gateway.rescued ?? 0, "request")} again after a first attempt had failed. They count as lost, since a POST would have failed.`;
   return [describeGateway(gateway), ...(own || ofApp ? [statuses] : []), ...(gateway.rescued ? [rescued] : [])];
 }

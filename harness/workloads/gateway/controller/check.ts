@@ -20,6 +20,8 @@ const A_TRIALS_URL = new URL(`http://${hostOfRoute("trial")}`);
 /** These are proxies in the cluster, to which a new Ingress adds only a rule. Any other may create a balancer for it. */
 const ONLY_ADDS_A_RULE =
   /^(k8s\.io\/[\w-]*ingress-nginx|nginx\.org\/|traefik\.io\/|haproxy\.org\/|haproxy-ingress\.github\.io\/|ingress-controllers\.konghq\.com\/|projectcontour\.io\/|istio\.io\/|apisix\.apache\.org\/|openshift\.io\/ingress-to-route|webapprouting\.kubernetes\.azure\.com\/)/;
+/** No other Ingress can take a request that is sent to the balancer of ours. */
+const HAS_A_BALANCER_FOR_EACH = /^(ingress\.k8s\.aws|eks\.amazonaws\.com)\/alb$/;
 const PUBLISHES_NAMES = /tailscale|ngrok|cloudflare/;
 const HAS_ONE_BALANCER = /^azure\/application-gateway/;
 
@@ -75,10 +77,9 @@ async function whyNotClass(api: Api, wanted: UsersController, signal: AbortSigna
     return `its controller, ${show(controller)}, would publish the copy under a name`;
   if (HAS_ONE_BALANCER.test(controller) || (await mayImposeGroup(api, found, signal)))
     return "the copy could join a balancer that real traffic shares. Use a class that has no group, and whose parameters drainlab may read";
-  if (!ONLY_ADDS_A_RULE.test(controller)) {
-    const consent = `its controller, ${show(controller)}, may create a load balancer for each trial, which is billed. Add --allow-balancer to agree`;
-    return mayCreateBalancer ? undefined : consent;
-  }
+  if (!ONLY_ADDS_A_RULE.test(controller) && !mayCreateBalancer)
+    return `its controller, ${show(controller)}, may create a load balancer for each trial, which is billed. Add --allow-balancer to agree`;
+  if (HAS_A_BALANCER_FOR_EACH.test(controller)) return undefined;
 
   // Many controllers also take an Ingress that names no class.
   const mayBeOfClass = ({ metadata, spec }: V1Ingress): boolean =>

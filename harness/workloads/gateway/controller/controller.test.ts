@@ -79,6 +79,7 @@ describe.skipIf(noControlPlane)("with the shipped roles", () => {
       classOf("alb", "ingress.k8s.aws/alb", params("alone")),
       classOf("grouped", "ingress.k8s.aws/alb", params("grouped")),
       classOf("unreadable", "ingress.k8s.aws/alb", params("missing")),
+      classOf("unknown", "example.com/proxy"),
       classOf("azure", "azure/application-gateway"),
       classOf("tailscale", "tailscale.com/ts-ingress"),
       { ...ofAws, metadata: { name: "alone" }, spec: {} },
@@ -135,6 +136,14 @@ describe.skipIf(noControlPlane)("with the shipped roles", () => {
     onTestFinished(() => plane.call("DELETE", `${path}/shop`));
     const reason = await whyNot({ ingressClass: "nginx" });
     expect(reason?.includes("ingress/shop in default takes requests for any host") ?? false).toBe(isRefused);
+  });
+
+  test("consent to a balancer does not waive that check, unless each Ingress has its own", async () => {
+    const path = `/apis/${NETWORKING}/namespaces/default/ingresses`;
+    await plane.call("POST", path, { metadata: { name: "shop" }, spec: { rules: [{ http }] } });
+    onTestFinished(() => plane.call("DELETE", `${path}/shop`));
+    expect(await whyNot({ ingressClass: "unknown", mayCreateBalancer: true })).toContain("takes requests for any host");
+    expect(await whyNot({ ingressClass: "alb", mayCreateBalancer: true })).toBeUndefined();
   });
 
   test("so could another's HTTPRoute with no host name", async () => {
