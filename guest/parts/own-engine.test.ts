@@ -64,7 +64,7 @@ async function guestWithEngine(name: string) {
 test.each(["poweroff", "power-cut", "drain+poweroff"])("%s, and then cluster down", async (disruption) => {
   const { runToGreen, expectNothingGotOut } = await guestWithEngine(disruption);
   const { result } = await runToGreen(`run --variant graceful --disruption ${disruption} --repeat ${REPEATS}`);
-  expect(result.trials[0].repeats).toHaveLength(REPEATS);
+  expect(result.trials[0].repeats).toBe(REPEATS);
   await expectNothingGotOut();
 });
 
