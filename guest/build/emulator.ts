@@ -4,11 +4,8 @@ import { NEVER } from "../../harness/basics/wait.js";
 import { bootstrapDebian, DEBIAN_SUITE } from "../../harness/provision/host/debian.js";
 import { build, guestFile, run } from "./cache.js";
 
-/** An emulated core is about this much slower than a real one, so with this clock the guest finds its speed normal. */
-export const CLOCK_SLOWDOWN = 8;
-
 export interface Emulator {
-  /** The words that begin a command of `qemu-system-x86_64`, with its clock slowed. */
+  /** The words that begin a command of `qemu-system-x86_64`, whose clock runs `$SLOWDOWN` times slower. */
   system: string[];
   /** The words that begin a command of `qemu-img`. */
   image: string[];
@@ -18,10 +15,10 @@ export interface Emulator {
 export async function provideEmulator(): Promise<Emulator> {
   const packages = ["base-files", "qemu-system-x86", "qemu-utils"];
   const source = guestFile("slow-clock.c");
-  const inputs = [DEBIAN_SUITE, packages, CLOCK_SLOWDOWN, await readFile(source, "utf8")];
+  const inputs = [DEBIAN_SUITE, packages, await readFile(source, "utf8")];
   const folder = await build("emulator", inputs, async (into) => {
     await bootstrapDebian(join(into, "tree"), "extract", packages, NEVER);
-    await run("gcc", "-O2", "-shared", "-fPIC", `-DSLOWDOWN=${CLOCK_SLOWDOWN}`, "-o", join(into, "clock.so"), source);
+    await run("gcc", "-O2", "-shared", "-fPIC", "-o", join(into, "clock.so"), source);
   });
   const usr = (path: string): string => join(folder, "tree/usr", path);
   const loader = [usr("lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"), "--library-path", usr("lib/x86_64-linux-gnu")];

@@ -9,11 +9,15 @@ import { provideEmulator } from "../build/emulator.js";
 import { shellOf, type Shell } from "./shell.js";
 
 const BOOT_TIMEOUT_MS = 15 * 60_000;
+/** An emulated core is about this much slower than a real one, so with this clock the guest finds its speed normal. */
+const USUAL_SLOWDOWN = 8;
 
 export interface GuestSpec {
   disk: Disk;
   memoryGib: number;
   kernelArguments?: string[];
+  /** How much slower its clock runs. A guest that mostly waits can do with less than the usual. */
+  slowdown?: number;
   /** The folder of a saved guest to continue from. Left out, the guest boots. */
   snapshot?: string;
 }
@@ -55,7 +59,8 @@ export async function startGuest(spec: GuestSpec, folder: string, serialFile: st
     ...(snapshot ? ["-incoming", `file:${memoryIn(snapshot)}`] : []),
   ];
   // The emulator ends with this process, even if that is killed.
-  const qemu = execa("setpriv", ["--pdeathsig", "KILL", ...emulator.system, ...options], { reject: false });
+  const env = { SLOWDOWN: String(spec.slowdown ?? USUAL_SLOWDOWN) };
+  const qemu = execa("setpriv", ["--pdeathsig", "KILL", ...emulator.system, ...options], { env, reject: false });
   const stop = async (): Promise<void> => {
     qemu.kill("SIGKILL");
     await qemu;

@@ -64,7 +64,7 @@ export async function guestWithCluster(): Promise<GuestSpec> {
 /** Debian 12 with cgroup v1 and no engine, booted, with drainlab's dependencies installed. */
 export async function bareGuest(): Promise<GuestSpec> {
   const kernelArguments = ["systemd.unified_cgroup_hierarchy=0"];
-  const spec = { disk: await provideBareDisk(), memoryGib: 8, kernelArguments };
+  const spec = { disk: await provideBareDisk(), memoryGib: 8, kernelArguments, slowdown: 3 };
   return provideSnapshot("bare", spec, await dependencies(), (guest) => installDrainlab(guest.as("root")));
 }
 

@@ -12,7 +12,9 @@ const COMPLAINT =
 
 /** The lines of `print-state` that differ from those in the file `before`. */
 async function changesIn(root: Shell) {
-  const [before, after] = [(await root.run("cat before")).split("\n"), (await root.run("print-state")).split("\n")];
+  // udev starts and ends its workers by itself.
+  const linesOf = async (script) => (await root.run(script)).split("\n").filter((it) => !it.includes("(udev-worker)"));
+  const [before, after] = [await linesOf("cat before"), await linesOf("print-state")];
   return { gone: before.filter((it) => !after.includes(it)), added: after.filter((it) => !before.includes(it)) };
 }
 

@@ -1,7 +1,11 @@
 #!/bin/sh
 # The only child of the init of the engine's PID and mount namespaces, so everything here ends with dockerd.
-#   start.sh NODE RELAY_SCRIPT API_PORT API_SOCKET DOCKERD_ARGUMENT...
+#   CGROUPS_TO_JOIN=FOLDERS start.sh NODE RELAY_SCRIPT API_PORT API_SOCKET DOCKERD_ARGUMENT...
 set -eu
+
+for cgroup in $CGROUPS_TO_JOIN; do
+  echo 0 >"$cgroup/cgroup.procs"
+done
 
 # Docker and containerd keep sockets and state under /run, where a host's own engine may have some too.
 mount -t tmpfs drainlab-run /run

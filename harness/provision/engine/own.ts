@@ -56,7 +56,7 @@ export async function startOwnEngine(apiPort: number, context: Context): Promise
   await stopOwnEngine(home);
   // Whoever can open the sockets in this folder has root on this machine.
   await mkdir(files.folder, { mode: 0o700 });
-  await createCappedCgroup(clusterName(home));
+  const cgroups = await createCappedCgroup(clusterName(home));
   const host = `unix://${files.socket}`;
   const config = { hosts: [host], "data-root": join(files.folder, "data"), "cgroup-parent": `/${clusterName(home)}` };
   await writeFile(files.config, JSON.stringify(config));
@@ -71,7 +71,7 @@ export async function startOwnEngine(apiPort: number, context: Context): Promise
   const log = openSync(files.log, "a");
   const child = spawn("unshare", [...OWN_PID_AND_MOUNT_NAMESPACES, join(programs, "tini-static"), "--", ...start], {
     cwd: "/",
-    env: { PATH: `${programs}:${systemPath()}` },
+    env: { PATH: `${programs}:${systemPath()}`, CGROUPS_TO_JOIN: cgroups.join(" ") },
     stdio: ["ignore", log, log],
     detached: true,
   });

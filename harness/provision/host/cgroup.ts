@@ -15,12 +15,23 @@ export function hasCgroupV1(): boolean {
   return CAPS.every(({ hierarchy }) => existsSync(join(ROOT, hierarchy, "tasks")));
 }
 
-/** The nodes lie outside the caller's cgroup, so without this parent nothing would limit them. */
-export async function createCappedCgroup(name: string): Promise<void> {
+/** The hierarchies in which Docker gives each container a cgroup. In any other, a container stays in the engine's. */
+const SET_BY_DOCKER =
+  /^(blkio|cpu(acct|set)?|devices|freezer|hugetlb|memory|net_(cls|prio)|perf_event|pids|rdma|systemd|unified)(,|$)/;
+
+/**
+ * The nodes lie outside the caller's cgroup, so without this parent nothing would limit them. It returns the folders
+ * that the engine itself must join, such as that under `misc`. The kubelets' cgroups there would otherwise be the host's.
+ */
+export async function createCappedCgroup(name: string, root = ROOT): Promise<string[]> {
   for (const { hierarchy, file, value } of CAPS) {
-    await mkdir(join(ROOT, hierarchy, name), { recursive: true });
-    await writeFile(join(ROOT, hierarchy, name, file), String(value));
+    await mkdir(join(root, hierarchy, name), { recursive: true });
+    await writeFile(join(root, hierarchy, name, file), String(value));
   }
+  const others = (await readdir(root)).filter((it) => !SET_BY_DOCKER.test(it) && existsSync(join(root, it, "tasks")));
+  const folders = others.map((hierarchy) => join(root, hierarchy, name));
+  for (const folder of folders) await mkdir(folder, { recursive: true });
+  return folders;
 }
 
 /** Only cgroups outlive the engine's namespaces. A cgroup can be removed only once its last process is gone. */
