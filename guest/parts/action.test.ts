@@ -4,12 +4,12 @@ import { runAction } from "../../action/testing/runner.js";
 import { packageFile } from "../../harness/basics/package-files.js";
 import { condaEnvironment } from "../build/cache.js";
 import { TARBALL } from "../machine/install.js";
-import { DOCKER_USER, guestWithCluster } from "../machine/snapshots.js";
+import { bootedGuest, DOCKER_USER } from "../machine/snapshots.js";
 import { guestFor, STAND_IN_NODES } from "../testing/part.js";
 
 test("the action's steps test a chart, and what they cache is enough for the next job", async () => {
   const helm = await condaEnvironment("helm", ["kubernetes-helm=3"]);
-  const { root, user, drainlab, fetchResult, buildShop } = await guestFor("action", await guestWithCluster());
+  const { root, user, drainlab, fetchResult, buildShop } = await guestFor("action", await bootedGuest());
   await root.send(join(helm, "bin/helm"), "/usr/local/bin");
   await user.send(packageFile("action"), "checkout");
   await buildShop();
@@ -24,8 +24,6 @@ test("the action's steps test a chart, and what they cache is enough for the nex
     args: `${STAND_IN_NODES} --disruption rollout --repeat 1 -H 'X-Text: $(touch ran)'`,
   };
 
-  // A job begins with no cluster.
-  await user.run("npx drainlab cluster down");
   const first = await runAction(inputs, machine);
   expect(first, first.log).toMatchObject({ exitCode: 0, outputs: { verdict: "pass" } });
   expect(first.summary).toMatch(/rollout · PASS[^]*Under test: deployment\/shop/);
