@@ -3,6 +3,8 @@ import { ALL_CLAIMS } from "../harness/plan/sources/claim-sources.js";
 import { DEFAULT_SCENARIO } from "../harness/scenario/defaults.js";
 import { INCIDENTS } from "../harness/scenario/shipped.js";
 
+const PROTOCOLS_WITH_A_PORT = ["h2c", "grpc", "grpc-streams", "websocket", "sse"];
+
 /** The runs of a night. `matrix` is what `npm start` runs, so that the two can be compared. */
 export const RUNS = {
   matrix: { scenario: DEFAULT_SCENARIO },
@@ -10,9 +12,11 @@ export const RUNS = {
   "gateway-ingress": { scenario: "gateway-matrix" },
   "gateway-httproute": { scenario: "gateway-matrix", gatewayRoute: "httproute" },
   "gateway-restart": { scenario: "gateway-restart" },
+  protocols: { scenario: "protocols" },
+  "protocols-gateway": { scenario: PROTOCOLS_WITH_A_PORT, via: "gateway" },
   claims: { scenario: ALL_CLAIMS },
   incidents: { scenario: INCIDENTS },
-} as const satisfies Record<string, { scenario: string } & RunOptions>;
+} as const satisfies Record<string, { scenario: string | string[] } & RunOptions>;
 
 export type RunName = keyof typeof RUNS;
 

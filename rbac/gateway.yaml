@@ -43,7 +43,7 @@ spec:
         key.matches("^(kubernetes\\.io/ingress\\.class|external-dns\\.(alpha\\.)?kubernetes\\.io/controller)$") ||
         key.matches("^nginx\\.ingress\\.kubernetes\\.io/proxy-((connect|read|send)-timeout|next-upstream(-tries|-timeout)?)$") ||
         key.matches("^nginx\\.ingress\\.kubernetes\\.io/proxy-(body-size|buffering|request-buffering|http-version)$") ||
-        key.matches("^nginx\\.ingress\\.kubernetes\\.io/(service-upstream|load-balance|upstream-vhost)$") ||
+        key.matches("^nginx\\.ingress\\.kubernetes\\.io/(service-upstream|load-balance|upstream-vhost|backend-protocol)$") ||
         key.matches("^nginx\\.org/proxy-(connect|read|send)-timeout$") ||
         key.matches("^haproxy\\.org/(timeout-(server|check)|load-balance|check|check-http|check-interval)$") ||
         key.matches("^alb\\.ingress\\.kubernetes\\.io/(target-type|target-group-attributes|subnets|success-codes)$") ||

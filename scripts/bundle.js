@@ -1,3 +1,5 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 // These run from ConfigMaps in a stock Node image, so each must be one file of under 1 MiB.
@@ -6,8 +8,15 @@ const options = { bundle: true, platform: "node", format: "cjs", target: "node20
 
 await build({ ...options, entryPoints: ["harness/traffic/probe/main.ts"], outfile: "dist/probe.cjs", minify: true });
 await build({ ...options, entryPoints: ["harness/traffic/tap/main.ts"], outfile: "dist/tap.cjs" });
-for (const name of ["server", "proxy"])
-  await build({ ...options, entryPoints: [`apps/node/${name}.mts`], outfile: `dist/apps/node/${name}.cjs` });
+for (const name of ["server", "proxy", "h2c", "grpc", "websocket", "sse", "worker", "ledger"]) {
+  const hasBullMq = name === "worker" || name === "ledger";
+  const outfile = `dist/apps/node/${name}.cjs`;
+  await build({ ...options, entryPoints: [`apps/node/${name}.mts`], outfile, minify: hasBullMq || name === "grpc" });
+  if (!hasBullMq) continue;
+  // Even minified, BullMQ is over the limit.
+  const packed = gzipSync(await readFile(outfile)).toString("base64");
+  await writeFile(outfile, `eval(String(require("node:zlib").gunzipSync(Buffer.from("${packed}", "base64"))));\n`);
+}
 
 // These go into every report.html.
 const page = ["harness/report/page/main.ts", "harness/report/page/page.css"].map((file) => ({ in: file, out: "page" }));

@@ -2,28 +2,20 @@
 //   /ready, /live   for the kubelet's probes
 //   /               answers at once
 //   /work?ms=N      answers after N milliseconds, and reads the request's body only then
-import { writeSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { Server, type AddressInfo, type Socket } from "node:net";
-
-const { ON_SIGNAL = "drain", LAME_DUCK_SECONDS = "3", PORT = "8080", POD_UID = "" } = process.env;
+import { exit, lameDuckMs, log, onSignal, podUid, port, stopOnSignal } from "./sample.mjs";
 
 // A connection that is in use has had its next request by then.
 const IDLE_FOR_GOOD_MS = 3000;
 
-let lines = 0;
 let draining = false;
-
-// Written at once, so that SIGKILL loses nothing, and numbered, so that a reader can tell if it did.
-function log(type: string, fields: object = {}): void {
-  writeSync(1, `${JSON.stringify({ type, line: ++lines, atMs: Date.now(), ...fields })}\n`);
-}
 
 function answer(response: ServerResponse, status: number): void {
   // Only the server can move a kept-alive connection off this pod.
   if (draining) response.setHeader("connection", "close");
   response.statusCode = status;
-  response.setHeader("x-pod", POD_UID).end(`${status}\n`);
+  response.setHeader("x-pod", podUid).end(`${status}\n`);
 }
 
 function handle(request: IncomingMessage, response: ServerResponse): void {
@@ -35,7 +27,7 @@ function handle(request: IncomingMessage, response: ServerResponse): void {
     return answer(response, 404);
   }
   log("request", { id: request.headers["x-request-id"] });
-  const status = draining && ON_SIGNAL === "reject" ? 503 : 200;
+  const status = draining && onSignal === "reject" ? 503 : 200;
   const ms = status === 503 ? 0 : Number(new URLSearchParams(query).get("ms"));
   setTimeout(() => request.once("end", () => answer(response, status)).resume(), ms);
 }
@@ -47,7 +39,7 @@ const sockets = new Set<Socket>();
 server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
 
 function close(): void {
-  server.close(() => process.exit(0));
+  server.close(exit);
   server.closeIdleConnections();
   log("stopped-listening");
 }
@@ -59,42 +51,19 @@ function closeUnused(): void {
 
 function drain(): void {
   draining = true;
-  setTimeout(close, Number(LAME_DUCK_SECONDS) * 1000);
-  setTimeout(closeUnused, Number(LAME_DUCK_SECONDS) * 1000 + IDLE_FOR_GOOD_MS);
+  setTimeout(close, lameDuckMs);
+  setTimeout(closeUnused, lameDuckMs + IDLE_FOR_GOOD_MS);
 }
 
 function finish(): void {
   draining = true;
   // The HTTP server's own close() would drop idle connections too, just as a client may be writing to one.
-  Server.prototype.close.call(server, () => process.exit(0));
+  Server.prototype.close.call(server, exit);
   log("stopped-listening");
   setTimeout(() => server.closeIdleConnections(), IDLE_FOR_GOOD_MS);
   setTimeout(closeUnused, IDLE_FOR_GOOD_MS);
 }
 
-const behaviours: Record<string, (() => void) | null> = {
-  none: null,
-  exit: () => process.exit(0),
-  close,
-  "bare-close": () => server.close(() => process.exit(0)),
-  drain,
-  finish,
-  reject: drain,
-};
-
-const behaviour = behaviours[ON_SIGNAL];
-if (behaviour === undefined) {
-  console.error(`ON_SIGNAL must be one of ${Object.keys(behaviours).join(", ")}, not "${ON_SIGNAL}"`);
-  process.exit(2);
-}
-if (behaviour) {
-  process.on("SIGTERM", (signal) => {
-    log("signal", { signal });
-    behaviour();
-  });
-}
-process.on("exit", (code) => log("exit", { code }));
-
-server.listen(Number(PORT), () => {
-  log("listening", { port: (server.address() as AddressInfo).port, pid: process.pid, hasHandler: behaviour !== null });
-});
+const bareClose = (): void => void server.close(exit);
+const onListening = stopOnSignal({ close, "bare-close": bareClose, drain, finish, reject: drain });
+server.listen(port, () => onListening((server.address() as AddressInfo).port));

@@ -5,8 +5,9 @@ import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { packageFile } from "../../harness/basics/package-files.js";
 import { errorOf } from "../../harness/traffic/probe/protocols/client.js";
-import { http1 } from "../../harness/traffic/probe/protocols/http1/client.js";
+import { http1Client } from "../../harness/traffic/probe/protocols/http1/client.js";
 
+const http1 = http1Client({});
 async function start(onSignal: string) {
   const env = { ON_SIGNAL: onSignal, PORT: "0", LAME_DUCK_SECONDS: "1", POD_UID: "uid" };
   const server = execa(process.execPath, [packageFile("dist/apps/node/server.cjs")], {

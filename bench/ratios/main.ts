@@ -13,10 +13,11 @@ import { cpu } from "./cpu.js";
 import { matrix } from "./matrix.js";
 import { memory } from "./memory.js";
 import type { Benchmark, Ratio } from "./ratio.js";
+import { streams } from "./streams.js";
 import { trial } from "./trial.js";
 
-// The first runs with no cluster.
-const BENCHMARKS: Record<string, Benchmark> = { cpu, trial, caught, memory, matrix };
+// The first two run with no cluster.
+const BENCHMARKS: Record<string, Benchmark> = { cpu, streams, trial, caught, memory, matrix };
 
 const lineOf = ({ what, ours, theirs, ratio, goal, isMet }: Ratio): string =>
   `${what}: ${ours}, against ${theirs}. Ratio ${ratio.toFixed(2)}; the goal of ${goal} is ${isMet ? "met" : "NOT met"}.`;
@@ -29,7 +30,8 @@ async function measure(names: string[]): Promise<void> {
     try {
       for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
         if (names.length > 0 && !names.includes(name)) continue;
-        if (benchmark !== cpu) deleteCluster ??= await shareCluster({ signal: context.signal });
+        if (benchmark !== cpu && benchmark !== streams)
+          deleteCluster ??= await shareCluster({ signal: context.signal });
         context.note(`Measuring ${name}`);
         await mkdir(join(out, name), { recursive: true });
         const measured = await benchmark(join(out, name), context);

@@ -12,6 +12,7 @@ import { trialFactsOf } from "./facts/trial-facts.js";
 import { untestedIn } from "./facts/untested.js";
 import { findingsOf } from "./findings/table.js";
 import { gatewayResultOf } from "./measures/gateway.js";
+import { jobsResultOf } from "./measures/jobs.js";
 import { proofOf } from "./measures/proof.js";
 import { recoveriesOf } from "./measures/recovery.js";
 import { longestOutageMs, streamResults } from "./measures/streams.js";
@@ -43,6 +44,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
   const stopped = terminations.filter(
     ({ reached, exits, gone, step }) => reached && (exits || (gone && stopsNode(step))),
   );
+  const jobs = jobsResultOf(facts);
   const result: Judged = {
     id: trial.id,
     scenario: trial.scenario,
@@ -72,7 +74,8 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
     rate: trial.traffic.rate,
     ...(trial.traffic.lag && { injectedLag: trial.traffic.lag }),
     ...(trial.traffic.gateway && { gateway: gatewayResultOf(trial.traffic.gateway, examined) }),
-    streams: streamResults(trial.traffic, facts.requests, digest.probe),
+    streams: streamResults(trial.traffic, facts.requests, digest),
+    ...(jobs && { jobs }),
     causes: countBy(failures, ({ cause }) => cause),
     failures: groupsOf(failures),
     ...(trial.oldSettings && {

@@ -24,8 +24,8 @@ test("docs/method.md lists every id once, in the table's order", () => {
   expect(listed).toHaveLength(IDS.length + 1);
 });
 
-test("a clean trial of a copy passes every checker of the table that applies with no gateway", () => {
-  const applying = IDS.filter((id) => id !== "gateway-log");
+test("a clean trial of a copy passes every checker of the table that applies to plain HTTP with no gateway", () => {
+  const applying = IDS.filter((id) => !["gateway-log", "client", "stream-open"].includes(id));
   expect(judge(users()).checks).toEqual(applying.map((id) => ({ id, answer: "pass", reasons: [] })));
 });
 

@@ -3,7 +3,7 @@ import type { App, Settings, Stream } from "../model/trial.js";
 
 /** A pod of a sample app: its settings, and whatever else differs in its manifest. */
 export interface PodPlan extends Partial<Settings> {
-  app?: App;
+  app?: Exclude<App, "worker">;
   /** Another image for the app's container. `distroless` has Node and no shell. */
   image?: "distroless" | "nginx";
   container?: Partial<V1Container>;

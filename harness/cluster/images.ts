@@ -1,10 +1,10 @@
 import { TRAEFIK_VERSION } from "../model/gateway.js";
-import type { App, OnDemandImage } from "../model/trial.js";
+import type { OnDemandImage } from "../model/trial.js";
 import { K6_VERSION } from "./versions.js";
 
 export type NodeImageName = "kindest" | "packages";
 
-export type PodImages = Record<App | OnDemandImage | "nginx" | "k6", string>;
+export type PodImages = Record<"node" | OnDemandImage | "nginx" | "k6", string>;
 
 // Podman would take a name with no host for one on Docker Hub.
 export const LOCAL_REPOSITORY = "localhost/drainlab";
@@ -18,5 +18,6 @@ export const STOCK_IMAGES: PodImages = {
   distroless: "gcr.io/distroless/nodejs24-debian13:nonroot",
   aspnet: ASPNET_IMAGE,
   k6: `docker.io/grafana/k6:${K6_VERSION}`,
+  redis: "docker.io/library/redis:8.2",
   traefik: `docker.io/library/traefik:v${TRAEFIK_VERSION}`,
 };

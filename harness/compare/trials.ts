@@ -1,4 +1,5 @@
 import { mean } from "simple-statistics";
+import { describeProtocol, isPlainHttp } from "../model/protocols.js";
 import type { Cause, RepeatResult, TrialResult } from "../model/result.js";
 import { isSteady } from "../model/streams.js";
 import { counted, figure, seconds, tallied } from "../text/quantities.js";
@@ -58,7 +59,8 @@ function shiftIn(measure: Measure, old: TrialResult, now: TrialResult): Change |
 function describeTraffic({ rate, streams, injectedLag: lag }: TrialResult): string {
   const names = streams.filter(isSteady).map(({ via, connection }) => `${via} ${connection}`);
   const lags = lag ? ` with a route lag of ${lag.routeSeconds} s and a register lag of ${lag.registerSeconds} s` : "";
-  return `${rate} a second on ${names.join(", ")}${lags}`;
+  const protocol = isPlainHttp(streams[0]) ? "" : ` in ${describeProtocol(streams[0])}`;
+  return `${rate} a second${protocol} on ${names.join(", ")}${lags}`;
 }
 
 function settingChanges(old: TrialResult, now: TrialResult): Change[] {

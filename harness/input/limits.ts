@@ -36,5 +36,8 @@ export const LIMITS = {
   /** The probe's nginx waits a little longer than these. */
   quickRequestSeconds: 5,
   slowRequestSeconds: 120,
+  silenceSeconds: { min: 2, max: 120 },
+  clientTimeoutSeconds: { min: 1, max: 3600 },
+  descriptorSetBytes: 16 * 1024 * 1024,
   watchSeconds: { min: 1, max: 86_400 },
 } as const;

@@ -20,6 +20,11 @@ export async function readText(
   file: string,
   maxBytes: number = LIMITS.fileBytes,
 ): Promise<{ text: string } | { failure: string }> {
+  const read = await readBytes(file, maxBytes);
+  return "bytes" in read ? { text: legacyHookDecode(read.bytes) } : read;
+}
+
+export async function readBytes(file: string, maxBytes: number): Promise<{ bytes: Buffer } | { failure: string }> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -32,5 +37,5 @@ export async function readText(
   } catch (error) {
     return { failure: causeOf(error) };
   }
-  return { text: legacyHookDecode(Buffer.concat(chunks)) };
+  return { bytes: Buffer.concat(chunks) };
 }

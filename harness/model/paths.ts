@@ -1,3 +1,5 @@
+import { isPlainHttp, type ProtocolName } from "./protocols.js";
+
 const NGINX_ERRORS = {
   502: ["refused", "unreachable", "dropped"],
   503: ["no-route"],
@@ -39,8 +41,8 @@ export const PATHS = {
     followsEndpoints: true,
     evidence: ["chosen-pod", "proxy-log"],
     proxyErrors: NGINX_ERRORS,
-    // nginx keeps no connections to pods that are picked for each request, so the probe holds the pool itself.
-    whenKeptAlive: { proxy: "none", evidence: ["chosen-pod"], proxyErrors: undefined },
+    // nginx keeps no connections to pods that are picked for each request, and passes on only plain HTTP/1.1.
+    whenDirect: { proxy: "none", evidence: ["chosen-pod"], proxyErrors: undefined },
   },
   gateway: {
     isSelectable: true,
@@ -69,6 +71,14 @@ export const PATHS = {
     followsEndpoints: false,
     evidence: ["chosen-pod"],
   },
+  client: {
+    isSelectable: false,
+    sentFrom: "client",
+    proxy: "none",
+    routing: "unknown",
+    followsEndpoints: false,
+    evidence: [],
+  },
 } as const satisfies Record<string, Path>;
 
 /**
@@ -85,8 +95,8 @@ export type Symptom = "status" | "no-route" | "refused" | "unreachable" | "dropp
 export interface Path {
   /** Whether scenarios and `--via` may name it. drainlab adds the others itself. */
   isSelectable: boolean;
-  /** The probe's pod in the cluster, or the machine that runs drainlab. */
-  sentFrom: "probe" | "host";
+  /** The probe's pod in the cluster, the machine that runs drainlab, or the pod of the user's own client. */
+  sentFrom: "probe" | "host" | "client";
   /**
    * What stands between the sender and the pod, and so can answer in the pod's place. `nginx` is the probe's own,
    * `traefik` is one that drainlab starts for the trial, and `unknown` is the user's load balancer.
@@ -112,8 +122,8 @@ export interface Path {
   evidence: readonly ("conntrack" | "chosen-pod" | "proxy-log" | "gateway-log")[];
   /** What each error status of the proxy's own can mean. That decides which causes such a failure can have. */
   proxyErrors?: Record<string, readonly Symptom[]>;
-  /** What is different for a keep-alive stream. `pathOf` applies it. */
-  whenKeptAlive?: Difference;
+  /** What is different where the probe connects to the pod itself. `pathOf` applies it. */
+  whenDirect?: Difference;
   /** The same for a stream that names a controller. */
   throughUsersController?: Difference;
 }
@@ -125,13 +135,16 @@ export type SelectableVia = { [V in Via]: (typeof PATHS)[V]["isSelectable"] exte
 
 export const VIAS = (Object.keys(PATHS) as Via[]).filter((via): via is SelectableVia => PATHS[via].isSelectable);
 
-const pathsWith = (key: "whenKeptAlive" | "throughUsersController"): Map<string, Path> =>
+const pathsWith = (key: "whenDirect" | "throughUsersController"): Map<string, Path> =>
   new Map(Object.entries<Path>(PATHS).map(([via, path]) => [via, { ...path, ...path[key] }]));
 
-const KEPT_ALIVE_PATHS = pathsWith("whenKeptAlive");
+const DIRECT_PATHS = pathsWith("whenDirect");
 const USERS_PATHS = pathsWith("throughUsersController");
 
-export function pathOf(stream: { via: Via; connection: string; controller?: string } | undefined): Path | undefined {
+type OnPath = { via: Via; connection: string; controller?: string; protocol?: ProtocolName; tls?: boolean };
+
+export function pathOf(stream: OnPath | undefined): Path | undefined {
   if (stream?.controller !== undefined) return USERS_PATHS.get(stream.via);
-  return stream?.connection === "keep-alive" ? KEPT_ALIVE_PATHS.get(stream.via) : stream && PATHS[stream.via];
+  if (!stream) return undefined;
+  return stream.connection === "keep-alive" || !isPlainHttp(stream) ? DIRECT_PATHS.get(stream.via) : PATHS[stream.via];
 }

@@ -139,6 +139,8 @@ export interface TrialResult {
   /** Present only if traffic went through a gateway. */
   gateway?: GatewayResult;
   streams: StreamResult[];
+  /** Present only if the client kept a ledger of jobs. */
+  jobs?: JobsResult;
   causes: Partial<Record<Cause, number>>;
   /** The counts of `causes`, split by how each cause is known. The largest comes first. */
   failures: { cause: Cause; basis: Basis; count: number }[];
@@ -259,6 +261,24 @@ export interface StreamResult extends Stream {
   ok: number;
   /** Failed requests by error: an HTTP status, `CLOSED`, `TRUNCATED`, `TIMEOUT`, `RESCUED` or a code such as `ECONNRESET`. */
   errors: Record<string, number>;
+  /** What a client notices and loses nothing by, such as `REFUSED_STREAM` or a close with `1001`. */
+  notLost?: Record<string, number>;
+  /** The longest time that it took to open a stream in place of one that had ended. */
+  reconnectMs?: number;
+}
+
+/** It counts all jobs of every repeat, with those of the warm-up. */
+export interface JobsResult {
+  enqueued: number;
+  /** Never finished, although the client waited for the queue to deliver them again. */
+  lost: number;
+  /** Begun several times, and finished once. */
+  restarted: number;
+  doneTwice: number;
+  /** Not finished when the client ended without saying that the queue had settled. */
+  unsettled: number;
+  /** How many a pod was working on when it was told to stop. */
+  heldAtSignal: number;
 }
 
 export interface Finding {
@@ -272,6 +292,11 @@ export interface Finding {
 }
 
 export interface Proof {
+  /**
+   * What the traffic was, such as `gRPC over TLS`. It is empty if only the stopping of the pods was tested. A result
+   * of the first release lacks it, and covers HTTP/1.1.
+   */
+  covers?: string[];
   /** Requests that stopping pods were working on when they got their signal, over all terminations. */
   inFlightAtSignal: number;
   /** How many of those requests drainlab kept in flight by holding back their end. */

@@ -1,6 +1,13 @@
 import { pathOf, PATHS, VIAS, type Via } from "./paths.js";
-import { protocolNameOf } from "./protocols.js";
-import { CONNECTIONS, type Connection, type Stream } from "./trial.js";
+import {
+  isLasting,
+  isPlainHttp,
+  SAMPLE_METHODS,
+  type Dialect,
+  type ProbeProtocol,
+  type StreamRules,
+} from "./protocols.js";
+import { CONNECTIONS, type Connection, type Stream, type Traffic } from "./trial.js";
 
 /** Such a stream picks a pod for each request, and sends it on a connection that it keeps open to that pod. */
 export const isPooled = ({ via, connection }: Stream): boolean =>
@@ -14,9 +21,7 @@ export const hasGatewayLog = (stream: Stream | undefined): boolean =>
 
 /** k6's script has only these ways to send. The probe's own clients send any other stream. */
 export const canK6Send = (stream: Stream): boolean =>
-  protocolNameOf(stream) === "http1" &&
-  ["kube-proxy", "endpoints"].includes(PATHS[stream.via].routing) &&
-  !isPooled(stream);
+  isPlainHttp(stream) && ["kube-proxy", "endpoints"].includes(PATHS[stream.via].routing) && !isPooled(stream);
 
 /** The names of the paths into which a lag can be injected, for messages. */
 export const LAGGED_PATHS = VIAS.filter((via) => PATHS[via].followsEndpoints).join(" or ");
@@ -29,18 +34,42 @@ export const canBeLagged = (streams: readonly Stream[]): boolean =>
 /** A steady stream is sent at the trial's rate, on a path that real clients take. The others go straight to a pod. */
 export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?.routing !== "each-pod";
 
+/** drainlab sends such a stream itself. The other kind is what the user's own client reports. */
+export const isOurStream = (stream: Stream | undefined): boolean => pathOf(stream)?.sentFrom !== "client";
+
+export const CLIENT_STREAM: Stream = { via: "client", connection: "fresh", protocol: "client" };
+
 /** Each request of such a stream has a connection of its own. */
-export const opensConnections = (stream: Stream): boolean => isSteady(stream) && stream.connection === "fresh";
+export const opensConnections = (stream: Stream): boolean =>
+  isSteady(stream) && isOurStream(stream) && stream.connection === "fresh";
 
 /** Such a stream leaves a pod when the pod's routes go, so a preStop hook can outlast it. */
 export const routesEachRequest = (stream: Stream | undefined): boolean =>
   stream !== undefined && (opensConnections(stream) || isPooled(stream) || usesGateway(stream));
 
+/** What another stream needs to speak as these do. */
+export function alike(streams: readonly Stream[]): Pick<Stream, "protocol" | "tls"> {
+  const { protocol, tls } = streams.find(isOurStream) ?? {};
+  return { ...(protocol && { protocol }), ...(tls && { tls }) };
+}
+
 /** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
 export function podStreams(asked: readonly Stream[]): Stream[] {
+  if (!asked.some(isOurStream)) return [];
+  const speaking = alike(asked);
+  if (isLasting(speaking)) return [{ via: "pod", connection: "keep-alive", ...speaking }];
   // A client's connection ends at the gateway. Its log shows that the gateway's own connections led to each pod.
   const keepsAlive = asked.some((it) => it.connection === "keep-alive" && !hasGatewayLog(it));
-  return CONNECTIONS.filter((it) => it === "fresh" || keepsAlive).map((connection) => ({ via: "pod", connection }));
+  const kinds = CONNECTIONS.filter((it) => it === "fresh" || keepsAlive);
+  return kinds.map((connection) => ({ via: "pod", connection, ...speaking }));
+}
+
+/** How the probe talks to a trial's pods, as far as the trial says. Undefined for plain HTTP/1.1. */
+export function dialectOf(traffic: Pick<Traffic, "streams" | keyof StreamRules>): Dialect | undefined {
+  const { streams, grpcMethod, lastEvent, resumes, silenceSeconds } = traffic;
+  const protocol = alike(streams).protocol as ProbeProtocol | undefined;
+  const isStreaming = grpcMethod === SAMPLE_METHODS[1];
+  return protocol && { protocol, grpcMethod, lastEvent, resumes, silenceSeconds, isStreaming };
 }
 
 /** Every stream that the flags allow. A flag that was not given allows everything. */
@@ -68,4 +97,5 @@ export function chooseStreams(
   return [...kept, ...added];
 }
 
-export const nameOfStream = ({ via, connection, script }: Stream): string => script ?? `${via} ${connection}`;
+export const nameOfStream = ({ via, connection, script }: Stream): string =>
+  script ?? (via === "client" ? via : `${via} ${connection}`);

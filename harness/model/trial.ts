@@ -3,14 +3,14 @@ import type { DisruptionName } from "./disruptions.js";
 import type { GatewaySpec } from "./gateway.js";
 import type { LintFinding } from "./lint-finding.js";
 import type { Via } from "./paths.js";
-import type { ProtocolName } from "./protocols.js";
+import type { ProtocolName, StreamRules } from "./protocols.js";
 
-/** The folders of `apps/`. */
-export const APPS = ["node", "aspnet"] as const;
+/** `node` is a server for any protocol, and `worker` takes jobs from a queue. Both are in `apps/node`. */
+export const APPS = ["node", "aspnet", "worker"] as const;
 export type App = (typeof APPS)[number];
 
 /** Images that the nodes get only when a run needs them. */
-export type OnDemandImage = "distroless" | "aspnet" | "traefik";
+export type OnDemandImage = "distroless" | "aspnet" | "traefik" | "redis";
 
 /** Why one request failed. */
 export const CAUSES = [
@@ -24,6 +24,7 @@ export const CAUSES = [
   "not-registered-yet",
   "node-unreachable",
   "gateway-restarted",
+  "not-resumed",
   "app-error",
   "unexplained",
 ] as const;
@@ -37,6 +38,7 @@ export const FINDING_IDS = [
   "drain-blocked",
   "endpoints-stayed-ready",
   "sidecar-stopped-first",
+  "stream-held-pod",
   ...CAUSES,
 ] as const;
 export type FindingId = (typeof FINDING_IDS)[number];
@@ -90,6 +92,7 @@ export interface Stream {
   connection: Connection;
   /** Left out, `http1`. */
   protocol?: ProtocolName;
+  tls?: boolean;
   /** The name of the user's k6 script, where that sends the requests. */
   script?: string;
   /** The user's controller, where a `gateway` stream goes through one, such as `ingressclass/nginx`. */
@@ -105,7 +108,8 @@ export interface Lag {
   registerSeconds: number;
 }
 
-export interface Traffic {
+export interface Traffic extends StreamRules {
+  /** A workload that is tested only for how it stops has none. */
   streams: Stream[];
   /** Requests a second on each stream. */
   rate: number;

@@ -1,7 +1,7 @@
 import { basename } from "node:path/posix";
 import type { CoreV1Event, KubernetesObject, V1EndpointSlice, V1LabelSelector, V1Pod } from "@kubernetes/client-node";
 import type { Api } from "../kube/api.js";
-import { pathOfKind, desiredPodsOf, type Controller } from "../kube/controller.js";
+import { desiredPodsOf, isPodOf, pathOfKind, type Controller } from "../kube/controller.js";
 import type { HealthState } from "../kube/watch/health.js";
 import { watchObjects, type Watch, type Watcher } from "../kube/watch/watch.js";
 import { isPodStop } from "../model/kubernetes/kubelet-events.js";
@@ -28,6 +28,11 @@ export interface Scope {
   /** Picks out the workload in a namespace that it shares. Nothing else there is recorded. */
   only?: { pod(pod: V1Pod): boolean; controller(controller: Controller): boolean };
 }
+
+export const onlyOf = (controller: ControllerRef): Scope["only"] => ({
+  pod: (pod) => isPodOf(controller, pod),
+  controller: ({ metadata }) => metadata?.name === controller.name,
+});
 
 /** A workload's namespace as it is now. Every change to it is also recorded. */
 export interface NamespaceView {

@@ -14,8 +14,14 @@ export interface CommandDeclaration {
   examples: string[];
 }
 
-const REQUESTS_AND_CLUSTER = { ...shared.TRAFFIC, ...shared.REQUESTS, ...shared.YOUR_CLUSTER };
-const DEPLOYING = { ...REQUESTS_AND_CLUSTER, ...shared.GATEWAY, ...shared.CONSENT, ...shared.OUR_CLUSTER };
+const REQUESTS_AND_CLUSTER = { ...shared.TRAFFIC, ...shared.REQUESTS, ...shared.PROTOCOL, ...shared.YOUR_CLUSTER };
+const DEPLOYING = {
+  ...REQUESTS_AND_CLUSTER,
+  ...shared.CLIENT,
+  ...shared.GATEWAY,
+  ...shared.CONSENT,
+  ...shared.OUR_CLUSTER,
+};
 const RUNNING = { ...shared.TRIALS, ...shared.RETRY, ...shared.OUTPUT, ...shared.TOLERANCES, ...DEPLOYING };
 const COMMON_FOR_A_COPY = ["filename", "load", "with", "workload", "path", "slowPath", "header"];
 

@@ -3,6 +3,7 @@ import { DEFAULT_SHUTDOWN_GRACE_SECONDS, DEFAULT_WORKERS, type ProxyMode } from 
 import { STEPS, UPGRADES } from "../model/disruptions.js";
 import { GATEWAY_ROUTES, TRAEFIK_VERSION } from "../model/gateway.js";
 import { VIAS } from "../model/paths.js";
+import { HEALTH_CHECK, PROTOCOL_CHOICES, USUAL_SILENCE_SECONDS } from "../model/protocols.js";
 import { ENGINES, type Connection, type Waiver } from "../model/trial.js";
 import { REDACTED } from "../secrets/redact.js";
 import { alternatives } from "../text/wording.js";
@@ -127,8 +128,38 @@ export const REQUESTS = group("Requests to your service", {
   body: text("<text>", "the body of each request, or @FILE to read it from a file", {
     inTrialCommand: (body) => (body.startsWith("@") ? body : REDACTED),
   }),
-  ok: list<number | string>("<statuses>", "the statuses that count as a success, such as 200,3xx", { default: "2xx" }),
+  ok: list<number | string>("<statuses>", "the statuses that count as a success, such as 200,3xx or OK,NOT_FOUND", {
+    default: "2xx",
+  }),
   slowPath: text("<path>", "the URL path of your longest request; some are kept in flight", { insteadOfRepeating }),
+});
+
+export const PROTOCOL = group("Protocols", {
+  protocol: choice(PROTOCOL_CHOICES, "what the traffic speaks; none only looks at how the pods stop", {
+    default: "what the port is marked as, or else http1",
+  }),
+  grpcMethod: name("<service/method>", "the unary or server-streaming method to call", { default: HEALTH_CHECK }),
+  message: text("<text>", "the JSON message of a gRPC call, or what a WebSocket sends in place of pings; or @FILE", {
+    inTrialCommand: (message) => (message.startsWith("@") ? message : REDACTED),
+  }),
+  descriptorSet: name("<file>", "the method's types, from protoc -o FILE --include_imports", {
+    default: "by reflection",
+  }),
+  lastEvent: name("<text>", "the name or the data of the event with which each SSE stream must end"),
+  resumes: toggle("an SSE stream must go on after Last-Event-ID, with no id missing"),
+  silence: time("how long a stream or your client may be silent", {
+    default: `${USUAL_SILENCE_SECONDS}, and no limit for SSE and gRPC`,
+  }),
+  tls: toggle("speak TLS to the pods, whose certificate is from a public authority"),
+  ca: name("<file>", "speak TLS to the pods, and trust the authority in this PEM file"),
+  insecure: toggle("speak TLS to the pods, and accept any certificate", { conflicts: ["ca"] }),
+});
+
+export const CLIENT = group("Your own client", {
+  clientCommand: name("<command>", "run this beside the copy; it prints a JSON line for each attempt or job"),
+  clientImage: name("<image>", "the client's image", { default: "that of the workload" }),
+  clientTimeout: time("how long the client may take after SIGTERM, as to wait for a queue", { default: "120" }),
+  allowRestarts: toggle("do not count a job as lost that was begun twice and finished once"),
 });
 
 export type RequestOptions = Values<typeof REQUESTS>;

@@ -75,7 +75,8 @@ export function checkSettingsFitApp(variant: ResolvedVariant, problems: Problems
   if (scenario.mistaken.includes("workload")) return;
   const { app = DEFAULTS.app, manifests } = scenario.spec.workload ?? {};
   const unsupported = [
-    ...(manifests || app !== "node" ? (["pid1", "onSignal", "lameDuck", "sidecar"] as const) : []),
+    ...(manifests || app === "aspnet" ? (["pid1", "onSignal", "lameDuck"] as const) : []),
+    ...(manifests || app !== "node" ? (["sidecar"] as const) : []),
     ...(manifests || app !== "aspnet" ? (["shutdownTimeout"] as const) : []),
   ];
   for (const setting of unsupported) {

@@ -5,6 +5,7 @@ import { parseDestinations, type Destination } from "../manifests/egress/destina
 import type { ServiceTarget } from "../manifests/pick/port.js";
 import type { RoutePlan } from "../manifests/route/plan-route.js";
 import type { ControllerRef } from "../model/kubernetes/objects.js";
+import type { Dialect } from "../model/protocols.js";
 import { checkK6Binary, readK6Script, type K6Script } from "../scenario/k6.js";
 import type { RequestSpec } from "../scenario/requests.js";
 import type { Overrides } from "./options/flags.js";
@@ -37,6 +38,14 @@ export interface CopyInput extends UserRequests {
   old?: Copy;
   /** Only for a trial with a gateway. */
   route?: RoutePlan;
+  client?: UsersClient;
+}
+
+/** It runs with the environment of the workload's container at `container`, and by default with its image. */
+export interface UsersClient {
+  image: string | undefined;
+  command: string[] | undefined;
+  container: number;
 }
 
 export interface LiveInput extends UserRequests {
@@ -49,6 +58,8 @@ interface UserRequests {
   /** The `Host` header of a request that sets none. */
   host: string;
   serviceTarget: ServiceTarget;
+  /** What the trial, which is recorded, does not say of its protocol. */
+  dialect?: Pick<Dialect, "tls" | "isStreaming">;
 }
 
 export interface Inputs {

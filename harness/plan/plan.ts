@@ -17,11 +17,13 @@ import * as conflicts from "./conflicts.js";
 import { inputsOf, type Inputs } from "./inputs.js";
 import { resolveCluster } from "./options/cluster.js";
 import { readFlags, refuseLagFlags, refuseTrialFlags, type Overrides } from "./options/flags.js";
+import { PROTOCOL_KEYS, readProtocolOptions, type ProtocolOptions } from "./options/protocol.js";
 import { attachCopy } from "./own-service/user-trial.js";
 import type { Planning } from "./own-service/user-variant.js";
 import { planningOf, readUserWorkload, type UserSource } from "./own-service/user-workload.js";
 import { listingsOf, type Listing } from "./poweroff-listings.js";
-import { checkVariantsExist, select, type Selection } from "./select.js";
+import { checkProtocolFits } from "./protocol-conflicts.js";
+import { checkVariantsExist, select } from "./select.js";
 import { findClaims } from "./sources/claim-sources.js";
 import { findFiles } from "./sources/sources.js";
 import { buildTrial } from "./trial.js";
@@ -61,7 +63,8 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
     conflicts.checkSleepFitsGrace(variant, problems);
     conflicts.checkSettingsFitApp(variant, problems);
   }
-  if (sources.length > 0 && others.length === 0) refuseTrialFlags(flags, problems);
+  const ofProtocol = Object.fromEntries(PROTOCOL_KEYS.map((key) => [key, overrides[key]]));
+  if (sources.length > 0 && others.length === 0) refuseTrialFlags({ ...flags, ...ofProtocol }, problems);
   else if (complete) checkVariantsExist(flags.variants, variants, problems);
   const selections = select(variants, flags, problems);
   conflicts.checkNames(scenarios, selections, problems);
@@ -69,9 +72,14 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
 
   const requests = await readRequestFlags(overrides, problems);
   const inputs = await inputsOf(overrides, problems);
+  const protocols = new Map<Scenario, ProtocolOptions>();
+  for (const scenario of new Set(selections.map(({ variant }) => variant.scenario))) {
+    const hasRequests = (requests ?? scenario.spec.traffic?.requests) !== undefined;
+    protocols.set(scenario, await readProtocolOptions(overrides, { scenario, hasRequests }, problems));
+  }
   problems.throwIfAny();
 
-  const workloads = await readWorkloads(selections, inputs, planningOf(overrides, cluster, inputs.egress, problems));
+  const workloads = await readWorkloads(protocols, inputs, planningOf(overrides, cluster, inputs.egress, problems));
   if (workloads.size === 0) {
     if (requests) problems.about("--path and the other flags of requests", `are ${NOT_FOR_SAMPLES}`);
     if (flags.allowUntested.length > 0)
@@ -86,7 +94,10 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
     const set = { ...variant.settings, ...point.set };
     const made = await workloads.get(variant.scenario)?.makeVariant(set, variant.allPatches, blame);
     if (workloads.has(variant.scenario) && !made) continue;
+    const protocolOptions = protocols.get(variant.scenario) as ProtocolOptions;
     const spec = {
+      protocolOptions,
+      spoken: made?.spoken,
       scenario: file.name ?? "",
       variant: point.name,
       about: variant.spec.about,
@@ -101,7 +112,9 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
       const expect = variant.spec.expect?.[disruption] ?? variant.spec.expect?.default;
       const trial = buildTrial({ ...spec, disruption, expect }, flags);
       conflicts.checkRateKeepsAlive(trial, blame);
-      trials.push(made ? attachCopy(trial, made, requests ?? file.traffic?.requests, inputs, blame) : trial);
+      checkProtocolFits(trial, protocolOptions, flags, blame);
+      const asked = { requests: requests ?? file.traffic?.requests, options: protocolOptions };
+      trials.push(made ? attachCopy(trial, made, asked, inputs, blame) : trial);
     }
   }
   if (flags.outOfService && !trials.some((trial) => trial.outOfService)) {
@@ -116,12 +129,12 @@ export async function planRun(sources: string[], overrides: Overrides): Promise<
 
 /** Has an entry for each scenario that names manifests. The entry is undefined if a problem has been reported. */
 async function readWorkloads(
-  selections: Selection[],
+  protocols: Map<Scenario, ProtocolOptions>,
   inputs: Inputs,
   planning: Planning,
 ): Promise<Map<Scenario, UserSource | undefined>> {
   const workloads = new Map<Scenario, UserSource | undefined>();
-  for (const scenario of new Set(selections.map(({ variant }) => variant.scenario))) {
+  for (const [scenario, { protocol }] of protocols) {
     const { file, place, spec } = scenario;
     const report = (path: string[], message: string): void => planning.problems.at(within(place, ...path), message);
     const { manifests, load = [], include = [], exclude = [], ...workload } = spec.workload ?? {};
@@ -133,7 +146,10 @@ async function readWorkloads(
     const files = { manifests: manifests.map(beside), with: (workload.with ?? []).map(beside) };
     const blame = (key: string, message: string): undefined => void report(["workload", key], message);
     inputs.load.push(...load.map((image) => (existsSync(beside(image)) ? beside(image) : image)));
-    workloads.set(scenario, await readUserWorkload({ ...workload, ...files, include, exclude, blame }, planning));
+    workloads.set(
+      scenario,
+      await readUserWorkload({ ...workload, ...files, include, exclude, protocol, blame }, planning),
+    );
   }
   return workloads;
 }

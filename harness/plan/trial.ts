@@ -1,14 +1,17 @@
 /** The only place that builds a `Trial`. A flag wins over a scenario file, and the file wins over the default. */
 import { LIMITS } from "../input/limits.js";
+import type { Spoken } from "../manifests/pick/protocol.js";
 import { restartsGateway, stepsOf } from "../model/disruptions.js";
 import { nameOfController, type GatewayRoute } from "../model/gateway.js";
-import { allowedStreams, canBeLagged, chooseStreams, usesGateway } from "../model/streams.js";
+import type { StreamRules } from "../model/protocols.js";
+import { allowedStreams, canBeLagged, chooseStreams, CLIENT_STREAM, usesGateway } from "../model/streams.js";
 import type { Stream, Traffic, Trial } from "../model/trial.js";
 import { largerSettings } from "../model/versions.js";
-import { DEFAULT_STREAMS, defaultRate, DEFAULTS } from "../scenario/defaults.js";
+import { DEFAULT_STREAMS, defaultRate, DEFAULTS, DIRECT_STREAMS } from "../scenario/defaults.js";
 import type { Scenario } from "../scenario/scenario.js";
 import type { SettingsSpec } from "../scenario/schema/settings.js";
 import type { Flags } from "./options/flags.js";
+import type { ProtocolOptions } from "./options/protocol.js";
 
 export interface TrialSpec extends Pick<
   Trial,
@@ -26,6 +29,9 @@ export interface TrialSpec extends Pick<
   /** The kind of route that the user's manifests have. */
   usualRoute?: GatewayRoute;
   file?: Scenario["spec"];
+  protocolOptions?: ProtocolOptions;
+  /** What the port of the user's workload speaks. A sample app speaks what the options say. */
+  spoken?: Spoken;
 }
 
 export function buildTrial(spec: TrialSpec, flags: Flags): Trial {
@@ -58,10 +64,34 @@ function trafficOf(spec: TrialSpec, flags: Flags): Traffic {
   const { file, hasUrl } = spec;
   const { engine, probes, k6Script } = flags;
   const written = file?.traffic ?? {};
-  const chosen = chooseStreams(written.streams ?? DEFAULT_STREAMS, flags.vias, flags.connections);
-  const { streams, gateway } = withGateway(chosen, spec, flags);
-  if (k6Script) streams.push({ via: "service", connection: "keep-alive", script: k6Script });
-  if (hasUrl) streams.push({ via: "url", connection: "fresh" });
+  const { block = {}, protocol: asked } = spec.protocolOptions ?? {};
+  const protocol = spec.spoken?.protocol ?? asked ?? (spec.app === "worker" ? "none" : "http1");
+  const tls = Boolean(block.tls ?? block.ca ?? block.insecure ?? spec.spoken?.tls);
+  const usual = protocol === "http1" && !tls ? DEFAULT_STREAMS : DIRECT_STREAMS;
+  const chosen = chooseStreams(written.streams ?? usual, flags.vias, flags.connections);
+  const { streams: paths, gateway } =
+    protocol === "none" ? { streams: [], gateway: undefined } : withGateway(chosen, spec, flags);
+  if (k6Script) paths.push({ via: "service", connection: "keep-alive", script: k6Script });
+  if (hasUrl) paths.push({ via: "url", connection: "fresh" });
+  const speaking = { ...(protocol !== "http1" && protocol !== "none" && { protocol }), ...(tls && { tls }) };
+  const streams: Stream[] = protocol === "none" ? [] : paths.map((it) => ({ ...it, ...speaking }));
+  if (spec.app === "worker" || (block.clientCommand ?? block.clientImage)) streams.push(CLIENT_STREAM);
+  const {
+    grpcMethod,
+    lastEvent,
+    resumes,
+    silence: silenceSeconds,
+    allowRestarts,
+    clientTimeout: clientTimeoutSeconds,
+  } = block;
+  const rules = Object.entries({
+    grpcMethod,
+    lastEvent,
+    resumes,
+    silenceSeconds,
+    allowRestarts,
+    clientTimeoutSeconds,
+  } satisfies StreamRules);
   const lag = {
     routeSeconds: flags.routeLag ?? written.routeLag ?? 0,
     registerSeconds: flags.registerLag ?? written.registerLag ?? 0,
@@ -75,6 +105,7 @@ function trafficOf(spec: TrialSpec, flags: Flags): Traffic {
     ...(lag.routeSeconds + lag.registerSeconds > 0 && canBeLagged(streams) && { lag }),
     ...(gateway && { gateway }),
     ...(written.slowRequest !== undefined && { slowRequestSeconds: written.slowRequest }),
+    ...Object.fromEntries(rules.filter(([, value]) => value !== undefined)),
   };
 }
 

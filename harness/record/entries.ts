@@ -4,12 +4,14 @@
  *
  * `sources/` describes each entry once. This file imports only types from there, so that it does not load zod.
  */
+import type { ClientEntry } from "./sources/client.js";
 import type { GatewayEntry } from "./sources/gateway.js";
 import type { HarnessEntry } from "./sources/harness.js";
 import type { KubernetesEntry } from "./sources/kubernetes.js";
 import type { AppEntry, ConntrackEntry, NginxEntry } from "./sources/logs.js";
 import type { ProbeEntry } from "./sources/probe.js";
 
+export type * from "./sources/client.js";
 export type * from "./sources/gateway.js";
 export type * from "./sources/harness.js";
 export type * from "./sources/kubernetes.js";
@@ -24,10 +26,11 @@ export interface Sources {
   gateway: GatewayEntry;
   app: AppEntry;
   conntrack: ConntrackEntry;
+  client: ClientEntry;
 }
 
-/** They are read in this order, because the last four refer to the probe's requests. */
-export const SOURCES = ["harness", "kubernetes", "probe", "nginx", "gateway", "app", "conntrack"] as const;
+/** They are read in this order, because the last five refer to the probe's requests. */
+export const SOURCES = ["harness", "kubernetes", "probe", "nginx", "gateway", "app", "conntrack", "client"] as const;
 
 export function bySource<T>(valueOf: () => T): Record<keyof Sources, T> {
   return Object.fromEntries(SOURCES.map((source) => [source, valueOf()])) as Record<keyof Sources, T>;

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { isPlainObject } from "../basics/plain-object.js";
 import type { Sources, Stamp } from "./entries.js";
+import { CLIENT_ENTRIES } from "./sources/client.js";
 import { MOST_MS } from "./sources/fields.js";
 import { HARNESS_ENTRIES } from "./sources/harness.js";
 import { KUBERNETES_ENTRIES } from "./sources/kubernetes.js";
@@ -14,6 +15,7 @@ const CHECKED: { [Source in keyof Sources]?: Record<string, z.ZodType | undefine
   harness: HARNESS_ENTRIES,
   kubernetes: KUBERNETES_ENTRIES,
   gateway: { pod: KUBERNETES_ENTRIES.pod },
+  client: CLIENT_ENTRIES,
   probe: { ...PROBE_ENTRIES, start: undefined, end: undefined },
 };
 

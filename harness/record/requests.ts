@@ -1,12 +1,11 @@
-import type { TrafficPhase } from "./entries.js";
+import type { RequestPhase } from "./entries.js";
 
 /** What the probe knows of a request, ended or not. Times are the cluster's. */
 export interface SentRequest {
   id: string;
   repeat: number;
   stream: number;
-  /** The phase that it began in. */
-  phase: TrafficPhase | "held";
+  phase: RequestPhase;
   startMs: number;
   endMs: number;
   lateMs: number;
@@ -30,11 +29,15 @@ export interface Request extends SentRequest {
   target: string | undefined;
   /** The gateway's pod that logged it. */
   gatewayPod: string | undefined;
+  /** When a lasting stream had its first sign of life. */
+  openedMs: number | undefined;
+  /** How the server ended it, if a client loses nothing by that. */
+  notLost: string | undefined;
   /** The request before it on the same kept-alive connection. */
   previous: Request | undefined;
 }
 
 /** Warm-up requests are never counted. A held request is counted only once the analysis gives it another phase. */
 export function isCounted(request: SentRequest): boolean {
-  return request.phase !== "warm-up" && request.phase !== "held";
+  return request.phase !== "warm-up" && request.phase !== "held" && request.phase !== "turned-away";
 }

@@ -35,6 +35,7 @@ test("entries come back stamped, and numbered within their source", async () => 
     gateway: [],
     conntrack: [],
     app: [],
+    client: [],
   });
 });
 

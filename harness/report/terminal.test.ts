@@ -22,6 +22,7 @@ test("the whole report", () => {
             proxy keep-alive: 502 ×5
 
     graceful · rollout · PASS · 0 of 1,200 requests lost over 4 terminations
+      Covers: HTTP/1.1.
       Tested: 14 requests in flight at the signal, the longest taking 2 s.
       Proves: after 2 clean repeats, the chance that one loses a request is below 78%, with 95% confidence.
       Not tested: your own ingress.

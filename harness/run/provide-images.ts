@@ -27,7 +27,7 @@ export async function provideImages(
   const usesTraefik = trials.some(({ traffic }) => startsTraefik(traffic));
   const onDemand = [
     ...(usesTraefik && !options.images.traefik ? (["traefik"] as const) : []),
-    ...trials.flatMap(({ app }) => (app === "aspnet" ? app : [])),
+    ...trials.flatMap(({ app }) => (app === "aspnet" ? app : app === "worker" ? "redis" : [])),
     ...CLAIMS.flatMap(({ id, images = [] }) => (claims?.includes(id) ? images : [])),
   ];
   for (const image of new Set(onDemand)) await cluster.image.provideOnDemand(image, cluster, context);

@@ -3,7 +3,14 @@ import type { Settings, Stream } from "../model/trial.js";
 
 export const DEFAULT_SCENARIO = "shutdown-matrix";
 
-export const DEFAULTS = { app: "node", repeat: 2, maxErrors: 0, readyTimeoutSeconds: 120, baselineSeconds: 3 } as const;
+export const DEFAULTS = {
+  app: "node",
+  repeat: 2,
+  maxErrors: 0,
+  readyTimeoutSeconds: 120,
+  baselineSeconds: 3,
+  clientTimeoutSeconds: 120,
+} as const;
 
 export const DEFAULT_DISRUPTIONS: readonly DisruptionName[] = ["rollout"];
 
@@ -21,6 +28,14 @@ export const DEFAULT_STREAMS: readonly Stream[] = [
   { via: "service", connection: "keep-alive" },
   { via: "proxy", connection: "keep-alive" },
   { via: "ingress", connection: "fresh" },
+];
+
+/** For what the probe's nginx cannot pass on. On the `ingress` path, the probe holds connections to every pod. */
+export const DIRECT_STREAMS: readonly Stream[] = [
+  { via: "service", connection: "fresh" },
+  { via: "service", connection: "keep-alive" },
+  { via: "ingress", connection: "fresh" },
+  { via: "ingress", connection: "keep-alive" },
 ];
 
 /** The rate grows with the replicas, so that no kept-alive connection is idle long enough to be closed. */

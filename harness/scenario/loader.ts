@@ -11,6 +11,7 @@ import type { Path, Place } from "../model/place.js";
 import type { Trial } from "../model/trial.js";
 import { mismatch } from "../text/wording.js";
 import { itemsOf, readScenario, type Scenario } from "./scenario.js";
+import { isSwitch } from "./schema/protocol.js";
 
 export interface ScenarioFile {
   scenarios: Scenario[];
@@ -22,6 +23,7 @@ export interface ScenarioFile {
 function scenarioScalars(path: Path): ScalarReader {
   if (path[0] === "outOfService" || (path[0] === "traffic" && path.length === 4 && path[3] === "slow"))
     return asKubectl;
+  if (path[0] === "traffic" && path.length === 2 && isSwitch(path[1])) return asKubectl;
   return path[0] === "variants" && path[2] === "patches" && path.length > 4 ? asKubectl : asTyped;
 }
 

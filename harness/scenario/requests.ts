@@ -5,6 +5,8 @@ import { expecting, list, map, scalar } from "../input/fields.js";
 import { LIMITS } from "../input/limits.js";
 import type { Problems } from "../input/problems.js";
 import { readText } from "../input/read-text.js";
+import { GRPC_STATUSES, protocolOf } from "../model/protocols.js";
+import type { Stream } from "../model/trial.js";
 import type { RequestOptions } from "../options/groups.js";
 
 /** It can hold secrets, so it goes to the probe and never into a record. */
@@ -14,7 +16,9 @@ export interface RequestSpec {
   /** With names in lower case. */
   headers: Record<string, string>;
   body?: string;
-  /** Left out, any 2xx is a success. */
+  /** The message of a gRPC call, in base64. It takes the place of `body`. */
+  message?: string;
+  /** Left out, any 2xx is a success, or gRPC's OK. */
   ok?: number[];
   /** Marks one of the service's longest requests. Some of these are kept in flight at all times. */
   slow: boolean;
@@ -23,7 +27,11 @@ export interface RequestSpec {
 export const DEFAULT_REQUEST: RequestSpec = { method: "GET", path: "/", headers: {}, slow: false };
 
 /** Traefik can send a request that has no body a second time, and only the tap beside it shows that. */
-export const needsTap = (requests: RequestSpec[]): boolean => requests.some(({ body }) => !body);
+export function needsTap(requests: RequestSpec[], streams: readonly Stream[]): boolean {
+  const [stream] = streams;
+  const isOpenedByGet = stream?.protocol === "websocket" || (stream?.protocol === "sse" && requests.length === 0);
+  return protocolOf(stream).wire === "http1" && (isOpenedByGet || requests.some(({ body }) => !body));
+}
 
 const RESERVED_HEADERS = [
   "connection",
@@ -50,6 +58,8 @@ const path = scalar("a path that starts with /, such as /orders?page=1", (input,
 
 // A 502, 503 or 504 is how a lost request looks through a proxy.
 const statuses = scalar("a status such as 201 or 3xx, other than 502, 503 and 504", (input, refuse) => {
+  const code = GRPC_STATUSES.indexOf(String(input).trim().toUpperCase());
+  if (code >= 0) return GRPC_STATUSES[code] === "UNAVAILABLE" ? refuse("a gRPC status other than UNAVAILABLE") : [code];
   const [, hundreds, rest] = STATUSES.exec(String(input).trim()) ?? [];
   const all = Array.from({ length: 100 }, (_, index) => Number(hundreds) * 100 + index);
   const own = /x/i.test(rest ?? "") ? all : [Number(input)];

@@ -13,6 +13,8 @@ export function shippedFile(name: string = DEFAULT_SCENARIO): string {
 }
 
 export const INCIDENTS = "incidents";
+/** The subfolders of shipped scenarios. The name of one runs all that are in it. */
+export const GROUPS = [INCIDENTS, "protocols"];
 
 /** Such as `quick` and `incidents/router-lag`. */
 export async function shippedNames(): Promise<string[]> {
@@ -20,7 +22,7 @@ export async function shippedNames(): Promise<string[]> {
     (await filesIn(packageFile("scenarios", ...folder))).map((file) =>
       [...folder, basename(file, extname(file))].join("/"),
     );
-  return [...(await namesIn()), ...(await namesIn(INCIDENTS))];
+  return (await Promise.all([namesIn(), ...GROUPS.map((group) => namesIn(group))])).flat();
 }
 
 /** The file that `extends` means: one beside the scenario, else a shipped one of that name. */

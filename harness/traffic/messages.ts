@@ -1,5 +1,5 @@
 /** The commands that the harness gives a probe over a port-forward, and their data. No test traffic goes this way. */
-import type { ProtocolName } from "../model/protocols.js";
+import type { Dialect } from "../model/protocols.js";
 import type { Stream, TrafficEngine } from "../model/trial.js";
 import type { HoldKind, ProbeEntry, TrafficPhase } from "../record/entries.js";
 import type { RequestSpec } from "../scenario/requests.js";
@@ -20,6 +20,8 @@ export interface FlowSpec {
   holds: boolean;
   slowRequestSeconds?: number;
   engine?: TrafficEngine;
+  /** Left out, plain HTTP/1.1. */
+  dialect?: Dialect;
   /** The requests to the user's own workload. A sample app has none. */
   requests?: UserRequest[];
   /** Only a copy whose pods will get a signal has this. */
@@ -73,6 +75,8 @@ export interface SingleResult {
   connected: boolean;
   isUnframed?: boolean;
   tookMs: number;
+  /** The first message of a gRPC answer, in base64. */
+  reply?: string;
 }
 
 export interface FlowStatus {
@@ -126,9 +130,9 @@ export interface Commands {
   enter(this: void, subject: string, phase: TrafficPhase): void;
   route(this: void, subject: string, addresses: string[], pods: UserPods): void;
   /** Sends one uncounted request to `address:port`, or to a URL's origin. */
-  sendOnce(this: void, origin: string, request: RequestSpec, protocol?: ProtocolName): Promise<SingleResult>;
+  sendOnce(this: void, origin: string, request: RequestSpec, dialect?: Dialect): Promise<SingleResult>;
   /** Finds out, with uncounted requests, how the server at `address:port` lets one be held. */
-  tryHolding(this: void, origin: string, request: UserRequest, protocol?: ProtocolName): Promise<HoldMethod>;
+  tryHolding(this: void, origin: string, request: UserRequest, dialect?: Dialect): Promise<HoldMethod>;
   /** The pods that serve now are about to be stopped, and requests are to be held at them in this way. */
   holdAnew(this: void, subject: string, holding: Holding): void;
   /** Appends to a file. */

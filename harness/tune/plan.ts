@@ -68,6 +68,11 @@ export async function planTune(given: TuneOverrides): Promise<Tuning> {
   const steps = search(goal, repeat);
   let step = steps.next([]);
   let running = await trialsFor(step.value as Candidate[]);
+  if (running.some(({ traffic }) => traffic.streams.length === 0))
+    problems.about(
+      "tune",
+      "needs traffic to tell what loses nothing; name --port and --protocol, or bring a client with --client-command",
+    );
   return {
     goal,
     plan: planOf(running),

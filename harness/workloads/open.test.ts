@@ -4,7 +4,8 @@ import { NEVER } from "../basics/wait.js";
 import { ON_USERS_CLUSTER } from "../cluster/cluster.js";
 import { STOCK_IMAGES } from "../cluster/images.js";
 import { planVerify } from "../plan/own-service/verify.js";
-import { DEFAULT_SETTINGS } from "../scenario/defaults.js";
+import { DEFAULT_SETTINGS, DEFAULT_STREAMS } from "../scenario/defaults.js";
+import { DEFAULT_REQUEST } from "../scenario/requests.js";
 import { folderWith } from "../scenario/testing/scenario-folder.js";
 import { noControlPlane, useControlPlane } from "../testing/control-plane.js";
 import { object } from "../testing/object.js";
@@ -36,7 +37,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 60_000 }, () 
     const spec = { app: "node", settings: DEFAULT_SETTINGS, patches: [], readyTimeoutSeconds: 10, namespace, recorder };
     const cluster = { api: plane.api, can: ON_USERS_CLUSTER, podImages: STOCK_IMAGES, folder: folderWith({}) };
     const context = { cluster, runId: "test", egress: [], observing: observing.signal, signal: NEVER };
-    return openWorkload({ ...spec, ...given }, { ...context, ...more });
+    return openWorkload({ ...spec, traffic: { streams: DEFAULT_STREAMS }, ...given }, { ...context, ...more });
   }
 
   /** There is no network to enforce a policy, so the copy may reach everything. */
@@ -147,7 +148,7 @@ describe.skipIf(noControlPlane)("on a real API server", { timeout: 60_000 }, () 
 
     const clusterIP = await clusterIpOf("default", "web");
     const watched = { namespace: "default", selector: labels, clusterIP, url: "http://shop.example/" };
-    const input = { kind: "live", watched, serviceTarget: { service: "web", port: 80 } };
+    const input = { kind: "live", watched, requests: [DEFAULT_REQUEST], serviceTarget: { service: "web", port: 80 } };
     const workload = await open("never-created", { app: "user", input });
     expect(workload).toMatchObject({
       service: `${clusterIP}:80`,

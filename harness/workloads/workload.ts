@@ -1,4 +1,4 @@
-import type { V1ObjectMeta } from "@kubernetes/client-node";
+import type { V1ObjectMeta, V1PodSpec } from "@kubernetes/client-node";
 import type { Cluster } from "../cluster/cluster.js";
 import type { Destination } from "../manifests/egress/destinations.js";
 import type { VersionStep } from "../model/disruptions.js";
@@ -29,7 +29,9 @@ export interface Workload {
   /** Whether the pods all mount one volume claim. The claims of a StatefulSet's template do not count. */
   sharesVolume: boolean;
   /** Each of these is sent once before the traffic begins. */
-  requestsToTry?: Pick<TrialInput, "requests" | "host" | "serviceTarget">;
+  requestsToTry?: Pick<TrialInput, "requests" | "host" | "serviceTarget" | "dialect">;
+  /** The pod of the client that reports attempts or jobs, if the trial has one. */
+  clientPod?: V1PodSpec;
   /** Whether the probe also tries out how to hold one of those requests open until SIGTERM. */
   triesHolding: boolean;
   /** The longest that deploying it and waiting for its pods can take. */
@@ -46,6 +48,7 @@ export interface Workload {
 }
 
 export interface WorkloadSpec extends Pick<Trial, "app" | "settings" | "patches" | "readyTimeoutSeconds"> {
+  traffic: Omit<Trial["traffic"], "baselineSeconds">;
   /** A sample app has none. */
   input?: TrialInput;
   /** The namespace to create, if the workload needs one. */

@@ -118,6 +118,7 @@ Repeat it: npx drainlab run shutdown-matrix --variant close-only --disruption po
     <testcase classname="shutdown-matrix" name="graceful/rollout">
       <system-out>PASS, expected pass: 0 of 839 requests lost over 4 terminations
 Shutdown at worst: preStop 3.1 s + drain 4.2 s of 30 s grace, slack 22.2 s; route lag 0.7 s.
+Covers: HTTP/1.1.
 Tested: 29 requests in flight at the signal, the longest taking 4 s.
 Proves: after 2 clean repeats, the chance that one loses a request is below 78%, with 95% confidence.
 Not tested: your own ingress or load balancer.

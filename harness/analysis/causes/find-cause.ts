@@ -1,4 +1,5 @@
 import type { Symptom } from "../../model/paths.js";
+import { LOSS } from "../../model/protocols.js";
 import type { Basis, Cause } from "../../model/result.js";
 import { usesGateway } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
@@ -65,6 +66,7 @@ export function causeFinderOf(trialFacts: TrialFacts): (request: Request) => Fai
     // If the path reports that it had no pod, that is as certain as a pod's name.
     const basis = known || (symptom === "no-route" && request.target === "") ? "observed" : "inferred";
     const failure = (cause: Cause, pod = known): Failure => ({ request, cause, basis, symptom, pod });
+    if (request.error === LOSS.idGap) return failure("not-resumed");
     if (symptom === undefined) return failure("unexplained");
 
     const facts = { request, symptom, isReused, isKnown: known !== undefined, pods, trial, round };

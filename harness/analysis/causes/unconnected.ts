@@ -48,7 +48,8 @@ export const nodeUnreachable: Rule = (facts) => {
   // Until the node is off, a pod that has ended is as closed as any other.
   const wentWithNode = symptom === "hung" || exitTimesOf(stop).length === 0;
   const offAtMs = stop.toMs - (wentWithNode ? OFF_NEWS_MS : 0);
-  const neededNodeUntilMs = request.startMs + (symptom === "hung" ? request.workMs : 0);
+  const busyUntilMs = request.openedMs === undefined ? request.startMs + request.workMs : request.endMs;
+  const neededNodeUntilMs = symptom === "hung" ? busyUntilMs : request.startMs;
   return neededNodeUntilMs >= offAtMs && couldReach(facts, UNANSWERED_ENTRY_MS);
 };
 

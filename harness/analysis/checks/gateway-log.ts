@@ -1,3 +1,4 @@
+import { protocolOf } from "../../model/protocols.js";
 import { hasGatewayLog } from "../../model/streams.js";
 import { counted } from "../../text/quantities.js";
 import { RUN_AGAIN } from "../digest/digest.js";
@@ -7,8 +8,11 @@ import { unknownIf, type Checker } from "./checker.js";
 export const gatewayLog: Checker = ({ trial, requests }) => {
   const isLogged = trial.traffic.streams.map(hasGatewayLog);
   if (!isLogged.includes(true)) return undefined;
+  // Go sends an HTTP/2 request again only if the pod has refused it, which loses nothing.
+  const needsAttempt = protocolOf(trial.traffic.streams[0]).wire === "http1";
   const unseen = requests.filter(
-    ({ stream, error, gatewayPod, connected }) => isLogged[stream] && !error && !(gatewayPod && connected),
+    ({ stream, error, gatewayPod, connected }) =>
+      isLogged[stream] && !error && !(gatewayPod && (connected || !needsAttempt)),
   );
   return unknownIf(
     unseen.length > 0 &&

@@ -115,7 +115,7 @@ describe("a stopped pod's log", () => {
 describe("the record", () => {
   test.each(SOURCES)("skips a sequence number in %s.ndjson", (source) => {
     const withLine = append(record(), "own", "gateway", { type: "attempt", pod: "traefik", id: "check" });
-    const written = damage(withLine, "own", source, (entries) =>
+    const written = damage(append(withLine, "own", "client", { type: "settled" }), "own", source, (entries) =>
       entries.map((entry) => ({ ...entry, seq: entry.seq + Number(entry === entries.at(-1)) })),
     );
     expect(summaryOf(written)).toEqual(inconclusive(`lines of ${source}.ndjson are missing`));

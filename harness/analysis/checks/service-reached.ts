@@ -3,9 +3,19 @@ import type { Stream } from "../../model/trial.js";
 import { ofType } from "../digest/digest.js";
 import type { Repeat } from "../facts/repeats.js";
 import { cameJustBefore, type Termination } from "../facts/termination.js";
-import { unknownIf, type Checker } from "./checker.js";
+import { unknownIf, type CheckedFacts, type Checker } from "./checker.js";
 
 const isThroughService = (stream: Stream | undefined): boolean => pathOf(stream)?.routing === "kube-proxy";
+
+/** If every serving pod stopped, so did the one that a client had been sent to. */
+export function didAllStop(
+  { fromMs, terminations }: Repeat,
+  { digest, round }: Pick<CheckedFacts, "digest" | "round">,
+): boolean {
+  const before = ofType(digest.kubernetes, "endpoints").findLast((entry) => round.clusterTimeOf(entry) <= fromMs);
+  const serving = before?.endpoints.filter(({ ready }) => ready) ?? [];
+  return serving.length > 0 && serving.every(({ pod }) => terminations.some((stop) => stop.pod === pod));
+}
 
 /**
  * A request that the probe sends to a chosen pod arrives whatever the Service does. So in each repeat, the Service must
@@ -27,17 +37,10 @@ export const serviceReached: Checker = ({ trial, digest, pods, round, repeats })
     );
   }
 
-  /** If every serving pod stopped, so did the one that the Service had chosen. */
-  function didAllStop({ fromMs, terminations }: Repeat): boolean {
-    const before = ofType(digest.kubernetes, "endpoints").findLast((entry) => round.clusterTimeOf(entry) <= fromMs);
-    const serving = before?.endpoints.filter(({ ready }) => ready) ?? [];
-    return serving.length > 0 && serving.every(({ pod }) => terminations.some((stop) => stop.pod === pod));
-  }
-
   const reasons = repeats.flatMap((facts) => {
     // `pod-traffic` reports a pod that had no traffic at all.
     const stopped = facts.terminations.filter(({ reached }) => reached);
-    if (stopped.length === 0 || stopped.some(wasReached) || didAllStop(facts)) return [];
+    if (stopped.length === 0 || stopped.some(wasReached) || didAllStop(facts, { digest, round })) return [];
     const wentElsewhere = facts.requests.some(({ stream, pod }) => pod && isThroughService(streams[stream]));
     if (pinnedBy === undefined && !wentElsewhere) return [];
     const why = pinnedBy === undefined ? "" : `, and its ${pinnedBy} keeps a client with some of its pods`;

@@ -17,6 +17,8 @@ import { gatewayLog } from "./gateway-log.js";
 import { k6 } from "./k6.js";
 import { lostProbes } from "./lost-probes.js";
 import { lostRequests } from "./lost-requests.js";
+import { client } from "./protocols/client.js";
+import { streamOpen } from "./protocols/stream-open.js";
 import { recordFiles } from "./record-files.js";
 import { serviceReached } from "./service-reached.js";
 import { shutdownTested } from "./shutdown-tested.js";
@@ -34,6 +36,7 @@ export const CHECKERS: Row[] = [
   ["uninterrupted", uninterrupted],
   ["k6", k6],
   ["record-files", recordFiles],
+  ["client", client],
   ["clean-baseline", cleanBaseline],
   {
     eachRepeat: [
@@ -49,6 +52,7 @@ export const CHECKERS: Row[] = [
   ["lost-probes", lostProbes],
   ["service-reached", serviceReached],
   ["gateway-log", gatewayLog],
+  ["stream-open", streamOpen],
   ["watch-outage", watchOutage],
   ["api-outage", apiOutage],
   ["overload", overload],

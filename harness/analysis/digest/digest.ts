@@ -10,13 +10,14 @@ import {
 } from "../../record/entries.js";
 import { readInto, type EntrySink } from "../../record/reader.js";
 import type { SentRequest, Request } from "../../record/requests.js";
+import { joinClient } from "./client.js";
 import { addLine, noLines, type PodLines } from "./pod-log.js";
 import { createRequestJoin } from "./request-join.js";
 
 export type Connection = Omit<ConntrackEntry, "type"> & { atMs: number };
 
 /** One folder of a record, with the four or five lines about each request joined into one object. */
-export interface Digest extends Pick<Recorded, "harness" | "kubernetes"> {
+export interface Digest extends Pick<Recorded, "harness" | "kubernetes" | "client"> {
   /** The probe's entries, without the starts and ends of requests. */
   probe: Recorded["probe"];
   /** The states of the gateway's own pods. */
@@ -55,6 +56,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     kubernetes: [],
     probe: [],
     gateway: [],
+    client: [],
     logs: new Map(),
     connections: [],
   };
@@ -73,6 +75,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
     probe(entry) {
       if (entry.type === "start") join.start(entry);
       else if (entry.type === "end") join.end(entry);
+      else if (entry.type === "opened") join.opened(entry);
       else if (entry.type === "abandoned") abandonments.set(entry.id, entry);
       else digest.probe.push(entry);
       join.reach(entry.atMs);
@@ -88,6 +91,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
       const lines = digest.logs.get(entry.pod) ?? noLines();
       digest.logs.set(entry.pod, addLine(lines, entry));
     },
+    client: (entry) => digest.client.push(entry),
     conntrack({ type, port, address, atMs }) {
       if (type !== "connection") return;
       if (!addresses.has(address)) addresses.set(address, address);
@@ -102,6 +106,7 @@ function createDigester(): EntrySink & { finish(): Digest } {
   }
 
   function finish(): Digest {
+    digest.probe.push(...joinClient(digest, join));
     const { requests, unended: open } = join.finish();
     const abandoned = open.flatMap((request) => {
       const noticed = abandonments.get(request.id);

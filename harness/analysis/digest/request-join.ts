@@ -3,9 +3,10 @@ import type { AppEntry, GatewayEntry, NginxEntry, ProbeEntry, Stamped } from "..
 import type { SentRequest, Request } from "../../record/requests.js";
 import { createRequestTable } from "./request-table.js";
 
-interface RequestJoin {
+export interface RequestJoin {
   start(entry: Stamped<ProbeEntry & { type: "start" }>): void;
   end(entry: Stamped<ProbeEntry & { type: "end" }>): void;
+  opened(entry: Stamped<ProbeEntry & { type: "opened" }>): void;
   /** Notes that the probe's record goes on at least until then. */
   reach(atMs: number): void;
   proxied(entry: NginxEntry): void;
@@ -36,16 +37,23 @@ export function createRequestJoin(): RequestJoin {
       lastOnLink.set(linkName, request);
     },
 
-    end({ id, atMs, error, pod, localPort, failedPort, connected }) {
+    end({ id, atMs, error, pod, localPort, failedPort, connected, notLost, phase }) {
       const request = table.find(id);
       if (!request) return;
       open.delete(request);
       request.endMs = atMs;
       request.error = error;
+      request.notLost = notLost;
+      if (phase) request.phase = phase;
       request.pod = pod;
       request.answeredByPod = pod !== undefined;
       request.port = localPort ?? failedPort;
       request.connected = localPort === undefined ? connected : true;
+    },
+
+    opened({ id, atMs }) {
+      const request = table.find(id);
+      if (request) request.openedMs = atMs;
     },
 
     reach: (atMs) => void (lastMs = atMs),

@@ -6,10 +6,20 @@ import type { Request } from "../../record/requests.js";
 
 const ROWS_IN_BLOCK = 1024;
 // A missing time is NaN. Any other missing value is 0.
-const TIMES = ["startMs", "endMs", "arrivedMs"] as const;
+const TIMES = ["startMs", "endMs", "arrivedMs", "openedMs"] as const;
 const INTEGERS = ["repeat", "stream", "lateMs", "workMs", "idNumber"] as const;
 /** These have few distinct values, and each is stored once. */
-const SHARED = ["idStem", "phase", "error", "pod", "answeredByPod", "connected", "target", "gatewayPod"] as const;
+const SHARED = [
+  "idStem",
+  "phase",
+  "error",
+  "pod",
+  "answeredByPod",
+  "connected",
+  "target",
+  "gatewayPod",
+  "notLost",
+] as const;
 const INTEGERS_IN_ROW = INTEGERS.length + SHARED.length + 2;
 
 // The probe numbers the ids of a repeat from 1, so an array finds them.

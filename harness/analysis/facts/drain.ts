@@ -6,7 +6,7 @@ import type { ProbeEntry } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import { signalTimesOf } from "./signal-time.js";
-import { exitTimesOf, type Drain, type Termination } from "./termination.js";
+import { exitTimesOf, wasOpenAtStop, type Drain, type Termination } from "./termination.js";
 import { DELETION_NEWS_MS } from "./tolerances.js";
 
 // A busy node can take this long to deliver the signal after the hook has ended.
@@ -48,7 +48,7 @@ export function drainFinderOf(digest: Digest, trial: Trial): (stop: Termination)
     const mayCount = held.filter(({ request, isSerial }, index) => request.error && !(isSerial && index > 0));
     const lost = mayCount.filter((it) => wasLost(it, stop, toldByMs, trial.traffic.streams));
     const isShown = [...stop.requests, ...answered.map(({ request }) => request)].some(
-      ({ error, endMs }) => error === undefined && endMs >= toldByMs,
+      (it) => it.error === undefined && (it.endMs >= toldByMs || wasOpenAtStop(it, stop)),
     );
     const atSignal = held.filter(({ request }) => request.endMs >= earliestMs - DELETION_NEWS_MS);
     // A request that was opened later than this met a server that was already exiting.

@@ -1,7 +1,7 @@
 import { groupBy } from "../../basics/tally.js";
 import { stopsNode } from "../../model/disruptions.js";
 import { isKill } from "../../model/kubernetes/exit.js";
-import { isSteady } from "../../model/streams.js";
+import { isOurStream, isSteady } from "../../model/streams.js";
 import type { Stream } from "../../model/trial.js";
 import type { ContainerState, HarnessEntry, KubernetesEntry, Stamp, Stamped } from "../../record/entries.js";
 import { isCounted } from "../../record/requests.js";
@@ -83,11 +83,13 @@ export function terminationsOf(digest: Digest, round: RoundFacts, streams: Strea
       graceFromMs: waitedItsTurn && killing ? killing.atMs + offsetMs : fromMs,
       withdrawnAtMs: withdrawal && withdrawal.atMs + offsetMs,
       requests: counted,
-      // A request that goes straight to the pod does not show that clients reach it.
-      reached: counted.some(
-        ({ stream, startMs, endMs }) =>
-          isSteady(streams[stream]) && cameJustBefore(startMs, endMs, fromMs, servedUntilMs),
-      ),
+      // A request that goes straight to the pod does not show that clients reach it. The `client` check covers a client.
+      reached:
+        !streams.some(isOurStream) ||
+        counted.some(
+          ({ stream, startMs, endMs }) =>
+            isSteady(streams[stream]) && cameJustBefore(startMs, endMs, fromMs, servedUntilMs),
+        ),
       hasEvents: hookFailure !== undefined || killing !== undefined,
       killingAtMs: killing && killing.atMs + offsetMs,
       hookFailedAtMs: hookFailure && hookFailure.atMs + offsetMs,

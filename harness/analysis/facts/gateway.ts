@@ -8,7 +8,7 @@ import { ofType, type Digest } from "../digest/digest.js";
 import type { Span } from "./overload.js";
 import type { RoundFacts } from "./round.js";
 import { cameJustBefore } from "./termination.js";
-import { ROUTE_LAG_MS } from "./tolerances.js";
+import { CONNECTING_MS, ROUTE_LAG_MS } from "./tolerances.js";
 
 /** The span runs from the command until the routes to the old pods have gone. */
 export interface GatewayRestart extends Span {
@@ -41,8 +41,9 @@ export const isInRestart = (restarts: GatewayRestart[], { startMs, endMs }: Requ
   restarts.some(({ fromMs, toMs }) => endMs >= fromMs && startMs <= toMs);
 
 /** Whether the request broke off at drainlab's gateway, which never logged it. No pod of the workload can cause that. */
-export function brokeAtGateway({ error, gatewayPod }: Request, stream: Stream | undefined): boolean {
-  return (
-    hasGatewayLog(stream) && gatewayPod === undefined && error !== undefined && !protocolOf(stream).isStatus(error)
-  );
+export function brokeAtGateway({ error, gatewayPod, startMs, endMs }: Request, stream: Stream | undefined): boolean {
+  if (!hasGatewayLog(stream) || gatewayPod !== undefined || error === undefined) return false;
+  // In HTTP/2, Traefik has no limit on connecting to a pod that has gone, and logs nothing until that ends.
+  const mayAwaitPod = protocolOf(stream).wire === "http2" && error === "TIMEOUT" && endMs - startMs > CONNECTING_MS;
+  return !mayAwaitPod && !protocolOf(stream).isStatus(error);
 }

@@ -12,7 +12,7 @@ import { hookRunOf } from "./hook-run.js";
 import type { RoundFacts } from "./round.js";
 import { signalTimesOf } from "./signal-time.js";
 import { exitTimesOf, type Termination } from "./termination.js";
-import { CLOCK_STEP_MS, EVENT_DELAY_MS } from "./tolerances.js";
+import { CLOCK_STEP_MS, EVENT_DELAY_MS, TOLERANCE_MS } from "./tolerances.js";
 import { cutAnswersOf } from "./unframed.js";
 
 export interface Stops {
@@ -35,7 +35,7 @@ function fillInPods(digest: Digest, round: RoundFacts): void {
     return made ? podAt(made.address, startMs) : previous?.port === port ? previous.pod : undefined;
   }
   for (const request of digest.requests) {
-    if (request.error !== undefined) continue;
+    if (request.error !== undefined || request.phase === "turned-away") continue;
     request.answeredByPod = true;
     request.pod ??= podOf(request);
   }
@@ -84,7 +84,8 @@ export function completeFromOutside(trial: Trial, digest: Digest, round: RoundFa
     // A server that closed sooner was told to by its hook.
     const toldAtMs = Math.min(stop.outside?.signalDueAtMs ?? Infinity, stop.closedAtMs ?? Infinity);
     const inFlight = [...stop.requests, ...drain.counted].filter(
-      (it) => it.startMs <= toldAtMs && it.endMs >= toldAtMs,
+      // A server can end its streams a moment before we reckon that it got the signal.
+      (it) => it.startMs <= toldAtMs && it.endMs >= toldAtMs - (it.phase === "lasting" ? TOLERANCE_MS : 0),
     );
     return { ...stop, drain, inFlight };
   });

@@ -71,20 +71,27 @@ export function repeatsOf(
       const failures = requests.filter(({ error }) => error !== undefined);
       // A slow request can begin in the baseline and be cut by the disruption, so its end decides.
       const early = failures.filter(
-        ({ startMs, endMs, workMs }) => Math.min(endMs, startMs + workMs + OVERDUE_MS) < disruptedAtMs,
+        ({ startMs, endMs, workMs, openedMs }) =>
+          Math.min(endMs, openedMs === undefined ? startMs + workMs + OVERDUE_MS : Infinity) < disruptedAtMs,
       );
       const baselineFailures = early.length > maxBaselineErrors ? early : [];
       const allowed = new Set(early.length > maxBaselineErrors ? [] : early);
-      const answered = new Set(
-        requests.filter(({ phase, error }) => phase === "baseline" && !error).map(({ stream }) => stream),
+      const streamsWith = (test: (request: Request) => boolean): Set<number> =>
+        new Set(requests.filter(test).map(({ stream }) => stream));
+      const answered = streamsWith(
+        ({ phase, error, openedMs = Infinity }) => (phase === "baseline" && !error) || openedMs < disruptedAtMs,
       );
-      const disrupted = new Set(requests.filter(({ phase }) => phase === "disruption").map(({ stream }) => stream));
+      const disrupted = streamsWith(
+        ({ phase, endMs }) => phase === "disruption" || (phase === "lasting" && endMs >= disruptedAtMs),
+      );
+      const own = terminations.filter((termination) => termination.repeat === repeat);
+      const endsMs = streams.length > 0 ? [] : own.map(({ toMs }) => toMs);
       const isClean =
         baselineFailures.length === 0 && streams.every((it, index) => !isSteady(it) || answered.has(index));
       return {
         repeat,
         fromMs,
-        toMs: requests.reduce((latest, { endMs }) => Math.max(latest, endMs), fromMs),
+        toMs: requests.reduce((latest, { endMs }) => Math.max(latest, endMs), Math.max(fromMs, ...endsMs)),
         disruptedAtMs,
         requests,
         baselineFailures,
@@ -101,7 +108,7 @@ export function repeatsOf(
             step !== "gateway-restart" &&
             !(stopsNode(step) && steps.includes("drain")),
         ),
-        terminations: terminations.filter((termination) => termination.repeat === repeat),
+        terminations: own,
         settlement:
           settlements.find(({ outcome }) => outcome !== "settled") ?? settlements[stepsOf(disruption).length - 1],
         isWhole: whole.has(repeat),

@@ -4,6 +4,7 @@ import type { Settings } from "../../model/trial.js";
 import type { Request } from "../../record/requests.js";
 import type { PodLog } from "../digest/pod-log.js";
 import type { Span } from "./overload.js";
+import { DELETION_NEWS_MS } from "./tolerances.js";
 
 /** `atMs` is known if the runtime reported the exit. The API's `finishedAt` is rounded down to the second. */
 export interface Exit {
@@ -100,3 +101,7 @@ export function allowedMsOf(stop: Termination, settings: Settings, cluster: Clus
   const critical = cluster.shutdownGraceCriticalSeconds ?? 0;
   return Math.min(graceSeconds, stop.isCritical ? critical : cluster.shutdownGraceSeconds - critical) * 1000;
 }
+
+/** Whether it is a lasting stream that was open as the pod began to stop, which the pod can learn before we do. */
+export const wasOpenAtStop = ({ openedMs = Infinity, endMs }: Request, { fromMs }: Termination): boolean =>
+  openedMs <= fromMs && endMs >= fromMs - DELETION_NEWS_MS;

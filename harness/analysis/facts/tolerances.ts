@@ -9,3 +9,6 @@ export const REAPING_MS = 1000;
 /** conntrack dates an event when it prints it, which under load is after the connection has closed. */
 export const EVENT_DELAY_MS = 250;
 export const CLOCK_STEP_MS = 2;
+
+/** The probe gives up connecting well before this. */
+export const CONNECTING_MS = 10_000;

@@ -1,7 +1,7 @@
 /** What a trial of a copy must have tested before it can pass. */
 import { countBy, groupBy } from "../../basics/tally.js";
 import { isUpgrade, type VersionStep } from "../../model/disruptions.js";
-import { isSteady } from "../../model/streams.js";
+import { isOurStream, isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
 import { VERSIONS_OF } from "../../model/versions.js";
 import { ofType } from "../digest/digest.js";
@@ -75,6 +75,7 @@ export function untestedIn(facts: TrialFacts): Untested[] {
 
 export function untestedBy(terminations: Termination[], facts: TrialFacts): Untested[] {
   const { streams } = facts.trial.traffic;
+  if (!streams.some(isOurStream)) return [];
   const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
   const ofKeepAlive: Untested = {
     what: "keep-alive",

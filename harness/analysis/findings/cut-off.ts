@@ -2,10 +2,12 @@
 import { largest } from "../../basics/tally.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import { duration, seconds } from "../../text/quantities.js";
+import type { Failure } from "../causes/find-cause.js";
 import type { Measured } from "../facts/shutdown.js";
 import { exitTimesOf, graceSecondsOf } from "../facts/termination.js";
 import { CUT_SHORT } from "./grace.js";
-import { lostTo } from "./lost.js";
+import { lostTo, nounFor } from "./lost.js";
+import { protocolHandlerOf } from "./protocols/handlers.js";
 import { graceFix, handlerFix } from "./remedy.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
@@ -29,6 +31,12 @@ export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
   return { message, fix: graceFix(evidence) };
 });
 
+function whatWasCut(failures: Failure[], requests: string): string {
+  const noun = nounFor(failures);
+  if (noun === "job") return `The worker left ${requests} unfinished or unacknowledged`;
+  return noun === "stream" ? `The server cut ${requests}` : `The server left ${requests} unanswered`;
+}
+
 export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evidence) => {
   const ofSidecar = sidecarStoppedFirst(evidence)?.fix;
   if (ofSidecar) return { message: `The proxy's exit cut ${requests} in progress.`, fix: ofSidecar };
@@ -45,14 +53,15 @@ export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evid
       ? `it exited with ${codes}, as soon as ${duration(soonestMs)} into the shutdown`
       : "their connections closed while it was stopping";
   return {
-    message: `The server left ${requests} unanswered: ${how}.`,
+    message: `${whatWasCut(failures, requests)}: ${how}.`,
     fix: signalIgnored(evidence)?.fix ?? handlerFix(evidence),
   };
 });
 
 export const idleCloseRace = lostTo("idle-close-race", ({ requests }, evidence) => ({
   message: `The server closed a kept-alive connection just as the client wrote to it, which cost ${requests}.`,
-  fix: lacksHandler(evidence)
-    ? handlerFix(evidence)
-    : 'Before closing any, answer with this for longer than clients keep one idle:\nresponse.setHeader("connection", "close");',
+  fix:
+    lacksHandler(evidence) || protocolHandlerOf(evidence)
+      ? handlerFix(evidence)
+      : 'Before closing any, answer with this for longer than clients keep one idle:\nresponse.setHeader("connection", "close");',
 }));

@@ -1,5 +1,6 @@
 /** The text of the fixes that change how long a pod takes to stop, each with the hook and grace period it needs. */
 import type { Evidence } from "./evidence.js";
+import { OF_A_WORKER, protocolHandlerOf, type Handler } from "./protocols/handlers.js";
 import { keepsHook, lacksHandler, LISTEN_SECONDS, timingOf } from "./timing.js";
 
 const NODE_HANDLER = [
@@ -38,7 +39,7 @@ export const podFix = (advice: string, evidence: Evidence): string => fixOf(advi
 export const serverFix = (advice: string, lines: string[], evidence: Evidence): string =>
   lacksHandler(evidence)
     ? fixOf(`${advice}, and have the server drain`, [
-        ...handlerLines(NODE_HANDLER, evidence),
+        ...(protocolHandlerOf(evidence)?.slice(1) ?? handlerLines(NODE_HANDLER, evidence)),
         ...lines,
         ...podLines(evidence),
       ])
@@ -47,7 +48,8 @@ export const serverFix = (advice: string, lines: string[], evidence: Evidence): 
 export const graceFix = (evidence: Evidence): string =>
   serverFix("Leave time for the hook and then the longest request", [], evidence);
 
-const HANDLERS: Record<Evidence["app"], [advice: string, ...lines: string[]]> = {
+const HANDLERS: Record<Evidence["app"], Handler> = {
+  worker: OF_A_WORKER,
   node: [
     "On SIGTERM, finish every request. close() alone never ends a busy kept-alive connection, so tell clients to",
     ...NODE_HANDLER,
@@ -63,6 +65,7 @@ const HANDLERS: Record<Evidence["app"], [advice: string, ...lines: string[]]> = 
 };
 
 export function handlerFix(evidence: Evidence): string {
-  const [advice, ...lines] = HANDLERS[evidence.app];
-  return fixOf(advice, [...handlerLines(lines, evidence), ...podLines(evidence)]);
+  const ofProtocol = protocolHandlerOf(evidence);
+  const [advice, ...lines] = ofProtocol ?? HANDLERS[evidence.app];
+  return fixOf(advice, [...(ofProtocol ? lines : handlerLines(lines, evidence)), ...podLines(evidence)]);
 }

@@ -1,10 +1,13 @@
 import { isKill } from "../../model/kubernetes/exit.js";
+import { isOurStream } from "../../model/streams.js";
 import { seconds } from "../../text/quantities.js";
 import { graceSecondsOf } from "../facts/termination.js";
 import { isOutOfMemory, share, type Rule } from "./evidence.js";
 import { CUT_SHORT, hadGraceRunOut } from "./grace.js";
+import { streamHeldPod } from "./protocols/streams.js";
 import { graceFix, handlerFix, podFix } from "./remedy.js";
 import { signalIgnored } from "./signal-ignored.js";
+import { onlyCloses } from "./timing.js";
 
 export const sigkill: Rule = (evidence) => {
   const { settings, terminations } = evidence;
@@ -24,11 +27,14 @@ export const sigkill: Rule = (evidence) => {
     return { message: `${count} ${when}: ${early.message}.`, fix: early.fix };
   }
   const message = `${count} when the grace period of ${graceSecondsOf(example, settings)} s had run out`;
+  const ofStreams = streamHeldPod(evidence)?.fix;
+  if (ofStreams) return { message: `${message}.`, fix: ofStreams };
   const { signalAtMs, graceFromMs } = example;
   if (signalAtMs === undefined) {
+    const program = evidence.trial.traffic.streams.some(isOurStream) ? "server" : "program";
     const fix =
       signalIgnored(evidence)?.fix ??
-      podFix("Check that SIGTERM gets to the server, and leave time for the hook and then the drain", evidence);
+      podFix(`Check that SIGTERM gets to the ${program}, and leave time for the hook and then the drain`, evidence);
     return { message: `${message}.`, fix };
   }
   if (settings.preStop && hadGraceRunOut(signalAtMs, example, settings)) {
@@ -37,7 +43,7 @@ export const sigkill: Rule = (evidence) => {
       fix: graceFix(evidence),
     };
   }
-  if (settings.onSignal === "close") {
+  if (onlyCloses(evidence)) {
     return {
       message: `${message}: close() waits for kept-alive connections, and busy ones never end.`,
       fix: handlerFix(evidence),

@@ -9,6 +9,7 @@ import { evidenceOf, evidenceUnder, type Evidence, type Rule } from "./evidence.
 import { gatewayRestarted } from "./gateway-restarted.js";
 import { hookFailed } from "./hook-failed.js";
 import { nodeUnreachable, noReadyEndpoint, notListeningYet, notRegisteredYet, routedAfterClose } from "./misrouted.js";
+import { notResumed, streamHeldPod } from "./protocols/streams.js";
 import { rolloutStalled } from "./rollout-stalled.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
@@ -18,6 +19,7 @@ import { appError, errorWhileStopping, unexplained } from "./wrong-answers.js";
 // The root cause comes before what follows from it.
 const RULES: Record<FindingId, Rule> = {
   "signal-ignored": signalIgnored,
+  "stream-held-pod": streamHeldPod,
   sigkill,
   "hook-failed": hookFailed,
   "rollout-stalled": rolloutStalled,
@@ -34,6 +36,7 @@ const RULES: Record<FindingId, Rule> = {
   "not-listening-yet": notListeningYet,
   "not-registered-yet": notRegisteredYet,
   "error-while-stopping": errorWhileStopping,
+  "not-resumed": notResumed,
   "app-error": appError,
   unexplained,
 };

@@ -3,6 +3,8 @@ import { largest } from "../../basics/tally.js";
 import { stopsNode, type Step } from "../../model/disruptions.js";
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import { isKill } from "../../model/kubernetes/exit.js";
+import { isLasting } from "../../model/protocols.js";
+import { dialectOf } from "../../model/streams.js";
 import type { Failure } from "../causes/find-cause.js";
 import { unloggedLagsMs } from "../causes/unlogged-lag.js";
 import type { Measured } from "../facts/shutdown.js";
@@ -28,9 +30,15 @@ interface Timing {
 // Under the other steps, nothing waits for a hook, or the routes stay whatever the hook does.
 const isOrderly = ({ step }: { step: Step }): boolean => !stopsNode(step) && step !== "force-delete";
 
+/** Whether the sample app only calls its server's `close`, which is enough for gRPC's unary calls and for nothing else. */
+export function onlyCloses({ app, settings, trial }: Evidence): boolean {
+  const dialect = dialectOf(trial.traffic);
+  return app === "node" && settings.onSignal === "close" && (dialect?.protocol !== "grpc" || isLasting(dialect));
+}
+
 /** This is known only for the sample app. */
-export const lacksHandler = ({ app, settings }: Evidence): boolean =>
-  app === "node" && ["none", "exit", "close"].includes(settings.onSignal);
+export const lacksHandler = (evidence: Evidence): boolean =>
+  onlyCloses(evidence) || (evidence.app === "node" && ["none", "exit"].includes(evidence.settings.onSignal));
 
 export const hasBrokenHook = ({ terminations, settings }: Evidence): boolean =>
   terminations.some(
@@ -79,7 +87,10 @@ function sleepNeeded(evidence: Evidence, hookSeconds: number, listenSeconds: num
 /** How long the server will need from the signal to its exit, once the other fixes are applied. */
 function drainSecondsOf(evidence: Evidence, hookSeconds: number, listenSeconds: number): number {
   const { terminations, shutdowns, losses, settings } = evidence;
-  const cut = losses.filter(({ cause }) => cause === "killed" || cause === "cut-in-flight");
+  // A stream that lasts is to be ended, and not waited for.
+  const requestLosses = losses.filter(({ request }) => request.phase !== "lasting");
+  const cut = requestLosses.filter(({ cause }) => cause === "killed" || cause === "cut-in-flight");
+  const wasHeld = losses.some(({ cause, request }) => cause === "killed" && request.phase === "lasting");
   const workMs = Math.max(
     largest(terminations.map(({ requests }) => largest(requests.map((request) => request.workMs)))),
     largest(cut.map(({ request }) => Math.max(request.workMs, request.endMs - request.startMs))),
@@ -88,6 +99,7 @@ function drainSecondsOf(evidence: Evidence, hookSeconds: number, listenSeconds: 
     const wasKilled = stop.exits?.some(isKill) ?? cut.some(({ cause }) => cause === "killed");
     if (missedSignal(stop) || showedNoSign(stop) || lacksHandler(evidence) || stop.exits?.some(isOutOfMemory)) return 0;
     if (!wasKilled) return shutdown.drainMs ?? 0;
+    if (wasHeld && stop.closedAtMs !== undefined) return 0;
     // The server used all its time, and still had a request to finish.
     const graceMs = graceSecondsOf(stop, settings) * 1000;
     return shutdown.graceMs === graceMs ? graceMs - hookSeconds * 1000 + workMs : 0;

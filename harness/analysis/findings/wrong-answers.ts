@@ -2,15 +2,19 @@
 import { countBy } from "../../basics/tally.js";
 import { figure, tallied } from "../../text/quantities.js";
 import type { Failure } from "../causes/find-cause.js";
-import { lostTo } from "./lost.js";
+import { lostTo, nounFor } from "./lost.js";
+import { handlerFix } from "./remedy.js";
 
 function errorsOf(failures: Failure[]): string {
   return tallied(Object.entries(countBy(failures, ({ request }) => request.error)));
 }
 
-export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, requests }) => ({
+export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, requests }, evidence) => ({
   message: `A pod that had begun to shut down answered ${requests} with an error: ${errorsOf(failures)}.`,
-  fix: "Serve as usual until the last request has ended, and only then close what requests need:\nserver.close(() => database.end());",
+  fix:
+    nounFor(failures) === "stream"
+      ? handlerFix(evidence)
+      : "Serve as usual until the last request has ended, and only then close what requests need:\nserver.close(() => database.end());",
 }));
 
 export const appError = lostTo("app-error", ({ failures, requests }) => ({

@@ -1,6 +1,8 @@
 import { largest } from "../../basics/tally.js";
+import { describeProtocol } from "../../model/protocols.js";
 import type { Proof } from "../../model/result.js";
-import { opensConnections } from "../../model/streams.js";
+import { isOurStream, opensConnections } from "../../model/streams.js";
+import { isJob } from "../digest/client.js";
 import type { Termination } from "../facts/termination.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
 import { isCopy, sawKeptAlive, type Untested } from "../facts/untested.js";
@@ -12,11 +14,18 @@ const CONFIDENCE = 0.95;
 function untestedByChance(facts: TrialFacts, terminations: Termination[]): (string | false)[] {
   const { trial, digest } = facts;
   const { streams, engine } = trial.traffic;
+  if (streams.length === 0)
+    return ["whether any job or request is lost, since nothing was sent (--client-command tests that)"];
+  const isIdle = terminations.every(({ inFlight }) => inFlight.length === 0);
+  if (!streams.some(isOurStream))
+    return [isIdle && "the drain, since no attempt is known to have been open at the signal"];
   const isWatched = trial.disruption === "command";
   const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
   const cannotTell = isWatched && keepsAlive && !(digest.connections.length > 0 && engine !== "k6");
   return [
-    terminations.every(({ inFlight, step }) => (isCopy(trial) ? step === "power-cut" : inFlight.length === 0)) &&
+    (isCopy(trial) && !facts.requests.some(({ phase }) => phase === "lasting")
+      ? terminations.every(({ step }) => step === "power-cut")
+      : isIdle) &&
       (isWatched
         ? "the drain, since no request is known to have been in flight at the signal (--slow-path keeps some in flight)"
         : "the drain, since no request was in flight at the signal"),
@@ -38,19 +47,24 @@ export function proofOf(facts: TrialFacts, waived: Untested[]): Proof {
   const inFlight = [...terminations, ...facts.gatewayRestarts].flatMap((stop) => stop.inFlight);
   const delayed = new Set(terminations.flatMap(({ drain }) => drain?.delayed ?? []));
   const unaided = inFlight.filter((request) => !delayed.has(request));
+  const ours = streams.filter(isOurStream);
+  const hasJobs = facts.requests.some(isJob);
   const untested = [
     ...waived.map(({ phrase }) => phrase),
     ...(terminations.length > 0
       ? untestedByChance(facts, terminations)
       : ["the stopping of its own pods, since none was replaced"]),
-    !streams.some(opensConnections) && "new connections, since no stream opened any",
-    untestedIngress(streams, trial.workload),
+    ours.length > 0 && !streams.some(opensConnections) && "new connections, since no stream opened any",
+    ours.length > 0 && untestedIngress(streams, trial.workload),
   ].filter((phrase) => phrase !== false);
   return {
+    covers: [
+      ...new Set(streams.map((it) => (hasJobs && !isOurStream(it) ? "the client's jobs" : describeProtocol(it)))),
+    ],
     inFlightAtSignal: inFlight.length,
     ...(unaided.length < inFlight.length && { heldAtSignal: inFlight.length - unaided.length }),
-    longestRequestMs: largest(unaided.map(({ startMs, endMs }) => endMs - startMs)),
-    lossChanceBelow: isClean ? 1 - (1 - CONFIDENCE) ** (1 / repeats.length) : 1,
+    longestRequestMs: largest(unaided.map(({ startMs, endMs, phase }) => (phase === "lasting" ? 0 : endMs - startMs))),
+    lossChanceBelow: isClean && streams.length > 0 ? 1 - (1 - CONFIDENCE) ** (1 / repeats.length) : 1,
     untested,
   };
 }

@@ -47,7 +47,9 @@ export function timelinesOf(facts: Examined, budget: Budget): Timeline[] {
   const failuresIn = groupBy(facts.failures, ({ request }) => request.repeat);
   const lost = ({ repeat }: Repeat): Failure[] => failuresIn.get(repeat) ?? [];
   return facts.repeats
-    .filter(({ requests }) => requests.length > 0)
+    .filter(
+      ({ requests, terminations }) => (facts.trial.traffic.streams.length > 0 ? requests : terminations).length > 0,
+    )
     .sort((a, b) => lost(b).length - lost(a).length)
     .slice(0, budget.repeats)
     .sort((a, b) => a.repeat - b.repeat)

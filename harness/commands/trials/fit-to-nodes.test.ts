@@ -48,7 +48,7 @@ describe("on nodes made from packages", () => {
   });
 
   test.each(Object.entries(RUNS))("the night's %s does not run it", async (_, { scenario, ...flags }) => {
-    expect(chainsIn((await fit([scenario], { ...flags, ...PACKAGES })).plan)).toEqual([]);
+    expect(chainsIn((await fit([scenario].flat(), { ...flags, ...PACKAGES })).plan)).toEqual([]);
   });
 
   test("no cluster test, benchmark or workflow names it", () => {

@@ -1,3 +1,4 @@
+import type { ProtocolChoice } from "../../model/protocols.js";
 import type { Destination } from "../egress/destinations.js";
 
 /** The options that describe the user's manifests, from flags or from a scenario's `workload`. */
@@ -9,6 +10,8 @@ export interface WorkloadOptions {
   name?: string;
   service?: string;
   port?: string;
+  /** Left out, the port decides. */
+  protocol?: ProtocolChoice;
   /** `KIND` or `KIND/NAME`. */
   include: string[];
   exclude: string[];

@@ -1,6 +1,6 @@
 /** Finds what is under test in the input: the workload, its Service, its port and its host name. */
 import type { Problems } from "../../input/problems.js";
-import { CONTROLLERS, meansKind, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
+import { CONTROLLERS, meansKind, podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { within } from "../../model/place.js";
 import { alternatives, show, suggest } from "../../text/wording.js";
 import { nameOf, type Inventory, type Workload } from "../read/inventory.js";
@@ -8,7 +8,8 @@ import type { Manifest } from "../read/read.js";
 import { servicesOf } from "../relations.js";
 import { isRoute, leadsTo } from "../route/backends.js";
 import type { WorkloadOptions } from "./options.js";
-import { isBehind, pickServiceTarget, serviceTargetsOf, type ServiceTarget } from "./port.js";
+import { isBehind, pickServiceTarget, servesNothing, serviceTargetsOf, type ServiceTarget } from "./port.js";
+import { spokenAt, type Spoken } from "./protocol.js";
 
 /** The Service that drainlab adds for a workload that has none. */
 const OUR_SERVICE = "drainlab";
@@ -16,7 +17,8 @@ const OUR_SERVICE = "drainlab";
 /** How requests reach the workload under test. */
 export interface Entrance {
   serviceTarget: ServiceTarget;
-  /** The Service that drainlab adds, if the input has none for the workload. */
+  spoken: Spoken;
+  /** The Service that drainlab adds, if the input has none for the workload or no port gets traffic. */
   added: Manifest | undefined;
   /** The index of the container behind that port. */
   container: number;
@@ -50,7 +52,8 @@ export function pickEntrance(
   options: WorkloadOptions,
   problems: Problems,
 ): Entrance | undefined {
-  const { service: wanted, port } = options;
+  const { service: wanted, port, protocol } = options;
+  if (protocol === "none") return noEntrance(workload, undefined);
   const subject = nameOf(workload);
   const own = servicesOf(workload, inventory);
   const services = own.filter(({ name }) => wanted === undefined || name === wanted.split("/").at(-1));
@@ -62,10 +65,19 @@ export function pickEntrance(
 
   const published = services.flatMap(({ name, spec }) => serviceTargetsOf(name, spec));
   const targets = services.length > 0 ? published : containerTargetsOf(workload, port);
+  if (
+    [wanted, port, protocol].every((it) => it === undefined) &&
+    servesNothing(targets) &&
+    !targets.some((it) => routesTo(it, input).length > 0)
+  )
+    return noEntrance(
+      workload,
+      targets.length === 0 ? "it has no TCP port" : "its only ports are for metrics or probes",
+    );
   if (services.length + targets.length === 0)
     return options.blame("port", `${subject} has no Service and declares no port; name the one that it listens on`);
   const candidates = targets.map((it) => ({ ...it, isRouted: routesTo(it, input).length > 0 }));
-  const picked = pickServiceTarget(candidates, port);
+  const picked = pickServiceTarget(candidates, port, protocol);
   if ("refusal" in picked) return options.blame("port", picked.refusal);
 
   const { containers, initContainers } = workload.pod.spec;
@@ -79,12 +91,36 @@ export function pickEntrance(
   const [host] = routesTo(picked, input).flat();
   return {
     serviceTarget: picked,
+    spoken: spokenAt(picked, rawContainersOf(workload)[Math.max(0, container)], protocol),
     added: services.length > 0 ? undefined : serviceFor(workload, picked),
     container: Math.max(0, container),
     host: host?.replace(/^\*/, "drainlab"),
     routes: input.flatMap(({ kind, value }) =>
       isRoute(kind) && leadsTo(picked, value.spec) ? (value as KubeObject) : [],
     ),
+  };
+}
+
+const rawContainersOf = ({ value }: Workload): unknown[] => podSpecOf(value as KubeObject)?.containers ?? [];
+
+/** A headless Service with no port takes no traffic, and its endpoints still show when each pod is ready. */
+function noEntrance(workload: Workload, because: string | undefined): Entrance {
+  const serviceTarget = {
+    service: OUR_SERVICE,
+    isHeadless: true,
+    port: 0,
+    name: undefined,
+    target: "",
+    appProtocol: undefined,
+  };
+  const added = serviceFor(workload, serviceTarget);
+  return {
+    serviceTarget,
+    spoken: { protocol: "none", tls: false, because },
+    added,
+    container: 0,
+    host: undefined,
+    routes: [],
   };
 }
 
@@ -115,7 +151,7 @@ function containerTargetsOf({ pod }: Workload, wanted: string | undefined): Serv
 
 function serviceFor({ pod, place, metadata }: Workload, { port, name }: ServiceTarget): Manifest {
   const head = { apiVersion: "v1", kind: "Service" };
-  const spec = { selector: pod.metadata?.labels, ports: [{ port, name }] };
+  const spec = { selector: pod.metadata?.labels, ...(port ? { ports: [{ port, name }] } : { clusterIP: "None" }) };
   return { ...head, place, value: { ...head, metadata: { name: OUR_SERVICE, namespace: metadata.namespace }, spec } };
 }
 

@@ -1,5 +1,7 @@
+import type { ProtocolChoice } from "../../model/protocols.js";
 import { alternatives, show } from "../../text/wording.js";
 import { FOR_METRICS } from "../relations.js";
+import { markOf } from "./protocol.js";
 
 /** One port of one Service. */
 export interface ServiceTarget {
@@ -22,8 +24,6 @@ interface ServiceSpec {
 }
 type PortChoice = ServiceTarget | { refusal: string };
 type Container = { ports?: { name?: string | null; containerPort?: number | null }[] | null };
-
-const NOT_HTTP_1 = /^(kubernetes\.io\/)?(grpc|h2c?|http2|https|tls|wss|redis|mysql|postgres(ql)?|mongo(db)?)(-|$)/i;
 
 const textOf = (value: unknown): string | undefined =>
   typeof value === "string" || typeof value === "number" ? String(value) : undefined;
@@ -49,10 +49,24 @@ export const describeServiceTarget = ({ service, port, name }: ServiceTarget): s
 
 const protocolOf = ({ appProtocol, name }: ServiceTarget): string => appProtocol ?? name ?? "";
 
+const isForMetrics = ({ name, service }: ServiceTarget): boolean =>
+  FOR_METRICS.test(name ?? "") || service.endsWith("metrics");
+
+/** Whether no port is meant for the workload's own traffic, as with a worker that has one for its metrics. */
+export const servesNothing = (targets: ServiceTarget[]): boolean =>
+  targets.every((it) => isForMetrics(it) || /^(http-)?(health\w*|probes?|liveness|readiness)$/i.test(it.name ?? ""));
+
+function speaks(target: ServiceTarget, protocol: ProtocolChoice): boolean {
+  const mark = markOf(target) ?? { protocol: "http1", tls: false };
+  return mark !== "unspoken" && mark.protocol === protocol && (protocol !== "http1" || !mark.tls);
+}
+
 // Each preference narrows the choice, unless it would leave no port.
-const PREFERENCES: ((serviceTarget: ServiceTarget) => unknown)[] = [
-  (serviceTarget) => !NOT_HTTP_1.test(protocolOf(serviceTarget)),
-  ({ name, service }) => !FOR_METRICS.test(name ?? "") && !service.endsWith("metrics"),
+const PREFERENCES: ((serviceTarget: ServiceTarget, asked: ProtocolChoice | undefined) => unknown)[] = [
+  (serviceTarget) => !servesNothing([serviceTarget]),
+  (serviceTarget) => markOf(serviceTarget) !== "unspoken",
+  (serviceTarget, asked) => asked && speaks(serviceTarget, asked),
+  (serviceTarget) => speaks(serviceTarget, "http1"),
   ({ isHeadless }) => !isHeadless,
   ({ isRouted }) => isRouted,
   (serviceTarget) => /^(http|web)$/i.test(protocolOf(serviceTarget)),
@@ -60,17 +74,26 @@ const PREFERENCES: ((serviceTarget: ServiceTarget) => unknown)[] = [
 ];
 
 /** The port that gets the traffic, or why there is none. A port that the user names is used whatever its protocol. */
-export function pickServiceTarget(targets: ServiceTarget[], wanted: string | undefined): PortChoice {
+export function pickServiceTarget(
+  targets: ServiceTarget[],
+  wanted: string | undefined,
+  asked?: ProtocolChoice,
+): PortChoice {
   if (targets.length === 0) return { refusal: "there is no TCP port to send requests to" };
   const all = alternatives(targets.map(describeServiceTarget));
   let left = targets.filter(({ port, name }) => wanted === undefined || [String(port), name].includes(wanted));
   if (left.length === 0) left = targets.filter(({ target }) => target === wanted);
-  for (const test of PREFERENCES) left = left.some(test) ? left.filter(test) : left;
+  for (const test of PREFERENCES) {
+    const preferred = left.filter((it) => test(it, asked));
+    if (preferred.length > 0) left = preferred;
+  }
   const [picked] = left;
   if (!picked) return { refusal: `there is no port ${show(wanted)}; expected ${all}` };
-  if (wanted !== undefined) return picked;
+  if (wanted !== undefined || asked === "none") return picked;
   if (left.some(({ target }) => target !== picked.target)) return { refusal: `pick one with --port: ${all}` };
-  if (!NOT_HTTP_1.test(protocolOf(picked))) return picked;
+  if (asked || markOf(picked) !== "unspoken") return picked;
   const marked = `${describeServiceTarget(picked)} is marked as ${protocolOf(picked)}`;
-  return { refusal: `${marked}, and drainlab speaks only plain HTTP/1.1; if it takes that too, name it with --port` };
+  return {
+    refusal: `${marked}, which drainlab does not speak; bring a client with --client-command, or name what it speaks with --protocol`,
+  };
 }

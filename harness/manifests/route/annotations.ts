@@ -2,7 +2,7 @@
 export const SAFE_ANNOTATIONS = [
   /^nginx\.ingress\.kubernetes\.io\/proxy-((connect|read|send)-timeout|next-upstream(-tries|-timeout)?)$/,
   /^nginx\.ingress\.kubernetes\.io\/proxy-(body-size|buffering|request-buffering|http-version)$/,
-  /^nginx\.ingress\.kubernetes\.io\/(service-upstream|load-balance|upstream-vhost)$/,
+  /^nginx\.ingress\.kubernetes\.io\/(service-upstream|load-balance|upstream-vhost|backend-protocol)$/,
   /^nginx\.org\/proxy-(connect|read|send)-timeout$/,
   /^haproxy\.org\/(timeout-(server|check)|load-balance|check|check-http|check-interval)$/,
   /^alb\.ingress\.kubernetes\.io\/(target-type|target-group-attributes|subnets|success-codes)$/,

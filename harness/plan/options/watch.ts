@@ -8,6 +8,7 @@ import { readRequestFlags, type RequestSpec } from "../../scenario/requests.js";
 import { mismatch } from "../../text/wording.js";
 import { inputsOf, type Inputs } from "../inputs.js";
 import { checkLagHasStream, readFlags, type Flags, type OverridesOf } from "./flags.js";
+import { readProtocolOptions, type ProtocolOptions } from "./protocol.js";
 
 const DEFAULT_DURATION_SECONDS = 30;
 const DEFAULT_EXTRA_SECONDS = 1800;
@@ -23,6 +24,7 @@ export interface WatchRequest extends Pick<WatchFlags, "namespace" | "port" | "u
   timeoutSeconds: number;
   flags: Flags;
   requests: RequestSpec[] | undefined;
+  protocolOptions: ProtocolOptions;
   inputs: Inputs;
 }
 
@@ -74,6 +76,7 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
   checkLagHasStream(flags, problems);
   if (flags.vias.some((via) => PATHS[via].routing === "gateway"))
     problems.about("--via", "watch adds no route to your Service; send through the one that it has with --url");
+  const requests = await readRequestFlags(given, problems);
   return {
     service,
     namespace,
@@ -85,6 +88,7 @@ export async function readWatch(target: string, given: WatchFlags, problems: Pro
     timeoutSeconds,
     inputs,
     flags,
-    requests: await readRequestFlags(given, problems),
+    requests,
+    protocolOptions: await readProtocolOptions(given, { hasRequests: true }, problems),
   };
 }

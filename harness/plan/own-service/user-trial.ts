@@ -4,15 +4,17 @@ import { pinningOf } from "../../manifests/pick/pinning.js";
 import { stepsOf } from "../../model/disruptions.js";
 import { valueAt } from "../../model/kubernetes/objects.js";
 import { PATHS } from "../../model/paths.js";
-import { canBeLagged, podStreams } from "../../model/streams.js";
+import { protocolOf } from "../../model/protocols.js";
+import { alike, canBeLagged, isOurStream, podStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
-import { DEFAULT_REQUEST, describeRequest, secretsOfRequests, type RequestSpec } from "../../scenario/requests.js";
+import { secretsOfRequests } from "../../scenario/requests.js";
 import type { CopyInput, Inputs, LiveInput, TrialInput } from "../inputs.js";
 import { routeFor } from "./route.js";
+import { describeTraffic, requestsFor, type Asked } from "./user-requests.js";
 import type { UserVariant } from "./user-variant.js";
 
-/** A trial's input, before the defaults for its requests and their host are filled in. */
-type Given<Input> = Omit<Input, "requests" | "host"> & Partial<Pick<TrialInput, "requests" | "host">>;
+/** A trial's input, before the default for its host is filled in. */
+type Given<Input> = Omit<Input, "host"> & Partial<Pick<TrialInput, "host">> & Pick<Asked, "because">;
 
 const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections" };
 
@@ -20,40 +22,42 @@ const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections" };
 export function attachWorkload(
   trial: Trial,
   workload: UserWorkload,
-  given: Given<CopyInput> | Given<LiveInput>,
+  { because, ...given }: Given<CopyInput> | Given<LiveInput>,
   inputs: Inputs,
   blame: Blame,
 ): Trial {
-  const { host, requests = [DEFAULT_REQUEST] } = given;
+  const { host, requests } = given;
   const { service, isHeadless } = given.serviceTarget;
-  inputs.ofTrials.set(trial.id, { ...given, requests, host: host ?? service });
+  inputs.ofTrials.set(trial.id, { ...given, host: host ?? service });
   inputs.secrets.push(...secretsOfRequests(requests));
-  const namesHost = host !== undefined && requests.some(({ headers }) => headers.host === undefined);
+  const asked = trial.traffic.streams;
+  const sends = asked.some(isOurStream);
   const notes = [
     ...workload.notes.slice(0, 1),
-    `Requests: ${requests.map(describeRequest).join(", ")}${namesHost ? `, with Host: ${host}` : ""}`,
-    ...(isHeadless ? ["The Service is headless, so no request goes through it"] : []),
+    ...describeTraffic(trial, requests, host, because),
+    ...(isHeadless && sends ? ["The Service is headless, so no request goes through it"] : []),
     ...(trial.allowUntested ?? []).map(
       (waiver) => `A trial may pass with ${WAIVED[waiver]} untested (--allow-untested ${waiver})`,
     ),
     ...workload.notes.slice(1),
   ];
-  const asked = trial.traffic.streams;
   const streams = asked.filter(({ via }) => !isHeadless || PATHS[via].routing !== "kube-proxy");
-  if (streams.length === 0 || (isHeadless && asked.some(({ script }) => script)))
+  if ((sends && !streams.some(isOurStream)) || (isHeadless && asked.some(({ script }) => script)))
     blame(`service/${service} is headless, and has no address to send to; only --via ingress reaches its pods`);
   // Without it, nothing would show that a pod had traffic, since the user's controller does not say which it picks.
   // It comes first, because slow requests go on the last stream of fresh connections.
   if (trial.traffic.gateway?.controller && !canBeLagged(streams))
-    streams.unshift({ via: "ingress", connection: "fresh" });
+    streams.unshift({ ...alike(asked), via: "ingress", connection: "fresh" });
+  // A call that is held in HTTP/2 takes up no worker, so it is safe at a live pod too.
   if (given.kind === "copy") streams.push(...podStreams(asked));
+  else if (protocolOf(asked[0]).wire === "http2") streams.push({ ...alike(asked), via: "pod", connection: "fresh" });
   return { ...trial, traffic: { ...trial.traffic, streams }, workload: { ...workload, notes } };
 }
 
 export function attachCopy(
   trial: Trial,
-  { copy, old, host, routes, workload, secrets }: UserVariant,
-  requests: RequestSpec[] | undefined,
+  { copy, old, host, routes, workload, secrets, spoken, container }: UserVariant,
+  asked: Omit<Asked, "because">,
   inputs: Inputs,
   blame: Blame,
 ): Trial {
@@ -73,8 +77,11 @@ export function attachCopy(
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
-  const { gateway } = trial.traffic;
-  const { route, note } = gateway ? routeFor(gateway, routes, copy.serviceTarget, requests ?? [DEFAULT_REQUEST]) : {};
+  const { gateway, streams } = trial.traffic;
+  const { because } = spoken;
+  const sent = requestsFor(trial, { ...asked, because }, blame);
+  const { clientImage: image, clientCommand: command } = asked.options.block;
+  const { route, note } = gateway ? routeFor(gateway, routes, copy.serviceTarget, sent.requests) : {};
   const notes = [...workload.notes, ...(note ? [note] : []), describeEgress(inputs.egress)];
   const input = {
     kind: "copy",
@@ -83,7 +90,9 @@ export function attachCopy(
     ...(route && { route }),
     serviceTarget: copy.serviceTarget,
     host,
-    requests,
+    because,
+    ...sent,
+    ...(!streams.every(isOurStream) && { client: { image, command, container } }),
   } as const;
   return attachWorkload(trial, { ...workload, notes, pinnedBy }, input, inputs, blame);
 }

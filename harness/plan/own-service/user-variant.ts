@@ -6,6 +6,7 @@ import { untestedNotes } from "../../manifests/lint/untested.js";
 import type { TargetCluster, WorkloadOptions } from "../../manifests/pick/options.js";
 import { pickEntrance, pickWorkload } from "../../manifests/pick/pick.js";
 import { describeServiceTarget } from "../../manifests/pick/port.js";
+import type { Spoken } from "../../manifests/pick/protocol.js";
 import { inventoryOf, nameOf } from "../../manifests/read/inventory.js";
 import { secretsIn } from "../../manifests/read/secrets.js";
 import { replicasOf } from "../../manifests/relations.js";
@@ -28,6 +29,9 @@ export interface Planning {
 export interface UserVariant {
   copy: Copy;
   host: string | undefined;
+  spoken: Spoken;
+  /** The index of the container under test. */
+  container: number;
   /** The Ingresses and HTTPRoutes of the input that lead to its Service. None of them is in the copy. */
   routes: KubeObject[];
   usualRoute: GatewayRoute | undefined;
@@ -83,10 +87,16 @@ function describe(
   return {
     copy,
     host: entrance.host,
+    spoken: entrance.spoken,
+    container: entrance.container,
     settings: settingsOf(pod, entrance.container, replicas),
     workload: {
       name,
-      notes: [`Under test: ${name} with ${size}, on ${through}`, ...untestedNotes(inventory), ...copy.notes],
+      notes: [
+        `Under test: ${name} with ${size}${entrance.serviceTarget.port ? `, on ${through}` : ""}`,
+        ...untestedNotes(inventory),
+        ...copy.notes,
+      ],
       lint: lint(inventory, [], problems).findings.filter((finding) => finding.workload === name),
     },
     secrets: secretsIn([...sources.own, ...sources.given]),

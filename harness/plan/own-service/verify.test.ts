@@ -105,7 +105,7 @@ describe("what is under test", () => {
       "service/web selects nothing: it asks for app=wob, and the pods of deployment/web have app=web",
     ],
     ["ports with nothing to choose between", [workload(), ports], "--port: pick one with --port"],
-    ["a port that is not HTTP/1.1", [workload(), service([{ port: 80, name: "grpc" }])], "is marked as grpc"],
+    ["a port that drainlab does not speak", [workload(), service([{ port: 80, name: "redis" }])], "is marked as redis"],
   ])("refuses %s", async (_, objects, problem) => {
     expect(await problemsOf(verify(objects))).toEqual(containing(problem));
   });

@@ -13,7 +13,9 @@ import { checkRateKeepsAlive } from "../conflicts.js";
 import { inputsOf } from "../inputs.js";
 import { resolveCluster } from "../options/cluster.js";
 import { checkLagHasStream, readFlags, type Flags, type VerifyOverrides } from "../options/flags.js";
+import { readProtocolOptions } from "../options/protocol.js";
 import type { Plan } from "../plan.js";
+import { checkProtocolFits } from "../protocol-conflicts.js";
 import { buildTrial, type TrialSpec } from "../trial.js";
 import { attachCopy } from "./user-trial.js";
 import { planningOf, readUserWorkload, type UserSource } from "./user-workload.js";
@@ -39,6 +41,7 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
   const flags = readFlags(given, problems);
   checkLagHasStream(flags, problems);
   const requests = await readRequestFlags(given, problems);
+  const protocolOptions = await readProtocolOptions(given, { hasRequests: requests !== undefined }, problems);
   const cluster = await resolveCluster([], given.cluster ?? {}, problems);
   const inputs = await inputsOf(given, problems);
 
@@ -52,6 +55,7 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
     name: given.workload,
     service: given.service,
     port: given.port,
+    protocol: protocolOptions.protocol,
     include: given.include ?? [],
     exclude: given.exclude ?? [],
     blame: (key, message) => void problems.about(flagOfKey[key] ?? `--${key}`, message),
@@ -72,12 +76,19 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
     return (disruptions ?? (flags.disruptions.length > 0 ? flags.disruptions : usual)).map((disruption) => {
       const variant = (isUpgrade(disruption) && upgrade) || made;
       const [settings, oldSettings] = [variant.settings, variant.old?.settings];
-      const own = { app: "user", settings, oldSettings, usualRoute: variant.usualRoute } as const;
-      const trial = buildTrial({ ...spec, ...own, scenario, disruption }, flags);
+      const own = {
+        app: "user",
+        settings,
+        oldSettings,
+        usualRoute: variant.usualRoute,
+        spoken: variant.spoken,
+      } as const;
+      const trial = buildTrial({ ...spec, ...own, scenario, disruption, protocolOptions }, flags);
+      checkProtocolFits(trial, protocolOptions, flags, blame);
       checkRateKeepsAlive({ ...trial, settings: largerSettings(trial) }, (message) =>
         problems.about("--rate", message),
       );
-      return attachCopy(trial, variant, requests, inputs, blame);
+      return attachCopy(trial, variant, { requests, options: protocolOptions }, inputs, blame);
     });
   }
 

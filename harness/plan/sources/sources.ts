@@ -5,7 +5,7 @@ import { causeOf } from "../../basics/errors.js";
 import { packageFile } from "../../basics/package-files.js";
 import type { Problems } from "../../input/problems.js";
 import { STDIN } from "../../input/read-text.js";
-import { shippedFile, INCIDENTS, shippedNames, filesIn } from "../../scenario/shipped.js";
+import { shippedFile, GROUPS, shippedNames, filesIn } from "../../scenario/shipped.js";
 import { didYouMean, show } from "../../text/wording.js";
 import { ALL_CLAIMS } from "./claim-sources.js";
 
@@ -28,13 +28,13 @@ export async function findFiles(source: string, problems: Problems): Promise<str
 async function findShipped(source: string, problems: Problems): Promise<string[]> {
   const shipped = await shippedNames();
   const path = source.replaceAll("\\", "/").replace(/\/$/, "");
-  if (path === INCIDENTS) return filesIn(packageFile("scenarios", INCIDENTS));
-  const name = [path, `${INCIDENTS}/${path}`].find((it) => shipped.includes(it));
+  if (GROUPS.includes(path)) return filesIn(packageFile("scenarios", path));
+  const name = [path, ...GROUPS.map((group) => `${group}/${path}`)].find((it) => shipped.includes(it));
   if (name !== undefined) return [shippedFile(name)];
 
   // This list only improves a message, so a folder that cannot be listed has no names to offer.
   const neighbours = (await filesIn(dirname(source)).catch(() => [])).filter((file) => file !== source);
-  const groups = [ALL_CLAIMS, INCIDENTS, ...shipped.filter((it) => !it.includes("/"))];
+  const groups = [ALL_CLAIMS, ...GROUPS, ...shipped.filter((it) => !it.includes("/"))];
   const names = [...groups, ...shipped, ...shipped.map((it) => basename(it))];
   const claim = CLAIMS.find(({ id }) => id === source);
   const hint = claim

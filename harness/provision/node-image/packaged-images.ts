@@ -27,6 +27,7 @@ export const POD_IMAGES: PodImages = {
   distroless: `${LOCAL_REPOSITORY}/node:24-distroless`,
   aspnet: ASPNET_IMAGE,
   k6: `${LOCAL_REPOSITORY}/k6:latest`,
+  redis: `${LOCAL_REPOSITORY}/redis:debian`,
   traefik: `${LOCAL_REPOSITORY}/traefik:${TRAEFIK_VERSION}`,
 };
 

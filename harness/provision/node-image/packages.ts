@@ -13,6 +13,7 @@ import { NODE_TREE_FILE, nodeTreeBuild, provideNodeTree } from "./node-tree.js";
 import { POD_IMAGES } from "./packaged-images.js";
 import { connectPods } from "./pod-network.js";
 import { installProgram } from "./program-image.js";
+import { provideRedisImage } from "./redis-image.js";
 import { provideTraefikImage } from "./traefik-image.js";
 
 /** Returns the path of the program. */
@@ -42,6 +43,7 @@ export const packagesImage: NodeImage = {
 
   async provideOnDemand(image, cluster, context) {
     if (image === "aspnet") return loadImage(cluster.state, await provideAspnetArchive(context), context);
+    if (image === "redis") return provideRedisImage(cluster, context);
     if (image === "traefik") return provideTraefikImage(cluster, context);
     const command = ["sh", "/usr/local/sbin/import-images", "on-demand"];
     for (const node of workersOf(cluster)) await runOnNode(cluster, node, command, { signal: context.signal });

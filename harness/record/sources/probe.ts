@@ -4,6 +4,14 @@ import { flag, number, oneOf, text, type EntryOf } from "./fields.js";
 
 export type TrafficPhase = "warm-up" | "baseline" | "disruption";
 
+/**
+ * The phase that a request began in, or else one of these.
+ * - `held`: it is counted only if its outcome says something about the pod's shutdown.
+ * - `lasting`: a stream that stays open through the phases.
+ * - `turned-away`: the server said that it did not take it, so any client would safely try again. It is not counted.
+ */
+export type RequestPhase = TrafficPhase | "held" | "lasting" | "turned-away";
+
 /** A held request lacks the end of its `head` or of its `body`, or it is one of the user's `slow` requests. */
 export type HoldKind = "head" | "body" | "slow";
 
@@ -17,8 +25,7 @@ export const PROBE_ENTRIES = {
     id: text,
     /** An index into the trial's streams, or -1 for a claim's single request. */
     stream: number,
-    /** A `held` request is counted only if its outcome says something about the pod's shutdown. */
-    phase: oneOf<TrafficPhase | "held">(),
+    phase: oneOf<RequestPhase>(),
     lateMs: number,
     /** How long the app was asked to take. */
     workMs: number,
@@ -36,7 +43,18 @@ export const PROBE_ENTRIES = {
     failedPort: number.optional(),
     /** k6 reports no ports, only this. */
     connected: flag.optional(),
+    /** How the server ended it, if a client loses nothing by that. */
+    notLost: text.optional(),
+    /** Replaces the phase of its start, so that it is not counted. */
+    phase: oneOf<RequestPhase>().optional(),
   }),
+  /** A lasting stream has its first sign of life. */
+  opened: z.object({ id: text }),
+  /**
+   * The first new event after `Last-Event-ID` followed on from it, after `repeats` that the client had already had.
+   * Unless it came `atOnce`, the client may have missed none while it was away.
+   */
+  resumed: z.object({ id: text, repeats: number, atOnce: flag }),
   /** Follows the `end` of a held request. Without `completedAfterMs`, the rest of the request was never sent. */
   held: z.object({
     id: text,

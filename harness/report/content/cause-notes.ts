@@ -13,6 +13,7 @@ export const CAUSE_MEANINGS: Record<Cause, string> = {
   "not-registered-yet": "found the old pods gone and the new ones not yet in use",
   "node-unreachable": "was routed to a node that was off",
   "gateway-restarted": "failed while the gateway's own pods were replaced",
+  "not-resumed": "was resumed, and skipped events",
   overloaded: "failed while drainlab or the machine was too busy",
   "app-error": "got an error status from an app that was not stopping",
   unexplained: "fits none of the causes",

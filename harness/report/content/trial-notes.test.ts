@@ -14,6 +14,7 @@ test.each([
 
 test("a pass says what it proves and what it left untested", () => {
   expect(trialNotes(passing())).toEqual([
+    "Covers: HTTP/1.1.",
     "Tested: 14 requests in flight at the signal, the longest taking 2 s.",
     "Proves: after 2 clean repeats, the chance that one loses a request is below 78%, with 95% confidence.",
     "Not tested: your own ingress.",

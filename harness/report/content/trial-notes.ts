@@ -1,12 +1,14 @@
 import { describeLag } from "../../model/describe-lag.js";
 import type { LintFinding } from "../../model/lint-finding.js";
 import { lossesOf } from "../../model/losses.js";
+import { PROTOCOLS } from "../../model/protocols.js";
 import type { Finding, Outcome, Proof, TrialResult } from "../../model/result.js";
 import { counted, duration, figure } from "../../text/quantities.js";
 import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
 import { firstAttemptNotes } from "./first-attempt.js";
 import { gatewayNotes } from "./gateway-notes.js";
+import { nounOf, protocolNotes } from "./protocol-notes.js";
 import { recoveryNotes } from "./recovery-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
 import { nameColumns } from "./summary-table.js";
@@ -23,8 +25,10 @@ export function namerOf(trials: readonly TrialResult[]): (trial: TrialResult) =>
 
 export function lossSummary(trial: TrialResult): string {
   const { sent, lost } = lossesOf(trial.streams);
+  if (trial.streams.length === 0 && trial.terminations > 0)
+    return `nothing sent, ${counted(trial.terminations, "termination")}`;
   if (sent === 0) return "no requests counted";
-  return `${figure(lost)} of ${counted(sent, "request")} lost over ${counted(trial.terminations, "termination")}`;
+  return `${figure(lost)} of ${counted(sent, nounOf(trial))} lost over ${counted(trial.terminations, "termination")}`;
 }
 
 /** What there is to say about a trial, the most pressing first. Lines after a note's first are quoted output. */
@@ -68,6 +72,7 @@ export function closingNotes(trial: TrialResult): string[] {
   const overload = "came while drainlab or the machine was too busy, and cannot fail a trial";
   return [
     ...(trial.longestOutageMs > 0 ? [outage] : []),
+    ...protocolNotes(trial),
     ...gatewayNotes(trial),
     ...shutdownNotes(trial),
     ...recoveryNotes(trial),
@@ -103,19 +108,24 @@ export function findingNotes(finding: Finding, findings: readonly Finding[]): st
 export function proofNotes(trial: TrialResult): string[] {
   const { proof } = trial;
   if (!proof) return [];
+  const untested = proof.untested.length > 0 ? [`Not tested: ${proof.untested.join("; ")}.`] : [];
+  const { covers = [PROTOCOLS.http1.label] } = proof;
+  if (covers.length === 0)
+    return ["Covers: only that the pods stop on their signal, within the grace period.", ...untested];
   const { lost } = lossesOf(trial.streams);
   const { inFlightAtSignal, heldAtSignal = 0 } = proof;
   const held = heldAtSignal > 0 ? `, ${figure(heldAtSignal)} of them held open by drainlab` : "";
   const longest =
-    inFlightAtSignal > heldAtSignal
+    inFlightAtSignal > heldAtSignal && proof.longestRequestMs > 0
       ? `, the longest ${held && "other "}taking ${duration(proof.longestRequestMs)}`
       : "";
   return [
-    `Tested: ${counted(inFlightAtSignal, "request")} in flight at the signal${held}${longest}.`,
+    `Covers: ${covers.join(" and ")}.`,
+    `Tested: ${counted(inFlightAtSignal, nounOf(trial))} in flight at the signal${held}${longest}.`,
     lost > 0
       ? `Allowed: the loss of ${counted(lost, "request")} is within --max-errors.`
       : confidenceNote(trial, proof),
-    ...(proof.untested.length > 0 ? [`Not tested: ${proof.untested.join("; ")}.`] : []),
+    ...untested,
   ];
 }
 

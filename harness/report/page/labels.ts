@@ -46,6 +46,7 @@ const SHAPES: Record<Cause, [SymbolType, degrees: number]> = {
   "not-registered-yet": [symbolTriangle, 270],
   "node-unreachable": [symbolWye, 0],
   "gateway-restarted": [symbolWye, 180],
+  "not-resumed": [symbolStar, 180],
   overloaded: [symbolDiamond, 90],
   "app-error": [symbolCross, 0],
   unexplained: [symbolCircle, 0],

@@ -4,6 +4,7 @@ import { restartsGateway, stepsOf, stopsNode } from "../../model/disruptions.js"
 import { startsTraefik } from "../../model/gateway.js";
 import { podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { sumOfFootprints, type Footprint } from "../../model/room.js";
+import { isOurStream } from "../../model/streams.js";
 import { APP, SIDECAR, type Trial } from "../../model/trial.js";
 import { largerSettings } from "../../model/versions.js";
 import { copiesIn, type TrialInput } from "../../plan/inputs.js";
@@ -28,13 +29,23 @@ function containersOf(object: KubeObject, workers: number): number {
 
 function footprintOfGateway({ traffic, disruption }: Trial, input: TrialInput | undefined): Footprint {
   const pods = !startsTraefik(traffic) ? 0 : restartsGateway(disruption) ? 2 : 1;
-  const programs = needsTap(input?.requests ?? []) ? 2 : 1;
+  const programs = needsTap(input?.requests ?? [], traffic.streams) ? 2 : 1;
   return { containers: pods * (1 + programs), followedLogs: pods * programs };
+}
+
+/** The sample worker also has a Redis. */
+function footprintOfClient({ traffic, app }: Trial): Footprint {
+  const clients = traffic.streams.every(isOurStream) ? 0 : 1;
+  return { containers: 2 * clients + (app === "worker" ? 2 : 0), followedLogs: clients };
 }
 
 /** The most that a trial runs at one time, which is when its old pods still run beside their replacements. */
 export const footprintOf = (trial: Trial, input: TrialInput | undefined, workers: number): Footprint =>
-  sumOfFootprints([footprintOfWorkload(trial, input, workers), footprintOfGateway(trial, input)]);
+  sumOfFootprints([
+    footprintOfWorkload(trial, input, workers),
+    footprintOfGateway(trial, input),
+    footprintOfClient(trial),
+  ]);
 
 function footprintOfWorkload(trial: Trial, input: TrialInput | undefined, workers: number): Footprint {
   // The pods of a live Service are running already, and what changes them is not known.

@@ -2,9 +2,11 @@ import { waitFor } from "../../basics/wait.js";
 import type { Claim } from "../../claims/claim.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import { createStuckCheck } from "../../cluster/pods/unready.js";
+import { dialectOf } from "../../model/streams.js";
 import type { Trial } from "../../model/trial.js";
 import { livePods, readyPods } from "../../observe/namespace.js";
 import type { Target } from "../../traffic/control/probe-job.js";
+import { openClient, type Client } from "../../workloads/client/open.js";
 import { openGateway } from "../../workloads/gateway/open.js";
 import type { Gateway } from "../../workloads/gateway/shared/gateway.js";
 import { openWorkload } from "../../workloads/open.js";
@@ -15,7 +17,6 @@ import type { Routing } from "./routing.js";
 
 export interface SubjectSpec extends WorkloadSpec {
   key: string;
-  traffic: Pick<Trial["traffic"], "streams" | "rate" | "engine" | "slowRequestSeconds">;
   trial?: Trial;
   /** A claim's own steps deploy what they need. */
   claim?: Claim;
@@ -25,6 +26,7 @@ export interface SubjectSpec extends WorkloadSpec {
 export interface Subject extends SubjectSpec, Workload {
   target: Target;
   gateway?: Gateway;
+  client?: Client;
   /** The routing of the latest repeat. */
   routing?: Routing;
   /** The requests of the repeats that have ended, for the progress display. */
@@ -45,10 +47,11 @@ export async function openSubject(spec: SubjectSpec, context: WorkloadContext): 
   recorder.write("harness", { type: "phase", phase: "deploy" });
   const workload = await openWorkload(spec, context);
   const { streams, rate, engine, slowRequestSeconds } = traffic;
-  const flow = { streams, rate, engine, slowRequestSeconds, holds: trial !== undefined };
+  const flow = { streams, rate, engine, slowRequestSeconds, dialect: dialectOf(traffic), holds: trial !== undefined };
   const target = { ...flow, subject: key, service: workload.service, url: workload.url, replicas: settings.replicas };
   const gateway = trial?.traffic.gateway && (await openGateway(trial.traffic.gateway, spec, context));
-  return { ...spec, ...workload, target, gateway, totals: { sent: 0, failed: 0 } };
+  const client = workload.clientPod && openClient(workload.clientPod, spec, context);
+  return { ...spec, ...workload, target, gateway, client, totals: { sent: 0, failed: 0 } };
 }
 
 /** A control is one pod on one worker that nothing disrupts. If its requests suffer, the machine is to blame. */

@@ -25,7 +25,9 @@ export function usersImagesOf(trial: Trial, input: TrialInput | undefined): User
   // A ServiceAccount can name the secret too.
   const maps = [...mapsIn([copies.map(objectsOf), trial.patches])];
   const hasPullSecret = maps.some(([{ imagePullSecrets: list }]) => Array.isArray(list) && list.length > 0);
-  return [...copies.flatMap(containersThatRun), ...containersInPatches(trial)].flatMap(({ image, imagePullPolicy }) =>
-    typeof image === "string" && imagePullPolicy !== "Never" ? { reference: image, hasPullSecret } : [],
+  const client: Partial<V1Container> = { image: input?.kind === "copy" ? input.client?.image : undefined };
+  return [...copies.flatMap(containersThatRun), ...containersInPatches(trial), client].flatMap(
+    ({ image, imagePullPolicy }) =>
+      typeof image === "string" && imagePullPolicy !== "Never" ? { reference: image, hasPullSecret } : [],
   );
 }

@@ -25,7 +25,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
       return `k6 cannot load the script. Fix it, or name a build that can with --k6-binary.\n${error}`;
   }
   if (!requestsToTry) return undefined;
-  const { serviceTarget, host } = requestsToTry;
+  const { serviceTarget, host, dialect } = requestsToTry;
   const route = await waitFor(() => view.routes.find(({ ready }) => ready), { timeoutMs: ENDPOINT_TIMEOUT_MS, signal });
   if (!route)
     return `service/${serviceTarget.service} has no ready endpoint on its port ${serviceTarget.port}. Check its selector and its targetPort.`;
@@ -41,9 +41,25 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   const requests: UserRequest[] = [];
   for (const given of requestsToTry.requests) {
     const request: RequestSpec = { ...given, headers: { host, ...given.headers } };
-    const tried = await attempt(() => probes.callOne("sendOnce", origin, request));
-    const refusal = explainRefusal(tried, request, `port ${route.port} of a pod`);
-    if (refusal) return `${describeRequest(request)} ${refusal}`;
+    const servername = request.headers.host?.replace(/:\d+$/, "");
+    if (dialect) target.dialect = { ...target.dialect, ...dialect, tls: dialect.tls && { ...dialect.tls, servername } };
+    const send = (it: RequestSpec): Promise<SingleResult> =>
+      attempt(() => probes.callOne("sendOnce", origin, it, target.dialect));
+    const explain = (tried: SingleResult): string | undefined =>
+      explainRefusal(tried, request, `port ${route.port} of a pod`, target.dialect);
+    const isGrpc = target.dialect?.protocol === "grpc";
+    const name = isGrpc ? request.path.slice(1) : describeRequest(request);
+
+    if (isGrpc && request.message === undefined) {
+      const call = await (await import("./grpc-call.js")).findCall(request, send);
+      if ("failed" in call) return `The reflection for ${name} ${explain(call.failed)}`;
+      if ("refusal" in call) return `${name} ${call.refusal}`;
+      request.message = call.message;
+      target.dialect = { ...target.dialect, isStreaming: call.isStreaming };
+    }
+    const tried = await send(request);
+    const refusal = explain(tried);
+    if (refusal) return `${name} ${refusal}`;
     requests.push({ ...request, workMs: tried.tookMs, index: requests.length, isUnframed: tried.isUnframed });
   }
   target.requests = requests;
@@ -55,6 +71,11 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
   const [{ url }, local] = [target, probes.members.find(({ node }) => node === undefined)];
   if (!url || !local || !quick) return undefined;
   const request = forUrl(url, quick);
-  const refusal = explainRefusal(await local.channel.call("sendOnce", url, request), request, undefined);
+  const refusal = explainRefusal(
+    await local.channel.call("sendOnce", url, request, target.dialect),
+    request,
+    undefined,
+    target.dialect,
+  );
   return refusal && `Through --url, ${describeRequest(request)} ${refusal}`;
 }

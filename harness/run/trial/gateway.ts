@@ -2,6 +2,7 @@
 import { sleep, waitFor } from "../../basics/wait.js";
 import { createStuckCheck } from "../../cluster/pods/unready.js";
 import { nameOfGateway, type GatewaySpec } from "../../model/gateway.js";
+import { SAMPLE_METHODS } from "../../model/protocols.js";
 import { DEFAULT_REQUEST, describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import type { SingleResult } from "../../traffic/messages.js";
 import type { RunningRound } from "../round/running-round.js";
@@ -31,7 +32,12 @@ export async function reachGateway(
   if (!gateway) return undefined;
   const { host } = gateway;
   const name = nameOfGateway(trial.traffic.gateway as GatewaySpec);
-  const request: RequestSpec = target.requests?.find(({ slow }) => !slow) ?? DEFAULT_REQUEST;
+  const { dialect } = target;
+  const ofSample = {
+    ...DEFAULT_REQUEST,
+    path: dialect?.protocol === "grpc" ? `/${dialect.grpcMethod ?? SAMPLE_METHODS[0]}` : "/",
+  };
+  const request: RequestSpec = target.requests?.find(({ slow }) => !slow) ?? ofSample;
   const isStuck = createStuckCheck(cluster, { isPatient: false });
   let [last, refusal]: (string | undefined)[] = [];
 
@@ -39,7 +45,8 @@ export async function reachGateway(
     const address = await gateway?.findAddress();
     if (address === undefined) return isStuck([...(gateway?.own?.pods.values() ?? [])], false);
     // Until the route is in use, whatever serves unknown hosts would get the user's request, with its body and headers.
-    const { path, ok } = request;
+    const { path } = request;
+    const ok = dialect?.protocol === "grpc" ? undefined : request.ok;
     const bare = { ...DEFAULT_REQUEST, path: path.replace(/\?.*/s, ""), ok, headers: { host: `unrouted-${host}` } };
     const unrouted = await probes.callOne("sendOnce", address, bare);
     if (!NO_ROUTE.includes(unrouted.error ?? "")) {
@@ -48,7 +55,12 @@ export async function reachGateway(
         refusal = `${last} So ${name} answers for any host, and drainlab could not tell that from the app's answers.`;
       return refusal !== undefined;
     }
-    const tried = await probes.callOne("sendOnce", address, { ...request, headers: { ...request.headers, host } });
+    const tried = await probes.callOne(
+      "sendOnce",
+      address,
+      { ...request, headers: { ...request.headers, host } },
+      dialect,
+    );
     const hint = gateway?.own || tried.error !== "400" ? "" : ` The app has to accept the host ${host}.`;
     last = `${describeRequest(request)} to ${address} ${describeAnswer(tried)}.${hint}`;
     if (tried.error === undefined) target.gateway = { address, host };

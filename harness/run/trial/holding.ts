@@ -1,5 +1,6 @@
 import type { Step } from "../../model/disruptions.js";
 import { signalTimeOf } from "../../model/hook-time.js";
+import { isLasting } from "../../model/protocols.js";
 import { settingsUnder } from "../../model/versions.js";
 import { hostAndPort } from "../../text/address.js";
 import type { Holding } from "../../traffic/messages.js";
@@ -14,10 +15,10 @@ export async function holdingFor(
 ): Promise<Holding | undefined> {
   const quick = target.requests?.find(({ slow }) => !slow);
   const route = view.routes.find(({ ready }) => ready);
-  if (!quick || !route) return undefined;
+  if (!quick || !route || isLasting(target.dialect)) return undefined;
   const settings = settingsUnder(trial, step);
   return {
-    ...(await probes.callOne("tryHolding", hostAndPort(route.address, route.port), quick)),
+    ...(await probes.callOne("tryHolding", hostAndPort(route.address, route.port), quick, target.dialect)),
     ...signalTimeOf(settings),
     graceMs: settings.graceSeconds * 1000,
     routeLagMs: (trial.traffic.lag?.routeSeconds ?? 0) * 1000,

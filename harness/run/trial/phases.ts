@@ -32,6 +32,8 @@ async function untilFlow(round: RunningRound, subject: Subject, test: FlowTest, 
 /** A warm-up that times out is not judged here. The baseline or the terminations will show what was wrong. */
 export async function warmUp(round: RunningRound, subject: Subject): Promise<void> {
   announce(round, subject, "warm-up");
+  await subject.client?.start(round.signal);
+  await subject.client?.untilSuccess(round.signal);
   const started = round.probes.callAll("start", { ...subject.target, repeat: subject.recorder.repeat });
   subject.routing = beginRouting(round, subject);
   await Promise.all([started, subject.routing.begun]);
@@ -45,7 +47,7 @@ export async function enter(round: RunningRound, subject: Subject, phase: Traffi
 
 export async function baseline(round: RunningRound, subject: Subject, seconds: number): Promise<void> {
   await enter(round, subject, "baseline");
-  await sleep(seconds * 1000, round.signal);
+  await Promise.all([sleep(seconds * 1000, round.signal), subject.client?.untilSuccess(round.signal)]);
   // Warm-up requests never count, so none may still be open for the disruption to cut.
   await untilFlow(round, subject, ({ openWarmUpRequests }) => openWarmUpRequests === 0, REQUEST_DEADLINE_SECONDS);
 }
@@ -57,7 +59,8 @@ export const startControls = (round: RunningRound): Promise<unknown> =>
 /** Returns when the subject's last request has ended and is in the record. */
 export async function stopTraffic(round: RunningRound, subject: Subject): Promise<void> {
   subject.routing?.end();
-  const { sent, failed, logged } = mergeStatuses(await round.probes.callAll("stop", subject.key));
+  const [statuses] = await Promise.all([round.probes.callAll("stop", subject.key), subject.client?.stop(round.signal)]);
+  const { sent, failed, logged } = mergeStatuses(statuses);
   await Promise.all([round.collector.pull(), subject.gateway?.own?.untilLogged(logged, round.signal)]);
   const { trial, totals } = subject;
   totals.sent += sent;

@@ -20,7 +20,8 @@ const RESTORE_AND_PLACE_SECONDS = 600;
 export function longestRepeatSeconds(subject: TrialSubject): number {
   const { readyTimeoutSeconds, disruption, traffic } = subject.trial;
   const preparation = readyTimeoutSeconds + (needsVictimNode(disruption) ? RESTORE_AND_PLACE_SECONDS : 0);
-  return preparation + TRAFFIC_WAITS_SECONDS + traffic.baselineSeconds + longestDisruptionSeconds(subject);
+  const waits = TRAFFIC_WAITS_SECONDS + (subject.client?.longestSeconds ?? 0);
+  return preparation + waits + traffic.baselineSeconds + longestDisruptionSeconds(subject);
 }
 
 /** Takes trials of one disruption through their repeats, in step with each other. */
@@ -83,6 +84,7 @@ async function prepare(
 
   const misplaced = `drainlab could not put one of its pods on ${node.name} and the rest elsewhere. Remove what ties them to a node.`;
   return keepRunnable(round, trials, async (subject) => {
+    if (subject.client?.hasFailed) return "No further repeat was run with a client that does not work.";
     const detail = refusal ?? (await untilAtRest(cluster, subject, signal));
     return detail ?? (isPlacing && !isPlaced(subject, node.name) ? misplaced : undefined);
   });

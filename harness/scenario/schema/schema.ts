@@ -9,6 +9,7 @@ import { requestsSchema } from "../requests.js";
 import { clusterSchema } from "./cluster.js";
 import { disruptionSchema } from "./disruption.js";
 import { expectSchema } from "./expect.js";
+import { PROTOCOL_FIELDS } from "./protocol.js";
 import { axesSchema, settingsSchema } from "./settings.js";
 import { workloadSchema } from "./workload.js";
 
@@ -55,6 +56,7 @@ const traffic = map(
       description: "The flows of requests in each trial.",
       default: DEFAULT_STREAMS,
     }),
+    ...PROTOCOL_FIELDS,
   },
   "a map such as { rate: 10 }",
 )

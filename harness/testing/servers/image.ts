@@ -1,4 +1,4 @@
-import { mkdir, readFile, rm } from "node:fs/promises";
+import { copyFile, mkdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { NEVER } from "../../basics/wait.js";
 import { cachedBuild } from "../../cluster/host/cache.js";
@@ -52,4 +52,29 @@ export async function webServers() {
     await rm(work, { recursive: true });
   });
   return STOP_SIGNALS.map((stopSignal) => join(built, `${stopSignal}.tar`));
+}
+
+const STREAM_PACKAGES = [
+  ...["base-files", "base-passwd", "coreutils", "etcd-server", "redis-server"],
+  ...["uvicorn", "wsproto", "hypercorn", "celery", "redis"].map((name) => `python3-${name}`),
+];
+const STREAM_APPS = ["streams.py", "tasks.py"];
+
+/** `localhost/stream-servers:test`, with etcd, uvicorn, hypercorn, Celery and Redis, as an archive and as a tree. */
+export async function streamServers() {
+  const inputs = [
+    STREAM_PACKAGES,
+    ...(await Promise.all(STREAM_APPS.map((name) => readFile(serverFile(name), "utf8")))),
+  ];
+  const built = await cachedBuild(drainlabHome(), { kind: "test-stream-servers", inputs }, async (folder) => {
+    const root = join(folder, "work/root");
+    await mkdir(join(folder, "work"));
+    await bootstrapDebian(root, "extract", STREAM_PACKAGES, NEVER);
+    for (const name of STREAM_APPS) await copyFile(serverFile(name), join(root, "usr/lib/python3/dist-packages", name));
+    const compile = [root, "/usr/bin/python3", "-m", "compileall", "-q", "/usr/lib"];
+    await runCommand("chroot", compile, { env: { PATH: systemPath() }, timeoutMs: 600_000 });
+    await archiveFolder(root, { name: "localhost/stream-servers:test" }, join(folder, "image.tar"), NEVER);
+    await rm(join(folder, "work/layer.tar"));
+  });
+  return { archive: join(built, "image.tar"), root: join(built, "work/root") };
 }

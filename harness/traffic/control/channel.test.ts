@@ -57,6 +57,12 @@ test("a call whose reply was lost is answered, and is not carried out again", as
   expect(file.text()).toBe("a");
 });
 
+test("an argument that is undefined arrives as that", async () => {
+  const { channel } = await connected();
+  const port = await listen(createHttpServer((_, response) => response.end()));
+  expect((await channel.call("sendOnce", `127.0.0.1:${port}`, DEFAULT_REQUEST, undefined)).error).toBeUndefined();
+});
+
 test("a call that is still running at a cut is answered on the next connection", async () => {
   const { channel, cut } = await connected();
   const responses = [];

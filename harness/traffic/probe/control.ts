@@ -18,7 +18,9 @@ export function serveCommands(commands: Commands, aloneSeconds: number, onAlone:
 
   return (socket) => {
     socket.on("error", () => socket.destroy());
-    onMessages<{ i: string; m: keyof Commands }>(socket, (call) => {
+    onMessages<{ i: string; m: keyof Commands; a?: unknown[] }>(socket, (call) => {
+      // JSON turns an argument that is undefined into null.
+      call.a = call.a?.map((argument) => argument ?? undefined);
       alone.refresh();
       const { i: id, m: command } = call;
       // A call whose reply was lost comes again with the same id, and must not be carried out twice.

@@ -1,4 +1,5 @@
 import { pathOf } from "../../model/paths.js";
+import { protocolOf } from "../../model/protocols.js";
 import { hasGatewayLog } from "../../model/streams.js";
 import type { ProbeEntry, TrafficPhase } from "../../record/entries.js";
 import type { FlowSpec, FlowStatus } from "../messages.js";
@@ -23,13 +24,15 @@ export interface Flow {
 
 type StartEntry = ProbeEntry & { type: "start" };
 type Start = Omit<StartEntry, "type" | "phase"> & Partial<Pick<StartEntry, "phase">> & { atMs?: number };
-export type End = (outcome: Outcome & { atMs?: number }) => void;
+/** `isUncounted` keeps an attempt out of the counts whatever its phase. */
+export type End = (outcome: Outcome & { atMs?: number; isUncounted?: boolean }) => void;
 
 /** Records and counts a flow's requests. Each engine adds the sending to it. */
 export interface Ledger extends Flow {
   phase: TrafficPhase;
   addresses: string[];
-  begin(start: Start): End;
+  /** A lasting stream calls `opened` at its first sign of life. From then on it is no longer waited for. */
+  begin(start: Start): End & { opened(pod: string | undefined): void };
 }
 
 /** `streams` are the indexes of those that this flow sends. */
@@ -43,7 +46,8 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
   let onLastEnd: (() => void) | undefined;
 
   function haveAllAnswered(): boolean {
-    if (answered.streams.size < streams.length) return false;
+    if (streams.length === 0) return true;
+    if (streams.some((index) => !answered.streams.has(index))) return false;
     if (streams.some((index) => spec.streams[index]?.script)) return true;
     if (!spec.requests) return answered.pods.size >= spec.replicas;
     const picksPods = streams.some((index) => pathOf(spec.streams[index])?.followsEndpoints);
@@ -60,37 +64,68 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
     route: (addresses) => void (ledger.addresses = addresses),
 
     begin({ id, stream, phase = ledger.phase, lateMs, workMs, target, link, atMs: startMs }) {
-      const isWarmUp = phase === "warm-up";
-      const isCounted = !isWarmUp && phase !== "held";
+      let isWarmUp = (phase === "lasting" ? ledger.phase : phase) === "warm-up";
+      const isCounted = (): boolean => !isWarmUp && phase !== "held" && ledger.phase !== "warm-up";
       cleanSinceMs ??= performance.now();
       started++;
       if (isWarmUp) counts.openWarmUpRequests++;
-      if (isCounted) counts.sent++;
+      if (isCounted() && phase !== "lasting") counts.sent++;
       record({ type: "start", phase, id, stream, lateMs, workMs, target, link, atMs: startMs });
       const request = { dueMs: performance.now() + workMs };
       open.add(request);
-      return (outcome) => {
-        const { kind, pod, localPort, failedPort, connected, unframed, atMs } = outcome;
+
+      function noteAnswer(pod: string | undefined): void {
+        if (pod && pod !== SOME_POD) answered.pods.add(pod);
+        answered.targets.add(target);
+        answered.streams.add(stream);
+      }
+
+      function opened(pod: string | undefined): void {
+        record({ type: "opened", id });
+        if (isWarmUp) counts.openWarmUpRequests--;
+        [isWarmUp, request.dueMs] = [false, Infinity];
+        noteAnswer(pod);
+      }
+
+      const end: End = (outcome) => {
+        const { kind, pod, localPort, failedPort, connected, unframed, atMs, isUncounted } = outcome;
+        const [error, notLost] = [errorOf(outcome), "notLost" in outcome ? outcome.notLost : undefined];
+        const matters = isCounted() && !isUncounted;
+        const instead = kind === "turned-away" && (matters || phase === "held") ? kind : undefined;
+        const endPhase = instead ?? (phase === "lasting" && !matters ? "warm-up" : undefined);
         const named = pod === SOME_POD ? undefined : pod;
-        record({ type: "end", id, error: errorOf(outcome), pod: named, localPort, failedPort, connected, atMs });
+        record({
+          type: "end",
+          id,
+          error,
+          pod: named,
+          localPort,
+          failedPort,
+          connected,
+          notLost,
+          phase: endPhase,
+          atMs,
+        });
         if (unframed) record({ type: "unframed", id, ...unframed, atMs });
-        if (isCounted && performance.now() - request.dueMs > LAGGING_MS) laggedAtMs = performance.now();
+        if (matters && performance.now() - request.dueMs > LAGGING_MS) laggedAtMs = performance.now();
         open.delete(request);
         if (open.size === 0) onLastEnd?.();
         if (isWarmUp) counts.openWarmUpRequests--;
-        if ((kind !== "broken" || errorOf(outcome) === "TIMEOUT") && hasGatewayLog(spec.streams[stream]))
-          counts.logged++;
-        if (isCounted && kind !== "ok") counts.failed++;
-        if (kind !== "ok") return void (cleanSinceMs = performance.now());
-        if (named) answered.pods.add(named);
-        answered.targets.add(target);
-        answered.streams.add(stream);
+        const gaveUp = error === "TIMEOUT" && protocolOf(spec.streams[stream]).wire === "http1";
+        const reachedGateway = kind !== "broken" || gaveUp || request.dueMs === Infinity;
+        if (reachedGateway && hasGatewayLog(spec.streams[stream])) counts.logged++;
+        if (matters && phase === "lasting") counts.sent++;
+        if (matters && error !== undefined) counts.failed++;
+        if (kind === "ok") noteAnswer(pod);
+        else if (!isUncounted) cleanSinceMs = performance.now();
       };
+      return Object.assign(end, { opened });
     },
 
     status() {
       const nowMs = performance.now();
-      const isQuiet = nowMs - (cleanSinceMs ?? nowMs) >= CLEAN_FOR_MS;
+      // A flow with no stream only marks the phases.
+      const isQuiet = streams.length === 0 || nowMs - (cleanSinceMs ?? nowMs) >= CLEAN_FOR_MS;
       const clean = isQuiet && [...open].every(({ dueMs }) => nowMs - dueMs < OVERDUE_MS);
       const lagging = nowMs - laggedAtMs < CLEAN_FOR_MS;
       return { repeat: spec.repeat, warm: isQuiet && haveAllAnswered(), clean, lagging, ...counts };

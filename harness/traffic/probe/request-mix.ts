@@ -1,5 +1,6 @@
 /** Some requests of a stream are slow ones, so that some are certainly in flight whenever a pod dies. */
 import { pathOf } from "../../model/paths.js";
+import { isLasting } from "../../model/protocols.js";
 import { isSteady } from "../../model/streams.js";
 import type { FlowSpec, UserRequest } from "../messages.js";
 import type { Work } from "./protocols/client.js";
@@ -23,7 +24,9 @@ interface RequestMix {
 }
 
 export function workOf({ workMs, ...user }: UserRequest): Work {
-  return { workMs, body: user.body === undefined ? undefined : Buffer.from(user.body), user };
+  const { body, message } = user;
+  if (message !== undefined) return { workMs, body: Buffer.from(message, "base64"), user };
+  return { workMs, body: body === undefined ? undefined : Buffer.from(body), user };
 }
 
 export function mixOf(spec: FlowSpec, index: number): RequestMix {
@@ -32,10 +35,10 @@ export function mixOf(spec: FlowSpec, index: number): RequestMix {
   if (!requests) {
     const workMs = Math.round((slowRequestSeconds ?? SLOW_REQUEST_MS / 1000) * 1000);
     // A proxy turns both a reset and a close into a 502, so a large body would show nothing more there.
-    const bodies = path?.proxy === "none" ? [LARGE_BODY, SMALL_BODY] : [SMALL_BODY];
+    const bodies = path?.proxy === "none" && !spec.dialect?.protocol ? [LARGE_BODY, SMALL_BODY] : [SMALL_BODY];
     return {
       quick: [{ workMs: QUICK_MS, body: SMALL_BODY }],
-      slow: holds ? bodies.map((body) => ({ workMs, body })) : [],
+      slow: holds && !isLasting(spec.dialect) ? bodies.map((body) => ({ workMs, body })) : [],
       slowEveryMs: SLOW_EVERY_MS * Math.max(1, workMs / SLOW_REQUEST_MS),
     };
   }

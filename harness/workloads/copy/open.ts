@@ -2,15 +2,16 @@ import type { V1Service } from "@kubernetes/client-node";
 import { asKindCluster } from "../../cluster/cluster.js";
 import { createNamespace } from "../../cluster/namespaces.js";
 import { explainUnready } from "../../cluster/pods/unready.js";
-import { isPodOf } from "../../kube/controller.js";
 import { LOCAL_CLASS } from "../../manifests/copy/adapt.js";
 import { objectsOf } from "../../manifests/copy/copy.js";
 import { whatIsBlocked } from "../../manifests/egress/addresses.js";
 import { podSpecOf, valueAt, type ControllerRef } from "../../model/kubernetes/objects.js";
-import { observeNamespace, wantedPods, type Scope } from "../../observe/namespace.js";
+import { observeNamespace, onlyOf, wantedPods } from "../../observe/namespace.js";
 import { NO_LOGS } from "../../observe/pod-logs.js";
 import { copiesIn, type CopyInput } from "../../plan/inputs.js";
 import { hostAndPort } from "../../text/address.js";
+import { usersClientPod } from "../client/pod.js";
+import { markedForGateway } from "../gateway-marks.js";
 import { UNCONFINED, type Workload, type WorkloadContext, type WorkloadSpec } from "../workload.js";
 import { applyCopy } from "./apply.js";
 import { confine } from "./egress/confine.js";
@@ -31,11 +32,7 @@ export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: Wo
   await createNamespace(cluster, namespace, runId, spec.namespaceMetadata);
   const blockedInPlan = whatIsBlocked(input.copy) ?? whatIsBlocked(copy);
   const confinement = await confine(namespace, context.egress, { ...context, blockedInPlan });
-  const only: Scope["only"] = {
-    pod: (pod) => isPodOf(controller, pod),
-    controller: ({ metadata }) => metadata?.name === controller.name,
-  };
-  const scope = { namespace, kinds: [controller.kind], service, portName, only };
+  const scope = { namespace, kinds: [controller.kind], service, portName, only: onlyOf(controller) };
   const view = await observeNamespace(cluster.api, scope, recorder, observing);
   if (cluster.can.provideVolumes && JSON.stringify(versions.map(objectsOf)).includes(LOCAL_CLASS)) {
     const onGap = (detail: string): void => recorder.write("harness", { type: "gap", detail });
@@ -44,7 +41,9 @@ export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: Wo
 
   const replicas = Number(valueAt(copy.workload, "spec", "replicas"));
   const install = { ...spec, ...context, copy, view };
-  const created = await createObject(copy.service, install).catch(whyNotInstalled);
+  const created = await createObject(markedForGateway(copy.service, port, spec.traffic), install).catch(
+    whyNotInstalled,
+  );
   const address = typeof created === "object" && !isHeadless && (created.object as V1Service).spec?.clusterIP;
   return {
     view,
@@ -55,7 +54,8 @@ export async function openCopy(input: CopyInput, spec: WorkloadSpec, context: Wo
     isUsers: true,
     isReadOnly: false,
     sharesVolume: podSpecOf(copy.workload)?.volumes?.some((volume) => volume.persistentVolumeClaim) ?? false,
-    requestsToTry: input,
+    requestsToTry: input.requests.length > 0 ? input : undefined,
+    clientPod: input.client && usersClientPod(input.client, input.copy),
     triesHolding: true,
     deploySeconds: readyTimeoutSeconds * (1 + copy.steps.length),
     deploy: async () => (typeof created === "string" ? created : installCopy(install).catch(whyNotInstalled)),

@@ -9,10 +9,10 @@ import { openTraefik } from "./traefik/open.js";
 
 /** The workload's namespace must exist. */
 export function openGateway(spec: GatewaySpec, workload: WorkloadSpec, context: WorkloadContext): Promise<Gateway> {
-  const { namespace, recorder, victim, input } = workload;
+  const { namespace, recorder, victim, input, traffic } = workload;
   const route =
     (input?.kind === "copy" && input.route) || planRoute(spec.route, [], { service: APP, port: APP_PORT }, ["/"]);
   const requests = input?.requests.map((it) => ({ ...it, headers: { host: input.host, ...it.headers } })) ?? [];
-  const site: GatewaySite = { ...context, namespace, recorder, victim, spec, route, requests };
+  const site: GatewaySite = { ...context, namespace, recorder, victim, traffic, spec, route, requests };
   return spec.controller ? Promise.resolve(openController(spec.controller, site)) : openTraefik(site);
 }

@@ -1,5 +1,6 @@
 import { selects } from "../../manifests/relations.js";
 import { CONTROLLERS } from "../../model/kubernetes/objects.js";
+import { isSteady } from "../../model/streams.js";
 import { observeNamespace, type Scope } from "../../observe/namespace.js";
 import { NO_LOGS } from "../../observe/pod-logs.js";
 import type { LiveInput } from "../../plan/inputs.js";
@@ -25,8 +26,8 @@ export async function openLive(input: LiveInput, spec: WorkloadSpec, context: Wo
     isUsers: true,
     isReadOnly: true,
     sharesVolume: false,
-    requestsToTry: input,
-    triesHolding: false,
+    requestsToTry: input.requests.length > 0 ? input : undefined,
+    triesHolding: !spec.traffic.streams.every(isSteady),
     deploySeconds: spec.readyTimeoutSeconds,
     deploy: () => Promise.resolve(undefined),
     replicas: () => spec.settings.replicas,

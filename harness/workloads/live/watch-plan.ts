@@ -61,7 +61,11 @@ export async function planWatch(
   if (!service) refuse(`There is no ${name} in the namespace ${namespace}; name its namespace with -n`);
   const { selector = {}, clusterIP, ports } = service.spec ?? {};
   if (Object.keys(selector).length === 0) refuse(`${name} has no selector, so there are no pods of its own to watch`);
-  const serviceTarget = pickServiceTarget(serviceTargetsOf(request.service, { clusterIP, ports }), request.port);
+  const serviceTarget = pickServiceTarget(
+    serviceTargetsOf(request.service, { clusterIP, ports }),
+    request.port,
+    request.protocolOptions.protocol,
+  );
   if ("refusal" in serviceTarget) refuse(`--port: ${serviceTarget.refusal}`);
   const labelSelector = labelSelectorOf({ matchLabels: selector });
   const { items } = await api.core.listNamespacedPod({ namespace, labelSelector });

@@ -53,7 +53,7 @@ async function sending(via, connection, more: Partial<FlowSpec>, context: TestCo
   const ended = () =>
     entries
       .filter(({ type }) => type === "end")
-      .map((end) => ({ ...entries.find(({ type, id }) => type === "start" && id === end.id), ...end }));
+      .map((end) => ({ ...end, ...entries.find(({ type, id }) => type === "start" && id === end.id) }));
   return {
     proxied,
     ended,

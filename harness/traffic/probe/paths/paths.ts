@@ -31,5 +31,5 @@ export function createSender(spec: FlowSpec, index: number, nginx: string, ledge
   const maySendSlow = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";
   const picker = createWorkPicker(mix, maySendSlow);
   const pods = countAsOne ? 1 : spec.replicas;
-  return SENDERS[routing]({ spec, stream, client: clientOf(stream), picker, pods, nginx, ledger });
+  return SENDERS[routing]({ spec, stream, client: clientOf(spec.dialect), picker, pods, nginx, ledger });
 }

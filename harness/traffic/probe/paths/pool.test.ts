@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { http1 } from "../protocols/http1/client.js";
+import { http1Client } from "../protocols/http1/client.js";
 import { createPool } from "./pool.js";
 
+const http1 = http1Client({});
 const REQUEST = { id: "a", workMs: 0, body: undefined };
 
 test("a spare connection that has long been idle is not used, but a pod's only one is", async () => {

@@ -16,8 +16,15 @@ export interface Request extends Work {
   gatewayHost?: string;
 }
 
-/** A `status` is one that the protocol's `isStatus` accepts. A `code`, such as `ECONNRESET`, must not be. */
-export type Ending = { kind: "ok" } | { kind: "bad-status"; status: string } | { kind: "broken"; code: string };
+/**
+ * A `status` is one that the protocol's `isStatus` accepts. A `code`, such as `ECONNRESET`, must not be. `notLost` names
+ * an end that a client notices and loses nothing by. A request that is `turned-away` was never taken up.
+ */
+export type Ending =
+  | { kind: "ok"; notLost?: string }
+  | { kind: "turned-away"; notLost: string }
+  | { kind: "bad-status"; status: string }
+  | { kind: "broken"; code: string };
 
 export interface Details {
   pod?: string;
@@ -28,6 +35,8 @@ export interface Details {
   unframed?: Unframed;
   /** Whether a connection was made, where there are no ports to show it. */
   connected?: boolean;
+  /** The first message of a gRPC answer. */
+  reply?: Buffer;
 }
 
 export type Outcome = Ending & Details;
@@ -37,7 +46,7 @@ export const SOME_POD = "any";
 
 /** The `error` that the record stores. */
 export function errorOf(ending: Ending): string | undefined {
-  if (ending.kind === "ok") return undefined;
+  if (ending.kind === "ok" || ending.kind === "turned-away") return undefined;
   return ending.kind === "bad-status" ? ending.status : ending.code;
 }
 
@@ -46,6 +55,8 @@ export type Send = (request: Request) => Promise<Outcome>;
 
 export interface Link {
   send: Send;
+  /** Whether the server has said that it takes no more requests on the connection. */
+  isSpent?(): boolean;
   close(): void;
 }
 
@@ -55,10 +66,44 @@ export interface Client {
   fresh(origin: string): Send;
   /** One kept-alive connection, which is opened again when the server has closed it. */
   keptAlive(origin: string): Link;
-  /** nginx keeps its connection to an `upstream` that its configuration names, and not to an `address:port`. */
-  throughNginx(nginx: string, upstream: string): Send;
+}
+
+/** The client of a protocol whose requests end by themselves. */
+export interface RequestClient extends Client {
   /** Uses this socket, and never opens another. */
   over(socket: Socket): Link;
   /** Sends all of a request but its end, which `complete` sends. A `slow` one is sent whole. */
-  hold(socket: Socket, kind: HoldKind, request: Request): { outcome: Promise<Outcome>; complete(): void };
+  hold(socket: Socket, kind: HoldKind, request: Request): { outcome: Promise<Outcome>; complete(this: void): void };
 }
+
+/** What a client remembers from one connection of a stream to the next. */
+export interface Memory {
+  lastEventId?: string;
+  /** The longest that an event took to follow the one before it. */
+  eventGapMs?: number;
+}
+
+export interface Watcher {
+  memory: Memory;
+  onOpen(pod: string | undefined): void;
+  /** Called at each sign of life, from the first on. */
+  onLife?(): void;
+  onResumed?(this: void, repeats: number, atOnce: boolean): void;
+}
+
+/** Opens a stream that lasts, once. `leave` ends it from our side, as a success. */
+export type Opener = (
+  origin: string,
+  request: Request,
+  watcher: Watcher,
+) => { outcome: Promise<Outcome>; leave(): void };
+
+/** Who answered. The sample app names itself in a header. */
+export const podOf = ({ user }: Request, headers: Record<string, unknown>): string | undefined =>
+  user ? SOME_POD : (headers["x-pod"] as string | undefined);
+
+export const headersOf = ({ id, user, gatewayHost }: Request): Record<string, string> => ({
+  ...user?.headers,
+  "x-request-id": id,
+  ...(gatewayHost && { host: gatewayHost }),
+});

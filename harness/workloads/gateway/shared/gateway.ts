@@ -18,7 +18,8 @@ export interface Gateway {
   own?: GatewayView & { namespace: string };
 }
 
-export interface GatewaySite extends WorkloadContext, Pick<WorkloadSpec, "namespace" | "recorder" | "victim"> {
+export interface GatewaySite
+  extends WorkloadContext, Pick<WorkloadSpec, "namespace" | "recorder" | "victim" | "traffic"> {
   spec: GatewaySpec;
   route: RoutePlan;
   /** The user's requests, each with its Host. A sample app has none. */

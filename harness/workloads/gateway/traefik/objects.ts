@@ -41,7 +41,7 @@ function podOf(site: GatewaySite): V1PodSpec {
     volumeMounts: [{ name: "files", mountPath: FOLDER }],
     ...rest,
   });
-  const hasTap = needsTap(requests);
+  const hasTap = needsTap(requests, site.traffic.streams);
   const tap = container("tap", cluster.podImages.node, {
     command: ["node", `${FOLDER}/tap.cjs`],
     restartPolicy: "Always",

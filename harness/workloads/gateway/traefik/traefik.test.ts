@@ -2,12 +2,14 @@
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createHttp2 } from "node:http2";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
 import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { WebSocketServer } from "ws";
 import { NEVER } from "../../../basics/wait.js";
 import { drainlabHome } from "../../../cluster/host/context.js";
 import { withClusterLock } from "../../../cluster/host/lock.js";
@@ -15,10 +17,12 @@ import { gatewayEntryOf } from "../../../observe/gateway/access-log.js";
 import { installTraefik } from "../../../provision/node-image/traefik-image.js";
 import { findConda } from "../../../provision/tools/conda.js";
 import { errorOf } from "../../../traffic/probe/protocols/client.js";
-import { http1 } from "../../../traffic/probe/protocols/http1/client.js";
+import { http1Client } from "../../../traffic/probe/protocols/http1/client.js";
 import { createTap } from "../../../traffic/tap/tap.js";
+import { openStream, userRequest } from "../../../traffic/testing/loopback.js";
 import { LOG_ARGUMENTS } from "./arguments.js";
 
+const http1 = http1Client({});
 const hasNoTraefik = process.env.CI !== "true" && (process.platform !== "linux" || !(await findConda()));
 
 // Go sends nothing to a loopback address through a proxy. This one is not such an address, and Linux connects it to loopback.
@@ -38,6 +42,65 @@ describe.skipIf(hasNoTraefik)("Traefik", () => {
   });
   let [traefik, address, count] = [undefined, "", 0];
 
+  /** A gRPC server and a WebSocket server, each of which ends a stream as its path says. */
+  const grpc = createHttp2().on("stream", (stream, { ":path": path }) => {
+    stream.on("error", () => undefined);
+    if (path === "/reset") return reset();
+    if (path === "/close") return grpcSockets.splice(0).forEach((socket) => socket.end());
+    stream.respond({ ":status": 200, "content-type": "application/grpc" });
+    stream.write(Buffer.alloc(5), () => path === "/within" && setTimeout(() => reset(), 100));
+  });
+  const grpcSockets = [];
+  grpc.on("connection", (socket) => grpcSockets.push(socket));
+  const reset = () => grpcSockets.splice(0).forEach((socket) => socket.resetAndDestroy());
+  const websocket = createServer();
+  new WebSocketServer({ server: websocket }).on("connection", (socket, { url }) =>
+    socket.once("ping", () =>
+      setTimeout(() => (url === "/cut" ? socket.terminate() : socket.close(Number(url.slice(1)))), 100),
+    ),
+  );
+
+  async function startOthers() {
+    await Promise.all([grpc, websocket].map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
+    return { grpc: grpc.address().port, websocket: websocket.address().port };
+  }
+
+  async function stream(protocol: string, path: string, { leaves = false } = {}) {
+    const request = { ...userRequest({ path }, ""), id: `t1.1.${++count}`, gatewayHost: `${protocol}.test` };
+    const { ended, opened, leave } = openStream({ protocol, isStreaming: true }, address, request);
+    if (leaves) void opened.then(leave);
+    const ending = await ended;
+    const entry = await vi.waitUntil(
+      () => lines.map((line) => gatewayEntryOf(line, "g")).find((it) => it?.id === request.id),
+      5000,
+    );
+    return { ending, entry, attempts: attempts.filter((id) => id === request.id).length };
+  }
+
+  test.each([
+    ["grpc", "/reset", "502", false],
+    ["grpc", "/close", "500", false],
+    ["grpc", "/within", "RST_INTERNAL_ERROR", true],
+    ["websocket", "/1012", "1012", true],
+    ["websocket", "/cut", "1006", true],
+  ])("passes on the end of a %s stream at %s as %s, and logs its pod", async (protocol, path, ending, fromApp) => {
+    expect(await stream(protocol, path)).toMatchObject({
+      ending,
+      entry: { fromApp, upstream: expect.stringContaining(POD) },
+    });
+  });
+
+  test.each([
+    ["grpc", 0],
+    ["websocket", 1],
+  ])("logs a %s stream that the client leaves as the app's answer", async (protocol, attempts) => {
+    expect(await stream(protocol, "/1000", { leaves: true })).toMatchObject({
+      ending: "ok",
+      attempts,
+      entry: { fromApp: true },
+    });
+  });
+
   async function send(path: string, { host = "app.test", body, ...user }: Record<string, unknown> = {}) {
     const id = `t1.1.${++count}`;
     const headers = { authorization: "secret-token" };
@@ -55,10 +118,13 @@ describe.skipIf(hasNoTraefik)("Traefik", () => {
     const home = join(drainlabHome(), "tests/traefik");
     const program = await withClusterLock({ home, signal: NEVER, note: () => undefined }, installTraefik);
     await Promise.all([app, tap].map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
-    const ports = { app: app.address().port, closed: await getPort({ host: "127.0.0.1" }) };
+    const others = await startOthers();
+    const ports = { ...others, app: app.address().port, closed: await getPort({ host: "127.0.0.1" }) };
     const each = (valueOf) => Object.fromEntries(Object.keys(ports).map((name) => [name, valueOf(name)]));
     const routers = each((name) => ({ rule: `Host(\`${name}.test\`)`, service: name }));
-    const services = each((name) => ({ loadBalancer: { servers: [{ url: `http://${POD}:${ports[name]}` }] } }));
+    const services = each((name) => ({
+      loadBalancer: { servers: [{ url: `${name === "grpc" ? "h2c" : "http"}://${POD}:${ports[name]}` }] },
+    }));
     writeFileSync(join(folder, "routes.yaml"), JSON.stringify({ http: { routers, services } }));
     address = `127.0.0.1:${await getPort({ host: "127.0.0.1" })}`;
     const args = [`--entryPoints.web.address=${address}`, `--providers.file.filename=${folder}/routes.yaml`];
@@ -75,8 +141,7 @@ describe.skipIf(hasNoTraefik)("Traefik", () => {
   afterAll(async () => {
     traefik?.kill("SIGKILL");
     await traefik;
-    app.close();
-    tap.close();
+    for (const server of [app, tap, grpc, websocket]) server.close();
     rmSync(folder, { recursive: true });
   });
 

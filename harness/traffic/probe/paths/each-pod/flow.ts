@@ -5,7 +5,7 @@ import type { Connection } from "../../../../model/trial.js";
 import { hostAndPort } from "../../../../text/address.js";
 import { idStemOf, type FlowSpec, type Holding, type PodAddress, type UserPods } from "../../../messages.js";
 import { openLedger, type Flow, type Recording } from "../../ledger.js";
-import { clientOf } from "../../protocols/clients.js";
+import { requestClientOf } from "../../protocols/clients.js";
 import { workOf } from "../../request-mix.js";
 import { keepInFlight } from "./in-flight.js";
 import { keepOpen } from "./kept-open.js";
@@ -45,7 +45,7 @@ export function startEachPodFlow(spec: FlowSpec, hasClosed: (pod: string) => boo
       mayBeStopped: false,
       hasClosedListener: () => hasClosed(address.pod),
       stopSending: stopSending.signal,
-      client: clientOf(own[0]),
+      client: requestClientOf(spec.dialect),
       begin(connection, user) {
         const id = `${idStemOf(spec)}s${++count}`;
         const target = hostAndPort(address.host, address.port);

@@ -19,7 +19,7 @@ export async function keepOpen(pod: TrackedPod, user: UserRequest): Promise<void
 
 async function useUntilClosed(socket: Socket, pod: TrackedPod, user: UserRequest): Promise<void> {
   const link = pod.client.over(socket);
-  for (let count = 1; socket.readyState === "open" && !pod.stopSending.aborted; count++) {
+  for (let count = 1; socket.readyState === "open" && !link.isSpent?.() && !pod.stopSending.aborted; count++) {
     const { request, end } = pod.begin("keep-alive", user);
     const outcome = await link.send(request);
     end(outcome);

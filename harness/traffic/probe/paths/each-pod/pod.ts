@@ -1,7 +1,7 @@
 import type { Connection } from "../../../../model/trial.js";
 import type { Holding, PodAddress, UserRequest } from "../../../messages.js";
 import type { End, Recording } from "../../ledger.js";
-import type { Client, Request } from "../../protocols/client.js";
+import type { RequestClient, Request } from "../../protocols/client.js";
 
 /** One pod that gets requests of its own, from when it is first seen. */
 export interface TrackedPod extends PodAddress {
@@ -14,7 +14,7 @@ export interface TrackedPod extends PodAddress {
   hasClosedListener(): boolean;
   /** Aborts when the traffic is to stop. */
   stopSending: AbortSignal;
-  client: Client;
+  client: RequestClient;
   /** Records the start of a request to this pod. */
   begin(connection: Connection, request: UserRequest): { request: Request; end: End };
   record: Recording;

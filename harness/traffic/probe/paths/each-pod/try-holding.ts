@@ -1,7 +1,7 @@
 import { sleep } from "../../../../basics/wait.js";
 import type { HoldMethod, UserRequest } from "../../../messages.js";
 import { connectTo } from "../../connect.js";
-import type { Client } from "../../protocols/client.js";
+import type { RequestClient } from "../../protocols/client.js";
 import { workOf } from "../../request-mix.js";
 
 // A server with one worker keeps its readiness probe waiting meanwhile, so this is well within that probe's 1 s.
@@ -9,7 +9,7 @@ const HOLD_MS = 300;
 const ACCEPT_MS = 50;
 
 /** Finds out how a healthy pod lets a request be held. The body is tried first: only a cut body is a lost request. */
-export async function tryHolding(client: Client, origin: string, user: UserRequest): Promise<HoldMethod> {
+export async function tryHolding(client: RequestClient, origin: string, user: UserRequest): Promise<HoldMethod> {
   const { hostname, port } = new URL(`tcp://${origin}`);
   const request = { id: "check", ...workOf(user) };
   const endsSoon = (outcome: Promise<unknown>): Promise<boolean> =>

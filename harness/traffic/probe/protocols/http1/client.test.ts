@@ -3,8 +3,9 @@ import { createServer, type Socket } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { PROTOCOLS } from "../../../../model/protocols.js";
 import { errorOf } from "../client.js";
-import { http1 } from "./client.js";
+import { http1Client } from "./client.js";
 
+const http1 = http1Client({});
 const request = { id: "t1.1.1", workMs: 0, body: Buffer.from("{}") };
 
 async function serve(onRequest: (socket: Socket, count: number) => void) {

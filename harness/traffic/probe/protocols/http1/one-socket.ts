@@ -2,7 +2,7 @@
 import type { Socket } from "node:net";
 import { Duplex } from "node:stream";
 import { Client as UndiciClient } from "undici";
-import type { Client, Link } from "../client.js";
+import type { Link, RequestClient } from "../client.js";
 import { send } from "./send.js";
 
 // This is longer than any trial, so that it is the pod that closes the connection.
@@ -24,7 +24,7 @@ export function over(wire: Duplex, options?: { close: boolean }): Link {
 }
 
 /** The end that is kept back is the blank line after the head, or the last byte of the body. */
-export const hold: Client["hold"] = (socket, kind, request) => {
+export const hold: RequestClient["hold"] = (socket, kind, request) => {
   let keptBack: Buffer | undefined;
   const wire = new Duplex({
     allowHalfOpen: false,
