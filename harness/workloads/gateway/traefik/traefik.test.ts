@@ -45,8 +45,9 @@ describe.skipIf(hasNoTraefik)("Traefik", () => {
   /** A gRPC server and a WebSocket server, each of which ends a stream as its path says. */
   const grpc = createHttp2().on("stream", (stream, { ":path": path }) => {
     stream.on("error", () => undefined);
-    if (path === "/reset") return reset();
-    if (path === "/close") return grpcSockets.splice(0).forEach((socket) => socket.end());
+    // If Traefik is still writing, its writer can take the reset, and its reader then sees a close.
+    if (path === "/reset") return setTimeout(reset, 500);
+    if (path === "/close") return setTimeout(() => grpcSockets.splice(0).forEach((socket) => socket.end()), 500);
     stream.respond({ ":status": 200, "content-type": "application/grpc" });
     stream.write(Buffer.alloc(5), () => path === "/within" && setTimeout(() => reset(), 100));
   });
