@@ -37,6 +37,8 @@ export const isSteady = (stream: Stream | undefined): boolean => pathOf(stream)?
 /** drainlab sends such a stream itself. The other kind is what the user's own client reports. */
 export const isOurStream = (stream: Stream | undefined): boolean => pathOf(stream)?.sentFrom !== "client";
 
+export const hasClient = ({ streams }: Pick<Traffic, "streams">): boolean => !streams.every(isOurStream);
+
 export const CLIENT_STREAM: Stream = { via: "client", connection: "fresh", protocol: "client" };
 
 /** Each request of such a stream has a connection of its own. */
@@ -48,7 +50,7 @@ export const routesEachRequest = (stream: Stream | undefined): boolean =>
   stream !== undefined && (opensConnections(stream) || isPooled(stream) || usesGateway(stream));
 
 /** What another stream needs to speak as these do. */
-export function alike(streams: readonly Stream[]): Pick<Stream, "protocol" | "tls"> {
+export function protocolFieldsOf(streams: readonly Stream[]): Pick<Stream, "protocol" | "tls"> {
   const { protocol, tls } = streams.find(isOurStream) ?? {};
   return { ...(protocol && { protocol }), ...(tls && { tls }) };
 }
@@ -56,7 +58,7 @@ export function alike(streams: readonly Stream[]): Pick<Stream, "protocol" | "tl
 /** The streams that test how a pod of a copy stops: held requests, and a kept-alive connection to each pod. */
 export function podStreams(asked: readonly Stream[]): Stream[] {
   if (!asked.some(isOurStream)) return [];
-  const speaking = alike(asked);
+  const speaking = protocolFieldsOf(asked);
   if (isLasting(speaking)) return [{ via: "pod", connection: "keep-alive", ...speaking }];
   // A client's connection ends at the gateway. Its log shows that the gateway's own connections led to each pod.
   const keepsAlive = asked.some((it) => it.connection === "keep-alive" && !hasGatewayLog(it));
@@ -67,7 +69,7 @@ export function podStreams(asked: readonly Stream[]): Stream[] {
 /** How the probe talks to a trial's pods, as far as the trial says. Undefined for plain HTTP/1.1. */
 export function dialectOf(traffic: Pick<Traffic, "streams" | keyof StreamRules>): Dialect | undefined {
   const { streams, grpcMethod, lastEvent, resumes, silenceSeconds } = traffic;
-  const protocol = alike(streams).protocol as ProbeProtocol | undefined;
+  const protocol = protocolFieldsOf(streams).protocol as ProbeProtocol | undefined;
   const isStreaming = grpcMethod === SAMPLE_METHODS[1];
   return protocol && { protocol, grpcMethod, lastEvent, resumes, silenceSeconds, isStreaming };
 }

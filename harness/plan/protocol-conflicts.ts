@@ -1,8 +1,15 @@
 /** Refuses what the trial's protocol would ignore, since a pass would seem to have tested it. */
 import type { Blame } from "../input/problems.js";
 import { pathOf } from "../model/paths.js";
-import { describeProtocol, isPlainHttp, protocolOf, SAMPLE_METHODS, type ProtocolChoice } from "../model/protocols.js";
-import { isOurStream } from "../model/streams.js";
+import {
+  describeProtocol,
+  isPlainHttp,
+  protocolNameOf,
+  protocolOf,
+  SAMPLE_METHODS,
+  type ProtocolChoice,
+} from "../model/protocols.js";
+import { hasClient, isOurStream } from "../model/streams.js";
 import type { Trial } from "../model/trial.js";
 import type { RequestSpec } from "../scenario/requests.js";
 import type { ProtocolKey } from "../scenario/schema/protocol.js";
@@ -22,21 +29,20 @@ const NOT_FOR_SAMPLES = [...OF_TLS, "message", "descriptorSet", "lastEvent", "cl
 
 export const protocolIn = ({ traffic }: Trial): ProtocolChoice => {
   const stream = traffic.streams.find(isOurStream);
-  return stream ? ((stream.protocol ?? "http1") as ProtocolChoice) : "none";
+  return stream ? (protocolNameOf(stream) as ProtocolChoice) : "none";
 };
 
 function checkOptions(trial: Trial, { block, blame }: ProtocolOptions): void {
   const protocol = protocolIn(trial);
-  const hasClient = !trial.traffic.streams.every(isOurStream);
   const refuse = (keys: readonly ProtocolKey[], message: string): void =>
     keys.filter((key) => key in block).forEach((key) => blame(key, message));
 
   for (const [key, protocols] of Object.entries(ONLY_FOR))
     if (!protocols.includes(protocol))
       refuse([key as ProtocolKey], `is for ${alternatives(protocols)}, and the protocol is ${protocol}`);
-  if (!hasClient)
+  if (!hasClient(trial.traffic))
     refuse(["clientTimeout", "allowRestarts"], "is for a client of your own; name that with --client-command");
-  if (!hasClient && ["http1", "h2c", "none"].includes(protocol))
+  if (!hasClient(trial.traffic) && ["http1", "h2c", "none"].includes(protocol))
     refuse(["silence"], "is for streams that last, and for a client of your own");
   if (protocol === "none")
     refuse(OF_TLS, "is for drainlab's own traffic, and this trial has none; name its --protocol");

@@ -11,7 +11,7 @@ import { opensAll, type Destination } from "../manifests/egress/destinations.js"
 import { stepsOf } from "../model/disruptions.js";
 import { isDrainable, isReady } from "../model/kubernetes/object-status.js";
 import { nameOfObject, podSpecOf, type KubeObject } from "../model/kubernetes/objects.js";
-import { isOurStream } from "../model/streams.js";
+import { hasClient } from "../model/streams.js";
 import { copiesOf, type TrialInput } from "../plan/inputs.js";
 import type { Plan } from "../plan/plan.js";
 import { show } from "../text/wording.js";
@@ -128,7 +128,7 @@ async function toDeploy(cluster: Cluster, plan: Plan, signal: AbortSignal): Prom
       permissionsTo("verify", "get", ["pods/log"]),
     ),
     ...when(
-      trials.some(({ traffic }) => !traffic.streams.every(isOurStream)),
+      trials.some(({ traffic }) => hasClient(traffic)),
       permissionsTo("watch", "create delete", ["jobs.batch"]),
       permissionsTo("verify", "get", ["pods/log"]),
     ),

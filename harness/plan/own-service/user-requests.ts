@@ -1,7 +1,7 @@
 /** What the probe sends to the user's workload in the trial's protocol, and how the plan says so. */
 import type { Blame } from "../../input/problems.js";
-import { describeProtocol, HEALTH_CHECK } from "../../model/protocols.js";
-import { isOurStream } from "../../model/streams.js";
+import { describeProtocol, HEALTH_CHECK, isPlainHttp } from "../../model/protocols.js";
+import { hasClient, isOurStream } from "../../model/streams.js";
 import type { Trial } from "../../model/trial.js";
 import { DEFAULT_REQUEST, describeRequest, type RequestSpec } from "../../scenario/requests.js";
 import type { TrialInput } from "../inputs.js";
@@ -45,20 +45,19 @@ export function describeTraffic(
 ): string[] {
   const { streams } = trial.traffic;
   const first = streams.find(isOurStream);
-  const hasClient = !streams.every(isOurStream);
-  const ofClient = hasClient ? ["Your client runs beside the copy, with the workload's environment"] : [];
+  const ofClient = hasClient(trial.traffic)
+    ? ["Your client runs beside the copy, with the workload's environment"]
+    : [];
   if (!first) {
     const why = because ? `, since ${because} (--port and --protocol name one)` : "";
-    return hasClient
+    return hasClient(trial.traffic)
       ? ofClient
       : [`Nothing is sent${why}. Only how its pods stop is tested, and not whether a job is lost`];
   }
   const namesHost = host !== undefined && requests.some(({ headers }) => headers.host === undefined);
   const what = requests.map((it) => (first.protocol === "grpc" ? it.path.slice(1) : describeRequest(it)));
   return [
-    ...(first.protocol || first.tls
-      ? [`Protocol: ${describeProtocol(first)}${because ? `, since ${because}` : ""}`]
-      : []),
+    ...(!isPlainHttp(first) ? [`Protocol: ${describeProtocol(first)}${because ? `, since ${because}` : ""}`] : []),
     `Requests: ${what.join(", ")}${namesHost ? `, with Host: ${host}` : ""}`,
     ...ofClient,
   ];

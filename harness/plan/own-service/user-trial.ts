@@ -5,7 +5,7 @@ import { stepsOf } from "../../model/disruptions.js";
 import { valueAt } from "../../model/kubernetes/objects.js";
 import { PATHS } from "../../model/paths.js";
 import { protocolOf } from "../../model/protocols.js";
-import { alike, canBeLagged, isOurStream, podStreams } from "../../model/streams.js";
+import { protocolFieldsOf, canBeLagged, hasClient, isOurStream, podStreams } from "../../model/streams.js";
 import type { Trial, UserWorkload } from "../../model/trial.js";
 import { secretsOfRequests } from "../../scenario/requests.js";
 import type { CopyInput, Inputs, LiveInput, TrialInput } from "../inputs.js";
@@ -47,10 +47,11 @@ export function attachWorkload(
   // Without it, nothing would show that a pod had traffic, since the user's controller does not say which it picks.
   // It comes first, because slow requests go on the last stream of fresh connections.
   if (trial.traffic.gateway?.controller && !canBeLagged(streams))
-    streams.unshift({ ...alike(asked), via: "ingress", connection: "fresh" });
+    streams.unshift({ ...protocolFieldsOf(asked), via: "ingress", connection: "fresh" });
   // A call that is held in HTTP/2 takes up no worker, so it is safe at a live pod too.
   if (given.kind === "copy") streams.push(...podStreams(asked));
-  else if (protocolOf(asked[0]).wire === "http2") streams.push({ ...alike(asked), via: "pod", connection: "fresh" });
+  else if (protocolOf(asked[0]).wire === "http2")
+    streams.push({ ...protocolFieldsOf(asked), via: "pod", connection: "fresh" });
   return { ...trial, traffic: { ...trial.traffic, streams }, workload: { ...workload, notes } };
 }
 
@@ -77,7 +78,7 @@ export function attachCopy(
     blame("scale-in takes one replica away, so it needs 2 or more");
   inputs.secrets.push(...secrets);
   const pinnedBy = pinningOf(copy.service.spec as object, copy.service.metadata.annotations);
-  const { gateway, streams } = trial.traffic;
+  const { gateway } = trial.traffic;
   const { because } = spoken;
   const sent = requestsFor(trial, { ...asked, because }, blame);
   const { clientImage: image, clientCommand: command } = asked.options.block;
@@ -92,7 +93,7 @@ export function attachCopy(
     host,
     because,
     ...sent,
-    ...(!streams.every(isOurStream) && { client: { image, command, container } }),
+    ...(hasClient(trial.traffic) && { client: { image, command, container } }),
   } as const;
   return attachWorkload(trial, { ...workload, notes, pinnedBy }, input, inputs, blame);
 }

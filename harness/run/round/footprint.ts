@@ -4,7 +4,7 @@ import { restartsGateway, stepsOf, stopsNode } from "../../model/disruptions.js"
 import { startsTraefik } from "../../model/gateway.js";
 import { podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
 import { sumOfFootprints, type Footprint } from "../../model/room.js";
-import { isOurStream } from "../../model/streams.js";
+import { hasClient } from "../../model/streams.js";
 import { APP, SIDECAR, type Trial } from "../../model/trial.js";
 import { largerSettings } from "../../model/versions.js";
 import { copiesIn, type TrialInput } from "../../plan/inputs.js";
@@ -35,7 +35,7 @@ function footprintOfGateway({ traffic, disruption }: Trial, input: TrialInput | 
 
 /** The sample worker also has a Redis. */
 function footprintOfClient({ traffic, app }: Trial): Footprint {
-  const clients = traffic.streams.every(isOurStream) ? 0 : 1;
+  const clients = hasClient(traffic) ? 1 : 0;
   return { containers: 2 * clients + (app === "worker" ? 2 : 0), followedLogs: clients };
 }
 

@@ -3,7 +3,7 @@ import type { Claim } from "../../claims/claim.js";
 import type { FreeRoom } from "../../cluster/nodes/free-room.js";
 import { needsVictimNode, stepsOf, stopsNode } from "../../model/disruptions.js";
 import { besideTrials, sumOfFootprints, type Footprint } from "../../model/room.js";
-import { isOurStream, isSteady } from "../../model/streams.js";
+import { hasClient, isSteady } from "../../model/streams.js";
 import type { Trial } from "../../model/trial.js";
 import type { TrialInput } from "../../plan/inputs.js";
 import type { RoundPlan } from "../../record/run-file.js";
@@ -68,7 +68,7 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
       ? requestsPerSecond(group, machine) <= capacity.requestsPerSecond &&
         group.reduce(
           (pods, { settings, traffic }) =>
-            pods + settings.replicas + (traffic.gateway ? 1 : 0) + (traffic.streams.every(isOurStream) ? 0 : 2),
+            pods + settings.replicas + (traffic.gateway ? 1 : 0) + (hasClient(traffic) ? 2 : 0),
           0,
         ) <= capacity.pods &&
         (!mustGoTogether(group) || group.length <= machine.cores * TURNS_PER_CORE)

@@ -1,6 +1,7 @@
 /** Servers on loopback, and the probe's clients for them. */
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { createServer } from "node:http2";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -18,6 +19,17 @@ export async function listen(server) {
   onTestFinished(() => (server.close(), sockets.forEach((socket) => socket.destroy())));
   return `127.0.0.1:${server.address().port}`;
 }
+
+/** As `listen`, for an HTTP/2 server that hands each stream and its headers to `onStream`. */
+export const serveHttp2 = (onStream) =>
+  listen(
+    createServer().on("stream", (stream, headers) =>
+      onStream(
+        stream.on("error", () => undefined),
+        headers,
+      ),
+    ),
+  );
 
 export const userRequest = (user = {}, body?: string | Buffer) => ({
   id: "t1.1.1",

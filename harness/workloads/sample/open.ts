@@ -8,7 +8,7 @@ import { describeApiError } from "../../kube/api.js";
 import { pathOfKind } from "../../kube/controller.js";
 import { requestJson } from "../../kube/raw-api.js";
 import { podSpecOf, type KubeObject } from "../../model/kubernetes/objects.js";
-import { alike } from "../../model/streams.js";
+import { protocolFieldsOf } from "../../model/streams.js";
 import { APP, type App, type Trial } from "../../model/trial.js";
 import { observeNamespace, onlyOf, type Scope } from "../../observe/namespace.js";
 import { createPodLogs } from "../../observe/pod-logs.js";
@@ -24,7 +24,7 @@ export async function openSample(spec: WorkloadSpec, context: WorkloadContext): 
   const { namespace, recorder } = spec;
   const { cluster, runId, patcher, observing, signal } = context;
   await createNamespace(cluster, namespace, runId, spec.namespaceMetadata);
-  const app = { ...spec, app: spec.app as App, protocol: alike(spec.traffic.streams).protocol };
+  const app = { ...spec, app: spec.app as App, protocol: protocolFieldsOf(spec.traffic.streams).protocol };
   const isWorker = app.app === "worker";
   const only = isWorker ? onlyOf(APP_REF) : undefined;
   const scope: Scope = { namespace, kinds: ["Deployment"], service: APP, portName: "http", only };

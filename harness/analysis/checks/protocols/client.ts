@@ -1,5 +1,5 @@
 import { USUAL_SILENCE_SECONDS } from "../../../model/protocols.js";
-import { isOurStream } from "../../../model/streams.js";
+import { hasClient, isOurStream } from "../../../model/streams.js";
 import type { ClientEntry, Stamped } from "../../../record/entries.js";
 import { counted, seconds } from "../../../text/quantities.js";
 import { ofType, RUN_AGAIN } from "../../digest/digest.js";
@@ -77,7 +77,7 @@ function whatWasUntested(lines: Lines, repeat: Repeat, facts: CheckedFacts): Rea
 }
 
 export const client: Checker = (facts) => {
-  if (facts.trial.traffic.streams.every(isOurStream)) return undefined;
+  if (!hasClient(facts.trial.traffic)) return undefined;
   const reasons = facts.repeats.flatMap((repeat) => {
     const lines = facts.digest.client.filter((line) => line.repeat === repeat.repeat);
     return breachOf(lines, repeat, facts) || whatWasUntested(lines, repeat, facts);

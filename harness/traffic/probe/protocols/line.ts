@@ -4,8 +4,9 @@ import { connect as connectTls, type ConnectionOptions } from "node:tls";
 import type { Dialect } from "../../../model/protocols.js";
 import type { Details } from "./client.js";
 
-// nginx has the same limit towards the pods.
+// nginx has the same two limits towards the pods.
 export const CONNECT_MS = 5000;
+export const IDLE_MS = 2500;
 // A node that is off closes nothing. Node then probes every second, and gives up after ten.
 const KEEP_ALIVE_MS = 1000;
 
@@ -23,7 +24,7 @@ export function tlsOptionsOf({ servername, ca, insecure }: NonNullable<Dialect["
 }
 
 /** What is written to the result waits for the handshake. */
-export function secured(socket: Socket, tls: Dialect["tls"], alpn: Alpn, host?: string): Socket {
+function secured(socket: Socket, tls: Dialect["tls"], alpn: Alpn, host?: string): Socket {
   return tls ? connectTls({ socket, host, ALPNProtocols: [alpn], ...tlsOptionsOf(tls) }) : socket;
 }
 

@@ -1,7 +1,6 @@
-import { createServer } from "node:http2";
 import { describe, expect, test, vi } from "vitest";
 import { sleep } from "../../../../basics/wait.js";
-import { listen, nameOf, openStream, sample, userRequest } from "../../../testing/loopback.js";
+import { nameOf, openStream, sample, serveHttp2, userRequest } from "../../../testing/loopback.js";
 import { tryHolding } from "../../paths/each-pod/try-holding.js";
 import { requestClientOf } from "../clients.js";
 
@@ -12,16 +11,6 @@ const HEALTH = { method: "POST", path: "/grpc.health.v1.Health/Check" };
 const STREAMING = { protocol: "grpc", isStreaming: true, grpcMethod: "drainlab.Sample/Follow" };
 const OF_SAMPLE = { id: "t1.1.1", workMs: 0, body: undefined };
 
-const serve = (onStream) =>
-  listen(
-    createServer().on("stream", (stream, headers) =>
-      onStream(
-        stream.on("error", () => undefined),
-        headers,
-      ),
-    ),
-  );
-
 function answer(stream, status: number, ...chunks: Buffer[]) {
   stream.respond(GRPC, { waitForTrailers: true });
   stream.once("wantTrailers", () => stream.sendTrailers({ "grpc-status": status }));
@@ -31,7 +20,7 @@ function answer(stream, status: number, ...chunks: Buffer[]) {
 
 test("the health check is five zero bytes, and its answer may span chunks", async () => {
   const seen = [];
-  const origin = await serve((stream, headers) =>
+  const origin = await serveHttp2((stream, headers) =>
     stream.once(
       "data",
       (body) => (seen.push(headers, body), answer(stream, 0, SERVING.subarray(0, 3), SERVING.subarray(3))),
@@ -58,13 +47,13 @@ test.each([
     (stream) => (stream.respond(GRPC), stream.write(SERVING, () => stream.destroy(new Error()))),
   ],
 ])("a status that is %s is the loss %s, of a call and of a stream", async (_, error, act) => {
-  const origin = await serve(act);
+  const origin = await serveHttp2(act);
   expect(nameOf(await client.fresh(origin)(userRequest(HEALTH, "")))).toBe(error);
   expect(await openStream(STREAMING, origin, userRequest(HEALTH, "")).ended).toBe(error);
 });
 
 test("a status that the user counts as a success is one", async () => {
-  const origin = await serve((stream) => answer(stream, 5));
+  const origin = await serveHttp2((stream) => answer(stream, 5));
   expect(nameOf(await client.fresh(origin)(userRequest({ ...HEALTH, ok: [0, 5] }, "")))).toBe("ok");
 });
 

@@ -2,12 +2,9 @@ import type { Socket } from "node:net";
 import { buildConnector, Pool, Client as UndiciClient } from "undici";
 import type { Dialect } from "../../../../model/protocols.js";
 import type { Link, Outcome, RequestClient, Send } from "../client.js";
-import { CONNECT_MS, lineOver, tlsOptionsOf } from "../line.js";
+import { CONNECT_MS, IDLE_MS, lineOver, tlsOptionsOf } from "../line.js";
 import { hold, over } from "./one-socket.js";
 import { isSlow, send } from "./send.js";
-
-// nginx has the same limit towards the pods.
-const IDLE_MS = 2500;
 
 /** By the address of the nginx, which all streams share. */
 const nginxPools = new Map<string, Pool>();

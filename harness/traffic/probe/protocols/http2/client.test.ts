@@ -1,27 +1,18 @@
 import { once } from "node:events";
 import { createServer as createHttp1 } from "node:http";
-import { constants, createServer } from "node:http2";
+import { constants } from "node:http2";
 import { connect, createServer as createTcp } from "node:net";
 import fc from "fast-check";
 import getPort from "get-port";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { sleep } from "../../../../basics/wait.js";
-import { listen, nameOf, sample, userRequest } from "../../../testing/loopback.js";
+import { listen, nameOf, sample, serveHttp2, userRequest } from "../../../testing/loopback.js";
 import { tryHolding } from "../../paths/each-pod/try-holding.js";
 import { requestClientOf } from "../clients.js";
 import { createFrameScanner } from "./frames.js";
 
 const client = requestClientOf({ protocol: "h2c" });
 const send = async (origin: string, request = userRequest()) => nameOf(await client.fresh(origin)(request));
-const serve = (onStream) =>
-  listen(
-    createServer().on("stream", (stream, headers) =>
-      onStream(
-        stream.on("error", () => undefined),
-        headers,
-      ),
-    ),
-  );
 const answer = (stream) => (stream.respond({ ":status": 200 }), stream.end("ok"));
 
 function frame(type: number, flags: number, stream: number, payload = Buffer.alloc(0)) {
@@ -49,7 +40,7 @@ const serveFrames = (...frames: Buffer[]) =>
 
 test("an answer has its status, its pod and the probe's port, and the request its authority", async () => {
   const seen = [];
-  const origin = await serve((stream, headers) => {
+  const origin = await serveHttp2((stream, headers) => {
     seen.push(headers);
     stream.respond({ ":status": headers[":path"] === "/" ? 200 : 503 }, { endStream: true });
   });
@@ -63,7 +54,7 @@ test("an answer has its status, its pod and the probe's port, and the request it
 });
 
 test("a request that was accepted before a graceful GOAWAY is answered", async () => {
-  const origin = await serve((stream) => (stream.session.close(), setTimeout(answer, 100, stream)));
+  const origin = await serveHttp2((stream) => (stream.session.close(), setTimeout(answer, 100, stream)));
   expect(await send(origin)).toBe("ok");
 });
 
@@ -78,7 +69,7 @@ test("of two GOAWAYs the latest counts", async () => {
 });
 
 test("after a GOAWAY, the next request takes a new connection", async () => {
-  const origin = await serve((stream) => (stream.session.close(), answer(stream)));
+  const origin = await serveHttp2((stream) => (stream.session.close(), answer(stream)));
   const link = client.keptAlive(origin);
   onTestFinished(link.close);
   const [first, second] = [await link.send(userRequest()), await link.send(userRequest())];
@@ -104,7 +95,7 @@ test.each([
   ["a GOAWAY with an error", "GOAWAY_INTERNAL_ERROR", (_, socket) => socket.end(goaway(1, 2))],
 ])("%s is the loss %s", async (_, error, act) => {
   let toClient;
-  const backend = await serve((stream) => act(stream, toClient));
+  const backend = await serveHttp2((stream) => act(stream, toClient));
   // A relay lets the test reach the connection, which Node's server keeps to itself.
   const relay = createTcp((socket) => {
     const toServer = connect(Number(backend.split(":")[1]), "127.0.0.1").on("error", () => undefined);
@@ -138,7 +129,7 @@ test("a closed port refuses, and HTTP/1.1 is told apart", async () => {
 });
 
 test.each([undefined, "{}"])("a request is held at a server that answers at once (body %s)", async (body) => {
-  const origin = await serve(answer);
+  const origin = await serveHttp2(answer);
   const user = { ...userRequest({ method: body ? "POST" : "GET", body }).user, workMs: 0 };
   expect(await tryHolding(client, origin, user)).toEqual({ kind: "body", isSerial: false });
 });

@@ -3,11 +3,8 @@ import type { OutgoingHttpHeaders } from "node:http2";
 import type { Dialect } from "../../../../model/protocols.js";
 import { headersOf, podOf, type Ending, type Link, type Outcome, type Request, type RequestClient } from "../client.js";
 import { isOk, requestLineOf, timeoutMsOf } from "../http1/send.js";
-import { dial, lineOver } from "../line.js";
+import { dial, IDLE_MS, lineOver } from "../line.js";
 import { openSession, type Exchange, type Session } from "./session.js";
-
-// As for HTTP/1.1.
-const IDLE_MS = 2500;
 
 /** Makes the exchange for a request. `judge` gets the stream's own ending, and adds what the answer said. */
 export type Semantics = (request: Request) => Exchange & { judge(ending: Ending): Outcome };
