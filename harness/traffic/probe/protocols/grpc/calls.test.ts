@@ -1,4 +1,6 @@
-import { describe, expect, test, vi } from "vitest";
+import { promisify } from "node:util";
+import { Server, ServerCredentials } from "@grpc/grpc-js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sleep } from "../../../../basics/wait.js";
 import { nameOf, openStream, sample, serveHttp2, userRequest } from "../../../testing/loopback.js";
 import { tryHolding } from "../../paths/each-pod/try-holding.js";
@@ -75,6 +77,19 @@ describe("@grpc/grpc-js", () => {
     expect(await Promise.race([stream.ended, app.ended, sleep(500)])).toBeUndefined();
     app.kill("SIGKILL");
     expect(await stream.ended).toBe("TRUNCATED");
+  });
+
+  test("forceShutdown cuts a stream, which is a loss", async () => {
+    const server = new Server();
+    const same = (bytes) => bytes;
+    const path = `/${STREAMING.grpcMethod}`;
+    server.register(path, (call) => call.write(Buffer.alloc(0)), same, same, "serverStream");
+    const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
+    onTestFinished(() => server.forceShutdown());
+    const stream = openStream(STREAMING, `127.0.0.1:${port}`, OF_SAMPLE);
+    await stream.opened;
+    server.forceShutdown();
+    expect(await stream.outcome).toMatchObject({ kind: "broken", code: "GOAWAY_CANCEL" });
   });
 
   test.each([
