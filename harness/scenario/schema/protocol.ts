@@ -25,7 +25,10 @@ const command = z.union([z.string(), list(word, COMMAND)], expecting(COMMAND)).t
   const words = parsed.map((it) => (typeof it === "object" && "pattern" in it ? it.pattern : it));
   if (words.length > 0 && words.every((it) => typeof it === "string")) return words;
   // The command is not quoted, since it can hold a secret.
-  context.addIssue({ code: "custom", message: "expected one command, since no shell runs it; put any more in sh -c '…'" });
+  context.addIssue({
+    code: "custom",
+    message: "expected one command, since no shell runs it; put any more in sh -c '…'",
+  });
   return z.NEVER;
 });
 
@@ -40,7 +43,9 @@ export const PROTOCOL_FIELDS = {
     .string(expecting("text; put quotes around it"))
     .describe("The JSON message of a gRPC call, or what a WebSocket sends in place of pings. @FILE reads it."),
   descriptorSet: text("a file name").describe("The gRPC method's types. Default by reflection."),
-  lastEvent: text("an event's name or data").describe("The name or the data of the event with which each SSE stream must end."),
+  lastEvent: text("an event's name or data").describe(
+    "The name or the data of the event with which each SSE stream must end.",
+  ),
   resumes: flag.describe("An SSE stream must go on after Last-Event-ID, with no id missing."),
   silence: seconds(LIMITS.silenceSeconds, "fractional").describe(
     "How long a stream or your client may be silent. Default 10s, and no limit for SSE and gRPC.",
@@ -59,4 +64,5 @@ export const PROTOCOL_FIELDS = {
 export type ProtocolKey = keyof typeof PROTOCOL_FIELDS;
 export type ProtocolBlock = { [Key in ProtocolKey]?: z.output<(typeof PROTOCOL_FIELDS)[Key]> };
 
-export const isSwitch = (key: unknown): boolean => ["resumes", "tls", "insecure", "allowRestarts"].includes(String(key));
+export const isSwitch = (key: unknown): boolean =>
+  ["resumes", "tls", "insecure", "allowRestarts"].includes(String(key));
