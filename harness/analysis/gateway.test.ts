@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { WAIVERS } from "../model/trial.js";
 import { insert, judge, record, without, type Written } from "./testing/record.js";
 import { AT, KILLED, STREAM, timeOf, type RequestScript, type Script } from "./testing/script.js";
 import { inconclusive, PASS, summaryOf } from "./testing/verdicts.js";
@@ -147,6 +148,27 @@ describe("through the user's controller", () => {
     expect(findings[0].fix).toContain("seconds: 15");
   });
 
+  test("a copy cannot pass through it unless every pod stopped, or the user waives that", () => {
+    const untested = (trial) => {
+      const all = { app: "user", allowUntested: ["drain", "keep-alive"], ...trial };
+      const { verdict, untested } = judge(throughGateway([], { controller, trial: all }));
+      return [verdict, untested.includes("controller")];
+    };
+    expect(untested({})).toEqual(["pass", false]);
+    expect(untested({ disruption: "delete" })).toEqual(["inconclusive", true]);
+    expect(untested({ disruption: "delete", allowUntested: WAIVERS })).toEqual(["pass", true]);
+  });
+
+  test("a sample app cannot pass if the controller sent every request to a pod that stayed", () => {
+    const written = throughGateway([], { controller, trial: { disruption: "delete" } });
+    expect(summaryOf(written)).toEqual(PASS);
+    const { probe, app } = written.own;
+    const ids = probe.flatMap((it) => (it.type === "start" && it.stream === STREAM.ingress ? it.id : []));
+    for (const entry of probe) if (entry.pod && ids.includes(entry.id)) entry.pod = "b-1";
+    for (const entry of app) if (ids.includes(entry.id)) entry.id = "another";
+    expect(summaryOf(written)).toEqual(inconclusive("a request through the gateway went to a pod that stopped"));
+  });
+
   test("a broken connection to it is a loss", () => {
     expect(judge(throughGateway([{ atMs: 14_100, error: "ECONNRESET" }], { controller })).verdict).toBe("fail");
   });
@@ -166,6 +188,14 @@ describe("a restart of the gateway", () => {
     expect(judge(restarted())).toMatchObject({ verdict: "pass", terminations: 1 });
     expect(summaryOf(restarted([], [{ deleting: true }]))).toEqual(inconclusive("No pod of the gateway was seen"));
     expect(summaryOf(restarted([], []))).toEqual(inconclusive("No pod of the gateway was seen"));
+  });
+
+  test("passes for a copy only if the gateway finished a request after its signal", () => {
+    const ofCopy = (written: Written) => ({ ...written, trial: { ...written.trial, app: "user" } });
+    const lasting = (tookMs: number) => restarted([{ atMs: AT.deletion - 100, workMs: tookMs, tookMs }]);
+    expect(summaryOf(ofCopy(lasting(2000)))).toEqual(PASS);
+    expect(summaryOf(ofCopy(lasting(150)))).toEqual(inconclusive("the gateway's drain"));
+    expect(judge(lasting(150)).proof.untested).toContainEqual(expect.stringContaining("the gateway's drain"));
   });
 
   test("is the cause of a request that it cuts, and the fix outlasts that request", () => {

@@ -17,6 +17,12 @@ const node = (script: string) => ["node", "-e", script];
 const WORKER = node('process.on("SIGTERM", () => setTimeout(process.exit, 1000)); setInterval(() => {}, 1000)');
 const loop = (body: string) =>
   node(`const print = (it) => console.log(JSON.stringify(it)); let n = 0; setInterval(() => { n++; ${body} }, 200)`);
+const getting = (path: string) =>
+  loop(`const t = Date.now();
+    require("https")
+      .get("https://shop:8080" + (${path}), { rejectUnauthorized: false, agent: false }, (it) =>
+        print({ ok: it.resume().statusCode === 200, t, pod: it.headers.pod }))
+      .on("error", ({ code }) => print({ ok: false, t, error: code }))`);
 const [GRPC, HTTPS] = ["grpc", "https"].map((name) => ({ command: ["node", "shop.cjs", name], port: name }));
 const TRUSTED = { ca: "ca.pem", requests: [{ headers: { Host: "shop" } }] };
 
@@ -29,14 +35,8 @@ const SCENARIOS = {
   "wrong-protocol": [HTTPS, { insecure: true, protocol: "websocket" }],
   worker: [{ command: WORKER }, {}],
   "deaf-worker": [{ command: node("setInterval(() => {}, 1000)"), grace: 3 }, {}],
-  client: [
-    HTTPS,
-    {
-      clientCommand: loop(
-        'require("https").get("https://shop:8080", { rejectUnauthorized: false, agent: false }, (it) => print({ ok: it.resume().statusCode === 200 })).on("error", ({ code }) => print({ ok: false, error: code }))',
-      ),
-    },
-  ],
+  client: [HTTPS, { clientCommand: getting('n % 2 ? "/" : "/slow"') }],
+  "quick-client": [HTTPS, { clientCommand: getting('"/"') }],
   "silent-client": [{ command: WORKER }, { silence: 2, clientCommand: loop("if (n < 15) print({ ok: true })") }],
   "early-client": [
     { command: WORKER },
@@ -147,6 +147,7 @@ describe.skipIf(inject("noCluster"))("a copy", () => {
   });
 
   test.each([
+    ["quick-client", /did not test the drain, since no attempt of the client/],
     ["silent-client", /was silent for/],
     ["early-client", /ended early .* exited with code 3/],
     ["chatty-client", /its line 3 is not JSON/],

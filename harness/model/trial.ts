@@ -138,7 +138,7 @@ export interface UserWorkload {
 }
 
 /** What a pass of a copy must have tested, unless the user waives it. */
-export const WAIVERS = ["drain", "keep-alive"] as const;
+export const WAIVERS = ["drain", "keep-alive", "controller"] as const;
 export type Waiver = (typeof WAIVERS)[number];
 
 export interface Expectation {

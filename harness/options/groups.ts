@@ -38,7 +38,10 @@ export const TRIALS = group("Trials", {
     NOT_IN_TRIAL_COMMAND,
   ),
   repeat: number("how many times each trial is disrupted"),
-  allowUntested: list<Waiver>("<what>", "let your service pass although its drain or keep-alive was not tested"),
+  allowUntested: list<Waiver>(
+    "<what>",
+    "let your service pass although its drain, keep-alive or controller was not tested",
+  ),
   readyTimeout: time("how long pods may take to get ready", { default: "120" }),
   parallel: number("how many trials run side by side", {
     default: "as many as the cores allow",

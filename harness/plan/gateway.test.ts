@@ -33,7 +33,7 @@ async function planned(routes: object[], flags: object = { vias: ["gateway"] }) 
   const parent =
     route.kind === "Ingress" ? { ingressClass: "nginx", hasObject: true } : { gateway: { namespace: "e", name: "g" } };
   const object = routeObject(route, HOST, parent);
-  return { trial, object, text: JSON.stringify(object), notes: trial.workload.notes.join("\n") };
+  return { plan, trial, object, text: JSON.stringify(object), notes: trial.workload.notes.join("\n") };
 }
 
 describe("the copy of a route", () => {
@@ -142,6 +142,13 @@ describe("the streams", () => {
 
   test("go through no gateway unasked", async () => {
     expect(await streamsOf({ connections: ["fresh"] })).not.toContain("gateway fresh");
+  });
+
+  test("the user's controller gets no drain by default, since that could not pass", async () => {
+    const disruptionsWith = async (flags) =>
+      (await planned([], { disruptions: [], ...flags })).plan.trials.map(({ disruption }) => disruption);
+    expect(await disruptionsWith({ vias: ["gateway"] })).toEqual(["rollout", "drain"]);
+    expect(await disruptionsWith({ ingressClass: "nginx" })).toEqual(["rollout"]);
   });
 
   test.each([{ gatewayRoute: "httproute" }, { ingressClass: "nginx" }, { disruptions: ["gateway-restart"] }])(

@@ -17,7 +17,12 @@ export interface GatewayRestart extends Span {
   stopped: number;
   /** The requests that were in progress at those pods as they began to stop. */
   inFlight: Request[];
+  /** Whether one of those succeeded well after its pod had begun to stop. */
+  wasDrained: boolean;
 }
+
+// The gateway has no hook, so by then it has had its signal.
+const SIGNALLED_MS = 500;
 
 export function gatewayRestartsOf({ harness, gateway, requests }: Digest, round: RoundFacts): GatewayRestart[] {
   const injections = ofType(harness, "injected").filter(({ step }) => step === "gateway-restart");
@@ -29,11 +34,20 @@ export function gatewayRestartsOf({ harness, gateway, requests }: Digest, round:
       const [atMs, own] = [first ? round.clusterTimeOf(first) : 0, byPod.get(pod) ?? []];
       const hadTraffic = own.some(({ startMs, endMs }) => cameJustBefore(startMs, endMs, atMs));
       const hasGone = (later.at(-1) ?? first)?.gone;
-      return hadTraffic && hasGone ? [own.filter(({ startMs, endMs }) => startMs <= atMs && endMs >= atMs)] : [];
+      const inFlight = own.filter(({ startMs, endMs }) => startMs <= atMs && endMs >= atMs);
+      const wasDrained = inFlight.some(({ error, endMs }) => !error && endMs >= atMs + SIGNALLED_MS);
+      return hadTraffic && hasGone ? { inFlight, wasDrained } : [];
     });
     const settlement = ofType(harness, "settlement").find((it) => it.seq > seq);
     const toMs = settlement ? round.clusterTimeOf(settlement) + ROUTE_LAG_MS : Infinity;
-    return { repeat, fromMs: round.clusterTimeOf(injection), toMs, stopped: stops.length, inFlight: stops.flat() };
+    return {
+      repeat,
+      fromMs: round.clusterTimeOf(injection),
+      toMs,
+      stopped: stops.length,
+      inFlight: stops.flatMap(({ inFlight }) => inFlight),
+      wasDrained: stops.some(({ wasDrained }) => wasDrained),
+    };
   });
 }
 

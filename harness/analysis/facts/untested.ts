@@ -1,10 +1,13 @@
 /** What a trial of a copy must have tested before it can pass. */
 import { countBy, groupBy } from "../../basics/tally.js";
 import { isUpgrade, type VersionStep } from "../../model/disruptions.js";
-import { isOurStream, isSteady } from "../../model/streams.js";
+import { protocolNameOf } from "../../model/protocols.js";
+import { hasClient, isOurStream, isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
 import { VERSIONS_OF } from "../../model/versions.js";
+import { isJob } from "../digest/client.js";
 import { ofType } from "../digest/digest.js";
+import { didAllStop } from "./repeats.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
 
@@ -36,6 +39,11 @@ const WHY_NO_DRAIN = {
   },
 };
 
+const WHY_NO_DRAIN_OF_CLIENT = {
+  phrase: "the drain, since no attempt of the client is known to have been answered after the signal",
+  remedy: 'Have its lines name the "pod", and make some attempts last 2 s longer than the preStop hook',
+};
+
 function untestedDrain(terminations: Termination[]): Untested[] {
   const signalled = terminations.filter(({ step }) => step !== "power-cut");
   const seen = countBy(signalled, ({ drain }) => drain?.seen ?? "not-held");
@@ -61,11 +69,27 @@ export function sawKeptAlive({ trial, digest }: TrialFacts, terminations: Termin
 /** `watch` only observes, and a sample app's behaviour is known, so only a copy must test these things. */
 export const isCopy = ({ app, disruption }: Trial): boolean => app === "user" && disruption !== "command";
 
+/** For the other protocols, the check `stream-open` asks for an open stream. */
+export function untestedRestart({ trial, gatewayRestarts }: TrialFacts): Untested[] {
+  const isHttp1 = protocolNameOf(trial.traffic.streams[0]) === "http1";
+  if (!isHttp1 || gatewayRestarts.length === 0 || gatewayRestarts.some(({ wasDrained }) => wasDrained)) return [];
+  const phrase = "the gateway's drain, since it is not known to have finished a request after its signal";
+  return [{ what: "drain", phrase, remedy: SLOW_PATH }];
+}
+
+/** The user's controller leaves no log, and may keep a client with one pod. */
+function untestedController(facts: TrialFacts): Untested[] {
+  const isUsed = facts.trial.traffic.streams.some(({ controller }) => controller !== undefined);
+  if (!isUsed || facts.repeats.every((repeat) => didAllStop(repeat, facts))) return [];
+  const phrase = "your controller, since nothing shows that it sent requests to a pod that stopped";
+  return [{ what: "controller", phrase, remedy: "Replace every pod, as a rollout does" }];
+}
+
 /** In an upgrade, what one version showed says nothing about the other. */
 export function untestedIn(facts: TrialFacts): Untested[] {
   const { trial, terminations } = facts;
-  if (trial.disruption === "gateway-restart") return [];
-  if (!isUpgrade(trial.disruption)) return untestedBy(terminations, facts);
+  if (trial.disruption === "gateway-restart") return untestedRestart(facts);
+  if (!isUpgrade(trial.disruption)) return [...untestedBy(terminations, facts), ...untestedController(facts)];
   const all = [...groupBy(terminations, ({ step }) => step)].flatMap(([step, own]) => {
     const version = VERSIONS_OF[step as VersionStep].stops;
     return untestedBy(own, facts).map((it) => ({ ...it, phrase: `${it.phrase} (${version} version)` }));
@@ -75,7 +99,11 @@ export function untestedIn(facts: TrialFacts): Untested[] {
 
 export function untestedBy(terminations: Termination[], facts: TrialFacts): Untested[] {
   const { streams } = facts.trial.traffic;
-  if (!streams.some(isOurStream)) return [];
+  if (!streams.some(isOurStream)) {
+    // The check of the client asks for a held job itself.
+    const hasAttempts = hasClient(facts.trial.traffic) && !facts.requests.some(isJob);
+    return hasAttempts ? untestedDrain(terminations).map((it) => ({ ...it, ...WHY_NO_DRAIN_OF_CLIENT })) : [];
+  }
   const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
   const ofKeepAlive: Untested = {
     what: "keep-alive",

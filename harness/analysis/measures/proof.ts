@@ -5,7 +5,7 @@ import { isOurStream, opensConnections } from "../../model/streams.js";
 import { isJob } from "../digest/client.js";
 import type { Termination } from "../facts/termination.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
-import { isCopy, sawKeptAlive, type Untested } from "../facts/untested.js";
+import { isCopy, sawKeptAlive, untestedRestart, type Untested } from "../facts/untested.js";
 import { untestedIngress } from "./url-route.js";
 
 const CONFIDENCE = 0.95;
@@ -18,7 +18,7 @@ function untestedByChance(facts: TrialFacts, terminations: Termination[]): (stri
     return ["whether any job or request is lost, since nothing was sent (--client-command tests that)"];
   const isIdle = terminations.every(({ inFlight }) => inFlight.length === 0);
   if (!streams.some(isOurStream))
-    return [isIdle && "the drain, since no attempt is known to have been open at the signal"];
+    return [!isCopy(trial) && isIdle && "the drain, since no attempt is known to have been open at the signal"];
   const isWatched = trial.disruption === "command";
   const keepsAlive = streams.some(({ connection }) => connection === "keep-alive");
   const cannotTell = isWatched && keepsAlive && !(digest.connections.length > 0 && engine !== "k6");
@@ -54,6 +54,7 @@ export function proofOf(facts: TrialFacts, waived: Untested[]): Proof {
     ...(terminations.length > 0
       ? untestedByChance(facts, terminations)
       : ["the stopping of its own pods, since none was replaced"]),
+    ...(isCopy(trial) ? [] : untestedRestart(facts).map(({ phrase }) => phrase)),
     ours.length > 0 && !streams.some(opensConnections) && "new connections, since no stream opened any",
     ours.length > 0 && untestedIngress(streams, trial.workload),
   ].filter((phrase) => phrase !== false);

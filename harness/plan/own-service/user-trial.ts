@@ -16,7 +16,7 @@ import type { UserVariant } from "./user-variant.js";
 /** A trial's input, before the default for its host is filled in. */
 type Given<Input> = Omit<Input, "host"> & Partial<Pick<TrialInput, "host">> & Pick<Asked, "because">;
 
-const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections" };
+const WAIVED = { drain: "the drain", "keep-alive": "kept-alive connections", controller: "your controller" };
 
 /** Adds the user's workload to a trial. What can hold secrets goes to `inputs`, which are never recorded. */
 export function attachWorkload(

@@ -70,7 +70,9 @@ export async function readVerify(given: VerifyOverrides, problems: Problems): Pr
     const made = await source?.makeVariant({ replicas: flags.replicas, ...set }, spec.patches ?? [], blameVariant);
     if (!made) return [];
     const { copy, upgrade } = made;
-    const canDrain = copy.workload.kind !== "DaemonSet" && (given.context === undefined || given.node !== undefined);
+    // Nothing would show that the user's controller had used the pods of the drained node.
+    const wantsDrain = given.node !== undefined || (given.context === undefined && !flags.gateway?.controller);
+    const canDrain = copy.workload.kind !== "DaemonSet" && wantsDrain;
     const usual: DisruptionName[] = [upgrade ? "upgrade" : "rollout", ...(canDrain ? (["drain"] as const) : [])];
     const scenario = copy.workload.metadata.name?.replace(/[^\w.-]/g, "_") ?? "verify";
     return (disruptions ?? (flags.disruptions.length > 0 ? flags.disruptions : usual)).map((disruption) => {

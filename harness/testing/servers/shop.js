@@ -1,6 +1,7 @@
 // A service with TLS that stops well: gRPC with reflection, or else HTTPS. Its files are beside it.
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
+import { hostname } from "node:os";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { ReflectionService } from "@grpc/reflection";
@@ -22,8 +23,10 @@ if (process.argv[2] === "grpc") {
   process.on("SIGTERM", () => server.tryShutdown(exit));
 } else {
   let isStopping = false;
+  const answer = (response) =>
+    response.writeHead(200, { pod: hostname(), ...(isStopping && { connection: "close" }) }).end("ok");
   const server = createServer({ key, cert }, (request, response) =>
-    request.resume().once("end", () => response.writeHead(200, isStopping ? { connection: "close" } : {}).end("ok")),
+    request.resume().once("end", () => setTimeout(answer, request.url === "/slow" ? 8000 : 0, response)),
   ).listen(8080);
   process.on("SIGTERM", () => {
     isStopping = true;

@@ -30,7 +30,9 @@ function withLines(lines: [number, object][], { script = {}, end = {}, allowsRes
 }
 
 const attempt = (atMs: number, fields = {}) => [atMs, { type: "attempt", startMs: timeOf(1, atMs - 5), ...fields }];
-const ATTEMPTS = SECONDS.map((atMs) => attempt(atMs));
+const QUICK_ATTEMPTS = SECONDS.map((atMs) => attempt(atMs));
+const DRAINED = attempt(SIGNAL + 2000, { startMs: timeOf(1, AT.deletion - 100), podName: "app-a-1" });
+const ATTEMPTS = [...QUICK_ATTEMPTS, DRAINED];
 
 describe("a workload with no port", () => {
   test("passes for how it stops, and claims nothing about jobs", () => {
@@ -51,7 +53,23 @@ describe("a workload with no port", () => {
 describe("a client's attempts", () => {
   test("pass if all succeed, and those of the warm-up are not counted", () => {
     const result = judge(withLines([attempt(100, { error: "starting" }), ...ATTEMPTS]));
-    expect(result).toMatchObject({ verdict: "pass", streams: [{ via: "client", sent: 22, errors: {} }] });
+    expect(result).toMatchObject({ verdict: "pass", streams: [{ via: "client", sent: 23, errors: {} }] });
+    expect(result.proof.untested).toEqual([]);
+  });
+
+  test.each([
+    ["are all quick", []],
+    ["do not name the pod", [[DRAINED[0], { ...DRAINED[1], podName: undefined }]]],
+    ["were slow only on a pod that stays", [[DRAINED[0], { ...DRAINED[1], podName: "app-new-1" }]]],
+    ["end before the signal", [[SIGNAL - 500, DRAINED[1]]]],
+  ])("that %s do not show the drain, and pass only with a waiver", (_, more) => {
+    const lines = [...QUICK_ATTEMPTS, ...more];
+    expect(judge(withLines(lines))).toMatchObject({
+      verdict: "inconclusive",
+      inconclusiveReasons: [expect.stringMatching(/no attempt of the client .* --allow-untested drain/)],
+    });
+    const waived = judge(withLines(lines, { script: { trial: { allowUntested: ["drain"] } } }));
+    expect(waived).toMatchObject({ verdict: "pass", proof: { untested: [expect.stringMatching(/^the drain/)] } });
   });
 
   test("keep their own errors, and get a cause", () => {
@@ -83,7 +101,7 @@ describe("a client's attempts", () => {
     [
       "no sign of the stopped pod",
       /Nothing shows that the client used/,
-      ATTEMPTS,
+      QUICK_ATTEMPTS,
       { script: { trial: { disruption: "delete" } } },
     ],
   ])("with %s are inconclusive, and the reason says so", (_, reason, lines, options) => {

@@ -69,6 +69,16 @@ describe.skipIf(inject("noCluster"))("through Traefik", () => {
     expect(await shippedRun("gateway-restart")).toEndAsExpected();
   });
 
+  test("a graceful copy passes a drain and its restart, and the restart needs a slow request", async () => {
+    const items = await sampleManifests({ preStop: { exec: ["sleep", "5"] } });
+    const settings = ["--traefik", "requestAcceptGraceTimeout=10s", "--traefik", "keepAliveMaxTime=3s"];
+    const restart = ["--repeat", "1", ...settings, "--disruption", "gateway-restart"];
+    const slow = await withManifests("verify", items, ...WORK, ...restart, "--disruption", "drain");
+    expect(slow.exitCode, slow.said).toBe(0);
+    const quick = await withManifests("verify", items, "--path", "/work?ms=5", ...restart);
+    expect(quick.trial("as-is"), quick.said).toMatchObject({ verdict: "inconclusive", untested: ["drain"] });
+  });
+
   test("a GET that it rescues is reported, by the user's own route and with the user's host", async () => {
     const items = await sampleManifests();
     items[0].data["server.js"] = DROPS_CONNECTIONS;
