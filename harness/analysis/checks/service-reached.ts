@@ -1,6 +1,7 @@
 import { pathOf, type Path } from "../../model/paths.js";
-import { didAllStop, type Repeat } from "../facts/repeats.js";
+import type { Repeat } from "../facts/repeats.js";
 import { cameJustBefore, type Termination } from "../facts/termination.js";
+import { didAllStop } from "../facts/untested.js";
 import { unknownIf, type CheckedFacts, type Checker } from "./checker.js";
 
 type Router = Extract<Path["routing"], "kube-proxy" | "gateway">;

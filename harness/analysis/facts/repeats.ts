@@ -6,7 +6,6 @@ import type { Settlement } from "../../record/entries.js";
 import { isCounted, type Request } from "../../record/requests.js";
 import { ofType, type Digest } from "../digest/digest.js";
 import type { Span } from "./overload.js";
-import type { RoundFacts } from "./round.js";
 import type { Termination } from "./termination.js";
 
 // A request that was this overdue when the disruption began was in trouble before it.
@@ -115,14 +114,4 @@ export function repeatsOf(
         isWhole: whole.has(repeat),
       };
     });
-}
-
-/** If every serving pod stopped, so did the one that a client had been sent to. */
-export function didAllStop(
-  { fromMs, terminations }: Repeat,
-  { digest, round }: { digest: Digest; round: RoundFacts },
-): boolean {
-  const before = ofType(digest.kubernetes, "endpoints").findLast((entry) => round.clusterTimeOf(entry) <= fromMs);
-  const serving = before?.endpoints.filter(({ ready }) => ready) ?? [];
-  return serving.length > 0 && serving.every(({ pod }) => terminations.some((stop) => stop.pod === pod));
 }

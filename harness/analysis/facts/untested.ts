@@ -7,7 +7,7 @@ import type { Trial, Waiver } from "../../model/trial.js";
 import { VERSIONS_OF } from "../../model/versions.js";
 import { isJob } from "../digest/client.js";
 import { ofType } from "../digest/digest.js";
-import { didAllStop } from "./repeats.js";
+import type { Repeat } from "./repeats.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
 
@@ -75,6 +75,16 @@ export function untestedRestart({ trial, gatewayRestarts }: TrialFacts): Unteste
   if (!isHttp1 || gatewayRestarts.length === 0 || gatewayRestarts.some(({ wasDrained }) => wasDrained)) return [];
   const phrase = "the gateway's drain, since it is not known to have finished a request after its signal";
   return [{ what: "drain", phrase, remedy: SLOW_PATH }];
+}
+
+/** If every serving pod stopped, so did the one that a client had been sent to. */
+export function didAllStop(
+  { fromMs, terminations }: Repeat,
+  { digest, round }: Pick<TrialFacts, "digest" | "round">,
+): boolean {
+  const before = ofType(digest.kubernetes, "endpoints").findLast((entry) => round.clusterTimeOf(entry) <= fromMs);
+  const serving = before?.endpoints.filter(({ ready }) => ready) ?? [];
+  return serving.length > 0 && serving.every(({ pod }) => terminations.some((stop) => stop.pod === pod));
 }
 
 /** The user's controller leaves no log, and may keep a client with one pod. */

@@ -4,7 +4,8 @@ import type { ClientEntry, Stamped } from "../../../record/entries.js";
 import { counted, seconds } from "../../../text/quantities.js";
 import { ofType, RUN_AGAIN } from "../../digest/digest.js";
 import { jobsOf } from "../../digest/jobs.js";
-import { didAllStop, type Repeat } from "../../facts/repeats.js";
+import type { Repeat } from "../../facts/repeats.js";
+import { didAllStop } from "../../facts/untested.js";
 import { jobsHeldBy } from "../../measures/jobs.js";
 import { unknownIf, type CheckedFacts, type Checker } from "../checker.js";
 
