@@ -8,9 +8,9 @@ export const LAYERS = [
   ["model", "secrets"],
   ["input", "record", "kube"],
   ["options"],
-  ["manifests", "scenario", "project", "claims", "cluster"],
+  ["manifests", "scenario", "project", "claims", "cluster", "access-log"],
   ["plan", "analysis", "explain", "provision", "traffic"],
-  ["observe", "compare", "tune"],
+  ["observe", "compare", "tune", "diagnose"],
   ["workloads", "report"],
   ["disruption"],
   ["run"],
@@ -21,7 +21,7 @@ export const LAYERS = [
 
 /** These act on a cluster and record what happens. They never judge the record. */
 const RECORDING = ["kube", "cluster", "provision", "traffic", "observe", "workloads", "disruption", "run"];
-const JUDGING = ["analysis", "compare", "tune", "report"];
+const JUDGING = ["analysis", "compare", "tune", "diagnose", "report"];
 
 /** The rest never touch a cluster, so that a stored record is enough to judge a run. */
 const OUTERMOST = ["commands", "cli", "api", "vitest"];
