@@ -18,6 +18,11 @@ for (const name of ["server", "proxy", "h2c", "grpc", "websocket", "sse", "worke
   await writeFile(outfile, `eval(String(require("node:zlib").gunzipSync(Buffer.from("${packed}", "base64"))));\n`);
 }
 
-// These go into every report.html.
-const page = ["harness/report/page/main.ts", "harness/report/page/page.css"].map((file) => ({ in: file, out: "page" }));
-await build({ bundle: true, minify: true, target: "es2022", entryPoints: page, outdir: "dist" });
+// A script and a style sheet go into every report.html: `page` into a run's, and `incident` into a diagnosis's.
+const pages = [
+  { in: "harness/report/page/main.ts", out: "page" },
+  { in: "harness/report/page/page.css", out: "page" },
+  { in: "harness/report/page/incident/main.ts", out: "incident" },
+  { in: "harness/report/page/incident/incident.css", out: "incident" },
+];
+await build({ bundle: true, minify: true, target: "es2022", entryPoints: pages, outdir: "dist" });

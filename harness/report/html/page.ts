@@ -1,13 +1,11 @@
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import type { JudgedRun } from "../../analysis/run.js";
-import { packageFile } from "../../basics/package-files.js";
 import type { ClaimResult, TrialResult } from "../../model/result.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "../content/claim-notes.js";
 import { adviceFor } from "../content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "../content/run-notes.js";
 import { namerOf, urgencyOf } from "../content/trial-notes.js";
 import { anchorOf, SIGNS } from "./badge.js";
+import { htmlDocument } from "./document.js";
 import { html, note, table, type Markup } from "./markup.js";
 import { matrix } from "./matrix.js";
 import { trialSection } from "./trial.js";
@@ -15,13 +13,7 @@ import { trialSection } from "./trial.js";
 const SHUTDOWN_ROWS = { inPage: 1200, inTrial: 40 };
 const MOST_OPEN = 3;
 
-const asset = (name: string): string => readFileSync(packageFile("dist", name), "utf8");
-const hashOf = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
-
-/** The page is self-contained, and its Content Security Policy forbids it to fetch anything. */
 export function renderHtml({ result, timelines }: JudgedRun): string {
-  const [style, script] = [asset("page.css"), asset("page.js")];
-  const policy = `default-src 'none'; style-src ${hashOf(style)}; script-src ${hashOf(script)}; img-src data:`;
   const { trials, claims } = result;
   const total = totals(result);
   const ending = endingNote(result);
@@ -29,32 +21,17 @@ export function renderHtml({ result, timelines }: JudgedRun): string {
   const scenarios = names.join(", ");
   const notes = runNotes(result);
 
-  const head = html`<meta charset="utf-8" />
-    <meta http-equiv="Content-Security-Policy" content="${policy}" />
-    <meta name="viewport" content="width=device-width, initial-scale=1" />
-    <link rel="icon" href="data:," />
-    <title>drainlab: ${scenarios}</title>`;
-  const body = html`<header>
-      <h1>drainlab <span>${scenarios}</span></h1>
-      <button type="button" id="theme" hidden>Dark</button>
-    </header>
-    <main>
-      <p class="verdict ${total.tone}"><span aria-hidden="true">${SIGNS[total.tone]}</span> ${total.text}</p>
-      ${ending && html`<div class="notice">${note(ending)}</div>`}
-      <p class="legend">${notes.slice(0, 2).join(" ")}</p>
-      ${trials.length > 0 && trialsPart(trials, timelines)} ${claims.length > 0 && claimsPart(claims)}
-      <h2>How it ran</h2>
-      <ul>
-        ${notes.map((text) => html`<li>${text}</li>`)}
-      </ul>
-    </main>`;
-  return [
-    '<!doctype html>\n<html lang="en">\n<head>',
-    head.source,
-    `<style>${style}</style>\n</head>\n<body>`,
-    body.source,
-    `<script>${script}</script>\n</body>\n</html>\n`,
-  ].join("\n");
+  const main = html`<p class="verdict ${total.tone}">
+      <span aria-hidden="true">${SIGNS[total.tone]}</span> ${total.text}
+    </p>
+    ${ending && html`<div class="notice">${note(ending)}</div>`}
+    <p class="legend">${notes.slice(0, 2).join(" ")}</p>
+    ${trials.length > 0 && trialsPart(trials, timelines)} ${claims.length > 0 && claimsPart(claims)}
+    <h2>How it ran</h2>
+    <ul>
+      ${notes.map((text) => html`<li>${text}</li>`)}
+    </ul>`;
+  return htmlDocument("page", scenarios, main);
 }
 
 function trialsPart(trials: readonly TrialResult[], timelines: JudgedRun["timelines"]): Markup {

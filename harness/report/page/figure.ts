@@ -7,6 +7,7 @@ import { drawChart } from "./chart.js";
 import type { ChartData } from "./data.js";
 import { shortName } from "./labels.js";
 import { drawLegend } from "./legend.js";
+import { drawAtEachWidth } from "./mounting.js";
 import { createTooltip } from "./tooltip.js";
 
 const MOST_ZOOMS = 6;
@@ -69,11 +70,5 @@ export function mountFigure(element: HTMLElement): void {
     drawLegend(legend, shown);
   }
 
-  draw();
-  let drawnWidth = element.clientWidth;
-  new ResizeObserver(() => {
-    if (element.clientWidth === 0 || element.clientWidth === drawnWidth) return;
-    drawnWidth = element.clientWidth;
-    requestAnimationFrame(draw);
-  }).observe(element);
+  drawAtEachWidth(element, draw);
 }

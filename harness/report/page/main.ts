@@ -1,12 +1,9 @@
 /** The script of `report.html`. Everything except the timelines can be read without it. */
 import { mountFigure } from "./figure.js";
+import { mountWhenOpened } from "./mounting.js";
+import { mountThemeButton } from "./theme.js";
 
-for (const trial of document.querySelectorAll("details")) {
-  const figure = trial.querySelector("figure");
-  if (!figure) continue;
-  if (trial.open) mountFigure(figure);
-  else trial.addEventListener("toggle", () => mountFigure(figure), { once: true });
-}
+mountWhenOpened(mountFigure);
 
 function openTrial(hash: string): void {
   const trial = document.getElementById(hash.slice(1));
@@ -24,15 +21,4 @@ addEventListener("hashchange", () => openTrial(location.hash));
 // A click fires no `hashchange` if the address already names that trial.
 for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => openTrial(link.hash));
 
-const theme = document.querySelector("#theme");
-if (theme instanceof HTMLButtonElement) {
-  let isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const label = (): string => (theme.textContent = isDark ? "Light" : "Dark");
-  label();
-  theme.hidden = false;
-  theme.addEventListener("click", () => {
-    isDark = !isDark;
-    document.documentElement.style.colorScheme = isDark ? "dark" : "light";
-    label();
-  });
-}
+mountThemeButton();

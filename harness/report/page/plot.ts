@@ -5,6 +5,7 @@ import type { Tooltip } from "./tooltip.js";
 
 export type Group = Selection<SVGGElement, unknown, null, undefined>;
 type Path = Selection<SVGPathElement, unknown, null, undefined>;
+export type List = Selection<HTMLUListElement, unknown, null, undefined>;
 export type Svg = Selection<SVGSVGElement, unknown, null, undefined>;
 
 /** The part of a chart that its lanes share. */
@@ -19,6 +20,14 @@ export interface Plot {
 
 export function addPath(parent: Group | Svg, kind: string, d: string | null): Path {
   return parent.append("path").attr("class", kind).attr("d", d);
+}
+
+/** Adds an entry to a legend, and returns its empty icon. */
+export function addKey(list: List, label: string): Svg {
+  const entry = list.append("li");
+  const icon = entry.append("svg").attr("width", 18).attr("height", 16).attr("aria-hidden", true);
+  entry.append("span").text(label);
+  return icon;
 }
 
 export const overlaps = (a: Span, b: Span): boolean => a.toMs >= b.fromMs && a.fromMs <= b.toMs;

@@ -5,12 +5,12 @@ import type { FailureMark } from "../../analysis/timeline/marks.js";
 import type { Timeline } from "../../analysis/timeline/timeline.js";
 import { duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
+import { letArrowsMove } from "./arrows.js";
 import { moment, outlineOf, placeAt, SYMPTOMS } from "./labels.js";
 import { addPath, includes, type Plot } from "./plot.js";
 
 const HEIGHT = 58;
 const PADDING = 8;
-const ARROW_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 /** A request that got no connection was lost when it was sent, however long it then waited. */
 const lostAtMs = ({ startMs, tookMs, symptom }: FailureMark): number =>
@@ -73,20 +73,4 @@ export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams
     }
   });
   letArrowsMove(marks.sort((a, b) => a.atMs - b.atMs).flatMap(({ element }) => element ?? []));
-}
-
-/** There can be hundreds of failures, so Tab stops at only one, and the arrow keys move between them. */
-function letArrowsMove(elements: SVGElement[]): void {
-  elements.forEach((element, index) => {
-    element.tabIndex = index === 0 ? 0 : -1;
-    element.addEventListener("focus", () => elements.forEach((other) => (other.tabIndex = other === element ? 0 : -1)));
-    const ends: Record<string, number> = { Home: 0, End: elements.length - 1 };
-    element.addEventListener("keydown", (event) => {
-      const step = ARROW_STEPS[event.key];
-      const next = step ? index + step : ends[event.key];
-      if (next === undefined) return;
-      event.preventDefault();
-      elements[next]?.focus();
-    });
-  });
 }

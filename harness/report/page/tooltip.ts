@@ -36,7 +36,7 @@ export function createTooltip(figure: HTMLElement): Tooltip {
         show(event.currentTarget as Element, lines, event instanceof PointerEvent ? event.clientX : undefined);
       target.on("pointerenter", open).on("pointerleave", hide);
       // Chromium puts any SVG element that listens for the focus in the Tab order.
-      if (target.classed("mark")) target.on("focus", open).on("blur", hide);
+      if (target.classed("mark") || target.attr("tabindex") !== null) target.on("focus", open).on("blur", hide);
     },
   };
 }

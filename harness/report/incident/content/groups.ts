@@ -35,3 +35,12 @@ export function countsOf({ failed, rescued, statuses }: FailureGroup): string {
   const failures = `${failed > 0 ? figure(failed) : "none"} failed${shown.length > 0 ? ` (${tallied(shown)})` : ""}`;
   return rescued > 0 ? `${failures}, ${figure(rescued)} rescued by a retry` : failures;
 }
+
+/** Such as `9 failed, 2 rescued`. */
+export function lossesInWords(losses: readonly { failed: number; rescued: number }[]): string {
+  const counts = (["failed", "rescued"] as const).flatMap((kind) => {
+    const count = losses.reduce((sum, loss) => sum + loss[kind], 0);
+    return count > 0 ? `${figure(count)} ${kind}` : [];
+  });
+  return counts.join(", ") || "none failed";
+}

@@ -7,8 +7,6 @@ const SHAPE_WIDTH = 100;
 /** From this share of the lines that might be requests, those that were not read could change the answer. */
 const MANY_UNKNOWN = 0.01;
 
-export const SHAPE_LEGEND = "A line is shown by its shape: a for a word, 0 for a number.";
-
 export const linesIn = (unread: readonly UnreadLines[]): number => unread.reduce((sum, { count }) => sum + count, 0);
 
 export const isUnknown = ({ kind }: UnreadLines): boolean => kind === "unknown";

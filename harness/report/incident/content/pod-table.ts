@@ -3,7 +3,7 @@ import { figure } from "../../../text/quantities.js";
 import type { Column } from "../../content/table.js";
 import { shortened } from "./names.js";
 import { lagInWords } from "./route-lag.js";
-import { dayOf, timeOfDay } from "./times.js";
+import { dayOf, timeOfDay } from "../../content/utc.js";
 
 const NONE = "-";
 const ADDRESS_WIDTH = 47;
@@ -11,24 +11,26 @@ const ADDRESS_WIDTH = 47;
 const hasChanged = ({ started, stopped }: IncidentPod): boolean => started || stopped;
 const hasLost = ({ failed, rescued }: IncidentPod): boolean => failed + rescued > 0;
 
-export function roleOf({ started, stopped }: IncidentPod): string {
+export function roleOf({ started, stopped }: Pick<IncidentPod, "started" | "stopped">): string {
   return started && stopped ? "started, stopped" : started ? "started" : stopped ? "stopped" : "stayed";
 }
 
-/** The pods that stopped, started or failed. One that lost requests as it stopped or started is worse than any other. */
-export function worstPods({ pods }: Incident): IncidentPod[] {
+/** A pod that lost requests and stopped or started is worse than any other. */
+export function worseFirst(a: IncidentPod, b: IncidentPod): number {
   const isSuspect = (pod: IncidentPod): number => Number(hasChanged(pod) && hasLost(pod));
-  return pods
-    .filter((pod) => hasChanged(pod) || hasLost(pod))
-    .sort(
-      (a, b) =>
-        isSuspect(b) - isSuspect(a) ||
-        b.failed - a.failed ||
-        b.rescued - a.rescued ||
-        (b.routeLag?.seconds ?? -1) - (a.routeLag?.seconds ?? -1) ||
-        Number(b.stopped) - Number(a.stopped),
-    );
+  return (
+    isSuspect(b) - isSuspect(a) ||
+    b.failed - a.failed ||
+    b.rescued - a.rescued ||
+    (b.routeLag?.seconds ?? -1) - (a.routeLag?.seconds ?? -1) ||
+    Number(b.stopped) - Number(a.stopped) ||
+    Number(b.started) - Number(a.started)
+  );
 }
+
+/** The pods that stopped, started or failed. */
+export const worstPods = ({ pods }: Incident): IncidentPod[] =>
+  pods.filter((pod) => hasChanged(pod) || hasLost(pod)).sort(worseFirst);
 
 export const stopsAndStartsNotes = ({ requests, pods }: Incident): string[] =>
   requests > 0 && !pods.some(hasChanged) ? ["No pod was seen to stop or start."] : [];
