@@ -112,5 +112,5 @@ test("the help of every command has an example of it", async () => {
     for (const name of names) count += await check([...words, name]);
     return count;
   }
-  expect(await check([])).toBe(17);
+  expect(await check([])).toBe(18);
 });

@@ -81,6 +81,14 @@ add(program, "init", async (options, [folder]) => (await import("./init.js")).in
 
 add(program, "lint", async (options, sources) => (await import("./lint.js")).lintAndPrint(sources, options));
 
+add(program, "diagnose", async (options) => {
+  const { diagnose } = await import("../commands/diagnose/diagnose.js");
+  const { renderIncident } = await import("../report/incident/terminal.js");
+  const { incident, folder } = await diagnose(options, await terminalEvents());
+  print(incident, options, renderIncident);
+  console.error(plainLine(`Written to ${folder}: open report.html`));
+});
+
 add(program, "explain", async (options, [pod]) => {
   const { explain } = await import("../commands/explain.js");
   const { renderExplain } = await import("../report/explain.js");

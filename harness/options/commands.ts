@@ -1,5 +1,6 @@
 /** Each command, with its arguments and options. The parser, the help, docs/flags.md and the types come from here. */
 import * as shared from "./groups.js";
+import { DIAGNOSE } from "./diagnose.js";
 import { INIT } from "./init.js";
 import { LINT } from "./lint.js";
 import { group, list, name, text, time, toggle, type Options, type Values } from "./option.js";
@@ -105,6 +106,7 @@ export const COMMANDS = {
   },
   init: INIT,
   lint: LINT,
+  diagnose: DIAGNOSE,
   explain: {
     summary: "say what a Terminating pod is waiting for, the likely cause, and the safest next command; it only reads",
     operands: { "[pod]": "the pod, as NAME or pod/NAME (default: every Terminating pod)" },

@@ -15,9 +15,9 @@ import { missedSignal, showedNoSign } from "./missed-signal.js";
 
 /** How long the advised handler goes on listening. A busy kept-alive connection is never idle for that long. */
 export const LISTEN_SECONDS = 3;
-const SHORTEST_SLEEP_SECONDS = 5;
-const ROUTE_MARGIN_SECONDS = 2;
-const GRACE_MARGIN_SECONDS = 10;
+export const SHORTEST_SLEEP_SECONDS = 5;
+export const ROUTE_MARGIN_SECONDS = 2;
+export const GRACE_MARGIN_SECONDS = 10;
 const WELL_AFTER_MS = 1000;
 
 interface Timing {

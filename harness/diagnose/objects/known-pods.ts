@@ -58,7 +58,8 @@ function notePod(known: KnownPod, pod: V1Pod): void {
   if (readyAtMs !== undefined) known.readyAtMs = Math.min(known.readyAtMs ?? Infinity, readyAtMs + HALF_A_SECOND);
   if (metadata?.deletionTimestamp) noteDeletion(known, inSecond(deletedAtMs(pod)));
   // The kubelet's last deletion sets it to 0.
-  known.graceSeconds = metadata?.deletionGracePeriodSeconds || (known.graceSeconds ?? spec?.terminationGracePeriodSeconds);
+  known.graceSeconds =
+    metadata?.deletionGracePeriodSeconds || (known.graceSeconds ?? spec?.terminationGracePeriodSeconds);
   for (const { state, lastState } of containerStatusesOf(pod))
     for (const ended of [state?.terminated, lastState?.terminated]) {
       const atMs = msOf(ended?.finishedAt);

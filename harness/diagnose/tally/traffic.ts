@@ -119,7 +119,11 @@ export function createTally(scope: Scope): { add(this: void, request: LoggedRequ
     grid.add(own.row, startMs, startMs + tookMs);
   }
 
-  function addAttempts(service: Open, { attempts, status, startMs, unnamedRetries }: LoggedRequest, isAsked: boolean): void {
+  function addAttempts(
+    service: Open,
+    { attempts, status, startMs, unnamedRetries }: LoggedRequest,
+    isAsked: boolean,
+  ): void {
     const last = attempts.at(-1) as Attempt;
     const endedWell = last.ending === "answered" && status < 500;
     let atMs = startMs;
@@ -134,7 +138,8 @@ export function createTally(scope: Scope): { add(this: void, request: LoggedRequ
       atMs += attempt.tookMs;
     }
     if (!isAsked || last.ending !== "answered") return;
-    if (!endedWell) addFault(rowsOf(service, NO_POD), { kind: "gateway-error", status, countsAs: "failed" }, startMs, 0);
+    if (!endedWell)
+      addFault(rowsOf(service, NO_POD), { kind: "gateway-error", status, countsAs: "failed" }, startMs, 0);
     else if (unnamedRetries && attempts[0]?.ending === "answered")
       addFault(rowsOf(service, NO_POD), { kind: "retried", status, countsAs: "rescued" }, startMs, 0);
   }

@@ -1,0 +1,45 @@
+/** A gateway that sends to nodes or to a Service logs addresses that outlive every pod. Only the events show the stops. */
+import { latestAt } from "../../analysis/digest/sorted.js";
+import { KUBERNETES_GRACE_SECONDS } from "../../model/kubernetes/objects.js";
+import { isUnanswered } from "../pods/lives.js";
+import type { Service } from "../service.js";
+import { totalOf, type Cell } from "../tally/cells.js";
+import type { Fault } from "../tally/traffic.js";
+import { isSurprising } from "./stands-out.js";
+
+const AFTER_GRACE_MS = 5000;
+
+/** Whether pods were deleted during the log, and yet no address fell silent. */
+export function hidesPods({ pods, known, tries }: Service): boolean {
+  const isInLog = (atMs: number): boolean => tries(-Infinity, atMs) > 0 && tries(atMs + AFTER_GRACE_MS, Infinity) > 0;
+  return (
+    pods.length > 0 &&
+    !pods.some((it) => it.stopped || it.started || it.pod) &&
+    known.some(({ deleted }) => deleted && isInLog(deleted.atMs))
+  );
+}
+
+/** Returns a function that says whether a failure is one of those that gather after the deletions. */
+export function behindOneAddress(service: Service): (fault: Fault) => boolean {
+  if (!hidesPods(service)) return () => false;
+  const { pods, known, deployed, errorMs } = service;
+  const deletions = known.flatMap(({ deleted }) => deleted ?? []).sort((a, b) => a.atMs - b.atMs);
+  const windowMs = (deployed?.graceSeconds ?? KUBERNETES_GRACE_SECONDS) * 1000 + AFTER_GRACE_MS;
+  const isAfterOne = (atMs: number): boolean =>
+    atMs - (latestAt(deletions, atMs + errorMs + 1000)?.atMs ?? -Infinity) <= windowMs;
+  function split(cells: Cell[], timeOf: (cell: Cell) => number): { inside: number; outside: number } {
+    const inside = totalOf(cells.filter((cell) => isAfterOne(timeOf(cell))));
+    return { inside, outside: totalOf(cells) - inside };
+  }
+  const broken = pods.flatMap(({ faults }) =>
+    faults.filter((fault) => isUnanswered(fault) && fault.kind !== "abandoned"),
+  );
+  const faults = split(broken, (cell) => cell.lastEndMs);
+  const requests = split(
+    pods.flatMap((pod) => pod.requests),
+    (cell) => cell.firstStartMs,
+  );
+  const expected = (requests.inside * faults.outside) / Math.max(1, requests.outside);
+  const gathers = faults.outside === 0 || isSurprising(faults.inside, expected, true);
+  return (fault) => gathers && isAfterOne(fault.lastEndMs);
+}

@@ -1,0 +1,32 @@
+import type { RouteLag } from "../../model/incident.js";
+import { duration } from "../../text/quantities.js";
+import { MISSED, type Pod } from "./pods.js";
+
+/** A lag counts as measured if the traffic and the events leave no more doubt than this. */
+const MOST_DOUBT_MS = 1000;
+
+const secondsOf = (ms: number): number => Math.max(0, Math.round(ms / 100) / 10);
+
+/** How long requests still came to a pod. `closedAtMs` is the first sign in the log that it was stopping. */
+export function routeLagOf(pod: Pod, closedAtMs: number | undefined, errorMs: number): RouteLag | null {
+  const { deleted, lastMs, gapMs, missedAfter } = pod;
+  if (!pod.stopped) return null;
+  if (!deleted) {
+    const leastMs = lastMs - (closedAtMs ?? Infinity) - 2 * errorMs;
+    const why = "It counts from the pod's first failure, since its deletion is not known.";
+    return leastMs > 0 ? { seconds: secondsOf(leastMs), is: "lower-bound", why } : null;
+  }
+  const [earliest, latest] = deleted;
+  const lagMs = lastMs - latest.atMs;
+  const atLeast = (why: string): RouteLag => ({
+    seconds: secondsOf(lagMs - errorMs - latest.errorMs),
+    is: "lower-bound",
+    why,
+  });
+  if (missedAfter < MISSED.withEvidence)
+    return atLeast("The log ends too soon to show that this was its last request.");
+  if (latest.atMs - earliest.atMs > MOST_DOUBT_MS) return atLeast("It can have been any of several deleted pods.");
+  if (gapMs === Infinity) return atLeast("It had only one request.");
+  if (gapMs > MOST_DOUBT_MS) return atLeast(`It had only one request every ${duration(gapMs)}.`);
+  return { seconds: secondsOf(lagMs), is: "measured" };
+}
