@@ -3,6 +3,7 @@ import { median } from "simple-statistics";
 import * as timing from "../../analysis/findings/timing.js";
 import { groupBy, largest } from "../../basics/tally.js";
 import type { RouteLag } from "../../model/incident.js";
+import { KUBERNETES_GRACE_SECONDS } from "../../model/kubernetes/objects.js";
 import type { Cause } from "../../model/result.js";
 import type { Judged } from "../causes/judge.js";
 import { REASONS } from "../causes/reasons.js";
@@ -82,6 +83,7 @@ export function measuresOf(service: Service, judged: Judged[]): Measures {
     deployed?.hookOnlyWaits === false
       ? sleepSeconds + deployed.hookSeconds
       : Math.max(sleepSeconds, deployed?.hookSeconds ?? 0);
+  const neededSeconds = Math.ceil(hookSeconds) + timing.LISTEN_SECONDS + slowSeconds + timing.GRACE_MARGIN_SECONDS;
   return {
     service,
     lags,
@@ -92,7 +94,8 @@ export function measuresOf(service: Service, judged: Judged[]): Measures {
     bootSeconds: largest([...byPod.values()].map((own) => longestRunSeconds(withCause("not-listening-yet", own)))),
     outageSeconds: longestRunSeconds([...withCause("no-ready-endpoint"), ...withCause("not-registered-yet")]),
     sleepSeconds,
-    graceSeconds: Math.ceil(hookSeconds) + timing.LISTEN_SECONDS + slowSeconds + timing.GRACE_MARGIN_SECONDS,
+    // A grace period that is not known is most often the default, which is not to be lowered.
+    graceSeconds: deployed ? neededSeconds : Math.max(neededSeconds, KUBERNETES_GRACE_SECONDS),
     countOf: (cause) => withCause(cause).reduce((sum, { fault }) => sum + fault.count, 0),
   };
 }

@@ -14,7 +14,7 @@ export function routeLagOf(pod: Pod, closedAtMs: number | undefined, errorMs: nu
   if (!deleted) {
     const leastMs = lastMs - (closedAtMs ?? Infinity) - 2 * errorMs;
     const why = "It counts from the pod's first failure, since its deletion is not known.";
-    return leastMs > 0 ? { seconds: secondsOf(leastMs), is: "lower-bound", why } : null;
+    return secondsOf(leastMs) > 0 ? { seconds: secondsOf(leastMs), is: "lower-bound", why } : null;
   }
   const [earliest, latest] = deleted;
   const lagMs = lastMs - latest.atMs;

@@ -44,7 +44,8 @@ function ofStop(target: Target): Plan {
   const closesOnly = cause !== "cut-in-flight" && countOf("routed-after-close") > 0;
   const isKilled = cause === "killed";
   const exits =
-    cause === "cut-in-flight" || (cause === "routed-after-close" && countOf("cut-in-flight") > countOf("killed"));
+    cause === "cut-in-flight" ||
+    (cause === "routed-after-close" && countOf("cut-in-flight") >= Math.max(1, countOf("killed")));
   const seenSeconds = Math.floor(
     (cause === "cut-in-flight" ? cutSeconds : target.closeSeconds) ?? service.deployed?.delaySeconds ?? 0,
   );

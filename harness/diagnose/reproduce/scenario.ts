@@ -33,6 +33,7 @@ function targetOf({ reason, measures }: Group): { target: Target; notes: string[
   const { lagSeconds, service } = measures;
   const cameLate = cause === "routed-after-close" || cause === "error-while-stopping";
   const delaySeconds = service.deployed?.delaySeconds ?? 0;
+  const isLowerBound = [...measures.lags.values()].every((lag) => lag?.is !== "measured");
   const isAssumed = cameLate && (lagSeconds ?? 0) < LEAST_CLOSED_SECONDS;
   const routeLagSeconds = isAssumed ? delaySeconds + ASSUMED_LAG_SECONDS : (lagSeconds ?? 0);
   const sleepSeconds = Math.max(measures.sleepSeconds, Math.ceil(routeLagSeconds) + ASSUMED_LAG_SECONDS);
@@ -50,6 +51,9 @@ function targetOf({ reason, measures }: Group): { target: Target; notes: string[
         : []),
       ...(isAssumed
         ? [`The log shows too little of the route lag, so the scenario assumes ${routeLagSeconds} s.`]
+        : []),
+      ...(!isAssumed && isLowerBound
+        ? ["The route lag is only a lower bound, so your hook may have to wait longer than that of fixed."]
         : []),
     ],
   };
