@@ -1,5 +1,5 @@
 /** What gateways and the tools that fetch their logs write between the requests. */
-import { message, type Unread } from "./formats/format.js";
+import { message, TCP, type Unread } from "./formats/format.js";
 import { COMMON_TIME } from "./formats/times.js";
 
 const TRAEFIK = message("Traefik's own log");
@@ -15,10 +15,7 @@ const PATTERNS: [RegExp, Unread][] = [
     message("ingress-nginx's banner"),
   ],
   [/^\/docker-entrypoint\.sh: |^\d\d-[\w-]+\.sh: /, message("the start of nginx's image")],
-  [
-    new RegExp(String.raw`^(?:\[[^ \]]+\] ?)?\[${COMMON_TIME}\] ?(?:TCP|UDP) ?\d`),
-    message("a TCP connection, which is no request"),
-  ],
+  [new RegExp(String.raw`^(?:\[[^ \]]+\] ?)?\[${COMMON_TIME}\] ?(?:TCP|UDP) ?\d`), TCP],
   [/^(?:\d{4}-[\d:TZ.+-]+ )?(?:TRC|DBG|INF|WRN|ERR|FTL|PNC)(?: |$)|^time="[^"]+" level=[a-z]+ /, TRAEFIK],
   [
     /^(?:Version check is|Stats collection is|You will not be notified|Help us improve Traefik|More details\b.*traefik)/,

@@ -8,13 +8,13 @@ import { COMBINED_FORMAT } from "./formats/ingress-nginx.js";
 import { forEachLine, LineTooLong, MAX_LINE_LENGTH } from "./lines.js";
 import { NOT_LOG_FORMAT, type ReadLine } from "./read-line.js";
 import type { LoggedRequest } from "./request.js";
-import { UnreadTally } from "./unread.js";
+import { linesIn, UnreadTally } from "./unread.js";
 
 /** A file is no access log if it has this many unknown lines before its first request. */
-export const LINES_TO_DECIDE = 1000;
+const LINES_TO_DECIDE = 1000;
 
 const BINARY = unknown("it is not text");
-const TOO_LONG = unknown(`it is longer than the limit of ${MAX_LINE_LENGTH / 1024} KiB`);
+const TOO_LONG = unknown(`the line is longer than the limit of ${MAX_LINE_LENGTH / 1024} KiB`);
 const FORMATS = "ingress-nginx, Traefik, Envoy, Istio or an AWS ALB";
 
 export interface FileReading {
@@ -36,10 +36,7 @@ function problemOf(file: string, unread: UnreadLines[], hasGivenUp: boolean): st
     return `${file}: it is not text, so it is no access log; of archives, only gzip is read`;
   }
   const { kind, reason, examples } = (hasGivenUp && unread.find((it) => it.kind === "unknown")) || most;
-  const lines = counted(
-    unread.reduce((sum, { count }) => sum + count, 0),
-    "line",
-  );
+  const lines = counted(linesIn(unread), "line");
   const none = `no request is in its ${hasGivenUp ? "first " : ""}${lines}`;
   if (kind === "message")
     return `${file}: ${none}, only messages (${reason}); is the gateway's access log switched on?`;
@@ -87,7 +84,7 @@ export async function readLogFile(
     });
   } catch (error) {
     if (!(error instanceof LineTooLong)) throw refusalOf(error, file);
-    const tooLong = `${file}:${error.line}  the line is longer than the limit of ${MAX_LINE_LENGTH / 1024} KiB`;
+    const tooLong = `${file}:${error.line}  ${TOO_LONG.reason}`;
     if (requests > 0) throw new InputError([printable(tooLong)]);
     tally.add(isBinary(error.start) ? BINARY : TOO_LONG, file, error.line, error.start);
     const unread = tally.list();

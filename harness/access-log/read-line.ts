@@ -49,8 +49,11 @@ export function lineReader(logFormat: string | undefined): ReadLine {
   };
 
   const readAfterStern = (text: string): Reading | undefined => {
-    const inner = withoutSternPrefix(text);
-    return inner && readBare(inner.text.trim(), inner.writtenAtMs);
+    for (const inner of withoutSternPrefix(text)) {
+      const reading = readBare(inner.text.trim(), inner.writtenAtMs);
+      if (reading) return reading;
+    }
+    return undefined;
   };
 
   return (text, writtenAtMs) => {

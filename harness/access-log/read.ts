@@ -1,6 +1,6 @@
 import { InputError } from "../basics/errors.js";
 import { labelOf } from "../input/read-text.js";
-import type { LogFormat, LogSummary, UnreadLines } from "../model/incident.js";
+import type { LogFormat, LogSummary } from "../model/incident.js";
 import { counted } from "../text/quantities.js";
 import { unknown } from "./formats/format.js";
 import { readLogFile } from "./read-file.js";
@@ -8,12 +8,10 @@ import { lineReader } from "./read-line.js";
 import type { LoggedRequest } from "./request.js";
 import { findLogFiles } from "./sources.js";
 import { textChunks } from "./text-chunks.js";
-import { UnreadTally } from "./unread.js";
+import { linesIn, UnreadTally } from "./unread.js";
 
 const OTHER_FILE = unknown("the start of a file that is no access log");
 const PROBLEMS_SHOWN = 5;
-
-const linesIn = (unread: UnreadLines[]): number => unread.reduce((sum, { count }) => sum + count, 0);
 
 /** `sources` are files, folders or `-`. Requests come in the order of their lines, which is not that of their starts. */
 export async function readAccessLogs(

@@ -16,6 +16,8 @@ export function shapeOf(text: string): string {
   return detached(shape.slice(0, SHAPE_LENGTH));
 }
 
+export const linesIn = (unread: UnreadLines[]): number => unread.reduce((sum, { count }) => sum + count, 0);
+
 export class UnreadTally {
   readonly #byReason = new Map<string, UnreadLines>();
 

@@ -15,7 +15,7 @@ const PREFIX = new RegExp(
   String.raw`^(?=[[\d])(?:\[pod/[^ \]]+\](?: |$))?(?:(${TIMESTAMP})(?: |$)(?:(stdout|stderr) ([FP])(?: |$))?)?`,
 );
 /** The pod and the container, after the namespace if stern follows several. */
-const STERN = /^(?:[a-z][a-z\d.-]*(?: |$)){2,3}/;
+const STERN = [2, 3].map((names) => new RegExp(String.raw`^(?:[a-z\d][a-z\d.-]* ){${names}}`));
 
 function fromDocker(line: string): Unwrapped | undefined {
   try {
@@ -40,8 +40,6 @@ export function unwrap(line: string): Unwrapped {
   return { text: line.slice(prefix.length), writtenAtMs: isoTimeMs(time ?? ""), isPartial: tag === "P", stream };
 }
 
-/** Nothing marks stern's prefix, so this is only for a line that could not be read as it is. */
-export function withoutSternPrefix(line: string): Unwrapped | undefined {
-  const prefix = STERN.exec(line)?.[0];
-  return prefix === undefined ? undefined : unwrap(line.slice(prefix.length));
-}
+/** Nothing marks stern's prefix, so these are only guesses for a line that could not be read as it is. */
+export const withoutSternPrefix = (line: string): Unwrapped[] =>
+  STERN.filter((prefix) => prefix.test(line)).map((prefix) => unwrap(line.replace(prefix, "")));

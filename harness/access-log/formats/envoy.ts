@@ -1,6 +1,6 @@
 /** Envoy's own format, and those of Istio and Envoy Gateway. */
 import type { Ending, LoggedRequest, Unrouted } from "../request.js";
-import { amountOf, BAD_ADDRESS, message, podsAnswer, textOf, unknown, unroutedBy } from "./format.js";
+import { amountOf, BAD_ADDRESS, message, podsAnswer, TCP, textOf, unknown, unroutedBy } from "./format.js";
 import type { ReadFormat, Reading } from "./format.js";
 import { addressOf, serviceOf, serviceOfAuthority } from "./names.js";
 import { isoTimeMs } from "./times.js";
@@ -37,7 +37,6 @@ const TURNED_AWAY = ["UO", "FI", "RL", "RLSE", "UAEX", "OM", "DO"];
 const STREAM_LIMITS = ["SI", "DT"];
 
 const INBOUND = message("an Istio sidecar's inbound request, which the caller's proxy logs too");
-const TCP = message("a TCP connection, which is no request");
 
 function endingOf({ status, flags, details, cluster }: EnvoyLine): Ending {
   if (status === 101) return "answered";

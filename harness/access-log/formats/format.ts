@@ -10,6 +10,7 @@ export type ReadFormat<Line = string> = (line: Line, writtenAtMs?: number) => Re
 export const unknown = (reason: string): Unread => ({ kind: "unknown", reason });
 export const message = (reason: string): Unread => ({ kind: "message", reason });
 
+export const TCP = message("a TCP connection, which is no request");
 export const BAD_TIME = unknown("its time is no date");
 export const BAD_ADDRESS = unknown("its upstream is no address and port");
 

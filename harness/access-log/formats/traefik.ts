@@ -74,8 +74,10 @@ export const readTraefikJson: ReadFormat<Record<string, unknown>> = (fields, wri
   const startedAt = textOf(fields.StartUTC ?? fields.StartLocal);
   if (startedAt === "" && fields.time === undefined) return BAD_TIME;
   const address = textOf(fields.ServiceAddr) || hostOfUrl(textOf(fields.ServiceURL));
-  // These come only from trying a pod, so the address was dropped from the log.
-  if (address === "" && (status === 502 || status === 504) && originStatus !== 0) return NO_SERVICE_ADDR;
+  // Such a status comes only from trying a pod, so the address was dropped from the log.
+  const hasTriedPod =
+    originStatus === undefined ? status === 502 || status === 504 : originStatus > 0 && originStatus < 300;
+  if (address === "" && hasTriedPod && !textOf(fields.RouterName).endsWith("@internal")) return NO_SERVICE_ADDR;
 
   return readTraefik("traefik-json", {
     start: startedAt
