@@ -6,7 +6,9 @@ import { COMMON_TIME, commonTimeMs } from "./times.js";
 const COMBINED = String.raw`^[^ "]+ - [^"]*?\[(${COMMON_TIME})\] "(HEAD )?[^"]*" (\d{3}) (\d+) "[^"]*" "[^"]*"`;
 const listOf = (item: string): string => `(${item}(?:(?:, | : )${item})*)`;
 const UPSTREAM = ["[^ ,]+", String.raw`[\d-]+`, String.raw`[\d.-]+`, String.raw`(?:\d{3}|-)`].map(listOf).join(" ");
-const LINE = new RegExp(String.raw`${COMBINED} \d+ (\d+\.\d+) \[([^ \]]*)\] (?:\[([^ \]]*)\] )?${UPSTREAM}(?: |$)`);
+// People add fields at the end. But another request there means that a line break was lost.
+const END = String.raw`(?:$| (?![^"]*\[${COMMON_TIME}\] "))`;
+const LINE = new RegExp(String.raw`${COMBINED} \d+ (\d+\.\d+) \[([^ \]]*)\] (?:\[([^ \]]*)\] )?${UPSTREAM}${END}`);
 
 export const readIngressNginx: ReadFormat = (text, writtenAtMs) => {
   const found = LINE.exec(text);

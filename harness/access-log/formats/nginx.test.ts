@@ -52,6 +52,10 @@ describe("ingress-nginx", () => {
     expect(outcomeOf(line(502, "10.0.0.1:80 0 0.250 502", { bytes: 0, method: "HEAD" }))).toBe("app-error-or-dropped");
   });
 
+  test("two lines that lost their line break do not pass for one request", () => {
+    expect(outcomeOf(line(200, "10.0.0.1:80 9 0.250 200").repeat(2))).toMatch(/has other fields/);
+  });
+
   test("a canary's request belongs to the canary", () => {
     const names = "[shop-web-80] [shop-canary-80]";
     expect(readOne(line(200, "10.0.0.1:80 9 0.250 200", { names })).service).toBe("shop-canary-80");
