@@ -1,4 +1,4 @@
-/** The fields of a dump that `explain` reads. Other fields pass, and null counts as a field left out. */
+/** The fields of a dump that `explain` and `diagnose` read. Other fields pass, and null counts as a field left out. */
 import { z } from "zod";
 import { expecting } from "../../input/fields.js";
 import { list, object } from "../../manifests/read/loose-shapes.js";
@@ -14,15 +14,11 @@ const metadata = object({ name, namespace: name.nullish(), uid: text, creationTi
 const conditions = list(
   object({ type: word, status: word, reason: text, message: text, lastTransitionTime: time, lastHeartbeatTime: time }),
 );
-const statuses = list(
-  object({
-    name: word,
-    state: object({
-      running: object({ startedAt: time }).nullish(),
-      terminated: object({ exitCode: count, finishedAt: time }).nullish(),
-    }).nullish(),
-  }),
-);
+const state = object({
+  running: object({ startedAt: time }).nullish(),
+  terminated: object({ exitCode: count, finishedAt: time }).nullish(),
+}).nullish();
+const statuses = list(object({ name: word, state, lastState: state }));
 
 const containers = list(
   object({
@@ -59,7 +55,14 @@ export const podShape = object({
     initContainers: containers,
     volumes,
   }),
-  status: object({ phase: text, conditions, containerStatuses: statuses, initContainerStatuses: statuses }).nullish(),
+  status: object({
+    phase: text,
+    podIP: text,
+    podIPs: list(object({ ip: text })),
+    conditions,
+    containerStatuses: statuses,
+    initContainerStatuses: statuses,
+  }).nullish(),
 });
 
 export const nodeShape = object({
@@ -77,7 +80,7 @@ const reference = object({ kind: text, name: text, namespace: text, uid: text })
 
 /** Reads an event of core/v1 or of events.k8s.io/v1, and returns it in the form of core/v1. */
 export const eventShape = object({
-  metadata: object({ namespace: text, creationTimestamp: time }).nullish(),
+  metadata: object({ name: text, namespace: text, creationTimestamp: time }).nullish(),
   type: text,
   reason: text,
   eventTime: time,
@@ -85,16 +88,19 @@ export const eventShape = object({
   involvedObject: reference,
   message: text,
   count,
+  firstTimestamp: time,
   lastTimestamp: time,
   regarding: reference,
   note: text,
   deprecatedCount: count,
+  deprecatedFirstTimestamp: time,
   deprecatedLastTimestamp: time,
 }).transform((event) => ({
   ...event,
   involvedObject: event.involvedObject ?? event.regarding ?? {},
   message: event.message ?? event.note,
   count: event.count ?? event.deprecatedCount,
+  firstTimestamp: event.firstTimestamp ?? event.deprecatedFirstTimestamp,
   lastTimestamp: event.lastTimestamp ?? event.deprecatedLastTimestamp,
 }));
 
