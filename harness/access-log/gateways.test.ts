@@ -39,10 +39,10 @@ const CASES = [
   ["closed", "/refused", "no-answer", "not-connected", "no-answer"],
   ["app", "/cut", "no-answer", "dropped", "no-answer"],
   ["app", "/cut-post", "no-answer", "dropped", "dropped", "no-answer"],
-  ["app", "/cut-body", "answered", "answered", "dropped", "answered"],
+  ["app", "/cut-body", "answered", "answered", "dropped-or-abandoned", "answered"],
   ["app", "/hang", "timed-out"],
   ["app", "/leave", "abandoned"],
-  ["app", "/leave-body", "answered", "answered", "dropped", "answered"],
+  ["app", "/leave-body", "answered", "answered", "dropped-or-abandoned", "answered"],
   ["retry", "/retried", "no-answer, answered", "not-connected, answered", "answered"],
   ["none", "/no-server", "no-pod"],
 ];

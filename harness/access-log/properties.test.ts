@@ -22,7 +22,13 @@ const ENVOY = [...EVERY_FORMAT, ["not-connected", 503], ["dropped", 503], ["aban
 const SHOWN = {
   "ingress-nginx": [...EVERY_FORMAT, ["no-answer", 502]],
   nginx: [...EVERY_FORMAT, ["not-connected", 502], ["dropped", 502]],
-  "traefik-json": [...EVERY_FORMAT, ["no-answer", 502], ["dropped", 502], ["dropped", 200], ["abandoned", 499]],
+  "traefik-json": [
+    ...EVERY_FORMAT,
+    ["no-answer", 502],
+    ["dropped", 502],
+    ["dropped-or-abandoned", 200],
+    ["abandoned", 499],
+  ],
   "traefik-common": [...EVERY_FORMAT, ["no-answer", 502], ["app-error-or-dropped", 500], ["abandoned", 499]],
   envoy: ENVOY,
   istio: ENVOY,

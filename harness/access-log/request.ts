@@ -6,12 +6,14 @@ export type Ending =
   | "answered"
   /** The pod answered, with a status from 500 up. */
   | "app-error"
-  /** The line would be the same for the pod's own error and for a broken connection, as with Traefik's 500. */
+  /** The line would be the same for the pod's own error and for a broken connection, as with Traefik's 500 and a sidecar's 503. */
   | "app-error-or-dropped"
   /** The gateway got no connection to the pod. */
   | "not-connected"
   /** The gateway had a connection, which ended before the answer did. */
   | "dropped"
+  /** The answer had begun when the pod or the client ended the connection, and the log does not say which. */
+  | "dropped-or-abandoned"
   /** `not-connected` or `dropped`, and the log does not say which. */
   | "no-answer"
   /** The gateway gave up waiting, for a connection or for the answer. */

@@ -32,8 +32,8 @@ const NO_SERVER_BEFORE_V3 = "Service Unavailable";
 function endingOf({ status, originStatus, bytes, hasAppsHeader, sentBody }: TraefikLine): Ending {
   // An upgraded connection is logged with the status 0, or 101 by some versions.
   if (status === 0 || status === 101) return "answered";
-  // The copy of the body was aborted. The line is the same if it was the client that left.
-  if (originStatus === 0 && !OWN_ANSWERS[status]) return "dropped";
+  // The copy of the body was aborted.
+  if (originStatus === 0 && !OWN_ANSWERS[status]) return "dropped-or-abandoned";
   const given = originStatus || status;
   const own = OWN_ANSWERS[given];
   if (!own || hasAppsHeader || (bytes !== undefined && bytes !== own.body.length)) return podsAnswer(given);

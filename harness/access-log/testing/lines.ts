@@ -16,7 +16,7 @@ const endMs = (request: LoggedRequest) => request.startMs + tookMs(request);
 const seconds = (ms: number) => (ms / 1000).toFixed(3);
 const iso = (ms: number) => new Date(ms).toISOString();
 const isPods = ({ ending }: Attempt) => ending === "answered" || ending === "app-error";
-const isCutBody = ({ ending, status }: Attempt) => ending === "dropped" && status > 0 && status < 500;
+const isCutBody = ({ ending, status }: Attempt) => ending.startsWith("dropped") && status > 0 && status < 500;
 const retriesOf = ({ attempts, unnamedRetries = 0 }: LoggedRequest) =>
   Math.max(attempts.length - 1, 0) + unnamedRetries;
 

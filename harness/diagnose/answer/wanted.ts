@@ -53,6 +53,11 @@ export function wantedFor(groups: Group[], services: Service[], given: Given, { 
         how: "Add $msec and $upstream_connect_time to the log's format, and give that format with --log-format",
         command: null,
       },
+    having(REASONS.sidecarAtOnce, REASONS.sidecarLater, REASONS.sidecarAtStart).length > 0 && {
+      settles: "The sidecar's own log shows whose 503 it was.",
+      how: "Follow it through the next rollout. Its inbound lines have UF for a refusal, UC for a cut, and - for the app's answer",
+      command: `kubectl logs ${where.replace("-A", "-n NAMESPACE")} -l app=NAME -c istio-proxy --prefix --follow`,
+    },
     having(REASONS.closedOrNodeLost).length > 0 && {
       settles: "The nodes' events show whether a node was lost.",
       how: "Save them within the hour, and give them with --events",

@@ -1,11 +1,11 @@
 /** The cause of a request that the gateway sent to a pod. */
 import type { Symptom } from "../../model/paths.js";
-import { isUnanswered } from "../pods/lives.js";
 import type { Pod } from "../pods/pods.js";
 import { tookMsOf } from "../pods/symptoms.js";
 import type { Service } from "../service.js";
 import type { Fault } from "../tally/traffic.js";
 import { behindOneAddress } from "./behind-one-address.js";
+import { cutBodyFinderOf } from "./cut-body.js";
 import { dueTimesOf, reasonForCut } from "./exit.js";
 import { REASONS, type Reason } from "./reasons.js";
 import { LONGEST_STOP_MS, riseFinderOf, type RiseFinder } from "./stands-out.js";
@@ -24,18 +24,17 @@ function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value 
 }
 
 /** Failures are compared with others of their kind. */
-const kindOf = (fault: Fault): string =>
-  fault.kind === "abandoned" || fault.kind === "timed-out"
-    ? fault.kind
-    : isUnanswered(fault)
-      ? "broken"
-      : `status ${fault.status}`;
+function kindOf({ kind, status }: Fault): string {
+  if (kind === "app-error" || kind === "app-error-or-dropped") return `status ${status}`;
+  return kind === "not-connected" || kind === "dropped" ? "no-answer" : kind;
+}
 
 /** Returns a function that finds the reason for each fault of a pod. It gives none for a client that only left. */
 export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Reason | undefined {
   const { pods, errorMs, known } = service;
   const finderOf = remembered((kind: string): RiseFinder => riseFinderOf(pods, (fault) => kindOf(fault) === kind));
   const isAtHiddenStop = behindOneAddress(service);
+  const wasCutByPod = cutBodyFinderOf(pods);
 
   return (pod) => {
     const { ending, deleted, stopped, lastAnswerMs } = pod;
@@ -48,7 +47,12 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
       stopped && ending.cutAtMs === undefined && (pod.pod ? lostAt(pod.pod) : !deleted && known.some(lostAt));
     const showedStop =
       deleted !== undefined ||
-      pod.faults.some((it) => ending.isFinal(it) && ["refused", "dropped"].includes(ending.symptomsOf(it).join()));
+      pod.faults.some(
+        (it) =>
+          it.kind !== "dropped-or-abandoned" &&
+          ending.isFinal(it) &&
+          ["refused", "dropped"].includes(ending.symptomsOf(it).join()),
+      );
     const hasSuccessor = (atMs: number): boolean =>
       pods.some(
         (other) =>
@@ -60,8 +64,11 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
     const wasReplaced = remembered(hasSuccessor);
 
     function ofStatus(fault: Fault): Reason {
+      const mayBeSidecars = fault.kind === "app-error-or-dropped" && fault.status === 503;
+      if (mayBeSidecars && pod.started && fault.firstStartMs < pod.firstTakenMs) return REASONS.sidecarAtStart;
       if (!isOfStop(fault)) return REASONS.appError;
       if (!deleted && !wasReplaced(riseOf(kindOf(fault)))) return REASONS.rejectedOrFailing;
+      if (mayBeSidecars) return tookMsOf(fault) < ROUND_TRIP_MS ? REASONS.sidecarAtOnce : REASONS.sidecarLater;
       return fault.kind === "app-error" || tookMsOf(fault) >= ROUND_TRIP_MS
         ? REASONS.rejected
         : REASONS.idleCloseOrError;
@@ -94,6 +101,7 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
     return (fault) => {
       const symptoms = ending.symptomsOf(fault);
       if (symptoms.includes("status")) return ofStatus(fault);
+      if (fault.kind === "dropped-or-abandoned") return wasCutByPod(pod, fault) ? ofStop(fault, symptoms) : undefined;
       if (fault.kind === "abandoned") {
         const waitedInVain = stopped && tookMsOf(fault) >= WAITED_MS && symptoms.join() === "unreachable";
         return waitedInVain ? ofStop(fault, symptoms) : undefined;

@@ -1,7 +1,7 @@
 /** A gateway that sends to nodes or to a Service logs addresses that outlive every pod. Only the events show the stops. */
 import { latestAt } from "../../analysis/digest/sorted.js";
 import { KUBERNETES_GRACE_SECONDS } from "../../model/kubernetes/objects.js";
-import { isUnanswered } from "../pods/lives.js";
+import { isBroken } from "../pods/lives.js";
 import type { Service } from "../service.js";
 import { totalOf, type Cell } from "../tally/cells.js";
 import type { Fault } from "../tally/traffic.js";
@@ -31,9 +31,7 @@ export function behindOneAddress(service: Service): (fault: Fault) => boolean {
     const inside = totalOf(cells.filter((cell) => isAfterOne(timeOf(cell))));
     return { inside, outside: totalOf(cells) - inside };
   }
-  const broken = pods.flatMap(({ faults }) =>
-    faults.filter((fault) => isUnanswered(fault) && fault.kind !== "abandoned"),
-  );
+  const broken = pods.flatMap(({ faults }) => faults.filter(isBroken));
   const faults = split(broken, (cell) => cell.lastEndMs);
   const requests = split(
     pods.flatMap((pod) => pod.requests),

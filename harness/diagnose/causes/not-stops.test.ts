@@ -92,3 +92,11 @@ test("a 503 while pods answer is not for want of a pod", () => {
     failedAtStopOrStart: 0,
   });
 });
+
+test("clients that leave a stream are no failures, and a pod that cuts its streams is one", () => {
+  const streamOf = (from, to) => requestAt(from, 1, "dropped-or-abandoned", (to - from) * 1000, 200);
+  const left = [...logOf(rollout()), streamOf(5, 20), streamOf(10, 47), streamOf(12, 49)];
+  expect(answerTo(left).incident.failed).toBe(0);
+  expect(blamed([...left, streamOf(15, 55), streamOf(30, 55.01)])).toBe(2);
+  expect(blamed([...logOf(rollout()), streamOf(15, 55)])).toBe(1);
+});

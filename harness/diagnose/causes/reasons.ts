@@ -10,6 +10,8 @@ export interface Reason {
 
 const reason = (belongsTo: Reason["belongsTo"], causes: Cause[], why: string): Reason => ({ causes, belongsTo, why });
 
+const SIDECAR = "Its sidecar does that when the app does not answer, and the app can do it too.";
+
 export const REASONS = {
   closed: reason(
     "stop",
@@ -48,6 +50,17 @@ export const REASONS = {
     ["app-error", "error-while-stopping"],
     "A pod gave errors just before it fell silent. It may have been stopping, or it was taken out because it failed.",
   ),
+  sidecarAtOnce: reason(
+    "stop",
+    ["routed-after-close", "error-while-stopping"],
+    `A stopping pod answered 503 at once. ${SIDECAR}`,
+  ),
+  sidecarLater: reason(
+    "stop",
+    ["cut-in-flight", "killed", "error-while-stopping"],
+    `A stopping pod answered 503 to requests in flight. ${SIDECAR}`,
+  ),
+  sidecarAtStart: reason("start", ["not-listening-yet", "app-error"], `A new pod answered 503 at first. ${SIDECAR}`),
   nodeLost: reason(
     "stop",
     ["node-unreachable"],

@@ -178,3 +178,16 @@ describe("with no pod", () => {
     expect(causesOf(logOf(pods), { formats: ["alb"], known: known(49) })).toEqual(["no-ready-endpoint"]);
   });
 });
+
+test("a 503 that can be a sidecar's is not called the app's", () => {
+  const ofSidecar = (request) =>
+    request.status === 502
+      ? { ...request, status: 503, attempts: [{ ...request.attempts[0], ending: "app-error-or-dropped", status: 503 }] }
+      : request;
+  expect(causesOf(logOf(rollout({ closes: 0.1 })).map(ofSidecar), withAll())).toEqual([
+    "routed-after-close or error-while-stopping",
+  ]);
+  expect(causesOf(logOf([{ ip: 1 }, { ip: 2, routed: [40, Infinity], listens: 45 }]).map(ofSidecar))).toEqual([
+    "not-listening-yet or app-error",
+  ]);
+});

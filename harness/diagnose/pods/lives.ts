@@ -29,7 +29,9 @@ const MISSED = { alone: 12, afterFaults: 5 };
 /** Its share is taken from this many of its requests. */
 const SAMPLE = 30;
 
-export const isUnanswered = ({ kind }: Fault): boolean => kind !== "app-error" && kind !== "app-error-or-dropped";
+/** The gateway surely got no whole answer, and not because the client left. */
+export const isBroken = ({ kind }: Fault): boolean =>
+  ["not-connected", "dropped", "no-answer", "timed-out"].includes(kind);
 
 /** The pace and the share of the first cells, which are in order from one end of a life. */
 function sampleOf(cells: Cell[], ofService: Counter): { gapMs: number; share: number } {
@@ -67,16 +69,14 @@ function lifeOf(traffic: AddressTraffic, around: { beforeMs: number; afterMs: nu
     gapMs: atEnd.gapMs,
     missedBefore: ofService(around.beforeMs + 1, firstMs) * sampleOf(requests, ofService).share,
     missedAfter: ofService(lastMs + 1, around.afterMs) * atEnd.share,
-    lastFaults: totalOf(
-      faults.filter((it) => isUnanswered(it) && it.kind !== "abandoned" && it.lastEndMs >= lastAnswerMs),
-    ),
+    lastFaults: totalOf(faults.filter((it) => isBroken(it) && it.lastEndMs >= lastAnswerMs)),
   };
 }
 
 /** The silences in which an address would have had requests, had its pod been serving. */
 export function silencesOf(traffic: AddressTraffic, ofService: Counter): { beforeMs: number; afterMs: number }[] {
   const requests = triesOf(traffic);
-  const faults = new Set<Cell>(traffic.faults.filter(isUnanswered));
+  const faults = new Set<Cell>(traffic.faults.filter(isBroken));
   let beforeMs = Infinity;
   return requests.flatMap((cell, index) => {
     const silence = { beforeMs, afterMs: cell.firstStartMs };

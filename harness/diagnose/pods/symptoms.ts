@@ -8,7 +8,7 @@ const REFUSAL_MS = { surely: 10, atMost: 50 };
 /** With no pod at the address, the node gives up on it after 1 to 3 s. */
 const UNREACHABLE_MS = { least: 1000, most: 3200 };
 /** The connections that one exit cuts end this close together. */
-const TOGETHER_MS = 100;
+export const TOGETHER_MS = 100;
 
 export const tookMsOf = ({ lastStartMs, lastEndMs }: Fault): number => lastEndMs - lastStartMs;
 
@@ -55,7 +55,7 @@ export function endingOf({ faults, lastAnswerMs }: Life, errorMs: number): Endin
 
   function symptomsOf(fault: Fault): Symptom[] {
     if (fault.kind === "no-answer") return ofNoAnswer(fault);
-    if (fault.kind === "dropped") return ["dropped"];
+    if (fault.kind === "dropped" || fault.kind === "dropped-or-abandoned") return ["dropped"];
     if (fault.kind === "not-connected") return [tookMsOf(fault) < UNREACHABLE_MS.least ? "refused" : "unreachable"];
     if (fault.kind === "app-error") return ["status"];
     if (fault.kind === "app-error-or-dropped")

@@ -67,6 +67,15 @@ export interface Traffic {
 
 type Open = Omit<ServiceTraffic, "addresses" | "unrouted"> & { rows: Map<string, Rows> };
 
+/** These can go on for the whole log, and must not blur the times of the others. */
+const STEADY: FaultKind[] = [
+  "app-error",
+  "app-error-or-dropped",
+  "no-route",
+  "abandoned",
+  "dropped-or-abandoned",
+  "gateway-error",
+];
 const NO_POD = "";
 const isAnswer = ({ ending }: Attempt): boolean => ending === "answered" || ending === "app-error";
 /** A part of a line keeps the whole of the text that was read with it in memory. */
@@ -110,9 +119,7 @@ export function createTally(scope: Scope): { add(this: void, request: LoggedRequ
 
   function addFault({ faults }: Rows, traits: FaultTraits, startMs: number, tookMs: number): void {
     const { kind, status, countsAs } = traits;
-    // These can go on for the whole log, and must not blur the times of the others.
-    const isSteady = ["app-error", "app-error-or-dropped", "no-route", "abandoned", "gateway-error"].includes(kind);
-    const grid = isSteady ? appErrors : broken;
+    const grid = STEADY.includes(kind) ? appErrors : broken;
     const key = `${kind} ${status} ${countsAs} ${kind === "app-error" ? "" : Math.clz32(tookMs)}`;
     let own = faults.get(key);
     if (!own) faults.set(key, (own = { ...traits, row: grid.newRow() }));
