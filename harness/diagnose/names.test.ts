@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loosenessOf } from "./names.js";
+import { finderOf, loosenessOf } from "./names.js";
 
 test.each([
   "shop-cart-80",
@@ -16,4 +16,13 @@ test.each([
 
 test("a service whose name only begins like it fits more loosely", () => {
   expect(loosenessOf("cart", "shop-cart-80")).toBeLessThan(loosenessOf("cart", "shop-cart-api-80"));
+});
+
+test("a namespace whose name only begins like it is another", () => {
+  const find = finderOf(["shop", "shop-staging", "staging"], (namespace) => [{ name: "cart", namespace }]);
+  expect(["shop-cart-80", "shop-staging-cart-80", "shop-test-cart-80"].map(find)).toEqual([
+    ["shop"],
+    ["shop-staging"],
+    [],
+  ]);
 });

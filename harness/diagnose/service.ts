@@ -1,9 +1,9 @@
 /** Brings together all that is known of one service of the log. */
 import { groupBy } from "../basics/tally.js";
-import { bestFits, fitOf } from "./names.js";
+import { finderOf } from "./names.js";
 import type { Deployed } from "./objects/deployed.js";
 import type { KnownPod } from "./objects/known-pods.js";
-import { ipOf } from "./pods/match.js";
+import { knownWorkloadsOf, only, type KnownWorkload } from "./objects/workloads.js";
 import { podsOf, requestsOf, type Pod } from "./pods/pods.js";
 import type { Counter } from "./tally/counter.js";
 import type { ServiceTraffic, Traffic } from "./tally/traffic.js";
@@ -30,87 +30,53 @@ export interface Service extends ServiceTraffic {
   registersLate: boolean;
 }
 
-interface Workload {
-  name: string;
-  namespace: string;
-  pods: KnownPod[];
-}
+/** A workload with another name must have this share of its deletions this shortly before a pod falls silent. */
+const TOGETHER = { share: 0.75, withinMs: 15_000 };
+/** With more to choose from, some would fit by chance. */
+const MOST_GUESSES = 100;
 
-const only = <T>(items: T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
-
-const hasAddressOf = ({ addresses }: ServiceTraffic, workloads: Workload[]): Workload[] => {
-  const spans = groupBy(addresses, ({ address }) => ipOf(address));
-  // Another workload can have had the address at another time.
-  const wasAsked = ({ ips, createdAtMs = -Infinity, deleted }: KnownPod): boolean =>
-    (createdAtMs > -Infinity || deleted !== undefined) &&
-    [...ips].some((ip) =>
-      spans.get(ip)?.some(({ answers }) => {
-        const fromMs = createdAtMs > -Infinity ? createdAtMs + 2000 : (deleted?.atMs ?? 0) - 10_000;
-        return answers.some((cell) => cell.lastStartMs >= fromMs && cell.firstStartMs <= (deleted?.atMs ?? Infinity));
-      }),
-    );
-  return workloads.filter(({ pods }) => pods.some(wasAsked));
-};
-
-function deployedByName(name: string, all: Deployed[]): Deployed | undefined {
-  const fit = ({ names, workload }: Deployed): number =>
-    Math.max(...names.map((own) => fitOf({ name: own, namespace: workload.metadata.namespace ?? undefined }, name)));
-  return only(bestFits(all, fit));
-}
-
-/** By the addresses of its pods, or else by the manifests, or else by its name. */
-function workloadsOf(service: ServiceTraffic, deployed: Deployed | undefined, all: Workload[]): Workload[] {
-  const withAddress = hasAddressOf(service, all);
-  const named = deployed ? all.filter(({ name }) => name === deployed.workload.name) : [];
-  const inNamespace =
-    only(named) ?? only(named.filter(({ namespace }) => fitOf({ name: namespace }, service.name.replaceAll(".", "-"))));
-  const byName = inNamespace ?? only(bestFits(all, (workload) => fitOf(workload, service.name)));
-  return withAddress.length > 0 ? withAddress : byName ? [byName] : [];
-}
-
-/** Whether each pod that stopped in the log has a deletion of that workload, and the other way round. */
-function stopsTogether(service: ServiceTraffic, tries: Counter, stops: number, { pods }: Workload): boolean {
-  const deleted = pods.filter(
+function stopsTogether(service: ServiceTraffic, tries: Counter, stops: number, { pods }: KnownWorkload): boolean {
+  const inLog = pods.filter(
     ({ deleted }) => deleted && tries(-Infinity, deleted.atMs) && tries(deleted.atMs, Infinity),
   );
-  return deleted.length === stops && podsOf(service, tries, pods).filter((pod) => pod.deleted).length === stops;
+  const needed = TOGETHER.share * Math.max(stops, inLog.length);
+  const isClose = ({ deleted, lastMs }: Pod): boolean => lastMs - (deleted?.[0].atMs ?? -Infinity) <= TOGETHER.withinMs;
+  return Math.min(stops, inLog.length) >= needed && podsOf(service, tries, pods).filter(isClose).length >= needed;
 }
 
 export function servicesOf(
   { services, all }: Traffic,
   { known = [], deployed, isNamed, registersLate }: Given,
 ): Service[] {
-  const workloads = [...groupBy(known, (pod) => `${pod.namespace}/${pod.workload}`).values()].map((pods) => {
-    const [{ workload: name, namespace }] = pods as [KnownPod];
-    return { name, namespace, pods };
-  });
-  const routed = services.filter(({ addresses }) => addresses.length > 0);
-  const isSpokenFor = (own: Deployed): boolean => all.names.some((name) => deployedByName(name, [own]));
+  const workloads = knownWorkloadsOf(known, all.names);
+  const fitting = finderOf(deployed, ({ names, workload }) =>
+    names.map((name) => ({ name, namespace: workload.metadata.namespace })),
+  );
+  const byName = groupBy(deployed, ({ workload }) => workload.name);
+  // One workload and one service belong together whatever their names, unless the workload is another service's.
+  const isFree = isNamed || !all.names.some((name) => fitting(name).length > 0);
+  const alone = isFree ? only(services.filter(({ addresses }) => addresses.length > 0)) : undefined;
 
   return services.map((service) => {
     const tries = requestsOf(service);
-    const alone = service === only(routed) ? only(deployed) : undefined;
-    const named =
-      deployedByName(service.name, deployed) ?? (alone && (isNamed || !isSpokenFor(alone)) ? alone : undefined);
-    let own = workloadsOf(service, named, workloads);
-    let pods = podsOf(
-      service,
-      tries,
-      own.flatMap((it) => it.pods),
-    );
-    let guessed: Workload | undefined;
+    const named = only(fitting(service.name)) ?? (service === alone ? only(deployed) : undefined);
+    const behind = workloads.behind(service, named, isNamed);
+    const podsIn = (some: KnownWorkload[]): KnownPod[] => some.flatMap(({ pods }) => pods);
+    const pods = podsOf(service, tries, podsIn(behind));
     const stops = pods.filter(({ stopped }) => stopped).length;
-    if (own.length === 0 && stops > 0) {
-      const free = workloads.filter((it) => !all.names.some((name) => fitOf(it, name)));
-      guessed = only(free.filter((it) => stopsTogether(service, tries, stops, it)));
-      if (guessed) [own, pods] = [[guessed], podsOf(service, tries, guessed.pods)];
-    }
-    const ofEvents = deployed.filter(({ workload }) => own.some(({ name }) => name === workload.name));
+    const mayGuess = behind.length === 0 && stops > 0 && workloads.unclaimed.length <= MOST_GUESSES;
+    const guessed = mayGuess
+      ? only(workloads.unclaimed.filter((it) => stopsTogether(service, tries, stops, it)))
+      : undefined;
+    const own = guessed ? [guessed] : behind;
+    const ofEvents = own.flatMap(({ name, namespace }) =>
+      (byName.get(name) ?? []).filter(({ workload }) => (workload.metadata.namespace ?? namespace) === namespace),
+    );
     return {
       ...service,
       tries,
-      pods,
-      known: own.flatMap((it) => it.pods),
+      pods: guessed ? podsOf(service, tries, guessed.pods) : pods,
+      known: podsIn(own),
       guessedWorkload: guessed && `${guessed.namespace}/${guessed.name}`,
       deployed: only(ofEvents) ?? named,
       registersLate,

@@ -144,9 +144,9 @@ describe("--out", () => {
     expect(readFileSync(path("out/scenario.yaml"), "utf8")).toContain("repeat: 5");
   });
 
-  test("so does a run's report", async () => {
-    const { path, answer } = incident({ "k8s/report.html": "" });
-    await expect(answer({ out: path("k8s") })).rejects.toThrow("has a report.html that diagnose did not write");
+  test.each(["report.html", "diagnosis.json"])("so does another %s", async (name) => {
+    const { path, answer } = incident({ [`k8s/${name}`]: "{}" });
+    await expect(answer({ out: path("k8s") })).rejects.toThrow(`has a ${name} that diagnose did not write`);
   });
 });
 

@@ -10,6 +10,7 @@ import { renderIncidentHtml } from "../../report/incident/page.js";
 import { renderJson } from "../../report/json.js";
 import { writeReport } from "../../report/write.js";
 import { show } from "../../text/wording.js";
+import { MOST_BYTES } from "../lint/output-file.js";
 
 export const FILES = { json: "diagnosis.json", page: "report.html", scenario: "scenario.yaml" };
 
@@ -19,12 +20,17 @@ const headOf = (text: string): string =>
 export async function checkFolder(folder: string, problems: Problems): Promise<void> {
   const has = (name: string): boolean => existsSync(join(folder, name));
   const refuse = (cause: string): void => problems.about("--out", `${cause}; name another folder`);
+  async function textOf(name: string): Promise<string> {
+    const read = await readText(join(folder, name), MOST_BYTES);
+    return "text" in read ? read.text : "";
+  }
   if (existsSync(folder) && !statSync(folder).isDirectory()) return refuse(`${show(folder)} is a file`);
   if (has(FILES.page) && !has(FILES.json))
     return refuse(`${show(folder)} has a ${FILES.page} that diagnose did not write`);
+  if (has(FILES.json) && !(await textOf(FILES.json)).includes('"failedAtStopOrStart"'))
+    return refuse(`${show(folder)} has a ${FILES.json} that diagnose did not write`);
   if (!has(FILES.scenario)) return;
-  const read = await readText(join(folder, FILES.scenario));
-  const text = "text" in read ? read.text : "";
+  const text = await textOf(FILES.scenario);
   if (!text.startsWith(headOf(text.slice(text.indexOf("\n") + 1))))
     refuse(`${show(folder)} has a ${FILES.scenario} that you wrote or changed`);
 }

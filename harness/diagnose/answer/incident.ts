@@ -2,6 +2,7 @@
 import { groupBy, largest } from "../../basics/tally.js";
 import type { Diagnosed, IncidentPod, LogSummary, RouteLag } from "../../model/incident.js";
 import { judge, type Judged } from "../causes/judge.js";
+import { MOST_DOUBT_MS } from "../pods/lag.js";
 import type { Pod } from "../pods/pods.js";
 import { servicesOf, type Given, type Service } from "../service.js";
 import { totalOf } from "../tally/cells.js";
@@ -36,11 +37,11 @@ function shownPod(pod: Pod, { service, lags }: Measures, judged: Judged[]): Inci
   };
 }
 
-/** A lower bound that is shorter than a measured lag does not put that in doubt. */
+/** The longest counts as measured if one that was measured comes as near to it as any measure does. */
 function longestOf(lags: RouteLag[]): RouteLag | undefined {
-  const most = largest(lags.map(({ seconds }) => seconds));
-  const longest = lags.filter(({ seconds }) => seconds === most);
-  return longest.find(({ is }) => is === "measured") ?? longest[0];
+  const seconds = largest(lags.map((lag) => lag.seconds));
+  const isMeasured = lags.some((lag) => lag.is === "measured" && lag.seconds >= seconds - MOST_DOUBT_MS / 2000);
+  return lags.length > 0 ? { seconds, is: isMeasured ? "measured" : "lower-bound" } : undefined;
 }
 
 /** The reproduction is left to the caller, who gets the groups to make it from. */

@@ -21,14 +21,14 @@ function ofService(service: Service, given: Given): string[] {
       lacking > 0 &&
       (hasDeletions
         ? `${counted(lacking, "pod")} of ${nameOf(service)} fell silent with no deletion in the events. A pod that crashes or fails its readiness probe does that too.`
-        : `The events and pods have no deletion of a pod of ${nameOf(service)}, so they are of another time or another workload.`),
+        : `The events and pods have no deletion of a pod of ${nameOf(service)}. They may be of another time, or its pods crashed.`),
     guessedWorkload &&
       `The events of ${guessedWorkload} are taken to be those of ${nameOf(service)}, since its pods were deleted just as these fell silent.`,
     given.deployed.length > 0 &&
       !deployed &&
       `The manifests are not used for ${nameOf(service)}, since no workload or Service in them has its name. Name the two with --service and --workload.`,
     hidesPods(service) &&
-      `Pods of ${nameOf(service)} were deleted, but no address fell silent. So the log has the addresses of nodes or of a Service.`,
+      `Pods of ${nameOf(service)} were deleted, but no address fell silent. The log may have the addresses of nodes or of a Service, or the new pods got the old addresses.`,
   ].filter((it) => typeof it === "string");
 }
 

@@ -23,12 +23,12 @@ export function wantedFor(groups: Group[], services: Service[], given: Given, { 
   const ofPods = [
     ...(undecided.length > 0 ? ["whether a pod exited by itself or got SIGKILL"] : []),
     ...(having(REASONS.noPodOrNotRegistered).length > 0 ? ["whether a new pod was ready"] : []),
-    ...(having(REASONS.cameBack).length > 0 ? ["whether a container crashed"] : []),
+    ...(having(REASONS.cameBack, REASONS.stayedDown).length > 0 ? ["whether a container crashed"] : []),
   ];
   const wanted: (Wanted | false)[] = [
     needsDeletions && {
-      settles: `When each pod was deleted gives the route lag${undecided.length > 0 ? ", and with the grace period it shows a SIGKILL" : ""}.`,
-      how: "Kubernetes keeps events for an hour. Save them within that time, and give them with --events",
+      settles: `The time of each pod's deletion gives the route lag${undecided.length > 0 ? ", and with the grace period it shows a SIGKILL" : ""}.`,
+      how: `Kubernetes keeps events for only an hour. ${given.known ? "Next time, save them sooner" : "Save them within that time, and give them with --events"}`,
       command: `kubectl get events ${where} -o json > events.json`,
     },
     undecided.some(({ deployed }) => !deployed) && {

@@ -1,21 +1,18 @@
-/** The cause of a request that the gateway sent to a pod. */
+/** Whether a request that the gateway sent to a pod failed for its start, for its stop, or for neither. */
 import type { Symptom } from "../../model/paths.js";
 import type { Pod } from "../pods/pods.js";
 import { tookMsOf } from "../pods/symptoms.js";
 import type { Service } from "../service.js";
 import type { Fault } from "../tally/traffic.js";
+import { looksLikeRollout, mayBeSidecars, reasonForStatus, ROUND_TRIP_MS, stopJudgeOf } from "./at-stop.js";
 import { behindOneAddress } from "./behind-one-address.js";
 import { cutBodyFinderOf } from "./cut-body.js";
-import { dueTimesOf, reasonForCut } from "./exit.js";
+import { dueTimesOf } from "./exit.js";
 import { REASONS, type Reason } from "./reasons.js";
-import { LONGEST_STOP_MS, riseFinderOf, type RiseFinder } from "./stands-out.js";
+import { usualOf } from "./stands-out.js";
 
-/** A connection that was closed as it was used fails within this time. */
-const ROUND_TRIP_MS = 100;
 /** Clients leave for their own reasons. One that waited this long for a pod that was gone did not. */
 const WAITED_MS = 1000;
-/** A node is reported as not ready within this time. */
-const NODE_NEWS_MS = 120_000;
 const CLOCK_SKEW_MS = 250;
 
 function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value {
@@ -24,78 +21,74 @@ function remembered<Key, Value>(make: (key: Key) => Value): (key: Key) => Value 
 }
 
 /** Failures are compared with others of their kind. */
-function kindOf({ kind, status }: Fault): string {
+function kindOf(fault: Fault): string {
+  const { kind, status } = fault;
   if (kind === "app-error" || kind === "app-error-or-dropped") return `status ${status}`;
-  return kind === "not-connected" || kind === "dropped" ? "no-answer" : kind;
+  if (kind !== "not-connected" && kind !== "dropped" && kind !== "no-answer") return kind;
+  return tookMsOf(fault) < ROUND_TRIP_MS ? "broken at once" : "broken later";
 }
 
 /** Returns a function that finds the reason for each fault of a pod. It gives none for a client that only left. */
 export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Reason | undefined {
-  const { pods, errorMs, known } = service;
-  const finderOf = remembered((kind: string): RiseFinder => riseFinderOf(pods, (fault) => kindOf(fault) === kind));
+  const { pods, errorMs } = service;
+  const usual = remembered((kind: string) => usualOf(pods, (fault) => kindOf(fault) === kind));
   const isAtHiddenStop = behindOneAddress(service);
   const wasCutByPod = cutBodyFinderOf(pods);
 
   return (pod) => {
-    const { ending, deleted, stopped, lastAnswerMs } = pod;
-    const toldAtMs =
-      deleted && deleted[0].atMs - deleted[0].errorMs - errorMs - CLOCK_SKEW_MS + dueTimesOf(pod, service).signalMs;
-    const riseOf = remembered((kind: string) => (stopped ? finderOf(kind)(pod, toldAtMs) : undefined) ?? Infinity);
-    const isOfStop = (fault: Fault): boolean => fault.firstStartMs >= riseOf(kindOf(fault));
-    const lostAt = ({ nodeLostAtMs = Infinity }): boolean => Math.abs(nodeLostAtMs - lastAnswerMs) <= NODE_NEWS_MS;
-    const lostItsNode =
-      stopped && ending.cutAtMs === undefined && (pod.pod ? lostAt(pod.pod) : !deleted && known.some(lostAt));
-    const showedStop =
-      deleted !== undefined ||
-      pod.faults.some(
-        (it) =>
-          it.kind !== "dropped-or-abandoned" &&
-          ending.isFinal(it) &&
-          ["refused", "dropped"].includes(ending.symptomsOf(it).join()),
+    const { ending, deleted, stopped, started, faults } = pod;
+    const deletedAtMs = deleted && deleted[0].atMs - deleted[0].errorMs - errorMs - CLOCK_SKEW_MS;
+    // An app learns of its stop only after the hook. A broken connection before that shows that the hook did not run.
+    const toldAtMs = (kind: string): number | undefined =>
+      deletedAtMs && deletedAtMs + (kind.startsWith("status") ? dueTimesOf(pod, service).signalMs : 0);
+    const riseOf = remembered(
+      (kind: string) => (stopped ? usual(kind).riseOf(pod, toldAtMs(kind)) : undefined) ?? Infinity,
+    );
+    const hasRisen = (fault: Fault): boolean => fault.firstStartMs >= riseOf(kindOf(fault));
+    const isRollout = remembered(
+      (kind: string) => deleted !== undefined || looksLikeRollout(pod, riseOf(kind), service),
+    );
+    const ofStop = stopJudgeOf(pod, service);
+
+    const isEarly = (fault: Fault): boolean =>
+      fault.firstStartMs <= pod.firstTakenMs + 2 * errorMs && fault.lastEndMs < (deletedAtMs ?? Infinity);
+    const standsOut = (some: Fault[]): boolean =>
+      [...new Set(some.map(kindOf))].some((kind) =>
+        usual(kind).isExceeded(
+          pod,
+          some.filter((it) => kindOf(it) === kind),
+        ),
       );
-    const hasSuccessor = (atMs: number): boolean =>
-      pods.some(
-        (other) =>
-          other.started &&
-          other.firstTakenMs <= atMs + LONGEST_STOP_MS &&
-          other.firstTakenMs >= atMs - LONGEST_STOP_MS &&
-          other !== pod,
-      );
-    const wasReplaced = remembered(hasSuccessor);
+    const isUnanswered = (fault: Fault): boolean =>
+      !fault.kind.startsWith("app-error") && !fault.kind.endsWith("abandoned");
+    const [early, final] = [
+      faults.filter((it) => isUnanswered(it) && isEarly(it)),
+      faults.filter((it) => isUnanswered(it) && ending.isFinal(it)),
+    ];
+    const failedAsNew = (started || (pod.answers.length > 0 && early.length > 1)) && standsOut(early);
+    const failedAtEnd = stopped && standsOut(final);
 
     function ofStatus(fault: Fault): Reason {
-      const mayBeSidecars = fault.kind === "app-error-or-dropped" && fault.status === 503;
-      if (mayBeSidecars && pod.started && fault.firstStartMs < pod.firstTakenMs) return REASONS.sidecarAtStart;
-      if (!isOfStop(fault)) return REASONS.appError;
-      if (!deleted && !wasReplaced(riseOf(kindOf(fault)))) return REASONS.rejectedOrFailing;
-      if (mayBeSidecars) return tookMsOf(fault) < ROUND_TRIP_MS ? REASONS.sidecarAtOnce : REASONS.sidecarLater;
-      return fault.kind === "app-error" || tookMsOf(fault) >= ROUND_TRIP_MS
-        ? REASONS.rejected
-        : REASONS.idleCloseOrError;
-    }
-
-    function ofStop(fault: Fault, symptoms: Symptom[]): Reason {
-      const [symptom] = symptoms;
-      if (lostItsNode && ending.isFinal(fault)) return REASONS.nodeLost;
-      if (symptoms.includes("dropped")) {
-        if (symptoms.length > 1)
-          return showedStop || symptom === "refused" ? REASONS.closedOrCut : REASONS.closedOrNodeLost;
-        if (ending.isFinal(fault)) return reasonForCut(pod, fault.lastEndMs, service);
-        return fault.kind === "dropped" && tookMsOf(fault) < ROUND_TRIP_MS ? REASONS.idleClose : REASONS.cut;
-      }
-      if (symptom === "hung") return ending.isFinal(fault) && !showedStop ? REASONS.closedOrNodeLost : REASONS.slow;
-      return symptom === "refused" || showedStop ? REASONS.closed : REASONS.closedOrNodeLost;
+      if (mayBeSidecars(fault) && started && fault.firstStartMs < pod.firstTakenMs) return REASONS.sidecarAtStart;
+      if (!hasRisen(fault)) return REASONS.appError;
+      return isRollout(kindOf(fault)) ? reasonForStatus(fault) : REASONS.rejectedOrFailing;
     }
 
     function ofStart(fault: Fault, symptoms: Symptom[]): Reason | undefined {
-      if (fault.firstStartMs > pod.firstTakenMs + 2 * errorMs || (deleted && fault.lastEndMs >= (toldAtMs ?? 0)))
-        return undefined;
-      const hasAnswered = pod.answers.length > 0;
-      const isNew =
-        pod.started || (hasAnswered && pod.faults.filter((it) => it.firstStartMs < pod.firstTakenMs).length > 1);
-      if (!isNew) return undefined;
+      if (!failedAsNew || !isEarly(fault)) return undefined;
       if (fault.kind === "not-connected" || symptoms.includes("refused")) return REASONS.notListening;
-      return hasAnswered && fault.firstStartMs + 2 * errorMs < pod.firstTakenMs ? REASONS.newPodSilent : undefined;
+      return pod.answers.length > 0 && fault.firstStartMs + 2 * errorMs < pod.firstTakenMs
+        ? REASONS.newPodSilent
+        : undefined;
+    }
+
+    function ofNeither(fault: Fault, symptoms: Symptom[]): Reason {
+      if (isAtHiddenStop(fault)) return REASONS.behindOneAddress;
+      if (symptoms.join() === "hung") return REASONS.slow;
+      if (pod.answers.length === 0) return REASONS.neverAnswered;
+      if (fault.firstStartMs < pod.lastTakenMs || !ending.isFinal(fault)) return REASONS.cameBack;
+      if (stopped) return REASONS.asUsual;
+      return pod.lastFaults > 2 ? REASONS.stayedDown : REASONS.logEnds;
     }
 
     return (fault) => {
@@ -106,15 +99,9 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
         const waitedInVain = stopped && tookMsOf(fault) >= WAITED_MS && symptoms.join() === "unreachable";
         return waitedInVain ? ofStop(fault, symptoms) : undefined;
       }
-      const ofNewPod = ofStart(fault, symptoms);
-      if (ofNewPod) return ofNewPod;
-      if (pod.pod?.exits.some(({ atMs }) => atMs < (toldAtMs ?? Infinity) && Math.abs(atMs - fault.lastEndMs) <= 3000))
-        return REASONS.crashed;
-      if (stopped && (ending.isFinal(fault) || isOfStop(fault))) return ofStop(fault, symptoms);
-      if (pod.crashed && ending.isFinal(fault)) return REASONS.crashed;
-      if (isAtHiddenStop(fault)) return REASONS.behindOneAddress;
-      if (fault.firstStartMs >= pod.lastTakenMs && ending.isFinal(fault)) return REASONS.logEnds;
-      return symptoms.join() === "hung" ? REASONS.slow : REASONS.cameBack;
+      if (pod.hadCrashed(fault.lastEndMs)) return REASONS.crashed;
+      const isOfStop = (failedAtEnd && ending.isFinal(fault)) || hasRisen(fault);
+      return ofStart(fault, symptoms) ?? (isOfStop ? ofStop(fault, symptoms) : ofNeither(fault, symptoms));
     };
   };
 }

@@ -1,6 +1,7 @@
 /** A gateway that sends to nodes or to a Service logs addresses that outlive every pod. Only the events show the stops. */
 import { latestAt } from "../../analysis/digest/sorted.js";
 import { KUBERNETES_GRACE_SECONDS } from "../../model/kubernetes/objects.js";
+import { deletionsOf } from "../pods/crashes.js";
 import { isBroken } from "../pods/lives.js";
 import type { Service } from "../service.js";
 import { totalOf, type Cell } from "../tally/cells.js";
@@ -23,7 +24,7 @@ export function hidesPods({ pods, known, tries }: Service): boolean {
 export function behindOneAddress(service: Service): (fault: Fault) => boolean {
   if (!hidesPods(service)) return () => false;
   const { pods, known, deployed, errorMs } = service;
-  const deletions = known.flatMap(({ deleted }) => deleted ?? []).sort((a, b) => a.atMs - b.atMs);
+  const deletions = deletionsOf(known);
   const windowMs = (deployed?.graceSeconds ?? KUBERNETES_GRACE_SECONDS) * 1000 + AFTER_GRACE_MS;
   const isAfterOne = (atMs: number): boolean =>
     atMs - (latestAt(deletions, atMs + errorMs + 1000)?.atMs ?? -Infinity) <= windowMs;

@@ -15,7 +15,7 @@ const failing = (log, fails, ending = "app-error", tookMs = 20) =>
 const blamed = (log, given = {}) => answerTo(log, given).incident.failedAtStopOrStart;
 
 test("an app's steady errors are its own, with or without a rollout and its events", () => {
-  const chances = fc.array(fc.nat(99), { minLength: 1200, maxLength: 1200 }).map((values) => values);
+  const chances = fc.array(fc.nat(99), { minLength: 1200, maxLength: 1200 });
   fc.assert(
     fc.property(fc.noBias(chances), fc.integer({ min: 2, max: 100 }), fc.boolean(), (values, percent, isRough) => {
       const logs = [STEADY, rollout()].map((pods) => failing(logOf(pods), (_, index) => values[index] < percent));
@@ -71,7 +71,7 @@ test("a pod's state shows a crash that the log would take for a stop", () => {
 
 test("a connection that breaks now and then is no stop's", () => {
   const log = failing(logOf(rollout()), (_, index) => index % 37 === 0 && index < 1150, "no-answer", 1);
-  expect(blamed(log, { known: knownFrom(...deletions()) })).toBeLessThanOrEqual(1);
+  expect(blamed(log, { known: knownFrom(...deletions()) })).toBe(0);
   expect(blamed(failing(logOf(STEADY), (_, index) => index % 37 === 0, "no-answer", 1))).toBe(0);
 });
 
@@ -100,3 +100,55 @@ test("clients that leave a stream are no failures, and a pod that cuts its strea
   expect(blamed([...left, streamOf(15, 55), streamOf(30, 55.01)])).toBe(2);
   expect(blamed([...logOf(rollout()), streamOf(15, 55)])).toBe(1);
 });
+
+test("from the log alone, errors that a new pod then replaced are not called a stop's", () => {
+  const outage = failing(logOf(rollout()), (it) => secondsOf(it) > 32 && ipOf(it) < 10);
+  const sick = failing(
+    logOf([{ ip: 1 }, { ip: 2, routed: [0, 60] }, { ip: 3, routed: [63, Infinity] }]),
+    (it) => ipOf(it) === 2 && secondsOf(it) > 52,
+  );
+  expect([blamed(outage), blamed(sick)]).toEqual([0, 0]);
+});
+
+test("addresses that never answer did not stop", () => {
+  const { incident } = answerTo(logOf([1, 2, 3].map((ip) => ({ ip, closes: 0 }))));
+  expect(incident).toMatchObject({
+    failures: [{ belongsTo: "neither", why: expect.stringContaining("wrong port") }],
+    routeLagSeconds: null,
+  });
+});
+
+test.each([
+  [
+    "a failed liveness probe",
+    [story.eventAt(40, story.podName(1), "Killing", "Container app failed liveness probe, will be restarted")],
+  ],
+  ["a back-off", [story.eventAt(44, story.podName(1), "BackOff", "Back-off restarting failed container app")]],
+  ["a deletion that came only later", deletions([70])],
+])("the events show a crash by %s", (_, events) => {
+  expect(blamed(logOf([{ ip: 1 }, { ip: 2, routed: [0, 43], exits: 40 }]), { known: knownFrom(...events) })).toBe(0);
+});
+
+test("the last crash of a pod that keeps crashing is no stop", () => {
+  expect(
+    blamed(logOf([{ ip: 1 }, { ip: 2, routed: [0, 23], exits: 20 }, { ip: 2, routed: [50, 73], exits: 70 }])),
+  ).toBe(0);
+});
+
+test.each(["no-answer", "timed-out"])(
+  "a steady %s that falls on a pod's first or last request is no stop's or start's",
+  (ending) => {
+    const log = logOf(rollout({ lag: 2 }), { slow: 0.02 });
+    const ends = [1, 2, 11, 12].flatMap((ip) => [
+      log.findIndex((it) => ipOf(it) === ip),
+      log.findLastIndex((it) => ipOf(it) === ip),
+    ]);
+    const noisy = failing(
+      log,
+      (_, index) => ends.includes(index) || index % 23 === 0,
+      ending,
+      ending === "timed-out" ? 5000 : 1,
+    );
+    expect([blamed(noisy), blamed(noisy, { known: knownFrom(...deletions()) })]).toEqual([0, 0]);
+  },
+);

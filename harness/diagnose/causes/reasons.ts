@@ -48,7 +48,7 @@ export const REASONS = {
   rejectedOrFailing: reason(
     "neither",
     ["app-error", "error-while-stopping"],
-    "A pod gave errors just before it fell silent. It may have been stopping, or it was taken out because it failed.",
+    "A pod gave errors before it fell silent. It may have been stopping, or it was replaced because it failed.",
   ),
   sidecarAtOnce: reason(
     "stop",
@@ -106,11 +106,26 @@ export const REASONS = {
     "The app itself answered with an error, and no pod's stop accounts for it.",
   ),
   slow: reason("neither", [], "The gateway gave up waiting for a pod that went on answering other requests."),
-  crashed: reason("neither", [], "A container ended while its pod was not being deleted, so it crashed or was killed."),
+  crashed: reason(
+    "neither",
+    [],
+    "A container ended while its pod was not being deleted. It crashed, or failed its liveness probe.",
+  ),
   cameBack: reason(
     "neither",
     [],
-    "The connection failed, but the pod was not stopping. A crash does that, and so does an app that closes idle connections before the gateway does.",
+    "The connection failed, but the address answered again. A crash does that, and so does a new pod with the same address, or an app that closes idle connections too soon.",
+  ),
+  asUsual: reason(
+    "neither",
+    [],
+    "They were among a pod's last requests, but the service loses as many at other times.",
+  ),
+  neverAnswered: reason("neither", [], "The address never answered in this log. The Service may have the wrong port."),
+  stayedDown: reason(
+    "neither",
+    [],
+    "A pod stopped answering, and nothing shows that it was being stopped. It may have crashed.",
   ),
   logEnds: reason("neither", [], "The log ends too soon after them to show whether their pod stopped."),
   gatewaysOwn: reason(

@@ -1,36 +1,51 @@
 /** Some services fail now and then whatever their pods do. This finds the failures that rise above that as a pod stops. */
-import { totalOf } from "../tally/cells.js";
+import { largest } from "../../basics/tally.js";
+import { totalOf, type Cell } from "../tally/cells.js";
 import { counterOf, type Counter } from "../tally/counter.js";
 import type { Fault } from "../tally/traffic.js";
 import type { Pod } from "../pods/pods.js";
 
 /** With no deletion to go by, a pod's stop is looked for this long before its last request. */
-export const LONGEST_STOP_MS = 60_000;
+const LONGEST_STOP_MS = 60_000;
 const LOOK_BACK_MS = 10 * 60_000;
 
 /** Chance gives a surprise of `n` less than once in eⁿ times. A service with failures of its own has many chances. */
 const ENOUGH = { ifNoOthers: 3, amongOthers: 12 };
 
 /** How unlikely it is to see that many where so few were expected, by Chernoff's bound. */
-export const surpriseOf = (seen: number, expected: number): number =>
+const surpriseOf = (seen: number, expected: number): number =>
   seen > expected ? seen * Math.log(seen / expected) - seen + expected : 0;
 
 export const isSurprising = (seen: number, expected: number, hasOthers: boolean): boolean =>
   surpriseOf(seen, expected) >= (hasOthers ? ENOUGH.amongOthers : ENOUGH.ifNoOthers);
 
-/** Returns when a stopping pod's failures of one kind began, if they stand out. */
-export type RiseFinder = (pod: Pod, fromMs: number | undefined) => number | undefined;
+/** What is usual for one kind of failure. */
+export interface Usual {
+  /** When a stopping pod's failures began, if they stand out. `fromMs` is when it can first have known of its stop. */
+  riseOf(pod: Pod, fromMs: number | undefined): number | undefined;
+  /** Whether these, at one end of a pod's life, are more than the pods have at other times. */
+  isExceeded(pod: Pod, faults: Fault[]): boolean;
+}
 
-/** `fromMs` is when the pod can first have known of its stop. `isOfKind` picks the failures to compare. */
-export function riseFinderOf(pods: Pod[], isOfKind: (fault: Fault) => boolean): RiseFinder {
-  const isCalm = (pod: Pod, atMs: number): boolean =>
-    atMs >= pod.firstTakenMs &&
-    !(pod.stopped && atMs >= (pod.deleted?.[0].atMs ?? pod.lastMs - LONGEST_STOP_MS) - 1000);
+export function usualOf(pods: Pod[], isOfKind: (fault: Fault) => boolean): Usual {
+  const isCalm = (pod: Pod, { firstStartMs, lastEndMs }: Cell): boolean =>
+    firstStartMs >= pod.firstTakenMs &&
+    !(pod.stopped && lastEndMs >= (pod.deleted?.[0].atMs ?? pod.lastMs - LONGEST_STOP_MS) - 1000);
   const calm = (cellsOf: (pod: Pod) => Pod["requests"]): Counter =>
-    counterOf(pods.flatMap((pod) => cellsOf(pod).filter((cell) => isCalm(pod, cell.firstStartMs))));
+    counterOf(pods.flatMap((pod) => cellsOf(pod).filter((cell) => isCalm(pod, cell))));
   const others = { faults: calm((pod) => pod.faults.filter(isOfKind)), requests: calm((pod) => pod.requests) };
 
-  return (pod, fromMs) => {
+  function isExceeded(pod: Pod, faults: Fault[]): boolean {
+    const [fromMs, toMs] = [faults[0]?.firstStartMs ?? 0, largest(faults.map(({ lastStartMs }) => lastStartMs)) + 1];
+    const around = [fromMs - LOOK_BACK_MS, toMs + LOOK_BACK_MS] as const;
+    const rate = others.faults(...around) / Math.max(1, others.requests(...around));
+    const seen = totalOf(faults);
+    // Each pod's life has two ends, and so two chances.
+    const enough = ENOUGH.ifNoOthers + Math.log(2 * pods.length);
+    return rate === 0 || surpriseOf(seen, rate * Math.max(seen, counterOf(pod.requests)(fromMs, toMs))) >= enough;
+  }
+
+  function riseOf(pod: Pod, fromMs: number | undefined): number | undefined {
     const all = pod.faults.filter((fault) => isOfKind(fault) && fault.lastStartMs >= pod.firstTakenMs);
     const own = { faults: counterOf(all), requests: counterOf(pod.requests) };
     const late = all.filter(({ lastEndMs }) => lastEndMs >= (fromMs ?? pod.lastMs - LONGEST_STOP_MS));
@@ -56,5 +71,6 @@ export function riseFinderOf(pods: Pod[], isOfKind: (fault: Fault) => boolean): 
       seen -= count;
     }
     return best.atMs;
-  };
+  }
+  return { riseOf, isExceeded };
 }

@@ -1,6 +1,6 @@
 /** What events and pods say of each pod. A watch prints a pod many times, and all of them count. */
 import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
-import { deletedAtMs, msOf, namespaceOf, namespaceOfEvent } from "../../explain/objects.js";
+import { deletedAtMs, lastSeenMs, msOf, namespaceOf, namespaceOfEvent } from "../../explain/objects.js";
 import { containerStatusesOf } from "../../model/kubernetes/object-status.js";
 
 export interface Moment {
@@ -23,6 +23,8 @@ export interface KnownPod {
   nodeLostAtMs?: number;
   /** The ends of its containers, whether it was being deleted or not. */
   exits: (Moment & { code: number })[];
+  /** The times in which its containers ended, or were waiting to be started again, other than for its deletion. */
+  crashes: { fromMs: number; toMs: number }[];
 }
 
 const HALF_A_SECOND = 500;
@@ -64,16 +66,20 @@ function notePod(known: KnownPod, pod: V1Pod): void {
     for (const ended of [state?.terminated, lastState?.terminated]) {
       const atMs = msOf(ended?.finishedAt);
       if (ended && atMs !== undefined) known.exits.push({ ...inSecond(atMs), code: ended.exitCode });
+      if (atMs !== undefined && (ended === lastState?.terminated || !metadata?.deletionTimestamp))
+        known.crashes.push({ fromMs: atMs, toMs: atMs });
     }
 }
 
 /** A failed probe or hook quotes the address that it tried, and some network plugins announce it. */
 const ADDRESS = /(?:Get "?https?:\/\/|dial tcp |^Add eth0 )\[?(\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:]+(?=[\]/]))/;
 
-function noteEvent(known: KnownPod, { reason, message = "" }: CoreV1Event, moment: Moment): void {
-  const ip = ["Unhealthy", "FailedPreStopHook", "AddedInterface"].includes(reason ?? "") && ADDRESS.exec(message)?.[1];
+function noteEvent(known: KnownPod, event: CoreV1Event, moment: Moment): void {
+  const [reason, message] = [event.reason ?? "", event.message ?? ""];
+  const ip = ["Unhealthy", "FailedPreStopHook", "AddedInterface"].includes(reason) && ADDRESS.exec(message)?.[1];
   if (ip) known.ips.add(ip);
-  // A container that failed its liveness probe has the same reason, and another message.
+  if (/will be restarted|restarting failed container/.test(message))
+    known.crashes.push({ fromMs: moment.atMs, toMs: Math.max(moment.atMs, lastSeenMs(event)) });
   if (reason === "Killing" && message.startsWith("Stopping container")) noteDeletion(known, moment);
   if (reason === "Scheduled") known.createdAtMs ??= moment.atMs - moment.errorMs;
   if (reason === "FailedPreStopHook") known.hookFailed = true;
@@ -85,15 +91,21 @@ export function knownPodsOf(pods: V1Pod[], events: CoreV1Event[]): KnownPod[] {
   function find(namespace: string, name = "", uid = ""): KnownPod {
     // A StatefulSet gives a new pod the old one's name.
     const key = `${namespace}/${name}/${uid ?? ""}`;
-    const pod = known.get(key) ?? { name, namespace, workload: name.replace(ADDED, ""), ips: new Set(), exits: [] };
+    const pod = known.get(key) ?? {
+      name,
+      namespace,
+      workload: name.replace(ADDED, ""),
+      ips: new Set(),
+      exits: [],
+      crashes: [],
+    };
     known.set(key, pod);
     return pod;
   }
   for (const pod of pods) notePod(find(namespaceOf(pod), pod.metadata?.name, pod.metadata?.uid), pod);
   for (const event of events) {
     const [{ kind, name, uid }, moment] = [event.involvedObject, momentOf(event)];
-    if (kind === "Pod" && name && moment)
-      noteEvent(find(namespaceOfEvent(event), name, uid), { ...event, message: event.message ?? "" }, moment);
+    if (kind === "Pod" && name && moment) noteEvent(find(namespaceOfEvent(event), name, uid), event, moment);
   }
   return [...known.values()];
 }

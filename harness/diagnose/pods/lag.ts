@@ -1,10 +1,11 @@
 import type { RouteLag } from "../../model/incident.js";
 import { duration } from "../../text/quantities.js";
 import { totalOf } from "../tally/cells.js";
-import { MISSED, type Pod } from "./pods.js";
+import { MISSED } from "./lives.js";
+import type { Pod } from "./pods.js";
 
 /** A lag counts as measured if the traffic and the events leave no more doubt than this. */
-const MOST_DOUBT_MS = 1000;
+export const MOST_DOUBT_MS = 1000;
 
 const secondsOf = (ms: number): number => Math.max(0, Math.round(ms / 100) / 10);
 
@@ -27,16 +28,15 @@ export function routeLagOf(pod: Pod, closedAtMs: number | undefined, errorMs: nu
     return secondsOf(leastMs) > 0 ? { seconds: secondsOf(leastMs), is: "lower-bound", why } : null;
   }
   const [earliest, latest] = deleted;
-  const lagMs = lastMs - latest.atMs;
-  const atLeast = (why: string): RouteLag => ({
-    seconds: secondsOf(lagMs - errorMs - latest.errorMs),
-    is: "lower-bound",
-    why,
-  });
-  if (missedAfter < MISSED.withEvidence)
-    return atLeast("The log ends too soon to show that this was its last request.");
-  if (latest.atMs - earliest.atMs > MOST_DOUBT_MS) return atLeast("It can have been any of several deleted pods.");
-  if (gapMs === Infinity) return atLeast("It had only one request.");
-  if (gapMs > MOST_DOUBT_MS) return atLeast(`It had only one request every ${duration(gapMs)}.`);
-  return { seconds: secondsOf(lagMs), is: "measured" };
+  const seconds = secondsOf(lastMs - latest.atMs);
+  const atLeast = (why: string): RouteLag => ({ seconds, is: "lower-bound", why });
+  if (missedAfter < MISSED.afterFaults)
+    return atLeast("The log ends too soon to show that this was the pod's last request.");
+  if (latest.atMs - earliest.atMs > MOST_DOUBT_MS)
+    return atLeast("The address can have been that of several deleted pods.");
+  if (gapMs === Infinity) return atLeast("The pod had only one request.");
+  // The last gap between two requests can be twice the usual one.
+  if (2 * gapMs + Math.min(errorMs, latest.errorMs) > MOST_DOUBT_MS)
+    return atLeast(`The pod had only one request every ${duration(gapMs)}.`);
+  return { seconds, is: "measured" };
 }

@@ -23,9 +23,11 @@ export interface Life extends AddressTraffic {
   lastFaults: number;
 }
 
+/** No gateway is known to be later than this. */
+export const LONGEST_LAG_MS = 130_000;
 const SHORTEST_SILENCE_MS = 10_000;
-/** By chance alone, a pod misses this many requests in a row once in 160,000 times, and the second once in 150. */
-const MISSED = { alone: 12, afterFaults: 5 };
+/** How many requests of its share a pod must miss to count as gone. By chance, it misses `n` in a row once in eⁿ times. */
+export const MISSED = { alone: 12, afterFaults: 5, withEvidence: 2 };
 /** Its share is taken from this many of its requests. */
 const SAMPLE = 30;
 
@@ -73,15 +75,26 @@ function lifeOf(traffic: AddressTraffic, around: { beforeMs: number; afterMs: nu
   };
 }
 
+/** It had answered, and then failed to the end. One that still gets requests minutes later is down, and not gone. */
+export const hasFailedForGood = ({ lastFaults, missedAfter, lastMs, lastAnswerMs }: Life): boolean =>
+  lastFaults > 0 &&
+  (missedAfter >= MISSED.withEvidence || (lastFaults >= 3 && lastMs - lastAnswerMs <= LONGEST_LAG_MS));
+
 /** The silences in which an address would have had requests, had its pod been serving. */
-export function silencesOf(traffic: AddressTraffic, ofService: Counter): { beforeMs: number; afterMs: number }[] {
+export function silencesOf(
+  traffic: AddressTraffic,
+  ofService: Counter,
+  followsDeletion: (atMs: number) => boolean,
+): { beforeMs: number; afterMs: number }[] {
   const requests = triesOf(traffic);
   const faults = new Set<Cell>(traffic.faults.filter(isBroken));
   let beforeMs = Infinity;
   return requests.flatMap((cell, index) => {
     const silence = { beforeMs, afterMs: cell.firstStartMs };
     beforeMs = index === 0 ? cell.lastStartMs : Math.max(beforeMs, cell.lastStartMs);
-    if (silence.afterMs - silence.beforeMs < SHORTEST_SILENCE_MS) return [];
+    const lengthMs = silence.afterMs - silence.beforeMs;
+    // A new pod can get the address as soon as the old one has gone.
+    if (lengthMs < SHORTEST_SILENCE_MS && (lengthMs < 2000 || !followsDeletion(silence.beforeMs))) return [];
     const last = lastOf(requests, index);
     const missed = ofService(silence.beforeMs + 1, silence.afterMs) * sampleOf(last, ofService).share;
     return missed >= (faults.has(last[0] as Cell) ? MISSED.afterFaults : MISSED.alone) ? silence : [];

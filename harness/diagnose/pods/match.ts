@@ -1,8 +1,8 @@
-/** Says which pod of the events each life in the log was. Events seldom have an address, so most are matched by time. */
+/** Pairs lives with pods. Events seldom have an address, so most are paired by time. */
 import { median } from "simple-statistics";
 import { firstIndex } from "../../analysis/digest/sorted.js";
 import type { KnownPod, Moment } from "../objects/known-pods.js";
-import type { Life } from "./lives.js";
+import { LONGEST_LAG_MS, type Life } from "./lives.js";
 import type { Ending } from "./symptoms.js";
 
 export interface Candidate {
@@ -19,13 +19,9 @@ export interface Identity {
 
 type Deleted = KnownPod & { deleted: Moment };
 
-/** No gateway is known to be later than this. */
-const LONGEST_LAG_MS = 130_000;
 const CLOCK_SKEW_MS = 250;
 /** A pod's last request can come well before its deletion, if it gets few. */
 const QUIET = { gaps: 5, mostMs: 60_000 };
-
-export const ipOf = (address: string): string => address.replace(/:\d+$/, "").replace(/^\[|\]$/g, "");
 
 /** Of the pods that had its address, the last one that was there when its requests began. */
 export function byAddress({ firstMs, lastMs }: Life, sharing: KnownPod[]): KnownPod | undefined {

@@ -109,3 +109,39 @@ test("--since and --until narrow what counts, and not the evidence", () => {
     causes: { "routed-after-close": inside.filter(({ status }) => status === 502).length },
   });
 });
+
+test("a healthy pod that misses the log's last few requests takes no other pod's deletion", () => {
+  const pods = stoppedIn(logOf([...rollout({ lag: 6 }), { ip: 20, routed: [0, 118.5] }], { rate: 20 }), ...deletions());
+  expect(pods.map(({ name, routeLag }) => [name, routeLag.is, Math.round(routeLag.seconds)])).toEqual(
+    [1, 2].map((index) => [podName(index), "measured", 6]),
+  );
+});
+
+test("the events of the same name in another namespace are not used", () => {
+  const inStaging = (event) => ({ ...event, involvedObject: { ...event.involvedObject, namespace: "staging" } });
+  const given = {
+    known: knownFrom(...deletions([5, 15]).map(inStaging)),
+    deployed: story.deployedFrom(story.manifestsOf()),
+  };
+  expect(answerTo(logOf(rollout({ closes: 0.1 })), given).incident.routeLagIs).toBe("lower-bound");
+});
+
+test("a new pod that gets the address within seconds does not hide the old one's stop", () => {
+  const log = logOf([{ ip: 1, routed: [0, 42], closes: 40 }, { ip: 2 }, { ip: 1, routed: [47, Infinity] }]);
+  expect(Object.keys(answerTo(log, { known: knownFrom(...deletions([40])) }).incident.causes)).toEqual([
+    "routed-after-close",
+  ]);
+});
+
+test("a straggler from a slow replica of the gateway is the old pod's, and shows its lag", () => {
+  const log = [...logOf(rollout({ closes: 0.1 })), story.requestAt(48, 1, "no-answer", 1)];
+  const { incident } = answerTo(log, { known: knownFrom(...deletions()) });
+  expect([Object.keys(incident.causes), incident.routeLagSeconds]).toEqual([["routed-after-close"], 8]);
+});
+
+test("a lag is not called measured where the gaps and the rounding together could hide a second", () => {
+  const toTheSecond = (event) => ({ ...event, metadata: { ...event.metadata, name: "event" } });
+  const log = logOf(rollout({ lag: 3 }), { rate: 8 }).map(story.inWholeSeconds);
+  expect(stoppedIn(log, ...deletions())[1].routeLag.is).toBe("measured");
+  expect(stoppedIn(log, ...deletions().map(toTheSecond))[1].routeLag.is).toBe("lower-bound");
+});

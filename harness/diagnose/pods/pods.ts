@@ -1,83 +1,73 @@
 /** The pods of one service: what the log shows of each, and what events and pods add. */
-import { groupBy } from "../../basics/tally.js";
+import { between } from "../../analysis/digest/sorted.js";
 import type { KnownPod } from "../objects/known-pods.js";
 import { counterOf, type Counter } from "../tally/counter.js";
 import type { ServiceTraffic } from "../tally/traffic.js";
-import { livesOf, silencesOf, triesOf, type Life } from "./lives.js";
-import { byAddress, byTime, ipOf, type Candidate, type Identity } from "./match.js";
+import { crashFinderOf, deletionsOf } from "./crashes.js";
+import { identify } from "./identify.js";
+import { hasFailedForGood, livesOf, LONGEST_LAG_MS, MISSED, silencesOf, triesOf, type Life } from "./lives.js";
+import type { Identity } from "./match.js";
 import { endingOf, type Ending } from "./symptoms.js";
 
 export interface Pod extends Life, Identity {
   ending: Ending;
   started: boolean;
   stopped: boolean;
-  /** A container of it ended at its last failures, though the pod was not being deleted. */
-  crashed: boolean;
+  /** Whether the events or the pods show that a container of it was down at that time, and not for its deletion. */
+  hadCrashed(this: void, atMs: number): boolean;
 }
 
 /** A crashed container is started again within 5 minutes. An address that is silent for longer has a new pod. */
 const LONGEST_RESTART_MS = 330_000;
-/** How many requests a pod must miss to count as stopped, or as new. With other evidence, fewer are enough. */
-export const MISSED = { alone: 8, withEvidence: 2 };
-const CRASH_NEWS_MS = 3000;
-
-const hasFailedForGood = ({ lastFaults, missedAfter }: Life): boolean =>
-  lastFaults >= 3 || (lastFaults > 0 && missedAfter >= MISSED.withEvidence);
 
 export const requestsOf = ({ addresses, unrouted }: ServiceTraffic): Counter =>
   counterOf([...addresses.flatMap(triesOf), ...unrouted.filter(({ kind }) => kind !== "retried")]);
 
-function identify(lives: Life[], known: KnownPod[], errorMs: number): Map<Life, Identity> {
-  const sharing = groupBy(
-    known.flatMap((pod) => [...pod.ips].map((ip) => ({ ip, pod }))),
-    ({ ip }) => ip,
-  );
-  const identities = new Map<Life, Identity>();
-  const unnamed: Candidate[] = [];
-  for (const life of lives) {
-    const pod = byAddress(life, sharing.get(ipOf(life.address))?.map((it) => it.pod) ?? []);
-    if (pod) identities.set(life, { pod, deleted: pod.deleted && [pod.deleted, pod.deleted] });
-    else if (life.missedAfter >= MISSED.withEvidence || hasFailedForGood(life))
-      unnamed.push({ life, ending: endingOf(life, errorMs) });
-  }
-  const taken = new Set([...identities.values()].map(({ pod }) => pod));
-  const left = known.filter((pod) => !taken.has(pod) && pod.ips.size === 0);
-  return new Map([...identities, ...byTime(unnamed, left, errorMs)]);
-}
-
-/** `known` are the pods of the service's own workloads. */
-export function podsOf(service: ServiceTraffic, ofService: Counter, known: KnownPod[]): Pod[] {
-  const { addresses, errorMs } = service;
+/** An address is one pod's until a silence that is too long for a restart, or that follows a deletion. */
+function livesIn({ addresses, errorMs }: ServiceTraffic, ofService: Counter, known: KnownPod[]): Life[] {
+  const deletions = deletionsOf(known);
+  const followsDeletion = (atMs: number): boolean => between(deletions, atMs - LONGEST_LAG_MS, atMs + 2000).length > 0;
   const split = addresses.map((traffic) => {
-    const silences = silencesOf(traffic, ofService);
+    const all = silencesOf(traffic, ofService, followsDeletion);
+    // A slow replica of the gateway can send to a pod that has gone, well after the others have let go.
+    const isAnsweredAgain = (atMs: number): boolean => (traffic.answers.at(-1)?.lastStartMs ?? 0) >= atMs;
+    const silences = all.filter(
+      ({ beforeMs, afterMs }) => isAnsweredAgain(afterMs) || afterMs - beforeMs > LONGEST_LAG_MS,
+    );
     return { traffic, silences, parts: livesOf(traffic, silences, ofService) };
   });
-  const ofParts = identify(
+  const identities = identify(
     split.flatMap(({ parts }) => parts),
     known,
     errorMs,
+    ofService,
   );
-
-  const lives = split.flatMap(({ traffic, silences, parts }) => {
+  return split.flatMap(({ traffic, silences, parts }) => {
     const ends = silences.filter(({ beforeMs, afterMs }, index) => {
-      const wasDeleted = (ofParts.get(parts[index] as Life)?.deleted?.[0].atMs ?? Infinity) < afterMs;
+      const wasDeleted = (identities.get(parts[index] as Life)?.deleted?.[0].atMs ?? Infinity) < afterMs;
       return wasDeleted || afterMs - beforeMs > LONGEST_RESTART_MS;
     });
     return ends.length === silences.length ? parts : livesOf(traffic, ends, ofService);
   });
-  const identities = identify(lives, known, errorMs);
+}
+
+/** `known` are the pods of the service's own workloads. */
+export function podsOf(service: ServiceTraffic, ofService: Counter, known: KnownPod[]): Pod[] {
+  const { errorMs } = service;
+  const lives = livesIn(service, ofService, known);
+  const identities = identify(lives, known, errorMs, ofService);
+  const crashes = crashFinderOf(identities, known, ofService);
 
   return lives.map((life) => {
     const [{ pod, deleted } = {}, ending] = [identities.get(life), endingOf(life, errorMs)];
-    const isNearEnd = ({ atMs }: { atMs: number }): boolean =>
-      Math.abs(atMs - (ending.downAtMs ?? Infinity)) <= CRASH_NEWS_MS;
-    const deletedMs = deleted?.[0].atMs ?? Infinity;
-    const crashed = pod?.exits.some((exit) => isNearEnd(exit) && exit.atMs < deletedMs - CRASH_NEWS_MS) ?? false;
+    const deletedMs = deleted ? deleted[0].atMs - deleted[0].errorMs - errorMs : Infinity;
+    const { downAtMs } = ending;
+    const wasDown = downAtMs !== undefined && crashes.isLikely(life, downAtMs);
+    const hadCrashed = (atMs: number): boolean => crashes.isShown(life, atMs);
     // A deletion after the log's end is no part of it.
-    const wasDeleted =
-      ofService(deletedMs - errorMs, Infinity) > 0 || deletedMs <= (ending.downAtMs ?? -Infinity) + errorMs;
-    const stopped = !crashed && (wasDeleted || hasFailedForGood(life) || life.missedAfter >= MISSED.alone);
+    const wasDeleted = ofService(deletedMs, Infinity) > 0 || deletedMs <= (downAtMs ?? -Infinity);
+    const stopped = !wasDown && (wasDeleted || hasFailedForGood(life) || life.missedAfter >= MISSED.alone);
     const started = life.missedBefore >= MISSED.alone || ofService(-Infinity, pod?.createdAtMs ?? -Infinity) > 0;
-    return { ...life, ending, pod, deleted: wasDeleted && !crashed ? deleted : undefined, started, stopped, crashed };
+    return { ...life, ending, pod, deleted: wasDeleted && stopped ? deleted : undefined, started, stopped, hadCrashed };
   });
 }

@@ -61,7 +61,8 @@ function stepsOf(target: Target, deployed: Deployed, manifests: Manifests): (Ste
       !waitsForNew &&
       workload.kind === "Deployment" && { patches: [{ spec: { strategy: rolling } }], does: "maxUnavailable: 0" },
     wasEmpty &&
-      replicas < 2 && {
+      replicas < 2 &&
+      workload.kind !== "DaemonSet" && {
         set: { replicas: 2, budget: { minAvailable: 1 } },
         does: "two replicas and a PodDisruptionBudget",
       },
@@ -101,8 +102,8 @@ export function ownPlanOf(target: Target, deployed: Deployed, manifests: Manifes
     broken: isNodeLoss ? NODE_LOSS.broken : {},
     fixed: { ...fixed, ...(isNodeLoss && NODE_LOSS.fixed) },
     notes: [
-      ...(done.length > 0 ? [`fixed has ${list.format(done)}.`] : []),
-      ...(left.length > 0 ? [`For fixed to pass, you must also ${list.format(left)}.`] : []),
+      ...(done.length > 0 ? [`The variant "fixed" has ${list.format(done)}.`] : []),
+      ...(left.length > 0 ? [`For "fixed" to pass, you must also ${list.format(left)}.`] : []),
       ...(needsSlow
         ? [
             `Only a request in flight can be cut. In place of ${SLOW_PATH}, name one that takes about ${within(slowSeconds, { min: 1, max: LIMITS.slowRequestSeconds })} s.`,

@@ -77,7 +77,7 @@ function ofStop(target: Target): Plan {
     broken: { set },
     fixed: { set: { onSignal: "drain", preStop: { sleep: `${sleepSeconds}s` }, grace: `${graceSeconds}s` } },
     notes: [
-      `In fixed, a hook waits ${sleepSeconds} s, and the server then finishes its requests within a grace period of ${graceSeconds} s.`,
+      `In "fixed", a hook waits ${sleepSeconds} s, and the server then finishes its requests within a grace period of ${graceSeconds} s.`,
     ],
   };
 }
@@ -95,14 +95,14 @@ const OTHERS: Partial<Record<Cause, (target: Target) => Omit<Plan, "defaults">>>
     return {
       broken: { patches: [inContainer({ ...slowStart, readinessProbe: null })] },
       fixed: { patches: [inContainer(slowStart)] },
-      notes: [`The server takes ${seconds} s to start. In fixed, it has a readiness probe.`],
+      notes: [`The server takes ${seconds} s to start. In "fixed", it has a readiness probe.`],
     };
   },
   "no-ready-endpoint": () => ({
     broken: { patches: [{ spec: { strategy: { type: "Recreate", rollingUpdate: null } } }] },
     fixed: {},
     notes: [
-      "In broken, every old pod stops before a new one starts. In fixed, an old pod stays until a new one is ready.",
+      `In "broken", every old pod stops before a new one starts. In "fixed", an old pod stays until a new one is ready.`,
     ],
   }),
   "not-registered-yet": (target) => {
@@ -116,11 +116,14 @@ const OTHERS: Partial<Record<Cause, (target: Target) => Omit<Plan, "defaults">>>
       broken: { patches: [{ spec: allAtOnce }] },
       fixed: { patches: [{ spec: { ...allAtOnce, minReadySeconds: seconds + REGISTER_MARGIN_SECONDS } }] },
       notes: [
-        `The gateway takes ${seconds} s to use a new pod. In fixed, minReadySeconds keeps the old pods for longer.`,
+        `The gateway takes ${seconds} s to use a new pod. In "fixed", minReadySeconds keeps the old pods for longer.`,
       ],
     };
   },
-  "node-unreachable": () => ({ ...NODE_LOSS, notes: ["In broken, a node loses its power. In fixed, it is drained."] }),
+  "node-unreachable": () => ({
+    ...NODE_LOSS,
+    notes: [`In "broken", a node loses its power. In "fixed", it is drained.`],
+  }),
 };
 
 export function samplePlanOf(target: Target): Plan {

@@ -118,3 +118,22 @@ test("whatever the incident's times, the sample's scenario is one that run accep
   );
   expect(planned).toBeGreaterThan(40);
 });
+
+test("manifests that a scenario cannot name one workload of get the sample", () => {
+  const inEach = ["shop", "staging"].flatMap((namespace) =>
+    story.manifestsOf().map((it) => ({ ...it, metadata: { ...it.metadata, namespace } })),
+  );
+  const { workload, notes } = scenarioOf(logOf(rollout({ closes: 0.1 })), undefined, {
+    deployed: story.deployedFrom(inEach),
+  });
+  expect([workload, notes[0]]).toEqual(["sample", expect.stringContaining("deployment/cart in several namespaces")]);
+});
+
+test("a DaemonSet gets no replicas", () => {
+  const [workload, service] = story.manifestsOf({ spec: { replicas: undefined } });
+  const { text } = scenarioOf(logOf(GAP), undefined, {
+    deployed: story.deployedFrom([{ ...workload, kind: "DaemonSet" }, service]),
+  });
+  expect(text).toContain("name: daemonset/cart");
+  expect(text).not.toContain("replicas");
+});

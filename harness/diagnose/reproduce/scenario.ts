@@ -33,7 +33,7 @@ function targetOf({ reason, measures }: Group): { target: Target; notes: string[
   const { lagSeconds, service } = measures;
   const cameLate = cause === "routed-after-close" || cause === "error-while-stopping";
   const delaySeconds = service.deployed?.delaySeconds ?? 0;
-  const isLowerBound = [...measures.lags.values()].every((lag) => lag?.is !== "measured");
+  const isMeasured = [...measures.lags.values()].some((lag) => lag?.is === "measured");
   const isAssumed = cameLate && (lagSeconds ?? 0) < LEAST_CLOSED_SECONDS;
   const routeLagSeconds = isAssumed ? delaySeconds + ASSUMED_LAG_SECONDS : (lagSeconds ?? 0);
   const sleepSeconds = Math.max(measures.sleepSeconds, Math.ceil(routeLagSeconds) + ASSUMED_LAG_SECONDS);
@@ -52,8 +52,8 @@ function targetOf({ reason, measures }: Group): { target: Target; notes: string[
       ...(isAssumed
         ? [`The log shows too little of the route lag, so the scenario assumes ${routeLagSeconds} s.`]
         : []),
-      ...(!isAssumed && isLowerBound
-        ? ["The route lag is only a lower bound, so your hook may have to wait longer than that of fixed."]
+      ...(!isAssumed && !isMeasured && reason.belongsTo === "stop"
+        ? ["The route lag was not measured, so your hook may have to wait longer than the scenario's."]
         : []),
     ],
   };
@@ -76,7 +76,11 @@ export function reproductionOf(
   const { target, notes } = targetOf(main);
   const { cause, routeLagSeconds } = target;
   const { deployed } = target.service;
-  const plan = deployed && manifests ? ownPlanOf(target, deployed, manifests) : samplePlanOf(target);
+  const whyNotOwn = !manifests
+    ? "they came through a pipe"
+    : deployed?.hasTwin && `they have ${deployed.shownName} in several namespaces`;
+  if (deployed && whyNotOwn) notes.push(`The scenario cannot run your manifests, since ${whyNotOwn}.`);
+  const plan = deployed && manifests && !whyNotOwn ? ownPlanOf(target, deployed, manifests) : samplePlanOf(target);
   const variant = (name: string, change: Change, rest = {}): object => filled({ name, ...change, ...rest });
   const scenario = filled({
     formatVersion: 1,

@@ -33,10 +33,8 @@ export async function agreementIn(folder: string, { events = true, manifests = t
     incident,
     pairs,
     agreed: pairs.filter(({ seen, blind }) => seen === blind).length,
-    /** It was missed, or the observed cause is not among those that it names. */
-    wrong: pairs.filter(
-      ({ seen, blind, candidates }) => !blind || (candidates.length > 0 && !candidates.includes(seen)),
-    ).length,
+    /** The observed cause is not among those that it names. */
+    wrong: pairs.filter(({ seen, candidates }) => !candidates.includes(seen)).length,
     lagSeconds: Math.max(...Object.values(truth.lagsMs)) / 1000,
     lagsMs: truth.lagsMs,
   };

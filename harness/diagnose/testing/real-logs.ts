@@ -28,7 +28,7 @@ export const GATEWAYS = {
 
 const INGRESS_NGINX =
   '$remote_addr - $remote_user [$time_local] "$request" $status $body_bytes_sent "$http_referer" "$http_user_agent" ' +
-  "$request_length $request_time [shop-app-http] [] $upstream_addr $upstream_response_length " +
+  "$request_length $request_time [NAMESPACE-app-http] [] $upstream_addr $upstream_response_length " +
   "$upstream_response_time $upstream_status $http_x_request_id";
 
 /** drainlab's gateways log as little as they can. In this copy of the package they also log what users' gateways do. */
@@ -110,8 +110,10 @@ export async function recordRealLogs(gateway: keyof typeof GATEWAYS, folder: str
     const own = lines.filter((line) => idOf(line)?.startsWith(`${subject}.`));
     const write = (name, text) => writeFileSync(join(folder, trial.variant, name), `${text}\n`);
     mkdirSync(join(folder, trial.variant, "k8s"), { recursive: true });
-    write("access.log", (gateway === "nginx" ? own : own.map(withoutHeaders)).join("\n"));
     const { namespace } = events.find(({ involvedObject }) => involvedObject.name === pod).metadata;
+    const asUsers = (line) =>
+      gateway === "nginx" ? line.replace("[NAMESPACE-", `[${namespace}-`) : withoutHeaders(line);
+    write("access.log", own.map(asUsers).join("\n"));
     const items = events.filter(({ metadata }) => metadata.namespace === namespace);
     write("events.json", JSON.stringify({ apiVersion: "v1", kind: "List", items }, undefined, 4));
     write("k8s/app.yaml", await manifestsOf(trial));

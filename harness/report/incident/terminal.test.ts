@@ -44,7 +44,7 @@ test("a rollout leads with the answer, sets the app's own errors apart, and ends
         Fix: Look in the app's own log. No change to its shutdown will help.
 
     Route lag: 2.4 s, measured
-      Requests still came for that long after a pod was told to stop. It is the longest of 2 pods.
+      Requests still came for that long to a pod that was stopping. It is the longest of 2 pods.
 
     Pods that stopped, started or failed, the worst first (times in UTC)
       Pod                       Address           Change   Deleted     Last request  Cut         Route lag        Failed  Rescued
@@ -81,7 +81,7 @@ test("a log alone says what it cannot tell apart, what would settle it, and what
         Requests in progress broke together as the pod stopped.
 
     Route lag: at least 2.3 s
-      Requests still came for that long after a pod was told to stop. It is the longest of 2 pods.
+      Requests still came for that long to a pod that was stopping. It is the longest of 2 pods.
       No event says when the pod was deleted, so it counts from the pod's last answer.
 
     Pods that stopped, started or failed, the worst first (times in UTC)
@@ -114,7 +114,7 @@ test("a log alone says what it cannot tell apart, what would settle it, and what
 test("steady errors blame no shutdown", () => {
   expect(render(steadyErrors())).toMatchInlineSnapshot(`
     "135 of 1,800 requests failed. None of them belongs to a pod's stop or start.
-    No request was rescued by a retry.
+    The log shows no request that a retry rescued.
     No pod was seen to stop or start.
     2026-03-10 14:02:00 to 14:12:00 UTC · service shop-checkout-80
 

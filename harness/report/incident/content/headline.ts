@@ -31,7 +31,7 @@ export function headline(incident: Incident): { text: string; tone: Tone } {
 
 export function rescueNotes(incident: Incident): string[] {
   const { failed, rescued } = incident;
-  if (rescued === 0) return failed > 0 ? ["No request was rescued by a retry."] : [];
+  if (rescued === 0) return failed > 0 ? ["The log shows no request that a retry rescued."] : [];
   const requests = counted(rescued, failed > 0 ? "other request" : "request");
   return [`A retry rescued ${requests}. ${share(rescuedAtStopOrStart(incident), rescued)}`];
 }

@@ -13,9 +13,9 @@ export function routeLagOf({ routeLagSeconds, routeLagIs, pods }: Incident): { v
   }
   const lags = pods.flatMap(({ routeLag }) => routeLag ?? []).sort((a, b) => b.seconds - a.seconds);
   const among = lags.length > 1 ? ` It is the longest of ${counted(lags.length, "pod")}.` : "";
-  const why = lags.find(({ is }) => is === routeLagIs)?.why;
+  const why = routeLagIs === "measured" ? undefined : lags[0]?.why;
   return {
     value: lagInWords({ seconds: routeLagSeconds, is: routeLagIs }),
-    notes: [`Requests still came for that long after a pod was told to stop.${among}`, ...(why ? [why] : [])],
+    notes: [`Requests still came for that long to a pod that was stopping.${among}`, ...(why ? [why] : [])],
   };
 }
