@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
 import { readAccessLogs } from "../../access-log/read.js";
+import { collectGarbageSooner } from "../../basics/memory.js";
 import { answerOf } from "../../diagnose/answer/incident.js";
 import { deployedIn } from "../../diagnose/objects/deployed.js";
 import { readKnownPods } from "../../diagnose/objects/read.js";
@@ -66,6 +67,7 @@ export async function diagnose(options: Options, events: Events): Promise<{ inci
   const deployed = filename ? deployedIn(manifests, options.workload, problems) : [];
   problems.throwIfAny();
 
+  collectGarbageSooner();
   const tally = createTally(scope);
   const log = await readAccessLogs(accessLog, { logFormat }, tally.add);
   const given = {

@@ -43,11 +43,15 @@ export function notesFor(
   const shown = [...new Set([...lost, ...(services.length === 1 ? services : [])])].slice(0, MOST_SERVICES);
   const hasStops = services.some(({ pods }) => pods.some(({ stopped }) => stopped));
   const has = (...names: string[]): boolean => hasStops && formats.some((format) => names.includes(format));
-  const isRough = traffic.faultWidthMs > EXACT_ENOUGH_MS;
+  const { nearMs, othersMs } = traffic.widths;
+  const isRough = nearMs > EXACT_ENOUGH_MS;
+  const kept = isRough
+    ? `their times are kept only to ${duration(nearMs)} near a pod's start or end, and to`
+    : "those far from a pod's start or end are kept only to";
   return [
     ...shown.flatMap((service) => ofService(service, given)),
-    isRough &&
-      `There are so many failures that their times are kept only to ${duration(traffic.faultWidthMs)}. Narrow the log with --since and --until for exact ones.`,
+    Math.max(nearMs, othersMs) > EXACT_ENOUGH_MS &&
+      `There are so many failures that ${kept} ${duration(othersMs)}. For exact times, narrow the log with --service, --since and --until.`,
     !isRough &&
       hasStops &&
       services.some(({ errorMs }) => errorMs >= 500) &&

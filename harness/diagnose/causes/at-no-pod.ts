@@ -3,7 +3,8 @@ import { firstIndex, latestAt } from "../../analysis/digest/sorted.js";
 import type { Service } from "../service.js";
 import { totalOf } from "../tally/cells.js";
 import { counterOf } from "../tally/counter.js";
-import type { Fault, Traffic } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
+import type { Traffic } from "../tally/traffic.js";
 import { REASONS, type Reason } from "./reasons.js";
 import { isSurprising } from "./stands-out.js";
 

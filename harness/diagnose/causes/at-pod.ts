@@ -3,8 +3,8 @@ import type { Symptom } from "../../model/paths.js";
 import type { Pod } from "../pods/pods.js";
 import { tookMsOf } from "../pods/symptoms.js";
 import type { Service } from "../service.js";
-import type { Fault } from "../tally/traffic.js";
-import { looksLikeRollout, mayBeSidecars, reasonForStatus, ROUND_TRIP_MS, stopJudgeOf } from "./at-stop.js";
+import { ROUND_TRIP_MS, type Fault } from "../tally/store.js";
+import { looksLikeRollout, mayBeSidecars, reasonForStatus, stopJudgeOf } from "./at-stop.js";
 import { behindOneAddress } from "./behind-one-address.js";
 import { cutBodyFinderOf } from "./cut-body.js";
 import { dueTimesOf } from "./exit.js";
@@ -67,6 +67,9 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
     ];
     const failedAsNew = (started || (pod.answers.length > 0 && early.length > 1)) && standsOut(early);
     const failedAtEnd = stopped && standsOut(final);
+    const waitedInVain = (fault: Fault): boolean =>
+      fault.kind === "abandoned" && tookMsOf(fault) >= WAITED_MS && ending.symptomsOf(fault).join() === "unreachable";
+    const leftAtEnd = failedAtEnd || (stopped && standsOut(faults.filter(waitedInVain)));
 
     function ofStatus(fault: Fault): Reason {
       if (mayBeSidecars(fault) && started && fault.firstStartMs < pod.firstTakenMs) return REASONS.sidecarAtStart;
@@ -95,10 +98,7 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
       const symptoms = ending.symptomsOf(fault);
       if (symptoms.includes("status")) return ofStatus(fault);
       if (fault.kind === "dropped-or-abandoned") return wasCutByPod(pod, fault) ? ofStop(fault, symptoms) : undefined;
-      if (fault.kind === "abandoned") {
-        const waitedInVain = stopped && tookMsOf(fault) >= WAITED_MS && symptoms.join() === "unreachable";
-        return waitedInVain ? ofStop(fault, symptoms) : undefined;
-      }
+      if (fault.kind === "abandoned") return leftAtEnd && waitedInVain(fault) ? ofStop(fault, symptoms) : undefined;
       if (pod.hadCrashed(fault.lastEndMs)) return REASONS.crashed;
       const isOfStop = (failedAtEnd && ending.isFinal(fault)) || hasRisen(fault);
       return ofStart(fault, symptoms) ?? (isOfStop ? ofStop(fault, symptoms) : ofNeither(fault, symptoms));

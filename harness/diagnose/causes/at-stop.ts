@@ -4,12 +4,10 @@ import { isBroken } from "../pods/lives.js";
 import type { Pod } from "../pods/pods.js";
 import { tookMsOf } from "../pods/symptoms.js";
 import type { Service } from "../service.js";
-import type { Fault } from "../tally/traffic.js";
+import { ROUND_TRIP_MS, type Fault } from "../tally/store.js";
 import { reasonForCut } from "./exit.js";
 import { REASONS, type Reason } from "./reasons.js";
 
-/** A connection that was closed as it was used fails within this time. */
-export const ROUND_TRIP_MS = 100;
 /** A node is reported as not ready within this time. */
 const NODE_NEWS_MS = 120_000;
 /** With no deletion to go by, errors are a stop's only if they last no longer than a lag, and follow a new pod this closely. */

@@ -5,7 +5,7 @@ import { deletionsOf } from "../pods/crashes.js";
 import { isBroken } from "../pods/lives.js";
 import type { Service } from "../service.js";
 import { totalOf, type Cell } from "../tally/cells.js";
-import type { Fault } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
 import { isSurprising } from "./stands-out.js";
 
 const AFTER_GRACE_MS = 5000;

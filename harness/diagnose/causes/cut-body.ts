@@ -2,7 +2,7 @@
 import { between } from "../../analysis/digest/sorted.js";
 import type { Pod } from "../pods/pods.js";
 import { TOGETHER_MS } from "../pods/symptoms.js";
-import type { Fault } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
 
 const isUnclear = ({ kind }: Fault): boolean => kind === "dropped-or-abandoned";
 

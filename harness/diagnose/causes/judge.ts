@@ -1,6 +1,7 @@
 import type { Pod } from "../pods/pods.js";
 import type { Service } from "../service.js";
-import type { Fault, Traffic } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
+import type { Traffic } from "../tally/traffic.js";
 import { noPodJudgeOf, noRouteFaultsOf } from "./at-no-pod.js";
 import { podJudgeOf } from "./at-pod.js";
 import type { Reason } from "./reasons.js";

@@ -135,7 +135,7 @@ test("the last crash of a pod that keeps crashing is no stop", () => {
   ).toBe(0);
 });
 
-test.each(["no-answer", "timed-out"])(
+test.each(["no-answer", "timed-out", "abandoned"])(
   "a steady %s that falls on a pod's first or last request is no stop's or start's",
   (ending) => {
     const log = logOf(rollout({ lag: 2 }), { slow: 0.02 });
@@ -147,7 +147,7 @@ test.each(["no-answer", "timed-out"])(
       log,
       (_, index) => ends.includes(index) || index % 23 === 0,
       ending,
-      ending === "timed-out" ? 5000 : 1,
+      ending === "no-answer" ? 1 : 5000,
     );
     expect([blamed(noisy), blamed(noisy, { known: knownFrom(...deletions()) })]).toEqual([0, 0]);
   },

@@ -2,7 +2,7 @@
 import { largest } from "../../basics/tally.js";
 import { totalOf, type Cell } from "../tally/cells.js";
 import { counterOf, type Counter } from "../tally/counter.js";
-import type { Fault } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
 import type { Pod } from "../pods/pods.js";
 
 /** With no deletion to go by, a pod's stop is looked for this long before its last request. */

@@ -51,8 +51,8 @@ function deployedOf(
   const picked = pickServiceTarget(targetsOf(workload, services, input), undefined, undefined);
   const target = "refusal" in picked ? undefined : picked;
   const containers = runningContainersOf(workload).filter(({ isSidecar }) => !isSidecar);
-  const running =
-    containers.find(({ container }) => target && isBehind(target, container)) ?? (containers[0] as Running);
+  const [first] = containers as [Running];
+  const running = containers.find(({ container }) => target && isBehind(target, container)) ?? first;
   const hook = hookOf(running, inventory);
   const replicas = replicasOf(workload, inventory)?.least ?? 1;
   return {

@@ -2,7 +2,8 @@
 import { largest } from "../../basics/tally.js";
 import { byStart, totalOf, type Cell } from "../tally/cells.js";
 import type { Counter } from "../tally/counter.js";
-import type { AddressTraffic, Fault } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
+import type { AddressTraffic } from "../tally/traffic.js";
 
 export interface Life extends AddressTraffic {
   /** Every try, in order of time. */

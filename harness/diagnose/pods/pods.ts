@@ -2,6 +2,7 @@
 import { between } from "../../analysis/digest/sorted.js";
 import type { KnownPod } from "../objects/known-pods.js";
 import { counterOf, type Counter } from "../tally/counter.js";
+import { LONGEST_RESTART_MS } from "../tally/store.js";
 import type { ServiceTraffic } from "../tally/traffic.js";
 import { crashFinderOf, deletionsOf } from "./crashes.js";
 import { identify } from "./identify.js";
@@ -16,9 +17,6 @@ export interface Pod extends Life, Identity {
   /** Whether the events or the pods show that a container of it was down at that time, and not for its deletion. */
   hadCrashed(this: void, atMs: number): boolean;
 }
-
-/** A crashed container is started again within 5 minutes. An address that is silent for longer has a new pod. */
-const LONGEST_RESTART_MS = 330_000;
 
 export const requestsOf = ({ addresses, unrouted }: ServiceTraffic): Counter =>
   counterOf([...addresses.flatMap(triesOf), ...unrouted.filter(({ kind }) => kind !== "retried")]);

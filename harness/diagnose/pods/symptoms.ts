@@ -1,6 +1,6 @@
 /** Most logs give one status for a refused connection and a cut one. The times of a pod's failures tell them apart. */
 import type { Symptom } from "../../model/paths.js";
-import type { Fault } from "../tally/traffic.js";
+import type { Fault } from "../tally/store.js";
 import type { Life } from "./lives.js";
 
 /** A refusal takes one round trip, or a little more on a busy machine. */

@@ -16,7 +16,7 @@ export interface Manifests {
   paths: string[];
   values: string[];
   /** Whether a text can be written to the scenario, which is for sharing. */
-  hasNoSecret(text: string): boolean;
+  hasNoSecret(this: void, text: string): boolean;
 }
 
 /** The container's start with `exec` before the last command of its script, if that can be done for sure. */

@@ -20,7 +20,7 @@ function trafficFor(
   { cause, routeLagSeconds, slowSeconds }: Target,
   closeSeconds: number,
   exitSeconds: number | undefined,
-): Plan["traffic"] {
+): { rate: number; slowRequest?: string } {
   const closedSeconds = Math.max(0, routeLagSeconds - closeSeconds);
   const unroutedSeconds = Math.max(0, (exitSeconds ?? 0) - routeLagSeconds);
   if (cause === "routed-after-close" || cause === "error-while-stopping") {
@@ -60,7 +60,7 @@ function ofStop(target: Target): Plan {
   const onSignal = cause === "error-while-stopping" ? "reject" : exits ? "exit" : closesOnly ? "finish" : "drain";
   const closeSeconds = isKilled && (hasShell || !closesOnly) ? killSeconds : hookSeconds;
   const traffic = trafficFor(target, closeSeconds, isKilled ? killSeconds : exits ? hookSeconds : undefined);
-  const slowSeconds = Number.parseInt(String(traffic?.slowRequest ?? SLOW_SECONDS.min));
+  const slowSeconds = Number.parseInt(traffic.slowRequest ?? "") || SLOW_SECONDS.min;
   const sleepSeconds = Math.max(target.sleepSeconds, hookSeconds);
   const graceSeconds =
     target.graceSeconds + (sleepSeconds - target.sleepSeconds) + Math.max(0, slowSeconds - target.slowSeconds);

@@ -1,5 +1,3 @@
-/** Keeps the times of any number of requests in bounded memory, whatever order they come in. */
-
 /** Requests of one kind that started at about one time. */
 export interface Cell {
   count: number;
@@ -11,46 +9,51 @@ export interface Cell {
 /** Cells by their place in time. */
 export type Row = Map<number, Cell>;
 
-function put(row: Row, key: number, cell: Cell): boolean {
-  const old = row.get(key);
-  if (!old) return Boolean(row.set(key, cell));
-  old.count += cell.count;
-  old.firstStartMs = Math.min(old.firstStartMs, cell.firstStartMs);
-  old.lastStartMs = Math.max(old.lastStartMs, cell.lastStartMs);
-  old.lastEndMs = Math.max(old.lastEndMs, cell.lastEndMs);
-  return false;
-}
+export const cellOf = (startMs: number, tookMs: number): Cell => ({
+  count: 1,
+  firstStartMs: startMs,
+  lastStartMs: startMs,
+  lastEndMs: startMs + tookMs,
+});
 
-/** Rows that share a limit on their cells. Past it, cells become twice as wide. A row's first and last times stay exact. */
+/** Rows whose cells have one width. However wide they become, a row's count and its first and last times stay exact. */
 export class Grid {
-  readonly #rows: Row[] = [];
-  #cells = 0;
+  readonly #rows = new Set<Row>();
+  cells = 0;
 
-  constructor(
-    public widthMs: number,
-    readonly mostCells: number,
-  ) {}
+  constructor(public widthMs: number) {}
 
-  newRow(): Row {
-    const row: Row = new Map();
-    this.#rows.push(row);
-    return row;
-  }
-
-  add(row: Row, startMs: number, endMs: number): void {
-    const cell = { count: 1, firstStartMs: startMs, lastStartMs: startMs, lastEndMs: endMs };
-    if (put(row, Math.floor(startMs / this.widthMs), cell)) this.#cells++;
-    // However wide the cells are, a row can need two.
-    while (this.#cells > this.mostCells + 2 * this.#rows.length) this.#widen();
-  }
-
-  #widen(): void {
-    this.widthMs *= 2;
-    for (const row of this.#rows) {
-      const cells = [...row.values()];
-      row.clear();
-      for (const cell of cells) if (!put(row, Math.floor(cell.firstStartMs / this.widthMs), cell)) this.#cells--;
+  add(row: Row, cell: Cell): void {
+    const key = Math.floor(cell.firstStartMs / this.widthMs);
+    const old = row.get(key);
+    if (!old) {
+      this.#rows.add(row.set(key, cell));
+      this.cells++;
+      return;
     }
+    old.count += cell.count;
+    old.firstStartMs = Math.min(old.firstStartMs, cell.firstStartMs);
+    old.lastStartMs = Math.max(old.lastStartMs, cell.lastStartMs);
+    old.lastEndMs = Math.max(old.lastEndMs, cell.lastEndMs);
+  }
+
+  /** Takes some cells out of a row, and returns them. */
+  take(row: Row, isTaken: (cell: Cell) => boolean): Cell[] {
+    const taken = [...row].filter(([, cell]) => isTaken(cell));
+    for (const [key] of taken) row.delete(key);
+    if (row.size === 0) this.#rows.delete(row);
+    this.cells -= taken.length;
+    return taken.map(([, cell]) => cell);
+  }
+
+  widen(): void {
+    this.widthMs *= 2;
+    for (const row of [...this.#rows]) for (const cell of this.take(row, () => true)) this.add(row, cell);
+  }
+
+  /** Widens the cells until there are no more than that, beside the two that each row can need. */
+  fit(mostCells: number): void {
+    while (this.cells > mostCells + 2 * this.#rows.size) this.widen();
   }
 }
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { answerTo } from "../testing/answer.js";
 import * as story from "../testing/story.js";
-import { byStart, Grid, totalOf } from "./cells.js";
+import { byStart, cellOf, Grid, totalOf } from "./cells.js";
 import { counterOf } from "./counter.js";
 import { MOST_NAMES } from "./traffic.js";
 
@@ -13,9 +13,11 @@ const times = fc.array(
 );
 
 function cellsOf(startsMs, mostCells) {
-  const grid = new Grid(1, mostCells);
-  const row = grid.newRow();
-  for (const startMs of startsMs) grid.add(row, startMs, startMs + 5);
+  const [grid, row] = [new Grid(1), new Map()];
+  for (const startMs of startsMs) {
+    grid.add(row, cellOf(startMs, 5));
+    grid.fit(mostCells);
+  }
   return [...row.values()].sort(byStart);
 }
 
@@ -99,15 +101,44 @@ test("each failed request of any log gets one cause, whatever the order of the l
   );
 });
 
-test("a log with more failures than are kept one by one has the same causes, and says that its times are rough", () => {
-  const noise = story
-    .logOf([{ ip: 40, closes: 0 }], { seconds: 7000 })
-    .map((request) => ({ ...request, service: "shop-search-80" }));
-  const { incident } = answerTo([...story.logOf(story.rollout({ closes: 0.1 })), ...noise]);
-  expect(
-    incident.pods.filter(({ service }) => service === "shop-cart-80").flatMap(({ causes }) => Object.keys(causes)),
-  ).toEqual(["routed-after-close", "routed-after-close"]);
-  expect(incident.notes.join()).toContain("so many failures");
+test("among more failures than are kept one by one, those of a stop keep their times and their causes", () => {
+  const stop = story.logOf(story.rollout({ exits: 0.1 }));
+  const noise = Array.from({ length: 150_000 }, (_, index) => {
+    const request = story.requestAt(
+      index / 5,
+      100 + (index % 101),
+      ["answered", "no-answer", "app-error"][index % 3],
+      index % 997,
+    );
+    return { ...request, service: "shop-search-80" };
+  });
+  const ofCart = (log) => answerTo(log, { known: story.knownFrom(...story.deletions()) }).incident;
+  const [alone, among] = [ofCart(stop), ofCart([...stop, ...noise])];
+  expect(among.pods.filter(({ service }) => service === "shop-cart-80")).toEqual(alone.pods);
+  expect(among).toMatchObject({ failed: alone.failed + 100_000, failedAtStopOrStart: alone.failed });
+  expect(among.notes.join()).toContain("those far from a pod's start or end are kept only to");
+});
+
+test("a busy pod's failures are kept by the moment", () => {
+  const { incident } = answerTo(
+    story
+      .logOf(
+        [
+          { ip: 1, routed: [0, 50], closes: 5 },
+          { ip: 2, routed: [50, 55] },
+        ],
+        { seconds: 55, rate: 2500, slow: 0.02 },
+      )
+      .map((it, index) => ({ ...it, attempts: [{ ...it.attempts[0], tookMs: index % 9 }] })),
+  );
+  expect(incident.causes).toEqual({ "routed-after-close": 112_500 });
+});
+
+test("too many failures at the ends of pods are refused", () => {
+  const log = Array.from({ length: 90_000 }, (_, index) =>
+    story.requestAt(2 * (index % 10), Math.floor(index / 10), "no-answer"),
+  );
+  expect(() => answerTo(log)).toThrow("the limit of about 80,000 failures near a pod's start or end");
 });
 
 test("more addresses than the limit are refused", () => {
