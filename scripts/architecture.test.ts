@@ -8,7 +8,7 @@ import { countBy } from "../harness/basics/tally.js";
 const page = readFileSync(packageFile("docs/architecture.md"), "utf8");
 
 test("the page gives the layers that `npm run lint` holds", () => {
-  const listed = [...page.matchAll(/^\| (\d+) +\| `(\w+)`/gm)].map(([, layer, folder]) => `${layer} ${folder}`);
+  const listed = [...page.matchAll(/^\| (\d+) +\| `([\w-]+)`/gm)].map(([, layer, folder]) => `${layer} ${folder}`);
   expect(listed).toEqual(LAYERS.flatMap((folders, index) => folders.map((folder) => `${index + 1} ${folder}`)));
 });
 

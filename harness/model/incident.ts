@@ -1,4 +1,4 @@
-/** What `drainlab diagnose --json` prints. docs/incidents.md promises its fields to programs. */
+/** What `drainlab diagnose --json` prints. docs/diagnose.md promises its fields to programs. */
 import type { Cause } from "./result.js";
 
 export type LogFormat =
