@@ -1,4 +1,4 @@
-/** What every format of access log is read into. It has no client's address, no path and no header. */
+/** What every format of access log is read into. It has no client's address, no path and no header, and its texts are copies that can be kept. */
 
 /** How one try ended, as far as the log itself says. What that means for a pod is for `diagnose` to work out. */
 export type Ending =

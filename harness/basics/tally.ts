@@ -21,3 +21,6 @@ export function countBy<T, Key extends string | number>(
 export function largest(values: number[]): number {
   return values.reduce((most, value) => Math.max(most, value), 0);
 }
+
+/** The item, if there is exactly one. */
+export const only = <T>(items: readonly T[]): T | undefined => (items.length === 1 ? items[0] : undefined);

@@ -1,5 +1,5 @@
 import { InputError } from "../basics/errors.js";
-import { parseTime, timeNotes } from "../explain/dump/dump-time.js";
+import { timeNotes, timeOfFlag } from "../explain/dump/dump-time.js";
 import { readDump } from "../explain/dump/dump.js";
 import { explainPod } from "../explain/explain.js";
 import { namespaceOf, timeText } from "../explain/objects.js";
@@ -48,16 +48,11 @@ export async function explain(
 ): Promise<ExplainResult> {
   const { namespace, filename, at, save } = options;
   const name = pod?.replace(/^(pods?|po)\//i, "");
-  const atMs = at === undefined ? undefined : parseTime(at);
   const problems = new Problems();
   if (name !== undefined && !NAME.test(name))
     problems.about("POD", `${mismatch("NAME or pod/NAME", pod)}; a namespace goes after -n, and a file after -f`);
   if (namespace !== undefined && !NAME.test(namespace)) problems.about("--namespace", mismatch("a name", namespace));
-  if (at !== undefined && atMs === undefined)
-    problems.about(
-      "--at",
-      mismatch("a time with its zone, such as 2025-03-01T12:00:00Z or 2025-03-01T13:00+01:00", at),
-    );
+  const atMs = timeOfFlag("--at", at, problems);
   if (at !== undefined && !filename)
     problems.about("--at", "is for a dump, given with -f; a cluster is judged as it is");
   if (save === "") problems.about("--save", mismatch("a folder", save));

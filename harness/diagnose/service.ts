@@ -1,9 +1,10 @@
 /** Brings together all that is known of one service of the log. */
-import { groupBy } from "../basics/tally.js";
+import { groupBy, only } from "../basics/tally.js";
 import { finderOf } from "./names.js";
 import type { Deployed } from "./objects/deployed.js";
 import type { KnownPod } from "./objects/known-pods.js";
-import { knownWorkloadsOf, only, type KnownWorkload } from "./objects/workloads.js";
+import { knownWorkloadsOf, type KnownWorkload } from "./objects/workloads.js";
+import { deletionsInLog } from "./pods/deletions.js";
 import { podsOf, requestsOf, type Pod } from "./pods/pods.js";
 import type { Counter } from "./tally/counter.js";
 import type { ServiceTraffic, Traffic } from "./tally/traffic.js";
@@ -36,9 +37,7 @@ const TOGETHER = { share: 0.75, withinMs: 15_000 };
 const MOST_GUESSES = 100;
 
 function stopsTogether(service: ServiceTraffic, tries: Counter, stops: number, { pods }: KnownWorkload): boolean {
-  const inLog = pods.filter(
-    ({ deleted }) => deleted && tries(-Infinity, deleted.atMs) && tries(deleted.atMs, Infinity),
-  );
+  const inLog = deletionsInLog(pods, tries);
   const needed = TOGETHER.share * Math.max(stops, inLog.length);
   const isClose = ({ deleted, lastMs }: Pod): boolean => lastMs - (deleted?.[0].atMs ?? -Infinity) <= TOGETHER.withinMs;
   return Math.min(stops, inLog.length) >= needed && podsOf(service, tries, pods).filter(isClose).length >= needed;

@@ -1,12 +1,9 @@
 /** The causes of a request that had a connection to a server. */
-import { isKill } from "../../model/kubernetes/exit.js";
+import { isKill, SHORTEST_GRACE_MS } from "../../model/kubernetes/exit.js";
 import { settingsUnder } from "../../model/versions.js";
 import { allowedMsOf, exitTimesOf } from "../facts/termination.js";
 import { REAPING_MS, TOLERANCE_MS } from "../facts/tolerances.js";
 import { endedAtClose, isQuick, toldAtMs, type Case, type Rule } from "./rule.js";
-
-// The kubelet leaves this between SIGTERM and SIGKILL even after a force delete.
-const SHORTEST_GRACE_MS = 2000;
 
 /** The exits that may have closed the connection. */
 function exitsAtDrop({ request: { endMs }, symptom, pod: { stop } }: Case): { code: number }[] {

@@ -7,7 +7,7 @@ import type { Request } from "../../record/requests.js";
 import type { Pod, Pods } from "../facts/pods.js";
 import type { RoundFacts } from "../facts/round.js";
 import { allowedMsOf, type Termination } from "../facts/termination.js";
-import { ROUTE_LAG_MS, TOLERANCE_MS } from "../facts/tolerances.js";
+import { ROUND_TRIP_MS, ROUTE_LAG_MS, TOLERANCE_MS } from "../facts/tolerances.js";
 
 /** A failed request, and a pod that it went to or may have gone to. */
 export interface Case {
@@ -66,8 +66,6 @@ export function crashedNear({ stop, endsAtMs }: Pod, { startMs, endMs }: Request
 export function endedAtClose({ request, pod }: Case): boolean {
   return Math.abs(request.endMs - (pod.stop?.closedAtMs ?? Infinity)) <= TOLERANCE_MS;
 }
-
-const ROUND_TRIP_MS = 100;
 
 /** It failed as soon as it was sent, and so was not one that the server was working on. */
 export function isQuick({ request: { startMs, endMs } }: Case): boolean {

@@ -9,6 +9,8 @@ export const REAPING_MS = 1000;
 /** conntrack dates an event when it prints it, which under load is after the connection has closed. */
 export const EVENT_DELAY_MS = 250;
 export const CLOCK_STEP_MS = 2;
+/** A connection that was refused, or closed as it was used, fails within this time. */
+export const ROUND_TRIP_MS = 100;
 
 /** The probe gives up connecting well before this. */
 export const CONNECTING_MS = 10_000;

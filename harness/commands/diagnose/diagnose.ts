@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { readAccessLogs } from "../../access-log/read.js";
 import { collectGarbageSooner } from "../../basics/memory.js";
 import { answerOf } from "../../diagnose/answer/incident.js";
@@ -42,9 +42,7 @@ function manifestsFrom(
   const isLasting = (path: string): boolean =>
     path !== STDIN && !/^\/(dev|proc)\//.test(path) && !statSync(path).isFIFO();
   const seen = (path: string): string =>
-    isAbsolute(path) || isAbsolute(folder)
-      ? join(isAbsolute(path) ? "" : process.cwd(), path)
-      : relative(folder, path) || ".";
+    isAbsolute(path) || isAbsolute(folder) ? resolve(path) : relative(folder, path) || ".";
   if (![...filename, ...values].every(isLasting)) return undefined;
   const redact = redactorFor(secrets);
   return { paths: filename.map(seen), values: values.map(seen), hasNoSecret: (text) => redact(text) === text };

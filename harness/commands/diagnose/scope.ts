@@ -2,25 +2,17 @@
 import { InputError } from "../../basics/errors.js";
 import { loosenessOf } from "../../diagnose/names.js";
 import type { Scope, Traffic } from "../../diagnose/tally/traffic.js";
-import { parseTime } from "../../explain/dump/dump-time.js";
+import { timeOfFlag } from "../../explain/dump/dump-time.js";
 import { timeText } from "../../explain/objects.js";
 import type { Problems } from "../../input/problems.js";
 import type { OptionsOf } from "../../options/commands.js";
-import { mismatch, printable, show, suggest } from "../../text/wording.js";
+import { printable, show, suggest } from "../../text/wording.js";
 
 type Options = OptionsOf<"diagnose">;
 
 export function scopeOf({ service, since, until }: Options, problems: Problems): Scope {
-  function timeOf(flag: string, text: string | undefined): number | undefined {
-    const atMs = text === undefined ? undefined : parseTime(text);
-    if (text !== undefined && atMs === undefined)
-      problems.about(
-        flag,
-        mismatch("a time with its zone, such as 2025-03-01T12:00:00Z or 2025-03-01T13:00+01:00", text),
-      );
-    return atMs;
-  }
-  const [sinceMs = -Infinity, untilMs = Infinity] = [timeOf("--since", since), timeOf("--until", until)];
+  const sinceMs = timeOfFlag("--since", since, problems) ?? -Infinity;
+  const untilMs = timeOfFlag("--until", until, problems) ?? Infinity;
   if (sinceMs > untilMs) problems.about("--until", "is before --since");
   return {
     sinceMs,

@@ -2,7 +2,6 @@
 import { groupBy, largest } from "../../basics/tally.js";
 import type { Diagnosed, IncidentPod, LogSummary, RouteLag } from "../../model/incident.js";
 import { judge, type Judged } from "../causes/judge.js";
-import { MOST_DOUBT_MS } from "../pods/lag.js";
 import type { Pod } from "../pods/pods.js";
 import { servicesOf, type Given, type Service } from "../service.js";
 import { totalOf } from "../tally/cells.js";
@@ -37,10 +36,12 @@ function shownPod(pod: Pod, { service, lags }: Measures, judged: Judged[]): Inci
   };
 }
 
-/** The longest counts as measured if one that was measured comes as near to it as any measure does. */
+/** The longest lag counts as measured if a measured one is at most this much shorter. */
+const NEAR_SECONDS = 0.5;
+
 function longestOf(lags: RouteLag[]): RouteLag | undefined {
   const seconds = largest(lags.map((lag) => lag.seconds));
-  const isMeasured = lags.some((lag) => lag.is === "measured" && lag.seconds >= seconds - MOST_DOUBT_MS / 2000);
+  const isMeasured = lags.some((lag) => lag.is === "measured" && lag.seconds >= seconds - NEAR_SECONDS);
   return lags.length > 0 ? { seconds, is: isMeasured ? "measured" : "lower-bound" } : undefined;
 }
 

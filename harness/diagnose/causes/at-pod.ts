@@ -1,9 +1,12 @@
 /** Whether a request that the gateway sent to a pod failed for its start, for its stop, or for neither. */
+import { ROUND_TRIP_MS } from "../../analysis/facts/tolerances.js";
+import { groupBy } from "../../basics/tally.js";
 import type { Symptom } from "../../model/paths.js";
+import { isBroken } from "../pods/lives.js";
 import type { Pod } from "../pods/pods.js";
 import { tookMsOf } from "../pods/symptoms.js";
 import type { Service } from "../service.js";
-import { ROUND_TRIP_MS, type Fault } from "../tally/store.js";
+import type { Fault } from "../tally/store.js";
 import { looksLikeRollout, mayBeSidecars, reasonForStatus, stopJudgeOf } from "./at-stop.js";
 import { behindOneAddress } from "./behind-one-address.js";
 import { cutBodyFinderOf } from "./cut-body.js";
@@ -53,18 +56,9 @@ export function podJudgeOf(service: Service): (pod: Pod) => (fault: Fault) => Re
     const isEarly = (fault: Fault): boolean =>
       fault.firstStartMs <= pod.firstTakenMs + 2 * errorMs && fault.lastEndMs < (deletedAtMs ?? Infinity);
     const standsOut = (some: Fault[]): boolean =>
-      [...new Set(some.map(kindOf))].some((kind) =>
-        usual(kind).isExceeded(
-          pod,
-          some.filter((it) => kindOf(it) === kind),
-        ),
-      );
-    const isUnanswered = (fault: Fault): boolean =>
-      !fault.kind.startsWith("app-error") && !fault.kind.endsWith("abandoned");
-    const [early, final] = [
-      faults.filter((it) => isUnanswered(it) && isEarly(it)),
-      faults.filter((it) => isUnanswered(it) && ending.isFinal(it)),
-    ];
+      [...groupBy(some, kindOf)].some(([kind, own]) => usual(kind).isExceeded(pod, own));
+    const broken = faults.filter(isBroken);
+    const [early, final] = [broken.filter(isEarly), broken.filter(ending.isFinal)];
     const failedAsNew = (started || (pod.answers.length > 0 && early.length > 1)) && standsOut(early);
     const failedAtEnd = stopped && standsOut(final);
     const waitedInVain = (fault: Fault): boolean =>

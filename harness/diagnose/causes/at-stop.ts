@@ -1,10 +1,11 @@
 /** The cause of a failure that belongs to a pod's stop. */
+import { ROUND_TRIP_MS } from "../../analysis/facts/tolerances.js";
 import type { Symptom } from "../../model/paths.js";
 import { isBroken } from "../pods/lives.js";
 import type { Pod } from "../pods/pods.js";
 import { tookMsOf } from "../pods/symptoms.js";
 import type { Service } from "../service.js";
-import { ROUND_TRIP_MS, type Fault } from "../tally/store.js";
+import type { Fault } from "../tally/store.js";
 import { reasonForCut } from "./exit.js";
 import { REASONS, type Reason } from "./reasons.js";
 

@@ -1,7 +1,7 @@
 /** A gateway that sends to nodes or to a Service logs addresses that outlive every pod. Only the events show the stops. */
 import { latestAt } from "../../analysis/digest/sorted.js";
 import { KUBERNETES_GRACE_SECONDS } from "../../model/kubernetes/objects.js";
-import { deletionsOf } from "../pods/crashes.js";
+import { deletionsInLog, deletionsOf } from "../pods/deletions.js";
 import { isBroken } from "../pods/lives.js";
 import type { Service } from "../service.js";
 import { totalOf, type Cell } from "../tally/cells.js";
@@ -12,11 +12,10 @@ const AFTER_GRACE_MS = 5000;
 
 /** Whether pods were deleted during the log, and yet no address fell silent. */
 export function hidesPods({ pods, known, tries }: Service): boolean {
-  const isInLog = (atMs: number): boolean => tries(-Infinity, atMs) > 0 && tries(atMs + AFTER_GRACE_MS, Infinity) > 0;
   return (
     pods.length > 0 &&
     !pods.some((it) => it.stopped || it.started || it.pod) &&
-    known.some(({ deleted }) => deleted && isInLog(deleted.atMs))
+    deletionsInLog(known, tries, AFTER_GRACE_MS).length > 0
   );
 }
 

@@ -1,11 +1,9 @@
 /** Whether a pod's connections were cut by its own exit, or by SIGKILL. */
-import { isKill } from "../../model/kubernetes/exit.js";
+import { isKill, SHORTEST_GRACE_MS } from "../../model/kubernetes/exit.js";
 import type { Pod } from "../pods/pods.js";
 import type { Service } from "../service.js";
 import { REASONS, type Reason } from "./reasons.js";
 
-/** The kubelet leaves this between SIGTERM and SIGKILL, however little of the grace period is left. */
-const SHORTEST_GRACE_MS = 2000;
 const CLOCK_SKEW_MS = 100;
 /** How long after their due times SIGTERM has had its effect, and SIGKILL. */
 const LATE_MS = { signal: 600, kill: 3000 };

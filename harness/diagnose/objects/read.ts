@@ -2,6 +2,7 @@
 import type { CoreV1Event, V1Pod } from "@kubernetes/client-node";
 import type { z } from "zod";
 import { eventShape, podShape } from "../../explain/dump/shapes.js";
+import { EMPTY_LIST } from "../../explain/dump/sources.js";
 import type { Problems } from "../../input/problems.js";
 import { labelOf } from "../../input/read-text.js";
 import { shapeChecker } from "../../manifests/read/loose-shapes.js";
@@ -9,7 +10,6 @@ import { readManifests } from "../../manifests/read/read.js";
 import { knownPodsOf, type KnownPod } from "./known-pods.js";
 
 const TABLE = /^(NAMESPACE +)?(LAST SEEN +TYPE|NAME +READY) |^Name: +\S+\nNamespace: /m;
-const EMPTY_LIST = /^ *items: \[\]|"items":\s*\[\]/m;
 
 export async function readKnownPods(sources: string[], problems: Problems): Promise<KnownPod[]> {
   let hasEmptyList = false;

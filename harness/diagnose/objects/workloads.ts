@@ -1,5 +1,5 @@
 /** Finds the workloads of the events and pods that are behind a service of the log. */
-import { groupBy } from "../../basics/tally.js";
+import { groupBy, only } from "../../basics/tally.js";
 import { finderOf, isInNamespace } from "../names.js";
 import type { ServiceTraffic } from "../tally/traffic.js";
 import type { Deployed } from "./deployed.js";
@@ -17,8 +17,6 @@ export interface KnownWorkloads {
   /** Those with a deletion, and with the name of no service in the log. */
   unclaimed: KnownWorkload[];
 }
-
-export const only = <T>(items: T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
 
 export const ipOf = (address: string): string => address.replace(/:\d+$/, "").replace(/^\[|\]$/g, "");
 

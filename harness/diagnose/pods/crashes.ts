@@ -1,7 +1,8 @@
 /** To a gateway, a pod that crashes and stays down looks like one that stopped. This finds the signs of a crash. */
 import { between } from "../../analysis/digest/sorted.js";
-import type { KnownPod, Moment } from "../objects/known-pods.js";
+import type { KnownPod } from "../objects/known-pods.js";
 import type { Counter } from "../tally/counter.js";
+import { deletionsInLog, deletionsOf } from "./deletions.js";
 import { isBroken, LONGEST_LAG_MS, silencesOf, type Life } from "./lives.js";
 import type { Identity } from "./match.js";
 
@@ -10,9 +11,6 @@ const CRASH_MS = { before: 20_000, after: 15_000 };
 /** A failure this long before a deletion is not of it, whatever the clocks and their rounding. */
 const BEFORE_DELETION_MS = 3000;
 const DELETED_LATER_MS = 10 * 60_000;
-
-export const deletionsOf = (known: KnownPod[]): Moment[] =>
-  known.flatMap(({ deleted }) => deleted ?? []).sort((a, b) => a.atMs - b.atMs);
 
 export interface CrashFinder {
   /** Whether the events or the pods show that a container of it was down at that time, and not for its deletion. */
@@ -24,10 +22,9 @@ export interface CrashFinder {
 export function crashFinderOf(identities: Map<Life, Identity>, known: KnownPod[], ofService: Counter): CrashFinder {
   const withNoAddress = known.filter(({ ips }) => ips.size === 0).flatMap(({ crashes }) => crashes);
   const deletions = deletionsOf(known);
-  const isInLog = ({ atMs }: Moment): boolean =>
-    ofService(-Infinity, atMs) > 0 && ofService(atMs + CRASH_MS.after, Infinity) > 0;
   const isOneLeftOver =
-    deletions.filter(isInLog).length > [...identities.values()].filter(({ deleted }) => deleted).length;
+    deletionsInLog(known, ofService, CRASH_MS.after).length >
+    [...identities.values()].filter(({ deleted }) => deleted).length;
 
   function isShown(life: Life, atMs: number): boolean {
     const { pod, deleted } = identities.get(life) ?? {};

@@ -4,6 +4,7 @@ import { groupBy, largest } from "../../basics/tally.js";
 import type { KnownPod } from "../objects/known-pods.js";
 import { ipOf } from "../objects/workloads.js";
 import type { Counter } from "../tally/counter.js";
+import { deletionsInLog } from "./deletions.js";
 import { hasFailedForGood, MISSED, type Life } from "./lives.js";
 import { byAddress, byTime, type Candidate, type Identity } from "./match.js";
 import { endingOf } from "./symptoms.js";
@@ -19,10 +20,7 @@ function doubtfulEnds(
   ofService: Counter,
 ): Candidate[] {
   const taken = new Set([...sure.values()].flatMap(({ deleted }) => deleted ?? []));
-  const isInLog = (atMs: number): boolean => ofService(-Infinity, atMs) > 0 && ofService(atMs, Infinity) > 0;
-  const inLog = left
-    .flatMap(({ deleted }) => (deleted && isInLog(deleted.atMs) ? deleted : []))
-    .sort((a, b) => a.atMs - b.atMs);
+  const inLog = deletionsInLog(left, ofService);
   const lagsMs = [...sure].map(([{ lastMs }, { deleted }]) => lastMs - (deleted?.[0].atMs ?? lastMs));
   const mostMs = lagsMs.length > 0 ? largest(lagsMs) + LATER_MS.thanOthers : LATER_MS.alone;
   const isAfterOne = ({ life: { lastMs, gapMs } }: Candidate): boolean =>
@@ -35,6 +33,7 @@ function doubtfulEnds(
 }
 
 export function identify(lives: Life[], known: KnownPod[], errorMs: number, ofService: Counter): Map<Life, Identity> {
+  if (known.length === 0) return new Map();
   const sharing = groupBy(
     known.flatMap((pod) => [...pod.ips].map((ip) => ({ ip, pod }))),
     ({ ip }) => ip,

@@ -5,7 +5,7 @@ import { MISSED } from "./lives.js";
 import type { Pod } from "./pods.js";
 
 /** A lag counts as measured if the traffic and the events leave no more doubt than this. */
-export const MOST_DOUBT_MS = 1000;
+const MOST_DOUBT_MS = 1000;
 
 const secondsOf = (ms: number): number => Math.max(0, Math.round(ms / 100) / 10);
 

@@ -5,7 +5,7 @@ import { startOf } from "../../manifests/lint/containers/running.js";
 import { findingOf, needsGrace, needsSleep, REGISTER_MARGIN_SECONDS } from "../answer/fixes.js";
 import { registerSecondsOf } from "../answer/measures.js";
 import type { Deployed } from "../objects/deployed.js";
-import { inContainer, lagOf, NODE_LOSS, within, type Change, type Plan, type Target } from "./plan.js";
+import { inContainer, lagOf, NODE_LOSS, clamped, type Change, type Plan, type Target } from "./plan.js";
 
 /** More pods would show nothing more. With four, a share of 25% is still one pod. */
 const MOST_REPLICAS = 4;
@@ -106,7 +106,7 @@ export function ownPlanOf(target: Target, deployed: Deployed, manifests: Manifes
       ...(left.length > 0 ? [`For "fixed" to pass, you must also ${list.format(left)}.`] : []),
       ...(needsSlow
         ? [
-            `Only a request in flight can be cut. In place of ${SLOW_PATH}, name one that takes about ${within(slowSeconds, { min: 1, max: LIMITS.slowRequestSeconds })} s.`,
+            `Only a request in flight can be cut. In place of ${SLOW_PATH}, name one that takes about ${clamped(slowSeconds, { min: 1, max: LIMITS.slowRequestSeconds })} s.`,
           ]
         : []),
     ],

@@ -29,9 +29,9 @@ export interface Target extends Measures {
   routeLagSeconds: number;
 }
 
-export const within = (value: number, { min, max }: Range): number => Math.min(max, Math.max(min, value));
+export const clamped = (value: number, { min, max }: Range): number => Math.min(max, Math.max(min, value));
 
-export const lagOf = (seconds: number): string => `${within(seconds, LIMITS.lagSeconds)}s`;
+export const lagOf = (seconds: number): string => `${clamped(seconds, LIMITS.lagSeconds)}s`;
 
 export const inContainer = (fields: object): object => ({ spec: { template: { spec: { containers: [fields] } } } });
 

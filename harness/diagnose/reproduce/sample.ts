@@ -3,7 +3,7 @@ import { LIMITS } from "../../input/limits.js";
 import type { Cause } from "../../model/result.js";
 import { findingOf, REGISTER_MARGIN_SECONDS } from "../answer/fixes.js";
 import { registerSecondsOf } from "../answer/measures.js";
-import { inContainer, lagOf, NODE_LOSS, within, type Plan, type Target } from "./plan.js";
+import { inContainer, lagOf, NODE_LOSS, clamped, type Plan, type Target } from "./plan.js";
 
 /** Each stream sends the sample this many slow requests a second, whatever its rate. */
 const SLOW_PER_SECOND = 0.7;
@@ -26,7 +26,7 @@ function trafficFor(
   if (cause === "routed-after-close" || cause === "error-while-stopping") {
     const cutCount = exitSeconds === undefined ? 0 : SLOW_PER_SECOND * SLOW_SECONDS.min;
     return {
-      rate: within(Math.ceil(Math.max(LEAD * cutCount, LEAST_LOST * (REPLICAS + 1)) / closedSeconds), {
+      rate: clamped(Math.ceil(Math.max(LEAD * cutCount, LEAST_LOST * (REPLICAS + 1)) / closedSeconds), {
         min: RATE.usual,
         max: RATE.max,
       }),
@@ -35,7 +35,7 @@ function trafficFor(
   const inFlight = Math.max(LEAST_LOST * REPLICAS, LEAD * RATE.min * closedSeconds) / SLOW_PER_SECOND;
   return {
     rate: RATE.min,
-    slowRequest: `${within(Math.ceil(Math.max(slowSeconds, unroutedSeconds + inFlight)), SLOW_SECONDS)}s`,
+    slowRequest: `${clamped(Math.ceil(Math.max(slowSeconds, unroutedSeconds + inFlight)), SLOW_SECONDS)}s`,
   };
 }
 
@@ -54,8 +54,8 @@ function ofStop(target: Target): Plan {
     ? 0
     : cause === "cut-in-flight"
       ? Math.min(seenSeconds, WAIT_SECONDS.max)
-      : within(seenSeconds, { min: 0, max: Math.max(0, Math.floor(routeLagSeconds - 1)) });
-  const killSeconds = within(Math.round(cutSeconds ?? service.deployed?.graceSeconds ?? 0), WAIT_SECONDS);
+      : clamped(seenSeconds, { min: 0, max: Math.max(0, Math.floor(routeLagSeconds - 1)) });
+  const killSeconds = clamped(Math.round(cutSeconds ?? service.deployed?.graceSeconds ?? 0), WAIT_SECONDS);
   const hasShell = isKilled && findingOf(target, "shell-as-pid1") !== undefined;
   const onSignal = cause === "error-while-stopping" ? "reject" : exits ? "exit" : closesOnly ? "finish" : "drain";
   const closeSeconds = isKilled && (hasShell || !closesOnly) ? killSeconds : hookSeconds;
@@ -90,7 +90,7 @@ const stopsWell = ({ sleepSeconds, graceSeconds }: Target): Plan["defaults"] => 
 
 const OTHERS: Partial<Record<Cause, (target: Target) => Omit<Plan, "defaults">>> = {
   "not-listening-yet": ({ bootSeconds, routeLagSeconds }) => {
-    const seconds = within(Math.ceil(bootSeconds + routeLagSeconds), WAIT_SECONDS);
+    const seconds = clamped(Math.ceil(bootSeconds + routeLagSeconds), WAIT_SECONDS);
     const slowStart = { name: "app", command: ["sh", "-c", `sleep ${seconds}; exec node server.js`] };
     return {
       broken: { patches: [inContainer({ ...slowStart, readinessProbe: null })] },
@@ -106,7 +106,7 @@ const OTHERS: Partial<Record<Cause, (target: Target) => Omit<Plan, "defaults">>>
     ],
   }),
   "not-registered-yet": (target) => {
-    const seconds = within(registerSecondsOf(target), {
+    const seconds = clamped(registerSecondsOf(target), {
       min: Math.ceil(target.routeLagSeconds) + 2,
       max: LIMITS.lagSeconds.max,
     });

@@ -3,6 +3,7 @@
  * matters only near its pod's start or end. So once there are very many, the others are kept as roughly as the answers.
  */
 import type { Ending, Unrouted } from "../../access-log/request.js";
+import { ROUND_TRIP_MS } from "../../analysis/facts/tolerances.js";
 import { InputError } from "../../basics/errors.js";
 import { largest } from "../../basics/tally.js";
 import { figure } from "../../text/quantities.js";
@@ -17,8 +18,6 @@ const FREED = { wanted: 0.3, least: 0.1 };
 
 /** A crashed container is started again within 5 minutes. An address that is silent for longer has a new pod. */
 export const LONGEST_RESTART_MS = 330_000;
-/** A connection that was refused, or closed as it was used, fails within this time. */
-export const ROUND_TRIP_MS = 100;
 
 export interface FaultTraits {
   /** `retried` stands for a failed try whose pod the log does not name. */
@@ -41,6 +40,11 @@ export interface Shelf {
   rough: FaultRows;
   hasChanged: boolean;
 }
+
+export const overLimit = (limit: string): InputError =>
+  new InputError([
+    `--access-log: it has more than the limit of ${limit}; narrow it with --service, --since and --until`,
+  ]);
 
 function rowFor(rows: FaultRows, traits: FaultTraits, length: number): Row {
   const key = `${traits.kind} ${traits.status} ${traits.countsAs} ${length}`;
@@ -112,8 +116,7 @@ export class Store {
     const exact = this.#exact;
     while (exact.cells > (1 - FREED.wanted) * MOST_CELLS.exact && exact.widthMs < WIDEST_EXACT_MS) exact.widen();
     if (exact.cells <= (1 - FREED.least) * MOST_CELLS.exact) return;
-    const limit = `the limit of about ${figure(MOST_CELLS.exact)} failures near a pod's start or end`;
-    throw new InputError([`--access-log: it has more than ${limit}; narrow it with --service, --since and --until`]);
+    throw overLimit(`about ${figure(MOST_CELLS.exact)} failures near a pod's start or end`);
   }
 
   #roughen(): void {

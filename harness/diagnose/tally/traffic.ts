@@ -1,9 +1,8 @@
 /** Sorts the requests of a log by service and address, as they are read. */
 import type { Attempt, LoggedRequest } from "../../access-log/request.js";
-import { InputError } from "../../basics/errors.js";
 import { figure } from "../../text/quantities.js";
 import { byStart, type Cell } from "./cells.js";
-import { faultsOn, Store, type Fault, type Shelf } from "./store.js";
+import { faultsOn, overLimit, Store, type Fault, type Shelf } from "./store.js";
 
 /** docs/diagnose.md states the same number. */
 export const MOST_NAMES = 20_000;
@@ -50,8 +49,6 @@ type Open = Omit<ServiceTraffic, "addresses" | "unrouted"> & { shelves: Map<stri
 
 const NO_POD = "";
 const isAnswer = ({ ending }: Attempt): boolean => ending === "answered" || ending === "app-error";
-/** A part of a line keeps the whole of the text that was read with it in memory. */
-const copyOf = (text: string): string => Buffer.from(text).toString();
 
 export function createTally(scope: Scope): { add(this: void, request: LoggedRequest): void; finish(): Traffic } {
   const store = new Store();
@@ -62,8 +59,7 @@ export function createTally(scope: Scope): { add(this: void, request: LoggedRequ
 
   function countName(): void {
     if (++names <= MOST_NAMES) return;
-    const limit = `the limit of ${figure(MOST_NAMES)} services and addresses of pods`;
-    throw new InputError([`--access-log: it has more than ${limit}; narrow it with --service, --since and --until`]);
+    throw overLimit(`${figure(MOST_NAMES)} services and addresses of pods`);
   }
 
   function serviceOf(name: string): Open | null {
@@ -74,7 +70,7 @@ export function createTally(scope: Scope): { add(this: void, request: LoggedRequ
     if (!isWanted && services.size >= MOST_NAMES) return null;
     if (isWanted) countName();
     const own = {
-      name: copyOf(name),
+      name,
       requests: 0,
       firstMs: Infinity,
       lastMs: -Infinity,
@@ -90,7 +86,7 @@ export function createTally(scope: Scope): { add(this: void, request: LoggedRequ
     if (known) return known;
     if (address !== NO_POD) countName();
     const made = store.newShelf();
-    shelves.set(copyOf(address), made);
+    shelves.set(address, made);
     return made;
   }
 

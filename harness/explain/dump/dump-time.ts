@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Problems } from "../../input/problems.js";
+import { mismatch } from "../../text/wording.js";
 import { span } from "../evidence.js";
 import { timeText } from "../objects.js";
 
@@ -15,6 +17,17 @@ export function parseTime(text: string): number | undefined {
     .replace(/(T\d\d:\d\d)(?![:\d])/, "$1:00")
     .replace(/ ?([+-]\d\d)(\d\d)$/, "$1:$2");
   return z.iso.datetime({ offset: true }).safeParse(iso).success ? Date.parse(iso) : undefined;
+}
+
+/** The time that a flag gives, if it is given and is one. */
+export function timeOfFlag(flag: string, text: string | undefined, problems: Problems): number | undefined {
+  const atMs = text === undefined ? undefined : parseTime(text);
+  if (text !== undefined && atMs === undefined)
+    problems.about(
+      flag,
+      mismatch("a time with its zone, such as 2025-03-01T12:00:00Z or 2025-03-01T13:00+01:00", text),
+    );
+  return atMs;
 }
 
 /** Warns if the time at which the pods are judged does not fit the dump's timestamps. */

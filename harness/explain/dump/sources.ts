@@ -4,7 +4,7 @@ import { atLine } from "../../model/place.js";
 import { readDescribed, type Described } from "../describe/read.js";
 import { recogniseMistake } from "./not-a-dump.js";
 
-const EMPTY_LIST = /^ *items: \[\]|"items":\s*\[\]/m;
+export const EMPTY_LIST = /^ *items: \[\]|"items":\s*\[\]/m;
 
 interface Sources {
   manifests: Manifest[];

@@ -1,5 +1,6 @@
 /** Ties services to the folders that their images are built from. */
 import { basename, dirname } from "node:path";
+import { only } from "../../../basics/tally.js";
 import { isWithin } from "../reach.js";
 import { imagesOf, repositoryOf, type Candidate } from "./choose.js";
 import { withoutEnvironment } from "./environments.js";
@@ -26,7 +27,6 @@ export interface Build {
 export function buildOf(service: Candidate, all: Candidate[], folders: string[]): Build {
   const images = imagesOf(service.workload);
   const [first = ""] = images;
-  const only = (paths: string[]): string | undefined => (paths.length === 1 ? paths[0] : undefined);
   const named = (name: string): string | undefined =>
     only(folders.filter((path) => path !== "." && squash(basename(path)) === squash(name)));
   const holds = (path: string, { source }: Candidate): boolean => path === "." || isWithin(source.folder, path);
