@@ -24,6 +24,6 @@ export const DIAGNOSE = {
   },
   examples: [
     "drainlab diagnose --access-log ingress.log --events events.json -f k8s/ --out incident",
-    "kubectl logs -n ingress-nginx deploy/ingress-nginx-controller --timestamps | drainlab diagnose --access-log -",
+    "drainlab diagnose --access-log logs/ --service shop/cart --since 2025-03-04T12:00Z --until 2025-03-04T12:30Z",
   ],
 };

@@ -39,7 +39,9 @@ describe.skipIf(inject("noCluster")).each(["traefik", "nginx"])("from the log of
     async (evidence) => {
       const { all, wrong } = await scoreOf(evidence);
       expect(wrong).toBeLessThan(0.02);
-      for (const { candidates } of all.flatMap(({ pairs }) => pairs).filter(({ seen }) => seen === "killed"))
+      const killed = all.flatMap(({ pairs }) => pairs).filter(({ seen }) => seen === "killed");
+      expect(killed.length).toBeGreaterThan(0);
+      for (const { candidates } of killed)
         expect(candidates).toEqual(expect.arrayContaining(["cut-in-flight", "killed"]));
     },
   );
