@@ -108,6 +108,14 @@ export interface TrialResult {
   config: Omit<Settings, "lameDuckSeconds"> & Pick<Trial, "app">;
   /** Present only when you test your own workload. */
   workload?: UserWorkload;
+  /** The command line of PID 1 in the container that serves, if drainlab could see it in your own workload's pod. */
+  pid1?: string;
+  /** Present only if drainlab recognised the server of your own workload. */
+  server?: RecognisedServer;
+  /** Present only if a fix changes the manifests of your own workload. */
+  patch?: Patch;
+  /** The time from the start of the trial's deployment to the end of its record. It is absent if it never started. */
+  durationMs?: number;
   /** The exit code of the command that `watch` ran. Any code but 0 makes the outcome unexpected. */
   commandExitCode?: number;
   verdict: Verdict;
@@ -290,6 +298,31 @@ export interface Finding {
   /** What happened. Here and in `fix`, any lines after the first are quoted output or code. */
   message: string;
   fix: string;
+  /** The code in `fix`, in pieces that each go to one place. It is absent if the fix is only advice. */
+  changes?: Change[];
+}
+
+export interface Change {
+  /** A phrase such as `in the pod's spec` or `in nginx.conf`. */
+  where: string;
+  code: string;
+}
+
+/** Every change to the manifests that the findings of a trial ask for, as one strategic merge patch. */
+export interface Patch {
+  /** Its name in the run's folder. */
+  file: string;
+  text: string;
+  /** False if a fix also needs a change that no patch can make, such as one to the server's code. */
+  isEnough: boolean;
+}
+
+export interface RecognisedServer {
+  /** Such as `nginx` or `php-fpm`. docs/servers.md lists the ids. */
+  id: string;
+  name: string;
+  /** A phrase that completes "Recognised by", such as ``its process `nginx: master process` ``. */
+  by: string;
 }
 
 export interface Proof {
