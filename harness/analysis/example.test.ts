@@ -18,3 +18,12 @@ test.each([
     true,
   ]);
 });
+
+test("each trial has its time, and only the server under a shell ignored its signal", async () => {
+  const { result } = await judgeRun(join(EXAMPLE, "record"));
+  for (const { id, variant, durationMs, shutdowns } of result.trials) {
+    expect(durationMs, id).toBeGreaterThan(20_000);
+    expect(durationMs, id).toBeLessThan(result.durationMs);
+    for (const { ignoredSignal = false } of shutdowns) expect(ignoredSignal, id).toBe(variant === "shell-pid1");
+  }
+});

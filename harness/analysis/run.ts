@@ -10,6 +10,7 @@ import { judgeClaim } from "./claim.js";
 import { commandFor } from "./command.js";
 import { digestOf, readDigest, type Digest } from "./digest/digest.js";
 import { roundFactsOf, type RoundFacts } from "./facts/round.js";
+import { durationOf } from "./measures/duration.js";
 import { exitCodeOf } from "./outcome.js";
 import { budgetFor, timelinesOf, type Timeline } from "./timeline/timeline.js";
 import { judgeTrial } from "./trial.js";
@@ -49,6 +50,7 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
     const counted = trialAfter(judged.get(trial.id), {
       ...result,
       ...(suspicion && { suspicion }),
+      ...durationOf(digest),
       round,
       command: commandFor(trial, run.command),
     });
@@ -73,7 +75,8 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
       const place = claims.find(({ id }) => id === claim.id);
       if (!place) continue;
       const own = await readRecorded(recordFolder, place.folder);
-      checked.set(claim.id, claimAfter(checked.get(claim.id), { ...judgeClaim(claim, own, shared, facts), round }));
+      const attempt = { ...judgeClaim(claim, own, shared, facts), ...durationOf(own), round };
+      checked.set(claim.id, claimAfter(checked.get(claim.id), attempt));
     }
   }
 

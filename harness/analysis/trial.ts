@@ -15,6 +15,7 @@ import { gatewayResultOf } from "./measures/gateway.js";
 import { jobsResultOf } from "./measures/jobs.js";
 import { proofOf } from "./measures/proof.js";
 import { recoveriesOf } from "./measures/recovery.js";
+import { shutdownResultOf } from "./measures/shutdowns.js";
 import { longestOutageMs, streamResults } from "./measures/streams.js";
 import { upgradeLossesOf } from "./measures/upgrade.js";
 import { warningsOf } from "./measures/warnings.js";
@@ -85,7 +86,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
       },
     }),
     findings,
-    shutdowns: shutdowns.map(({ shutdown }) => shutdown),
+    shutdowns: shutdowns.map(shutdownResultOf),
     ...(stuckPods.length > 0 && { stuckPods }),
     byRepeat: repeats.map((it) => ({
       repeat: it.repeat,

@@ -45,6 +45,8 @@ export interface ClaimResult {
   /** Whether the claim is true. It is null if the claim could not be checked, and `evidence` then says why. */
   holds: boolean | null;
   evidence: string;
+  /** The time from the start of the claim's deployment to the end of its record. It is absent if it never started. */
+  durationMs?: number;
   expected: boolean | "any";
   outcome: Outcome;
   firstAttempt?: FirstAttempt;
@@ -243,6 +245,8 @@ export interface Shutdown extends ShutdownTimes {
   /** When the shutdown started, in ISO 8601 and by the cluster's clock. */
   startedAt: string;
   exitCode: number | null;
+  /** Present only if the server never saw SIGTERM, or showed no sign of it. It then did not drain during `drainMs`. */
+  ignoredSignal?: true;
   /** The times that come from the API or from an event, and so can be wrong by a second. */
   toTheSecond: (keyof ShutdownTimes)[];
 }

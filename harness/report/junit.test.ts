@@ -50,3 +50,10 @@ test("any text gives the same well-formed cases", () => {
   });
   fc.assert(property, SEEDED);
 });
+
+test("a case has its time, and a suite the sum of its cases", () => {
+  const trials = [passing({ durationMs: 61_250 }), failing({ durationMs: 100 }), neverReady()];
+  const { testsuites, cases } = read(renderJunit(run(trials, { claims: [claim({ durationMs: 9000 })] })));
+  expect(cases.map(({ time }) => time)).toEqual(["61.25", "0.1", "0", "9"]);
+  expect(testsuites.testsuite.map(({ time }) => time)).toEqual(["61.35", "9"]);
+});

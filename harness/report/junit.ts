@@ -14,6 +14,7 @@ interface Case {
   outcome: Outcome | "left-out";
   summary: string;
   notes: string[];
+  durationMs?: number;
 }
 
 const ELEMENTS: Record<Case["outcome"], string> = {
@@ -33,7 +34,7 @@ export function renderJunit(result: RunResult): string {
   if (ending !== undefined) cases.push(runCase("the run ends", "inconclusive", ending));
   const timestamp = result.startedAt.slice(0, 19);
   const suites = [...groupBy(cases, ({ suite }) => suite)].flatMap(([name, own]) => [
-    `  <testsuite${attributes({ name, ...countsOf(own), timestamp })}>`,
+    `  <testsuite${attributes({ name, ...countsOf(own), time: secondsOf(own), timestamp })}>`,
     ...own.flatMap(caseLines),
     "  </testsuite>",
   ]);
@@ -49,12 +50,13 @@ function trialCase(trial: TrialResult): Case {
   const { scenario, variant, disruption, verdict, expected, outcome } = trial;
   const summary = `${verdict.toUpperCase()}, expected ${expected}: ${lossSummary(trial)}`;
   const notes = [summary, ...trialNotes(trial), ...egressNotes(trial.workload?.notes), `Repeat it: ${trial.command}`];
-  return { suite: scenario, name: `${variant}/${disruption}`, outcome, summary, notes };
+  return { suite: scenario, name: `${variant}/${disruption}`, outcome, summary, notes, durationMs: trial.durationMs };
 }
 
 function claimCase(claim: ClaimResult): Case {
   const summary = `${answerInWords(claim)}, expected ${claim.expected}`;
-  return { suite: "claims", name: claim.id, outcome: claim.outcome, summary, notes: [summary, ...claimNotes(claim)] };
+  const { id, outcome, durationMs } = claim;
+  return { suite: "claims", name: id, outcome, summary, notes: [summary, ...claimNotes(claim)], durationMs };
 }
 
 function countsOf(cases: Case[]): Record<string, number> {
@@ -62,12 +64,15 @@ function countsOf(cases: Case[]): Record<string, number> {
   return { tests: cases.length, failures: count("unexpected"), errors: count("inconclusive") };
 }
 
-function caseLines({ suite, name, outcome, summary, notes }: Case): string[] {
+const secondsOf = (cases: Case[]): number => cases.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0) / 1000;
+
+function caseLines(testCase: Case): string[] {
+  const { suite, name, outcome, summary, notes } = testCase;
   const element = ELEMENTS[outcome];
   const own = outcome === "expected" ? "" : attributes({ type: outcome, message: summary });
   const text = escapeUTF8(plainText(notes.flatMap((note) => quotedLines(note, "")).join("\n")));
   return [
-    `    <testcase${attributes({ classname: suite, name })}>`,
+    `    <testcase${attributes({ classname: suite, name, time: secondsOf([testCase]) })}>`,
     `      <${element}${own}>${text}</${element}>`,
     "    </testcase>",
   ];

@@ -8,8 +8,10 @@ import type { TuneResult } from "../tune/result.js";
 import type { Setting } from "../tune/setting.js";
 import { describeGateway } from "./content/gateway-notes.js";
 import { lagNotes } from "./content/lag.js";
+import { proofNotes } from "./content/proof-notes.js";
+import { serverNotes } from "./content/server-notes.js";
 import type { Tone } from "./content/table.js";
-import { describeLint, findingNotes, lossSummary, proofNotes } from "./content/trial-notes.js";
+import { describeLint, findingNotes, lossSummary } from "./content/trial-notes.js";
 import { joinBlocks, notesBlock, painter, type Paint } from "./terminal-text.js";
 
 const TONES: Record<TuneResult["outcome"], Tone> = {
@@ -45,7 +47,10 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
       ...(after ? result.notes : lagNotes(trials)),
       ...egressNotes(trials[0]?.workload?.notes),
     ]),
-    section("What has to change", toChange.length > 0 ? [...toChange, ...pid1] : []),
+    section(
+      "What has to change",
+      toChange.length > 0 ? [...(before ? serverNotes(before) : []), ...toChange, ...pid1] : [],
+    ),
     patch === null ? [] : [paint("The patch", "heading"), plainText(patch).trimEnd()],
     usage.map(plainLine),
     quotedLines(result.reason, "").map((line) => paint(line, TONES[result.outcome])),

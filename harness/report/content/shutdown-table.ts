@@ -1,10 +1,12 @@
 import type { Shutdown, ShutdownTimes, TrialResult } from "../../model/result.js";
 import { seconds } from "../../text/quantities.js";
 import type { Column } from "./table.js";
+import { timeSpentOf, type TimeSpent } from "./time-spent.js";
 
 export const SHUTDOWN_LEGEND =
-  "Times count from the pod's deletion, or from the command that stopped its node. Slack is what the exit left of the " +
-  'grace period, or of the node\'s shutdown budget. "~" marks a time that is known only to the second, and "-" one that was not seen.';
+  "Delay, preStop and Drain add up to Used, and Delay is the time before the hook or the signal. Slack is what the exit " +
+  "left of the grace period, or of the node's shutdown budget. Later columns count from the pod's deletion, or from the " +
+  'command that stopped its node. "~" marks a time that is known only to the second, and "-" one that was not seen.';
 
 function timeOf(shutdown: Shutdown, time: keyof ShutdownTimes): string {
   const ms = shutdown[time];
@@ -20,11 +22,37 @@ const timeColumn = (title: string, time: keyof ShutdownTimes): Column<Shutdown> 
   text: (shutdown) => timeOf(shutdown, time),
 });
 
+/** The measured time whose roughness each part shares. */
+const SOURCES: Record<keyof TimeSpent, keyof ShutdownTimes> = {
+  delayMs: "hookStartMs",
+  preStopMs: "preStopMs",
+  drainMs: "drainMs",
+  usedMs: "exitMs",
+  graceMs: "graceMs",
+  slackMs: "slackMs",
+};
+
+function spentOn(shutdown: Shutdown, part: keyof TimeSpent): string {
+  const ms = timeSpentOf(shutdown)[part];
+  return ms === null ? "-" : `${shutdown.toTheSecond.includes(SOURCES[part]) ? "~" : ""}${seconds(ms)}`;
+}
+
+const spentColumn = (title: string, part: keyof TimeSpent): Column<Shutdown> => ({
+  title,
+  align: "right",
+  text(shutdown) {
+    const time = spentOn(shutdown, part);
+    return part === "drainMs" && shutdown.ignoredSignal ? `none${time === "-" ? "" : `, ran on ${time}`}` : time;
+  },
+});
+
 export const BUDGET_COLUMNS: Column<Shutdown>[] = [
-  timeColumn("preStop", "preStopMs"),
-  timeColumn("Drain", "drainMs"),
-  timeColumn("Grace", "graceMs"),
-  timeColumn("Slack", "slackMs"),
+  spentColumn("Delay", "delayMs"),
+  spentColumn("preStop", "preStopMs"),
+  spentColumn("Drain", "drainMs"),
+  spentColumn("Used", "usedMs"),
+  spentColumn("Grace", "graceMs"),
+  spentColumn("Slack", "slackMs"),
 ];
 
 export const MILESTONE_COLUMNS: Column<Shutdown>[] = [
@@ -50,12 +78,23 @@ export function shutdownNotes({ shutdowns }: TrialResult): string[] {
   const [slowest] = shutdowns
     .filter(({ routeLagMs }) => routeLagMs !== null)
     .sort((a, b) => (b.routeLagMs ?? 0) - (a.routeLagMs ?? 0));
-  const [preStop, drain, grace, slack] = BUDGET_COLUMNS.map(
-    (column) => tightest && column.text(tightest).replace(/^-$/, "?"),
-  );
   const parts = [
-    ...(tightest ? [`preStop ${preStop} + drain ${drain} of ${grace} grace, slack ${slack}`] : []),
+    ...(tightest ? [describeTimeSpent(tightest)] : []),
     ...(slowest ? [`route lag ${timeOf(slowest, "routeLagMs")}`] : []),
   ];
   return parts.length > 0 ? [`Shutdown at worst: ${parts.join("; ")}.`] : [];
+}
+
+/** Such as `0.8 s delay + 3 s preStop + 4.2 s drain = 8 s of 30 s grace, slack 22 s`. */
+function describeTimeSpent(shutdown: Shutdown): string {
+  const { delayMs, preStopMs, drainMs, usedMs } = timeSpentOf(shutdown);
+  const of = (part: keyof TimeSpent): string => spentOn(shutdown, part);
+  const total = `${of("usedMs")} of ${of("graceMs")} grace, slack ${of("slackMs")}`;
+  if (drainMs === null || usedMs === null) return total;
+  const before =
+    preStopMs === null
+      ? [`${seconds(usedMs - drainMs)} before the signal`]
+      : [...(delayMs ? [`${of("delayMs")} delay`] : []), ...(preStopMs ? [`${of("preStopMs")} preStop`] : [])];
+  const after = `${of("drainMs")} ${shutdown.ignoredSignal ? "with no sign of SIGTERM" : "drain"}`;
+  return `${[...before, after].join(" + ")} = ${total}`;
 }

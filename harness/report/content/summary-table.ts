@@ -4,9 +4,12 @@ import type { PreStop } from "../../model/trial.js";
 import { clip } from "../../text/columns.js";
 import { plainLine } from "../../text/plain-text.js";
 import { figure } from "../../text/quantities.js";
+import { pid1Of } from "./server-notes.js";
 import { EXPECTED_COLUMN, VERDICT_TONES, type Column } from "./table.js";
 
 type TrialColumn = Column<TrialResult>;
+
+const PID1_WIDTH = 24;
 
 export const SUMMARY_LEGEND =
   "ECONNRESET also counts CLOSED (closed with no answer), as Node's client does. The details split them.";
@@ -18,12 +21,12 @@ export function nameColumns(trials: readonly TrialResult[]): TrialColumn[] {
   return new Set(trials.map((trial) => trial.scenario)).size > 1 ? [scenario, variant] : [variant];
 }
 
-export function settingColumns(preStopWidth: number): TrialColumn[] {
+export function settingColumns(preStopWidth: number, pid1Width = PID1_WIDTH): TrialColumn[] {
   const hookOf = ({ config }: TrialResult): string => clip(plainLine(describeHook(config.preStop)), preStopWidth);
   const columns: TrialColumn[] = [
     { title: "Grace", align: "right", text: ({ config }) => `${config.graceSeconds}s` },
     { title: "preStop", align: "left", text: hookOf },
-    { title: "PID 1", align: "left", text: ({ config }) => (config.app === "aspnet" ? "dotnet" : config.pid1) },
+    { title: "PID 1", align: "left", text: (trial) => clip(pid1Of(trial) ?? "-", pid1Width) },
   ];
   // A service whose manifests could not be read has no known settings.
   const isKnown = ({ config, workload }: TrialResult): boolean => config.app !== "user" || workload !== undefined;

@@ -1,15 +1,16 @@
 import { describeLag } from "../../model/describe-lag.js";
 import type { LintFinding } from "../../model/lint-finding.js";
 import { lossesOf } from "../../model/losses.js";
-import { PROTOCOLS } from "../../model/protocols.js";
-import type { Finding, Outcome, Proof, TrialResult } from "../../model/result.js";
+import type { Finding, Outcome, TrialResult } from "../../model/result.js";
 import { counted, duration, figure } from "../../text/quantities.js";
 import { explanationLines } from "../explain.js";
 import { describeCauses } from "./cause-notes.js";
 import { firstAttemptNotes } from "./first-attempt.js";
 import { gatewayNotes } from "./gateway-notes.js";
+import { proofNotes } from "./proof-notes.js";
 import { nounOf, protocolNotes } from "./protocol-notes.js";
 import { recoveryNotes } from "./recovery-notes.js";
+import { patchNotes, serverNotes } from "./server-notes.js";
 import { shutdownNotes } from "./shutdown-table.js";
 import { nameColumns } from "./summary-table.js";
 import { upgradeNotes } from "./upgrade-notes.js";
@@ -32,12 +33,14 @@ export function lossSummary(trial: TrialResult): string {
 }
 
 /** What there is to say about a trial, the most pressing first. Lines after a note's first are quoted output. */
-export function trialNotes(trial: TrialResult): string[] {
+export function trialNotes(trial: TrialResult, folder?: string): string[] {
   const causes = describeCauses(trial);
   return [
     ...openingNotes(trial),
     ...(causes ? [`Causes: ${causes}.`] : []),
+    ...serverNotes(trial),
     ...trial.findings.flatMap((finding) => findingNotes(finding, trial.findings)),
+    ...patchNotes(trial, folder),
     ...lintNotes(trial),
     ...closingNotes(trial),
   ];
@@ -103,35 +106,4 @@ export const titleOf = ({ id, step, severity }: Finding): string =>
 
 export function findingNotes(finding: Finding, findings: readonly Finding[]): string[] {
   return [`${titleOf(finding)}: ${finding.message}`, fixNote(finding, findings)];
-}
-
-export function proofNotes(trial: TrialResult): string[] {
-  const { proof } = trial;
-  if (!proof) return [];
-  const untested = proof.untested.length > 0 ? [`Not tested: ${proof.untested.join("; ")}.`] : [];
-  const { covers = [PROTOCOLS.http1.label] } = proof;
-  if (covers.length === 0)
-    return ["Covers: only that the pods stop on their signal, within the grace period.", ...untested];
-  const { lost } = lossesOf(trial.streams);
-  const { inFlightAtSignal, heldAtSignal = 0 } = proof;
-  const held = heldAtSignal > 0 ? `, ${figure(heldAtSignal)} of them held open by drainlab` : "";
-  const longest =
-    inFlightAtSignal > heldAtSignal && proof.longestRequestMs > 0
-      ? `, the longest ${held && "other "}taking ${duration(proof.longestRequestMs)}`
-      : "";
-  return [
-    `Covers: ${covers.join(" and ")}.`,
-    `Tested: ${counted(inFlightAtSignal, nounOf(trial))} in flight at the signal${held}${longest}.`,
-    lost > 0
-      ? `Allowed: the loss of ${counted(lost, "request")} is within --max-errors.`
-      : confidenceNote(trial, proof),
-    ...untested,
-  ];
-}
-
-function confidenceNote({ repeats }: TrialResult, { lossChanceBelow }: Proof): string {
-  // Rounded up, so that the claim is never stronger than the evidence.
-  const percent = Math.ceil(lossChanceBelow * 100);
-  const chance = `the chance that one loses a request is below ${percent}%`;
-  return `Proves: after ${counted(repeats, "clean repeat")}, ${chance}, with 95% confidence.`;
 }

@@ -101,7 +101,7 @@ describe.skipIf(lacksBrowser)("report.html in Chromium", () => {
   test("a pass says what it proves, and how to repeat it", async () => {
     const { section, trial } = await openTrial("graceful/rollout");
     const text = await section.innerText();
-    for (const part of ["no request failed", "Proves: after 2 clean repeats", "Not tested:", "Slack", trial.command]) {
+    for (const part of ["no request failed", "Proves: 2 repeats lost nothing", "Not tested:", "Slack", trial.command]) {
       expect(text).toContain(part);
     }
   });

@@ -25,6 +25,8 @@ export function runSaying(text: string, disruption: DisruptionName = "rollout"):
       about: text,
       config: { ...failing().config, preStop: { exec: [text] } },
       findings: [{ ...SIGNAL_IGNORED, message: text, fix: text }],
+      server: { id: text, name: text, by: text },
+      patch: { file: text, text, isEnough: false },
       caveats: [text],
       shutdowns: [shutdown({ pod: text, node: text })],
       command: text,

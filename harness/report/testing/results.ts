@@ -83,6 +83,36 @@ export function passing(changes: Partial<TrialResult> = {}): TrialResult {
   });
 }
 
+/** A user's own server under `verify`, which fails. */
+export function usersNginx(changes: Partial<TrialResult> = {}): TrialResult {
+  const hook = 'lifecycle: { preStop: { exec: { command: [sh, -c, "sleep 5; nginx -s quit"] } } }';
+  return failing({
+    id: "web/as-is/rollout",
+    scenario: "web",
+    variant: "as-is",
+    config: { ...failing().config, app: "user", graceSeconds: 30 },
+    workload: { name: "deployment/web", notes: ["Under test: deployment/web", "Requests: GET /"], lint: [] },
+    pid1: "nginx: master process nginx -g daemon off;",
+    server: { id: "nginx", name: "nginx", by: "its process `nginx: master process`" },
+    patch: { file: "patch.yaml", text: "spec: {}\n", isEnough: true },
+    expected: "pass",
+    expectedBecause: [],
+    outcome: "unexpected",
+    causes: { "cut-in-flight": 13 },
+    failures: [{ cause: "cut-in-flight", basis: "observed", count: 13 }],
+    findings: [
+      {
+        id: "cut-in-flight",
+        severity: "error",
+        message: "The server left 13 requests unanswered.",
+        fix: `SIGTERM is nginx's fast stop, so ask for the graceful one first:\n${hook}`,
+      },
+    ],
+    command: "npx drainlab verify -f k8s --disruption rollout",
+    ...changes,
+  });
+}
+
 export function neverReady(changes: Partial<TrialResult> = {}): TrialResult {
   return passing({
     variant: "crashes",

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { CLIENT_STREAM } from "../../../model/streams.js";
-import { proofNotes } from "../../../report/content/trial-notes.js";
+import { proofNotes } from "../../../report/content/proof-notes.js";
 import { insert, judge, without } from "../../testing/record.js";
 import { AT, KILLED, timeOf, trialOf, type Script } from "../../testing/script.js";
 import { exitedAt, unsigned } from "../../testing/users.js";
