@@ -28,7 +28,8 @@ type Judged = Omit<TrialResult, "round" | "command">;
 export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { result: Judged; examined: Examined } {
   const facts = trialFactsOf(trial, digest, round);
   const examined: Examined = { ...facts, ...blameOf(facts) };
-  const findings = findingsOf(examined);
+  const fixables = findingsOf(examined);
+  const findings = fixables.map(({ finding }) => finding);
   const { checks, doubts } = runCheckers({ ...examined, findings });
   const verdict = verdictOf(checks);
 

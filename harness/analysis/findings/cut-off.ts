@@ -1,4 +1,5 @@
 /** The findings about requests whose connection closed before their answer. */
+import { isDeepStrictEqual } from "node:util";
 import { largest } from "../../basics/tally.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import { duration, seconds } from "../../text/quantities.js";
@@ -7,7 +8,7 @@ import type { Measured } from "../facts/shutdown.js";
 import { exitTimesOf, graceSecondsOf } from "../facts/termination.js";
 import { CUT_SHORT } from "./grace.js";
 import { lostTo, nounFor } from "./lost.js";
-import { protocolHandlerOf } from "./protocols/handlers.js";
+import { inServer, protocolHandlerOf } from "./protocols/handlers.js";
 import { graceFix, handlerFix } from "./remedy.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
@@ -21,7 +22,7 @@ export const killed = lostTo("killed", ({ failures, requests }, evidence) => {
   const longestMs = largest(failures.map(({ request }) => request.endMs - request.startMs));
   const message = `SIGKILL cut ${requests} in progress, the oldest after ${seconds(longestMs)}.`;
   const ofRoot = (signalIgnored(evidence) ?? sigkill(evidence))?.fix;
-  if (ofRoot !== undefined && ofRoot !== graceFix(evidence)) return { message, fix: ofRoot };
+  if (ofRoot !== undefined && !isDeepStrictEqual(ofRoot, graceFix(evidence))) return { message, fix: ofRoot };
 
   for (const { stop, shutdown } of shutdowns) {
     const hadLess = (shutdown.graceMs ?? 0) < graceSecondsOf(stop, settings) * 1000;
@@ -63,5 +64,8 @@ export const idleCloseRace = lostTo("idle-close-race", ({ requests }, evidence) 
   fix:
     lacksHandler(evidence) || protocolHandlerOf(evidence)
       ? handlerFix(evidence)
-      : 'Before closing any, answer with this for longer than clients keep one idle:\nresponse.setHeader("connection", "close");',
+      : {
+          advice: "Before closing any, answer with this for longer than clients keep one idle",
+          changes: [inServer('response.setHeader("connection", "close");')],
+        },
 }));

@@ -1,10 +1,15 @@
+import type { Fix } from "../../model/fixes/fix.js";
 import { isPooled, routesEachRequest } from "../../model/streams.js";
 import type { Request } from "../../record/requests.js";
 import { counted, seconds } from "../../text/quantities.js";
 import type { Termination } from "../facts/termination.js";
 import { share, type Rule } from "./evidence.js";
 
-export const DRAIN_FIRST = "Drain the node before it powers off: kubectl drain NODE --ignore-daemonsets";
+export const DRAIN_FIRST: Fix = {
+  advice: "Drain the node before it powers off",
+  changes: [{ where: "in a terminal", code: "kubectl drain NODE --ignore-daemonsets" }],
+  isOneLine: true,
+};
 
 // A deleted pod's endpoint is withdrawn within this time, so an earlier request would have gone to it anyway.
 const USUAL_WITHDRAWAL_MS = 1000;

@@ -1,4 +1,5 @@
 import type { VersionStep } from "../../model/disruptions.js";
+import type { Fix } from "../../model/fixes/fix.js";
 import type { Finding } from "../../model/result.js";
 import type { Settings, Trial } from "../../model/trial.js";
 import { settingsUnder } from "../../model/versions.js";
@@ -45,9 +46,14 @@ export function evidenceUnder(step: VersionStep, examined: Examined): Evidence {
 }
 
 /** A finding is an error unless it says otherwise. */
-export type Rule = (
-  evidence: Evidence,
-) => (Pick<Finding, "message" | "fix"> & Partial<Pick<Finding, "severity">>) | undefined;
+export interface Found extends Pick<Finding, "message">, Partial<Pick<Finding, "severity">> {
+  fix: Fix;
+}
+
+export type Rule = (evidence: Evidence) => Found | undefined;
+
+export const wasUnder = (step: string, { terminations }: Evidence): boolean =>
+  terminations.some((stop) => stop.step === step);
 
 export const isOutOfMemory = ({ reason }: Exit): boolean => reason === "OOMKilled";
 

@@ -1,4 +1,5 @@
 import { largest } from "../../basics/tally.js";
+import { inManifest } from "../../model/fixes/fix.js";
 import { TRAEFIK_SETTINGS, type TraefikSettings } from "../../model/gateway.js";
 import { lostTo } from "./lost.js";
 
@@ -15,15 +16,24 @@ export const gatewayRestarted = lostTo("gateway-restarted", ({ failures, request
   const acceptSeconds = Math.max(ACCEPT_SECONDS, (present.requestAcceptGraceTimeout ?? 0) + MARGIN_SECONDS);
   const line = (name: keyof TraefikSettings, seconds: number): string =>
     `--${TRAEFIK_SETTINGS[name][0]}.${name}=${seconds}s`;
+  const flags = [
+    line("requestAcceptGraceTimeout", acceptSeconds),
+    line("keepAliveMaxTime", KEEP_ALIVE_SECONDS),
+    line("graceTimeOut", drainSeconds),
+  ];
   const unrouted = failures.some(({ symptom }) => symptom === "no-route");
   return {
     message: `${requests} failed while the gateway's own pods were replaced${unrouted ? ", in part because a new one had no routes yet" : ""}.`,
-    fix: [
-      "Let Traefik listen until its routes have gone, end its kept-alive connections, and finish the longest request:",
-      line("requestAcceptGraceTimeout", acceptSeconds),
-      line("keepAliveMaxTime", KEEP_ALIVE_SECONDS),
-      line("graceTimeOut", drainSeconds),
-      `terminationGracePeriodSeconds: ${acceptSeconds + drainSeconds + MARGIN_SECONDS} # in its pod's spec`,
-    ].join("\n"),
+    fix: {
+      advice:
+        "Let Traefik listen until its routes have gone, end its kept-alive connections, and finish the longest request",
+      changes: [
+        { where: "in Traefik's arguments", code: flags.join("\n") },
+        inManifest(
+          "in its pod's spec",
+          `terminationGracePeriodSeconds: ${acceptSeconds + drainSeconds + MARGIN_SECONDS}`,
+        ),
+      ],
+    },
   };
 });

@@ -1,13 +1,14 @@
+import { adviceOnly } from "../../model/fixes/fix.js";
 import { sleepSecondsOf } from "../../model/hook-time.js";
 import type { Settings } from "../../model/trial.js";
 import { graceSecondsOf, type Termination } from "../facts/termination.js";
 
 /** The disruptions that do not wait for the grace period. */
 export const CUT_SHORT = {
-  "force-delete": { message: "a force delete does not wait for it", fix: "Delete pods without --force." },
+  "force-delete": { message: "a force delete does not wait for it", fix: adviceOnly("Delete pods without --force") },
   poweroff: {
     message: "the node's shutdown budget had run out",
-    fix: "Drain the node first, or raise the kubelet's shutdownGracePeriod.",
+    fix: adviceOnly("Drain the node first, or raise the kubelet's shutdownGracePeriod"),
   },
 };
 

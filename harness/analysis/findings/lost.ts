@@ -1,8 +1,8 @@
-import type { Cause, Finding } from "../../model/result.js";
+import type { Cause } from "../../model/result.js";
 import { counted, figure } from "../../text/quantities.js";
 import type { Failure } from "../causes/find-cause.js";
 import { isJob } from "../digest/client.js";
-import type { Evidence, Rule } from "./evidence.js";
+import type { Evidence, Found, Rule } from "./evidence.js";
 
 /** The losses of one cause. `requests` counts them, as the subject of a sentence. */
 interface Lost {
@@ -16,10 +16,7 @@ export function nounFor(failures: Failure[]): "job" | "stream" | "request" {
 }
 
 /** Makes the rule for a cause. It gives a finding whenever a request was lost to that cause. */
-export function lostTo(
-  cause: Cause,
-  describe: (lost: Lost, evidence: Evidence) => Pick<Finding, "message" | "fix">,
-): Rule {
+export function lostTo(cause: Cause, describe: (lost: Lost, evidence: Evidence) => Found): Rule {
   return (evidence) => {
     const failures = evidence.losses.filter((failure) => failure.cause === cause);
     if (failures.length === 0) return undefined;

@@ -1,21 +1,20 @@
 /** The findings of requests that were sent where no server was. */
 import { largest } from "../../basics/tally.js";
-import { needsVictimNode } from "../../model/disruptions.js";
+import { adviceOnly, inManifest } from "../../model/fixes/fix.js";
 import { usesGateway } from "../../model/streams.js";
 import { counted, duration, seconds } from "../../text/quantities.js";
 import { cutInFlight, killed } from "./cut-off.js";
 import { DRAIN_FIRST } from "./endpoints-stayed-ready.js";
-import type { Evidence } from "./evidence.js";
+import { wasUnder } from "./evidence.js";
 import { CUT_SHORT } from "./grace.js";
 import { lostTo } from "./lost.js";
+import { readyPodFix } from "./ready-pod.js";
 import { podFix } from "./remedy.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { hasBrokenHook, routeLagMsOf, tookStaleRoute } from "./timing.js";
 
 const MARGIN_SECONDS = 2;
 const USUAL_MIN_READY_SECONDS = 10;
-
-const wasUnder = (step: string, { terminations }: Evidence): boolean => terminations.some((stop) => stop.step === step);
 
 export const routedAfterClose = lostTo("routed-after-close", ({ failures, requests }, evidence) => {
   const sent = `${requests} went to a pod that had stopped listening`;
@@ -30,7 +29,9 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
   if (gateway?.route === "ingress-nginx" && failures.every(({ request }) => usesGateway(streams[request.stream]))) {
     return {
       message: `${sent}: Traefik's NGINX provider uses a stopping pod for as long as it is serving, here up to ${duration(lagMs)}.`,
-      fix: "No hook outlasts that, which is Traefik's bug #13287. Use Traefik 3.7.5 or later, or its kubernetesIngress provider.",
+      fix: adviceOnly(
+        "No hook outlasts that, which is Traefik's bug #13287. Use Traefik 3.7.5 or later, or its kubernetesIngress provider",
+      ),
     };
   }
   const cutFix = (killed(evidence) ?? cutInFlight(evidence))?.fix;
@@ -64,38 +65,34 @@ export const routedAfterClose = lostTo("routed-after-close", ({ failures, reques
 export const noReadyEndpoint = lostTo("no-ready-endpoint", ({ requests }, evidence) => {
   const { replicas } = evidence.settings;
   const message = `${requests} found no ready pod behind the Service, which is meant to have ${counted(replicas, "replica")}.`;
-  if (["rollout", "upgrade", "rollback"].some((step) => wasUnder(step, evidence))) {
-    const strategy = "strategy: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } }";
-    return { message, fix: `Have a new pod ready before an old one stops:\n${strategy}` };
-  }
-  // A command that stopped all of several replicas would also stop an extra one.
-  if (wasUnder("command", evidence) && replicas > 1) {
-    const advice = "Stop them one at a time. Against a drain, add a PodDisruptionBudget with";
-    return { message, fix: `${advice}:\nmaxUnavailable: 1` };
-  }
-  if (!evidence.terminations.some(({ step }) => needsVictimNode(step))) {
-    return { message, fix: `Keep a replica ready while another is replaced:\nreplicas: ${replicas + 1}` };
-  }
-  const spread =
-    "{ maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: DoNotSchedule, labelSelector: … }";
-  return {
-    message,
-    fix: `Keep a replica on another node:\nreplicas: ${Math.max(2, replicas)}\ntopologySpreadConstraints: [${spread}]`,
-  };
+  return { message, fix: readyPodFix(evidence) };
 });
 
 export const notListeningYet = lostTo("not-listening-yet", ({ failures, requests }) => {
   const lateMs = largest(failures.map(({ request, pod }) => request.startMs - (pod?.readyAtMs ?? Infinity)));
   return {
     message: `A new pod refused ${requests}${lateMs > 0 ? `, up to ${seconds(lateMs)}` : ""} after it was Ready: it was not listening yet.`,
-    fix: "Let it be Ready only once it answers:\nreadinessProbe: { httpGet: { path: /ready, port: 8080 }, periodSeconds: 2 }",
+    fix: {
+      advice: "Let it be Ready only once it answers",
+      changes: [
+        inManifest("in the container", "readinessProbe: { httpGet: { path: /ready, port: 8080 }, periodSeconds: 2 }"),
+      ],
+    },
   };
 });
 
 export const notRegisteredYet = lostTo("not-registered-yet", ({ requests }, evidence) => {
   const lagSeconds = evidence.trial.traffic.lag?.registerSeconds;
   const minReadySeconds = lagSeconds ? Math.ceil(lagSeconds) + MARGIN_SECONDS : USUAL_MIN_READY_SECONDS;
-  const fix = `Keep the old pods until the balancer has taken up the new ones:\nminReadySeconds: ${minReadySeconds}`;
+  const fix = {
+    advice: "Keep the old pods until the balancer has taken up the new ones",
+    changes: [
+      inManifest("in the workload's spec", `minReadySeconds: ${minReadySeconds}`, {
+        kind: "min-ready",
+        seconds: minReadySeconds,
+      }),
+    ],
+  };
   const message = `${requests} found the old pods gone, and the new ones ready but not yet in use.`;
   return { message, fix: noReadyEndpoint(evidence)?.fix ?? fix };
 });
@@ -106,7 +103,15 @@ export const nodeUnreachable = lostTo("node-unreachable", ({ requests }, evidenc
   return {
     message: `${requests} went to a node that was off${stayed}.`,
     fix: wasUnder("power-cut", evidence)
-      ? "No setting of a pod helps. Have the proxy try another pod, which in nginx is:\nproxy_connect_timeout 1s; proxy_next_upstream error timeout;"
+      ? {
+          advice: "No setting of a pod helps. Have the proxy try another pod, which in nginx is",
+          changes: [
+            {
+              where: "in the proxy's nginx.conf",
+              code: "proxy_connect_timeout 1s; proxy_next_upstream error timeout;",
+            },
+          ],
+        }
       : DRAIN_FIRST,
   };
 });

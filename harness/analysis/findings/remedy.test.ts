@@ -125,7 +125,7 @@ test("a hook that does more than wait is kept, and gets its time", () => {
     requests: [{ atMs: 900, error: "ECONNREFUSED" }],
   }).result;
   expect(findings.map(({ fix }) => fix.split("\n").slice(1))).toEqual([
-    ["# Have the preStop hook wait 5 s before it does anything else.", expect.stringContaining("Seconds: 21 ")],
+    ["sleep 5 # in the preStop hook, before it does anything else", expect.stringContaining("Seconds: 21 ")],
   ]);
 });
 

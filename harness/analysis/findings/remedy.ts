@@ -1,7 +1,8 @@
-/** The text of the fixes that change how long a pod takes to stop, each with the hook and grace period it needs. */
+/** The fixes that change how long a pod takes to stop, each with the hook and grace period it needs. */
+import { inManifest, type Fix, type FixChange } from "../../model/fixes/fix.js";
 import type { Evidence } from "./evidence.js";
-import { OF_A_WORKER, protocolHandlerOf, type Handler } from "./protocols/handlers.js";
-import { keepsHook, lacksHandler, LISTEN_SECONDS, timingOf } from "./timing.js";
+import { inServer, OF_A_WORKER, protocolHandlerOf, type Handler } from "./protocols/handlers.js";
+import { hasBrokenHook, keepsHook, lacksHandler, LISTEN_SECONDS, timingOf } from "./timing.js";
 
 const NODE_HANDLER = [
   "let stopping = false;",
@@ -18,34 +19,42 @@ const CLOSE_UNUSED = [
 const handlerLines = (lines: string[], { app, trial }: Evidence): string[] =>
   app === "node" && trial.traffic.gateway ? [...lines, ...CLOSE_UNUSED] : lines;
 
-function podLines(evidence: Evidence): string[] {
+function waitChange(seconds: number, evidence: Evidence): FixChange {
+  const edit = { kind: "wait", seconds, replacesHook: hasBrokenHook(evidence) } as const;
+  return keepsHook(evidence)
+    ? inManifest("in the preStop hook, before it does anything else", `sleep ${seconds}`, edit)
+    : inManifest(
+        "in the container, to outlast the routes",
+        `lifecycle: { preStop: { sleep: { seconds: ${seconds} } } }`,
+        edit,
+      );
+}
+
+const graceChange = (seconds: number): FixChange =>
+  inManifest("in the pod's spec", `terminationGracePeriodSeconds: ${seconds}`, { kind: "grace", seconds });
+
+/** The hook and the grace period, where the present ones are too short. */
+export function podChanges(evidence: Evidence): FixChange[] {
   const { sleepSeconds, graceSeconds } = timingOf(evidence);
-  const hook = keepsHook(evidence)
-    ? `# Have the preStop hook wait ${sleepSeconds} s before it does anything else.`
-    : `lifecycle: { preStop: { sleep: { seconds: ${sleepSeconds} } } } # in the container, to outlast the routes`;
   return [
-    ...(sleepSeconds === undefined ? [] : [hook]),
-    ...(graceSeconds === undefined ? [] : [`terminationGracePeriodSeconds: ${graceSeconds} # in the pod's spec`]),
+    ...(sleepSeconds === undefined ? [] : [waitChange(sleepSeconds, evidence)]),
+    ...(graceSeconds === undefined ? [] : [graceChange(graceSeconds)]),
   ];
 }
 
-function fixOf(advice: string, lines: string[]): string {
-  return lines.length === 0 ? `${advice}.` : [`${advice}:`, ...lines].join("\n");
-}
+export const podFix = (advice: string, evidence: Evidence): Fix => ({ advice, changes: podChanges(evidence) });
 
-export const podFix = (advice: string, evidence: Evidence): string => fixOf(advice, podLines(evidence));
+const codeChanges = (lines: string[]): FixChange[] => (lines.length > 0 ? [inServer(...lines)] : []);
 
 /** For a fix that gives the server the time or the signal that it lacked. The server then needs a handler too. */
-export const serverFix = (advice: string, lines: string[], evidence: Evidence): string =>
-  lacksHandler(evidence)
-    ? fixOf(`${advice}, and have the server drain`, [
-        ...(protocolHandlerOf(evidence)?.slice(1) ?? handlerLines(NODE_HANDLER, evidence)),
-        ...lines,
-        ...podLines(evidence),
-      ])
-    : fixOf(advice, [...lines, ...podLines(evidence)]);
+export function serverFix(advice: string, own: FixChange[], evidence: Evidence): Fix {
+  const changes = [...own, ...podChanges(evidence)];
+  if (!lacksHandler(evidence)) return { advice, changes };
+  const handler = protocolHandlerOf(evidence)?.slice(1) ?? handlerLines(NODE_HANDLER, evidence);
+  return { advice: `${advice}, and have the server drain`, changes: [...codeChanges(handler), ...changes] };
+}
 
-export const graceFix = (evidence: Evidence): string =>
+export const graceFix = (evidence: Evidence): Fix =>
   serverFix("Leave time for the hook and then the longest request", [], evidence);
 
 const HANDLERS: Record<Evidence["app"], Handler> = {
@@ -64,8 +73,10 @@ const HANDLERS: Record<Evidence["app"], Handler> = {
   ],
 };
 
-export function handlerFix(evidence: Evidence): string {
+/** How the server has to stop. This is the one place that chooses the advice about the user's own server. */
+export function handlerFix(evidence: Evidence): Fix {
   const ofProtocol = protocolHandlerOf(evidence);
   const [advice, ...lines] = ofProtocol ?? HANDLERS[evidence.app];
-  return fixOf(advice, [...(ofProtocol ? lines : handlerLines(lines, evidence)), ...podLines(evidence)]);
+  const code = codeChanges(ofProtocol ? lines : handlerLines(lines, evidence));
+  return { advice, changes: [...code, ...podChanges(evidence)], asksForMore: code.length === 0 };
 }

@@ -1,3 +1,4 @@
+import { adviceOnly } from "../../model/fixes/fix.js";
 import type { Rule } from "./evidence.js";
 
 export const rolloutStalled: Rule = ({ settlements }) => {
@@ -5,7 +6,7 @@ export const rolloutStalled: Rule = ({ settlements }) => {
   return (
     stall && {
       message: `The rollout did not finish. ${stall.detail}`,
-      fix: "Let a new pod get ready while the old ones still run, or allow maxUnavailable: 1.",
+      fix: adviceOnly("Let a new pod get ready while the old ones still run, or allow maxUnavailable: 1"),
     }
   );
 };

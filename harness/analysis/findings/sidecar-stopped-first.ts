@@ -1,4 +1,5 @@
 import { largest } from "../../basics/tally.js";
+import { inManifest } from "../../model/fixes/fix.js";
 import { SIDECAR } from "../../model/trial.js";
 import { duration } from "../../text/quantities.js";
 import { exitTimesOf, type Termination } from "../facts/termination.js";
@@ -21,6 +22,9 @@ export const sidecarStoppedFirst: Rule = ({ settings, terminations, losses }) =>
   if (cutOff.length === 0) return undefined;
   return {
     message: `In ${share(cutOff, terminations)} the proxy exited up to ${duration(largest(cutOff.map(aloneMs)))} before the server behind it.`,
-    fix: "Make it a native sidecar, which gets its signal only after the other containers have ended:\ninitContainers: [{ name: proxy, restartPolicy: Always, … }]",
+    fix: {
+      advice: "Make it a native sidecar, which gets its signal only after the other containers have ended",
+      changes: [inManifest("in the pod's spec", "initContainers: [{ name: proxy, restartPolicy: Always, … }]")],
+    },
   };
 };

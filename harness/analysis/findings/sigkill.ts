@@ -1,3 +1,4 @@
+import { adviceOnly } from "../../model/fixes/fix.js";
 import { isKill } from "../../model/kubernetes/exit.js";
 import { isOurStream } from "../../model/streams.js";
 import { seconds } from "../../text/quantities.js";
@@ -16,7 +17,7 @@ export const sigkill: Rule = (evidence) => {
   if (!example) return undefined;
   const count = `${share(killed, terminations)} got SIGKILL (exit 137)`;
   if (killed.some(({ exits }) => exits?.some(isOutOfMemory))) {
-    return { message: `${count}, out of memory while stopping.`, fix: "Raise resources.limits.memory." };
+    return { message: `${count}, out of memory while stopping.`, fix: adviceOnly("Raise resources.limits.memory") };
   }
   const killedAtMs = example.exits?.find(isKill)?.atMs;
   const step = example.byNodeShutdown ? "poweroff" : example.step;

@@ -1,6 +1,9 @@
+import { adviceOnly, type Fix } from "../../model/fixes/fix.js";
 import { share, type Rule } from "./evidence.js";
 import { missedSignal, showedNoSign } from "./missed-signal.js";
 import { handlerFix, serverFix } from "./remedy.js";
+
+const EXEC_FORM = { where: "in the container", code: 'command: ["node", "server.js"]' };
 
 const ofUsersPods: Rule = ({ terminations, trial }) => {
   const ignoring = terminations.filter(showedNoSign);
@@ -9,9 +12,10 @@ const ofUsersPods: Rule = ({ terminations, trial }) => {
   const shell = trial.workload?.lint.find(({ id }) => id === "shell-as-pid1");
   return {
     message: shell ? `${seen} ${shell.message}` : seen,
-    fix:
-      shell?.fix ??
-      "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period.",
+    fix: adviceOnly(
+      shell?.fix.replace(/\.$/, "") ??
+        "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period",
+    ),
   };
 };
 
@@ -21,7 +25,7 @@ export const signalIgnored: Rule = (evidence) => {
   const ignoring = terminations.filter(missedSignal);
   if (ignoring.length === 0) return undefined;
   const seen = `The server never saw SIGTERM, by the logs of ${share(ignoring, terminations)}`;
-  const execForm = (advice: string): string => serverFix(advice, ['command: ["node", "server.js"]'], evidence);
+  const execForm = (advice: string): Fix => serverFix(advice, [EXEC_FORM], evidence);
   const fix = execForm("Make the server PID 1");
   if (settings.pid1 === "shell") return { message: `${seen}: PID 1 is \`sh -c\`, which does not pass it on.`, fix };
   if (settings.pid1 === "npm") {

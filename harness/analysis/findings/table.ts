@@ -1,4 +1,5 @@
-import { changesVersion, stepsOf } from "../../model/disruptions.js";
+import { changesVersion, stepsOf, type VersionStep } from "../../model/disruptions.js";
+import { printed, type Fix } from "../../model/fixes/fix.js";
 import type { Finding } from "../../model/result.js";
 import type { FindingId } from "../../model/trial.js";
 import type { Examined } from "../causes/excuses.js";
@@ -41,17 +42,30 @@ const RULES: Record<FindingId, Rule> = {
   unexplained,
 };
 
-export function findingsOf(examined: Examined): Finding[] {
+/** A finding, and its fix as data. `under` is the step of an upgrade that it is about. */
+export interface Fixable {
+  finding: Finding;
+  fix: Fix;
+  under?: VersionStep;
+}
+
+export function findingsOf(examined: Examined): Fixable[] {
   const steps = stepsOf(examined.trial.disruption).filter(changesVersion);
   if (steps.length === 0) return findingsIn(evidenceOf(examined));
   return steps.flatMap((step) =>
-    findingsIn(evidenceUnder(step, examined)).map((finding) => (steps.length > 1 ? { ...finding, step } : finding)),
+    findingsIn(evidenceUnder(step, examined)).map(({ finding, fix }) => ({
+      finding: steps.length > 1 ? { ...finding, step } : finding,
+      fix,
+      under: step,
+    })),
   );
 }
 
-function findingsIn(evidence: Evidence): Finding[] {
+function findingsIn(evidence: Evidence): Fixable[] {
   return Object.entries(RULES).flatMap(([id, rule]) => {
-    const finding = rule(evidence);
-    return finding ? [{ id: id as FindingId, severity: "error", ...finding }] : [];
+    const found = rule(evidence);
+    if (!found) return [];
+    const { severity = "error", message, fix } = found;
+    return { finding: { id: id as FindingId, severity, message, ...printed(fix) }, fix };
   });
 }

@@ -1,9 +1,12 @@
 /** How a program has to stop, by what it serves. Plain HTTP/1.1 has its advice by the kind of app instead. */
+import type { FixChange } from "../../../model/fixes/fix.js";
 import { protocolNameOf, type ProtocolName } from "../../../model/protocols.js";
 import { isJob } from "../../digest/client.js";
 import type { Evidence } from "../evidence.js";
 
 export type Handler = [advice: string, ...lines: string[]];
+
+export const inServer = (...lines: string[]): FixChange => ({ where: "in the program's code", code: lines.join("\n") });
 
 const inNode = (code: string): string => `process.on("SIGTERM", () => { ${code} }); // in Node`;
 

@@ -1,4 +1,5 @@
 /** The findings that only lasting streams can have. */
+import { adviceOnly } from "../../../model/fixes/fix.js";
 import { isKill } from "../../../model/kubernetes/exit.js";
 import { largest } from "../../../basics/tally.js";
 import { counted, seconds } from "../../../text/quantities.js";
@@ -30,5 +31,7 @@ export const streamHeldPod: Rule = (evidence) => {
 
 export const notResumed = lostTo("not-resumed", ({ requests }) => ({
   message: `${requests} skipped events: the ids did not go on from the last one that the client had.`,
-  fix: "Keep recent events where every pod can read them, and begin each stream with those after its Last-Event-ID.",
+  fix: adviceOnly(
+    "Keep recent events where every pod can read them, and begin each stream with those after its Last-Event-ID",
+  ),
 }));
