@@ -55,9 +55,12 @@ export async function tune(options: OptionsOf<"tune">, events: Events): Promise<
       events,
       command: { name: "tune", sources: [] },
       async moreTrials(recordFolder) {
-        const trials = await tuning.next((await judgeRun(recordFolder)).result);
+        const soFar = (await judgeRun(recordFolder)).result;
+        const trials = await tuning.next(soFar);
         const conclusion = tuning.conclusion();
-        return conclusion ? answerOf(conclusion, tuning.goal) : trials;
+        if (!conclusion) return trials;
+        const { patch } = withoutSecrets(resultOf(tuning, soFar), plan.inputs.secrets);
+        return { ...answerOf(conclusion, tuning.goal), ...(patch !== null && { patch }) };
       },
     });
 

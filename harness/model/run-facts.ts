@@ -25,6 +25,8 @@ export type Ending =
 export interface TuneAnswer {
   exitCode: number;
   reason: string;
+  /** The YAML that it recommends, with any secret in a hook redacted. It is absent if it recommends nothing. */
+  patch?: string;
 }
 
 /** A trial that would be unsafe on this cluster, or could not be decided there. It has no verdict. */

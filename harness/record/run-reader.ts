@@ -46,7 +46,7 @@ const runShape = z.object({
   rounds: z.array(
     z.object({ round: z.number(), folder, trials: places, claims: places.optional(), controls: z.array(folder) }),
   ),
-  answer: z.object({ exitCode: z.int().min(0).max(255), reason: z.string() }).optional(),
+  answer: z.object({ exitCode: z.int().min(0).max(255), reason: z.string(), patch: z.string().optional() }).optional(),
   ending: z
     .union([
       z.object({ kind: z.literal("finished") }),
