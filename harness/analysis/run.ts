@@ -12,6 +12,7 @@ import { digestOf, readDigest, type Digest } from "./digest/digest.js";
 import { roundFactsOf, type RoundFacts } from "./facts/round.js";
 import { durationOf } from "./measures/duration.js";
 import { exitCodeOf } from "./outcome.js";
+import { withPatches, type Fixables } from "./patch/patches.js";
 import { budgetFor, timelinesOf, type Timeline } from "./timeline/timeline.js";
 import { judgeTrial } from "./trial.js";
 
@@ -23,6 +24,7 @@ export interface JudgedRun {
   result: RunResult;
   /** By the trial's id. */
   timelines: Map<string, Timeline[]>;
+  fixables: Fixables;
 }
 
 /** A claim that only another version knows must be listed, or the run would count as a success. */
@@ -42,10 +44,11 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
   const checked = new Map<string, ClaimResult>();
   const ownClaims = CLAIMS.filter(({ id }) => run.claims?.includes(id));
   const timelines: JudgedRun["timelines"] = new Map();
+  const fixables: Fixables = new Map();
   const budget = budgetFor(run.trials);
 
   function judge(trial: Trial, digest: Digest, facts: RoundFacts, round: number | null): TrialResult {
-    const { result, examined } = judgeTrial(trial, digest, facts);
+    const { result, examined, fixables: own } = judgeTrial(trial, digest, facts);
     const suspicion = result.verdict === "inconclusive" ? suspicionOf(examined) : undefined;
     const counted = trialAfter(judged.get(trial.id), {
       ...result,
@@ -55,6 +58,7 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
       command: commandFor(trial, run.command),
     });
     if (counted.round === round) timelines.set(trial.id, timelinesOf(examined, budget));
+    if (counted.round === round) fixables.set(trial.id, own);
     return counted;
   }
 
@@ -105,5 +109,6 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
     ...(run.unchanged && { unchanged: run.unchanged }),
     claims,
   };
-  return { result: clean(result), timelines };
+  // A patch is made from the cleaned record. Cleaning its text again could put a mark in place of a label.
+  return { result: withPatches(clean(result), run, fixables), timelines, fixables };
 }

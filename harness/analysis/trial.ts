@@ -1,7 +1,7 @@
 import { countBy, groupBy } from "../basics/tally.js";
 import { stopsNode } from "../model/disruptions.js";
 import type { Check, TrialResult } from "../model/result.js";
-import type { Trial } from "../model/trial.js";
+import type { Trial, UserWorkload } from "../model/trial.js";
 import { blameOf, type Examined } from "./causes/excuses.js";
 import type { Failure } from "./causes/find-cause.js";
 import { hasPhase, type Digest } from "./digest/digest.js";
@@ -10,7 +10,7 @@ import type { Repeat } from "./facts/repeats.js";
 import type { RoundFacts } from "./facts/round.js";
 import { trialFactsOf } from "./facts/trial-facts.js";
 import { untestedIn } from "./facts/untested.js";
-import { findingsOf } from "./findings/table.js";
+import { findingsOf, type Fixable } from "./findings/table.js";
 import { gatewayResultOf } from "./measures/gateway.js";
 import { jobsResultOf } from "./measures/jobs.js";
 import { proofOf } from "./measures/proof.js";
@@ -25,7 +25,11 @@ import { runCheckers, verdictOf } from "./verdict.js";
 type Judged = Omit<TrialResult, "round" | "command">;
 
 /** Judges one trial from its record and from what its round shares. */
-export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { result: Judged; examined: Examined } {
+export function judgeTrial(
+  trial: Trial,
+  digest: Digest,
+  round: RoundFacts,
+): { result: Judged; examined: Examined; fixables: Fixable[] } {
   const facts = trialFactsOf(trial, digest, round);
   const examined: Examined = { ...facts, ...blameOf(facts) };
   const fixables = findingsOf(examined);
@@ -54,7 +58,7 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
     about: trial.about,
     disruption: trial.disruption,
     config: configOf(trial),
-    ...(trial.workload && { workload: trial.workload }),
+    ...(trial.workload && { workload: withoutOutline(trial.workload) }),
     ...(commandExitCode !== undefined && { commandExitCode }),
     verdict,
     checks,
@@ -99,7 +103,13 @@ export function judgeTrial(trial: Trial, digest: Digest, round: RoundFacts): { r
     recoveries: recoveriesOf(facts),
     proof: verdict === "pass" ? proofOf(facts, untested) : null,
   };
-  return { result, examined };
+  return { result, examined, fixables };
+}
+
+function withoutOutline(workload: UserWorkload): TrialResult["workload"] {
+  const shown = { ...workload };
+  delete shown.outline;
+  return shown;
 }
 
 const ranToItsEnd = ({ isWhole, settlement }: Repeat): boolean => isWhole && settlement?.outcome === "settled";

@@ -1,8 +1,10 @@
 import { join } from "node:path";
 import { quote } from "shell-quote";
+import { PATCH_FILE } from "../analysis/patch/patches.js";
 import { judgeRun } from "../analysis/run.js";
 import type { OptionsOf } from "../options/commands.js";
 import { renderJson } from "../report/json.js";
+import { TUNE_FILE } from "../report/patch-files.js";
 import type { Planned } from "../report/plan.js";
 import { writePrivately, writeReport } from "../report/write.js";
 import { planTune, type Tuning } from "../tune/plan.js";
@@ -19,7 +21,6 @@ export interface Tuned extends StoredRun {
   usage: string[];
 }
 
-const PATCH_FILE = "patch.yaml";
 const MORE_TRIALS = "tune goes on to run up to 6 more trials like these first ones.";
 
 function usageOf({ plan, namespace }: Tuning, { context }: OptionsOf<"tune">, file: string): string[] {
@@ -71,7 +72,7 @@ export async function tune(options: OptionsOf<"tune">, events: Events): Promise<
       file = await writePrivately(PATCH_FILE, whole.patch);
       events.note(`The patch holds a secret, and so is written to ${file}`);
     } else if (whole.patch !== null) await writeReport(folder, PATCH_FILE, whole.patch);
-    await writeReport(folder, "tune.json", renderJson(answer));
+    await writeReport(folder, TUNE_FILE, renderJson(answer));
     return { folder, result, answer, usage: answer.patch === null ? [] : usageOf(tuning, options, file) };
   });
 }

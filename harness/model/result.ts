@@ -109,7 +109,7 @@ export interface TrialResult {
   /** The variant's settings. `pid1` and `onSignal` apply only to the `node` sample app. */
   config: Omit<Settings, "lameDuckSeconds"> & Pick<Trial, "app">;
   /** Present only when you test your own workload. */
-  workload?: UserWorkload;
+  workload?: Omit<UserWorkload, "outline">;
   /** The command line of PID 1 in the container that serves, if drainlab could see it in your own workload's pod. */
   pid1?: string;
   /** Present only if drainlab recognised the server of your own workload. */
@@ -319,6 +319,8 @@ export interface Patch {
   text: string;
   /** False if a fix also needs a change that no patch can make, such as one to the server's code. */
   isEnough: boolean;
+  /** Present if the variant has patches or settings of its own, which have to be applied before this one. */
+  goesOnTop?: boolean;
 }
 
 export interface RecognisedServer {

@@ -135,6 +135,48 @@ export interface UserWorkload {
   pinnedBy?: string;
   /** What shows that the `--url` of `watch` leads to its pods, such as `ingress/shop`. */
   urlLeadsThrough?: string;
+  /** Only a copy has it, and not in the records of earlier releases. */
+  outline?: Outline;
+}
+
+/** A container with its preStop hook. `actions` are the hook's keys in the manifest. */
+export interface Hooked {
+  name: string;
+  preStop: PreStop | null;
+  actions: string[];
+}
+
+/** An environment variable. In a record, a `value` that is not empty is redacted. */
+export interface Variable {
+  name: string;
+  value?: string;
+  from?: "valueFrom" | "envFrom";
+}
+
+/** What a patch has to know of the user's manifests, besides the trial's settings. */
+export interface Outline {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  namespace?: string;
+  /** The Deployment that an Argo Rollout takes its pod template from. */
+  templateFrom?: string;
+  /** Set if the variant's own patches or settings have changed the manifests. */
+  isVaried?: boolean;
+  selector: unknown;
+  minReadySeconds: number;
+  /** Whether a rollout has a new pod ready before it stops an old one. */
+  surges: boolean;
+  isAutoscaled: boolean;
+  /** The PodDisruptionBudgets that select its pods. `allowsOne` stands for `maxUnavailable: 1`. */
+  budgets: { apiVersion: string; name: string; allowsOne: boolean }[];
+  containers: Hooked[];
+  /** The index of the container that serves. The fields below are of that container. */
+  serving: number;
+  /** Its `command` and then its `args`. In one list, a flag at the end of the first can mark a secret in the second. */
+  command: string[];
+  argsFrom: number;
+  env: Variable[];
 }
 
 /** What a pass of a copy must have tested, unless the user waives it. */

@@ -2,10 +2,11 @@
 import type { V1Container, V1LifecycleHandler, V1PodSpec } from "@kubernetes/client-node";
 import { mistakeInPatch } from "../manifests/patch-mistakes.js";
 import type { Entrance } from "../manifests/pick/entrance.js";
-import { rolloutBehind } from "../manifests/pick/rollouts.js";
+import { patchForStandIn } from "../manifests/pick/rollouts.js";
 import type { Inventory, Workload } from "../manifests/read/inventory.js";
 import type { Manifest } from "../manifests/read/read.js";
 import { selects } from "../manifests/relations.js";
+import { preStopOf } from "../manifests/wait-hooks.js";
 import {
   POD_PATHS,
   podSpecOf,
@@ -65,10 +66,7 @@ export async function withPatch(
   given: Record<string, unknown>,
   patcher: Patcher,
 ): Promise<Manifest[] | { refusal: string }> {
-  const isForRollout = given.kind === "Rollout" && rolloutBehind(workload.value) !== undefined;
-  const patch: Record<string, unknown> = isForRollout
-    ? { ...given, apiVersion: workload.apiVersion, kind: workload.kind }
-    : given;
+  const patch = patchForStandIn(given, workload.value as KubeObject);
   const kind = typeof patch.kind === "string" ? patch.kind : workload.kind;
   const name = valueAt(patch, "metadata", "name") ?? (kind === workload.kind ? workload.name : undefined);
   const target = input.find((it) => it.kind === kind && valueAt(it.value, "metadata", "name") === name);
@@ -83,13 +81,6 @@ export async function withPatch(
   const value = await patcher(target.value as KubeObject, patch);
   if (!("kind" in value)) return value;
   return input.map((manifest) => (manifest === target ? { ...manifest, value } : manifest));
-}
-
-export function preStopOf(container: V1Container | undefined): PreStop | null {
-  const { exec, sleep, httpGet } = container?.lifecycle?.preStop ?? {};
-  if (exec) return { exec: (exec.command ?? []).map(String) };
-  if (sleep) return { sleep: sleep.seconds };
-  return httpGet ? { httpGet: { path: String(httpGet.path ?? "/") } } : null;
 }
 
 /** `container` is the index of the one that serves. Manifests do not show what PID 1 is, or how it takes a signal. */

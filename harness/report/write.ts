@@ -1,12 +1,13 @@
 import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { JudgedRun } from "../analysis/run.js";
 import { EnvironmentError, messageOf } from "../basics/errors.js";
 import { renderHtml } from "./html/page.js";
 import { renderJson } from "./json.js";
 import { renderJunit } from "./junit.js";
 import { renderMarkdown } from "./markdown.js";
+import { removePatches } from "./patch-files.js";
 
 const FORMATS: Record<string, (run: JudgedRun) => string> = {
   "result.json": ({ result }) => renderJson(result),
@@ -22,11 +23,14 @@ export function defaultFolder(name: string): string {
 
 export async function writeReports(outDir: string, run: JudgedRun): Promise<void> {
   for (const [name, render] of Object.entries(FORMATS)) await writeReport(outDir, name, render(run));
+  await removePatches(outDir);
+  const patches = new Map(run.result.trials.flatMap(({ patch }) => (patch ? [[patch.file, patch.text]] : [])));
+  for (const [name, text] of patches) await writeReport(outDir, name, text);
 }
 
 export async function writeReport(outDir: string, name: string, content: string): Promise<void> {
   try {
-    await mkdir(outDir, { recursive: true });
+    await mkdir(dirname(join(outDir, name)), { recursive: true });
     await writeFile(join(outDir, name), content);
   } catch (error) {
     throw new EnvironmentError(`Could not write ${join(outDir, name)}: ${messageOf(error)}`);

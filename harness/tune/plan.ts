@@ -3,6 +3,7 @@ import { EXIT, messageOf, UserFacingError } from "../basics/errors.js";
 import { seconds } from "../input/fields.js";
 import { LIMITS } from "../input/limits.js";
 import { Problems } from "../input/problems.js";
+import { hasNativeSleep } from "../manifests/wait-hooks.js";
 import type { DisruptionName } from "../model/disruptions.js";
 import type { KubeObject } from "../model/kubernetes/objects.js";
 import type { RunResult } from "../model/result.js";
@@ -12,7 +13,7 @@ import { readVerify } from "../plan/own-service/verify.js";
 import type { Plan } from "../plan/plan.js";
 import type { Goal } from "./measure.js";
 import { MIN_REPEATS, search, type Candidate, type Conclusion } from "./search.js";
-import { hasNativeSleep, patchFor, startOf, type Setting } from "./setting.js";
+import { patchFor, startOf, type Setting } from "./setting.js";
 
 // Other disruptions give a pod no time for its hook, or leave it in the Service while the hook runs.
 const TUNABLE: DisruptionName[] = ["rollout", "delete", "scale-in", "drain"];

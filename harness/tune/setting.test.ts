@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { hasNativeSleep, patchFor, startOf } from "./setting.js";
+import { hasNativeSleep } from "../manifests/wait-hooks.js";
+import { patchFor, startOf } from "./setting.js";
 
 const workload = (...hooks) => ({
   apiVersion: "apps/v1",

@@ -1,20 +1,52 @@
-import { adviceOnly, type Fix } from "../../model/fixes/fix.js";
-import { share, type Rule } from "./evidence.js";
+import { changedLists, withExec } from "../../manifests/start-words.js";
+import { adviceOnly, inManifest, type Fix, type FixChange } from "../../model/fixes/fix.js";
+import type { LintFinding } from "../../model/lint-finding.js";
+import type { Outline } from "../../model/trial.js";
+import { share, type Evidence, type Rule } from "./evidence.js";
 import { missedSignal, showedNoSign } from "./missed-signal.js";
-import { handlerFix, serverFix } from "./remedy.js";
+import { handlerFix, podChanges, serverFix } from "./remedy.js";
 
 const EXEC_FORM = { where: "in the container", code: 'command: ["node", "server.js"]' };
 
-const ofUsersPods: Rule = ({ terminations, trial }) => {
+// The record has only the text of a lint finding. This fix is the one that needs nothing but the word `exec`.
+const PUT_EXEC = /^Put exec before/;
+const LONGEST_LINE = 160;
+
+function execChange({ command, argsFrom }: Outline): FixChange | undefined {
+  const words = withExec(command);
+  const [changed] = Object.entries(changedLists(command, argsFrom, words ?? command));
+  if (!changed) return undefined;
+  const code = `${changed[0]}: [${changed[1].map((word) => JSON.stringify(word)).join(", ")}]`;
+  return code.length <= LONGEST_LINE
+    ? inManifest("in the container", code, { kind: "exec" })
+    : inManifest("in the container's script, before its last program", "exec", { kind: "exec" });
+}
+
+/** `isServing` says whether the finding is about the container that serves. */
+function shellFix({ fix }: LintFinding, isServing: boolean, evidence: Evidence): Fix {
+  const outline = evidence.trial.workload?.outline;
+  const exec = outline && isServing && PUT_EXEC.test(fix) ? execChange(outline) : undefined;
+  const [advice, ofPod] = [fix.replace(/\.$/, ""), podChanges(evidence)];
+  if (exec) return { advice, changes: [exec, ...ofPod] };
+  if (ofPod.length === 0) return adviceOnly(advice);
+  return { advice: `${advice}. Then give it time`, changes: ofPod, asksForMore: true };
+}
+
+const ofUsersPods: Rule = (evidence) => {
+  const { terminations, trial } = evidence;
   const ignoring = terminations.filter(showedNoSign);
   if (ignoring.length === 0) return undefined;
   const seen = `The server showed no sign of SIGTERM: ${share(ignoring, terminations)} still listened when SIGKILL came.`;
-  const shell = trial.workload?.lint.find(({ id }) => id === "shell-as-pid1");
+  const { lint = [], outline } = trial.workload ?? {};
+  const shells = lint.filter(({ id }) => id === "shell-as-pid1");
+  const serving = outline?.containers[outline.serving]?.name;
+  const own = shells.find(({ message }) => message.startsWith(`Container ${serving} `));
+  const shell = own ?? shells[0];
+  if (shell) return { message: `${seen} ${shell.message}`, fix: shellFix(shell, shell === own, evidence) };
   return {
-    message: shell ? `${seen} ${shell.message}` : seen,
+    message: seen,
     fix: adviceOnly(
-      shell?.fix.replace(/\.$/, "") ??
-        "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period",
+      "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period",
     ),
   };
 };

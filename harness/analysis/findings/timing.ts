@@ -118,7 +118,9 @@ export function timingOf(evidence: Evidence): Timing {
   const keepsItsOwn = app === "node" && ["drain", "reject"].includes(settings.onSignal);
   const listenSeconds = keepsItsOwn ? settings.lameDuckSeconds : LISTEN_SECONDS;
 
-  const sleepSeconds = sleepNeeded(evidence, hookSeconds, listenSeconds);
+  // Nothing is known of how the user's server stops if it never got its signal, so it may close at once.
+  const mayCloseAtOnce = app === "user" && terminations.some(showedNoSign);
+  const sleepSeconds = sleepNeeded(evidence, hookSeconds, mayCloseAtOnce ? 0 : listenSeconds);
   const waitSeconds = sleepSeconds === undefined ? hookSeconds : sleepSeconds + (keepsHook(evidence) ? hookSeconds : 0);
   const needed = Math.ceil(waitSeconds + drainSecondsOf(evidence, hookSeconds, listenSeconds)) + GRACE_MARGIN_SECONDS;
   return { sleepSeconds, graceSeconds: needed > presentGrace ? needed : undefined };

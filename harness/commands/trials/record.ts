@@ -7,11 +7,13 @@ import type { Context } from "../../cluster/host/context.js";
 import { COMMANDS, type OptionsOf } from "../../options/commands.js";
 import { flagsToRepeat } from "../../options/trial-command.js";
 import type { Plan } from "../../plan/plan.js";
+import { removePatches, removeTunedPatch, withFreePatchNames } from "../../report/patch-files.js";
 import { defaultFolder, writeReports } from "../../report/write.js";
 import type { RecordingOptions } from "../../run/run.js";
 import type { Events } from "../events.js";
 import { judgeInLittleMemory } from "../judge.js";
 import { againstLastGreen, type StoredRun } from "./last-green.js";
+import { writePrivatePatches } from "./private-patches.js";
 
 export type { StoredRun };
 
@@ -43,6 +45,7 @@ export async function runPlan(plan: Plan, setup: RunSetup): Promise<StoredRun> {
 /** Runs a plan, judges its record, and writes the reports beside it. */
 export async function recordAndReport(plan: Plan, { options, context, events, ...rest }: RunSetup): Promise<StoredRun> {
   const folder = claimFolder(options.out, nameOf(plan));
+  await Promise.all([removePatches(folder), removeTunedPatch(folder)]);
   const recordFolder = join(folder, "record");
   const { includeLogs, probeNamespace, probeLabels, probeNodeSelector } = options;
   const images = Object.entries({
@@ -67,9 +70,10 @@ export async function recordAndReport(plan: Plan, { options, context, events, ..
   };
   await (await import("../../run/run.js")).recordRun(plan, recording, context);
 
-  const judged = await judgeInLittleMemory(recordFolder, { includeLogs });
+  const judged = await withFreePatchNames(folder, await judgeInLittleMemory(recordFolder, { includeLogs }));
   const { result } = judged;
   await writeReports(folder, judged);
+  if (rest.command.name !== "tune") await writePrivatePatches(plan, judged, events);
   if (result.ending?.kind === "broke-off") events.note(result.ending.message);
   return { folder, result };
 }

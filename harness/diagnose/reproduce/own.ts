@@ -1,7 +1,7 @@
 /** Runs the user's manifests as they are, and with the changes that manifests can make. */
 import { LIMITS } from "../../input/limits.js";
-import { commandsOf, scriptTextOf } from "../../manifests/lint/shell.js";
 import { startOf } from "../../manifests/lint/containers/running.js";
+import { changedLists, withExec } from "../../manifests/start-words.js";
 import { findingOf, needsGrace, needsSleep, REGISTER_MARGIN_SECONDS } from "../answer/fixes.js";
 import { registerSecondsOf } from "../answer/measures.js";
 import type { Deployed } from "../objects/deployed.js";
@@ -20,13 +20,11 @@ export interface Manifests {
 }
 
 /** The container's start with `exec` before the last command of its script, if that can be done for sure. */
-function withExec({ container }: Deployed, { hasNoSecret }: Manifests): object | undefined {
-  const script = scriptTextOf(startOf(container)) ?? "";
-  const mended = script.trimEnd().replace(/(^|;|&&|\n)(\s*)([^;&\n]*)$/, "$1$2exec $3");
-  const [before, after] = [script, mended].map((text) => commandsOf(text)?.at(-1)?.words.join(" "));
-  const key = container.args?.includes(script) ? "args" : "command";
-  const words = container[key]?.map((word) => (word === script ? mended : word)) ?? [];
-  return after === `exec ${before}` && hasNoSecret(words.join(" ")) ? { [key]: words } : undefined;
+function startWithExec({ container }: Deployed, { hasNoSecret }: Manifests): object | undefined {
+  const before = startOf(container);
+  const after = withExec(before);
+  const lists = after && changedLists(before, container.command?.length ?? 0, after);
+  return lists && hasNoSecret(Object.values(lists).flat().join(" ")) ? lists : undefined;
 }
 
 type Step = Change & { does?: string; left?: string };
@@ -36,7 +34,8 @@ function stepsOf(target: Target, deployed: Deployed, manifests: Manifests): (Ste
   const { container, port, hookOnlyWaits, waitsForNew, replicas, workload } = deployed;
   const patch = (fields: object): object[] => [inContainer({ name: container.name, ...fields })];
   const shell = findingOf(target, "shell-as-pid1");
-  const start = shell?.fix === "Put exec before the script's last command." ? withExec(deployed, manifests) : undefined;
+  const start =
+    shell?.fix === "Put exec before the script's last command." ? startWithExec(deployed, manifests) : undefined;
   const wasEmpty = target.cause === "no-ready-endpoint";
   const minReadySeconds = registerSecondsOf(target) + REGISTER_MARGIN_SECONDS;
   const rolling = { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } };

@@ -48,9 +48,12 @@ test("a cause that the evidence leaves open is marked as a choice", () => {
 
 test.each([
   [{ command: ["sh", "-c", "node server.js"] }, { command: ["sh", "-c", "exec node server.js"] }],
-  [{ command: ["sh", "-c"], args: ["./migrate && node server.js\n"] }, { args: ["./migrate && exec node server.js"] }],
+  [
+    { command: ["sh", "-c"], args: ["./migrate && node server.js\n"] },
+    { args: ["./migrate && exec node server.js\n"] },
+  ],
   [{ command: ["sh", "-c", "node server.js --password hunter2"] }, undefined],
-  [{ command: ["sh", "-c", "node server.js --title 'a; b'"] }, undefined],
+  [{ command: ["sh", "-c", "node server.js | tee log"] }, undefined],
   [{ command: ["npm", "start"] }, undefined],
 ])("%j gets exec only where that is sure, and puts no secret in the file", (start, patch) => {
   const { fixed, notes, command, text } = scenarioOf(logOf(rollout({ exits: 8.05 }), { slow: 12 }), {

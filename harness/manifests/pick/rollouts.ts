@@ -4,6 +4,7 @@ import type { Fields } from "../pods.js";
 import type { Manifest } from "../read/read.js";
 
 const STRATEGY = "drainlab/rollout-strategy";
+const TEMPLATE_FROM = "drainlab/template-from";
 /** Argo's controller adds this to the selectors of a Rollout's Services. */
 const POD_HASH = "rollouts-pod-template-hash";
 
@@ -17,11 +18,27 @@ const isRollout = ({ apiVersion, kind }: Manifest): boolean =>
 const nameIn = ({ value }: Manifest): unknown => valueAt(value, "metadata", "name");
 
 /** The Rollout that a Deployment stands in for, and a note for the plan on what that leaves out. */
-export function rolloutBehind(workload: object): { name: string; note: string } | undefined {
-  const { [STANDS_IN_FOR]: name, [STRATEGY]: strategy = "" } = (workload as KubeObject).metadata?.annotations ?? {};
+export function rolloutBehind(workload: object): { name: string; note: string; templateFrom?: string } | undefined {
+  const marks = (workload as KubeObject).metadata?.annotations ?? {};
+  const { [STANDS_IN_FOR]: name, [STRATEGY]: strategy = "", [TEMPLATE_FROM]: templateFrom } = marks;
   if (typeof name !== "string") return undefined;
   const how = `${name} runs as a Deployment with the same pods, without Argo's controller`;
-  return { name, note: `${how}. That tests how its pods stop, and leaves out ${LEFT_OUT[strategy] ?? "its strategy"}` };
+  const note = `${how}. That tests how its pods stop, and leaves out ${LEFT_OUT[strategy] ?? "its strategy"}`;
+  return { name, note, templateFrom };
+}
+
+/** Turns a patch for a Rollout, or for the Deployment that has its template, into one for its stand-in. */
+export function patchForStandIn(patch: Fields, workload: KubeObject): Fields {
+  const rollout = rolloutBehind(workload);
+  const { apiVersion, kind, metadata } = workload;
+  if (rollout?.templateFrom && patch.kind === kind && valueAt(patch, "metadata", "name") === rollout.templateFrom)
+    return { ...patch, metadata: { ...(patch.metadata as Fields), name: metadata.name } };
+  if (!rollout || patch.kind !== "Rollout") return patch;
+  const canary = valueAt(patch, "spec", "strategy", "canary");
+  if (!canary) return { ...patch, apiVersion, kind };
+  const { maxSurge, maxUnavailable } = canary as Fields;
+  const strategy = { rollingUpdate: { maxSurge, maxUnavailable } };
+  return { ...patch, apiVersion, kind, spec: { ...(patch.spec as Fields), strategy } };
 }
 
 function standInFor(rollout: Manifest, source: Manifest): Manifest {
@@ -31,7 +48,11 @@ function standInFor(rollout: Manifest, source: Manifest): Manifest {
   const isBlueGreen = Boolean(valueAt(strategy, "blueGreen"));
   const { maxSurge, maxUnavailable } = (valueAt(strategy, "canary") ?? {}) as Fields;
   const rollingUpdate = isBlueGreen ? { maxSurge: "100%", maxUnavailable: 0 } : { maxSurge, maxUnavailable };
-  const marks = { [STANDS_IN_FOR]: `rollout/${metadata.name}`, [STRATEGY]: isBlueGreen ? "blueGreen" : "canary" };
+  const marks = {
+    [STANDS_IN_FOR]: `rollout/${metadata.name}`,
+    [STRATEGY]: isBlueGreen ? "blueGreen" : "canary",
+    ...(source !== rollout && { [TEMPLATE_FROM]: nameIn(source) }),
+  };
   const head = { apiVersion: "apps/v1", kind: "Deployment" };
   const value = {
     ...head,

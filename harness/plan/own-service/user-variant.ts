@@ -21,6 +21,7 @@ import { within } from "../../model/place.js";
 import type { Settings, UserWorkload } from "../../model/trial.js";
 import { counted } from "../../text/quantities.js";
 import { settingsOf, type Patcher, type Picked } from "../vary.js";
+import { outlineOf } from "./outline.js";
 
 export interface Planning {
   targetCluster: TargetCluster;
@@ -123,6 +124,7 @@ function describe(
         ...(mayShare ? [sharing] : []),
       ],
       lint: own.map((finding) => ({ ...finding, workload: name })),
+      outline: outlineOf(picked, [...sources.own, ...sources.given]),
     },
     blocksDrain: own.some(({ id }) => id === "drain-blocked"),
     secrets: secretsIn([...sources.own, ...sources.given]),

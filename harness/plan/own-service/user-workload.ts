@@ -59,10 +59,15 @@ export async function readUserWorkload(asked: WorkloadOptions, planning: Plannin
       input = patched;
     }
     const made = variantOf({ ...current, own: input, other: old?.own }, options, planning);
-    const variant = made && { ...made, secrets: [...made.secrets, ...secrets] };
+    const isVaried = patches.length > 0 || [set.grace, set.preStop, set.budget].some((it) => it !== undefined);
+    const completed = (it: UserVariant): UserVariant => {
+      const outline = it.workload.outline && { ...it.workload.outline, isVaried };
+      return { ...it, workload: { ...it.workload, outline }, secrets: [...it.secrets, ...secrets] };
+    };
+    const variant = made && completed(made);
     if (!variant || !old) return variant;
     const upgrade = upgradeOf(old, { ...current, own: input }, set.replicas, options, planning);
-    return upgrade && { ...variant, upgrade: { ...upgrade, secrets: [...upgrade.secrets, ...secrets] } };
+    return upgrade && { ...variant, upgrade: completed(upgrade) };
   };
   const workload = original.workload.value as KubeObject;
   return { original: { workload, serving: original.entrance.container }, makeVariant };

@@ -1,0 +1,98 @@
+/** The parts of a patch that change containers. */
+import { isDeepStrictEqual } from "node:util";
+import { largest } from "../../basics/tally.js";
+import { changedLists, withArgs, withExec } from "../../manifests/start-words.js";
+import { hooksWith, partsOf, type HookPatch } from "../../manifests/wait-hooks.js";
+import type { Edit } from "../../model/fixes/edit.js";
+import type { Outline } from "../../model/trial.js";
+import { ofKind, unlessRedacted, type Part, type Subject } from "./part.js";
+
+const servingOf = ({ containers, serving }: Outline): Outline["containers"][number] =>
+  containers[serving] ?? { name: "", preStop: null, actions: [] };
+
+/** How long the hook of the container that serves waits after these edits. */
+export function waitAfter(edits: Edit[], outline: Outline): number {
+  const waits = ofKind(edits, "wait");
+  const asked = largest(waits.map(({ seconds }) => seconds));
+  if (waits.some(({ replacesHook }) => replacesHook)) return asked;
+  const { seconds, command, isCall } = partsOf(servingOf(outline).preStop);
+  if (isCall) return 0;
+  return command ? seconds + asked : Math.max(seconds, asked);
+}
+
+export function hooksAfter(edits: Edit[], { outline, isNative }: Subject): HookPatch[] {
+  const replacesHook = ofKind(edits, "wait").some((it) => it.replacesHook);
+  const { command = [], isCall } = replacesHook ? { isCall: false, command: [] } : partsOf(servingOf(outline).preStop);
+  const asked = new Set(ofKind(edits, "hook-script").map(({ script }) => script));
+  const scripts = [...asked].filter((script) => !command.some((word) => word.includes(script)));
+  if (isCall || (scripts.length === 0 && ofKind(edits, "wait").length === 0)) return [];
+  const wait = { seconds: waitAfter(edits, outline), isNative, replacesHook, scripts };
+  return hooksWith(wait, outline.containers, outline.serving);
+}
+
+export function hookPart(edits: Edit[], subject: Subject): Part {
+  const { name, preStop } = servingOf(subject.outline);
+  const hooks = hooksAfter(edits, subject);
+  const own = hooks.find((hook) => hook.name === name);
+  if (!own) {
+    const leftOut = `The change to the preStop hook of ${name}, which is an httpGet. Make it in the handler of that path.`;
+    return partsOf(preStop).isCall ? { leftOut } : {};
+  }
+  if (preStop && "exec" in preStop && isDeepStrictEqual(own.preStop, { exec: { command: preStop.exec } }))
+    return { leftOut: `The wait of ${name}. Before Kubernetes 1.30, it needs the sleep program in the image.` };
+  const containers = hooks.map((hook) => ({ name: hook.name, lifecycle: { preStop: hook.preStop } }));
+  return unlessRedacted({ containers }, `The change to the preStop hook of ${name}`);
+}
+
+export function commandPart(edits: Edit[], { outline }: Subject): Part {
+  const { name } = servingOf(outline);
+  const { command, argsFrom } = outline;
+  let words = command;
+  for (const { args } of ofKind(edits, "args")) {
+    // Arguments of the manifest would replace those of the image, which are not known.
+    const longer = words.length > 0 ? withArgs(words, args) : undefined;
+    if (!longer)
+      return {
+        leftOut: `The change to the command of ${name}. Add this where it starts the server: ${args.join(" ")}`,
+      };
+    words = longer;
+  }
+  const started = ofKind(edits, "exec").length > 0 ? withExec(words) : words;
+  if (!started) return { leftOut: `The change to the command of ${name}. End its script with exec and the server.` };
+  if (isDeepStrictEqual(started, command)) return {};
+  return unlessRedacted(
+    { containers: [{ name, ...changedLists(command, argsFrom, started) }] },
+    `The change to the command of ${name}`,
+  );
+}
+
+/** Of two values for one setting, the one with the larger number serves both. */
+const byNumber = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+const settingOf = (value: string): string => value.replace(/\d+/g, "");
+
+/** The edits are all for one variable. */
+export function variablePart(edits: Edit[], { outline }: Subject): Part {
+  const { name: container } = servingOf(outline);
+  const asked = ofKind(edits, "env").sort((a, b) => byNumber(a.value, b.value));
+  const last = asked.at(-1);
+  if (!last) return {};
+  const { name, appendWith } = last;
+  const present = outline.env.findLast((variable) => variable.name === name);
+  const what = `The change to ${name} of ${container}`;
+  if (appendWith === undefined) {
+    if (present?.value === last.value) return {};
+    const variable = { name, value: last.value, ...(present?.from === "valueFrom" && { valueFrom: null }) };
+    return { containers: [{ name: container, env: [variable] }] };
+  }
+  const values = [...new Map(asked.map(({ value }) => [settingOf(value), value])).values()];
+  if (present?.from === "valueFrom")
+    return { leftOut: `${what}, which has a valueFrom. Append this to its value: ${values.join(appendWith)}` };
+  // The kubelet fills in the value from `envFrom`.
+  const before = present?.from === "envFrom" ? `$(${name})` : (present?.value ?? "");
+  const lacking = values.filter(
+    (value) => !(appendWith + before + appendWith).includes(appendWith + value + appendWith),
+  );
+  if (lacking.length === 0) return {};
+  const value = [...(before ? [before] : []), ...lacking].join(appendWith);
+  return unlessRedacted({ containers: [{ name: container, env: [{ name, value }] }] }, what);
+}
