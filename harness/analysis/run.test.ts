@@ -181,7 +181,7 @@ describe("a trial that was run once more", () => {
       const [trial] = result.trials;
       const other = { ...trial, disruption: "drain", firstAttempt: undefined } as const;
       for (const trials of [[trial], [trial, other]]) {
-        const summary = renderTerminal({ ...result, trials }, { color: false }).split("How it ran")[1];
+        const summary = renderTerminal({ ...result, trials }, { color: false });
         for (const text of [summary, renderMarkdown({ ...result, trials })])
           expect(text).toMatch(/graceful .*PASS[^\n]*\n.*first attempt.*INCONCLUSIVE.*lost 1/);
       }

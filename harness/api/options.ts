@@ -19,7 +19,7 @@ export interface CallOptions {
 
 /** Without the options that only choose what is printed. `verify` takes the file names as its first argument. */
 type ApiOptions<Name extends CommandName> = CallOptions &
-  Omit<Inputs<DeclaredOptions<Name>>, "json" | "list" | "dryRun" | "filename">;
+  Omit<Inputs<DeclaredOptions<Name>>, "json" | "verbose" | "list" | "dryRun" | "filename">;
 
 export type ClusterOptions = ApiOptions<"cluster up">;
 export type RunOptions = ApiOptions<"run">;

@@ -63,7 +63,7 @@ add(program, "verify", async (options) => {
 add(program, "tune", async (options) => {
   const { tune } = await import("../commands/tune.js");
   const { renderTune } = await import("../report/tune.js");
-  const events = await terminalEvents();
+  const events = await terminalEvents(options);
   const ended = await tune(options, events);
   if ("plan" in ended) return finish(ended, options);
   const { folder, result, answer, usage } = ended;
@@ -98,7 +98,12 @@ add(program, "explain", async (options, [pod]) => {
 add(program, "report", async (options, [runFolder = ""]) => {
   const { report } = await import("../commands/report.js");
   const { renderTerminal } = await import("../report/terminal.js");
-  const { folder, result } = await report(runFolder, options, { judged: (it) => print(it, options, renderTerminal) });
+  const { folder, result } = await report(runFolder, options, {
+    judged(judged, folder) {
+      const place = { verbose: options.verbose, folder, recordIn: runFolder };
+      print(judged, options, (_, style) => renderTerminal(judged, { ...style, ...place }));
+    },
+  });
   console.error(plainLine(`Written to ${folder}: open report.html`));
   return result.exitCode;
 });

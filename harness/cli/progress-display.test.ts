@@ -5,7 +5,7 @@ import { createProgress } from "./progress-display.js";
 
 const TERMINAL = { isTTY: true, rows: 24, columns: 80 };
 
-function setUp(properties: object = {}) {
+function setUp(properties: object = {}, options = { verbose: true }) {
   const writes: string[] = [];
   const stream = new Writable({
     write(chunk, _, done) {
@@ -13,7 +13,7 @@ function setUp(properties: object = {}) {
       done();
     },
   });
-  const progress = createProgress(Object.assign(stream, properties) as NodeJS.WriteStream);
+  const progress = createProgress(Object.assign(stream, properties) as NodeJS.WriteStream, options);
   const lastLines = () => stripVTControlCharacters(writes.at(-1)!).trimEnd().split("\n");
   return { progress, writes, lastLines };
 }
@@ -29,7 +29,27 @@ afterEach(() => {
 });
 
 describe("without a terminal", () => {
-  test("each step of a repeat is told once, and each trial's end", () => {
+  test("only notes and trials that give up are told, and a line after two minutes of silence", () => {
+    const { progress, writes } = setUp({}, { verbose: false });
+    progress.note("Round 1");
+    progress.showTrials(["a", "b"]);
+    for (const id of ["a", "b"]) progress.trialStep(id, "baseline", 1, 2);
+    vi.advanceTimersByTime(100_000);
+    progress.trialStep("a", "gave up", 1, 2);
+    progress.trialStep("a", "gave up", 1, 2);
+    progress.trialCounts("b", 1200, 6);
+    vi.advanceTimersByTime(130_000);
+    progress.trialStep("b", "done", 2, 2);
+    progress.showTrials([]);
+    expect(writes).toEqual([
+      "[0s] Round 1\n",
+      "[100s] a: gave up\n",
+      "[220s] Still running, at repeat 1 of 2: baseline. 1,200 requests sent.\n",
+    ]);
+    expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test("with --verbose, each step of a repeat is told once, and each trial's end", () => {
     const { progress, writes } = setUp();
     progress.note("Round 1");
     progress.showTrials(["a", "b"]);

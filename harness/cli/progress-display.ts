@@ -1,15 +1,23 @@
 import { createLogUpdate } from "log-update";
 import type { Events } from "../commands/events.js";
-import { progressLines, repeatOf, type Print, type TrialState, type View } from "../commands/process/progress-lines.js";
+import {
+  briefView,
+  progressLines,
+  repeatOf,
+  type Print,
+  type TrialState,
+  type View,
+} from "../commands/process/progress-lines.js";
 import { alignColumns, clip } from "../text/columns.js";
 import { figure } from "../text/quantities.js";
 
 const REDRAW_INTERVAL_MS = 250;
 
-/** A terminal gets a table of the trials that is redrawn. Anything else gets a line for each step. */
-export function createProgress(stream: NodeJS.WriteStream): Events {
+/** A terminal gets a table of the trials that is redrawn. Anything else gets lines, and one for each step if `verbose`. */
+export function createProgress(stream: NodeJS.WriteStream, { verbose }: { verbose?: boolean } = {}): Events {
   const write: Print = (line) => stream.write(`${line}\n`);
-  return canRedraw(stream) ? progressLines(write, (print) => liveView(stream, print)) : progressLines(write);
+  if (canRedraw(stream)) return progressLines(write, (print) => liveView(stream, print));
+  return verbose ? progressLines(write) : progressLines(write, briefView);
 }
 
 function canRedraw(stream: NodeJS.WriteStream): boolean {

@@ -28,20 +28,21 @@ async function confirm(question: string, signal: AbortSignal): Promise<boolean> 
 }
 
 /** Progress and questions go to stderr. */
-export async function terminalEvents(): Promise<Events> {
-  const progress = (await import("./progress-display.js")).createProgress(process.stderr);
+export async function terminalEvents({ verbose }: { verbose?: boolean } = {}): Promise<Events> {
+  const progress = (await import("./progress-display.js")).createProgress(process.stderr, { verbose });
   return { ...progress, ...sharingFor({}, progress), confirm: process.stderr.isTTY ? confirm : undefined };
 }
 
 /** Also prints the verdicts of a run. */
-export async function runEvents(options: { json?: boolean }): Promise<Events> {
+export async function runEvents(options: { json?: boolean; verbose?: boolean }): Promise<Events> {
   const { renderTerminal } = await import("../report/terminal.js");
   const { renderSince } = await import("../report/comparison.js");
   return {
-    ...(await terminalEvents()),
-    judged(result) {
+    ...(await terminalEvents(options)),
+    judged(result, folder) {
       // With no cluster there are no counts, and a table would only bury the reason.
-      if (options.json || result.cluster) print(result, options, renderTerminal);
+      if (options.json || result.cluster)
+        print(result, options, (_, style) => renderTerminal(result, { ...style, verbose: options.verbose, folder }));
     },
     compared(comparison) {
       // With --json, stdout holds one value, which is the result.

@@ -5,8 +5,8 @@ import type { Sharing } from "../secrets/redact.js";
 
 /** What a command tells or asks its caller while it works. A command prints nothing itself. */
 export interface Events extends Progress, Pick<Sharing, "onLeftOut"> {
-  /** The verdicts are known. The command may still have to wait for something, such as the user's own command. */
-  judged?(result: RunResult): void;
+  /** The verdicts are known, and `folder` is for the reports. The command may still have to wait, as for the user's own. */
+  judged?(result: RunResult, folder: string): void;
   /** Follows `judged`, if `--last-green` had a run to compare with. */
   compared?(comparison: SinceLastGreen): void;
   /** Asks the user a question of yes or no. A caller that has nobody to ask leaves it out. */

@@ -16,7 +16,7 @@ export async function report(
   const folder = out ?? (basename(resolve(recordFolder)) === "record" ? join(recordFolder, "..") : recordFolder);
   const judged = await withFreePatchNames(folder, await judgeInLittleMemory(recordFolder, { includeLogs }));
   // The caller hears the verdicts first, so that it has them even if the folder cannot be written to.
-  events.judged?.(judged.result);
+  events.judged?.(judged.result, folder);
   await writeReports(folder, judged);
   return { folder, result: judged.result };
 }

@@ -170,7 +170,7 @@ describe.skipIf(inject("noCluster"))("on a user's cluster", () => {
       users.namespace("drainlab-others", { "app.kubernetes.io/managed-by": "drainlab", "drainlab/run": "others" }),
     ]);
     onTestFinished(() => users.removeNamespaces("drainlab-others"));
-    const { child } = start(["run", "quick", "--variant", "graceful"]);
+    const { child } = start(["run", "quick", "--variant", "graceful", "--verbose"]);
     await child.says("warm-up");
     child.kill("SIGKILL");
     await child;

@@ -79,6 +79,7 @@ export const COMMANDS = {
       },
       repeat: { ...shared.TRIALS.repeat, help: "how many repeats confirm the answer, at least 10", default: "10" },
       ...shared.OUTPUT,
+      verbose: { ...shared.OUTPUT.verbose, help: "print each step of progress" },
       ...DEPLOYING,
     },
     common: [...COMMON_FOR_A_COPY, "longestRequest", "routeLag", "disruption", "context", "dryRun", "out"],
@@ -137,6 +138,7 @@ export const COMMANDS = {
     options: {
       out: text("<dir>", "where to write the reports", { default: "beside record/" }),
       json: toggle("print result.json instead of the table"),
+      verbose: toggle("print the details of every trial"),
       includeLogs: toggle("keep your pods' logs in the reports, if the record has them"),
     },
     examples: ["drainlab report reports/before --out again"],

@@ -88,6 +88,7 @@ export const RETRY = group("Trials", {
 export const OUTPUT = group("Results", {
   out: text("<dir>", "where to write the run", { default: "reports/TIME-NAME", ...NOT_IN_TRIAL_COMMAND }),
   json: toggle("print the result as JSON", NOT_IN_TRIAL_COMMAND),
+  verbose: toggle("print each step of progress, and the details of every trial", NOT_IN_TRIAL_COMMAND),
   includeLogs: toggle("keep the output of your crashed pods and your k6 script in the record and the reports"),
 });
 

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { plainLine } from "../text/plain-text.js";
 import { renderJunit } from "./junit.js";
 import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
-import { claim, failing, neverReady, passing, run } from "./testing/results.js";
+import { claim, failing, neverReady, passing, run, usersNginx } from "./testing/results.js";
 
 const parser = new XMLParser({
   ignoreAttributes: false,
@@ -56,4 +56,11 @@ test("a case has its time, and a suite the sum of its cases", () => {
   const { testsuites, cases } = read(renderJunit(run(trials, { claims: [claim({ durationMs: 9000 })] })));
   expect(cases.map(({ time }) => time)).toEqual(["61.25", "0.1", "0", "9"]);
   expect(testsuites.testsuite.map(({ time }) => time)).toEqual(["61.35", "9"]);
+});
+
+test("the failure of a user's server names its PID 1, the server and the patch", () => {
+  const { cases } = read(renderJunit(run([usersNginx()])));
+  expect(cases[0].failure["#text"]).toMatch(
+    /Server: nginx, recognised by [^]*--patch RUN_DIR\/patch.yaml[^]*PID 1: nginx: master/,
+  );
 });

@@ -49,7 +49,14 @@ function runCase(name: string, outcome: Outcome, summary: string): Case {
 function trialCase(trial: TrialResult): Case {
   const { scenario, variant, disruption, verdict, expected, outcome } = trial;
   const summary = `${verdict.toUpperCase()}, expected ${expected}: ${lossSummary(trial)}`;
-  const notes = [summary, ...trialNotes(trial), ...egressNotes(trial.workload?.notes), `Repeat it: ${trial.command}`];
+  const pid1 = trial.pid1 ? [`PID 1: ${plainLine(trial.pid1)}`] : [];
+  const notes = [
+    summary,
+    ...trialNotes(trial),
+    ...pid1,
+    ...egressNotes(trial.workload?.notes),
+    `Repeat it: ${trial.command}`,
+  ];
   return { suite: scenario, name: `${variant}/${disruption}`, outcome, summary, notes, durationMs: trial.durationMs };
 }
 

@@ -5,7 +5,7 @@ import { plainLine } from "../text/plain-text.js";
 import { markdownText } from "./markdown-text.js";
 import { renderMarkdown } from "./markdown.js";
 import { awkwardText, runSaying, SEEDED } from "./testing/awkward-text.js";
-import { claim, failing, neverReady, passing, recovery, run } from "./testing/results.js";
+import { claim, failing, neverReady, passing, recovery, run, usersNginx } from "./testing/results.js";
 
 interface Node {
   type: string;
@@ -98,7 +98,9 @@ test("a matrix has its advice under it, and claims follow the trials", () => {
   const trials = [passing(), failing({ variant: "graceful", disruption: "poweroff", recoveries: [recovery()] })];
   const markdown = renderMarkdown(run(trials, { claims: [claim()] }));
   expect(markdown).toContain("| Variant | Grace | preStop | PID 1 | rollout | poweroff |\n");
-  expect(markdown).toContain("| graceful | 20s | sleep 3 | node | PASS 0/0/0/0 | FAIL 5/3/4/1 |\n");
+  expect(markdown).toContain(
+    "| graceful | 20s | sleep 3 | node | PASS | FAIL 13 lost: 502 ×5, ECONNRESET ×3, ECONNREFUSED ×4, Other ×1 |\n",
+  );
   expect(markdown).toMatch(
     /Drain the node first.*\n\n<details><summary>2 trials that[^]*\n- Node: off after 15 s[^]*\n## Claims\n/,
   );
@@ -128,4 +130,10 @@ test("a run too large for a comment keeps its table and its surprises, and says 
   expect(markdown.length).toBeLessThan(65_536);
   expect(markdown).toMatch(/\| variant-198 \|[^]*### crashes[^]*## How it ran[^]*sections are only in report.html/);
   expect(markdown.split("<details>").length).toBe(markdown.split("</details>").length);
+});
+
+test("a user's server has its PID 1, its name and its patch", () => {
+  expect(renderMarkdown(run([usersNginx()]))).toMatch(
+    /\| nginx: master process n… \|[^]*- Server: nginx, recognised by [^]*--patch RUN_DIR\/patch.yaml[^]*- The patch:\n.*\n {2}spec: \{\}/,
+  );
 });

@@ -5,6 +5,7 @@ import { summaryOf } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
 import { STREAM_COLUMNS } from "./content/stream-table.js";
+import { SUMMARY_LEGEND } from "./content/summary-table.js";
 import type { Column } from "./content/table.js";
 import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
 import { markdownNote, markdownText } from "./markdown-text.js";
@@ -58,8 +59,8 @@ function partsThatFit(parts: Part[]): Set<Part> {
 
 function trialsParts(trials: readonly TrialResult[]): Part[] {
   const nameOf = namerOf(trials);
-  const { rows, names, settings, results, legend } = summaryOf(trials, PRESTOP_WIDTH);
-  const blocks = [table([...names, ...settings, ...results], rows), legend.join(" "), ...adviceFor(trials)];
+  const { rows, names, settings, results } = summaryOf(trials, { preStopWidth: PRESTOP_WIDTH });
+  const blocks = [table([...names, ...settings, ...results], rows), SUMMARY_LEGEND, ...adviceFor(trials)];
   return [{ blocks, urgency: TABLES }, ...detailsOf(trials, "trial", (trial) => trialBlocks(trial, nameOf(trial)))];
 }
 
@@ -68,9 +69,14 @@ function trialBlocks(trial: TrialResult, name: string): string[] {
   return [
     heading(name, trial.verdict.toUpperCase(), lossSummary(trial)),
     markdownText(trial.about ?? ""),
-    list([...trialNotes(trial), ...(urgencyOf(trial) > 0 ? [`Repeat it:\n${trial.command}`] : [])]),
+    list([...trialNotes(trial), ...(urgencyOf(trial) > 0 ? stepNotes(trial) : [])]),
     ...(wasTested ? ["<details><summary>By stream</summary>", table(STREAM_COLUMNS, trial.streams), "</details>"] : []),
   ].filter(Boolean);
+}
+
+/** Whoever reads a pull request does not have the run's folder, so the patch is spelled out. */
+function stepNotes({ patch, command }: TrialResult): string[] {
+  return [...(patch ? [`The patch:\n${patch.text}`] : []), `Repeat it:\n${command}`];
 }
 
 function claimsParts(claims: readonly ClaimResult[]): Part[] {

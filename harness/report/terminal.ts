@@ -1,53 +1,101 @@
+import { quote } from "shell-quote";
 import stringWidth from "string-width";
 import type { ClaimResult, RunResult, TrialResult } from "../model/result.js";
 import { nameOfStream } from "../model/streams.js";
-import { alignedLines } from "../text/columns.js";
-import { plainLine, quotedLines } from "../text/plain-text.js";
+import { plainLine } from "../text/plain-text.js";
+import { fixBlock, patchBlock } from "./brief/fix-block.js";
+import { doubtLines, lintBlock, passBlock, surpriseBlocks } from "./brief/trial-blocks.js";
 import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.js";
-import { summaryOf, type SummaryRow } from "./content/matrix-table.js";
+import { lagNotes } from "./content/lag.js";
 import { adviceFor } from "./content/recovery-notes.js";
-import { endingNote, runNotes, totals } from "./content/run-notes.js";
+import { endingNote, leftOutNotes, runNotes, totals } from "./content/run-notes.js";
 import { describeErrors } from "./content/stream-table.js";
-import { OUTCOME_TONES, VERDICT_TONES, type Column } from "./content/table.js";
-import { lossSummary, namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
-import { joinBlocks, notesBlock, painter, type Paint } from "./terminal-text.js";
+import { SUMMARY_LEGEND } from "./content/summary-table.js";
+import { OUTCOME_TONES } from "./content/table.js";
+import { namerOf, trialNotes, urgencyOf } from "./content/trial-notes.js";
+import { trialHeading } from "./terminal-heading.js";
+import { summaryBlocks, tableLines } from "./terminal-tables.js";
+import { joinBlocks, noteLines, notesBlock, painter, WIDTH, type Paint } from "./terminal-text.js";
 
-const WIDTH = 120;
-const PRESTOP_WIDTH = 12;
+interface Style {
+  color: boolean;
+  verbose?: boolean;
+  /** Where the run's files are, such as a patch. */
+  folder?: string;
+  /** The folder that holds the run's record, for the command that prints the details. */
+  recordIn?: string;
+}
 
-/** What matters most comes last, where it is still on the screen when the command ends. */
-export function renderTerminal(result: RunResult, options: { color: boolean }): string {
-  const paint = painter(options);
+type Results = Pick<RunResult, "trials" | "claims">;
+
+/** The outcome comes last, where it is still on the screen when the command ends. */
+export function renderTerminal(result: RunResult, style: Style): string {
+  const paint = painter(style);
   const ending = endingNote(result);
   const total = totals(result);
-  const blocks = [
-    ...detailBlocks(result, paint),
-    [paint("How it ran", "heading"), ...runNotes(result).map((note) => `  ${plainLine(note)}`)],
-    ...(result.trials.length > 0 ? summaryBlocks(result.trials, paint) : []),
-    adviceFor(result.trials),
-    result.claims.length > 0 ? tableLines(CLAIM_COLUMNS, result.claims, paint) : [],
-    [...(ending ? quotedLines(ending, "") : []), paint(total.text, total.tone)],
+  const closing = [
+    ...(style.verbose ? [] : detailsHint(style)),
+    ...(ending ? noteLines(ending, "") : []),
+    ...noteLines(total.text, "").map((line) => paint(line, total.tone)),
   ];
-  return `${joinBlocks(blocks)}\n`;
+  const blocks = (style.verbose ? verboseBlocks : briefBlocks)(result, style.folder, paint);
+  return `${joinBlocks([...blocks, closing])}\n`;
+}
+
+/** From the verdicts to their causes, fixes and patches, and then to what limits them. */
+function briefBlocks(result: RunResult, folder: string | undefined, paint: Paint): string[][] {
+  const { trials, claims } = result;
+  const standsOut = ({ outcome, holds, firstAttempt }: ClaimResult): boolean =>
+    outcome !== "expected" || holds === null || firstAttempt !== undefined;
+  const notes = [...adviceFor(trials), ...lagNotes(trials), ...leftOutNotes(result)];
+  return [
+    ...tableBlocks(result, paint),
+    ...surpriseBlocks(trials, paint),
+    ...detailBlocks({ trials: [], claims: claims.filter(standsOut) }, folder, paint),
+    fixBlock(trials, paint),
+    patchBlock(trials, folder),
+    lintBlock(trials, paint),
+    passBlock(trials, paint),
+    [...doubtLines(trials), ...notes.flatMap((note) => noteLines(plainLine(note), ""))],
+  ];
+}
+
+function detailsHint({ folder, recordIn = folder }: Style): string[] {
+  return recordIn === undefined ? [] : [plainLine(`Details: npx drainlab report ${quote([recordIn])} --verbose`)];
+}
+
+function verboseBlocks(result: RunResult, folder: string | undefined, paint: Paint): string[][] {
+  const { trials } = result;
+  return [
+    ...detailBlocks(result, folder, paint),
+    notesBlock(paint("How it ran", "heading"), runNotes(result).map(plainLine)),
+    ...tableBlocks(result, paint),
+    trials.length > 0 ? [SUMMARY_LEGEND, ...adviceFor(trials)] : [],
+  ];
+}
+
+function tableBlocks({ trials, claims }: Results, paint: Paint): string[][] {
+  return [
+    ...(trials.length > 0 ? summaryBlocks(trials, paint) : []),
+    claims.length > 0 ? tableLines(CLAIM_COLUMNS, claims, paint) : [],
+  ];
 }
 
 /** What each of these trials and claims lost and why, in plain text. */
-export function renderDetails(result: Pick<RunResult, "trials" | "claims">): string {
-  return joinBlocks(detailBlocks(result, painter({ color: false })));
+export function renderDetails(results: Results, folder?: string): string {
+  return joinBlocks(detailBlocks(results, folder, painter({ color: false })));
 }
 
-function detailBlocks({ trials, claims }: Pick<RunResult, "trials" | "claims">, paint: Paint): string[][] {
+function detailBlocks({ trials, claims }: Results, folder: string | undefined, paint: Paint): string[][] {
   const nameOf = namerOf(trials);
+  const trialBlock = (trial: TrialResult): string[] => [
+    ...notesBlock(trialHeading(trial, nameOf(trial), paint), trialNotes(trial, folder)),
+    ...streamLines(trial),
+  ];
   return [
-    ...trials.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map((trial) => trialBlock(trial, nameOf(trial), paint)),
+    ...trials.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map(trialBlock),
     ...claims.toSorted((a, b) => urgencyOf(a) - urgencyOf(b)).map((claim) => claimBlock(claim, paint)),
   ];
-}
-
-function trialBlock(trial: TrialResult, name: string, paint: Paint): string[] {
-  const verdict = paint(plainLine(trial.verdict.toUpperCase()), VERDICT_TONES[trial.verdict]);
-  const heading = [paint(plainLine(name), "heading"), verdict, lossSummary(trial)].join(" · ");
-  return [...notesBlock(heading, trialNotes(trial)), ...streamLines(trial)];
 }
 
 function claimBlock(claim: ClaimResult, paint: Paint): string[] {
@@ -67,29 +115,4 @@ function streamLines(trial: TrialResult): string[] {
     else lines.push(last, `        ${item}`);
   }
   return lines;
-}
-
-function summaryBlocks(trials: readonly TrialResult[], paint: Paint): string[][] {
-  const { rows, names, settings, results, isMatrix, legend } = summaryOf(trials, PRESTOP_WIDTH);
-  const tableOf = (columns: Column<SummaryRow>[]): string[] => tableLines([...names, ...columns], rows, paint);
-  const fits = (columns: Column<SummaryRow>[]): boolean => tableOf(columns).every((line) => stringWidth(line) <= WIDTH);
-  if (fits([...settings, ...results])) return [tableOf([...settings, ...results]), legend];
-
-  // The settings are dropped, and disruptions that still do not fit continue in another table.
-  const parts: Column<SummaryRow>[][] = [];
-  for (const column of results) {
-    const last = parts.at(-1);
-    if (last && (!isMatrix || fits([...last, column]))) last.push(column);
-    else parts.push([column]);
-  }
-  return [...parts.map(tableOf), legend];
-}
-
-function tableLines<Row>(columns: Column<Row>[], items: readonly Row[], paint: Paint): string[] {
-  const rows = [
-    columns.map((column) => paint(column.title, "heading")),
-    ...items.map((item) => columns.map((column) => paint(plainLine(column.text(item)), column.tone?.(item)))),
-  ];
-  const alignments = columns.map((column) => column.align);
-  return alignedLines(rows, alignments);
 }

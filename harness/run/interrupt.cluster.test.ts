@@ -4,7 +4,7 @@ import { drainlab, GRACEFUL, namespacesOfRuns, runFolder } from "../testing/drai
 function start() {
   const run = runFolder({ defaults: GRACEFUL, variants: [{ name: "graceful" }] });
   onTestFinished(run.remove);
-  return { ...run, running: drainlab(["run", run.file, "--out", run.out]) };
+  return { ...run, running: drainlab(["run", run.file, "--verbose", "--out", run.out]) };
 }
 
 describe.skipIf(inject("noCluster"))("an interrupted run", () => {

@@ -69,7 +69,7 @@ test("covers the measured lag with a margin, and prints before and after", () =>
   });
   const text = renderTune(result, [], { color: false });
   expect(text).toMatch(/ingress fresh +9 of 300 requests lost +0 of 300/);
-  expect(text).toContain("after 10 clean repeats");
+  expect(text).toContain("Proves: 10 repeats lost nothing");
   expect(text).toContain("The numbers hold for the cluster and the lag");
 });
 

@@ -55,10 +55,13 @@ function match<T extends Item>(
   const holds = !answers.includes(false);
   const shown = isNot && isKnown ? items : items.filter((_, index) => answers[index] !== true);
   const opening = `Expected the run ${isNot ? "not " : ""}to ${expectation}${isKnown ? "." : ", and it was inconclusive."}`;
-  const details = renderDetails({
-    trials: run.trials.filter((trial) => shown.includes(trial as T)),
-    claims: run.claims.filter((claim) => shown.includes(claim as T)),
-  });
+  const details = renderDetails(
+    {
+      trials: run.trials.filter((trial) => shown.includes(trial as T)),
+      claims: run.claims.filter((claim) => shown.includes(claim as T)),
+    },
+    run.folder,
+  );
   return {
     pass: isKnown ? holds : isNot,
     message: () => [opening, endingNote(run), details, `Report: ${run.report}`].filter(Boolean).join("\n\n"),

@@ -2,7 +2,7 @@
 import type { TrialStep } from "../../run/progress.js";
 import { redactorFor } from "../../secrets/redact.js";
 import { plainLine, plainText } from "../../text/plain-text.js";
-import { figure } from "../../text/quantities.js";
+import { counted, figure } from "../../text/quantities.js";
 import type { Events } from "../events.js";
 
 export interface TrialState {
@@ -19,6 +19,9 @@ export interface View {
   show(trials: readonly TrialState[]): void;
   stepped(trial: TrialState): void;
 }
+
+// CI systems end a job that has been silent for 10 minutes.
+const LONGEST_SILENCE_MS = 120_000;
 
 export type Print = (message: string) => void;
 
@@ -68,8 +71,36 @@ function lineView(print: Print): View {
   };
 }
 
+/** Only the notes and the trials that give up, with a line now and then to show that a long round is alive. */
+export function briefView(print: Print): View {
+  let timer: NodeJS.Timeout | undefined;
+  function note(message: string): void {
+    print(message);
+    timer?.refresh();
+  }
+  const told = new Set<TrialState>();
+  return {
+    note,
+    show(trials) {
+      clearInterval(timer);
+      timer = trials.length > 0 ? setInterval(() => print(aliveLine(trials)), LONGEST_SILENCE_MS).unref() : undefined;
+    },
+    stepped(trial) {
+      if (trial.step !== "gave up" || told.has(trial)) return;
+      told.add(trial);
+      note(`${trial.name}: gave up`);
+    },
+  };
+}
+
+function aliveLine(trials: readonly TrialState[]): string {
+  const busy = trials.find(({ step }) => !["waiting", "checked", "done", "gave up"].includes(step));
+  const sent = trials.reduce((sum, trial) => sum + trial.sent, 0);
+  return `Still running${busy ? `, at ${stepLine(busy)}` : ""}. ${counted(sent, "request")} sent.`;
+}
+
 function stepLine(trial: TrialState): string {
-  return trial.step === "deploying" ? trial.step : `${repeatOf(trial)}: ${trial.step}`;
+  return trial.step === "deploying" || trial.repeat === 0 ? trial.step : `${repeatOf(trial)}: ${trial.step}`;
 }
 
 export function repeatOf({ repeat, repeats }: TrialState): string {

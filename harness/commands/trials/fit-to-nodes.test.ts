@@ -121,8 +121,12 @@ describe("on nodes made from packages", () => {
     expect(result().trials.map(({ disruption }) => disruption)).toEqual(["rollout", "drain", "poweroff"]);
     expect(result().leftOut).toMatchObject([{ id: OF_MATRIX }]);
     for (const file of ["report.md", "report.html"]) expect(readFileSync(join(out, file), "utf8")).toMatch(said);
-    expect(readFileSync(join(out, "junit.xml"), "utf8")).toMatch(/name="graceful\/drain\+poweroff">\s*<skipped/);
-    expect((await call("report", out)).stdout).toContain(`Left out, and so untested: ${OF_MATRIX}.`);
+    expect(readFileSync(join(out, "junit.xml"), "utf8")).toMatch(
+      /name="graceful\/drain\+poweroff" time="0">\s*<skipped/,
+    );
+    expect((await call("report", out)).stdout.replace(/\s+/g, " ")).toContain(
+      `Left out, and so untested: ${OF_MATRIX}.`,
+    );
   });
 });
 

@@ -31,7 +31,7 @@ export async function againstLastGreen(
   const { folder, result: alone } = await makeRun();
   const comparison = sinceLastGreen(green, alone);
   const result = { ...alone, exitCode: exitCodeAfter(alone, comparison) };
-  events.judged?.(result);
+  events.judged?.(result, folder);
   if (comparison) {
     events.compared?.(comparison);
     await writeReport(folder, "result.json", renderJson(result));

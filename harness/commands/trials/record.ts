@@ -37,7 +37,7 @@ export async function runPlan(plan: Plan, setup: RunSetup): Promise<StoredRun> {
   const stored = await (lastGreen === undefined
     ? makeRun()
     : againstLastGreen({ lastGreen, out, signal: context.signal, events }, makeRun));
-  if (lastGreen === undefined) events.judged?.(stored.result);
+  if (lastGreen === undefined) events.judged?.(stored.result, stored.folder);
   events.note(`Written to ${stored.folder}: open report.html`);
   return stored;
 }

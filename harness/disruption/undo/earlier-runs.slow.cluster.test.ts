@@ -6,7 +6,7 @@ import { expectRestored, journal, victimNode } from "../../testing/nodes.js";
 async function stoppedDuring(disruption, signal) {
   const run = runFolder({ disruptions: [disruption], defaults: GRACEFUL, variants: [{ name: "graceful" }] });
   onTestFinished(run.remove);
-  const running = drainlab(["run", run.file, "--out", run.out]);
+  const running = drainlab(["run", run.file, "--verbose", "--out", run.out]);
   await running.says("disruption");
   await sleep(4000);
   running.kill(signal);

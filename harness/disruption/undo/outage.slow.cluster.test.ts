@@ -55,6 +55,7 @@ describe.skipIf(inject("noCluster"))("a drain on a user's cluster, under the shi
       [
         ...["verify", "-f", file, ...users.WORK, "--disruption", "drain", "--repeat", "1", "--node", node],
         ...["--context", "shared", ...shared.images, "--allow-egress", "all", "--yes", "--out", run.out],
+        "--verbose",
       ],
       shared,
     );

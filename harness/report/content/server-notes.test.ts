@@ -36,7 +36,9 @@ test("the user's own patch stays only under the patch that was made for it", () 
   const property = fc.property(fc.string({ minLength: 1 }), (own) => {
     const command = `npx drainlab verify -f k8s ${quote(["--patch", own])} --repeat 1`;
     expect(patchCommand(usersNginx({ command }), "p")).toBe("npx drainlab verify -f k8s --repeat 1 --patch p");
-    expect(patchCommand(usersNginx({ command, variant: "patched" }), "p")).toBe(`${command} --patch p`);
+    expect(patchCommand(usersNginx({ command, patch: { ...usersNginx().patch!, goesOnTop: true } }), "p")).toBe(
+      `${command} --patch p`,
+    );
   });
   fc.assert(property, SEEDED);
 });

@@ -17,21 +17,22 @@ export function serverNotes({ server }: TrialResult): string[] {
 const PATCH_FLAG = / --patch (?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+/g;
 
 /** The command that tests the workload with the patch at `path`. */
-export function patchCommand({ command, variant }: TrialResult, path: string): string {
+export function patchCommand({ command, patch }: TrialResult, path: string): string {
   const flag = quote(["--patch", path]);
   if (!command.startsWith("npx drainlab verify ")) return `npx drainlab verify -f MANIFESTS ${flag}`;
-  // The patch of `patched` goes on top of the user's own patches, which `as-is` did not have.
-  return `${variant === "as-is" ? command.replace(PATCH_FLAG, "") : command} ${flag}`;
+  // The command names the user's own patches even for `as-is`, which did not have them.
+  return `${patch?.goesOnTop ? command : command.replace(PATCH_FLAG, "")} ${flag}`;
 }
 
 /** Where the patch is, whether it is enough, and on a second line the command that tries it. */
 export function patchNotes(trial: TrialResult, folder?: string): string[] {
   if (!trial.patch) return [];
-  const { file, isEnough } = trial.patch;
+  const { file, isEnough, goesOnTop } = trial.patch;
   const path = `${folder?.replace(/\/+$/, "") ?? "RUN_DIR"}/${file}`;
   const place = folder === undefined ? `${file}, in the run's folder,` : path;
   const next = isEnough
     ? "Try it:"
     : "It is not enough alone: first make the change that no patch can make, such as one to the server's code. Then try it:";
-  return [`Patch: ${plainLine(place)} has the changes to the manifests. ${next}\n${patchCommand(trial, path)}`];
+  const base = goesOnTop ? ", on top of the variant's own" : "";
+  return [`Patch: ${plainLine(place)} has the changes to the manifests${base}. ${next}\n${patchCommand(trial, path)}`];
 }

@@ -70,18 +70,24 @@ export function describeLint({ id, severity, file, line, message, fix }: LintFin
 
 /** What was measured, and how far that can be trusted. */
 export function closingNotes(trial: TrialResult): string[] {
-  const { overloaded = 0 } = trial.causes;
   const outage = `Longest outage, with every request of a stream failing: ${duration(trial.longestOutageMs)}.`;
-  const overload = "came while drainlab or the machine was too busy, and cannot fail a trial";
   return [
     ...(trial.longestOutageMs > 0 ? [outage] : []),
     ...protocolNotes(trial),
     ...gatewayNotes(trial),
     ...shutdownNotes(trial),
     ...recoveryNotes(trial),
-    ...trial.caveats.map((caveat) => `Caveat: ${caveat}`),
-    ...(overloaded > 0 ? [`Overloaded: ${counted(overloaded, "failure")} ${overload}.`] : []),
+    ...doubtNotes(trial),
     ...proofNotes(trial),
+  ];
+}
+
+/** What is unsure about a trial whose verdict stands. */
+export function doubtNotes({ caveats, causes: { overloaded = 0 } }: TrialResult): string[] {
+  const overload = "came while drainlab or the machine was too busy, and cannot fail a trial";
+  return [
+    ...caveats.map((caveat) => `Caveat: ${caveat}`),
+    ...(overloaded > 0 ? [`Overloaded: ${counted(overloaded, "failure")} ${overload}.`] : []),
   ];
 }
 

@@ -35,7 +35,7 @@ describe.skipIf(inject("noCluster"))("causes that the matrix does not have", () 
     const set = { ...GRACEFUL, pid1: "init", replicas: 3, preStop: "15s" };
     const run = runFolder({ disruptions: ["scale-in"], variants: [{ name: "crash", set, expect: "fail" }] });
     onTestFinished(run.remove);
-    const running = drainlab(["run", run.file, "--out", run.out]);
+    const running = drainlab(["run", run.file, "--verbose", "--out", run.out]);
     await running.says(": disruption");
     const namespace = (await namespacesOfRuns()).crash;
     const bystander = await waitFor(

@@ -24,7 +24,7 @@ describe.skipIf(inject("noCluster"))("a trial that proves nothing does not pass"
 
   beforeAll(async () => {
     // A kept-alive connection would go on reaching a pod that has left its Service.
-    const running = drainlab(["run", run.file, "--connection", "fresh", "--out", run.out]);
+    const running = drainlab(["run", run.file, "--connection", "fresh", "--verbose", "--out", run.out]);
     await running.says("baseline");
     const record = join(run.out, "record");
     const isInBaseline = async ({ folder }) =>
@@ -66,7 +66,7 @@ describe.skipIf(inject("noCluster"))("a trial that proves nothing does not pass"
   test("the probe is killed mid-run", async () => {
     const killed = runFolder({ defaults: GRACEFUL, variants: [{ name: "graceful", expect: "any" }] });
     onTestFinished(killed.remove);
-    const running = drainlab(["run", killed.file, "--out", killed.out]);
+    const running = drainlab(["run", killed.file, "--verbose", "--out", killed.out]);
     await running.says("disruption");
     const namespace = Object.values(await namespacesOfRuns()).find((name) => name.endsWith("-probe"));
     await kubectl("-n", namespace, "delete", "pods", "--all", "--now", "--wait=false");

@@ -104,7 +104,7 @@ describe.skipIf(inject("noCluster"))("a copy's migration Job, and a server outsi
     });
 
     test("after kill -9, cleanup takes the firewall away", async () => {
-      const { child } = start(ALLOW);
+      const { child } = start([...ALLOW, "--verbose"]);
       await child.says("warm-up");
       child.kill("SIGKILL");
       await child;
