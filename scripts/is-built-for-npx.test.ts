@@ -37,3 +37,11 @@ test("npx uses the build of a checkout, and installing or packing it always buil
 test("npx builds a checkout that has no build", async () => {
   expect(await checkout()("npx", "drainlab")).toBe(1);
 });
+
+test("an install from a git URL gets a build", async () => {
+  const buildsAfter = checkout();
+  const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm a";
+  const install = 'mkdir ../user && cd ../user && echo {} > package.json && npm install "git+file://$OLDPWD"';
+  const copyBack = "cp -r node_modules/drainlab/dist ../checkout/";
+  expect(await buildsAfter("sh", "-c", [commit, install, copyBack].join(" && "))).toBeGreaterThan(0);
+});
