@@ -74,7 +74,8 @@ function stopOf({ stop, zeroMs, shutdown }: Measured): Stop {
 
   const wentWithNode = stop.step === "poweroff" && stop.gone && exitAtMs === undefined ? stop.toMs : undefined;
   const missedSignal = stop.logIsWhole && stop.signalAtMs === undefined;
-  const afterHookMs = shutdown.hookStartMs === null ? zeroMs : at(shutdown.hookEndMs);
+  // A user's pod does not log its signal, so a hook that only sleeps is seen to end only by the clock.
+  const afterHookMs = shutdown.hookStartMs === null ? zeroMs : (at(shutdown.hookEndMs) ?? stop.outside?.signalDueAtMs);
   return {
     starts: [
       ["stopping", zeroMs],

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { tell, type Story } from "../causes/testing/story.js";
 import { examine, record } from "../testing/record.js";
 import { LOSS, trialOf } from "../testing/script.js";
+import { closedAt, exitedAt, users } from "../testing/users.js";
 import { budgetFor, timelinesOf } from "./timeline.js";
 
 const ROOMY = budgetFor([trialOf()]);
@@ -26,6 +27,18 @@ test("a pod's lane has its phases in order", () => {
   expect(phasesIn(story)).toEqual(["stopping 0", "hook 100", "draining 3000", "closed 6000", "ended 7000"]);
   expect(phasesIn({ exit: { ms: 8000, code: 137 } })).toEqual(["missed-signal 0", "ended 8000"]);
   expect(phasesIn({ step: "power-cut", offMs: 400 })).toEqual(["dead 0"]);
+});
+
+test("the hook of a user's pod ends when its signal is due, and not when its listener closes", () => {
+  const written = users({ settings: { preStop: { sleep: 3 } } });
+  const { examined } = examine(exitedAt(closedAt(written, "a", 16_000), "a", 17_000));
+  const { phases, stopMs } = timelinesOf(examined, ROOMY)[0].pods.find(({ name }) => name === "app-a-1");
+  expect(phases.slice(1).map(({ kind, fromMs }) => `${kind} ${fromMs - stopMs}`)).toEqual([
+    "hook 0",
+    "stopping 3000",
+    "closed 6000",
+    "ended 7000",
+  ]);
 });
 
 test("the race runs from the listener's closing to the last new connection, if that was later", () => {
