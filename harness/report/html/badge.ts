@@ -4,9 +4,6 @@ import { html, type Markup } from "./markup.js";
 
 export const SIGNS: Record<Tone, string> = { good: "✓", bad: "✕", doubtful: "?" };
 
-export const anchorOf = (trial: TrialResult, trials: readonly TrialResult[]): string =>
-  `trial-${trials.indexOf(trial) + 1}`;
-
 /** A verdict, which stands out where it was not the expected one. */
 export function badge({ verdict, outcome }: TrialResult): Markup {
   const remark =

@@ -23,8 +23,8 @@ export function htmlDocument(bundle: "page" | "incident", subject: string, main:
   return [
     '<!doctype html>\n<html lang="en">\n<head>',
     head.source,
-    `<style>${style}</style>\n</head>\n<body>`,
+    `<style>${style}</style>\n<script>${script}</script>\n</head>\n<body>`,
     body.source,
-    `<script>${script}</script>\n</body>\n</html>\n`,
+    "</body>\n</html>\n",
   ].join("\n");
 }

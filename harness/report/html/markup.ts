@@ -25,19 +25,28 @@ export function jsonScript(data: unknown): Markup {
   return new Markup(`<script type="application/json">${json.replaceAll("<", "\\u003c")}</script>`);
 }
 
-export function codeBlock(code: string): Markup {
-  return html`<pre tabindex="0"><code>${code}</code></pre>`;
+export const preformatted = (text: string): Markup => html`<pre tabindex="0"><code>${text}</code></pre>`;
+
+/** Code to copy, under a label such as where it goes. The page's script adds the button. */
+export function codeBlock(code: string, label?: Markup | string): Markup {
+  return html`<div class="code">${label && html`<p>${label}</p>`}${preformatted(code)}</div>`;
 }
 
-/** A note's first line as text, and any others as code. */
+/** What is between two backticks becomes code. */
+export function prose(text: string): Markup {
+  return html`${text.split(/`([^`]+)`/).map((part, index) => (index % 2 === 0 ? part : html`<code>${part}</code>`))}`;
+}
+
+export const paragraph = (text: string): Markup => html`<p>${prose(text)}</p>`;
+
+/** A note's first line as prose, and any others as quoted output. */
 export function note(text: string): Markup {
-  const [first, ...quoted] = linesOfNote(text);
-  return html`<p>${first}</p>
-    ${quoted.length > 0 && codeBlock(quoted.join("\n"))}`;
+  const [first = "", ...quoted] = linesOfNote(text);
+  return html`${paragraph(first)}${quoted.length > 0 && preformatted(quoted.join("\n"))}`;
 }
 
 /** A table that is wider than the window scrolls on its own, so it must be able to take the keyboard's focus. */
-export function scrolling(label: string, table: Markup): Markup {
+function scrolling(label: string, table: Markup): Markup {
   return html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">${table}</div>`;
 }
 

@@ -1,18 +1,20 @@
 import type { Timeline } from "../../analysis/timeline/timeline.js";
-import type { Finding, Shutdown, TrialResult } from "../../model/result.js";
+import type { Shutdown, TrialResult } from "../../model/result.js";
 import { nameOfStream } from "../../model/streams.js";
 import { counted, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS, causeCounts, describeCauses, type CauseCount } from "../content/cause-notes.js";
+import { serverNotes } from "../content/server-notes.js";
 import { BUDGET_COLUMNS, MILESTONE_COLUMNS, SHUTDOWN_LEGEND, tightestFirst } from "../content/shutdown-table.js";
 import { STREAM_COLUMNS } from "../content/stream-table.js";
 import type { Column } from "../content/table.js";
-import { closingNotes, fixNote, lintNotes, lossSummary, openingNotes, titleOf } from "../content/trial-notes.js";
+import { closingNotes, lintNotes, lossSummary, openingNotes } from "../content/trial-notes.js";
 import type { ChartData } from "../page/data.js";
+import { anchorOf } from "./anchor.js";
 import { badge } from "./badge.js";
+import { findingBlock, patchBlock } from "./fix.js";
 import { codeBlock, html, jsonScript, note, table, type Markup } from "./markup.js";
 
 interface SectionOptions {
-  anchor: string;
   name: string;
   isOpen: boolean;
   /** The most shutdowns that it may list. */
@@ -35,21 +37,25 @@ const SHUTDOWN_COLUMNS: Column<Shutdown>[] = [
 ];
 
 export function trialSection(trial: TrialResult, timelines: Timeline[], options: SectionOptions): Markup {
-  const { anchor, name, isOpen, rows } = options;
+  const { name, isOpen, rows } = options;
   const opening = openingNotes(trial);
-  const findings = trial.findings.map((finding) => findingBlock(finding, trial));
+  const notice = opening.length > 0 && html`<div class="notice">${opening.map(note)}</div>`;
+  const timeline = chart(trial, timelines);
+  const findings = trial.findings.map((finding) => findingBlock(finding, trial.findings));
   const wasTested = trial.streams.some(({ sent }) => sent > 0);
   const closingTitle = trial.proof ? "Measured, and what this pass proves" : "Measured";
-  return html`<details class="trial" id="${anchor}" ${isOpen && "open"}>
+  return html`<details class="trial" id="${anchorOf(trial.id)}" ${isOpen && "open"}>
     <summary>
       ${badge(trial)}
       <h3>${name}</h3>
       <span class="loss">${lossSummary(trial)}</span> <span class="causes">${describeCauses(trial)}</span>
     </summary>
     ${trial.about && html`<p class="about">${trial.about}</p>`}
-    ${opening.length > 0 && html`<div class="notice">${opening.map(note)}</div>`} ${chart(trial, timelines)}
-    ${subsection("Findings", findings)} ${subsection("In the manifests", lintNotes(trial).map(note))}
-    ${causeTable(causeCounts(trial))} ${subsection(closingTitle, closingNotes(trial).map(note))}
+    ${trial.verdict === "fail" ? [timeline, notice] : [notice, timeline]}
+    ${subsection("Findings", [...serverNotes(trial).map(note), ...findings])}
+    ${trial.patch && subsection("Patch", [patchBlock(trial, trial.patch)])}
+    ${subsection("In the manifests", lintNotes(trial).map(note))} ${causeTable(causeCounts(trial))}
+    ${subsection(closingTitle, closingNotes(trial).map(note))}
     ${trial.shutdowns.length > 0 && shutdownTable(trial.shutdowns, rows)}
     ${wasTested && subsection("Streams", [table("Streams", STREAM_COLUMNS, trial.streams)])}
     <h4>Repeat it</h4>
@@ -79,16 +85,6 @@ function chart(trial: TrialResult, timelines: Timeline[]): Markup | false {
   const leftOut = `The timeline has the ${figure(timelines.length)} of ${counted(all, "repeat")} that lost most. The counts are of all.`;
   return html`<figure class="timeline">${jsonScript(data)}<noscript>The timeline needs JavaScript.</noscript></figure>
     ${timelines.length < all && html`<p class="legend">${leftOut}</p>`}`;
-}
-
-function findingBlock(finding: Finding, { findings }: TrialResult): Markup {
-  return html`<div class="finding ${finding.severity}">
-    <h5>${titleOf(finding)}</h5>
-    <div>
-      ${note(finding.message)}
-      <div class="fix">${note(fixNote(finding, findings))}</div>
-    </div>
-  </div>`;
 }
 
 function shutdownTable(shutdowns: Shutdown[], rows: number): Markup {

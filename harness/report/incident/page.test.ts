@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { awkwardText, SEEDED } from "../testing/awkward-text.js";
-import { lacksBrowser, useBrowser } from "../testing/browser.js";
+import { lacksBrowser, PHONE, useBrowser } from "../testing/browser.js";
+import { outOfView } from "../testing/in-view.js";
 import { renderIncidentHtml } from "./page.js";
 import { cleanLog, hugeLog, incidentSaying, logOnly, onlyRescued, rollout, steadyErrors } from "./testing/incidents.js";
 
@@ -14,7 +15,7 @@ test("a huge log gives a small page, which says what it leaves out", () => {
 });
 
 test("text from a log opens no element, and brings no control character", () => {
-  const tagsOf = (html) => html.match(/<(?!\/?(p|pre|code)\b)[^\s>]*/g).join("");
+  const tagsOf = (html) => html.match(/<(?!\/?(p|pre|code|div)\b)[^\s>]*/g).join("");
   const harmless = tagsOf(renderIncidentHtml(incidentSaying("a")));
   fc.assert(
     fc.property(awkwardText, (text) => {
@@ -37,7 +38,7 @@ describe.skipIf(lacksBrowser)("a diagnosis in Chromium", () => {
       /^27 of 2,400 requests failed. 26 of them[^]*Route lag: 2.4 s, measured[^]*npx drainlab run \S+\s*$/,
     );
     expect(await page.locator(".others h3").allInnerTexts()).toEqual(["app-error (inferred)"]);
-    expect(await page.locator(".finding code").innerText()).toBe("lifecycle:\n  preStop:\n    sleep: { seconds: 5 }");
+    expect(await page.locator(".finding pre").innerText()).toBe("lifecycle:\n  preStop:\n    sleep: { seconds: 5 }");
   });
 
   test("a log alone says what it cannot tell apart, and what it could not read", async () => {
@@ -109,6 +110,17 @@ describe.skipIf(lacksBrowser)("a diagnosis in Chromium", () => {
       .locator("html, .frame")
       .evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth));
     expect(overflows).toEqual([0, 0]);
+  });
+
+  test("on a phone, a long pod name makes room for its lane's counts", async () => {
+    const diagnosed = rollout(2, { isMixed: true });
+    diagnosed.incident.pods.forEach((pod, index) => (pod.name = `checkout-payments-worker-7c9d8b6f5d-x${index}`));
+    const page = await open(diagnosed, PHONE);
+    expect(await outOfView(page.locator(".lane :is(.name, .remark)"), "across")).toEqual([]);
+    const lane = page.locator(".lane", { hasText: "rescued" }).first();
+    expect((await lane.locator(".name, .remark").allTextContents()).join(" ")).toMatch(
+      /^…[^…]*-x\d stopped · \d+ failed, \d+ rescued$/,
+    );
   });
 
   test("markup and escapes stay text in the timeline", async () => {

@@ -3,7 +3,8 @@ import { plainLine } from "../../text/plain-text.js";
 import { figure } from "../../text/quantities.js";
 import type { Column } from "../content/table.js";
 import { htmlDocument } from "../html/document.js";
-import { codeBlock, html, note, table, type Markup } from "../html/markup.js";
+import { fixBlock } from "../html/fix.js";
+import { codeBlock, html, paragraph, preformatted, table, type Markup } from "../html/markup.js";
 import { causeOf, certaintyOf, countsOf, HEADINGS, isAtStopOrStart, OCCASIONS } from "./content/groups.js";
 import { headline, rescueNotes, scopeNotes } from "./content/headline.js";
 import { examplesOf, isUnknown, logNote, reasonOf, unreadWarnings, worstUnread } from "./content/log-notes.js";
@@ -22,8 +23,6 @@ const SERVICE_COLUMNS: Column<Incident["services"][number]>[] = [
   { title: "Failed", align: "right", text: ({ failed }) => figure(failed) },
   { title: "Rescued", align: "right", text: ({ rescued }) => figure(rescued) },
 ];
-
-const paragraph = (text: string): Markup => html`<p>${text}</p>`;
 
 function leftOut(all: number, shown: number): Markup | false {
   const text = `These are the first ${figure(shown)} of ${figure(all)}. --json has all.`;
@@ -53,7 +52,7 @@ function groupBlock(group: FailureGroup): Markup {
     <h3>${causeOf(group)}<span>${certaintyOf(group)}</span></h3>
     <div>
       <p class="counts">${countsOf(group)}${isAtStopOrStart(group) && ` · ${OCCASIONS[group.belongsTo]}`}</p>
-      ${paragraph(group.why)} ${group.fix !== null && note(`Fix: ${group.fix}`)}
+      ${paragraph(group.why)} ${group.fix !== null && fixBlock({ fix: group.fix })}
     </div>
   </div>`;
 }
@@ -93,7 +92,7 @@ const wantedBlock = ({ settles, how, command }: Wanted): Markup =>
 
 function unreadBlock(lines: UnreadLines): Markup {
   const examples = examplesOf(lines, MOST.examples);
-  return html`${paragraph(reasonOf(lines))}${examples.length > 0 && codeBlock(examples.join("\n"))}`;
+  return html`${paragraph(reasonOf(lines))}${examples.length > 0 && preformatted(examples.join("\n"))}`;
 }
 
 function logSection(log: LogSummary): Markup {

@@ -1,23 +1,17 @@
-import type { Timeline } from "../../analysis/timeline/timeline.js";
-import type { Cause } from "../../model/result.js";
 import { counted, duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
+import { shortName } from "./labels.js";
+import { overlaps } from "./spans.js";
+import { causesIn, stoppedIn, type View } from "./view.js";
 
-/** The commonest comes first. */
-export function causesIn({ failures }: Timeline): [Cause, number][] {
-  const counts = new Map<Cause, number>();
-  for (const { cause, count } of failures) counts.set(cause, (counts.get(cause) ?? 0) + count);
-  return [...counts].sort(([, a], [, b]) => b - a);
-}
+/** Sums up what is shown in a sentence or two. */
+export function captionOf(view: View): string {
+  const { timeline, zoomedTo, pods, span } = view;
+  const causes = causesIn(view);
+  const during = `while ${zoomedTo ? shortName(zoomedTo.name) : counted(stoppedIn(view).length, "pod")} stopped`;
+  if (causes.length === 0) return `In repeat ${timeline.repeat}, no request failed ${during}.`;
 
-/** Sums up one repeat in a sentence or two. */
-export function captionOf(timeline: Timeline): string {
-  const causes = causesIn(timeline);
-  const stopped = timeline.pods.filter(({ stopMs }) => stopMs !== null);
-  if (causes.length === 0)
-    return `In repeat ${timeline.repeat}, no request failed while ${counted(stopped.length, "pod")} stopped.`;
-
-  const raceMs = Math.max(0, ...stopped.map(({ race }) => (race ? race.toMs - race.fromMs : 0)));
+  const raceMs = Math.max(0, ...pods.map(({ race }) => (race && overlaps(race, span) ? race.toMs - race.fromMs : 0)));
   const hasRace =
     raceMs > 0 && causes.some(([cause]) => cause === "routed-after-close" || cause === "node-unreachable");
   const failed = causes.slice(0, 3).map(([cause, count], index) => {
@@ -25,6 +19,6 @@ export function captionOf(timeline: Timeline): string {
       count === 1 ? CAUSE_MEANINGS[cause] : CAUSE_MEANINGS[cause].replace(/^was/, "were").replace(/^fits/, "fit");
     return `${index === 0 ? counted(count, "request") : figure(count)} ${meaning}`;
   });
-  const race = `In the hatched band a pod no longer listened, and new connections still came, for up to ${duration(raceMs)}.`;
-  return `In repeat ${timeline.repeat}, ${failed.join("; ")}.${hasRace ? ` ${race}` : ""}`;
+  const race = `In a red band a pod no longer listened, and new connections still came, for up to ${duration(raceMs)}.`;
+  return `In repeat ${timeline.repeat}, ${zoomedTo ? `${during}, ` : ""}${failed.join("; ")}.${hasRace ? ` ${race}` : ""}`;
 }

@@ -1,32 +1,39 @@
 import { axisBottom, axisTop, type Axis } from "d3-axis";
 import { scaleLinear, type NumberValue } from "d3-scale";
-import type { Selection } from "d3-selection";
-import type { Span } from "../../analysis/facts/overload.js";
-import type { Timeline } from "../../analysis/timeline/timeline.js";
 import { seconds } from "../../text/quantities.js";
-import { drawEndpoints, drawNode, drawPod } from "./cluster-lanes.js";
-import { addPath, hatchIn, includes, overlaps, type Plot } from "./plot.js";
+import { drawClusterLanes } from "./cluster-lanes.js";
+import { addLaneName, NARROW_BELOW } from "./lane-name.js";
+import { addPath, type Plot, type Svg } from "./plot.js";
+import { includes } from "./spans.js";
 import { drawStreams } from "./stream-lanes.js";
 import type { Tooltip } from "./tooltip.js";
+import { racesIn, type View } from "./view.js";
 
-const MARGIN = { top: 24, right: 16, bottom: 42, left: 170 };
-const LEAST_WIDTH = 720;
+const MARGIN = { top: 24, right: 18, bottom: 42 };
+const LAYOUTS = { wide: { left: 180, above: 0 }, narrow: { left: 32, above: 16 } };
+/** The labels of a stream's own axis lie left of the lane. */
+const AXIS_WIDTH = 22;
+const TICK_WIDTH = 75;
 
 interface Drawing {
-  timeline: Timeline;
+  view: View;
   streams: string[];
-  span: Span;
   width: number;
   tooltip: Tooltip;
 }
 
-/** The pods, the endpoints, the node and the streams of one repeat, on one axis of time. */
-export function drawChart(frame: Selection<HTMLDivElement, unknown, null, undefined>, drawing: Drawing): void {
-  const { timeline, streams, span, tooltip } = drawing;
-  const width = Math.max(LEAST_WIDTH, drawing.width);
-  const x = scaleLinear([span.fromMs, span.toMs], [MARGIN.left, width - MARGIN.right]).clamp(true);
-  const svg = frame.append("svg").attr("width", width).attr("role", "group");
-  svg.attr("aria-label", `Timeline of repeat ${timeline.repeat}. The arrow keys move between its failures.`);
+/** The streams, the pods, the endpoints and the node on one axis of time. However many pods there are, failures lead. */
+export function drawChart(svg: Svg, { view, streams, width, tooltip }: Drawing): void {
+  const { span, timeline } = view;
+  const isNarrow = width < NARROW_BELOW;
+  const { left, above } = isNarrow ? LAYOUTS.narrow : LAYOUTS.wide;
+  const right = width - MARGIN.right;
+  const x = scaleLinear([span.fromMs, span.toMs], [left, right]).clamp(true);
+  svg.attr("width", width).attr("role", "group");
+  svg.attr(
+    "aria-label",
+    `Timeline of repeat ${timeline.repeat}. The arrow keys move between its failures, or its pods.`,
+  );
   const backdrop = svg.append("g").attr("aria-hidden", true);
 
   let bottom = MARGIN.top;
@@ -34,44 +41,37 @@ export function drawChart(frame: Selection<HTMLDivElement, unknown, null, undefi
     x,
     span,
     tooltip,
-    lane(label, height, remark = "") {
-      const lane = svg.append("g").attr("class", "lane").attr("transform", `translate(0,${bottom})`);
-      addPath(lane, "rule", `M0 ${height}H${width - MARGIN.right}`);
-      lane.append("text").attr("class", "name").attr("y", 17).text(label);
-      lane.append("text").attr("class", "remark").attr("y", 30).text(remark);
-      bottom += height;
+    isNarrow,
+    lane(name, height, remark = "") {
+      const lane = svg.append("g").attr("class", "lane");
+      lane.attr("transform", `translate(0,${bottom + above})`);
+      const area = lane.append("rect").attr("class", "area").attr("x", 1).attr("y", -above);
+      area.attr("width", width - 2).attr("height", above + height);
+      addPath(lane, "rule", `M0 ${height}H${right}`);
+      addLaneName(lane, { name, remark }, { isAbove: isNarrow, room: isNarrow ? width : left - AXIS_WIDTH });
+      bottom += above + height;
       return lane;
     },
   };
-  for (const pod of timeline.pods) drawPod(plot, pod);
-  drawEndpoints(plot, timeline);
-  if (timeline.node) drawNode(plot, timeline.node, timeline);
-  drawStreams(plot, timeline, streams);
+  drawStreams(plot, view, streams);
+  drawClusterLanes(plot, view);
 
-  const hatch = hatchIn(svg);
-  for (const { race, exit } of timeline.pods) {
-    if (race && overlaps(race, span)) {
-      const band = backdrop.append("rect").attr("class", "race").attr("fill", hatch).attr("x", x(race.fromMs));
-      band
-        .attr("y", MARGIN.top)
-        .attr("width", Math.max(2, x(race.toMs) - x(race.fromMs)))
-        .attr("height", bottom - MARGIN.top);
-    }
+  for (const { fromMs, toMs } of racesIn(view)) {
+    const band = backdrop.append("rect").attr("class", "band").attr("x", x(fromMs)).attr("y", MARGIN.top);
+    band.attr("width", Math.max(2, x(toMs) - x(fromMs))).attr("height", bottom - MARGIN.top);
+  }
+  for (const { exit } of view.pods) {
     if (exit && includes(span, exit.atMs)) addPath(backdrop, "exit-line", `M${x(exit.atMs)} ${MARGIN.top}V${bottom}`);
   }
 
   function drawAxis(axis: Axis<NumberValue>, y: number): void {
-    axis.ticks(width / 90).tickSizeOuter(0);
+    axis.ticks((right - left) / TICK_WIDTH).tickSizeOuter(0);
     axis.tickFormat((ms) => seconds(Number(ms)));
     backdrop.append("g").attr("class", "axis").attr("transform", `translate(0,${y})`).call(axis);
   }
   drawAxis(axisTop(x), MARGIN.top);
   drawAxis(axisBottom(x), bottom);
-  backdrop
-    .append("text")
-    .attr("class", "remark")
-    .attr("x", MARGIN.left)
-    .attr("y", bottom + 36)
-    .text("Time since the disruption began");
+  const title = backdrop.append("text").attr("class", "remark").text("Time since the disruption began");
+  title.attr("x", left).attr("y", bottom + 36);
   svg.attr("height", bottom + MARGIN.bottom);
 }

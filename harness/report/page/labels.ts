@@ -13,16 +13,20 @@ import type { PhaseKind } from "../../analysis/timeline/lanes.js";
 import type { Symptom } from "../../model/paths.js";
 import type { Cause } from "../../model/result.js";
 
-export const PHASES: Record<PhaseKind, string> = {
-  starting: "starting",
-  serving: "serving",
-  hook: "preStop hook",
-  stopping: "told to stop",
-  "missed-signal": "never got SIGTERM",
-  draining: "draining",
-  closed: "closed to new connections",
-  ended: "exited",
-  dead: "node off",
+/** A name, and any shorter ones for a bar that has no room for it. */
+export type Names = [full: string, ...shorter: string[]];
+
+/** In the order in which a pod goes through them. */
+export const PHASES: Record<PhaseKind, Names> = {
+  starting: ["starting"],
+  serving: ["serving"],
+  hook: ["preStop hook", "hook"],
+  stopping: ["told to stop"],
+  "missed-signal": ["never got SIGTERM", "no SIGTERM"],
+  draining: ["draining"],
+  closed: ["closed to new connections", "closed"],
+  ended: ["exited"],
+  dead: ["node off", "off"],
 };
 
 export const SYMPTOMS: Record<Symptom, string> = {

@@ -1,24 +1,10 @@
 /** The script of `report.html`. Everything except the timelines can be read without it. */
+import { mountAddress } from "./address.js";
 import { mountFigure } from "./figure.js";
-import { mountWhenOpened } from "./mounting.js";
-import { mountThemeButton } from "./theme.js";
+import { mountPage } from "./mounting.js";
+import { fillInRunFolder } from "./run-folder.js";
 
-mountWhenOpened(mountFigure);
-
-function openTrial(hash: string): void {
-  const trial = document.getElementById(hash.slice(1));
-  if (!(trial instanceof HTMLDetailsElement)) return;
-  trial.open = true;
-  // The page is long enough to scroll the trial to the top only after its timeline has been drawn.
-  requestAnimationFrame(() => {
-    trial.querySelector("summary")?.focus({ preventScroll: true });
-    trial.scrollIntoView();
-  });
-}
-
-openTrial(location.hash);
-addEventListener("hashchange", () => openTrial(location.hash));
-// A click fires no `hashchange` if the address already names that trial.
-for (const link of document.querySelectorAll("a")) link.addEventListener("click", () => openTrial(link.hash));
-
-mountThemeButton();
+mountPage(mountFigure);
+addEventListener("DOMContentLoaded", fillInRunFolder);
+// Until the page has loaded, the browser moves the focus to the address's section by itself.
+addEventListener("load", mountAddress);

@@ -1,5 +1,18 @@
+import { mountCopyButtons } from "./copy.js";
+import { mountThemeButton, restoreTheme } from "./theme.js";
+
+/** The script runs before the body is read, so that the page never shows in the wrong theme. */
+export function mountPage(mountFigure: (figure: HTMLElement) => void): void {
+  restoreTheme();
+  addEventListener("DOMContentLoaded", () => {
+    mountThemeButton();
+    mountCopyButtons();
+    mountWhenOpened(mountFigure);
+  });
+}
+
 /** A figure in a closed section has no width to be drawn at. */
-export function mountWhenOpened(mount: (figure: HTMLElement) => void): void {
+function mountWhenOpened(mount: (figure: HTMLElement) => void): void {
   for (const section of document.querySelectorAll("details")) {
     const figure = section.querySelector("figure");
     if (!figure) continue;

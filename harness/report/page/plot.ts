@@ -14,8 +14,10 @@ export interface Plot {
   x: ScaleLinear<number, number>;
   span: Span;
   tooltip: Tooltip;
+  /** Whether a lane's name is above it, and not beside it. */
+  isNarrow: boolean;
   /** Adds a lane under the last one. Its group has the lane's top at 0. */
-  lane(label: string, height: number, remark?: string): Group;
+  lane(name: string, height: number, remark?: string): Group;
 }
 
 export function addPath(parent: Group | Svg, kind: string, d: string | null): Path {
@@ -28,18 +30,4 @@ export function addKey(list: List, label: string): Svg {
   const icon = entry.append("svg").attr("width", 18).attr("height", 16).attr("aria-hidden", true);
   entry.append("span").text(label);
   return icon;
-}
-
-export const overlaps = (a: Span, b: Span): boolean => a.toMs >= b.fromMs && a.fromMs <= b.toMs;
-export const includes = (span: Span, atMs: number): boolean => atMs >= span.fromMs && atMs <= span.toMs;
-
-let patterns = 0;
-
-/** Defines the hatching in `svg`, and returns the fill that uses it. */
-export function hatchIn(svg: Svg): string {
-  const id = `hatch-${++patterns}`;
-  const pattern = svg.append("defs").append("pattern").attr("id", id).attr("width", 6).attr("height", 6);
-  pattern.attr("patternUnits", "userSpaceOnUse").attr("patternTransform", "rotate(45)");
-  pattern.append("path").attr("class", "hatch").attr("d", "M1 0V6");
-  return `url(#${id})`;
 }

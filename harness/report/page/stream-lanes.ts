@@ -2,19 +2,16 @@
 import { axisLeft } from "d3-axis";
 import { scaleSqrt } from "d3-scale";
 import type { FailureMark } from "../../analysis/timeline/marks.js";
-import type { Timeline } from "../../analysis/timeline/timeline.js";
 import { duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
 import { letArrowsMove } from "./arrows.js";
 import { moment, outlineOf, placeAt, SYMPTOMS } from "./labels.js";
-import { addPath, includes, type Plot } from "./plot.js";
+import { addPath, type Plot } from "./plot.js";
+import { includes } from "./spans.js";
+import { countOf, lostAtMs, type View } from "./view.js";
 
-const HEIGHT = 58;
+const HEIGHTS = { wide: 54, narrow: 42 };
 const PADDING = 8;
-
-/** A request that got no connection was lost when it was sent, however long it then waited. */
-const lostAtMs = ({ startMs, tookMs, symptom }: FailureMark): number =>
-  symptom === "unreachable" ? startMs : startMs + tookMs;
 
 function detailsOf(mark: FailureMark, stream: string): string[] {
   const { count, id, startMs, tookMs, error, symptom, cause, basis, pod } = mark;
@@ -28,15 +25,16 @@ function detailsOf(mark: FailureMark, stream: string): string[] {
   ];
 }
 
-export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams: string[]): void {
-  const { x, span, tooltip } = plot;
+export function drawStreams(plot: Plot, { timeline: { answers }, failures }: View, streams: string[]): void {
+  const { x, span, tooltip, isNarrow } = plot;
+  const height = isNarrow ? HEIGHTS.narrow : HEIGHTS.wide;
   const longestMs = Math.max(
     1000,
     ...answers.flat().map(([, tookMs]) => tookMs),
     ...failures.map(({ tookMs }) => tookMs),
   );
   // A square-root scale keeps a quick answer apart from an instant refusal, even if other requests took seconds.
-  const y = scaleSqrt([0, longestMs], [HEIGHT - PADDING, PADDING]);
+  const y = scaleSqrt([0, longestMs], [height - PADDING, PADDING]);
   const axis = axisLeft(y)
     .tickValues([0, Math.floor(longestMs / 1000) * 1000])
     .tickSize(3)
@@ -45,8 +43,9 @@ export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams
 
   streams.forEach((name, stream) => {
     const own = failures.filter((mark) => mark.stream === stream);
-    const lost = own.reduce((sum, { count }) => sum + count, 0);
-    const lane = plot.lane(name, HEIGHT, lost > 0 ? `${figure(lost)} failed` : "none failed");
+    const lost = countOf(own);
+    const lane = plot.lane(name, height, lost > 0 ? `${figure(lost)} failed` : "none failed");
+    lane.classed("failed", lost > 0);
     lane
       .append("g")
       .attr("class", "axis")
@@ -60,7 +59,7 @@ export function drawStreams(plot: Plot, { answers, failures }: Timeline, streams
     addPath(lane, "answers", dots.join(""));
 
     const tails = lane.append("g");
-    for (const mark of own.filter((other) => includes(span, lostAtMs(other)))) {
+    for (const mark of own) {
       const [top, details] = [y(mark.tookMs), detailsOf(mark, name)];
       addPath(tails, `tail ${mark.cause}`, `M${x(mark.startMs)} ${top}H${x(mark.startMs + mark.tookMs)}`);
       const shape = addPath(lane, `mark ${mark.cause} ${mark.basis}`, outlineOf(mark.cause));

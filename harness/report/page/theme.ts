@@ -1,13 +1,32 @@
+const KEY = "drainlab-theme";
+
+/** A browser can deny a page its storage. The choice then lasts until the page is left. */
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
+  try {
+    return use(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+export function restoreTheme(): void {
+  const chosen = withStorage((storage) => storage.getItem(KEY));
+  if (chosen === "dark" || chosen === "light") document.documentElement.style.colorScheme = chosen;
+}
+
 export function mountThemeButton(): void {
-  const theme = document.querySelector("#theme");
-  if (!(theme instanceof HTMLButtonElement)) return;
-  let isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const label = (): string => (theme.textContent = isDark ? "Light" : "Dark");
+  const button = document.querySelector("#theme");
+  if (!(button instanceof HTMLButtonElement)) return;
+  const { style } = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = (): boolean => (style.colorScheme ? style.colorScheme === "dark" : system.matches);
+  const label = (): string => (button.textContent = isDark() ? "Light" : "Dark");
   label();
-  theme.hidden = false;
-  theme.addEventListener("click", () => {
-    isDark = !isDark;
-    document.documentElement.style.colorScheme = isDark ? "dark" : "light";
+  system.addEventListener("change", label);
+  button.hidden = false;
+  button.addEventListener("click", () => {
+    style.colorScheme = isDark() ? "light" : "dark";
+    withStorage((storage) => storage.setItem(KEY, style.colorScheme));
     label();
   });
 }

@@ -13,17 +13,21 @@ const executablePath = ["chromium", "chromium-browser", "google-chrome"].flatMap
 /** Under `CI=true` a missing browser fails the tests instead. */
 export const lacksBrowser = executablePath === undefined && process.env.CI !== "true";
 
+export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+export function launch(): Promise<Browser> {
+  if (executablePath === undefined) throw new Error("Chromium is not on PATH. On Debian: apt-get install chromium");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"] });
+}
+
 /** Returns what opens a page from a file, offline. A page that logs an error or asks for anything else fails its test. */
 export function useBrowser(): (html: string, options?: BrowserContextOptions & { hash?: string }) => Promise<Page> {
   let browser: Browser;
   let folder: string;
   beforeAll(async () => {
-    if (executablePath === undefined) throw new Error("Chromium is not on PATH. On Debian: apt-get install chromium");
+    browser = await launch();
     folder = mkdtempSync(join(tmpdir(), "drainlab-page-"));
-    browser = await chromium.launch({
-      executablePath,
-      args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"],
-    });
   }, 60_000);
   afterAll(async () => {
     await browser?.close();
@@ -33,7 +37,7 @@ export function useBrowser(): (html: string, options?: BrowserContextOptions & {
   return async (html, { hash = "", ...options } = {}) => {
     const file = join(folder, "report.html");
     writeFileSync(file, html);
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true, ...options });
+    const page = await browser.newPage({ ...DESKTOP, offline: true, ...options });
     const trouble: string[] = [];
     page.on("pageerror", (error) => trouble.push(error.message));
     page.on("console", (message) => trouble.push(message.text()));

@@ -2,13 +2,14 @@ import { axisBottom, axisTop, type Axis } from "d3-axis";
 import { scaleUtc, type NumberValue } from "d3-scale";
 import { period, timeOfDay } from "../../content/utc.js";
 import { letArrowsMove } from "../arrows.js";
-import { addPath, hatchIn, type Svg } from "../plot.js";
+import { addLaneName, NARROW_BELOW } from "../lane-name.js";
+import { addPath, type Svg } from "../plot.js";
 import type { Tooltip } from "../tooltip.js";
 import type { EpisodeChart } from "./data.js";
+import { hatchIn } from "./glyphs.js";
 import { drawLife, drawMarks, LANE_HEIGHT, type Canvas } from "./lane.js";
 
 const MARGIN = { top: 24, right: 32, bottom: 42 };
-const NARROW_BELOW = 640;
 const TICK_WIDTH = 95;
 
 /** On a narrow screen a lane's name is above it, so that the time axis has the whole width. */
@@ -46,11 +47,7 @@ export function drawChart(svg: Svg, chart: EpisodeChart, width: number, tooltip:
     addPath(group, "rule", `M0 ${LANE_HEIGHT}H${right}`);
     const life = group.append("g").attr("class", "life").attr("tabindex", -1);
     life.attr("role", "img").attr("aria-label", lane.details.join(". "));
-    const label = life.append("text").attr("y", above > 0 ? -3 : 15);
-    label.append("tspan").attr("class", "name").text(lane.name);
-    const remark = label.append("tspan").attr("class", "remark").text(lane.remark);
-    if (above > 0) remark.attr("dx", 8);
-    else remark.attr("x", 0).attr("dy", 14);
+    addLaneName(life, lane, { isAbove: above > 0, room: above > 0 ? width : left });
     drawLife(canvas, life, lane);
     tooltip.attach(life, lane.details);
     return { lane, group };

@@ -1,7 +1,7 @@
 import { select } from "d3-selection";
 import type { Span } from "../../../analysis/facts/overload.js";
 import { drawAtEachWidth } from "../mounting.js";
-import { includes, overlaps } from "../plot.js";
+import { includes, overlaps } from "../spans.js";
 import { createTooltip } from "../tooltip.js";
 import { drawChart } from "./chart.js";
 import type { EpisodeChart, Lane } from "./data.js";
@@ -20,12 +20,9 @@ export function mountFigure(element: HTMLElement): void {
   const chart = JSON.parse(element.querySelector("script")?.textContent ?? "") as EpisodeChart;
   const zooms = chart.lanes.filter(({ zoom }) => zoom);
   const figure = select(element);
-  const control = figure
-    .append("label")
-    .attr("class", "zoom")
-    .property("hidden", zooms.length === 0)
-    .text("Zoom ");
-  const menu = control.append("select").on("change", draw);
+  const controls = figure.append("div").attr("class", "controls");
+  controls.property("hidden", zooms.length === 0);
+  const menu = controls.append("label").text("Zoom ").append("select").on("change", draw);
   for (const label of ["Whole timeline", ...zooms.map(({ name, remark }) => `${name} · ${remark}`)]) {
     menu.append("option").text(label);
   }

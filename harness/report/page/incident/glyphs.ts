@@ -17,3 +17,14 @@ export function addMark(
   const kind = `mark ${isAtStopOrStart ? cause : "apart"}${isRescued ? " rescued" : ""}`;
   return addPath(parent, kind, outlineOf(cause)).attr("transform", placeAt(cause, x, y));
 }
+
+let patterns = 0;
+
+/** Defines the hatching in `svg`, and returns the fill that uses it. */
+export function hatchIn(svg: Svg): string {
+  const id = `hatch-${++patterns}`;
+  const pattern = svg.append("defs").append("pattern").attr("id", id).attr("width", 6).attr("height", 6);
+  pattern.attr("patternUnits", "userSpaceOnUse").attr("patternTransform", "rotate(45)");
+  pattern.append("path").attr("class", "hatch").attr("d", "M1 0V6");
+  return `url(#${id})`;
+}

@@ -1,8 +1,9 @@
 import { groupBy } from "../../../basics/tally.js";
 import { figure } from "../../../text/quantities.js";
-import { addKey, addPath, hatchIn, includes, type List, type Svg } from "../plot.js";
+import { addKey, addPath, type List, type Svg } from "../plot.js";
+import { includes } from "../spans.js";
 import type { EpisodeChart, MarkKind } from "./data.js";
-import { addMark, bracket, cutAt, deletionAt } from "./glyphs.js";
+import { addMark, bracket, cutAt, deletionAt, hatchIn } from "./glyphs.js";
 
 const LINES: [kind: string, label: string, path: string][] = [
   ["deletion", "deleted", deletionAt(7, 1, 16)],
