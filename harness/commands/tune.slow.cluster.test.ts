@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { expectAnswerInView } from "../report/testing/in-view.js";
 import { drainlab, kubectl, runFolder } from "../testing/drainlab.js";
 import { sampleManifests, WORK } from "../testing/users-cluster.js";
 
@@ -15,6 +16,7 @@ async function tune(settings: object, ...flags: string[]) {
   console.log(stdout || stderr);
   expect(readFileSync(file, "utf8")).toBe(text);
   const result = JSON.parse(readFileSync(join(run.out, "tune.json"), "utf8"));
+  await expectAnswerInView(join(run.out, "report.html"));
   return { ...run, file, exitCode, stdout, result, patchFile: join(run.out, "patch.yaml") };
 }
 
@@ -47,6 +49,7 @@ describe.skipIf(inject("noCluster"))("tune", () => {
     ]);
     for (const report of ["report.html", "report.md", "junit.xml"])
       expect(readFileSync(join(check.out, report), "utf8")).toContain("learned of endpoint changes 6 s late");
+    await expectAnswerInView(join(check.out, "report.html"));
   });
 
   test("needs only a short hook with no lag, and lowers the grace period to the longest request", async () => {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from "vitest";
 import { NEVER } from "../basics/wait.js";
 import { archiveFolder } from "../provision/node-image/image-archive.js";
+import { expectAnswerInView } from "../report/testing/in-view.js";
 import { drainlab, kubectl, runFolder } from "../testing/drainlab.js";
 import { containerPatch, podPatch } from "../testing/patches.js";
 import * as users from "../testing/users-cluster.js";
@@ -146,6 +147,7 @@ describe.skipIf(inject("noCluster"))("verify", () => {
       { verdict: "pass", terminations: 1 },
     ]);
     expect(exitCode).toBe(3);
+    await expectAnswerInView(join(run.out, "report.html"));
   });
 
   test("a DaemonSet is rolled out, by two probes", async () => {

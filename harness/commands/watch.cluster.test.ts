@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
+import { expectAnswerInView } from "../report/testing/in-view.js";
 import { drainlab, namespacesOfRuns, runFolder } from "../testing/drainlab.js";
 import { deploySample, GRACEFUL_APP, removeNamespaces, WORK } from "../testing/users-cluster.js";
 
@@ -28,5 +30,6 @@ test.skipIf(inject("noCluster"))(
     expect(trial.proof.inFlightAtSignal).toBeGreaterThan(0);
     expect(exitCode).toBe(0);
     expect(await namespacesOfRuns()).toEqual({});
+    await expectAnswerInView(join(run.out, "report.html"));
   },
 );

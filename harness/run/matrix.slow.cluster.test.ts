@@ -1,5 +1,6 @@
 import { describe, expect, inject, test } from "vitest";
 import { renderTerminal } from "../report/terminal.js";
+import { expectAnswerInView } from "../report/testing/in-view.js";
 import { expectCausesFound } from "../testing/causes.js";
 import { expectRestored } from "../testing/nodes.js";
 import { shippedRun } from "../testing/shipped.js";
@@ -23,5 +24,6 @@ describe.skipIf(inject("noCluster"))("the whole shutdown matrix", () => {
     ).toEqual(["graceful rollout", "graceful drain", ...(hasChain ? ["graceful drain+poweroff"] : [])]);
     await expectCausesFound(run.folder);
     await expectRestored();
+    await expectAnswerInView(run.report);
   });
 });
