@@ -6,7 +6,7 @@ export const LAYERS = [
   ["basics"],
   ["text"],
   ["model", "secrets"],
-  ["input", "record", "kube"],
+  ["input", "record", "kube", "servers"],
   ["options"],
   ["manifests", "scenario", "project", "access-log", "claims", "cluster"],
   ["plan", "analysis", "explain", "provision", "traffic"],

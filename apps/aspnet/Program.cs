@@ -30,6 +30,12 @@ if (Environment.GetEnvironmentVariable("SHUTDOWN_TIMEOUT_SECONDS") is { } timeou
 }
 
 var app = builder.Build();
+// The fix that scenarios/servers/aspnet.yaml tests. Nothing changes until a hook makes that file.
+app.Use((context, next) =>
+{
+    if (File.Exists("/tmp/stopping")) context.Response.Headers.Connection = "close";
+    return next(context);
+});
 app.Run(async context =>
 {
     var (request, response) = (context.Request, context.Response);

@@ -3,7 +3,7 @@ import { EnvironmentError } from "../basics/errors.js";
 import { groupBy } from "../basics/tally.js";
 import { isKindCluster, type Cluster } from "../cluster/cluster.js";
 import type { Context } from "../cluster/host/context.js";
-import type { PodImages } from "../cluster/images.js";
+import { ASPNET_IMAGE, type PodImages } from "../cluster/images.js";
 import { startsTraefik } from "../model/gateway.js";
 import type { Trial } from "../model/trial.js";
 import type { TrialInput } from "../plan/inputs.js";
@@ -12,6 +12,7 @@ import { loadImage } from "../provision/images/load.js";
 import { provideUsersImages } from "../provision/images/provide.js";
 import { provideGvisor } from "../provision/node-image/gvisor.js";
 import { provideK6Image } from "../provision/node-image/k6-image.js";
+import { provideServerImages } from "../provision/server-images/provide.js";
 import { checkListed, mayRun } from "./listed.js";
 import { usersImagesOf } from "./round/users-images.js";
 
@@ -32,7 +33,11 @@ export async function provideImages(
   if (!isKindCluster(cluster)) return { ...cluster, podImages };
   const { state } = cluster;
   const usesTraefik = trials.some(({ traffic }) => startsTraefik(traffic));
+  const inputOf = ({ id }: Trial): TrialInput | undefined => inputs.ofTrials.get(id);
+  const named = trials.filter(mayRun).flatMap((trial) => usersImagesOf(trial, inputOf(trial)).map((it) => it.reference));
+  await provideServerImages(cluster, named, context);
   const onDemand = [
+    ...(named.includes(ASPNET_IMAGE) ? (["aspnet"] as const) : []),
     ...(usesTraefik && !options.images.traefik ? (["traefik"] as const) : []),
     ...trials.flatMap(({ app }) => (app === "aspnet" ? app : app === "worker" ? "redis" : [])),
     ...CLAIMS.flatMap(({ id, images = [] }) => (claims?.includes(id) ? images : [])),
@@ -61,7 +66,6 @@ export async function provideImages(
   const ofProbe = chosen.flatMap((reference) => (reference ? { reference, hasPullSecret: false } : []));
   await provideUsersImages(cluster, ofProbe, context);
   const groups = [...groupBy(trials.filter(mayRun), ({ isListed, scenario }) => isListed && scenario).values()];
-  const inputOf = ({ id }: Trial): TrialInput | undefined => inputs.ofTrials.get(id);
   // Every load comes first, or an image that one service loads could be pulled for another.
   for (const own of groups)
     await checkListed(own, () => load(own.map(inputOf).flatMap((it) => (it?.kind === "copy" && it.load) || [])));

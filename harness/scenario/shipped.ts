@@ -14,7 +14,7 @@ export function shippedFile(name: string = DEFAULT_SCENARIO): string {
 
 export const INCIDENTS = "incidents";
 /** The subfolders of shipped scenarios. The name of one runs all that are in it. */
-export const GROUPS = [INCIDENTS, "protocols"];
+export const GROUPS = [INCIDENTS, "protocols", "servers"];
 
 /** Such as `quick` and `incidents/router-lag`. */
 export async function shippedNames(): Promise<string[]> {

@@ -72,6 +72,8 @@ export interface Holding extends HoldMethod {
 export interface SingleResult {
   error?: string;
   location?: string;
+  /** Such as `Server: nginx`. */
+  serverHeaders?: string[];
   connected: boolean;
   isUnframed?: boolean;
   tookMs: number;

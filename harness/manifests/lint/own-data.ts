@@ -1,5 +1,5 @@
 /** Whether a workload's pods can run side by side. If they cannot, the advice to add a replica does harm. */
-import { imageOf } from "../image-name.js";
+import { imageOf } from "../../model/kubernetes/image-name.js";
 import { runsDataStore } from "../pick/data-stores.js";
 import { areTogether, type Inventory, type Workload } from "../read/inventory.js";
 import type { Container } from "../read/shapes.js";

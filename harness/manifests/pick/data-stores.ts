@@ -1,5 +1,5 @@
 /** Recognises databases, caches and brokers, by their images and their ports. */
-import { imageOf } from "../image-name.js";
+import { imageOf } from "../../model/kubernetes/image-name.js";
 import type { Workload } from "../read/inventory.js";
 
 interface Container {

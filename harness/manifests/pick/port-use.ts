@@ -1,5 +1,5 @@
 /** Tells from the pod what a port is for, since many charts give their ports no name, or one such as `tcp`. */
-import { imageOf } from "../image-name.js";
+import { imageOf } from "../../model/kubernetes/image-name.js";
 import type { Workload } from "../read/inventory.js";
 import { FOR_METRICS } from "../relations.js";
 import { whyStorePort } from "./data-stores.js";

@@ -22,6 +22,10 @@ export async function lackedBySomeNode(cluster: KindCluster, names: string[], si
   return names.filter((name) => !lists.every((list) => list.includes(name)));
 }
 
+export async function tagOnNodes(cluster: KindCluster, image: string, name: string, signal: AbortSignal): Promise<void> {
+  await askEveryNode(cluster, ["tag", "--force", image, name], signal);
+}
+
 /** Gives the nodes one of the public images that drainlab's own pods use. */
 export async function provideStockImage(cluster: KindCluster, image: string, context: Context): Promise<void> {
   if ((await lackedBySomeNode(cluster, [image], context.signal)).length === 0) return;
@@ -42,7 +46,7 @@ export async function provideUsersImages(cluster: KindCluster, images: UsersImag
     try {
       const pulled = await pullNewest(engine, name, context);
       await loadImage(cluster.state, pulled, context, name);
-      await askEveryNode(cluster, ["tag", "--force", pulled, name], signal);
+      await tagOnNodes(cluster, pulled, name, signal);
     } catch (error) {
       if (!(error instanceof PullError)) throw error;
       // The user's kind file or set-up commands may give the nodes a registry of their own.

@@ -16,8 +16,8 @@ const inputs = {
   // Raise this when the steps below change what they make.
   revision: 1,
   suite: DEBIAN_SUITE,
-  // coreutils has the `sleep` that hooks use.
-  debian: ["base-files", "libc6", "libstdc++6", "coreutils"],
+  // Hooks use dash and coreutils.
+  debian: ["base-files", "libc6", "libstdc++6", "coreutils", "dash"],
   conda: ["dotnet=10"],
 };
 

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Step } from "../../model/disruptions.js";
 import { LAYERS, type Explanation } from "../../model/explanation.js";
+import type { SeenContainer } from "../../model/seen-server.js";
 import { flag, number, oneOf, text, timeMs, type EntryOf } from "./fields.js";
 import type { TrafficPhase } from "./probe.js";
 
@@ -29,6 +30,15 @@ const shownFields = z.object({
   waitingOn: z.enum([...LAYERS, "nothing", "unknown"]),
 });
 
+const seenContainer = z.object({
+  name: text,
+  image: text,
+  command: text.optional(),
+  programs: z.array(text).optional(),
+  pid1: text.optional(),
+  hasGoServer: flag.optional(),
+}) satisfies z.ZodType<SeenContainer>;
+
 export const HARNESS_ENTRIES = {
   /** `done` is written only when a trial has nothing left to do and all of its evidence is in. */
   phase: z.object({ phase: oneOf<"deploy" | TrafficPhase | "done">() }),
@@ -37,6 +47,8 @@ export const HARNESS_ENTRIES = {
   prevented: z.object({ detail: text }),
   /** The user named no path, and the first that drainlab tried gave no success. */
   "other-path": z.object({ detail: text, isReadiness: flag }),
+  /** What one of the user's pods ran before the first disruption. */
+  server: z.object({ containers: z.array(seenContainer), sharesProcesses: flag, headers: z.array(text) }),
   /** Each step of a chain has one, written just before the step acts. */
   injected: z.object({ victims: z.array(text), step: oneOf<Step>(), node: text.optional() }),
   /** How a step ended. A chain ends at the first step that did not settle. */

@@ -27,6 +27,8 @@ export interface Subject extends SubjectSpec, Workload {
   target: Target;
   gateway?: Gateway;
   client?: Client;
+  /** The headers by which the first answer named its server. */
+  serverHeaders?: string[];
   /** The routing of the latest repeat. */
   routing?: Routing;
   /** The requests of the repeats that have ended, for the progress display. */

@@ -79,6 +79,7 @@ export async function tryRequests(round: RunningRound, subject: TrialSubject): P
     const { usual, tried } = (await trySpare(first, spare, (path) => send({ ...request, path }))) ?? { tried: first };
     const refusal = explain(tried);
     if (refusal) return `${name} ${refusal}`;
+    subject.serverHeaders ??= tried.serverHeaders;
     if (usual) {
       const detail = `${name} got ${first.error}, so the requests went to ${describePath(usual)}.`;
       subject.recorder.write("harness", { type: "other-path", detail, isReadiness: usual.isReadiness ?? false });

@@ -12,6 +12,7 @@ import { tryRequests } from "./first-requests.js";
 import { reachGateway } from "./gateway.js";
 import { startControls, stopTraffic, TRAFFIC_WAITS_SECONDS } from "./phases.js";
 import { isPlaced, placePods } from "./place.js";
+import { recordServer } from "./server.js";
 
 // kube-proxy syncs once a second. A request that is sent during a sync times out, and holds up the warm-up.
 export const FIRST_ROUTES_MS = 1500;
@@ -29,9 +30,10 @@ export async function runRepeats(round: RunningRound, subjects: TrialSubject[]):
   const { cluster, probes, controls } = round;
   let trials = await keepRunnable(round, subjects, async (subject) => {
     const cannotMove = cluster.can.provideVolumes && needsVictimNode(subject.trial.disruption) && subject.sharesVolume;
-    return cannotMove
-      ? `Its pods share a volume claim. ${LOCAL_VOLUME}`
-      : ((await tryRequests(round, subject)) ?? reachGateway(round, subject));
+    if (cannotMove) return `Its pods share a volume claim. ${LOCAL_VOLUME}`;
+    const refusal = await tryRequests(round, subject);
+    await recordServer(round, subject);
+    return refusal ?? reachGateway(round, subject);
   });
   // conntrack's events do not say which of several probes they are about.
   const [node, ...others] = probes.members.flatMap((member) => member.node ?? []);

@@ -17,6 +17,7 @@ import { errorOf } from "./protocols/client.js";
 import { clientOf, requestClientOf } from "./protocols/clients.js";
 import { sendSingle } from "./protocols/http1/single.js";
 import { workOf } from "./request-mix.js";
+import { serverHeadersIn } from "./server-headers.js";
 
 interface Traffic {
   flows: Flow[];
@@ -97,12 +98,15 @@ export function createCommands(logs: Logs, nginxPort = NGINX_PORT): Commands {
     send: (request) => sendSingle(request, (entry) => logs.append(request.subject, 1, entry)),
     async sendOnce(origin, request, dialect) {
       const startMs = performance.now();
-      const outcome = await clientOf(dialect).fresh(origin)({ id: "check", ...workOf({ ...request, workMs: 0 }) });
+      const check = { id: "check", keepsHeaders: true, ...workOf({ ...request, workMs: 0 }) };
+      const outcome = await clientOf(dialect).fresh(origin)(check);
       const { location, localPort, unframed, reply } = outcome;
       const tookMs = Math.round(performance.now() - startMs);
       const connected = localPort !== undefined;
       const error = outcome.kind === "turned-away" ? outcome.notLost : errorOf(outcome);
-      return { error, location, connected, isUnframed: unframed && true, tookMs, reply: reply?.toString("base64") };
+      const serverHeaders = outcome.headers && serverHeadersIn(outcome.headers);
+      const isUnframed = unframed && true;
+      return { error, location, serverHeaders, connected, isUnframed, tookMs, reply: reply?.toString("base64") };
     },
     tryHolding: (origin, request, dialect) => tryHolding(requestClientOf(dialect), origin, request),
     holdAnew: (subject, holding) => trafficOf(subject).eachPod?.holdAnew(holding),

@@ -1,5 +1,5 @@
 /** What the name of an image says about its contents. */
-import { imageOf } from "../../image-name.js";
+import { imageOf } from "../../../model/kubernetes/image-name.js";
 
 /** Chainguard's images of databases and of build tools do have a shell. */
 const BARE_CHAINGUARD =

@@ -1,5 +1,5 @@
 /** Which containers of a pod the requests pass through. */
-import { imageOf } from "../../image-name.js";
+import { imageOf } from "../../../model/kubernetes/image-name.js";
 import type { Inventory, Workload } from "../../read/inventory.js";
 import type { Container } from "../../read/shapes.js";
 import { FOR_METRICS, METRICS_SERVICE, servicesOf } from "../../relations.js";

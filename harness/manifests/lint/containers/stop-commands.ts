@@ -1,5 +1,5 @@
 /** The commands with which a hook tells a server to stop. */
-import { imageOf } from "../../image-name.js";
+import { imageOf } from "../../../model/kubernetes/image-name.js";
 import type { Container } from "../../read/shapes.js";
 import { startOf } from "./running.js";
 import { programOf } from "../shell.js";

@@ -14,6 +14,7 @@ export interface Request extends Work {
   id: string;
   /** Set on the way through a gateway, which routes by this host name and gives every answer a length. */
   gatewayHost?: string;
+  keepsHeaders?: boolean;
 }
 
 /**
@@ -32,6 +33,8 @@ export interface Details {
   failedPort?: number;
   /** Where a redirect leads. */
   location?: string;
+  /** The answer's headers, kept only for a request that `keepsHeaders`. */
+  headers?: Record<string, unknown>;
   unframed?: Unframed;
   /** Whether a connection was made, where there are no ports to show it. */
   connected?: boolean;

@@ -45,6 +45,7 @@ export function send(
     let status = 0;
     let pod: string | undefined;
     let location: string | undefined;
+    let kept: Outcome["headers"];
     let unframed: Unframed | undefined;
     const unlessBadStatus = (ending: Ending): Ending =>
       isOk(status, user?.ok) ? ending : { kind: "bad-status", status: String(status) };
@@ -66,11 +67,12 @@ export function send(
           status = statusCode;
           pod = user ? SOME_POD : headers["x-pod"]?.toString();
           location = headers.location?.toString();
+          if (request.keepsHeaders) kept = headers;
           if (user && ((gatewayHost && user.isUnframed) || lacksLength(method, status, headers)))
             unframed = { request: user.index ?? 0, bytes: 0 };
         },
         onResponseData: (_, chunk) => void (unframed && (unframed.bytes += chunk.length)),
-        onResponseEnd: () => resolve({ pod, location, unframed, ...unlessBadStatus({ kind: "ok" }) }),
+        onResponseEnd: () => resolve({ pod, location, headers: kept, unframed, ...unlessBadStatus({ kind: "ok" }) }),
         onResponseError(_, { code, name }: Error & { code?: string }) {
           if (status) resolve({ pod, ...unlessBadStatus({ kind: "broken", code: "TRUNCATED" }) });
           else resolve({ kind: "broken", code: ERROR_NAMES[code ?? ""] ?? code ?? name });

@@ -1,0 +1,8 @@
+spec:
+  template:
+    spec:
+      terminationGracePeriodSeconds: 45
+      containers:
+        - name: app
+          lifecycle:
+            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 3"] } }

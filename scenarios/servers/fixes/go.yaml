@@ -1,0 +1,8 @@
+spec:
+  template:
+    spec:
+      containers:
+        - name: app
+          command: [/app/fixed]
+          lifecycle:
+            preStop: { sleep: { seconds: 5 } }
