@@ -10,6 +10,7 @@ import type { Repeat } from "./facts/repeats.js";
 import type { RoundFacts } from "./facts/round.js";
 import { trialFactsOf } from "./facts/trial-facts.js";
 import { untestedIn } from "./facts/untested.js";
+import { serverResultOf } from "./facts/users-pods/server.js";
 import { findingsOf, type Fixable } from "./findings/table.js";
 import { gatewayResultOf } from "./measures/gateway.js";
 import { jobsResultOf } from "./measures/jobs.js";
@@ -59,6 +60,7 @@ export function judgeTrial(
     disruption: trial.disruption,
     config: configOf(trial),
     ...(trial.workload && { workload: withoutOutline(trial.workload) }),
+    ...serverResultOf(trial, digest),
     ...(commandExitCode !== undefined && { commandExitCode }),
     verdict,
     checks,

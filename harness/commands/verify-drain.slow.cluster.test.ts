@@ -58,8 +58,11 @@ describe.skipIf(inject("noCluster") || !canBuildServers)("real servers, with a h
       expect(run.trial("go-return"), run.stdout).toMatchObject({ verdict: "fail", causes: { "cut-in-flight": 2 } });
     });
 
-    test.each(["nginx-sigterm", "uvicorn"])("%s is inconclusive, and is told to name a slow path", (name) => {
-      expect(run.trial(name).inconclusiveReasons, run.stdout).toEqual([expect.stringMatching(/uvicorn.*--slow-path/)]);
+    test.each([
+      ["nginx-sigterm", /This is nginx.*SIGQUIT.*--slow-path/],
+      ["uvicorn", /uvicorn.*--slow-path/],
+    ])("%s is inconclusive, and is told to name a slow path", (name, advice) => {
+      expect(run.trial(name).inconclusiveReasons, run.stdout).toEqual([expect.stringMatching(advice)]);
     });
   });
 

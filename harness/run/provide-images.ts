@@ -34,7 +34,9 @@ export async function provideImages(
   const { state } = cluster;
   const usesTraefik = trials.some(({ traffic }) => startsTraefik(traffic));
   const inputOf = ({ id }: Trial): TrialInput | undefined => inputs.ofTrials.get(id);
-  const named = trials.filter(mayRun).flatMap((trial) => usersImagesOf(trial, inputOf(trial)).map((it) => it.reference));
+  const named = trials
+    .filter(mayRun)
+    .flatMap((trial) => usersImagesOf(trial, inputOf(trial)).map((it) => it.reference));
   await provideServerImages(cluster, named, context);
   const onDemand = [
     ...(named.includes(ASPNET_IMAGE) ? (["aspnet"] as const) : []),

@@ -3,6 +3,9 @@ import type { Change } from "../model/result.js";
 /** The file by which a hook tells a server that its pod is stopping. */
 export const MARK_FILE = "/tmp/stopping";
 
+/** The least time that a fix gives a server for its requests. */
+export const LEAST_DRAIN_SECONDS = 15;
+
 export interface Server {
   name: string;
   /** Matches the name of its program, as `programNameOf` gives it. */
@@ -25,4 +28,6 @@ export interface Server {
   waitsSeconds?: number;
   /** What ends its kept-alive connections with an answer. Left out, `drain` does. */
   keepAlive?: Change;
+  /** Whether it keeps no connection alive unless it is set to. */
+  isKeptAliveOff?: boolean;
 }

@@ -34,18 +34,22 @@ const TABLE = {
     onSigterm: CUTS,
     inShort: "wait, SIGUSR1, idle-close-on-response",
     signal: "USR1",
-    keepAlive: { where: "in the defaults section of haproxy.cfg", code: "option idle-close-on-response" },
+    keepAlive: {
+      where: "in the defaults section of haproxy.cfg",
+      code: lines("option idle-close-on-response", "timeout http-keep-alive 10s"),
+    },
   },
   gunicorn: {
     name: "gunicorn",
     program: /(^| )gunicorn$/,
     image: /^gunicorn:/,
     header: /^Server: gunicorn\b/i,
-    onSigterm: CLOSES,
+    onSigterm: "finishes its requests, and resets those that come after",
     inShort: "wait, grace beyond its own 30 s",
     drain: (seconds) => ({ where: "in gunicorn's arguments", code: `--graceful-timeout=${Math.max(30, seconds)}` }),
     waitsSeconds: 30,
     keepAlive: { where: "in gunicorn's arguments", code: "--keep-alive=0" },
+    isKeptAliveOff: true,
   },
   uvicorn: {
     name: "uvicorn",
@@ -168,7 +172,7 @@ const TABLE = {
     name: "Next.js",
     program: /^next-server$|(^| )next$/,
     header: /^X-Powered-By: Next\.js\b/,
-    onSigterm: CLOSES,
+    onSigterm: "stops listening at once, and never ends a busy kept-alive connection",
     inShort: "wait, Connection: close",
     keepAlive: {
       where: "in a file stopping.cjs, which NODE_OPTIONS loads with --require",

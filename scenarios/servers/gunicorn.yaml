@@ -10,8 +10,8 @@ traffic:
 
 variants:
   - name: plain
-    about: On SIGTERM it stops listening at once, while requests are still routed to it.
-    expect: { verdict: fail, because: [routed-after-close] }
+    about: On SIGTERM it finishes its requests. Those that come after wait in its queue, and are reset when it exits.
+    expect: { verdict: fail, because: [cut-in-flight] }
 
   - name: fixed
     about: A hook waits, and the grace period covers the hook and gunicorn's own 30 s.

@@ -10,7 +10,7 @@ traffic:
 
 variants:
   - name: plain
-    about: On SIGTERM it stops listening at once, while requests are still routed to it.
+    about: On SIGTERM it stops listening at once. A busy kept-alive connection can keep it running until SIGKILL.
     expect: { verdict: fail, because: [routed-after-close] }
 
   - name: fixed

@@ -11,7 +11,7 @@ traffic:
 variants:
   - name: plain
     about: Both stop at once on SIGTERM, and cut every open request.
-    expect: { verdict: fail, because: [routed-after-close] }
+    expect: { verdict: fail, because: [cut-in-flight, routed-after-close] }
 
   - name: fixed
     about: nginx drains first. php-fpm outlasts it, and is given time for its workers.

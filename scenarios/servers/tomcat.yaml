@@ -10,8 +10,8 @@ traffic:
 
 variants:
   - name: plain
-    about: On SIGTERM it stops accepting at once, and waits only briefly for open requests.
-    expect: { verdict: fail, because: [routed-after-close] }
+    about: On SIGTERM it stops accepting at once, and cuts what is still open after 2 s.
+    expect: { verdict: fail, because: [cut-in-flight] }
 
   - name: fixed
     about: A hook waits, and Tomcat waits for its connections to end.

@@ -5,11 +5,14 @@ import { protocolNameOf } from "../../model/protocols.js";
 import { hasClient, isOurStream, isSteady } from "../../model/streams.js";
 import type { Trial, Waiver } from "../../model/trial.js";
 import { VERSIONS_OF } from "../../model/versions.js";
+import { hookEndOf } from "../../servers/hook.js";
+import { SERVERS } from "../../servers/table.js";
 import { isJob } from "../digest/client.js";
 import { ofType } from "../digest/digest.js";
 import type { Repeat } from "./repeats.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
+import { knownServersOf } from "./users-pods/server.js";
 
 // A connection that has been idle for longer has been closed.
 const STILL_OPEN_MS = 2500;
@@ -51,6 +54,16 @@ function untestedDrain(terminations: Termination[]): Untested[] {
   if (signalled.length === 0 || (seen.shown ?? 0) > (seen["head-cut"] ?? 0)) return [];
   const why = seen["head-cut"] ? "head-cut" : seen["too-soon"] ? "too-soon" : "not-held";
   return [{ what: "drain", ...WHY_NO_DRAIN[why] }];
+}
+
+/** For a server that is known to cut its requests on SIGTERM, the fix is more use than a better test. */
+function withKnownServer(untested: Untested, { digest }: TrialFacts): Untested {
+  const { front } = knownServersOf(digest) ?? {};
+  const end = front && hookEndOf(SERVERS[front.id], { signal: true, keepAlive: false });
+  if (!end || untested.phrase !== WHY_NO_DRAIN["head-cut"].phrase) return untested;
+  const { name, onSigterm, signal } = SERVERS[front.id];
+  const known = `This is ${name}, by ${front.by}, and on SIGTERM it ${onSigterm}. Give its image STOPSIGNAL SIG${signal}, or end its hook with \`${end.script}\``;
+  return { ...untested, remedy: `${known}. ${SLOW_PATH} to see what is lost` };
 }
 
 /** Whether a kept-alive connection led to a pod as it began to stop, or the server allows none. */
@@ -122,5 +135,6 @@ export function untestedBy(terminations: Termination[], facts: TrialFacts): Unte
       ? "Run the trial again, which now holds one to each pod"
       : "The server closed ours before it was stopped. Let it keep one idle for 2 s, or leave them out with --connection fresh",
   };
-  return [...untestedDrain(terminations), ...(keepsAlive && !sawKeptAlive(facts, terminations) ? [ofKeepAlive] : [])];
+  const ofDrain = untestedDrain(terminations).map((it) => withKnownServer(it, facts));
+  return [...ofDrain, ...(keepsAlive && !sawKeptAlive(facts, terminations) ? [ofKeepAlive] : [])];
 }

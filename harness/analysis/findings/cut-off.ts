@@ -10,6 +10,7 @@ import { CUT_SHORT } from "./grace.js";
 import { lostTo, nounFor } from "./lost.js";
 import { inServer, protocolHandlerOf } from "./protocols/handlers.js";
 import { graceFix, handlerFix } from "./remedy.js";
+import { knownServerFix } from "./server/fix.js";
 import { sidecarStoppedFirst } from "./sidecar-stopped-first.js";
 import { sigkill } from "./sigkill.js";
 import { signalIgnored } from "./signal-ignored.js";
@@ -62,7 +63,7 @@ export const cutInFlight = lostTo("cut-in-flight", ({ failures, requests }, evid
 export const idleCloseRace = lostTo("idle-close-race", ({ requests }, evidence) => ({
   message: `The server closed a kept-alive connection just as the client wrote to it, which cost ${requests}.`,
   fix:
-    lacksHandler(evidence) || protocolHandlerOf(evidence)
+    lacksHandler(evidence) || protocolHandlerOf(evidence) || knownServerFix(evidence)
       ? handlerFix(evidence)
       : {
           advice: "Before closing any, answer with this for longer than clients keep one idle",

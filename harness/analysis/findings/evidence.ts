@@ -1,23 +1,34 @@
 import type { VersionStep } from "../../model/disruptions.js";
 import type { Fix } from "../../model/fixes/fix.js";
 import type { Finding } from "../../model/result.js";
+import type { SeenContainer } from "../../model/seen-server.js";
 import type { Settings, Trial } from "../../model/trial.js";
 import { settingsUnder } from "../../model/versions.js";
 import { counted } from "../../text/quantities.js";
 import type { Examined } from "../causes/excuses.js";
 import { stepFinderOf } from "../causes/versions.js";
+import { ofType } from "../digest/digest.js";
 import { overloadAround } from "../facts/overload-spans.js";
 import type { Exit, Termination } from "../facts/termination.js";
+import { knownServersOf, seenServerOf, type KnownServers } from "../facts/users-pods/server.js";
 
 export interface Evidence extends Pick<Examined, "trial" | "terminations" | "shutdowns" | "settlements" | "losses"> {
   app: Trial["app"];
   settings: Settings;
+  /** What was seen of the user's container that serves. */
+  serving?: SeenContainer;
+  /** The user's servers, if they were recognised. */
+  servers?: KnownServers;
+  /** The pods that ended a kept-alive connection with an answer. */
+  toldToClose: Set<string>;
   /** Whether the whole trial lost more requests than it may. */
   lostTooMany: boolean;
 }
 
 /** What happened in a trial, without whatever an overload could explain. */
-export function evidenceOf({ trial, terminations, shutdowns, settlements, losses, overloads }: Examined): Evidence {
+export function evidenceOf(examined: Examined): Evidence {
+  const { trial, digest, terminations, shutdowns, settlements, losses, overloads } = examined;
+  const closings = [...ofType(digest.probe, "not-kept-alive"), ...ofType(digest.probe, "told-to-close")];
   return {
     trial,
     app: trial.app,
@@ -26,6 +37,9 @@ export function evidenceOf({ trial, terminations, shutdowns, settlements, losses
     shutdowns: shutdowns.filter(({ stop }) => !overloadAround(overloads, stop)),
     settlements,
     losses,
+    serving: seenServerOf(digest)?.containers[0],
+    servers: knownServersOf(digest),
+    toldToClose: new Set(closings.map(({ pod }) => pod)),
     lostTooMany: losses.length > trial.maxErrors,
   };
 }
@@ -38,6 +52,8 @@ export function evidenceUnder(step: VersionStep, examined: Examined): Evidence {
   return {
     ...all,
     settings: settingsUnder(all.trial, step),
+    // Only a pod of the old version was looked at.
+    ...(step !== "upgrade" && { serving: undefined, servers: undefined }),
     terminations: all.terminations.filter((stop) => stop.step === step),
     shutdowns: all.shutdowns.filter(({ stop }) => stop.step === step),
     settlements: all.settlements.filter((settlement) => ends.includes(settlement)),

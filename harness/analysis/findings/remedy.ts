@@ -1,8 +1,10 @@
 /** The fixes that change how long a pod takes to stop, each with the hook and grace period it needs. */
-import { inManifest, type Fix, type FixChange } from "../../model/fixes/fix.js";
+import type { Fix, FixChange } from "../../model/fixes/fix.js";
 import type { Evidence } from "./evidence.js";
+import { podChanges } from "./pod-changes.js";
 import { inServer, OF_A_WORKER, protocolHandlerOf, type Handler } from "./protocols/handlers.js";
-import { hasBrokenHook, keepsHook, lacksHandler, LISTEN_SECONDS, timingOf } from "./timing.js";
+import { knownServerFix } from "./server/fix.js";
+import { lacksHandler, LISTEN_SECONDS } from "./timing.js";
 
 const NODE_HANDLER = [
   "let stopping = false;",
@@ -19,30 +21,8 @@ const CLOSE_UNUSED = [
 const handlerLines = (lines: string[], { app, trial }: Evidence): string[] =>
   app === "node" && trial.traffic.gateway ? [...lines, ...CLOSE_UNUSED] : lines;
 
-function waitChange(seconds: number, evidence: Evidence): FixChange {
-  const edit = { kind: "wait", seconds, replacesHook: hasBrokenHook(evidence) } as const;
-  return keepsHook(evidence)
-    ? inManifest("in the preStop hook, before it does anything else", `sleep ${seconds}`, edit)
-    : inManifest(
-        "in the container, to outlast the routes",
-        `lifecycle: { preStop: { sleep: { seconds: ${seconds} } } }`,
-        edit,
-      );
-}
-
-const graceChange = (seconds: number): FixChange =>
-  inManifest("in the pod's spec", `terminationGracePeriodSeconds: ${seconds}`, { kind: "grace", seconds });
-
-/** The hook and the grace period, where the present ones are too short. */
-export function podChanges(evidence: Evidence): FixChange[] {
-  const { sleepSeconds, graceSeconds } = timingOf(evidence);
-  return [
-    ...(sleepSeconds === undefined ? [] : [waitChange(sleepSeconds, evidence)]),
-    ...(graceSeconds === undefined ? [] : [graceChange(graceSeconds)]),
-  ];
-}
-
-export const podFix = (advice: string, evidence: Evidence): Fix => ({ advice, changes: podChanges(evidence) });
+export const podFix = (advice: string, evidence: Evidence): Fix =>
+  knownServerFix(evidence) ?? { advice, changes: podChanges(evidence) };
 
 const codeChanges = (lines: string[]): FixChange[] => (lines.length > 0 ? [inServer(...lines)] : []);
 
@@ -55,7 +35,7 @@ export function serverFix(advice: string, own: FixChange[], evidence: Evidence):
 }
 
 export const graceFix = (evidence: Evidence): Fix =>
-  serverFix("Leave time for the hook and then the longest request", [], evidence);
+  knownServerFix(evidence) ?? serverFix("Leave time for the hook and then the longest request", [], evidence);
 
 const HANDLERS: Record<Evidence["app"], Handler> = {
   worker: OF_A_WORKER,
@@ -73,8 +53,10 @@ const HANDLERS: Record<Evidence["app"], Handler> = {
   ],
 };
 
-/** How the server has to stop. This is the one place that chooses the advice about the user's own server. */
+/** How the server has to stop. */
 export function handlerFix(evidence: Evidence): Fix {
+  const known = knownServerFix(evidence);
+  if (known) return known;
   const ofProtocol = protocolHandlerOf(evidence);
   const [advice, ...lines] = ofProtocol ?? HANDLERS[evidence.app];
   const code = codeChanges(ofProtocol ? lines : handlerLines(lines, evidence));

@@ -4,12 +4,15 @@ import type { LintFinding } from "../../model/lint-finding.js";
 import type { Outline } from "../../model/trial.js";
 import { share, type Evidence, type Rule } from "./evidence.js";
 import { missedSignal, showedNoSign } from "./missed-signal.js";
-import { handlerFix, podChanges, serverFix } from "./remedy.js";
+import { podChanges } from "./pod-changes.js";
+import { handlerFix, serverFix } from "./remedy.js";
+import { knownServerFix } from "./server/fix.js";
 
 const EXEC_FORM = { where: "in the container", code: 'command: ["node", "server.js"]' };
 
 // The record has only the text of a lint finding. This fix is the one that needs nothing but the word `exec`.
 const PUT_EXEC = /^Put exec before/;
+const SWALLOWS_SIGNALS = /^((ba|a|da|k|z)?sh|npm|npx|yarn|pnpm)\b/;
 const LONGEST_LINE = 160;
 
 function execChange({ command, argsFrom }: Outline): FixChange | undefined {
@@ -22,11 +25,34 @@ function execChange({ command, argsFrom }: Outline): FixChange | undefined {
     : inManifest("in the container's script, before its last program", "exec", { kind: "exec" });
 }
 
+const afterShell = (advice: string, exec: FixChange | undefined, known: Fix): Fix => ({
+  advice: `${advice}. ${known.advice}`,
+  changes: [...(exec ? [exec] : []), ...known.changes],
+  asksForMore: !exec,
+});
+
+/** Where only the image has the command, the pod's processes show what PID 1 is. */
+function ofImage(seen: string, evidence: Evidence): ReturnType<Rule> {
+  const { pid1 = "", programs = [] } = evidence.serving ?? {};
+  const known = knownServerFix(evidence);
+  const message = pid1 ? `${seen} PID 1 is \`${pid1}\`.` : seen;
+  if (programs.length > 1 && SWALLOWS_SIGNALS.test(pid1)) {
+    const advice =
+      "Make the server PID 1: start it with exec in a script, and with the JSON form of CMD in a Dockerfile";
+    return { message, fix: known ? afterShell(advice, undefined, known) : adviceOnly(advice) };
+  }
+  const advice =
+    "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period";
+  return { message, fix: (programs.length === 1 ? known : undefined) ?? adviceOnly(advice) };
+}
+
 /** `isServing` says whether the finding is about the container that serves. */
 function shellFix({ fix }: LintFinding, isServing: boolean, evidence: Evidence): Fix {
   const outline = evidence.trial.workload?.outline;
   const exec = outline && isServing && PUT_EXEC.test(fix) ? execChange(outline) : undefined;
   const [advice, ofPod] = [fix.replace(/\.$/, ""), podChanges(evidence)];
+  const known = isServing ? knownServerFix(evidence) : undefined;
+  if (known) return afterShell(advice, exec, known);
   if (exec) return { advice, changes: [exec, ...ofPod] };
   if (ofPod.length === 0) return adviceOnly(advice);
   return { advice: `${advice}. Then give it time`, changes: ofPod, asksForMore: true };
@@ -43,12 +69,7 @@ const ofUsersPods: Rule = (evidence) => {
   const own = shells.find(({ message }) => message.startsWith(`Container ${serving} `));
   const shell = own ?? shells[0];
   if (shell) return { message: `${seen} ${shell.message}`, fix: shellFix(shell, shell === own, evidence) };
-  return {
-    message: seen,
-    fix: adviceOnly(
-      "Make the server PID 1, with exec in any script that starts it, and have it handle SIGTERM. If it does, and only waits too long, raise the grace period",
-    ),
-  };
+  return ofImage(seen, evidence);
 };
 
 export const signalIgnored: Rule = (evidence) => {

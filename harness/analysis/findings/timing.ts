@@ -28,7 +28,7 @@ interface Timing {
 }
 
 // Under the other steps, nothing waits for a hook, or the routes stay whatever the hook does.
-const isOrderly = ({ step }: { step: Step }): boolean => !stopsNode(step) && step !== "force-delete";
+export const isOrderly = ({ step }: { step: Step }): boolean => !stopsNode(step) && step !== "force-delete";
 
 /** Whether the sample app only calls its server's `close`, which is enough for gRPC's unary calls and for nothing else. */
 export function onlyCloses({ app, settings, trial }: Evidence): boolean {

@@ -14,7 +14,8 @@ function errorsOf(failures: Failure[]): string {
 export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, requests }, evidence) => ({
   message: `A pod that had begun to shut down answered ${requests} with an error: ${errorsOf(failures)}.`,
   fix:
-    nounFor(failures) === "stream"
+    // A proxy answers with an error when the server behind it has gone.
+    nounFor(failures) === "stream" || evidence.servers?.behind
       ? handlerFix(evidence)
       : {
           advice: "Serve as usual until the last request has ended, and only then close what requests need",

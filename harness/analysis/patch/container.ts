@@ -20,7 +20,22 @@ export function waitAfter(edits: Edit[], outline: Outline): number {
   return command ? seconds + asked : Math.max(seconds, asked);
 }
 
-export function hooksAfter(edits: Edit[], { outline, isNative }: Subject): HookPatch[] {
+export function hooksAfter(edits: Edit[], subject: Subject): HookPatch[] {
+  const [behind] = ofKind(edits, "hook-behind").sort((a, b) => b.seconds - a.seconds);
+  const container = subject.outline.containers.find(({ name }) => name === behind?.container);
+  if (!behind || !container) return hooksOfServing(edits, subject);
+  const { command = [], seconds } = partsOf(container.preStop);
+  const hasScript = behind.script === undefined || command.some((word) => word.includes(behind.script ?? ""));
+  const wait = {
+    seconds: Math.max(seconds, behind.seconds),
+    isNative: subject.isNative,
+    scripts: hasScript ? [] : [behind.script ?? ""],
+  };
+  const others = hooksOfServing(edits, subject).filter(({ name }) => name !== container.name);
+  return [...others, ...hooksWith(wait, [container], 0)];
+}
+
+function hooksOfServing(edits: Edit[], { outline, isNative }: Subject): HookPatch[] {
   const replacesHook = ofKind(edits, "wait").some((it) => it.replacesHook);
   const { command = [], isCall } = replacesHook ? { isCall: false, command: [] } : partsOf(servingOf(outline).preStop);
   const asked = new Set(ofKind(edits, "hook-script").map(({ script }) => script));
@@ -34,11 +49,13 @@ export function hookPart(edits: Edit[], subject: Subject): Part {
   const { name, preStop } = servingOf(subject.outline);
   const hooks = hooksAfter(edits, subject);
   const own = hooks.find((hook) => hook.name === name);
-  if (!own) {
-    const leftOut = `The change to the preStop hook of ${name}, which is an httpGet. Make it in the handler of that path.`;
-    return partsOf(preStop).isCall ? { leftOut } : {};
-  }
-  if (preStop && "exec" in preStop && isDeepStrictEqual(own.preStop, { exec: { command: preStop.exec } }))
+  if (!own && partsOf(preStop).isCall)
+    return {
+      leftOut: `The change to the preStop hook of ${name}, which is an httpGet. Make it in the handler of that path.`,
+    };
+  if (!own && !hooks.some((hook) => ofKind(edits, "hook-behind").some(({ container }) => container === hook.name)))
+    return {};
+  if (own && preStop && "exec" in preStop && isDeepStrictEqual(own.preStop, { exec: { command: preStop.exec } }))
     return { leftOut: `The wait of ${name}. Before Kubernetes 1.30, it needs the sleep program in the image.` };
   const containers = hooks.map((hook) => ({ name: hook.name, lifecycle: { preStop: hook.preStop } }));
   return unlessRedacted({ containers }, `The change to the preStop hook of ${name}`);

@@ -19,6 +19,7 @@ const PARTS: Record<Edit["kind"], (edits: Edit[], subject: Subject) => Part> = {
   env: variablePart,
   wait: hookPart,
   "hook-script": hookPart,
+  "hook-behind": hookPart,
   budget: budgetPart,
 };
 

@@ -200,6 +200,7 @@ const hooks = fc.oneof(
   ),
 );
 const MOUNTED = { command: ["sh", "/app/run.sh"], volumeMounts: [{ name: "app", mountPath: "/app" }] };
+const SERVERS = ["nginx", "php-fpm", "gunicorn", "httpd"].map((name) => ({ command: [name] }));
 const PROXY = { name: "front", image: "envoy", ports: [{ containerPort: 8443 }] };
 const SHIPPER = { name: "logs", image: "fluent-bit", lifecycle: sleeps(10) };
 
@@ -209,7 +210,14 @@ const acrossObjects = any("Deployment", "Deployment", "Rollout", "DaemonSet").ch
     .record({
       lifecycle: hooks,
       image: any("web", "web", "nginx", "web:1-distroless"),
-      start: any({}, {}, { args: ["--shutdown-timeout=25s"] }, { args: ["--graceful-timeout", "60"] }, MOUNTED),
+      start: any(
+        {},
+        {},
+        { args: ["--shutdown-timeout=25s"] },
+        { args: ["--graceful-timeout", "60"] },
+        MOUNTED,
+        ...SERVERS,
+      ),
       beside: any([], [], [PROXY], [SHIPPER], [PROXY, SHIPPER]),
       grace: any(undefined, 2, 10, 30, 90),
       placement: any("anywhere", "anywhere", "apart", "hostPort"),

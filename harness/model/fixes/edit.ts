@@ -1,5 +1,13 @@
 /** A change to the manifests of the user's workload. It says what is wanted, and not how a patch has to write it. */
-export type Edit = ContainerEdit | WorkloadEdit;
+export type Edit = ContainerEdit | BehindEdit | WorkloadEdit;
+
+/** The hook of the container that the serving one passes requests to: a wait, and then perhaps a shell script. */
+export interface BehindEdit {
+  kind: "hook-behind";
+  container: string;
+  seconds: number;
+  script?: string;
+}
 
 /** These are for the container that serves. */
 export type ContainerEdit =

@@ -22,7 +22,12 @@ export async function lackedBySomeNode(cluster: KindCluster, names: string[], si
   return names.filter((name) => !lists.every((list) => list.includes(name)));
 }
 
-export async function tagOnNodes(cluster: KindCluster, image: string, name: string, signal: AbortSignal): Promise<void> {
+export async function tagOnNodes(
+  cluster: KindCluster,
+  image: string,
+  name: string,
+  signal: AbortSignal,
+): Promise<void> {
   await askEveryNode(cluster, ["tag", "--force", image, name], signal);
 }
 

@@ -67,6 +67,8 @@ export const PROBE_ENTRIES = {
   unframed: unframed.extend({ id: text }),
   /** The pod closed a connection that should have been kept alive, right after its first response. */
   "not-kept-alive": z.object({ pod: text }),
+  /** The pod closed a kept-alive connection with a later response, which loses no request. */
+  "told-to-close": z.object({ pod: text }),
   /** The probe that sent the request was lost, so the response is not known. */
   abandoned: z.object({ id: text }),
   /** A stopping pod of the user's accepted connections until `openAtMs`, and refused them from `closedAtMs` on. */

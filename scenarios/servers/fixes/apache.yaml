@@ -4,7 +4,18 @@ spec:
       containers:
         - name: app
           lifecycle:
-            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 3; kill -WINCH 1; while kill -0 1; do sleep 1; done"] } }
+            preStop:
+              {
+                exec:
+                  {
+                    command:
+                      [
+                        sh,
+                        -c,
+                        "sleep 5; touch /tmp/stopping; sleep 3; kill -WINCH 1; while kill -0 1; do sleep 1; done",
+                      ],
+                  },
+              }
 ---
 apiVersion: v1
 kind: ConfigMap

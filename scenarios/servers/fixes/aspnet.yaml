@@ -1,7 +1,7 @@
 spec:
   template:
     spec:
-      terminationGracePeriodSeconds: 45
+      terminationGracePeriodSeconds: 43
       containers:
         - name: app
           lifecycle:

@@ -1,7 +1,6 @@
 spec:
   template:
     spec:
-      terminationGracePeriodSeconds: 45
       containers:
         - name: app
           lifecycle:
@@ -20,6 +19,7 @@ data:
       timeout client 30s
       timeout server 30s
       option idle-close-on-response
+      timeout http-keep-alive 10s
     frontend web
       bind :8080
       use_backend slow if { path /slow }

@@ -12,7 +12,7 @@ metadata: { name: web }
 data:
   server.xml: |
     <Server port="-1">
-      <Service name="Catalina" gracefulStopAwaitMillis="20000">
+      <Service name="Catalina" gracefulStopAwaitMillis="15000">
         <Connector port="8080" bindOnInit="false" />
         <Engine name="Catalina" defaultHost="localhost">
           <Host name="localhost" appBase="/tmp" workDir="/tmp/work" deployOnStartup="false" autoDeploy="false">

@@ -46,6 +46,16 @@ export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, dig
 
   const unproven = (stop: Termination): Hook[] => hooksOf(stop).filter((hook) => !hasWorked(stop, hook));
 
+  /** Whether more hooks can have failed than those that the runtime saw end with their container. */
+  function mayHideFailure(stop: Termination): boolean {
+    const wasKilled = ({ startMs, endMs = startMs, code }: ExecRun): boolean =>
+      code !== undefined && isKill({ code }) && endMs - startMs > LONGEST_PROBE_MS;
+    const hooks = stop.outside?.hookOutlivedIt === true ? unproven(stop) : [];
+    return (
+      hooks.length > 1 && !hooks.every((hook) => hook.container !== undefined && runsOf(stop, hook).some(wasKilled))
+    );
+  }
+
   function endedBadly(stop: Termination, hook: Hook): boolean {
     const runs = hook.kind === "exec" ? runsOf(stop, hook) : [];
     return runs.length > 0 && runs.every(({ code }) => code && !isKill({ code }));
@@ -78,7 +88,7 @@ export const preStopHook: RepeatChecker = ({ terminations: stops }, { trial, dig
         "Have its probes fail less often, as with initialDelaySeconds, or wait with a hook that cannot fail: preStop: { sleep: { seconds: 5 } }",
     ),
     aboutPods(
-      withEvents.filter((stop) => stop.outside?.hookOutlivedIt === true && unproven(stop).length > 1),
+      withEvents.filter(mayHideFailure),
       "had a FailedPreStopHook that the server's exit would explain, but it may be of another container's hook. drainlab's own cluster can tell which.",
     ),
   );

@@ -28,6 +28,7 @@ const MISLED_WITHOUT: Record<string, Topic[]> = {
   "no-readiness-probe": ["services"],
   "no-prestop": ["services", "configuration"],
   "single-replica": ["services", "autoscalers", "claims"],
+  "server-cuts-requests": ["services", "configuration"],
   "balancer-outlasts-hook": ["configuration"],
 };
 

@@ -16,5 +16,9 @@ export function seenInManifest({ name, image, command, args }: Started): SeenCon
   const words = [...(command ?? []), ...(args ?? [])];
   // Flags alone go to the image's own entrypoint.
   const namesProgram = words.length > 0 && (Boolean(command?.length) || !words[0]?.startsWith("-"));
-  return { name: name ?? "", image: image ?? "", ...(namesProgram && { command: programNameOf(lastProgramOf(words)) }) };
+  return {
+    name: name ?? "",
+    image: image ?? "",
+    ...(namesProgram && { command: programNameOf(lastProgramOf(words)) }),
+  };
 }

@@ -15,6 +15,7 @@ import { rwoRollingUpdate } from "./rollouts/rwo-rolling-update.js";
 import { singleReplica } from "./rollouts/single-replica.js";
 import { graceTooShort } from "./signals/grace-too-short.js";
 import { hookExceedsGrace } from "./signals/hook-exceeds-grace.js";
+import { serverCutsRequests } from "./signals/server-cuts-requests.js";
 import { shellAsPid1 } from "./signals/shell-as-pid1.js";
 import { timeoutExceedsGrace } from "./signals/timeout-exceeds-grace.js";
 import { balancerOutlastsHook } from "./traffic/balancer-outlasts-hook.js";
@@ -46,6 +47,7 @@ export const RULES = {
   "no-readiness-probe": noReadinessProbe,
   "no-prestop": noPrestop,
   "single-replica": singleReplica,
+  "server-cuts-requests": serverCutsRequests,
   "balancer-outlasts-hook": balancerOutlastsHook,
 };
 

@@ -86,12 +86,24 @@ export function applyFix(input: object[], { fix, message, line, workload }: Lint
     if (grace) set(grace);
   }
 
+  function applyToServer(part: string): void {
+    const [, signal] = /^Give its image STOPSIGNAL (\w+)$/.exec(part) ?? [];
+    const [, setting] = /^Put `(.*)` in /.exec(part) ?? [];
+    if (signal) merge(container, { lifecycle: { stopSignal: signal } });
+    else if (!setting) set(part);
+    else {
+      objects.find(({ data }) => data).data[setting.split(" ")[0] as string] = setting;
+      container.volumeMounts = [{ name: "app", mountPath: "/app" }];
+    }
+  }
+
   function makeSidecar(): void {
     pod.containers = pod.containers.filter((it: object) => it !== container);
     (pod.initContainers ??= []).push({ ...container, restartPolicy: "Always" });
   }
 
   const ways: [RegExp, (rest: string) => unknown][] = [
+    [/^For [^,]+, recognised by its \w+ `[^`]+`: /, (rest) => rest.split(/\. (?=Put|Give)/).forEach(applyToServer)],
     [/^Remove it\.$/, take],
     [/^Move it to /, (rest) => put(keysOf(rest), take())],
     [/^Rename it to /, (rest) => put([...field.slice(0, -1), rest], take())],

@@ -1,11 +1,18 @@
 import { within } from "../../../../model/place.js";
+import type { Inventory } from "../../../read/inventory.js";
 import { hookOf } from "../../containers/hook.js";
 import { rolesOf } from "../../containers/roles.js";
-import { runningContainersOf, subjectOf } from "../../containers/running.js";
+import { runningContainersOf, subjectOf, type Running } from "../../containers/running.js";
 import { waitsByItself } from "../../containers/timeouts.js";
 import { longestHook, nativeSleepFor } from "../../grace.js";
+import { serverOf, wholeFixFor } from "../../server-fix.js";
 import { meansToHave } from "../../stray-fields.js";
 import { eachServing, type Rule } from "../rule.js";
+
+function fixOf(running: Running, inventory: Inventory): string {
+  const server = serverOf(running, inventory);
+  return server ? wholeFixFor(server, running, inventory) : nativeSleepFor(running, inventory);
+}
 
 export const noPrestop: Rule = {
   severity: "warning",
@@ -21,11 +28,13 @@ export const noPrestop: Rule = {
         .map((server) => ({
           place: server.place,
           message: `${subjectOf(server.container)} serves the requests, and has no preStop hook.`,
-          fix: nativeSleepFor(server, inventory),
+          fix: fixOf(server, inventory),
         }));
     }
     if (!all[0] || longestHook(workload, inventory) || all.some((it) => waitsByItself(it, inventory))) return [];
     const place = within(workload.podPlace, "spec", "containers");
-    return { place, message: "No container has a preStop hook.", fix: nativeSleepFor(all[0], inventory) };
+    // Of several containers, the first need not be the server.
+    const fix = (all.length > 1 ? nativeSleepFor : fixOf)(all[0], inventory);
+    return { place, message: "No container has a preStop hook.", fix };
   }),
 };

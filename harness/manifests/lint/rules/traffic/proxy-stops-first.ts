@@ -2,6 +2,7 @@ import { hookOf } from "../../containers/hook.js";
 import { rolesOf } from "../../containers/roles.js";
 import { subjectOf } from "../../containers/running.js";
 import { shutdownSettingsOf } from "../../containers/timeouts.js";
+import { serverOf, wholeFixFor } from "../../server-fix.js";
 import { meansToHave } from "../../stray-fields.js";
 import { eachServing, type Rule } from "../rule.js";
 
@@ -19,10 +20,13 @@ export const proxyStopsFirst: Rule = {
         ({ kind }) => kind === "delay" || !inFront.has(proxy),
       );
       if (hookOf(proxy, inventory) || settings.length > 0) return [];
+      const server = inFront.has(proxy) ? serverOf(proxy, inventory) : undefined;
       return {
         place: proxy.place,
         message: `${subjectOf(proxy.container)} is a proxy ${inFront.has(proxy) ? "in front of" : "beside"} the app. It has no preStop hook, so it stops first.`,
-        fix: "Make it a native sidecar: move it to initContainers, with restartPolicy: Always. Or give it a preStop hook that lasts until the app has finished.",
+        fix: server
+          ? wholeFixFor(server, proxy, inventory)
+          : "Make it a native sidecar: move it to initContainers, with restartPolicy: Always. Or give it a preStop hook that lasts until the app has finished.",
       };
     });
   }),

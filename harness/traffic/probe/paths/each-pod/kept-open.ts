@@ -23,7 +23,8 @@ async function useUntilClosed(socket: Socket, pod: TrackedPod, user: UserRequest
     const { request, end } = pod.begin("keep-alive", user);
     const outcome = await link.send(request);
     end(outcome);
-    if (outcome.kind === "ok" && count === 1 && socket.destroyed) pod.record({ type: "not-kept-alive", pod: pod.pod });
+    if (outcome.kind === "ok" && socket.destroyed)
+      pod.record({ type: count === 1 ? "not-kept-alive" : "told-to-close", pod: pod.pod });
     await sleep(USE_EVERY_MS, pod.stopSending).catch(() => undefined);
   }
   link.close();

@@ -1,0 +1,131 @@
+/** The one fix for everything that a known server loses as it stops. */
+import { largest } from "../../../basics/tally.js";
+import { inManifest, type Fix, type FixChange } from "../../../model/fixes/fix.js";
+import { signalTimeOf, sleepSecondsOf } from "../../../model/hook-time.js";
+import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop, type HookEnd } from "../../../servers/hook.js";
+import type { Recognised } from "../../../servers/recognise.js";
+import { SERVERS } from "../../../servers/table.js";
+import { LEAST_DRAIN_SECONDS } from "../../../servers/server.js";
+import type { KnownServers } from "../../facts/users-pods/server.js";
+import type { Evidence } from "../evidence.js";
+import { showedNoSign } from "../missed-signal.js";
+import { graceChange, waitChange } from "../pod-changes.js";
+import { protocolHandlerOf } from "../protocols/handlers.js";
+import {
+  GRACE_MARGIN_SECONDS,
+  hasBrokenHook,
+  isOrderly,
+  keepsHook,
+  SHORTEST_SLEEP_SECONDS,
+  timingOf,
+} from "../timing.js";
+import { needsOf, takesScript, type Needs } from "./needs.js";
+
+const SLACK_SECONDS = 5;
+
+interface Plan {
+  /** The end of its hook. */
+  end: HookEnd | undefined;
+  /** The changes outside the manifests. */
+  own: FixChange[];
+  /** Completes "… needs …". */
+  steps: string[];
+}
+
+function planFor(found: Recognised, needs: Needs, { sharesProcesses }: KnownServers, drainSeconds: number): Plan {
+  const server = SERVERS[found.id];
+  const canRun = takesScript(found, sharesProcesses);
+  const keepAlive = needs.keepAlive && (canRun || !marksStop(server)) ? server.keepAlive : undefined;
+  const drain = needs.drain ? server.drain?.(drainSeconds) : undefined;
+  const stopSignal = { where: `in the Dockerfile of ${server.name}'s image`, code: `STOPSIGNAL SIG${server.signal}` };
+  return {
+    end: canRun ? hookEndOf(server, needs) : undefined,
+    own: [needs.signal && !canRun ? stopSignal : undefined, drain, keepAlive].filter((it) => it !== undefined),
+    steps: [
+      ...(keepAlive || (drain && needs.keepAlive && !server.keepAlive)
+        ? ["end kept-alive connections with an answer"]
+        : []),
+      ...(needs.signal ? [`stop ${server.name} with SIG${server.signal}`] : []),
+      ...(drain ? ["let it finish its requests"] : []),
+    ],
+  };
+}
+
+function hookChanges(
+  wait: number | undefined,
+  end: HookEnd | undefined,
+  container: string,
+  evidence: Evidence,
+): FixChange[] {
+  const ofWait = wait === undefined ? [] : [waitChange(wait, evidence)];
+  if (!end) return ofWait;
+  const script = { kind: "hook-script", script: end.script } as const;
+  if (keepsHook(evidence)) return [...ofWait, inManifest("at the end of the preStop hook", end.script, script)];
+  const seconds = wait ?? sleepSecondsOf(evidence.settings) ?? 0;
+  const line = hookLine(seconds, end, "sleep" in (evidence.settings.preStop ?? {}));
+  return [inManifest(`in the container ${container}`, line, { kind: "wait", seconds }, script)];
+}
+
+function behindChange({ container: { name } }: Recognised, seconds: number, end: HookEnd | undefined): FixChange {
+  const line = end ? hookLine(seconds, end, false) : `lifecycle: { preStop: { sleep: { seconds: ${seconds} } } }`;
+  const edit = { kind: "hook-behind", container: name, seconds, script: end?.script } as const;
+  return inManifest(`in the container ${name}`, line, edit);
+}
+
+const listed = (steps: string[]): string =>
+  steps.length > 1 ? `${steps.slice(0, -1).join(", ")}, and ${steps.at(-1)}` : (steps[0] ?? "");
+
+/** Undefined if the server is not known, or if what went wrong is not the way in which it stops. */
+export function knownServerFix(evidence: Evidence): Fix | undefined {
+  const { servers, terminations, settings, losses } = evidence;
+  const isOwn = terminations.every(isOrderly) && !hasBrokenHook(evidence) && !protocolHandlerOf(evidence);
+  if (!servers || !isOwn) return undefined;
+  const { front, behind } = servers;
+  const server = SERVERS[front.id];
+
+  const requests = [...terminations.flatMap((stop) => stop.requests), ...losses.map(({ request }) => request)];
+  const longestSeconds = Math.ceil(largest(requests.map(({ workMs }) => workMs)) / 1000);
+  const drainSeconds = Math.max(LEAST_DRAIN_SECONDS, longestSeconds + GRACE_MARGIN_SECONDS);
+  const needs = needsOf(front, evidence);
+  const first = planFor(front, needs, servers, drainSeconds);
+  const second = behind && planFor(behind, { ...needsOf(behind, evidence), keepAlive: false }, servers, drainSeconds);
+
+  const timing = timingOf(evidence);
+  const wait = timing.sleepSeconds ?? (settings.preStop ? undefined : SHORTEST_SLEEP_SECONDS);
+  const present = signalTimeOf(settings).signalMs / 1000;
+  const toldSeconds =
+    (wait === undefined ? present : wait + (keepsHook(evidence) ? present : 0)) + (first.end?.seconds ?? 0);
+  const lastSeconds = toldSeconds + (behind ? BEHIND_SECONDS : 0);
+  const ownSeconds = largest([front, behind].map((it) => (it && SERVERS[it.id].waitsSeconds) ?? 0));
+  // What a server took while a connection held it, or while it had no signal, is not what it will take once mended.
+  const measured = needs.keepAlive || terminations.some(showedNoSign) ? 0 : (timing.graceSeconds ?? 0);
+  const graceSeconds = Math.max(measured, Math.ceil(lastSeconds + Math.max(ownSeconds, drainSeconds) + SLACK_SECONDS));
+  const needsGrace = graceSeconds > settings.graceSeconds;
+
+  const steps = [
+    ...(wait === undefined ? [] : ["wait until the routes have gone"]),
+    ...first.steps,
+    ...(behind && second ? [`keep ${SERVERS[behind.id].name} for ${BEHIND_SECONDS} s longer`, ...second.steps] : []),
+    ...(needsGrace
+      ? [
+          ownSeconds > drainSeconds
+            ? `make the grace period outlast its own timeout of ${ownSeconds} s`
+            : "leave time for the longest request",
+        ]
+      : []),
+  ];
+  if (steps.length === 0) return undefined;
+  const lead =
+    needs.signal || needs.drain || wait !== undefined
+      ? `By default, on SIGTERM ${server.name} ${server.onSigterm}. So`
+      : `For ${server.name},`;
+  return {
+    advice: `${lead} ${listed(steps)}`,
+    changes: [
+      ...hookChanges(wait, first.end, front.container.name, evidence),
+      ...(behind ? [behindChange(behind, lastSeconds, second?.end)] : []),
+      ...(needsGrace ? [graceChange(graceSeconds)] : []),
+      ...[...first.own, ...(second?.own ?? [])].map((change) => ({ ...change, isPlaceFirst: true })),
+    ],
+  };
+}

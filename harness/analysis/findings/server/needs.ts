@@ -1,0 +1,59 @@
+/** What a known server still lacks, by how its pods were seen to stop. */
+import { stopsGracefully, bareSignOf } from "../../../manifests/lint/containers/images.js";
+import { isOurStream } from "../../../model/streams.js";
+import type { Recognised } from "../../../servers/recognise.js";
+import { SERVERS } from "../../../servers/table.js";
+import type { Termination } from "../../facts/termination.js";
+import type { Evidence } from "../evidence.js";
+import { showedNoSign } from "../missed-signal.js";
+
+// A request that came later than this before the signal may still have been in the listener's queue.
+const ACCEPT_MS = 200;
+/** As PID 1, these pass a signal on. A shell does once it has `exec`. */
+const PASSES_SIGNALS = /^(tini|dumb-init|docker-init|catatonit|(ba|a|da)?sh)\b/;
+
+export interface Needs {
+  signal: boolean;
+  drain: boolean;
+  keepAlive: boolean;
+}
+
+const toldAtMs = ({ outside, closedAtMs = Infinity, toMs }: Termination): number =>
+  Math.min(outside?.signalDueAtMs ?? toMs, closedAtMs);
+
+/** Whether a request that a pod had accepted was lost. One that came after the signal only shows that a wait is missing. */
+function cutAccepted({ losses, terminations }: Evidence): boolean {
+  return losses.some(({ cause, request, pod }) => {
+    const stop = terminations.find((it) => it.pod === pod?.uid);
+    const isCut = cause === "cut-in-flight" || cause === "error-while-stopping";
+    return isCut && stop !== undefined && request.startMs <= toldAtMs(stop) - ACCEPT_MS;
+  });
+}
+
+const isMost = (terminations: Termination[], has: (stop: Termination) => boolean): boolean =>
+  2 * terminations.filter(has).length > terminations.length;
+
+export function needsOf({ id, container }: Recognised, evidence: Evidence): Needs {
+  const { terminations, losses, trial, toldToClose } = evidence;
+  const server = SERVERS[id];
+  const cut = cutAccepted(evidence);
+  const drained = !cut && isMost(terminations, (stop) => stop.drain?.seen === "shown" && !showedNoSign(stop));
+  const keepsAlive = trial.traffic.streams.some((it) => isOurStream(it) && it.connection === "keep-alive");
+  // Under `watch`, no connection goes straight to a pod, so nothing shows how the server ends one.
+  const endsThem =
+    trial.disruption === "command" ? server.isKeptAliveOff : isMost(terminations, ({ pod }) => toldToClose.has(pod));
+  const keepAlive = losses.some(({ cause }) => cause === "idle-close-race") || (keepsAlive && !endsThem);
+  return {
+    signal: server.signal !== undefined && !drained && !stopsGracefully(container.image),
+    drain: server.cutsByDefault ? !drained || (keepAlive && !server.keepAlive && !server.signal) : cut,
+    keepAlive,
+  };
+}
+
+/** Whether a hook can run a script in its container, and a signal to PID 1 gets to the server. */
+export function takesScript({ id, container }: Recognised, sharesProcesses: boolean): boolean {
+  const { image, pid1 } = container;
+  const { program, signal } = SERVERS[id];
+  const isReached = pid1 === undefined || Boolean(program?.test(pid1)) || PASSES_SIGNALS.test(pid1);
+  return !bareSignOf(image) && (signal === undefined || (isReached && !sharesProcesses));
+}
