@@ -14,6 +14,7 @@ export const RUNS = {
   "gateway-restart": { scenario: "gateway-restart" },
   protocols: { scenario: "protocols" },
   "protocols-gateway": { scenario: PROTOCOLS_WITH_A_PORT, via: "gateway" },
+  servers: { scenario: "servers" },
   claims: { scenario: ALL_CLAIMS },
   incidents: { scenario: INCIDENTS },
 } as const satisfies Record<string, { scenario: string | string[] } & RunOptions>;

@@ -4,6 +4,7 @@ import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.
 import { summaryOf } from "./content/matrix-table.js";
 import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, runNotes, totals } from "./content/run-notes.js";
+import { SERVER_COLUMNS, serverRows } from "./content/server-table.js";
 import { STREAM_COLUMNS } from "./content/stream-table.js";
 import { SUMMARY_LEGEND } from "./content/summary-table.js";
 import type { Column } from "./content/table.js";
@@ -61,6 +62,8 @@ function trialsParts(trials: readonly TrialResult[]): Part[] {
   const nameOf = namerOf(trials);
   const { rows, names, settings, results } = summaryOf(trials, { preStopWidth: PRESTOP_WIDTH });
   const blocks = [table([...names, ...settings, ...results], rows), SUMMARY_LEGEND, ...adviceFor(trials)];
+  const servers = serverRows(trials);
+  if (servers.length > 0) blocks.push(table(SERVER_COLUMNS, servers));
   return [{ blocks, urgency: TABLES }, ...detailsOf(trials, "trial", (trial) => trialBlocks(trial, nameOf(trial)))];
 }
 

@@ -9,6 +9,7 @@ import { answerInWords, CLAIM_COLUMNS, claimNotes } from "./content/claim-notes.
 import { lagNotes } from "./content/lag.js";
 import { adviceFor } from "./content/recovery-notes.js";
 import { endingNote, leftOutNotes, runNotes, totals } from "./content/run-notes.js";
+import { SERVER_COLUMNS, serverRows } from "./content/server-table.js";
 import { describeErrors } from "./content/stream-table.js";
 import { SUMMARY_LEGEND } from "./content/summary-table.js";
 import { OUTCOME_TONES } from "./content/table.js";
@@ -56,8 +57,14 @@ function briefBlocks(result: RunResult, folder: string | undefined, paint: Paint
     patchBlock(trials, folder),
     lintBlock(trials, paint),
     passBlock(trials, paint),
+    serverBlock(trials, paint),
     [...doubtLines(trials), ...notes.flatMap((note) => noteLines(plainLine(note), ""))],
   ];
+}
+
+function serverBlock(trials: readonly TrialResult[], paint: Paint): string[] {
+  const rows = serverRows(trials);
+  return rows.length > 0 ? tableLines(SERVER_COLUMNS, rows, paint) : [];
 }
 
 function detailsHint({ folder, recordIn = folder }: Style): string[] {
@@ -71,6 +78,7 @@ function verboseBlocks(result: RunResult, folder: string | undefined, paint: Pai
     notesBlock(paint("How it ran", "heading"), runNotes(result).map(plainLine)),
     ...tableBlocks(result, paint),
     trials.length > 0 ? [SUMMARY_LEGEND, ...adviceFor(trials)] : [],
+    serverBlock(trials, paint),
   ];
 }
 

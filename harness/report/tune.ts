@@ -1,5 +1,5 @@
 import { egressNotes } from "../manifests/egress/destinations.js";
-import type { TrialResult } from "../model/result.js";
+import type { Change, TrialResult } from "../model/result.js";
 import { nameOfStream } from "../model/streams.js";
 import { alignedLines, type Alignment } from "../text/columns.js";
 import { plainLine, plainText, quotedLines } from "../text/plain-text.js";
@@ -51,11 +51,19 @@ export function renderTune(result: TuneResult, usage: string[], options: { color
       "What has to change",
       toChange.length > 0 ? [...(before ? serverNotes(before) : []), ...toChange, ...pid1] : [],
     ),
+    section("The server", toChange.length === 0 && before ? ownFixNotes(before) : []),
     patch === null ? [] : [paint("The patch", "heading"), plainText(patch).trimEnd()],
     usage.map(plainLine),
     quotedLines(result.reason, "").map((line) => paint(line, TONES[result.outcome])),
   ];
   return `${joinBlocks(blocks)}\n`;
+}
+
+/** A wait and a grace period are all that `tune` sets, and a known server may need more. */
+function ownFixNotes(before: TrialResult): string[] {
+  const isOfTune = ({ code }: Change): boolean => /^(lifecycle: \{ preStop: \{ sleep|terminationGrace)/.test(code);
+  const own = before.server && before.findings.find(({ changes = [] }) => !changes.every(isOfTune));
+  return [...serverNotes(before), ...(own ? [`Its own fix goes beyond what tune sets. ${own.fix}`] : [])];
 }
 
 function trialRow(trial: TrialResult): string[] {

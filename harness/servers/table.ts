@@ -4,7 +4,7 @@ import { MARK_FILE, type Server } from "./server.js";
 const lines = (...code: string[]): string => code.join("\n");
 
 const CUTS = "cuts every open request";
-const CLOSES = "stops listening at once, and finishes its requests";
+const CLOSES = "closes its port at once, then drains";
 
 const TABLE = {
   nginx: {
@@ -44,8 +44,8 @@ const TABLE = {
     program: /(^| )gunicorn$/,
     image: /^gunicorn:/,
     header: /^Server: gunicorn\b/i,
-    onSigterm: "finishes its requests, and resets those that come after",
-    inShort: "wait, grace beyond its own 30 s",
+    onSigterm: "drains, but resets new connections",
+    inShort: "wait, longer grace",
     drain: (seconds) => ({ where: "in gunicorn's arguments", code: `--graceful-timeout=${Math.max(30, seconds)}` }),
     waitsSeconds: 30,
     keepAlive: { where: "in gunicorn's arguments", code: "--keep-alive=0" },
@@ -75,7 +75,7 @@ const TABLE = {
     program: /(^| )puma$/,
     image: /^puma:/,
     header: /^Server: puma\b/i,
-    onSigterm: "stops accepting at once, and finishes its requests",
+    onSigterm: CLOSES,
     inShort: "wait, enable_keep_alives false",
     keepAlive: { where: "in config/puma.rb, from Puma 6.5 on", code: "enable_keep_alives false" },
   },
@@ -84,7 +84,7 @@ const TABLE = {
     program: /^php-fpm[\d.]*$/,
     image: /^php-fpm:|^(php|wordpress):.*fpm/,
     onSigterm: CUTS,
-    inShort: "outlast nginx, SIGQUIT, process_control_timeout",
+    inShort: "wait, SIGQUIT, process_control_timeout",
     signal: "QUIT",
     drain: (seconds) => ({
       where: "in the [global] section of php-fpm.conf, since it waits 0 s for its workers by default",
@@ -97,7 +97,7 @@ const TABLE = {
     program: /^java org\.apache\.catalina\.startup\.Bootstrap$|(^| )catalina\.sh$/,
     image: /^tomcat:/,
     header: /^Server: Apache-Coyote\b/,
-    onSigterm: "stops accepting at once, and waits 2 s for its requests",
+    onSigterm: "stops accepting, and drains for 2 s",
     inShort: "wait, gracefulStopAwaitMillis",
     drain: (seconds) => ({
       where: "in server.xml, as attributes of the elements that it has",
@@ -136,7 +136,7 @@ const TABLE = {
     image: /^aspnet:/,
     header: /^Server: Kestrel$/,
     onSigterm: CLOSES,
-    inShort: "wait, Connection: close, grace beyond its own 30 s",
+    inShort: "wait, Connection: close, longer grace",
     drain: (seconds) => ({
       where: "in Program.cs, before Build",
       code: `builder.Services.Configure<HostOptions>(host => host.ShutdownTimeout = TimeSpan.FromSeconds(${Math.max(30, seconds)}));`,
@@ -156,7 +156,7 @@ const TABLE = {
   express: {
     name: "Express",
     header: /^X-Powered-By: Express$/,
-    onSigterm: "does nothing as PID 1, and is killed",
+    onSigterm: "does nothing, since it is PID 1",
     inShort: "wait, Connection: close, server.close",
     drain: () => ({
       where: "after const server = app.listen(…)",
@@ -172,7 +172,7 @@ const TABLE = {
     name: "Next.js",
     program: /^next-server$|(^| )next$/,
     header: /^X-Powered-By: Next\.js\b/,
-    onSigterm: "stops listening at once, and never ends a busy kept-alive connection",
+    onSigterm: "closes its port, and hangs on keep-alive",
     inShort: "wait, Connection: close",
     keepAlive: {
       where: "in a file stopping.cjs, which NODE_OPTIONS loads with --require",
