@@ -23,7 +23,10 @@ test("a field of the wrong type gives a plan or a message, and never a stack tra
     fc.asyncProperty(value, async (any) => {
       const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector: any }] } };
       const input = [
-        ...web({ pod: { hostAliases: any, dnsConfig: any, affinity }, container: { env: any, volumeMounts: any } }),
+        ...web({
+          pod: { hostAliases: any, dnsConfig: any, affinity },
+          container: { env: any, envFrom: any, volumeMounts: any },
+        }),
         runner("worker"),
         setting("ConfigMap", "c", { data: any, binaryData: any }),
         setting("Endpoints", "e", { subsets: any }),

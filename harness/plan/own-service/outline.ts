@@ -1,7 +1,9 @@
 /** Takes from the user's manifests the little that a patch for them has to know. */
 import type { V1Container } from "@kubernetes/client-node";
+import { textOf } from "../../manifests/lint/containers/config.js";
 import { rolloutBehind } from "../../manifests/pick/rollouts.js";
 import { kedaMinimumOf } from "../../manifests/pick/workload.js";
+import { itemsOf } from "../../manifests/pods.js";
 import { areTogether } from "../../manifests/read/inventory.js";
 import type { Manifest } from "../../manifests/read/read.js";
 import { autoscalerOf, selects } from "../../manifests/relations.js";
@@ -11,14 +13,14 @@ import type { Outline, Variable } from "../../model/trial.js";
 import type { Picked } from "../vary.js";
 
 function variablesOf({ env, envFrom }: V1Container, input: Manifest[]): Variable[] {
-  const own = (env ?? []).map(({ name, value, valueFrom }): Variable =>
-    valueFrom ? { name, from: "valueFrom" } : { name, value: String(value ?? "") },
+  const own = itemsOf(env).map(({ name, value, valueFrom }): Variable =>
+    valueFrom ? { name: textOf(name), from: "valueFrom" } : { name: textOf(name), value: textOf(value) },
   );
-  const inherited = (envFrom ?? []).flatMap(({ configMapRef, secretRef, prefix }) => {
-    const [kind, name] = configMapRef ? ["ConfigMap", configMapRef.name] : ["Secret", secretRef?.name];
+  const inherited = itemsOf(envFrom).flatMap(({ configMapRef, secretRef, prefix }) => {
+    const [kind, name] = [configMapRef ? "ConfigMap" : "Secret", valueAt(configMapRef ?? secretRef, "name")];
     const source = input.find((it) => it.kind === kind && valueAt(it.value, "metadata", "name") === name)?.value;
     const keys = [source?.data, source?.stringData].flatMap((data) => Object.keys(data ?? {}));
-    return keys.map((key): Variable => ({ name: `${prefix ?? ""}${key}`, from: "envFrom" }));
+    return keys.map((key): Variable => ({ name: `${textOf(prefix)}${key}`, from: "envFrom" }));
   });
   return [...inherited, ...own];
 }
