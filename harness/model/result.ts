@@ -327,7 +327,7 @@ export interface RecognisedServer {
   /** Such as `nginx` or `php-fpm`. docs/servers.md lists the ids. */
   id: string;
   name: string;
-  /** A phrase that completes "Recognised by", such as ``its process `nginx: master process` ``. */
+  /** A phrase that completes "Recognised by", such as ``its process `nginx` ``. */
   by: string;
 }
 

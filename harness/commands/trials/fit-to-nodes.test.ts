@@ -24,8 +24,12 @@ const PACKAGES = { nodeImage: "packages" } as const;
 
 const chainsIn = ({ trials }) => trials.filter(({ disruption }) => CHAIN.test(disruption)).map(({ id }) => id);
 
+// What a patch changes has no bearing on the disruptions.
+const patcher = (object) => Promise.resolve(object);
+
 async function fit(sources: string[], flags, context = undefined) {
-  return fitToNodes(await planRun(sources, { disruptions: flags.disruption, variants: flags.variant }), flags, context);
+  const plan = await planRun(sources, { disruptions: flags.disruption, variants: flags.variant, patcher });
+  return fitToNodes(plan, flags, context);
 }
 
 test("any chain with a drain and then a poweroff counts", () => {
@@ -41,7 +45,7 @@ describe("on nodes made from packages", () => {
   test("no shipped scenario or claim runs it, and each trial that is left out is named", async () => {
     const sources = [...(await shippedNames()), "claims"];
     const { plan } = await fit(sources, PACKAGES);
-    const whole = await planRun(sources, {});
+    const whole = await planRun(sources, { patcher });
     expect(chainsIn(plan)).toEqual([]);
     expect(plan.leftOut.map(({ id }) => id)).toEqual([OF_MATRIX, "poweroff-keeps-endpoints/fixed/drain+poweroff"]);
     expect([plan.trials.length, plan.claims]).toEqual([whole.trials.length - 2, whole.claims]);

@@ -271,6 +271,7 @@ function keyOf({ id, line, message }) {
 const mayReveal = (applied, found) =>
   applied.id.endsWith("-field") ||
   (applied.id === "hook-cannot-run" && !applied.fix.startsWith("lifecycle") && /hook|grace/.test(found.id)) ||
+  (/hook|lifecycle/.test(applied.fix) && !applied.fix.startsWith("For ") && found.id === "server-cuts-requests") ||
   (applied.message.includes("left out") && found.id === "drain-blocked") ||
   (applied.id === "single-replica" && found.id === "rollout-needs-spare-node") ||
   (applied.id === "budget-selects-nothing" && found.id === "budget-without-scale");

@@ -79,7 +79,7 @@ test.each<[boolean, string, object?]>([
   [true, "gcr.test/distroless/static-debian12:nonroot"],
   [true, "shop:2.1-distroless@sha256:00"],
   [true, "mcr.test/dotnet/aspnet:9.0-noble-chiseled", runs("sleep", "5")],
-  [true, "cgr.dev/chainguard/nginx"],
+  [true, "cgr.dev/chainguard/python"],
   [true, "shop:3-scratch"],
   [false, "gcr.test/distroless/base:debug-nonroot"],
   [false, "cgr.dev/chainguard/python:latest-dev"],
@@ -122,7 +122,7 @@ describe("the order of a hook's steps", () => {
   test.each<[string[], string, string?]>([
     [["hook-does-not-wait (info)"], "sleep 5; nginx -s quit"],
     [[], "sleep 5; nginx -s quit", "docker.io/library/nginx:1.27-alpine"],
-    [[], "sleep 5; kill -QUIT 1", "php:8-fpm"],
+    [["server-cuts-requests (info)"], "sleep 5; kill -QUIT 1", "php:8-fpm"],
     [["hook-stops-first"], "kill -USR1 1; sleep 5", "haproxy:3"],
     [[], "sleep 5; kill 1"],
     [[], "sleep 5; killall -w -QUIT nginx"],

@@ -94,6 +94,10 @@ test("servers that fail as expected each have their cause and their own fix", ()
       Not tested: your own ingress.
       Requests: GET /.
 
+    Server   On SIGTERM, by default          Lost  Fix
+    nginx    cuts every open request  13 of 1,200  wait, SIGQUIT, keepalive_time
+    haproxy  cuts every open request  13 of 1,200  wait, SIGUSR1, idle-close-on-response
+
     Details: npx drainlab report out --verbose
     4 of 4 trials ended as expected. Verdicts: 2 pass, 2 fail.
     "
