@@ -21,7 +21,7 @@ const TABLE = {
     name: "Apache",
     program: /^(apache2|httpd)(-foreground)?$/,
     image: /^httpd:|^(php|wordpress):.*apache/,
-    header: /^Server: Apache($|[/ ])/,
+    header: /^Server: Apache($|\/| \()/,
     onSigterm: CUTS,
     inShort: "wait, nokeepalive, SIGWINCH",
     signal: "WINCH",

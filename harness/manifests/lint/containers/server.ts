@@ -1,6 +1,7 @@
 /** What a container's manifest shows of its server. */
 import type { SeenContainer } from "../../../model/seen-server.js";
 import { programNameOf, withoutStarters } from "../../../servers/program-name.js";
+import { isSign } from "../../../servers/recognise.js";
 import type { Container } from "../../read/shapes.js";
 import { programWords, scriptOf } from "../shell.js";
 
@@ -12,6 +13,12 @@ function lastProgramOf(words: string[]): string[] {
   return last ? withoutStarters(programWords(last)) : own;
 }
 
+/** The word after an entrypoint is not always a program. It can be a secret, so it is kept only if it is known. */
+function commandOf(words: string[]): string {
+  const name = programNameOf(lastProgramOf(words));
+  return isSign(name) ? name : "?";
+}
+
 export function seenInManifest({ name, image, command, args }: Started): SeenContainer {
   const words = [...(command ?? []), ...(args ?? [])];
   // Flags alone go to the image's own entrypoint.
@@ -19,6 +26,6 @@ export function seenInManifest({ name, image, command, args }: Started): SeenCon
   return {
     name: name ?? "",
     image: image ?? "",
-    ...(namesProgram && { command: programNameOf(lastProgramOf(words)) }),
+    ...(namesProgram && { command: commandOf(words) }),
   };
 }
