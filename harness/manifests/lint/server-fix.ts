@@ -2,7 +2,7 @@
 import type { Change } from "../../model/result.js";
 import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop } from "../../servers/hook.js";
 import { recogniseContainer } from "../../servers/recognise.js";
-import { LEAST_DRAIN_SECONDS, type Server } from "../../servers/server.js";
+import { LEAST_DRAIN_SECONDS, MARK_FILE, type Server } from "../../servers/server.js";
 import { SERVERS, type ServerId } from "../../servers/table.js";
 import type { Inventory, Resource } from "../read/inventory.js";
 import { dataOf, mountsOf } from "./containers/config.js";
@@ -45,16 +45,21 @@ export function serverOf(running: Running, inventory: Inventory): KnownServer | 
   };
 }
 
-/** Whether a file that the input gives the container has the setting that `code` begins with. */
+/** Whether a file that the input gives the container looks for the mark, or has the setting that `code` begins with. */
 function isSet({ code }: Change, running: Running, inventory: Inventory): boolean {
-  const name = /[\w-]{10,}/.exec(code)?.[0] ?? code;
+  const name = code.includes(MARK_FILE) ? MARK_FILE : (/[\w-]{10,}/.exec(code)?.[0] ?? code);
   return mountsOf(running, inventory).some(({ configMap }) => namesIn(configMap).has(name));
 }
 
-const namesIn = remembered(
-  (configMap: Resource<unknown>) =>
-    new Set([...dataOf(configMap).values()].flatMap((text) => text.match(/[\w-]{10,}/g) ?? [])),
-);
+const namesIn = remembered((configMap: Resource<unknown>) => {
+  // The file that a server ships has its settings in comments.
+  const lines = [...dataOf(configMap).values()]
+    .flatMap((text) => text.split("\n"))
+    .filter((it) => !/^\s*(#|;|\/\/)/.test(it));
+  return new Set(
+    lines.flatMap((it) => [...(it.match(/[\w-]{10,}/g) ?? []), ...(it.includes(MARK_FILE) ? [MARK_FILE] : [])]),
+  );
+});
 
 /** What it needs before it finishes its requests, unless the input shows that it has that. */
 export function lackedDrainOf(server: KnownServer, running: Running, inventory: Inventory): Change | undefined {
@@ -75,6 +80,20 @@ export const waitOf = (running: Running, inventory: Inventory): number => {
   return ADVISED_HOOK_SECONDS + (isBehind ? BEHIND_SECONDS : 0);
 };
 
+/** The grace period that the mended server needs after a hook of `hookSeconds`, if the present one is too short. */
+export function graceFor(
+  server: KnownServer,
+  hookSeconds: number,
+  running: Running,
+  inventory: Inventory,
+): number | undefined {
+  // lint has read the server's own timeout if the manifest sets it. Otherwise its default holds.
+  const usual = secondsAfterSignal(running, inventory) > 0 ? undefined : server.waitsSeconds;
+  const ownSeconds = lackedDrainOf(server, running, inventory) ? LEAST_DRAIN_SECONDS : usual;
+  const needed = hookSeconds + (ownSeconds ?? 0) + SLACK_SECONDS;
+  return ownSeconds !== undefined && needed > graceOf(running.workload) ? needed : undefined;
+}
+
 /** The hook that waits `seconds` and then stops the server, in place of any that the container has. */
 export function hookFor(
   server: KnownServer,
@@ -88,11 +107,10 @@ export function hookFor(
   const line = end
     ? hookLine(seconds, end, hadSleep) + andGraceFor(total, running, inventory)
     : nativeSleepFor(running, inventory, seconds);
-  // lint has read the server's own timeout if the manifest sets it. Otherwise its default holds.
-  const ownSeconds = secondsAfterSignal(running, inventory) > 0 ? undefined : server.waitsSeconds;
-  const needed = total + (ownSeconds ?? 0) + SLACK_SECONDS;
-  if (ownSeconds === undefined || needed <= graceOf(running.workload)) return line;
-  return `${line.replace(/, and terminationGracePeriodSeconds: \d+$/, "")}, and terminationGracePeriodSeconds: ${needed}`;
+  const needed = graceFor(server, total, running, inventory);
+  if (needed === undefined) return line;
+  const [hook, advised = 0] = line.split(", and terminationGracePeriodSeconds: ");
+  return `${hook}, and terminationGracePeriodSeconds: ${Math.max(needed, Number(advised))}`;
 }
 
 /** For a container with no hook. */
