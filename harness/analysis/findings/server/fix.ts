@@ -2,6 +2,7 @@
 import { largest } from "../../../basics/tally.js";
 import { inManifest, type Fix, type FixChange } from "../../../model/fixes/fix.js";
 import { signalTimeOf, sleepSecondsOf } from "../../../model/hook-time.js";
+import type { PreStop } from "../../../model/trial.js";
 import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop, type HookEnd } from "../../../servers/hook.js";
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
@@ -19,7 +20,7 @@ import {
   SHORTEST_SLEEP_SECONDS,
   timingOf,
 } from "../timing.js";
-import { needsOf, takesScript, type Needs } from "./needs.js";
+import { getsSignals, needsOf, takesScript, type Needs } from "./needs.js";
 
 const SLACK_SECONDS = 5;
 
@@ -66,10 +67,26 @@ function hookChanges(
   return [inManifest(`in the container ${container}`, line, { kind: "wait", seconds }, script)];
 }
 
-function behindChange({ container: { name } }: Recognised, seconds: number, end: HookEnd | undefined): FixChange {
-  const line = end ? hookLine(seconds, end, false) : `lifecycle: { preStop: { sleep: { seconds: ${seconds} } } }`;
+const hookOf = ({ container }: Recognised, { trial }: Evidence): PreStop | null =>
+  trial.workload?.outline?.containers.find(({ name }) => name === container.name)?.preStop ?? null;
+
+/** Undefined if its `present` hook does all of that. */
+function behindChange(
+  { container: { name } }: Recognised,
+  present: PreStop | null,
+  seconds: number,
+  end: HookEnd | undefined,
+): FixChange | undefined {
+  if (!end && signalTimeOf({ preStop: present }).signalMs >= seconds * 1000) return undefined;
+  // A hook that does more than wait may be what stops the server, so it stays.
+  const isKept = present !== null && sleepSecondsOf({ preStop: present }) === undefined;
+  const line = end
+    ? hookLine(seconds, end, "sleep" in (present ?? {}))
+    : `lifecycle: { preStop: { ${present && "exec" in present ? "exec: null, " : ""}sleep: { seconds: ${seconds} } } }`;
   const edit = { kind: "hook-behind", container: name, seconds, script: end?.script } as const;
-  return inManifest(`in the container ${name}`, line, edit);
+  if (!isKept) return inManifest(`in the container ${name}`, line, edit);
+  const around = [`sleep ${seconds}`, "…", ...(end ? [end.script] : [])].join("; ");
+  return inManifest(`around what the preStop hook of ${name} does now`, around, edit);
 }
 
 const listed = (steps: string[]): string =>
@@ -86,9 +103,13 @@ export function knownServerFix(evidence: Evidence): Fix | undefined {
   const requests = [...terminations.flatMap((stop) => stop.requests), ...losses.map(({ request }) => request)];
   const longestSeconds = Math.ceil(largest(requests.map(({ workMs }) => workMs)) / 1000);
   const drainSeconds = Math.max(LEAST_DRAIN_SECONDS, longestSeconds + GRACE_MARGIN_SECONDS);
-  const needs = needsOf(front, evidence);
+  const needs = needsOf(front, settings.preStop, evidence);
+  const needsBehind = behind && { ...needsOf(behind, hookOf(behind, evidence), evidence), keepAlive: false };
+  // Neither a hook nor STOPSIGNAL gets past a program that keeps the signal to itself.
+  if ((needs.signal && !getsSignals(front)) || (behind && needsBehind?.signal && !getsSignals(behind)))
+    return undefined;
   const first = planFor(front, needs, servers, drainSeconds);
-  const second = behind && planFor(behind, { ...needsOf(behind, evidence), keepAlive: false }, servers, drainSeconds);
+  const second = behind && needsBehind && planFor(behind, needsBehind, servers, drainSeconds);
 
   const timing = timingOf(evidence);
   const wait = timing.sleepSeconds ?? (settings.preStop ? undefined : SHORTEST_SLEEP_SECONDS);
@@ -96,6 +117,7 @@ export function knownServerFix(evidence: Evidence): Fix | undefined {
   const toldSeconds =
     (wait === undefined ? present : wait + (keepsHook(evidence) ? present : 0)) + (first.end?.seconds ?? 0);
   const lastSeconds = toldSeconds + (behind ? BEHIND_SECONDS : 0);
+  const ofBehind = behind && behindChange(behind, hookOf(behind, evidence), lastSeconds, second?.end);
   const ownSeconds = largest([front, behind].map((it) => (it && SERVERS[it.id].waitsSeconds) ?? 0));
   // What a server took while a connection held it, or while it had no signal, is not what it will take once mended.
   const measured = needs.keepAlive || terminations.some(showedNoSign) ? 0 : (timing.graceSeconds ?? 0);
@@ -105,7 +127,8 @@ export function knownServerFix(evidence: Evidence): Fix | undefined {
   const steps = [
     ...(wait === undefined ? [] : ["wait until the routes have gone"]),
     ...first.steps,
-    ...(behind && second ? [`keep ${SERVERS[behind.id].name} for ${BEHIND_SECONDS} s longer`, ...second.steps] : []),
+    ...(ofBehind ? [`keep ${SERVERS[behind.id].name} for ${BEHIND_SECONDS} s longer`] : []),
+    ...(second?.steps ?? []),
     ...(needsGrace
       ? [
           ownSeconds > drainSeconds
@@ -123,7 +146,7 @@ export function knownServerFix(evidence: Evidence): Fix | undefined {
     advice: `${lead} ${listed(steps)}`,
     changes: [
       ...hookChanges(wait, first.end, front.container.name, evidence),
-      ...(behind ? [behindChange(behind, lastSeconds, second?.end)] : []),
+      ...(ofBehind ? [ofBehind] : []),
       ...(needsGrace ? [graceChange(graceSeconds)] : []),
       ...[...first.own, ...(second?.own ?? [])].map((change) => ({ ...change, isPlaceFirst: true })),
     ],

@@ -1,6 +1,7 @@
 /** What a known server still lacks, by how its pods were seen to stop. */
 import { stopsGracefully, bareSignOf } from "../../../manifests/lint/containers/images.js";
 import { isOurStream } from "../../../model/streams.js";
+import type { PreStop } from "../../../model/trial.js";
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
 import type { Termination } from "../../facts/termination.js";
@@ -10,7 +11,7 @@ import { showedNoSign } from "../missed-signal.js";
 // A request that came later than this before the signal may still have been in the listener's queue.
 const ACCEPT_MS = 200;
 /** As PID 1, these pass a signal on. A shell does once it has `exec`. */
-const PASSES_SIGNALS = /^(tini|dumb-init|docker-init|catatonit|(ba|a|da)?sh)\b/;
+const PASSES_SIGNALS = /^(tini|dumb-init|docker-init|catatonit|(ba|a|da|k|z)?sh)(-static)?( |$)/;
 
 export interface Needs {
   signal: boolean;
@@ -33,7 +34,8 @@ function cutAccepted({ losses, terminations }: Evidence): boolean {
 const isMost = (terminations: Termination[], has: (stop: Termination) => boolean): boolean =>
   2 * terminations.filter(has).length > terminations.length;
 
-export function needsOf({ id, container }: Recognised, evidence: Evidence): Needs {
+/** `preStop` is the hook of that server's container. */
+export function needsOf({ id, container }: Recognised, preStop: PreStop | null, evidence: Evidence): Needs {
   const { terminations, losses, trial, toldToClose } = evidence;
   const server = SERVERS[id];
   const cut = cutAccepted(evidence);
@@ -43,17 +45,21 @@ export function needsOf({ id, container }: Recognised, evidence: Evidence): Need
   const endsThem =
     trial.disruption === "command" ? server.isKeptAliveOff : isMost(terminations, ({ pod }) => toldToClose.has(pod));
   const keepAlive = losses.some(({ cause }) => cause === "idle-close-race") || (keepsAlive && !endsThem);
+  const hook = preStop && "exec" in preStop ? preStop.exec.join(" ") : "";
+  const isSent = hook.includes(`kill -${server.signal} 1`);
   return {
-    signal: server.signal !== undefined && !drained && !stopsGracefully(container.image),
+    signal: server.signal !== undefined && !drained && !isSent && !stopsGracefully(container.image),
     drain: server.cutsByDefault ? !drained || (keepAlive && !server.keepAlive && !server.signal) : cut,
     keepAlive,
   };
 }
 
-/** Whether a hook can run a script in its container, and a signal to PID 1 gets to the server. */
-export function takesScript({ id, container }: Recognised, sharesProcesses: boolean): boolean {
-  const { image, pid1 } = container;
-  const { program, signal } = SERVERS[id];
-  const isReached = pid1 === undefined || Boolean(program?.test(pid1)) || PASSES_SIGNALS.test(pid1);
-  return !bareSignOf(image) && (signal === undefined || (isReached && !sharesProcesses));
+/** Whether a signal to the container's first process gets to the server. Unless that was seen, it is taken to. */
+export function getsSignals({ id, container }: Recognised): boolean {
+  const first = container.programs?.[0];
+  return first === undefined || Boolean(SERVERS[id].program?.test(first)) || PASSES_SIGNALS.test(first);
 }
+
+/** Whether a hook can run a script in its container, and finds the server at PID 1 if it has to. */
+export const takesScript = ({ id, container }: Recognised, sharesProcesses: boolean): boolean =>
+  !bareSignOf(container.image) && (SERVERS[id].signal === undefined || !sharesProcesses);
