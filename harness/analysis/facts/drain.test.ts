@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { retriesOf } from "../attempts.js";
 import { insert, judge, without } from "../testing/record.js";
 import { STREAM, trialOf, under, type Script } from "../testing/script.js";
+import { running, seeing } from "../testing/servers.js";
 import { closedAt, exitedAt, KEPT_ALIVE, unsigned, withStraight, type StraightScript } from "../testing/users.js";
 import { fail, inconclusive, PASS, summaryOf } from "../testing/verdicts.js";
 
@@ -25,6 +26,17 @@ const AT_ONCE = { closed: 13_300, exited: 13_250 };
 const cut = (kind: StraightScript["kind"], atMs = 12_000, endMs = 13_200) => ({ kind, atMs, endMs, error: "CLOSED" });
 const answered = (kind: StraightScript["kind"], atMs: number, endMs: number) => ({ kind, atMs, endMs });
 const LOOK_ALIKE = inconclusive("uvicorn, which drains, and nginx on SIGTERM, which does not");
+
+test.each([
+  ["shop:1", "nginx", /This is nginx.*STOPSIGNAL SIGQUIT, or end its hook with `kill -QUIT 1/],
+  ["shop:1-distroless", "nginx", /This is nginx.*STOPSIGNAL SIGQUIT\. /],
+  ["shop:1", "launcher", /^(?!.*This is nginx)/],
+])("nginx that cuts a head is told only a fix that can work in %s under %s", (image, first, reason) => {
+  const nginx = { ...running("web", first, "nginx"), image };
+  expect(judge(seeing(copy([cut("head")], AT_ONCE), [nginx])).inconclusiveReasons).toEqual([
+    expect.stringMatching(reason),
+  ]);
+});
 
 describe("the drain of a copy", () => {
   test("is untested with nothing in flight, which is no pass", () => {

@@ -12,7 +12,7 @@ import { ofType } from "../digest/digest.js";
 import type { Repeat } from "./repeats.js";
 import type { Termination } from "./termination.js";
 import type { TrialFacts } from "./trial-facts.js";
-import { knownServersOf } from "./users-pods/server.js";
+import { getsSignals, knownServersOf, takesScript } from "./users-pods/server.js";
 
 // A connection that has been idle for longer has been closed.
 const STILL_OPEN_MS = 2500;
@@ -58,11 +58,12 @@ function untestedDrain(terminations: Termination[]): Untested[] {
 
 /** For a server that is known to cut its requests on SIGTERM, the fix is more use than a better test. */
 function withKnownServer(untested: Untested, { digest }: TrialFacts): Untested {
-  const { front } = knownServersOf(digest) ?? {};
+  const { front, sharesProcesses } = knownServersOf(digest) ?? {};
   const end = front && hookEndOf(SERVERS[front.id], { signal: true, keepAlive: false });
-  if (!end || untested.phrase !== WHY_NO_DRAIN["head-cut"].phrase) return untested;
+  if (!end || !getsSignals(front) || untested.phrase !== WHY_NO_DRAIN["head-cut"].phrase) return untested;
   const { name, onSigterm, signal } = SERVERS[front.id];
-  const known = `This is ${name}, by ${front.by}, and on SIGTERM it ${onSigterm}. Give its image STOPSIGNAL SIG${signal}, or end its hook with \`${end.script}\``;
+  const byHook = takesScript(front, Boolean(sharesProcesses)) ? `, or end its hook with \`${end.script}\`` : "";
+  const known = `This is ${name}, by ${front.by}, and on SIGTERM it ${onSigterm}. Give its image STOPSIGNAL SIG${signal}${byHook}`;
   return { ...untested, remedy: `${known}. ${SLOW_PATH} to see what is lost` };
 }
 

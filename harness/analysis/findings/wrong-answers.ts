@@ -3,6 +3,7 @@ import { countBy } from "../../basics/tally.js";
 import { inManifest } from "../../model/fixes/fix.js";
 import { figure, tallied } from "../../text/quantities.js";
 import type { Failure } from "../causes/find-cause.js";
+import type { Evidence } from "./evidence.js";
 import { lostTo, nounFor } from "./lost.js";
 import { inServer } from "./protocols/handlers.js";
 import { handlerFix } from "./remedy.js";
@@ -10,6 +11,8 @@ import { handlerFix } from "./remedy.js";
 function errorsOf(failures: Failure[]): string {
   return tallied(Object.entries(countBy(failures, ({ request }) => request.error)));
 }
+
+const mayBeNode = ({ servers }: Evidence): boolean => !servers || ["express", "next"].includes(servers.front.id);
 
 export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, requests }, evidence) => ({
   message: `A pod that had begun to shut down answered ${requests} with an error: ${errorsOf(failures)}.`,
@@ -19,7 +22,7 @@ export const errorWhileStopping = lostTo("error-while-stopping", ({ failures, re
       ? handlerFix(evidence)
       : {
           advice: "Serve as usual until the last request has ended, and only then close what requests need",
-          changes: [inServer("server.close(() => database.end());")],
+          changes: mayBeNode(evidence) ? [inServer("server.close(() => database.end());")] : [],
         },
 }));
 

@@ -45,14 +45,19 @@ function hooksOfServing(edits: Edit[], { outline, isNative }: Subject): HookPatc
   return hooksWith(wait, outline.containers, outline.serving);
 }
 
+const leftToHandler = (name: string): string =>
+  `The change to the preStop hook of ${name}, which is an httpGet. Make it in the handler of that path.`;
+
 export function hookPart(edits: Edit[], subject: Subject): Part {
   const { name, preStop } = servingOf(subject.outline);
   const hooks = hooksAfter(edits, subject);
   const own = hooks.find((hook) => hook.name === name);
-  if (!own && partsOf(preStop).isCall)
-    return {
-      leftOut: `The change to the preStop hook of ${name}, which is an httpGet. Make it in the handler of that path.`,
-    };
+  if (!own && partsOf(preStop).isCall) return { leftOut: leftToHandler(name) };
+  const calling = subject.outline.containers.find(
+    (it) => partsOf(it.preStop).isCall && ofKind(edits, "hook-behind").some(({ container }) => container === it.name),
+  );
+  // A proxy that waits longer than the server behind it would answer with errors.
+  if (calling) return { leftOut: `${leftToHandler(calling.name)} Then change the hook of ${name}.` };
   if (!own && !hooks.some((hook) => ofKind(edits, "hook-behind").some(({ container }) => container === hook.name)))
     return {};
   if (own && preStop && "exec" in preStop && isDeepStrictEqual(own.preStop, { exec: { command: preStop.exec } }))

@@ -123,6 +123,7 @@ describe("the order of a hook's steps", () => {
     [["hook-does-not-wait (info)"], "sleep 5; nginx -s quit"],
     [[], "sleep 5; nginx -s quit", "docker.io/library/nginx:1.27-alpine"],
     [["server-cuts-requests (info)"], "sleep 5; kill -QUIT 1", "php:8-fpm"],
+    [[], "sleep 5", "php:8-apache"],
     [["hook-stops-first"], "kill -USR1 1; sleep 5", "haproxy:3"],
     [[], "sleep 5; kill 1"],
     [[], "sleep 5; killall -w -QUIT nginx"],

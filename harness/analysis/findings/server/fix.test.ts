@@ -5,7 +5,7 @@ import { SERVICE, verify } from "../../../plan/own-service/testing/verify.js";
 import { applied, hasKubectl, patchesFor, recorded } from "../../patch/testing/patched.js";
 import { examine, insert, judge, type Written } from "../../testing/record.js";
 import { exiting, running, seeing } from "../../testing/servers.js";
-import { users } from "../../testing/users.js";
+import { unsigned, users } from "../../testing/users.js";
 import { evidenceOf } from "../evidence.js";
 import { knownServerFix } from "./fix.js";
 
@@ -112,6 +112,11 @@ describe("php-fpm behind nginx", () => {
     ]);
     expect(patch.isEnough).toBe(false);
   });
+
+  test("with a hook that is a call gets no patch that makes only the proxy wait", async () => {
+    const { trials, written } = await planned({ preStop: { httpGet: { path: "/drain", port: 9000 } } });
+    expect(patchesFor(trials, [[fixOf(written)]])).toEqual([undefined, undefined]);
+  });
 });
 
 test.each<[string, SeenContainer]>([
@@ -126,6 +131,15 @@ test.each<[string, SeenContainer]>([
 
 test("a server's fix is not given for a pod that was not stopped in order", () => {
   expect(fixOf(seeing(exiting({ trial: { disruption: "force-delete" } }), [NGINX]))).toBeUndefined();
+});
+
+test.each([
+  ["node", "X-Powered-By: Express", ["server.close(() => database.end());"]],
+  ["python3 gunicorn", "Server: gunicorn", undefined],
+])("%s gets a line of Node for its errors only if it is Node", (program, header, code) => {
+  const written = unsigned({ requests: [{ atMs: 13_600, tookMs: 1, error: "503", pod: "a" }] });
+  const { findings } = judge(seeing(written, [running("app", program)], { headers: [header] }));
+  expect(findings.find(({ id }) => id === "error-while-stopping").changes?.map((it) => it.code)).toEqual(code);
 });
 
 test("a pass names its server, and has no fix", () => {

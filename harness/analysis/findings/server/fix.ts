@@ -7,7 +7,7 @@ import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop, type HookEnd } from "..
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
 import { LEAST_DRAIN_SECONDS } from "../../../servers/server.js";
-import type { KnownServers } from "../../facts/users-pods/server.js";
+import { getsSignals, takesScript, type KnownServers } from "../../facts/users-pods/server.js";
 import type { Evidence } from "../evidence.js";
 import { showedNoSign } from "../missed-signal.js";
 import { graceChange, waitChange } from "../pod-changes.js";
@@ -20,7 +20,7 @@ import {
   SHORTEST_SLEEP_SECONDS,
   timingOf,
 } from "../timing.js";
-import { getsSignals, needsOf, takesScript, type Needs } from "./needs.js";
+import { needsOf, type Needs } from "./needs.js";
 
 const SLACK_SECONDS = 5;
 

@@ -1,5 +1,5 @@
 /** What a known server still lacks, by how its pods were seen to stop. */
-import { stopsGracefully, bareSignOf } from "../../../manifests/lint/containers/images.js";
+import { stopsGracefully } from "../../../manifests/lint/containers/images.js";
 import { isOurStream } from "../../../model/streams.js";
 import type { PreStop } from "../../../model/trial.js";
 import type { Recognised } from "../../../servers/recognise.js";
@@ -10,8 +10,6 @@ import { showedNoSign } from "../missed-signal.js";
 
 // A request that came later than this before the signal may still have been in the listener's queue.
 const ACCEPT_MS = 200;
-/** As PID 1, these pass a signal on. A shell does once it has `exec`. */
-const PASSES_SIGNALS = /^(tini|dumb-init|docker-init|catatonit|(ba|a|da|k|z)?sh)(-static)?( |$)/;
 
 export interface Needs {
   signal: boolean;
@@ -53,13 +51,3 @@ export function needsOf({ id, container }: Recognised, preStop: PreStop | null, 
     keepAlive,
   };
 }
-
-/** Whether a signal to the container's first process gets to the server. Unless that was seen, it is taken to. */
-export function getsSignals({ id, container }: Recognised): boolean {
-  const first = container.programs?.[0];
-  return first === undefined || Boolean(SERVERS[id].program?.test(first)) || PASSES_SIGNALS.test(first);
-}
-
-/** Whether a hook can run a script in its container, and finds the server at PID 1 if it has to. */
-export const takesScript = ({ id, container }: Recognised, sharesProcesses: boolean): boolean =>
-  !bareSignOf(container.image) && (SERVERS[id].signal === undefined || !sharesProcesses);

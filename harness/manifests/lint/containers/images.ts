@@ -24,6 +24,6 @@ export function hasBusybox(reference: string | null | undefined): boolean {
 export function stopsGracefully(reference: string | null | undefined): boolean {
   const { path, tag } = imageOf(reference);
   const name = path.replace(/^(.*\/)?library\/|^docker\.io\//, "");
-  const isFpm = ["php", "wordpress"].includes(name) && tag.includes("fpm");
-  return isFpm || /^(nginx|httpd|haproxy)$|(nginx-unprivileged|openresty\/openresty)$/.test(name);
+  const servesPhp = ["php", "wordpress"].includes(name) && /fpm|apache/.test(tag);
+  return servesPhp || /^(nginx|httpd|haproxy)$|(nginx-unprivileged|openresty\/openresty)$/.test(name);
 }
