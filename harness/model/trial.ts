@@ -146,13 +146,6 @@ export interface Hooked {
   actions: string[];
 }
 
-/** An environment variable. In a record, a `value` that is not empty is redacted. */
-export interface Variable {
-  name: string;
-  value?: string;
-  from?: "valueFrom" | "envFrom";
-}
-
 /** What a patch has to know of the user's manifests, besides the trial's settings. */
 export interface Outline {
   apiVersion: string;
@@ -176,7 +169,6 @@ export interface Outline {
   /** Its `command` and then its `args`. In one list, a flag at the end of the first can mark a secret in the second. */
   command: string[];
   argsFrom: number;
-  env: Variable[];
 }
 
 /** What a pass of a copy must have tested, unless the user waives it. */

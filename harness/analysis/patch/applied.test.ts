@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { packageFile } from "../../basics/package-files.js";
-import { budget, configMap, runs, sleeps, workload } from "../../manifests/lint/testing/manifests.js";
+import { budget, runs, sleeps, workload } from "../../manifests/lint/testing/manifests.js";
 import { SERVICE, verify } from "../../plan/own-service/testing/verify.js";
 import { planVerify } from "../../plan/own-service/verify.js";
 import { tell } from "../causes/testing/story.js";
@@ -102,26 +102,6 @@ describe.skipIf(!hasKubectl)("verify --patch takes the patch", () => {
       { name: "proxy", lifecycle: sleeps(32) },
     ]);
     expect(pod.terminationGracePeriodSeconds).toBe(42);
-  });
-
-  test("that sets variables and appends to them", async () => {
-    const env = [
-      { name: "KEPT", value: "1" },
-      { name: "SET", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } },
-    ];
-    const objects = [web({ env, envFrom: [{ configMapRef: { name: "web" } }] }), configMap({ OPTS: "-a" })];
-    const { pod } = await after(objects, [
-      { kind: "env", name: "SET", value: "on" },
-      { kind: "env", name: "OPTS", value: "--wait 30", appendWith: " " },
-      { kind: "env", name: "OPTS", value: "--wait 9", appendWith: " " },
-      { kind: "env", name: "NEW", value: "010", appendWith: "," },
-    ]);
-    expect(pod.containers[0].env.toSorted((a, b) => a.name.localeCompare(b.name))).toEqual([
-      env[0],
-      { name: "NEW", value: "010" },
-      { name: "OPTS", value: "$(OPTS) --wait 30" },
-      { name: "SET", value: "on" },
-    ]);
   });
 
   test("that spreads the pods", async () => {

@@ -87,34 +87,3 @@ export function commandPart(edits: Edit[], { outline }: Subject): Part {
     `The change to the command of ${name}`,
   );
 }
-
-/** Of two values for one setting, the one with the larger number serves both. */
-const byNumber = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
-const settingOf = (value: string): string => value.replace(/\d+/g, "");
-
-/** The edits are all for one variable. */
-export function variablePart(edits: Edit[], { outline }: Subject): Part {
-  const { name: container } = servingOf(outline);
-  const asked = ofKind(edits, "env").sort((a, b) => byNumber(a.value, b.value));
-  const last = asked.at(-1);
-  if (!last) return {};
-  const { name, appendWith } = last;
-  const present = outline.env.findLast((variable) => variable.name === name);
-  const what = `The change to ${name} of ${container}`;
-  if (appendWith === undefined) {
-    if (present?.value === last.value) return {};
-    const variable = { name, value: last.value, ...(present?.from === "valueFrom" && { valueFrom: null }) };
-    return { containers: [{ name: container, env: [variable] }] };
-  }
-  const values = [...new Map(asked.map(({ value }) => [settingOf(value), value])).values()];
-  if (present?.from === "valueFrom")
-    return { leftOut: `${what}, which has a valueFrom. Append this to its value: ${values.join(appendWith)}` };
-  // The kubelet fills in the value from `envFrom`.
-  const before = present?.from === "envFrom" ? `$(${name})` : (present?.value ?? "");
-  const lacking = values.filter(
-    (value) => !(appendWith + before + appendWith).includes(appendWith + value + appendWith),
-  );
-  if (lacking.length === 0) return {};
-  const value = [...(before ? [before] : []), ...lacking].join(appendWith);
-  return unlessRedacted({ containers: [{ name: container, env: [{ name, value }] }] }, what);
-}

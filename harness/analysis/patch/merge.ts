@@ -3,7 +3,7 @@ import { groupBy, largest } from "../../basics/tally.js";
 import type { Edit } from "../../model/fixes/edit.js";
 import type { Fix } from "../../model/fixes/fix.js";
 import { GRACE_MARGIN_SECONDS } from "../findings/timing.js";
-import { commandPart, hookPart, hooksAfter, variablePart, waitAfter } from "./container.js";
+import { commandPart, hookPart, hooksAfter, waitAfter } from "./container.js";
 import { ofKind, type Part, type Subject } from "./part.js";
 import { budgetPart, gracePart, minReadyPart, replicasPart, spreadPart, surgePart } from "./workload.js";
 
@@ -16,7 +16,6 @@ const PARTS: Record<Edit["kind"], (edits: Edit[], subject: Subject) => Part> = {
   spread: spreadPart,
   exec: commandPart,
   args: commandPart,
-  env: variablePart,
   wait: hookPart,
   "hook-script": hookPart,
   "hook-behind": hookPart,
@@ -25,7 +24,6 @@ const PARTS: Record<Edit["kind"], (edits: Edit[], subject: Subject) => Part> = {
 
 const ORDER = Object.values(PARTS);
 const orderOf = ({ kind }: Edit): number => ORDER.indexOf(PARTS[kind]);
-const fieldOf = (edit: Edit): string => (edit.kind === "env" ? `env ${edit.name}` : String(orderOf(edit)));
 
 const editsOf = ({ changes }: Fix): Edit[] => changes.flatMap(({ edits = [] }) => edits);
 
@@ -47,11 +45,11 @@ export function merge(ofTrials: Fix[][], subject: Subject): { parts: Part[]; isE
   const edits = ofTrials.map((fixes) => fixes.flatMap(editsOf));
   const all = [...edits.flat(), sharedGraceOf(edits, subject)].sort((a, b) => orderOf(a) - orderOf(b));
   const parts = new Map(
-    [...groupBy(all, fieldOf)].map(([field, own]) => [field, own[0] ? PARTS[own[0].kind](own, subject) : {}]),
+    [...groupBy(all, orderOf)].map(([field, own]) => [field, own[0] ? PARTS[own[0].kind](own, subject) : {}]),
   );
 
   function isMade(fix: Fix): boolean {
-    const own = editsOf(fix).map((edit) => parts.get(fieldOf(edit)) ?? {});
+    const own = editsOf(fix).map((edit) => parts.get(orderOf(edit)) ?? {});
     const isAllEdits = !fix.asksForMore && fix.changes.every((change) => change.edits !== undefined);
     // A fix that the manifests already have has not mended them.
     return isAllEdits && own.some(changesSomething) && own.every(({ leftOut }) => leftOut === undefined);

@@ -67,12 +67,9 @@ test.each([
   expect(patch).toMatchObject({ isEnough: false, text: expect.stringContaining("# It is not enough") });
 });
 
-const APPEND = { kind: "env", name: "OPTS", value: "-b", appendWith: " " } as const;
-
 test.each([
   ["an httpGet", [workload({ container: { lifecycle: { preStop: { httpGet: { port: 80 } } } } })], WAIT],
   ["starts the server: -t 9", [workload()], { kind: "args", args: ["-t", "9"] }],
-  ["a valueFrom", [workload({ container: { env: [{ name: "OPTS", valueFrom: { fieldRef: {} } }] } })], APPEND],
   ["autoscaler to 3", [workload(), autoscaler(2, 9)], { kind: "replicas", count: 3 }],
   ["cannot start a new pod first", [workload({ kind: "StatefulSet" })], { kind: "surge" }],
 ])("a change that no patch can make is named: %s", async (why, objects, edit) => {
@@ -86,7 +83,6 @@ test.each([
   ["a hook", { lifecycle: runs("curl", "-u", "me:hunter2x", "localhost") }, WAIT],
   ["a script", { command: ["sh", "-c", "serve --password hunter2x"] }, { kind: "exec" }],
   ["the first argument", { command: ["serve", "--password"], args: ["hunter2x"] }, { kind: "args", args: ["-t"] }],
-  ["a variable", { env: [{ name: "OPTS", value: "-Dx=hunter2x" }] }, APPEND],
 ])("a secret in %s is in neither the record nor its patch, but in the plan's", async (_, container, edit) => {
   const plan = await verify([workload({ container }), SERVICE]);
   const fixes = [[fixWith(edit, GRACE)]];
@@ -95,6 +91,11 @@ test.each([
   expect(shared.text).not.toContain(REDACTED);
   expect(shared).toMatchObject({ isEnough: false, text: expect.stringMatching(/Left out: .* secret/) });
   expect(whole).toMatchObject({ isEnough: true, text: expect.stringContaining("hunter2x") });
+});
+
+test("the record has nothing of a variable", async () => {
+  const plan = await verify([workload({ container: { env: [{ name: "OPTS", value: "-Dx=hunter2x" }] } }), SERVICE]);
+  expect(JSON.stringify(recorded(plan))).not.toMatch(/OPTS|hunter2x/);
 });
 
 test("of an upgrade's fixes, the new version gets only those for the rollout", async () => {

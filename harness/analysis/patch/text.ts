@@ -20,8 +20,7 @@ function containersOf(parts: Part[], outline: Outline): object[] {
   const byName = groupBy(all, ({ name }) => name);
   return outline.containers.flatMap(({ name }) => {
     const own = byName.get(name) ?? [];
-    const env = own.flatMap((it) => it.env ?? []);
-    return own.length === 0 ? [] : joined([...own, env.length > 0 ? { env } : {}]);
+    return own.length === 0 ? [] : joined(own);
   });
 }
 

@@ -15,8 +15,6 @@ export type ContainerEdit =
   | { kind: "wait"; seconds: number; replacesHook?: boolean }
   /** The preStop hook ends with this shell script, after any wait. */
   | { kind: "hook-script"; script: string }
-  /** Sets a variable. With `appendWith`, a value that the manifest has stays, followed by that separator. */
-  | { kind: "env"; name: string; value: string; appendWith?: string }
   /** Appends to `args`, or to `command` if the manifest has only that, or to the script of `sh -c`. */
   | { kind: "args"; args: string[] }
   /** Puts `exec` before the last command of `sh -c`. */

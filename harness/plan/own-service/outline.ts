@@ -1,29 +1,13 @@
 /** Takes from the user's manifests the little that a patch for them has to know. */
-import type { V1Container } from "@kubernetes/client-node";
-import { textOf } from "../../manifests/lint/containers/config.js";
 import { rolloutBehind } from "../../manifests/pick/rollouts.js";
 import { kedaMinimumOf } from "../../manifests/pick/workload.js";
-import { itemsOf } from "../../manifests/pods.js";
 import { areTogether } from "../../manifests/read/inventory.js";
 import type { Manifest } from "../../manifests/read/read.js";
 import { autoscalerOf, selects } from "../../manifests/relations.js";
 import { hookedOf } from "../../manifests/wait-hooks.js";
 import { podSpecOf, valueAt, type KubeObject } from "../../model/kubernetes/objects.js";
-import type { Outline, Variable } from "../../model/trial.js";
+import type { Outline } from "../../model/trial.js";
 import type { Picked } from "../vary.js";
-
-function variablesOf({ env, envFrom }: V1Container, input: Manifest[]): Variable[] {
-  const own = itemsOf(env).map(({ name, value, valueFrom }): Variable =>
-    valueFrom ? { name: textOf(name), from: "valueFrom" } : { name: textOf(name), value: textOf(value) },
-  );
-  const inherited = itemsOf(envFrom).flatMap(({ configMapRef, secretRef, prefix }) => {
-    const [kind, name] = [configMapRef ? "ConfigMap" : "Secret", valueAt(configMapRef ?? secretRef, "name")];
-    const source = input.find((it) => it.kind === kind && valueAt(it.value, "metadata", "name") === name)?.value;
-    const keys = [source?.data, source?.stringData].flatMap((data) => Object.keys(data ?? {}));
-    return keys.map((key): Variable => ({ name: `${textOf(prefix)}${key}`, from: "envFrom" }));
-  });
-  return [...inherited, ...own];
-}
 
 export function outlineOf({ workload, entrance, inventory }: Picked, input: Manifest[]): Outline {
   const object = workload.value as KubeObject;
@@ -53,6 +37,5 @@ export function outlineOf({ workload, entrance, inventory }: Picked, input: Mani
     serving: entrance.container,
     command: [...(serving.command ?? []), ...(serving.args ?? [])].map(String),
     argsFrom: serving.command?.length ?? 0,
-    env: variablesOf(serving, input),
   };
 }
