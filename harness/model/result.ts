@@ -110,7 +110,7 @@ export interface TrialResult {
   config: Omit<Settings, "lameDuckSeconds"> & Pick<Trial, "app">;
   /** Present only when you test your own workload. */
   workload?: Omit<UserWorkload, "outline">;
-  /** The command line of PID 1 in the container that serves, if drainlab could see it in your own workload's pod. */
+  /** The program that is PID 1 in the container that serves, if drainlab could see it in your own workload's pod. */
   pid1?: string;
   /** Present only if drainlab recognised the server of your own workload. */
   server?: RecognisedServer;

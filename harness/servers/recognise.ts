@@ -1,4 +1,5 @@
 /** Which server a container runs. A wrong answer gives a wrong fix, so there is none when signs disagree. */
+import { only } from "../basics/tally.js";
 import { imageOf } from "../model/kubernetes/image-name.js";
 import type { SeenContainer, SeenServer } from "../model/seen-server.js";
 import { SERVER_IDS, SERVERS, type ServerId } from "./table.js";
@@ -35,13 +36,14 @@ function matching(sign: "program" | "image" | "header", texts: string[]): { id: 
   });
 }
 
-function only(found: { id: ServerId; text: string }[], what: string): Found | undefined {
-  return found.length === 1 && found[0] ? { id: found[0].id, by: `its ${what} \`${found[0].text}\`` } : undefined;
+function namedBy(matches: { id: ServerId; text: string }[], what: string): Found | undefined {
+  const match = only(matches);
+  return match && { id: match.id, by: `its ${what} \`${match.text}\`` };
 }
 
 function fromProcesses({ hasGoServer }: SeenContainer, programs: string[], headers: string[]): Found | undefined {
   const running = matching("program", programs);
-  if (running.length > 0) return only(running, "process");
+  if (running.length > 0) return namedBy(running, "process");
   if (programs.some((program) => READY_MADE.test(program))) return undefined;
   // A program in Go that starts an interpreter is a wrapper, such as one that fetches secrets.
   const isInterpreted = programs.some((program) => INTERPRETER.test(program));
@@ -51,7 +53,7 @@ function fromProcesses({ hasGoServer }: SeenContainer, programs: string[], heade
   const named = matching("header", headers).filter(({ id }) =>
     isNode ? id === "express" : id === "aspnet" && !isInterpreted,
   );
-  return only(named, "header");
+  return namedBy(named, "header");
 }
 
 const serverHeadersOf = (headers: string[]): string[] => headers.filter((it) => it.startsWith("Server:"));
@@ -60,12 +62,12 @@ function fromManifest({ image, command }: SeenContainer, name: string, headers: 
   // A command that lint does not know can start anything in the image.
   const declared =
     command === undefined
-      ? only(matching("image", [`${name}:${imageOf(image).tag}`]), "image")
-      : only(matching("program", [command]), "command");
+      ? namedBy(matching("image", [`${name}:${imageOf(image).tag}`]), "image")
+      : namedBy(matching("program", [command]), "command");
   if (declared || READY_MADE.test(name) || READY_MADE.test(command ?? "")) return declared;
   // A proxy names itself in Server, and passes on the X-Powered-By of what is behind it.
   const ofServer = serverHeadersOf(headers);
-  return only(matching("header", ofServer.length > 0 ? ofServer : headers), "header");
+  return namedBy(matching("header", ofServer.length > 0 ? ofServer : headers), "header");
 }
 
 /** `headers` are those of its own answers. */

@@ -6,6 +6,9 @@ export const MARK_FILE = "/tmp/stopping";
 /** The least time that a fix gives a server for its requests. */
 export const LEAST_DRAIN_SECONDS = 15;
 
+/** What a fix leaves of the grace period once the server has had that time, or its own. */
+export const SLACK_SECONDS = 5;
+
 export interface Server {
   name: string;
   /** Matches the name of its program, as `programNameOf` gives it. */

@@ -2,7 +2,7 @@
 import type { Change } from "../../model/result.js";
 import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop } from "../../servers/hook.js";
 import { recogniseContainer } from "../../servers/recognise.js";
-import { LEAST_DRAIN_SECONDS, MARK_FILE, type Server } from "../../servers/server.js";
+import { LEAST_DRAIN_SECONDS, MARK_FILE, SLACK_SECONDS, type Server } from "../../servers/server.js";
 import { SERVERS, type ServerId } from "../../servers/table.js";
 import type { Inventory, Resource } from "../read/inventory.js";
 import { dataOf, mountsOf } from "./containers/config.js";
@@ -14,8 +14,6 @@ import type { Running } from "./containers/running.js";
 import { seenInManifest } from "./containers/server.js";
 import { secondsAfterSignal } from "./containers/timeouts.js";
 import { ADVISED_HOOK_SECONDS, andGraceFor, graceOf, nativeSleepFor } from "./grace.js";
-
-const SLACK_SECONDS = 5;
 
 export interface KnownServer extends Server {
   id: ServerId;

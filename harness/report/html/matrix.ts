@@ -3,6 +3,7 @@ import { ERROR_COLUMNS, lossesOf } from "../../model/losses.js";
 import type { TrialResult } from "../../model/result.js";
 import { figure } from "../../text/quantities.js";
 import { firstAttemptLosses } from "../content/first-attempt.js";
+import { variantOf } from "../content/matrix-table.js";
 import { nameColumns, settingColumns } from "../content/summary-table.js";
 import type { Column } from "../content/table.js";
 import { anchorOf } from "./anchor.js";
@@ -49,7 +50,7 @@ function cellsOf(trial: TrialResult | undefined, name: string): Markup {
 function tableOf(trials: TrialResult[], names: Column<TrialResult>[]): Markup {
   const disruptions = [...new Set(trials.map(({ disruption }) => disruption))];
   const settings = settingColumns(PRESTOP_WIDTH);
-  const variants = groupBy(trials, ({ scenario, variant }) => `${scenario}/${variant}`);
+  const variants = groupBy(trials, variantOf);
 
   const rows = [...variants.values()].map((own) => {
     const first = own[0] as TrialResult;

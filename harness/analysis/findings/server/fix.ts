@@ -6,7 +6,7 @@ import type { PreStop } from "../../../model/trial.js";
 import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop, type HookEnd } from "../../../servers/hook.js";
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
-import { LEAST_DRAIN_SECONDS } from "../../../servers/server.js";
+import { LEAST_DRAIN_SECONDS, SLACK_SECONDS } from "../../../servers/server.js";
 import { getsSignals, takesScript, type KnownServers } from "../../facts/users-pods/server.js";
 import type { Evidence } from "../evidence.js";
 import { showedNoSign } from "../missed-signal.js";
@@ -21,8 +21,6 @@ import {
   timingOf,
 } from "../timing.js";
 import { needsOf, type Needs } from "./needs.js";
-
-const SLACK_SECONDS = 5;
 
 interface Plan {
   /** The end of its hook. */
