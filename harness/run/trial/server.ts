@@ -9,7 +9,11 @@ export async function recordServer({ cluster, signal }: RunningRound, subject: T
   const [pod] = readyPods(view);
   if (trial.app !== "user" || !pod) return;
   const port = view.routes[0]?.port;
-  const serving = pod.spec?.containers.find(({ ports }) => ports?.some((it) => it.containerPort === port));
+  const outline = trial.workload?.outline;
+  // A container need not declare its port. The plan has then picked one, but a live Service has no such plan.
+  const serving =
+    outline?.containers[outline.serving] ??
+    pod.spec?.containers.find(({ ports }) => ports?.some((it) => it.containerPort === port));
   const seen = await lookAtPod(cluster, pod, serving?.name, signal);
   recorder.write("harness", { type: "server", ...seen, headers: serverHeaders });
 }
