@@ -31,6 +31,8 @@ export interface Server {
   waitsSeconds?: number;
   /** What ends its kept-alive connections with an answer. Left out, `drain` does. */
   keepAlive?: Change;
+  /** Whether `drain` and `keepAlive` are flags of its program, which a patch can add. */
+  takesFlags?: boolean;
   /** Whether it keeps no connection alive unless it is set to. */
   isKeptAliveOff?: boolean;
 }

@@ -49,6 +49,7 @@ const TABLE = {
     drain: (seconds) => ({ where: "in gunicorn's arguments", code: `--graceful-timeout=${Math.max(30, seconds)}` }),
     waitsSeconds: 30,
     keepAlive: { where: "in gunicorn's arguments", code: "--keep-alive=0" },
+    takesFlags: true,
     isKeptAliveOff: true,
   },
   uvicorn: {

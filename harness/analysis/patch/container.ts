@@ -70,7 +70,11 @@ export function commandPart(edits: Edit[], { outline }: Subject): Part {
   const { name } = servingOf(outline);
   const { command, argsFrom } = outline;
   let words = command;
-  for (const { args } of ofKind(edits, "args")) {
+  // Of two values for one flag the last counts, and that has to be the larger.
+  const added = ofKind(edits, "args").sort((a, b) =>
+    a.args.join().localeCompare(b.args.join(), "en", { numeric: true }),
+  );
+  for (const { args } of added) {
     // Arguments of the manifest would replace those of the image, which are not known.
     const longer = words.length > 0 ? withArgs(words, args) : undefined;
     if (!longer)

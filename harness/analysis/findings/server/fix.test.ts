@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { seenInManifest } from "../../../manifests/lint/containers/server.js";
 import { runs, sleeps, workload } from "../../../manifests/lint/testing/manifests.js";
 import type { SeenContainer } from "../../../model/seen-server.js";
 import { SERVICE, verify } from "../../../plan/own-service/testing/verify.js";
@@ -72,6 +73,20 @@ test("plain gunicorn needs a wait, and a grace period that outlasts its own time
     "By default, on SIGTERM gunicorn drains, but resets new connections. So wait until the routes have gone, and make the grace period outlast its own timeout of 30 s",
   );
   expect(codeOf(written)).toEqual([SLEEP, "terminationGracePeriodSeconds: 40"]);
+});
+
+test.skipIf(!hasKubectl).each([
+  [["gunicorn", "shop:app"], ["gunicorn", "shop:app", "--keep-alive=0"], true],
+  [["sh", "-c", "exec gunicorn shop:app"], ["sh", "-c", "exec gunicorn shop:app --keep-alive=0"], true],
+  [["./start.sh"], ["./start.sh"], false],
+])("the patch for a gunicorn that keeps connections alive makes %j into %j", async (command, patched, isEnough) => {
+  const objects = [workload({ container: { command }, spec: { selector: { matchLabels: { app: "web" } } } })];
+  const trials = recorded(await verify([...objects, SERVICE]));
+  const seen = { ...seenInManifest({ name: "app", command }), ...running("app", "python3 gunicorn") };
+  const written = seeing(exiting({ cuts: false, trial: { workload: trials[0].workload } }), [seen]);
+  const [patch] = patchesFor(trials, [[fixOf(written)]]);
+  expect((await applied(objects, patch.text)).pod.containers[0].command).toEqual(patched);
+  expect(patch.isEnough).toBe(isEnough);
 });
 
 describe("php-fpm behind nginx", () => {

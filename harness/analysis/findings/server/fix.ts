@@ -25,7 +25,7 @@ import { needsOf, type Needs } from "./needs.js";
 interface Plan {
   /** The end of its hook. */
   end: HookEnd | undefined;
-  /** The changes outside the manifests. */
+  /** The changes to the server itself. */
   own: FixChange[];
   /** Completes "… needs …". */
   steps: string[];
@@ -48,6 +48,13 @@ function planFor(found: Recognised, needs: Needs, { sharesProcesses }: KnownServ
       ...(drain ? ["let it finish its requests"] : []),
     ],
   };
+}
+
+/** A script that starts the server may not pass a flag on, so the manifest has to start the server itself. */
+function withFlagEdit(change: FixChange, { id, container }: Recognised): FixChange {
+  const { takesFlags, program } = SERVERS[id];
+  const isInManifest = takesFlags && program?.test(container.command ?? "");
+  return isInManifest ? { ...change, edits: [{ kind: "args", args: [change.code] }] } : change;
 }
 
 function hookChanges(
@@ -136,6 +143,7 @@ export function knownServerFix(evidence: Evidence): Fix | undefined {
       : []),
   ];
   if (steps.length === 0) return undefined;
+  const ofServers = [...first.own.map((change) => withFlagEdit(change, front)), ...(second?.own ?? [])];
   const lead =
     needs.signal || needs.drain || wait !== undefined
       ? `By default, on SIGTERM ${server.name} ${server.onSigterm}. So`
@@ -146,7 +154,7 @@ export function knownServerFix(evidence: Evidence): Fix | undefined {
       ...hookChanges(wait, first.end, front.container.name, evidence),
       ...(ofBehind ? [ofBehind] : []),
       ...(needsGrace ? [graceChange(graceSeconds)] : []),
-      ...[...first.own, ...(second?.own ?? [])].map((change) => ({ ...change, isPlaceFirst: true })),
+      ...ofServers.map((change) => ({ ...change, isPlaceFirst: true })),
     ],
   };
 }
