@@ -39,6 +39,11 @@ export async function expectInView(page: Page): Promise<void> {
     expect(await outOfView(page.locator(part).first(), "screen"), `${part} ${at}`).toEqual([]);
   }
 
+  const lefts = await page
+    .locator(".answer, .answer > :first-child")
+    .evaluateAll((all) => all.map((it) => it.getBoundingClientRect().left));
+  expect(lefts[1], `the answer's first column is not empty ${at}`).toBe(lefts[0]);
+
   const verdicts = page.locator(".matrix a");
   expect(await verdicts.count(), `verdicts ${at}`).toBe(await page.locator(".trial > summary .badge").count());
   expect(await outOfView(page.locator(".matrix :is(a, th, td):visible"), "across"), `the matrix ${at}`).toEqual([]);
