@@ -104,6 +104,12 @@ describe.skipIf(!hasKubectl)("verify --patch takes the patch", () => {
     expect(pod.terminationGracePeriodSeconds).toBe(42);
   });
 
+  test("with two values for one flag, of which the larger comes last", async () => {
+    const edits = ["--timeout=120", "--timeout=45"].map((flag) => ({ kind: "args", args: [flag] }));
+    const { pod } = await after([workload({ container: { args: ["serve"] } })], edits);
+    expect(pod.containers[0].args).toEqual(["serve", "--timeout=45", "--timeout=120"]);
+  });
+
   test("that spreads the pods", async () => {
     const { pod } = await after([web()], [{ kind: "spread" }]);
     expect(pod.topologySpreadConstraints).toMatchObject([{ maxSkew: 1, labelSelector: selector }]);
