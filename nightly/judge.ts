@@ -1,4 +1,4 @@
-/** When a part of the night is green. */
+/** When a step of the night is green. */
 import { EXIT } from "../harness/basics/errors.js";
 import { exitCodeAfter, sinceLastGreen } from "../harness/compare/last-green.js";
 import type { RunResult } from "../harness/model/result.js";
@@ -6,9 +6,9 @@ import { changesSince, summaryOfSince } from "../harness/report/comparison.js";
 import { leftOutNotes, totals } from "../harness/report/content/run-notes.js";
 import { renderDetails } from "../harness/report/terminal.js";
 import { counted, figure } from "../harness/text/quantities.js";
-import type { Part } from "./parts.js";
+import type { StepResult } from "./parts.js";
 
-export function judgeRunPart(name: string, run: RunResult, green: RunResult[], accept: boolean): Part {
+export function judgeRunStep(name: string, run: RunResult, green: RunResult[], accept: boolean): StepResult {
   const standsOut = (item: { outcome: string; firstAttempt?: object }): boolean =>
     item.outcome !== "expected" || item.firstAttempt !== undefined;
   const details = renderDetails({ trials: run.trials.filter(standsOut), claims: run.claims.filter(standsOut) });
@@ -36,7 +36,7 @@ export interface TestReport {
   testResults: { name: string; status: string; assertionResults: { fullName: string; status: string }[] }[];
 }
 
-export function judgeTestPart(name: string, exitCode: number | undefined, report: TestReport | undefined): Part {
+export function judgeTestStep(name: string, exitCode: number | undefined, report: TestReport | undefined): StepResult {
   if (!report) return { name, exitCode: EXIT.unexpected, summary: "vitest wrote no report. See the log.", details: "" };
   const { numPassedTests, numFailedTests, numPendingTests, testResults } = report;
   const lines = testResults.flatMap((file) => {
@@ -53,7 +53,7 @@ export function judgeTestPart(name: string, exitCode: number | undefined, report
 }
 
 /** A result that contradicts its expectation comes before missing evidence, as in a single run. */
-export function exitCodeOfNight(parts: Part[]): number {
-  const codes = parts.map(({ exitCode }) => exitCode).filter((code) => code !== EXIT.expected);
+export function exitCodeOfNight(steps: StepResult[]): number {
+  const codes = steps.map(({ exitCode }) => exitCode).filter((code) => code !== EXIT.expected);
   return codes.includes(EXIT.unexpected) ? EXIT.unexpected : Math.max(EXIT.expected, ...codes);
 }

@@ -14,19 +14,38 @@ permissions:
 
 jobs:
   nightly:
-    name: Kubernetes ${{ matrix.kubernetes }}
+    name: ${{ matrix.part }} on ${{ matrix.kubernetes }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 300
-    concurrency: nightly-${{ matrix.kubernetes }}
+    timeout-minutes: 60
+    concurrency: nightly-${{ matrix.kubernetes }}-${{ matrix.part }}
     strategy:
       fail-fast: false
       matrix:
+        kubernetes: [1.34.3]
+        part:
+          - matrix
+          - other-disruptions
+          - gateway
+          - protocols
+          - servers
+          - claims
+          - incidents
+          - slow-trials
+          - slow-disruptions
+          - slow-verify
+          - slow-services
+          - slow-protocols
+          - slow-watch
+          - slow-tune
+          - slow-gateway
+          - slow-diagnose
+          - slow-lifecycle
+        # The other parts are about drainlab, and once is enough.
         include:
-          - kubernetes: 1.34.3
-            parts: ""
-          # The slow tests are about drainlab, and once is enough.
-          - kubernetes: 1.33.7
-            parts: matrix other-disruptions claims incidents
+          - { kubernetes: 1.33.7, part: matrix }
+          - { kubernetes: 1.33.7, part: other-disruptions }
+          - { kubernetes: 1.33.7, part: claims }
+          - { kubernetes: 1.33.7, part: incidents }
     steps:
       - uses: actions/checkout@v5
         with:
@@ -40,26 +59,26 @@ jobs:
         uses: actions/cache/restore@v4
         with:
           path: reports/nightly/last-green
-          key: last-green-${{ matrix.kubernetes }}-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: last-green-${{ matrix.kubernetes }}-
+          key: last-green-${{ matrix.kubernetes }}-${{ matrix.part }}-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: last-green-${{ matrix.kubernetes }}-${{ matrix.part }}-
 
-      - name: Run the night
-        timeout-minutes: 280
+      - name: Run the part
+        timeout-minutes: 50
         env:
           KUBERNETES: ${{ matrix.kubernetes }}
-          PARTS: ${{ matrix.parts }}
+          PART: ${{ matrix.part }}
           ACCEPT: ${{ inputs.accept && '--accept' || '' }}
         run: |
-          read -ra words <<<"$PARTS $ACCEPT"
+          read -ra words <<<"$PART $ACCEPT"
           npm run nightly -- --kubernetes "$KUBERNETES" "${words[@]}"
 
-      # After a red night too: only its green parts were replaced, and a cache that nobody uses expires.
+      # After a red part too: only its green runs were replaced, and a cache that nobody uses expires.
       - name: Keep the last green runs
         if: ${{ !cancelled() && hashFiles('reports/nightly/last-green/*/drainlab-last-green.json') != '' }}
         uses: actions/cache/save@v4
         with:
           path: reports/nightly/last-green
-          key: last-green-${{ matrix.kubernetes }}-${{ github.run_id }}-${{ github.run_attempt }}
+          key: last-green-${{ matrix.kubernetes }}-${{ matrix.part }}-${{ github.run_id }}-${{ github.run_attempt }}
 
       - name: Write the job summary
         if: ${{ always() && hashFiles('reports/nightly/nights/*/summary.md') != '' }}
@@ -71,14 +90,14 @@ jobs:
         if: always()
         uses: actions/upload-artifact@v4
         with:
-          name: junit-${{ matrix.kubernetes }}
+          name: junit-${{ matrix.kubernetes }}-${{ matrix.part }}
           path: reports/nightly/nights/*/*/junit.xml
 
       - name: Upload the reports and records
         if: always()
         uses: actions/upload-artifact@v4
         with:
-          name: reports-${{ matrix.kubernetes }}
+          name: reports-${{ matrix.kubernetes }}-${{ matrix.part }}
           path: reports/nightly/nights
           retention-days: 30
 

@@ -1,18 +1,14 @@
 import { join } from "node:path";
 import { describe, expect, inject, test } from "vitest";
 import { fixedVariant } from "../analysis/testing/as-printed.js";
-import { readResult, run } from "../api/index.js";
+import { run } from "../api/index.js";
 import { readRun } from "../record/run-reader.js";
 import { keptOnFailure } from "../testing/kept-on-failure.js";
-
-/** The folder of a run of the matrix, which saves making one. */
-const STORED = process.env.DRAINLAB_MATRIX_RUN;
+import { shippedRun } from "../testing/shipped.js";
 
 describe.skipIf(inject("noCluster"))("the fixes that the matrix prints for a rollout", () => {
   test("pass, applied together and as printed", { timeout: 1_800_000 }, async () => {
-    const matrix = STORED
-      ? await readResult(STORED)
-      : await run("shutdown-matrix", { disruption: "rollout", retryInconclusive: true, out: keptOnFailure() });
+    const matrix = await shippedRun("matrix");
     const rollouts = matrix.trials.filter(({ disruption }) => disruption === "rollout");
     expect(rollouts).toHaveLength(11);
     expect(rollouts.filter(({ outcome }) => outcome !== "expected")).toEqual([]);

@@ -4,7 +4,6 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { run } from "../../../api/index.js";
 import { drainlab, kubectl, runFolder } from "../../../testing/drainlab.js";
 import { keptOnFailure } from "../../../testing/kept-on-failure.js";
-import { shippedRun } from "../../../testing/shipped.js";
 import { sampleManifests, WORK } from "../../../testing/users-cluster.js";
 
 /** It serves only its own host. As it stops, it drops its connections once, and listens on. */
@@ -42,16 +41,6 @@ async function withManifests(command: string, items: object[], ...flags: string[
 
 describe.skipIf(inject("noCluster"))("through Traefik", () => {
   describe.each(["ingress", "httproute"] as const)("by %s", (gatewayRoute) => {
-    test("the nine broken variants fail, and 95% of their failures have a cause", async () => {
-      const result = await shippedRun(`gateway-${gatewayRoute}`);
-      expect(result).toEndAsExpected();
-      expect(result.trials.filter(({ expected }) => expected === "fail")).toHaveLength(9);
-      const failures = result.trials.flatMap((trial) => trial.failures);
-      const countOf = (some) => some.reduce((sum, { count }) => sum + count, 0);
-      const explained = failures.filter(({ cause }) => cause !== "unexplained" && cause !== "overloaded");
-      expect(countOf(explained) / countOf(failures)).toBeGreaterThanOrEqual(0.95);
-    });
-
     test("graceful passes 10 repeats, and nothing of the gateway is left", async () => {
       const result = await run("gateway-matrix", {
         variant: "graceful",
@@ -63,10 +52,6 @@ describe.skipIf(inject("noCluster"))("through Traefik", () => {
       expect(result.trials[0]).toMatchObject({ repeats: 10, gateway: { route: gatewayRoute, rescued: 0 } });
       expect(await kubectl("get", "crds,clusterroles,clusterrolebindings,namespaces", "-l", "drainlab/run")).toBe("");
     });
-  });
-
-  test("its restart loses requests with its defaults, and none with the right settings", async () => {
-    expect(await shippedRun("gateway-restart")).toEndAsExpected();
   });
 
   test("a graceful copy passes a drain and its restart, and the restart needs a slow request", async () => {
