@@ -7,22 +7,20 @@ import { execa } from "execa";
 import getPort from "get-port";
 import { median } from "simple-statistics";
 import which from "which";
-import { EnvironmentError } from "../../harness/basics/errors.js";
 import { packageFile } from "../../harness/basics/package-files.js";
 import { waitFor } from "../../harness/basics/wait.js";
 import type { Context } from "../../harness/cluster/host/context.js";
 import { withClusterLock } from "../../harness/cluster/host/lock.js";
-import { readState } from "../../harness/cluster/state.js";
 import { CONNECTIONS, type Connection } from "../../harness/model/trial.js";
 import { installK6 } from "../../harness/provision/node-image/packages.js";
 import { figure } from "../../harness/text/quantities.js";
 import { checkPort } from "../../harness/traffic/probe/listeners.js";
-import type { Benchmark, Ratio } from "./ratio.js";
+import { refuseRunningCluster, type Benchmark, type Ratio } from "./ratio.js";
 
 const RATE = 2000;
 const SECONDS = 30;
 const LAPS = 3;
-const GOAL = 1.5;
+const GOALS: Record<Connection, number> = { "keep-alive": 2, fresh: 1.5 };
 
 interface Lap {
   requests: number;
@@ -92,15 +90,14 @@ async function compare(load: Load, context: Context): Promise<Ratio> {
     ours: figure(yieldOf(samples.ours)),
     theirs: `${figure(yieldOf(samples.theirs))} by k6 with JSON output`,
     ratio,
-    goal: `at least ${GOAL}`,
-    isMet: keptUp && ratio >= GOAL,
+    goal: `at least ${GOALS[load.connection]}`,
+    isMet: keptUp && ratio >= GOALS[load.connection],
     samples,
   };
 }
 
 export const cpu: Benchmark = async (folder, context) => {
-  if (await readState(context.home))
-    throw new EnvironmentError("A cluster would take CPU from this benchmark. Run `drainlab cluster down` first.");
+  await refuseRunningCluster(context);
   const port = await getPort({ host: "127.0.0.1" });
   const answerAll = `require("http").createServer((_, response) => response.end("ok")).listen(${port}, "127.0.0.1")`;
   const server = execa(process.execPath, ["-e", answerAll], { reject: false });

@@ -13,12 +13,13 @@ import { cpu } from "./cpu.js";
 import { matrix } from "./matrix.js";
 import { memory } from "./memory.js";
 import type { Benchmark, Ratio } from "./ratio.js";
+import { release } from "./release.js";
 import { services } from "./services.js";
 import { streams } from "./streams.js";
 import { trial } from "./trial.js";
 
-// The first two run with no cluster.
-const BENCHMARKS: Record<string, Benchmark> = { cpu, streams, trial, caught, memory, matrix, services };
+const WITHOUT_SHARED_CLUSTER: Record<string, Benchmark> = { cpu, streams, release };
+const BENCHMARKS: Record<string, Benchmark> = { ...WITHOUT_SHARED_CLUSTER, trial, caught, memory, matrix, services };
 
 const lineOf = ({ what, ours, theirs, ratio, goal, isMet }: Ratio): string =>
   `${what}: ${ours}, against ${theirs}. Ratio ${ratio.toFixed(2)}; the goal of ${goal} is ${isMet ? "met" : "NOT met"}.`;
@@ -31,8 +32,7 @@ async function measure(names: string[]): Promise<void> {
     try {
       for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
         if (names.length > 0 && !names.includes(name)) continue;
-        if (benchmark !== cpu && benchmark !== streams)
-          deleteCluster ??= await shareCluster({ signal: context.signal });
+        if (!(name in WITHOUT_SHARED_CLUSTER)) deleteCluster ??= await shareCluster({ signal: context.signal });
         context.note(`Measuring ${name}`);
         await mkdir(join(out, name), { recursive: true });
         const measured = await benchmark(join(out, name), context);

@@ -5,7 +5,7 @@ import { leftOutNotes } from "../../harness/report/content/run-notes.js";
 import { DEFAULT_SCENARIO } from "../../harness/scenario/defaults.js";
 import { timed, type Benchmark } from "./ratio.js";
 
-const GOAL = 4;
+const GOAL = 5;
 
 export const matrix: Benchmark = async (folder, { signal, note }) => {
   const together = await timed(() => run(DEFAULT_SCENARIO, { out: join(folder, "side-by-side"), signal }));

@@ -1,4 +1,6 @@
+import { EnvironmentError } from "../../harness/basics/errors.js";
 import type { Context } from "../../harness/cluster/host/context.js";
+import { readState } from "../../harness/cluster/state.js";
 
 export interface Ratio {
   what: string;
@@ -18,4 +20,9 @@ export async function timed<T>(work: () => Promise<T>): Promise<{ seconds: numbe
   const startMs = performance.now();
   const value = await work();
   return { seconds: Math.round((performance.now() - startMs) / 100) / 10, value };
+}
+
+export async function refuseRunningCluster({ home }: Context): Promise<void> {
+  if (await readState(home))
+    throw new EnvironmentError("A cluster would take CPU from this benchmark. Run `drainlab cluster down` first.");
 }

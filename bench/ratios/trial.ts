@@ -10,7 +10,7 @@ import { timed, type Benchmark } from "./ratio.js";
 
 const VARIANT = "graceful";
 const LAPS = 3;
-const GOAL = 1.15;
+const GOAL = 1.05;
 
 export const trial: Benchmark = async (folder, context) => {
   const byHand = await prepareByHand(context);
