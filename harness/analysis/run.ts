@@ -102,6 +102,7 @@ export async function judgeRun(recordFolder: string, sharing?: Sharing): Promise
     ...(run.answer && { answer: run.answer }),
     startedAt: new Date(run.startedAtMs).toISOString(),
     durationMs: run.endedAtMs === null ? null : run.endedAtMs - run.startedAtMs,
+    ...(run.stages && { stages: run.stages }),
     cluster: run.cluster,
     rounds,
     trials,

@@ -1,7 +1,7 @@
 import type { Step, DisruptionName, VersionStep } from "./disruptions.js";
 import type { Explanation } from "./explanation.js";
 import type { GatewayRoute, TraefikSettings } from "./gateway.js";
-import type { ClusterFacts, Ending, LeftOut, TuneAnswer, Unchanged } from "./run-facts.js";
+import type { ClusterFacts, Ending, LeftOut, StageTime, TuneAnswer, Unchanged } from "./run-facts.js";
 import type {
   CAUSES,
   TrafficEngine,
@@ -28,6 +28,8 @@ export interface RunResult {
   /** When the run started, in ISO 8601. */
   startedAt: string;
   durationMs: number | null;
+  /** Where that time went. It is absent from the runs of versions that did not record it. */
+  stages?: StageTime[];
   /** Facts about the cluster, or null if the run ended before it had one. */
   cluster: ClusterFacts | null;
   rounds: RoundResult[];

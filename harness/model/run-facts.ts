@@ -21,6 +21,20 @@ export type Ending =
   | { kind: "interrupted"; signal: string; exitCode: number }
   | { kind: "broke-off"; message: string; exitCode: number };
 
+export type Stage = "cluster" | "images" | "deploy" | "prepare" | "traffic" | "restore" | "judge" | "clean-up";
+
+/** What one stage of a run took, over all repeats of its round. */
+export interface StageTime {
+  stage: Stage;
+  /** Absent for a stage that belongs to no round. */
+  round?: number;
+  durationMs: number;
+  /** The CPU time of everything on the machine that drainlab ran on, summed over its cores. */
+  machineCpuMs: number;
+  /** The share of that which drainlab's own process took. */
+  ownCpuMs: number;
+}
+
 /** What `tune` concluded from all of its trials. It decides the exit code of a run that finished. */
 export interface TuneAnswer {
   exitCode: number;

@@ -1,5 +1,5 @@
 import type { ClusterSpec } from "../model/cluster-spec.js";
-import type { ClusterFacts, Ending, LeftOut, TuneAnswer, Unchanged } from "../model/run-facts.js";
+import type { ClusterFacts, Ending, LeftOut, StageTime, TuneAnswer, Unchanged } from "../model/run-facts.js";
 import type { Trial } from "../model/trial.js";
 
 export const RECORD_VERSION = 1;
@@ -34,6 +34,7 @@ export interface RunFile {
   claims?: string[];
   cluster: ClusterFacts | null;
   rounds: RoundPlan[];
+  stages?: StageTime[];
   answer?: TuneAnswer;
   ending: Ending | null;
 }

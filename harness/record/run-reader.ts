@@ -46,6 +46,9 @@ const runShape = z.object({
   rounds: z.array(
     z.object({ round: z.number(), folder, trials: places, claims: places.optional(), controls: z.array(folder) }),
   ),
+  stages: z
+    .array(z.object({ stage: z.string(), durationMs: z.number(), machineCpuMs: z.number(), ownCpuMs: z.number() }))
+    .optional(),
   answer: z.object({ exitCode: z.int().min(0).max(255), reason: z.string(), patch: z.string().optional() }).optional(),
   ending: z
     .union([

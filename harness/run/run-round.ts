@@ -18,7 +18,7 @@ import { createProbes } from "../traffic/control/probes.js";
 import type { WorkloadContext, WorkloadSpec } from "../workloads/workload.js";
 import { CLAIMS_ROUND_SECONDS, runClaims, type ClaimSubject } from "./lab/claims.js";
 import type { Progress } from "./progress.js";
-import { withRunningRound } from "./round/running-round.js";
+import { withRunningRound, type RunningRound } from "./round/running-round.js";
 import {
   controlOn,
   isControl,
@@ -42,11 +42,13 @@ export interface RoundContext extends Omit<WorkloadContext, "observing"> {
   run: RunFile;
   writer: RecordWriter;
   progress: Progress;
+  beginStage: RunningRound["beginStage"];
 }
 
 /** Runs the trials or claims of a round side by side, and records them. The caller restores the cluster. */
 export async function runRound(plan: RoundPlan, context: RoundContext): Promise<void> {
-  const { cluster, runId, run, inputs, placement, writer, progress, signal } = context;
+  const { cluster, runId, run, inputs, placement, writer, progress, beginStage, signal } = context;
+  beginStage("deploy");
   const recorder = writer.recorder(plan.folder);
   recorder.write("harness", { type: "phase", phase: "deploy" });
   const prefix = `drainlab-${runId}-r${plan.round}`;
@@ -101,8 +103,10 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
       recorder,
       node,
       progress,
+      beginStage,
       signal,
     };
+    beginStage(plan.claims ? "traffic" : "prepare");
     await withRunningRound(shared, ready, (round) =>
       plan.claims ? runClaims(round, claims, run.options.parallel) : runRepeats(round, trials),
     );

@@ -11,7 +11,7 @@ import { measureFreeRoom, type FreeRoom } from "../cluster/nodes/free-room.js";
 import { restoreCluster } from "../disruption/undo/undo.js";
 import { userFacingErrorOf } from "../kube/failure.js";
 import { secretsOf } from "../manifests/read/secrets.js";
-import type { TuneAnswer, Ending } from "../model/run-facts.js";
+import type { Ending, StageTime, TuneAnswer } from "../model/run-facts.js";
 import type { Trial } from "../model/trial.js";
 import type { Plan } from "../plan/plan.js";
 import { describeCluster } from "../provision/facts.js";
@@ -26,6 +26,7 @@ import type { Progress } from "./progress.js";
 import { provideImages, type ImageOptions } from "./provide-images.js";
 import { describeCost } from "./round/fit.js";
 import { capacityOf, planClaimRounds, planRounds, type Attempt } from "./round/plan-rounds.js";
+import { createStopwatch, type Stopwatch } from "./round/stopwatch.js";
 import { runRound } from "./run-round.js";
 import { withCluster } from "./with-cluster.js";
 
@@ -52,6 +53,8 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   const { trials, claims, cluster: spec, inputs } = plan;
   const secrets = [...inputs.secrets, ...secretsOf(trials.map(({ patches }) => patches))];
   const writer = createRecordWriter(options.recordFolder, secrets, options.sharing);
+  const stages: StageTime[] = [];
+  const stopwatch = createStopwatch(stages);
   const run: RunFile = {
     formatVersion: RECORD_VERSION,
     runId: randomBytes(3).toString("hex"),
@@ -66,6 +69,7 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
     claims,
     cluster: null,
     rounds: [],
+    stages,
     ending: null,
   };
   writer.saveRun(run);
@@ -75,15 +79,20 @@ export async function recordRun(plan: Plan, options: RecordingOptions, outer: Co
   try {
     const { borrowed, nodeImage, placement } = options;
     const request = { runId: run.runId, wanted: { ...spec, nodeImage }, borrowed, probeNamespace: placement.namespace };
-    if (trials.length + claims.length > 0)
+    if (trials.length + claims.length > 0) {
+      stopwatch.begin("cluster");
       await withCluster(request, { ...outer, signal }, (cluster, context) =>
-        runRounds(cluster, { run, writer, inputs, options }, context),
+        runRounds(cluster, { run, writer, inputs, options, stopwatch }, context).finally(() =>
+          stopwatch.begin("clean-up"),
+        ),
       );
+    }
     signal.throwIfAborted();
     run.ending = { kind: "finished" };
   } catch (error) {
     run.ending = endingOf(userFacingErrorOf(error, signal));
   }
+  stopwatch.stop();
   writer.saveRun({ ...run, endedAtMs: Date.now() });
   writer.failed.throwIfAborted();
 }
@@ -92,12 +101,14 @@ interface RunState extends Pick<Plan, "inputs"> {
   run: RunFile;
   writer: RecordWriter;
   options: RecordingOptions;
+  stopwatch: Stopwatch;
 }
 
 async function runRounds(found: Cluster, state: RunState, context: Context): Promise<void> {
-  const { run, writer, inputs, options } = state;
+  const { run, writer, inputs, options, stopwatch } = state;
   const { progress, placement, likeNamespace } = options;
   const { signal } = context;
+  stopwatch.begin("images");
   const cluster = await provideImages(
     found,
     { trials: run.trials, claims: run.claims ?? [], inputs },
@@ -130,6 +141,7 @@ async function runRounds(found: Cluster, state: RunState, context: Context): Pro
     writer.saveRun(run);
 
     for (const plan of added) {
+      stopwatch.begin("clean-up");
       await restoreCluster(cluster);
       signal.throwIfAborted();
       const ofTotal = options.moreTrials ? "" : ` of ${run.rounds.length}`;
@@ -141,8 +153,9 @@ async function runRounds(found: Cluster, state: RunState, context: Context): Pro
           `Warning: ${machine.cores} cores carry about ${most} requests a second, so trials may be inconclusive`,
         );
       }
-      await runRound(plan, roundContext);
+      await runRound(plan, { ...roundContext, beginStage: (stage) => stopwatch.begin(stage, plan.round) });
     }
+    if (options.moreTrials ?? options.toRetry) stopwatch.begin("judge");
   }
 
   await planAndRun(run.trials, run.claims);

@@ -6,9 +6,11 @@ import type { Trial } from "../../model/trial.js";
 import { plainLine } from "../../text/plain-text.js";
 import { counted, countedByKind, duration, figure } from "../../text/quantities.js";
 import { lagNotes } from "./lag.js";
+import { stageNotes } from "./time/stage-notes.js";
 import { OUTCOME_TONES, type Tone } from "./table.js";
 
-export function runNotes({ cluster, rounds, trials, leftOut, unchanged, startedAt, durationMs }: RunResult): string[] {
+export function runNotes(result: RunResult): string[] {
+  const { cluster, rounds, trials, leftOut, unchanged, startedAt, durationMs, stages } = result;
   const start = startedAt.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
   const hadControl = cluster?.context === undefined && trials.every(({ disruption }) => disruption !== "command");
   return [
@@ -18,6 +20,7 @@ export function runNotes({ cluster, rounds, trials, leftOut, unchanged, startedA
     ...workloadNotes(trials).map((note) => `${note}.`),
     ...lagNotes(trials),
     ...(rounds.length > 0 ? roundNotes(rounds, hadControl) : []),
+    ...stageNotes(stages),
   ];
 }
 

@@ -1,7 +1,7 @@
 import type { Shutdown, ShutdownTimes, TrialResult } from "../../model/result.js";
 import { seconds } from "../../text/quantities.js";
 import type { Column } from "./table.js";
-import { timeSpentOf, type TimeSpent } from "./time-spent.js";
+import { timeSpentOf, type TimeSpent } from "./time/time-spent.js";
 
 export const SHUTDOWN_LEGEND =
   "Delay, preStop and Drain add up to Used, and Delay is the time before the hook or the signal. Slack is what the exit " +

@@ -2,6 +2,7 @@ import { once, setMaxListeners } from "node:events";
 import { allEnded, sleep } from "../../basics/wait.js";
 import type { Cluster } from "../../cluster/cluster.js";
 import type { VictimNode } from "../../disruption/disruption.js";
+import type { Stage } from "../../model/run-facts.js";
 import type { Recorder } from "../../record/writer.js";
 import { createCollector, PULL_EVERY_MS, type Collector } from "../../traffic/control/collector.js";
 import type { Probes } from "../../traffic/control/probes.js";
@@ -22,6 +23,7 @@ export interface RunningRound {
   recorder: Recorder;
   node: VictimNode;
   progress: Progress;
+  beginStage(this: void, stage: Stage): void;
   /** Aborts when the run is interrupted, the probe is lost or a step fails. */
   signal: AbortSignal;
   /** Waits for steps that run side by side. The first one to fail aborts the waits of the others. */

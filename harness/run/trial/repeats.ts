@@ -43,6 +43,7 @@ export async function runRepeats(round: RunningRound, subjects: TrialSubject[]):
     for (let repeat = 1; trials[0]; repeat++) {
       const { disruption } = trials[0].trial;
       for (const { recorder } of [round, ...controls, ...trials]) recorder.repeat = repeat;
+      round.beginStage("prepare");
       trials = await prepare(round, trials, disruption);
       if (trials.length === 0) return;
       if (repeat === 1) await sleep(FIRST_ROUTES_MS, round.signal);
@@ -94,6 +95,7 @@ async function prepare(
 
 async function measure(round: RunningRound, trials: TrialSubject[], steps: Step[]): Promise<Repeat[]> {
   const { cluster, probes, controls, together } = round;
+  round.beginStage("traffic");
   const stopObserving = observeExits(cluster, trials);
   try {
     await probes.recordClock();
@@ -109,6 +111,7 @@ async function measure(round: RunningRound, trials: TrialSubject[], steps: Step[
 
 /** Returns the trials that have another repeat to run. */
 async function restore(round: RunningRound, repeats: Repeat[], disruption: DisruptionName): Promise<TrialSubject[]> {
+  round.beginStage("restore");
   const goesOn = ({ settled, subject }: Repeat): boolean => settled && subject.recorder.repeat < subject.trial.repeat;
   const [going, ending] = [repeats.filter(goesOn), repeats.filter((repeat) => !goesOn(repeat))];
   await round.together(ending.map(({ subject, settled }) => finish(round, subject, settled ? "done" : "gave up")));

@@ -3,7 +3,7 @@ import { counted, figure } from "../../../text/quantities.js";
 import type { Tone } from "../../content/table.js";
 import { isAtStopOrStart } from "./groups.js";
 import { firstFew, shortened } from "./names.js";
-import { period } from "../../content/utc.js";
+import { period } from "../../content/time/utc.js";
 
 const SERVICES = { most: 3, width: 60 };
 

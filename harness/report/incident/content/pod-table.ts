@@ -3,7 +3,7 @@ import { figure } from "../../../text/quantities.js";
 import type { Column } from "../../content/table.js";
 import { shortened } from "./names.js";
 import { lagInWords } from "./route-lag.js";
-import { dayOf, timeOfDay } from "../../content/utc.js";
+import { dayOf, timeOfDay } from "../../content/time/utc.js";
 
 const NONE = "-";
 const ADDRESS_WIDTH = 47;

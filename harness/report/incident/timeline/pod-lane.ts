@@ -1,7 +1,7 @@
 import type { Span } from "../../../analysis/facts/overload.js";
 import type { IncidentPod } from "../../../model/incident.js";
 import { counted, seconds } from "../../../text/quantities.js";
-import { timeOfDay } from "../../content/utc.js";
+import { timeOfDay } from "../../content/time/utc.js";
 import type { Lane, Mark } from "../../page/incident/data.js";
 import { lossesInWords } from "../content/groups.js";
 import { shortened } from "../content/names.js";

@@ -1,6 +1,6 @@
 import type { Diagnosed, Episode, Incident } from "../../../model/incident.js";
 import { counted, figure } from "../../../text/quantities.js";
-import { period } from "../../content/utc.js";
+import { period } from "../../content/time/utc.js";
 import { html, jsonScript, type Markup } from "../../html/markup.js";
 import { isAtStopOrStart, lossesInWords } from "../content/groups.js";
 import { shortened } from "../content/names.js";

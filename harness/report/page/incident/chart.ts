@@ -1,6 +1,6 @@
 import { axisBottom, axisTop, type Axis } from "d3-axis";
 import { scaleUtc, type NumberValue } from "d3-scale";
-import { period, timeOfDay } from "../../content/utc.js";
+import { period, timeOfDay } from "../../content/time/utc.js";
 import { letArrowsMove } from "../arrows.js";
 import { addLaneName, NARROW_BELOW } from "../lane-name.js";
 import { addPath, type Svg } from "../plot.js";

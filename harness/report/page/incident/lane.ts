@@ -1,7 +1,7 @@
 import type { ScaleTime } from "d3-scale";
 import type { Span } from "../../../analysis/facts/overload.js";
 import { duration, figure } from "../../../text/quantities.js";
-import { timeOfDay } from "../../content/utc.js";
+import { timeOfDay } from "../../content/time/utc.js";
 import { addPath, type Group } from "../plot.js";
 import { includes, overlaps } from "../spans.js";
 import type { Tooltip } from "../tooltip.js";

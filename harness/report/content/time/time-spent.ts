@@ -1,4 +1,4 @@
-import type { Shutdown } from "../../model/result.js";
+import type { Shutdown } from "../../../model/result.js";
 
 /**
  * How a pod spent its grace period, in tenths of a second. What is unknown is null. If none of the three parts is, they
