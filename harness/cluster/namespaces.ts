@@ -92,10 +92,10 @@ export async function removeFinalizers(api: Api, namespace: string, name: string
   await api.core.patchNamespacedPod({ namespace, name, body }, STRATEGIC_MERGE);
 }
 
-/** Returns once the namespaces are gone. An interruption does not stop it. */
-export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
+/** Deletes the namespaces and their pods, and returns their names without waiting for them to go. */
+export async function beginRemovingNamespaces(cluster: Cluster): Promise<string[]> {
   const { api } = cluster;
-  let left = await listOurNamespaces(cluster);
+  const left = await listOurNamespaces(cluster);
   await allEnded(
     left.map((name) =>
       // A conflict means that it is already being deleted.
@@ -115,6 +115,25 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
       }
     }),
   );
+  return left;
+}
+
+/** Begins to remove the namespaces of drainlab's own cluster, and returns whether their pods were soon gone. */
+export async function emptyOurNamespaces(cluster: Cluster): Promise<boolean> {
+  const names = await beginRemovingNamespaces(cluster);
+  async function areEmpty(): Promise<boolean> {
+    const { items } = await cluster.api.core.listPodForAllNamespaces();
+    return !items.some(({ metadata }) => names.includes(metadata?.namespace ?? ""));
+  }
+  return (
+    names.length === 0 || Boolean(await waitFor(areEmpty, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 300 }))
+  );
+}
+
+/** Returns once the namespaces are gone. An interruption does not stop it. */
+export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
+  const { api } = cluster;
+  let left = await beginRemovingNamespaces(cluster);
   async function areGone(): Promise<boolean> {
     const before = left;
     left = await listOurNamespaces(cluster);
@@ -122,7 +141,7 @@ export async function removeOurNamespaces(cluster: Cluster): Promise<void> {
     return left.length === 0;
   }
   for (let waited = 0; waited < REMOVAL_TIMEOUT_SECONDS; waited += NUDGE_EVERY_SECONDS) {
-    if (await waitFor(areGone, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 500 })) return;
+    if (await waitFor(areGone, { timeoutMs: NUDGE_EVERY_SECONDS * 1000, intervalMs: 200 })) return;
     // After it finds a pod, the namespace controller waits half of the pod's grace period, or until a change like this.
     const body = { metadata: { annotations: { "drainlab/nudged": new Date().toISOString() } } };
     await Promise.allSettled(left.map((name) => api.core.patchNamespace({ name, body }, STRATEGIC_MERGE)));

@@ -1,6 +1,6 @@
 /** One request to the API server, tried once. */
 import type { IncomingMessage } from "node:http";
-import { request, type RequestOptions } from "node:https";
+import { Agent, request, type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
 import { ApiException, type KubeConfig } from "@kubernetes/client-node";
 import { messageOf } from "../basics/errors.js";
@@ -22,6 +22,10 @@ export interface ApiCall {
 const NETWORK_FAULT =
   /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EADDRNOTAVAIL|ENOTFOUND|EAI_AGAIN)$/;
 const BEFORE_SENDING = ["connect", "getaddrinfo"];
+
+// The library makes an agent for each call, and so a TLS handshake, which costs both sides more than the call does.
+// An agent keeps the connections of different credentials apart. No server or balancer closes one this soon.
+const KEEPS_CONNECTIONS = new Agent({ keepAlive: true, timeout: 2000 });
 
 function unreachable(error: NodeJS.ErrnoException): ApiUnreachable {
   if (error instanceof ApiUnreachable) return error;
@@ -51,6 +55,7 @@ export async function sendOnce(config: KubeConfig, call: ApiCall, silenceSeconds
   await config.applyToHTTPSOptions(options).catch((error: unknown) => {
     throw new ApiUnreachable(`could not get credentials: ${messageOf(error).trim()}`);
   });
+  if (!config.getCurrentCluster()?.proxyUrl) options.agent = KEEPS_CONNECTIONS;
   const silenceMs = silenceSeconds * 1000;
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     const sent = request(`${config.getCurrentCluster()?.server}${path}`, { ...options, timeout: silenceMs }, resolve);

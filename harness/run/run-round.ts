@@ -42,6 +42,7 @@ export interface RoundContext extends Omit<WorkloadContext, "observing"> {
   run: RunFile;
   writer: RecordWriter;
   progress: Progress;
+  settlingMs: RunningRound["settlingMs"];
   beginStage: RunningRound["beginStage"];
 }
 
@@ -103,6 +104,7 @@ export async function runRound(plan: RoundPlan, context: RoundContext): Promise<
       recorder,
       node,
       progress,
+      settlingMs: context.settlingMs,
       beginStage,
       signal,
     };
@@ -182,6 +184,7 @@ async function deployAll(subjects: Subject[], ofRound: Recorder, context: RoundC
     // The route comes first, since a balancer's readiness gate goes only into pods that are created after it.
     const detail =
       (await subject.gateway?.deploy()) ?? (await subject.deploy()) ?? (await untilAtRest(cluster, subject, signal));
+    subject.deployedAtMs = performance.now();
     if (detail === undefined) return true;
     if (trial) {
       const reason = checkRoom(cluster, trial, detail) ?? (await confinement.explain(detail));

@@ -8,7 +8,7 @@ import type { Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
 import { namespaceMetadataOf } from "../cluster/namespaces.js";
 import { measureFreeRoom, type FreeRoom } from "../cluster/nodes/free-room.js";
-import { restoreCluster } from "../disruption/undo/undo.js";
+import { clearSamples, restoreCluster } from "../disruption/undo/undo.js";
 import { userFacingErrorOf } from "../kube/failure.js";
 import { secretsOf } from "../manifests/read/secrets.js";
 import type { Ending, StageTime, TuneAnswer } from "../model/run-facts.js";
@@ -118,10 +118,13 @@ async function runRounds(found: Cluster, state: RunState, context: Context): Pro
   const namespaceMetadata = likeNamespace === undefined ? {} : await namespaceMetadataOf(cluster.api, likeNamespace);
   const ofWorkloads = { cluster, runId: run.runId, nodeSelector: placement.nodeSelector };
   const patcher = createPatcher(context);
+  const settlingMs = new Map<string, number>();
   const roundContext = { ...ofWorkloads, patcher, run, inputs, writer, progress, placement, namespaceMetadata, signal };
   run.cluster = await describeCluster(cluster, signal);
   const machine = { cores: run.cluster.cores, workers: run.command?.name === "watch" ? 0 : workersOf(cluster).length };
   const free = cluster.can.reachNodes ? await measureFreeRoom(cluster, signal) : undefined;
+
+  const hasOnlySamples = cluster.can.clearAnyRun && inputs.ofTrials.size === 0 && !run.claims?.length;
 
   async function planAndRun(trials: Trial[], claimIds: string[] = []): Promise<void> {
     const attemptOf = (trial: Trial): Attempt => ({ ...trial, input: inputs.ofTrials.get(trial.id) });
@@ -142,7 +145,7 @@ async function runRounds(found: Cluster, state: RunState, context: Context): Pro
 
     for (const plan of added) {
       stopwatch.begin("clean-up");
-      await restoreCluster(cluster);
+      await (hasOnlySamples ? clearSamples : restoreCluster)(cluster);
       signal.throwIfAborted();
       const ofTotal = options.moreTrials ? "" : ` of ${run.rounds.length}`;
       progress.note(`Round ${plan.round}${ofTotal}: ${describeRound(plan, run)}`);
@@ -153,7 +156,7 @@ async function runRounds(found: Cluster, state: RunState, context: Context): Pro
           `Warning: ${machine.cores} cores carry about ${most} requests a second, so trials may be inconclusive`,
         );
       }
-      await runRound(plan, { ...roundContext, beginStage: (stage) => stopwatch.begin(stage, plan.round) });
+      await runRound(plan, { ...roundContext, settlingMs, beginStage: (stage) => stopwatch.begin(stage, plan.round) });
     }
     if (options.moreTrials ?? options.toRetry) stopwatch.begin("judge");
   }

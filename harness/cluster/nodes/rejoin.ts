@@ -53,7 +53,7 @@ export async function waitUntilRejoined(
   }
 
   async function until(what: string, test: () => Promise<boolean>): Promise<void> {
-    if (await waitFor(test, { timeoutMs: REJOIN_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
+    if (await waitFor(test, { timeoutMs: REJOIN_TIMEOUT_SECONDS * 1000, intervalMs: 200, signal })) return;
     throw new EnvironmentError(
       `${REJOIN_TIMEOUT_SECONDS} s after it was started again, the node ${node} ${what}. ` +
         "Run `drainlab cleanup` to try again, or `drainlab cluster down`.",

@@ -8,6 +8,9 @@ import { engine, expectRestored, victimNode } from "../../testing/nodes.js";
 
 const CRITICAL = { priorityClass: "system-cluster-critical", preStop: "none" };
 
+// After the second and last repeat, the node comes back with the clean-up, which `disrupted` checks.
+const restoredAfter = (index) => (index === 0 ? ["restored"] : []);
+
 describe.skipIf(inject("noCluster"))("a node that goes off", () => {
   test("poweroff stops ordinary pods and then critical ones, on every repeat", async () => {
     const run = await disrupted("poweroff", {
@@ -19,7 +22,7 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
     const critical = await run.repeatsOf("critical");
     for (const [index, repeat] of (await run.repeatsOf("ordinary")).entries()) {
       expectOnePodOnVictimNode(repeat);
-      expect(repeat.nodeActions).toEqual(["poweroff", "off", "restored"]);
+      expect(repeat.nodeActions).toEqual(["poweroff", "off", ...restoredAfter(index)]);
       expect(repeat.nodeStates.at(-1).message).toContain("node is shutting down");
       expect(critical[index].ofVictims("app", "signal")[0].atMs).toBeGreaterThan(
         repeat.ofVictims("app", "exit")[0].atMs,
@@ -45,9 +48,9 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
     const { nodeImage } = await readState(drainlabHome());
     skip(nodeImage === "packages", "left out: on nodes made from packages, machines have stopped dead in this step");
     const run = await disrupted("drain+poweroff", { variants: [{ name: "graceful" }] });
-    for (const repeat of await run.repeatsOf("graceful")) {
+    for (const [index, repeat] of (await run.repeatsOf("graceful")).entries()) {
       expectOnePodOnVictimNode(repeat);
-      expect(repeat.nodeActions).toEqual(["cordon", "poweroff", "off", "restored"]);
+      expect(repeat.nodeActions).toEqual(["cordon", "poweroff", "off", ...restoredAfter(index)]);
     }
   });
 
@@ -85,9 +88,9 @@ describe.skipIf(inject("noCluster"))("a node that goes off", () => {
         { name: "after", disruptions: ["rollout"] },
       ],
     });
-    for (const repeat of await run.repeatsOf("cut")) {
+    for (const [index, repeat] of (await run.repeatsOf("cut")).entries()) {
       expectOnePodOnVictimNode(repeat);
-      expect(repeat.nodeActions).toEqual(["power-cut", "off", "out-of-service", "restored"]);
+      expect(repeat.nodeActions).toEqual(["power-cut", "off", "out-of-service", ...restoredAfter(index)]);
       expect(repeat.nodeStates.at(-1).status).toBe("Unknown");
       expect(repeat.ofVictims("app", "signal")).toEqual([]);
     }

@@ -44,7 +44,7 @@ export async function waitUntilOff(
   seconds: number,
   signal?: AbortSignal,
 ): Promise<boolean> {
-  return (await waitFor(() => isOff(cluster, node), { timeoutMs: seconds * 1000, intervalMs: 500, signal })) ?? false;
+  return (await waitFor(() => isOff(cluster, node), { timeoutMs: seconds * 1000, intervalMs: 250, signal })) ?? false;
 }
 
 export async function powerOn(cluster: Cluster, change: ChangeOf<"power">, signal: AbortSignal): Promise<void> {

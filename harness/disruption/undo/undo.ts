@@ -2,7 +2,12 @@ import { NEVER } from "../../basics/wait.js";
 import { asKindCluster, type Cluster } from "../../cluster/cluster.js";
 import { describeChange, readJournal, type Change } from "../../cluster/journal/journal.js";
 import { LEASES, readObjects, removeObjects } from "../../cluster/journal/objects.js";
-import { listOurNamespaces, removeOurNamespaces } from "../../cluster/namespaces.js";
+import {
+  beginRemovingNamespaces,
+  emptyOurNamespaces,
+  listOurNamespaces,
+  removeOurNamespaces,
+} from "../../cluster/namespaces.js";
 import { describeApiError } from "../../kube/api.js";
 import { transientKindOf } from "../../kube/outage.js";
 import { counted } from "../../text/quantities.js";
@@ -47,6 +52,22 @@ export async function listLeftovers(cluster: Cluster): Promise<string[]> {
   return readObjects(cluster, LEASES).map(({ runId }) => `the lease of run ${runId}`);
 }
 
+/** A namespace cannot go while one of its pods is on a node that is off, but its removal can begin. */
+async function restoreNodes(cluster: Cluster): Promise<void> {
+  if (readJournal(cluster).some(({ kind }) => kind === "power")) await beginRemovingNamespaces(cluster).catch(() => []);
+  await undoChanges(cluster, NEVER);
+}
+
+/**
+ * Makes drainlab's own cluster ready for another round, after one that ran only samples. Kubernetes takes over 5 s to
+ * remove a namespace, and one with no pods is in nobody's way, so this does not wait for that.
+ */
+export async function clearSamples(cluster: Cluster): Promise<void> {
+  if (readObjects(cluster).length > 0) return restoreCluster(cluster);
+  await restoreNodes(cluster);
+  if (!(await emptyOurNamespaces(cluster))) await restoreCluster(cluster);
+}
+
 /** Leaves the cluster as it was before any run, but for the lease. An interruption does not stop it. */
 export async function restoreCluster(cluster: Cluster): Promise<void> {
   const refusals: unknown[] = [];
@@ -55,8 +76,7 @@ export async function restoreCluster(cluster: Cluster): Promise<void> {
     if (describeApiError(error) === undefined || transientKindOf(error, cluster.api.outages)) throw error;
     refusals.push(error);
   }
-  // The nodes come first, since a namespace cannot be removed while one of its pods is on a node that is off.
-  await undoChanges(cluster, NEVER).catch(goOnIfRefused);
+  await restoreNodes(cluster).catch(goOnIfRefused);
   await removeOurNamespaces(cluster).catch(goOnIfRefused);
   // A copy whose namespace is still there must stay confined.
   if (cluster.can.reachNodes && refusals.length === 0) await removeFirewall(cluster);

@@ -23,6 +23,8 @@ export interface RunningRound {
   recorder: Recorder;
   node: VictimNode;
   progress: Progress;
+  /** How long each variant's latest disruption took, in this round or an earlier one. */
+  settlingMs: Map<string, number>;
   beginStage(this: void, stage: Stage): void;
   /** Aborts when the run is interrupted, the probe is lost or a step fails. */
   signal: AbortSignal;

@@ -29,6 +29,8 @@ export interface Subject extends SubjectSpec, Workload {
   client?: Client;
   /** The headers by which the first answer named its server. */
   serverHeaders?: string[];
+  /** When its first pods were ready, by `performance.now()`. */
+  deployedAtMs?: number;
   /** The routing of the latest repeat. */
   routing?: Routing;
   /** The requests of the repeats that have ended, for the progress display. */

@@ -7,9 +7,29 @@ const hasCome = (turn) => Promise.race([turn.then(() => true), sleep(300).then((
 
 async function allTaken(pace = PATIENT) {
   const take = createTurns(1, () => true, NEVER, pace);
-  const [first] = await Promise.all(Array.from({ length: TURNS_PER_CORE }, take));
-  return { first, next: take() };
+  const turns = await Promise.all(Array.from({ length: TURNS_PER_CORE }, take));
+  await Promise.all(turns.map((turn) => turn.begin()));
+  return { first: turns[0], next: (await take()).begin() };
 }
+
+test("a trial warms up only when one of those ahead of it has begun its turn", async () => {
+  const take = createTurns(1, () => true, NEVER, PATIENT);
+  const [first] = await Promise.all(Array.from({ length: TURNS_PER_CORE }, take));
+  const next = take();
+  expect(await hasCome(next)).toBe(false);
+  await first.begin();
+  await next;
+});
+
+test("a trial that has warmed up starts no pod while the machine is busy", async () => {
+  let isCalm = true;
+  const turn = await createTurns(1, () => isCalm, NEVER, PATIENT)();
+  isCalm = false;
+  const begun = turn.begin();
+  expect(await hasCome(begun)).toBe(false);
+  isCalm = true;
+  await begun;
+});
 
 test("the next turn comes when a trial's last new pod is ready", async () => {
   const { first, next } = await allTaken();

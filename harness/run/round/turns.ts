@@ -12,26 +12,24 @@ export interface Pace {
   podStartMs: number;
 }
 
-const PACE: Pace = { apartMs: 1500, calmMs: 15_000, podStartMs: 40_000 };
+const PACE: Pace = { apartMs: 500, calmMs: 15_000, podStartMs: 40_000 };
 
 export interface Turn {
+  /** Waits until the trial may start pods. The next trial can then get ready. */
+  begin(): Promise<void>;
   end(): void;
   /** Ends the turn when the trial has no more new pods to wait for, or none of them is getting ready. */
   endWhenStarted(this: void, podsToGo: () => number): void;
 }
 
-/**
- * Starting pods is what overloads a machine, and traffic to a waiting trial is useless load. So a trial's traffic
- * begins with its turn, and the turn ends when its new pods are ready. A slower machine thus starts the next one later.
- * The returned function waits for a turn.
- */
-export function createTurns(
-  cores: number,
+/** The returned function waits for a place, and returns what frees that place. */
+function createPlaces(
+  count: number,
   isCalm: () => boolean,
   signal: AbortSignal,
-  pace = PACE,
-): () => Promise<Turn> {
-  const [turns, gate] = [pLimit(cores * TURNS_PER_CORE), pLimit(1)];
+  pace: Pace,
+): () => Promise<() => void> {
+  const [places, gate] = [pLimit(count), pLimit(1)];
   let lastMs = -Infinity;
 
   async function passGate(): Promise<void> {
@@ -40,6 +38,30 @@ export function createTurns(
     lastMs = performance.now();
   }
 
+  return async () => {
+    const free = await new Promise<() => void>((take) => void places(() => new Promise<void>((done) => take(done))));
+    await gate(passGate).catch((error: unknown) => {
+      free();
+      throw error;
+    });
+    return free;
+  };
+}
+
+/**
+ * Starting pods is what overloads a machine, so only a few trials have their turn at once, and a turn ends when its new
+ * pods are ready. A slower machine thus starts the next one later. Traffic to a waiting trial is useless load, so only
+ * the trials that are next in line warm up. The returned function waits until a trial is among those.
+ */
+export function createTurns(
+  cores: number,
+  isCalm: () => boolean,
+  signal: AbortSignal,
+  pace = PACE,
+): () => Promise<Turn> {
+  const beNext = createPlaces(cores * TURNS_PER_CORE, isCalm, signal, pace);
+  const haveTurn = createPlaces(cores * TURNS_PER_CORE, isCalm, signal, pace);
+
   async function untilStarted(podsToGo: () => number): Promise<void> {
     for (let left = podsToGo(); left > 0; left = podsToGo()) {
       if (!(await waitFor(() => podsToGo() < left, { timeoutMs: pace.podStartMs, signal }))) return;
@@ -47,11 +69,16 @@ export function createTurns(
   }
 
   return async () => {
-    const end = await new Promise<() => void>((begin) => void turns(() => new Promise<void>((done) => begin(done))));
-    await gate(passGate).catch((error: unknown) => {
-      end();
-      throw error;
-    });
-    return { end, endWhenStarted: (podsToGo) => void untilStarted(podsToGo).then(end, end) };
+    let free = await beNext();
+    const end = (): void => free();
+    return {
+      async begin() {
+        const endTurn = await haveTurn();
+        free();
+        free = endTurn;
+      },
+      end,
+      endWhenStarted: (podsToGo) => void untilStarted(podsToGo).then(end, end),
+    };
   };
 }

@@ -36,7 +36,7 @@ export function longestDisruptionSeconds({ trial, input }: TrialSubject): number
 }
 
 /**
- * Takes the trials through the steps of their disruption. A trial gets traffic from its turn until its last step ends.
+ * Takes the trials through the steps of their disruption. A trial gets traffic from just before its turn until its last step ends.
  * No baseline begins before the controls have started, and a turn waits while they show that the machine is not calm.
  */
 export async function disrupt(
@@ -72,11 +72,11 @@ export async function disrupt(
     } else {
       await ofNode?.inject(node, trials);
       const takeTurn = createTurns(cores, isCalm, signal);
-      const inTurn = going.map(async (repeat) => {
+      const inTurn = slowestFirst(round, going).map(async (repeat) => {
         const turn = await takeTurn();
         try {
           signal.throwIfAborted();
-          await begin(round, repeat, step, controlsUp);
+          await begin(round, repeat, step, controlsUp, turn);
           await markInjected(round, repeat, step);
           await finishStep(repeat, turn);
         } finally {
@@ -89,6 +89,12 @@ export async function disrupt(
   return repeats;
 }
 
+/** A round ends with its last trial, so those that took longest the last time go first. */
+function slowestFirst({ settlingMs }: RunningRound, repeats: Repeat[]): Repeat[] {
+  const msOf = ({ subject }: Repeat): number => settlingMs.get(subject.trial.variant) ?? 0;
+  return repeats.toSorted((a, b) => msOf(b) - msOf(a));
+}
+
 function repeatOf(round: RunningRound, subject: TrialSubject): Repeat {
   const { cluster, node, signal } = round;
   const trafficIsClean = (): boolean => flowIs(round, subject, ({ clean }) => clean);
@@ -98,8 +104,14 @@ function repeatOf(round: RunningRound, subject: TrialSubject): Repeat {
   return { subject, target, victims: new Map(), settled: true };
 }
 
-/** Returns when traffic is reaching the step's victims, and their logs are followed. */
-async function begin(round: RunningRound, repeat: Repeat, step: Step, controlsUp: Promise<unknown>): Promise<void> {
+/** Returns when traffic is reaching the step's victims, their logs are followed, and the trial's turn has begun. */
+async function begin(
+  round: RunningRound,
+  repeat: Repeat,
+  step: Step,
+  controlsUp: Promise<unknown>,
+  turn?: Turn,
+): Promise<void> {
   const { subject, target } = repeat;
   const { baselineSeconds } = subject.trial.traffic;
   const isFirst = repeat.victims.size === 0;
@@ -110,6 +122,7 @@ async function begin(round: RunningRound, repeat: Repeat, step: Step, controlsUp
     await controlsUp;
     await baseline(round, subject, baselineSeconds);
   }
+  await turn?.begin();
   const victims = DISRUPTION_TABLE[step].victims(target);
   repeat.victims.set(step, victims);
   if (step === "rollback") await holdAtNewPods(round, subject);
@@ -132,6 +145,7 @@ async function settle(round: RunningRound, repeat: Repeat, step: Step, turn?: Tu
   const { view, logs, recorder, routing } = repeat.subject;
   const disruption = DISRUPTION_TABLE[step];
   const victims = repeat.victims.get(step) ?? [];
+  const startMs = performance.now();
   const refusal = await disruption.inject?.(target, victims);
   turn?.endWhenStarted(() => replacementsToGo(target, victims));
   const stopObserving = observeOverdue(cluster, view, recorder, signal);
@@ -140,6 +154,7 @@ async function settle(round: RunningRound, repeat: Repeat, step: Step, turn?: Tu
   const settlement = await settling.finally(stopObserving);
   recorder.write("harness", { type: "settlement", ...settlement });
   repeat.settled = settlement.outcome === "settled";
+  round.settlingMs.set(target.trial.variant, performance.now() - startMs);
 
   await Promise.all([routing?.untilCaughtUp(), repeat.settled && untilGatewayCaughtUp(round, repeat.subject)]);
   await Promise.all([sleep(TAIL_MS, signal), view.catchUp(signal)]);

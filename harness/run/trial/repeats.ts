@@ -2,7 +2,7 @@ import { sleep } from "../../basics/wait.js";
 import { LOCAL_VOLUME } from "../../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../../disruption/table.js";
 import { undoChanges } from "../../disruption/undo/undo.js";
-import { needsVictimNode, stepsOf, type DisruptionName, type Step } from "../../model/disruptions.js";
+import { needsVictimNode, stepsOf, stopsNode, type DisruptionName, type Step } from "../../model/disruptions.js";
 import { observeConnections } from "../../observe/connections.js";
 import { observeExits } from "../../observe/exits.js";
 import type { RunningRound } from "../round/running-round.js";
@@ -46,7 +46,8 @@ export async function runRepeats(round: RunningRound, subjects: TrialSubject[]):
       round.beginStage("prepare");
       trials = await prepare(round, trials, disruption);
       if (trials.length === 0) return;
-      if (repeat === 1) await sleep(FIRST_ROUTES_MS, round.signal);
+      const deployedAtMs = Math.max(...[...controls, ...trials].map((subject) => subject.deployedAtMs ?? 0));
+      await sleep(Math.max(0, deployedAtMs + FIRST_ROUTES_MS - performance.now()), round.signal);
       trials = await restore(round, await measure(round, trials, stepsOf(disruption)), disruption);
     }
   } finally {
@@ -116,6 +117,8 @@ async function restore(round: RunningRound, repeats: Repeat[], disruption: Disru
   const [going, ending] = [repeats.filter(goesOn), repeats.filter((repeat) => !goesOn(repeat))];
   await round.together(ending.map(({ subject, settled }) => finish(round, subject, settled ? "done" : "gave up")));
 
+  // After the last repeat, a node that is off comes back while the namespaces go, unless the whole cluster goes.
+  if (going.length === 0 && stepsOf(disruption).some(stopsNode)) return [];
   if (needsVictimNode(disruption)) {
     for (const { subject } of going) showStep(round.progress, subject, "restoring");
     await undoChanges(round.cluster, round.signal);

@@ -64,7 +64,7 @@ export async function launchProbes(
     const pods = await joinNewPods();
     return joined.size >= count || pods.some(hasEnded) || isStuck(pods, pods.length === 0);
   }
-  await waitFor(isDecided, { timeoutMs: START_TIMEOUT_MS, intervalMs: 500, signal });
+  await waitFor(isDecided, { timeoutMs: START_TIMEOUT_MS, intervalMs: 200, signal });
   if (joined.size < count) {
     const why = await explainUnready(cluster, namespace, { labelSelector });
     throw new EnvironmentError(`The probe did not start; the --probe-* flags set its place and its images. ${why}`);
