@@ -26,12 +26,11 @@ test.each([
 });
 
 test.each([
-  ["user", "drain", [11]],
-  ["user", "poweroff", [6, 5]],
-  ["aspnet", "drain+power-cut", [6, 5]],
-  ["node", "poweroff", [11]],
-])("on 2 cores, 11 trials of %s under %s make rounds of %j", (app, disruption, sizes) => {
-  const all = trials(11).map((one) => ({ ...one, app, disruption }));
+  ["drain", [11]],
+  ["poweroff", [6, 5]],
+  ["drain+power-cut", [6, 5]],
+])("on 2 cores, 11 trials under %s make rounds of %j", (disruption, sizes) => {
+  const all = trials(11).map((one) => ({ ...one, disruption }));
   expect(planRounds(all, SMALL, null).map((round) => round.trials.length)).toEqual(sizes);
 });
 
