@@ -36,8 +36,8 @@ export function longestDisruptionSeconds({ trial, input }: TrialSubject): number
 }
 
 /**
- * Takes the trials through the steps of their disruption. A trial gets traffic from just before its turn until its last step ends.
- * No baseline begins before the controls have started, and a turn waits while they show that the machine is not calm.
+ * Takes the trials through the steps of their disruption. A trial gets traffic from when it is next in line until its
+ * last step ends. No baseline begins before the controls have started, and a turn waits while they are not calm.
  */
 export async function disrupt(
   round: RunningRound,
