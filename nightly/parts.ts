@@ -30,7 +30,7 @@ interface Part {
 /** The part whose tests create clusters of their own. */
 export const OWN_CLUSTERS = "slow-lifecycle";
 
-/** Each part can be a job of its own, and takes at most half an hour on 2 cores. */
+/** Each part can be a job of its own, and should take at most half an hour on 2 cores. */
 export const PARTS: Record<string, Part> = {
   matrix: { runs: ["matrix"], tests: ["run/matrix", "run/fixes"] },
   "other-disruptions": { runs: ["other-disruptions"] },

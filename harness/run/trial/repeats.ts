@@ -117,7 +117,7 @@ async function restore(round: RunningRound, repeats: Repeat[], disruption: Disru
   const [going, ending] = [repeats.filter(goesOn), repeats.filter((repeat) => !goesOn(repeat))];
   await round.together(ending.map(({ subject, settled }) => finish(round, subject, settled ? "done" : "gave up")));
 
-  // After the last repeat, a node that is off comes back while the namespaces go, unless the whole cluster goes.
+  // After the last repeat, the clean-up brings back a node that is off, or deletes the whole cluster.
   if (going.length === 0 && stepsOf(disruption).some(stopsNode)) return [];
   if (needsVictimNode(disruption)) {
     for (const { subject } of going) showStep(round.progress, subject, "restoring");
