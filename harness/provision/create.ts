@@ -1,7 +1,7 @@
 import getPort from "get-port";
 import { stringify } from "yaml";
 import { EnvironmentError } from "../basics/errors.js";
-import { waitFor } from "../basics/wait.js";
+import { allEnded, waitFor } from "../basics/wait.js";
 import { connectCluster, CONTROL_PLANE_LABEL, type KindCluster, type NodeImage } from "../cluster/cluster.js";
 import { clusterName, type Context } from "../cluster/host/context.js";
 import type { NodeImageName } from "../cluster/images.js";
@@ -56,9 +56,11 @@ export async function createCluster(wanted: WantedCluster, context: Context): Pr
   await runKind(state, ["delete", "cluster"], { signal });
   try {
     const cluster = await startNodes(state, { tag, apiPort }, signal);
-    await favourControlPlane(cluster, context);
-    await reserveCpuForKubeProxy(cluster);
-    await moveDnsToControlPlane(cluster);
+    await allEnded([
+      favourControlPlane(cluster, context),
+      reserveCpuForKubeProxy(cluster),
+      moveDnsToControlPlane(cluster),
+    ]);
     await image.finishCluster(cluster, context);
     await runSetup(cluster, context);
     await waitUntilReady(cluster, signal);
@@ -84,13 +86,21 @@ async function startNodes(
     const connected = await connectCluster(state, NODE_IMAGES[state.nodeImage]);
     return connected.nodes.length === config.nodes.length ? connected : undefined;
   };
-  const cluster = await waitFor(withAllNodes, { timeoutMs: 120_000, intervalMs: 500, signal });
+  const cluster = await waitFor(withAllNodes, { timeoutMs: 120_000, signal });
   if (!cluster) throw new EnvironmentError("A worker did not join the cluster within two minutes.");
   return cluster;
 }
 
 /** Nothing disrupts the control plane, so there one pod is enough, and no trial loses its DNS with a worker. */
 async function moveDnsToControlPlane({ api }: KindCluster): Promise<void> {
-  const body = { spec: { replicas: 1, template: { spec: { nodeSelector: { [CONTROL_PLANE_LABEL]: "" } } } } };
+  // If it asked the API server's Service before kube-proxy had written its rules, it would hang for 30 s.
+  const env = [
+    { name: "KUBERNETES_SERVICE_HOST", valueFrom: { fieldRef: { fieldPath: "status.hostIP" } } },
+    { name: "KUBERNETES_SERVICE_PORT", value: "6443" },
+  ];
+  const containers = [{ name: "coredns", env, readinessProbe: { periodSeconds: 1, failureThreshold: 30 } }];
+  const body = {
+    spec: { replicas: 1, template: { spec: { nodeSelector: { [CONTROL_PLANE_LABEL]: "" }, containers } } },
+  };
   await api.apps.patchNamespacedDeployment({ namespace: "kube-system", name: "coredns", body }, STRATEGIC_MERGE);
 }

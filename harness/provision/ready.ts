@@ -1,3 +1,4 @@
+import type { V1Pod } from "@kubernetes/client-node";
 import { EnvironmentError } from "../basics/errors.js";
 import { waitFor } from "../basics/wait.js";
 import type { KindCluster } from "../cluster/cluster.js";
@@ -10,11 +11,16 @@ const READY_TIMEOUT_SECONDS = 240;
 export async function waitUntilReady(cluster: KindCluster, signal: AbortSignal): Promise<void> {
   let waitingFor: string[] = [];
   const isUp = async (): Promise<boolean> => (waitingFor = await notReady(cluster)).length === 0;
-  if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 500, signal })) return;
+  if (await waitFor(isUp, { timeoutMs: READY_TIMEOUT_SECONDS * 1000, intervalMs: 200, signal })) return;
   throw new EnvironmentError(
     `After ${READY_TIMEOUT_SECONDS} s, the cluster is still waiting for ${waitingFor.join(", ")}.`,
   );
 }
+
+/** kubeadm has seen these answer. The kubelet first asks them after 10 to 20 s, which matters only after a restart. */
+const isFirstControlPlane = ({ metadata, status }: V1Pod): boolean =>
+  metadata?.labels?.tier === "control-plane" &&
+  !status?.containerStatuses?.some(({ restartCount }) => restartCount > 0);
 
 async function notReady({ api, nodes }: KindCluster): Promise<string[]> {
   const proxy = await api.apps.readNamespacedDaemonSet({ namespace, name: "kube-proxy" }).catch(ignoreMissing);
@@ -24,7 +30,9 @@ async function notReady({ api, nodes }: KindCluster): Promise<string[]> {
       proxy.status?.updatedNumberScheduled === nodes.length);
   const unready = [
     ...(await api.core.listNode()).items.filter((node) => !isReady(node)),
-    ...(await api.core.listNamespacedPod({ namespace })).items.filter((pod) => !isReady(pod) && !hasEnded(pod)),
+    ...(await api.core.listNamespacedPod({ namespace })).items.filter(
+      (pod) => !isReady(pod) && !hasEnded(pod) && !isFirstControlPlane(pod),
+    ),
   ];
   return [...(isProxyCurrent ? [] : ["kube-proxy"]), ...unready.map((object) => object.metadata?.name ?? "")];
 }

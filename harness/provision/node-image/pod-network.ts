@@ -1,5 +1,5 @@
 import { EnvironmentError } from "../../basics/errors.js";
-import { waitFor } from "../../basics/wait.js";
+import { allEnded, waitFor } from "../../basics/wait.js";
 import { runOnNode, type KindCluster } from "../../cluster/cluster.js";
 import { bringsOwnNetwork } from "../kind-config.js";
 
@@ -12,16 +12,17 @@ interface NodeNetwork {
 /** Gives each node its CNI configuration, and a route to the pods of every other node. */
 export async function connectPods(cluster: KindCluster, signal: AbortSignal): Promise<void> {
   if (bringsOwnNetwork(cluster.state.spec)) return;
-  const nodes = await waitFor(() => networksOf(cluster), { timeoutMs: 120_000, intervalMs: 500, signal });
+  const nodes = await waitFor(() => networksOf(cluster), { timeoutMs: 120_000, signal });
   if (!nodes) throw new EnvironmentError("The nodes were given no pod addresses within two minutes.");
-  for (const node of nodes) {
+  const connected = nodes.map(async (node) => {
     const routes = nodes
       .filter((peer) => peer !== node)
       .map((peer) => `route replace ${peer.podCidr} via ${peer.address}\n`);
     await runOnNode(cluster, node.name, ["ip", "-batch", "-"], { input: routes.join(""), signal });
     const input = JSON.stringify(cniConfig(node.podCidr));
     await runOnNode(cluster, node.name, ["tee", "/etc/cni/net.d/10-drainlab.conflist"], { input, signal });
-  }
+  });
+  await allEnded(connected);
 }
 
 async function networksOf(cluster: KindCluster): Promise<NodeNetwork[] | undefined> {
