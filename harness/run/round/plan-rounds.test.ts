@@ -26,11 +26,12 @@ test.each([
 });
 
 test.each([
-  ["drain", [11]],
-  ["poweroff", [6, 5]],
-  ["drain+power-cut", [6, 5]],
-])("on 2 cores, 11 trials under %s make rounds of %j", (disruption, sizes) => {
-  const all = trials(11).map((one) => ({ ...one, disruption }));
+  ["user", "drain", [11]],
+  ["user", "poweroff", [6, 5]],
+  ["aspnet", "drain+power-cut", [6, 5]],
+  ["node", "poweroff", [11]],
+])("on 2 cores, 11 trials of %s under %s make rounds of %j", (app, disruption, sizes) => {
+  const all = trials(11).map((one) => ({ ...one, app, disruption }));
   expect(planRounds(all, SMALL, null).map((round) => round.trials.length)).toEqual(sizes);
 });
 

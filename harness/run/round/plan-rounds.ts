@@ -46,6 +46,10 @@ const anyNeedsNode = (trials: Trial[]): boolean => trials.some(({ disruption }) 
 const mustGoTogether = (trials: Trial[]): boolean =>
   trials.some(({ disruption }) => stepsOf(disruption).some(stopsNode));
 
+/** A pod of the Node sample is known to start cheaply, so it counts as half of any other. */
+const turnsOf = (trials: Trial[]): number =>
+  trials.reduce((sum, { app, traffic }) => sum + (app === "node" && !traffic.gateway ? 0.5 : 1), 0);
+
 function requestsPerSecond(trials: Trial[], machine: Machine): number {
   const controls = controlsFor(anyNeedsNode(trials), machine) * CONTROL_RATE;
   const rates = trials.map(({ traffic }) => traffic.rate * traffic.streams.filter(isSteady).length);
@@ -86,7 +90,7 @@ export function planRounds(trials: Attempt[], machine: Machine, parallel: number
             pods + settings.replicas + (traffic.gateway ? 1 : 0) + (hasClient(traffic) ? 2 : 0),
           0,
         ) <= capacity.pods &&
-        (!mustGoTogether(group) || group.length <= machine.cores * TURNS_PER_CORE)
+        (!mustGoTogether(group) || turnsOf(group) <= machine.cores * TURNS_PER_CORE)
       : group.length <= parallel;
 
   const groups: Attempt[][] = [];

@@ -12,7 +12,7 @@ export interface Pace {
   podStartMs: number;
 }
 
-const PACE: Pace = { apartMs: 500, calmMs: 15_000, podStartMs: 40_000 };
+const PACE: Pace = { apartMs: 250, calmMs: 15_000, podStartMs: 40_000 };
 
 export interface Turn {
   /** Waits until the trial may start pods. The next trial can then get ready. */

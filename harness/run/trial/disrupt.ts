@@ -4,8 +4,11 @@ import { unfinished, type DisruptionTarget } from "../../disruption/disruption.j
 import { replacementsToGo } from "../../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../../disruption/table.js";
 import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
+import { signalTimeOf } from "../../model/hook-time.js";
+import type { Trial } from "../../model/trial.js";
 import { observeOverdue } from "../../observe/overdue.js";
 import { delaysOf, NO_LAG } from "../../traffic/lag.js";
+import { SLOW_IN_FLIGHT_SECONDS } from "../../traffic/probe/request-mix.js";
 import type { RunningRound } from "../round/running-round.js";
 import { showStep, type TrialSubject } from "../round/subject.js";
 import { createTurns, type Turn } from "../round/turns.js";
@@ -89,9 +92,11 @@ export async function disrupt(
   return repeats;
 }
 
-/** A round ends with its last trial, so those that took longest the last time go first. */
+/** A round ends with its last trial, so the slowest go first: by their last disruption, or else by their settings. */
 function slowestFirst({ settlingMs }: RunningRound, repeats: Repeat[]): Repeat[] {
-  const msOf = ({ subject }: Repeat): number => settlingMs.get(subject.trial.variant) ?? 0;
+  const guessMs = ({ settings, expect }: Trial): number =>
+    expect.because.includes("sigkill") ? settings.graceSeconds * 1000 : signalTimeOf(settings).signalMs;
+  const msOf = ({ subject: { trial } }: Repeat): number => settlingMs.get(trial.variant) ?? guessMs(trial);
   return repeats.toSorted((a, b) => msOf(b) - msOf(a));
 }
 
@@ -113,14 +118,15 @@ async function begin(
   turn?: Turn,
 ): Promise<void> {
   const { subject, target } = repeat;
-  const { baselineSeconds } = subject.trial.traffic;
+  const { baselineSeconds, slowRequestSeconds } = subject.trial.traffic;
   const isFirst = repeat.victims.size === 0;
   if (isFirst) {
     await warmUp(round, subject);
     const count = await dropStaleRoutes(round.cluster, target.probeNodes, { service: target.service }, round.signal);
     round.recorder.write("harness", { type: "routes-dropped", count });
     await controlsUp;
-    await baseline(round, subject, baselineSeconds);
+    const leastSeconds = subject.target.requests || slowRequestSeconds ? 0 : SLOW_IN_FLIGHT_SECONDS;
+    await baseline(round, subject, Math.max(baselineSeconds, leastSeconds));
   }
   await turn?.begin();
   const victims = DISRUPTION_TABLE[step].victims(target);

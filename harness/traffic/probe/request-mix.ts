@@ -10,6 +10,8 @@ const QUICK_MS = 100;
 export const SLOW_REQUEST_MS = 4000;
 const SLOW_EVERY_MS = 1350;
 const SLOW_IN_FLIGHT = 3;
+/** By this time into the baseline, a sample's pods have all three. */
+export const SLOW_IN_FLIGHT_SECONDS = 3;
 
 const SMALL_BODY = Buffer.from("{}");
 // This is more than Node reads ahead. A process that dies with unread data resets the connection instead of closing it.

@@ -27,9 +27,8 @@ export function createSender(spec: FlowSpec, index: number, nginx: string, ledge
   // The user's pods do not name themselves. Unless they are picked in turn, they count as one pod with all of the traffic.
   const countAsOne = spec.requests !== undefined && routing !== "endpoints" && routing !== "gateway";
   if (countAsOne) mix.slowEveryMs /= spec.replicas;
-  // The baseline waits for the warm-up's requests, and slow ones that the user chose can take minutes.
-  const maySendSlow = (): boolean => (!spec.requests && !spec.slowRequestSeconds) || ledger.phase !== "warm-up";
-  const picker = createWorkPicker(mix, maySendSlow);
+  // A slow request in the warm-up would only hold up the baseline, which waits for it to end.
+  const picker = createWorkPicker(mix, () => ledger.phase !== "warm-up");
   const pods = countAsOne ? 1 : spec.replicas;
   return SENDERS[routing]({ spec, stream, client: clientOf(spec.dialect), picker, pods, nginx, ledger });
 }
