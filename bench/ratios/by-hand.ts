@@ -94,7 +94,7 @@ export async function prepareByHand(
       WARM_UP_SECONDS: String(CLEAN_FOR_MS / 1000),
       BASELINE_SECONDS: String(trial.traffic.baselineSeconds),
       TAIL_SECONDS: String(TAIL_MS / 1000),
-      HOLD_SECONDS: String(SLOW_REQUEST_MS / 1000),
+      HOLD_SECONDS: String((SLOW_REQUEST_MS - TAIL_MS) / 1000),
     };
     const args = [folder, NAMESPACE, String(trial.repeat), until];
     const { seconds } = await withClusterLock(context, () =>

@@ -26,6 +26,8 @@ export interface DisruptionTarget extends WorkloadSpec, Workload {
   node: VictimNode;
   /** Whether no request has failed for a while, and none is overdue. */
   trafficIsClean(): boolean;
+  /** Says that the victims are dead and withdrawn. After the last step, no more slow requests are then sent. */
+  windDown(): Promise<void>;
   signal: AbortSignal;
 }
 

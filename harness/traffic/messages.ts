@@ -137,6 +137,8 @@ export interface Commands {
   tryHolding(this: void, origin: string, request: UserRequest, dialect?: Dialect): Promise<HoldMethod>;
   /** The pods that serve now are about to be stopped, and requests are to be held at them in this way. */
   holdAnew(this: void, subject: string, holding: Holding): void;
+  /** No pod is left to die, so quick requests take the place of slow ones. */
+  windDown(this: void, subject: string): void;
   /** Appends to a file. */
   put(this: void, file: string, base64: string): void;
   inspectScript(this: void, spec: Pick<FlowSpec, "service" | "rate">): Promise<string | undefined>;

@@ -28,7 +28,7 @@ export async function untilRoutedAround(target: DisruptionTarget, victims: strin
   if (trial.outOfService && !(await until(() => areGone(target, victims)))) {
     return gaveUp("Despite the out-of-service taint, the node's pods were still there");
   }
-  await sleep(CATCH_UP_MS, signal);
+  await Promise.all([target.windDown(), sleep(CATCH_UP_MS, signal)]);
   // With no replica elsewhere, nothing answers until the node is back or its pod is evicted after five minutes.
   const isClean = (): boolean => target.trafficIsClean() || livePods(view).every((pod) => victims.includes(uidOf(pod)));
   if (!(await until(isClean))) return gaveUp("Requests were still failing");

@@ -1,7 +1,7 @@
 import { sleep, waitFor } from "../../basics/wait.js";
 import { dropStaleRoutes } from "../../cluster/nodes/conntrack.js";
 import { unfinished, type DisruptionTarget } from "../../disruption/disruption.js";
-import { replacementsToGo } from "../../disruption/pods.js";
+import { areGone, replacementsToGo } from "../../disruption/pods.js";
 import { DISRUPTION_TABLE } from "../../disruption/table.js";
 import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
 import { signalTimeOf } from "../../model/hook-time.js";
@@ -105,8 +105,12 @@ function repeatOf(round: RunningRound, subject: TrialSubject): Repeat {
   const trafficIsClean = (): boolean => flowIs(round, subject, ({ clean }) => clean);
   const mayDropRoutes = cluster.can.reachNodes && !subject.isReadOnly && subject.service !== "";
   const probeNodes = mayDropRoutes ? [...new Set(round.probes.members.flatMap((member) => member.node ?? []))] : [];
-  const target = { ...subject, cluster, node, probeNodes, trafficIsClean, signal };
-  return { subject, target, victims: new Map(), settled: true };
+  const victims: Repeat["victims"] = new Map();
+  async function windDown(): Promise<void> {
+    if (victims.size === stepsOf(subject.trial.disruption).length) await round.probes.callAll("windDown", subject.key);
+  }
+  const target = { ...subject, cluster, node, probeNodes, trafficIsClean, windDown, signal };
+  return { subject, target, victims, settled: true };
 }
 
 /** Returns when traffic is reaching the step's victims, their logs are followed, and the trial's turn has begun. */
@@ -163,7 +167,9 @@ async function settle(round: RunningRound, repeat: Repeat, step: Step, turn?: Tu
   round.settlingMs.set(target.trial.variant, performance.now() - startMs);
 
   await Promise.all([routing?.untilCaughtUp(), repeat.settled && untilGatewayCaughtUp(round, repeat.subject)]);
-  await Promise.all([sleep(TAIL_MS, signal), view.catchUp(signal)]);
   const logsEnded = (): boolean => !victims.some((uid) => !view.pods.has(uid) && logs.isOpen(uid));
+  // After a force delete, a process outlives its pod's object.
+  const areDead = repeat.settled && victims.length > 0 && areGone(target, victims) && logsEnded();
+  await Promise.all([sleep(TAIL_MS, signal), view.catchUp(signal), areDead && target.windDown()]);
   await waitFor(logsEnded, { timeoutMs: LOG_END_DEADLINE_SECONDS * 1000, signal });
 }

@@ -23,7 +23,7 @@ export interface Probes {
   /** Calls one probe in the cluster. */
   callOne: Channel["call"];
   /** Calls every probe, and returns the answers of those that are not lost. */
-  callAll<Name extends "start" | "enter" | "route" | "holdAnew" | "stop">(
+  callAll<Name extends "start" | "enter" | "route" | "holdAnew" | "windDown" | "stop">(
     command: Name,
     ...args: Parameters<Commands[Name]>
   ): Promise<Awaited<ReturnType<Commands[Name]>>[]>;

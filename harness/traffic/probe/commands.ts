@@ -110,6 +110,7 @@ export function createCommands(logs: Logs, nginxPort = NGINX_PORT): Commands {
     },
     tryHolding: (origin, request, dialect) => tryHolding(requestClientOf(dialect), origin, request),
     holdAnew: (subject, holding) => trafficOf(subject).eachPod?.holdAnew(holding),
+    windDown: (subject) => trafficOf(subject).flows.forEach((flow) => flow.windDown?.()),
     put(file, base64) {
       mkdirSync(dirname(file), { recursive: true });
       appendFileSync(file, base64, "base64");

@@ -36,6 +36,7 @@ export function startFlow(spec: FlowSpec, streams: number[], nginx: string, reco
       ledger.enter(phase);
     },
     route: ledger.route,
+    windDown: () => void (ledger.isWindingDown = true),
     async stop() {
       for (const cancel of schedules) cancel();
       await ledger.stop();

@@ -18,6 +18,8 @@ export interface Flow {
   enter: (phase: TrafficPhase) => void;
   route: (addresses: string[]) => void;
   status: () => FlowStatus;
+  /** From now on, quick requests take the place of slow ones. */
+  windDown?: () => void;
   /** Returns when every request has ended. */
   stop(): Promise<void>;
 }
@@ -31,6 +33,7 @@ export type End = (outcome: Outcome & { atMs?: number; isUncounted?: boolean }) 
 export interface Ledger extends Flow {
   phase: TrafficPhase;
   addresses: string[];
+  isWindingDown: boolean;
   /** A lasting stream calls `opened` at its first sign of life. From then on it is no longer waited for. */
   begin(start: Start): End & { opened(pod: string | undefined): void };
 }
@@ -57,6 +60,7 @@ export function openLedger(spec: FlowSpec, streams: number[], record: Recording)
   const ledger: Ledger = {
     phase: "warm-up",
     addresses: [],
+    isWindingDown: false,
     enter(phase) {
       ledger.phase = phase;
       record({ type: "phase", phase });

@@ -59,6 +59,7 @@ async function sending(via, connection, more: Partial<FlowSpec>, context: TestCo
     ended,
     enter: (phase) => probe.enter("t1", phase),
     route: (...addresses: string[]) => probe.route("t1", addresses, { serving: [], stopping: [] }),
+    windDown: () => probe.windDown("t1"),
     stop: () => probe.stop("t1"),
     until: (count: number, isMeant: (request) => boolean = () => true) =>
       vi.waitFor(() => expect(ended().filter(isMeant).length).toBeGreaterThanOrEqual(count), { timeout: 20_000 }),
@@ -68,6 +69,23 @@ async function sending(via, connection, more: Partial<FlowSpec>, context: TestCo
 const distinct = (list, key: string) => [...new Set(list.map((it) => it[key]))].sort();
 
 describe.concurrent("the probe's paths", () => {
+  test("a sample gets slow requests only from the baseline until the wind-down", async (context) => {
+    const service = await app(context);
+    service.answer = (_, response) => response.setHeader("x-pod", "a").end();
+    const flow = await sending("service", "keep-alive", { service: service.address, holds: true }, context);
+    const slowOnes = () => flow.ended().filter(({ workMs }) => workMs === 4000);
+    await flow.until(10);
+    expect(slowOnes()).toEqual([]);
+    flow.enter("baseline");
+    await flow.until(2, ({ workMs }) => workMs === 4000);
+    flow.windDown();
+    // At 40 a second, these take longer than the pause between two slow ones.
+    await flow.until(flow.ended().length + 5);
+    const before = slowOnes().length;
+    await flow.until(flow.ended().length + 80);
+    expect(slowOnes()).toHaveLength(before);
+  });
+
   test("service fresh opens a connection for each request, and records its port", async (context) => {
     const { address, seen } = await app(context);
     const stream = await sending("service", "fresh", { service: address, requests: [QUICK] }, context);

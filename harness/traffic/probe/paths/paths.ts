@@ -27,8 +27,8 @@ export function createSender(spec: FlowSpec, index: number, nginx: string, ledge
   // The user's pods do not name themselves. Unless they are picked in turn, they count as one pod with all of the traffic.
   const countAsOne = spec.requests !== undefined && routing !== "endpoints" && routing !== "gateway";
   if (countAsOne) mix.slowEveryMs /= spec.replicas;
-  // A slow request in the warm-up would only hold up the baseline, which waits for it to end.
-  const picker = createWorkPicker(mix, () => ledger.phase !== "warm-up");
+  // Before the baseline and after the last pod has died, a slow request would only be waited for.
+  const picker = createWorkPicker(mix, () => ledger.phase !== "warm-up" && !ledger.isWindingDown);
   const pods = countAsOne ? 1 : spec.replicas;
   return SENDERS[routing]({ spec, stream, client: clientOf(spec.dialect), picker, pods, nginx, ledger });
 }
