@@ -2,7 +2,8 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { interruptedNight, newNight, saveNight, stepsLeft } from "./stored.js";
+import { kubeconfigPath, writeState } from "../harness/cluster/state.js";
+import { interruptedNight, newNight, runningClusterId, saveNight, stepsLeft } from "./stored.js";
 
 const ended = (name: string, exitCode = 0) => ({ name, exitCode, summary: "", details: "", durationMs: 90_000 });
 
@@ -45,4 +46,19 @@ test("only the newest night goes on, and only if it has steps left", async () =>
   const results = stepsLeft(older).map(({ name }) => ended(name));
   await saveNight({ ...older, folder: join(older.out, "nights", "9999-night"), results });
   await expect(interruptedNight(older.out)).rejects.toThrow("has run to its end");
+});
+
+test("a night can tell its own cluster from one that was started since", async () => {
+  const first = night();
+  const kubeconfig = kubeconfigPath(first.out);
+  async function start(certificate: string) {
+    await writeState(first.out, { name: "drainlab-1", kubeconfig, kept: true } as never);
+    writeFileSync(kubeconfig, certificate);
+    return runningClusterId(first.out);
+  }
+  expect(await runningClusterId(first.out)).toBeUndefined();
+  await saveNight({ ...first, cluster: await start("one") });
+  const { cluster } = await interruptedNight(first.out);
+  expect(await runningClusterId(first.out)).toBe(cluster);
+  expect(await start("two")).not.toBe(cluster);
 });

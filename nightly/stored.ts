@@ -3,6 +3,8 @@ import { existsSync } from "node:fs";
 import { readdir, readFile, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { InputError } from "../harness/basics/errors.js";
+import { hashOf } from "../harness/cluster/host/cache.js";
+import { readState } from "../harness/cluster/state.js";
 import { renderJson } from "../harness/report/json.js";
 import { defaultFolder, writeReport } from "../harness/report/write.js";
 import { stepsOfNight, type Step, type StepResult } from "./parts.js";
@@ -21,8 +23,8 @@ interface Stored {
   parts: string[];
   flags: NightFlags;
   results: StepResult[];
-  /** Set while a cluster that the night started is up, since a night that is killed leaves it behind. */
-  hasCluster?: boolean;
+  /** The id of the cluster that the night started, while that is up. A night that is killed leaves it behind. */
+  cluster?: string;
 }
 
 export interface Night extends Stored {
@@ -39,13 +41,19 @@ export const summaryOf = (night: Night): string =>
     stepsLeft(night).map(({ name }) => name),
   );
 
+/** Tells the running cluster from any other. They all have one name, but each has certificates of its own. */
+export async function runningClusterId(home: string): Promise<string | undefined> {
+  const state = await readState(home);
+  return state?.kept && existsSync(state.kubeconfig) ? hashOf(await readFile(state.kubeconfig, "utf8")) : undefined;
+}
+
 export function newNight(out: string, parts: string[], flags: NightFlags): Night {
   return { out, folder: join(out, "nights", basename(defaultFolder("night"))), parts, flags, results: [] };
 }
 
 export async function saveNight(night: Night): Promise<void> {
-  const { folder, parts, flags, results, hasCluster } = night;
-  await writeReport(folder, `${FILE}.new`, renderJson({ parts, flags, results, hasCluster }));
+  const { folder, parts, flags, results, cluster } = night;
+  await writeReport(folder, `${FILE}.new`, renderJson({ parts, flags, results, cluster }));
   await rename(join(folder, `${FILE}.new`), join(folder, FILE));
   await writeReport(folder, "summary.md", summaryOf(night));
 }

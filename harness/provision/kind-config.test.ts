@@ -27,7 +27,9 @@ it("has a control plane and two workers, with the API on this machine only", asy
     apiVersion: "kind.x-k8s.io/v1alpha4",
     nodes: [{ role: "control-plane" }, { role: "worker" }, { role: "worker" }],
     networking: { apiServerAddress: "127.0.0.1", apiServerPort: PORT, kubeProxyMode: "iptables" },
-    kubeadmConfigPatches: [expect.stringContaining("shutdownGrace"), expect.stringContaining("RootlessControlPlane")],
+    kubeadmConfigPatches: ["kube-api-qps", "shutdownGrace", "RootlessControlPlane"].map((text) =>
+      expect.stringContaining(text),
+    ),
   });
 });
 

@@ -66,22 +66,6 @@ export function hasRootControlPlane(image: NodeImageName, spec: ClusterSpec): bo
 
 const AS_OTHER_USERS = stringify({ kind: "ClusterConfiguration", featureGates: { RootlessControlPlane: true } });
 
-/**
- * At its default of 20 calls a second, the controller manager takes 5 s to start, and side by side the trials would wait
- * for each other's calls. With one control-plane node there is no leader to elect. A kind that writes a later
- * format of kubeadm's skips this patch.
- */
-function controllerPatch({ kindConfig }: ClusterSpec): string {
-  const nodes = (kindConfig as KindConfig | undefined)?.nodes ?? [];
-  const election = nodes.filter(({ role }) => role !== "worker").length > 1 ? {} : { "leader-elect": "false" };
-  return stringify({
-    apiVersion: "kubeadm.k8s.io/v1beta3",
-    kind: "ClusterConfiguration",
-    controllerManager: { extraArgs: { ...election, "kube-api-qps": "200", "kube-api-burst": "300" } },
-    scheduler: { extraArgs: election },
-  });
-}
-
 /** Merges drainlab's defaults, the user's file, their other options, and what the node image needs. Later ones win. */
 export async function kindConfig(image: NodeImageName, spec: ClusterSpec, apiServerPort: number): Promise<WholeConfig> {
   const read = async (...path: string[]): Promise<KindConfig> =>
@@ -98,7 +82,6 @@ export async function kindConfig(image: NodeImageName, spec: ClusterSpec, apiSer
     await read("kind.yaml"),
     { kubeadmConfigPatches: budgetPatches({ shutdownGraceSeconds: DEFAULT_SHUTDOWN_GRACE_SECONDS }) },
     { kubeadmConfigPatches: hasRootControlPlane(image, spec) ? [] : [AS_OTHER_USERS] },
-    { kubeadmConfigPatches: [controllerPatch(spec)] },
     spec.kindConfig ?? {},
     ...aboveOwnFile,
   ];

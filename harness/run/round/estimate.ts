@@ -1,5 +1,5 @@
 /** How long a plan takes on a running cluster. docs/verify.md gives the method. */
-import { stepsOf, stopsNode, type Step } from "../../model/disruptions.js";
+import { stepsOf, type Step } from "../../model/disruptions.js";
 import { signalTimeOf } from "../../model/hook-time.js";
 import type { Estimate } from "../../model/run-facts.js";
 import type { Trial } from "../../model/trial.js";
@@ -9,15 +9,13 @@ import { planRounds, type Attempt, type Machine } from "./plan-rounds.js";
 const ROUND_SECONDS = 9;
 const REPEAT_SECONDS = 4;
 const POD_START_SECONDS = 2.5;
-const PLACING_SECONDS = 6;
-const NODE_OFF_SECONDS = 60;
-const TURN_SECONDS = 2.2;
+const NODE_SECONDS: Partial<Record<Step, number>> = { drain: 4, poweroff: 15, "power-cut": 65 };
+const TURN_SECONDS = 0.7;
 
 function stepSeconds(step: Step, { settings, traffic }: Trial, stopSeconds: number): number {
   const isOfAll = step === "rollout" || step === "upgrade" || step === "rollback";
   const starting = POD_START_SECONDS * (isOfAll ? settings.replicas : 1);
-  const ofNode = stopsNode(step) ? NODE_OFF_SECONDS : step === "drain" ? PLACING_SECONDS : 0;
-  return starting + ofNode + Math.max(stopSeconds, traffic.lag?.routeSeconds ?? 0);
+  return starting + (NODE_SECONDS[step] ?? 0) + Math.max(stopSeconds, traffic.lag?.routeSeconds ?? 0);
 }
 
 function roundSeconds(trials: Trial[], stopSecondsOf: (trial: Trial) => number): number {
