@@ -14,6 +14,7 @@ interface Inputs {
   debian: string[];
   conda: string[];
   nodePrograms: string[];
+  unused: string[];
   images: PackagedImage[];
   imagePath: string;
 }
@@ -34,6 +35,11 @@ const inputsFor = (kubernetes: string): Inputs => ({
     "nodejs=24",
   ],
   nodePrograms: ["kubelet", "kubeadm", "kubectl"],
+  // Every start of a cluster unpacks the tree.
+  unused: [
+    ...["doc", "man", "locale"].map((name) => `usr/share/${name}`),
+    ...["etcd", "etcdutl", "containerd-shim", "containerd-shim-runc-v1"].map((name) => `usr/bin/${name}`),
+  ],
   images: packagedImages(kubernetes),
   imagePath: IMAGE_PATH,
 });
@@ -61,7 +67,7 @@ export function provideNodeTree(kubernetes: string, context: Context): Promise<s
       await writeImageArchive(image, tree, join(tree, "kind/images", image.role, `${index}.tar`), signal);
     }
     for (const name of inputs.nodePrograms) await rename(join(tree, CONDA, "bin", name), join(tree, "usr/bin", name));
-    await rm(join(tree, CONDA), { recursive: true });
+    for (const path of [CONDA, ...inputs.unused]) await rm(join(tree, path), { recursive: true, force: true });
     await writeFile(join(tree, "kind/version"), `v${kubernetes}`);
 
     await createTar(folder, ["--numeric-owner", "--file", NODE_TREE_FILE, "-C", tree, "."], signal);
