@@ -42,9 +42,8 @@ export const PARTS: Record<string, Part> = {
   servers: { runs: ["servers"], tests: ["run/servers"] },
   claims: { runs: ["claims"], tests: ["claims/claims"] },
   incidents: { runs: ["incidents"], tests: ["run/incidents"] },
-  "slow-trials": {
-    tests: ["causes", "inconclusive", "overload", "unready"].map((name) => `run/trial/${name}`),
-  },
+  "slow-trials": { tests: ["causes", "inconclusive", "unready"].map((name) => `run/trial/${name}`) },
+  "slow-overload": { tests: ["run/trial/overload"] },
   "slow-disruptions": {
     tests: ["node/node-off", "pods", "undo/earlier-runs", "undo/outage"].map((name) => `disruption/${name}`),
   },

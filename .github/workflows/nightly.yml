@@ -31,6 +31,7 @@ jobs:
           - claims
           - incidents
           - slow-trials
+          - slow-overload
           - slow-disruptions
           - slow-verify
           - slow-services
