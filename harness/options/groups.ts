@@ -109,7 +109,9 @@ export const TRAFFIC = group("Traffic", {
   via: list<(typeof VIAS)[number]>("<path>", `send traffic only by this path: ${alternatives(VIAS)}`),
   connection: list<Connection>("<kind>", "send traffic only on this kind of connection: fresh or keep-alive"),
   rate: number("how many requests a second each probe sends on each stream"),
-  baseline: time("how long requests must succeed before the disruption", { default: "3" }),
+  baseline: time("how long requests must succeed before the disruption; a sample app takes at least 3 s", {
+    default: "3",
+  }),
   routeLag: time("how late the ingress path learns of endpoint changes, as a slow load balancer does"),
   registerLag: time("how long the ingress path waits, on top of --route-lag, before it uses a new pod"),
   probes: number("how many pods send the traffic; Kubernetes spreads them over the nodes", { default: "1" }),

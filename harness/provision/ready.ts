@@ -18,7 +18,7 @@ export async function waitUntilReady(cluster: KindCluster, signal: AbortSignal):
 }
 
 /** kubeadm has seen these answer. The kubelet first asks them after 10 to 20 s, which matters only after a restart. */
-const isFirstControlPlane = ({ metadata, status }: V1Pod): boolean =>
+const isNewControlPlanePod = ({ metadata, status }: V1Pod): boolean =>
   metadata?.labels?.tier === "control-plane" &&
   !status?.containerStatuses?.some(({ restartCount }) => restartCount > 0);
 
@@ -31,7 +31,7 @@ async function notReady({ api, nodes }: KindCluster): Promise<string[]> {
   const unready = [
     ...(await api.core.listNode()).items.filter((node) => !isReady(node)),
     ...(await api.core.listNamespacedPod({ namespace })).items.filter(
-      (pod) => !isReady(pod) && !hasEnded(pod) && !isFirstControlPlane(pod),
+      (pod) => !isReady(pod) && !hasEnded(pod) && !isNewControlPlanePod(pod),
     ),
   ];
   return [...(isProxyCurrent ? [] : ["kube-proxy"]), ...unready.map((object) => object.metadata?.name ?? "")];
