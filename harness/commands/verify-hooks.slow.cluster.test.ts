@@ -11,6 +11,7 @@ describe.skipIf(inject("noCluster") || !canBuildServers)(
     beforeAll(async () => {
       ended = await drainlab([
         ...["verify", "-f", serverFile("lighttpd.yaml"), "--patch", serverFile("lighttpd-fix.yaml")],
+        ...["--slow-path", "/slow"],
         ...["--load", await debianServers(), "--disruption", "rollout", "--repeat", "1", "--out", run.out],
       ]);
     });
@@ -21,9 +22,10 @@ describe.skipIf(inject("noCluster") || !canBuildServers)(
       expect(verdict, ended.stdout).toBe("fail");
       expect(findings.map(({ id }) => id)).toEqual(expect.arrayContaining(["signal-ignored", "sigkill"]));
       expect(workload.lint.map(({ id }) => id)).toContain("shell-as-pid1");
+      expect(ended.stdout).toContain("End the script with exec and the server's command");
     });
 
-    test("as PID 1 with a hook it passes", () => {
+    test("as PID 1 with a hook that sends its own signal it passes", () => {
       expect(run.trial("patched"), ended.stdout).toMatchObject({ verdict: "pass", terminations: 2 });
       expect(ended.exitCode).toBe(0);
     });

@@ -23,6 +23,11 @@ test.each(["node x | tee log", "node x &", "node x & wait", "while true; do node
   (script) => expect([withExec(sh(script)), withArgs(sh(script), ["-t"])]).toEqual([undefined, undefined]),
 );
 
+test.each(["node x; echo stopped", "nginx && /usr/bin/tail -f log", "node x & sleep infinity"])(
+  "the last program of `%s` is not the server, and is not changed",
+  (script) => expect([withExec(sh(script)), withArgs(sh(script), ["-t"])]).toEqual([undefined, undefined]),
+);
+
 test("arguments reach the program of a script as they are, and only once", () => {
   const word = fc.string({ unit: fc.constantFrom(..."ab-= ;'\""), minLength: 1, maxLength: 5 });
   const check = fc.property(fc.array(word, { minLength: 1, maxLength: 3 }), (args) => {

@@ -1,7 +1,7 @@
 /** Changes to the words that start a container. A script is changed only if it then parses as intended. */
 import { isDeepStrictEqual } from "node:util";
 import { quote } from "shell-quote";
-import { commandsOf, operandsOf, programWords, type Command } from "./lint/shell.js";
+import { commandsOf, goesOnAfterServer, operandsOf, programWords, type Command } from "./lint/shell.js";
 
 // Each try parses the whole script.
 const MOST_TRIES = 300;
@@ -15,14 +15,14 @@ interface Script {
   last: Command;
 }
 
-/** The script of `sh -c SCRIPT`, if it ends with a program that runs in the foreground and in no pipe. */
+/** The script of `sh -c SCRIPT`, if it ends with a program that may be the server, in the foreground and in no pipe. */
 function plainScriptOf(words: string[]): Script | undefined {
   const { hasScript, operands = [] } = operandsOf(words) ?? {};
   const [text = ""] = operands;
   const commands = (hasScript && commandsOf(text)) || [];
   const last = commands.at(-1);
   const [program] = last ? programWords(last) : [];
-  if (last?.next !== ";" || !program || ENDS_NO_PROGRAM.includes(program)) return undefined;
+  if (last?.next !== ";" || !program || ENDS_NO_PROGRAM.includes(program) || goesOnAfterServer(commands)) return undefined;
   return commands.at(-2)?.next.match(/^\|&?$/)
     ? undefined
     : { index: words.length - operands.length, text, commands, last };

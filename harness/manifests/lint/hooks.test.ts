@@ -285,6 +285,7 @@ describe("a shell that does not stay PID 1", () => {
     [["shell-as-pid1"], "", { command: ["bash", "-c", "shop > log"] }],
     [["shell-as-pid1"], "", { command: ["bash", "-c", "npm start"] }],
     [["shell-as-pid1 (info)"], "", { command: ["bash", "-c", "prepare; shop"] }],
+    [["shell-as-pid1"], "", { command: ["bash", "-c", "shop; echo stopped"] }],
     [[], EXECS, { command: ["bash", "-ec"], args: ["/opt/bin/run.sh"] }],
     [["shell-as-pid1 (info)"], EXECS, { command: ["sh", "-c", "/opt/bin/run.sh"] }],
     [[], EXECS, { command: ["sh", "-c", "exec /opt/bin/run.sh"] }],

@@ -4,6 +4,7 @@ import { parse } from "shell-quote";
 
 const SHELLS = ["sh", "bash", "ash", "dash", "ksh", "zsh"];
 const KEYWORDS = ["function", "if", "then", "else", "elif", "while", "until", "for", "do", "case", "{", "!"];
+const NEVER_A_SERVER = ["echo", "printf", "true", "false", "sleep", "tail", "cat", "touch", "rm", "mv", "cp", "kill"];
 const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
 /** One simple command, and the operator that ends it. */
@@ -70,6 +71,10 @@ export function programWords({ words }: Command): string[] {
   const start = words.findIndex((word) => !KEYWORDS.includes(word) && !/^\w+=/.test(word));
   return start < 0 ? [] : words.slice(start);
 }
+
+/** Whether the script's last command only tidies up or idles, so that the server must be an earlier one. */
+export const goesOnAfterServer = (script: Command[]): boolean =>
+  script.length > 1 && NEVER_A_SERVER.includes(programOf(programWords(script.at(-1) as Command)));
 
 /** The seconds in one argument of `sleep`. */
 export function sleepSecondsIn(word: string): number | undefined {

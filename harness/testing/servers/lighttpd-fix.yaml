@@ -1,10 +1,13 @@
 spec:
   template:
     spec:
+      terminationGracePeriodSeconds: 20
       containers:
         - name: lighttpd
           command: [lighttpd, -D, -f, /config/lighttpd.conf]
-          lifecycle: { preStop: { sleep: { seconds: 3 } } }
+          # It drains on SIGINT, and cuts its requests on SIGTERM.
+          lifecycle:
+            preStop: { exec: { command: [sh, -c, "sleep 3; kill -INT 1; while kill -0 1; do sleep 1; done"] } }
 ---
 # It closes idle connections as it stops, under any request that is just being written. With none kept, there is no such race.
 kind: ConfigMap

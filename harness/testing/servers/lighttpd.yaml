@@ -13,7 +13,13 @@ data:
     server.document-root = "/pages"
     server.upload-dirs = ("/tmp")
     index-file.names = ("index.html")
+    server.modules += ("mod_alias", "mod_cgi")
+    alias.url = ("/slow" => "/config/slow.sh")
+    cgi.assign = (".sh" => "/bin/sh")
     include "/config/more.conf"
+  slow.sh: |
+    /bin/sleep 3
+    printf 'Content-Type: text/plain\n\nslow\n'
   more.conf: ""
 ---
 apiVersion: batch/v1

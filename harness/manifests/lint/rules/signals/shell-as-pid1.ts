@@ -4,7 +4,7 @@ import { isJob } from "../../../relations.js";
 import { mountedScriptOf } from "../../containers/config.js";
 import { hasBusybox } from "../../containers/images.js";
 import { runningContainersOf, startOf, subjectOf, type Running } from "../../containers/running.js";
-import { commandsOf, isKeyword, programOf, programWords, scriptOf, type Command } from "../../shell.js";
+import { commandsOf, goesOnAfterServer, isKeyword, programOf, programWords, scriptOf, type Command } from "../../shell.js";
 import { eachWorkload, type Rule } from "../rule.js";
 
 const PACKAGE_MANAGERS = ["npm", "npx", "yarn", "pnpm"];
@@ -57,7 +57,7 @@ function faultOf(words: string[], running: Running, inventory?: Inventory): Faul
 
   // These shells run a lone command in their own place, and their newer versions the last of several. Debian's sh does not.
   const mayExec = !["sh", "dash"].includes(program) || (program === "sh" && hasBusybox(running.container.image));
-  const isSpared = mayExec && endsPlainly(script);
+  const isSpared = mayExec && endsPlainly(script) && !goesOnAfterServer(script);
   if (isSpared && script.length === 1) return faultOf(programWords(script[0] as Command), running, inventory);
   const says = `runs under ${program} -c, with no exec or trap`;
   const only = script.length === 1 && endsPlainly(script) ? programWords(script[0] as Command) : [];
@@ -81,6 +81,8 @@ function fixOf(running: Running): string {
   const canFollowExec = program[0] && (!NOT_A_PROGRAM.includes(program[0]) || replacesShell(program));
   if (!last || !isOnItsOwn(script, script.length - 1) || !canFollowExec)
     return "End the script with exec and the server's command, outside any pipe, loop or background job.";
+  if (goesOnAfterServer(script))
+    return "End the script with exec and the server's command, in the foreground and with nothing after it.";
   if (faultOf(program[0] === "exec" ? program.slice(1) : program, running))
     return "In place of the script's last command, start the server itself, as in: exec node server.js";
   return program.length < last.words.length
