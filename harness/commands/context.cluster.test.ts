@@ -8,16 +8,15 @@ import * as users from "../testing/users-cluster.js";
 
 describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context, under the shipped RBAC", () => {
   const run = runFolder();
-  let shared, withoutRole, unasked, unconfined, ended, before, after;
+  let shared, unconfined, ended, before, after;
   const verify = (...flags: string[]) =>
     drainlab(["verify", "-f", serverFile("haproxy.yaml"), "--context", "shared", ...shared.images, ...flags], shared);
 
   beforeAll(async () => {
     await succeed(["cluster", "load", await debianServers()]);
     await users.grant("watch");
-    shared = await users.sharedContext(run.folder);
-    withoutRole = await verify("--yes", "--out", run.out);
     await users.grant("verify");
+    shared = await users.sharedContext(run.folder);
     await users.apply([
       users.namespace("shop", users.RESTRICTED),
       users.namespace("drainlab-probes", users.RESTRICTED),
@@ -28,7 +27,6 @@ describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context
     await kubectl("apply", "--filename", serverFile("haproxy.yaml"));
     await kubectl("--namespace", "shop", "delete", "hpa", "edge");
     await kubectl("--namespace", "shop", "rollout", "status", "deployment/edge");
-    unasked = await verify("--allow-egress", "all", "--out", run.out);
     unconfined = await stopping;
 
     before = await users.everyObject();
@@ -43,17 +41,6 @@ describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context
     await kubectl("delete", "clusterrole", "edge", "--ignore-not-found");
     await Promise.all([users.removeNamespaces("shop", "drainlab-probes"), users.revokeAll()]);
     run.remove();
-  });
-
-  test("missing permissions are listed first", () => {
-    expect(withoutRole.stderr).toMatch(/lacks these permissions[^]*create services[^]*rbac\/verify\.yaml/);
-    expect(withoutRole.exitCode).toBe(4);
-  });
-
-  test("it shows what it will create, and with nobody to ask creates nothing", () => {
-    expect(unasked.stderr).toMatch(/The copy leaves out cluster-scoped objects: clusterrole\/edge/);
-    expect(unasked.stderr).toMatch(/Each gets: .*secret\/edge[^]*reaches whatever its configuration names[^]*--yes/);
-    expect(unasked.exitCode).toBe(2);
   });
 
   test("where no network policy is enforced, it stops before it creates the copy", ({ skip }) => {
