@@ -22,7 +22,8 @@ function plainScriptOf(words: string[]): Script | undefined {
   const commands = (hasScript && commandsOf(text)) || [];
   const last = commands.at(-1);
   const [program] = last ? programWords(last) : [];
-  if (last?.next !== ";" || !program || ENDS_NO_PROGRAM.includes(program) || goesOnAfterServer(commands)) return undefined;
+  if (last?.next !== ";" || !program || ENDS_NO_PROGRAM.includes(program) || goesOnAfterServer(commands))
+    return undefined;
   return commands.at(-2)?.next.match(/^\|&?$/)
     ? undefined
     : { index: words.length - operands.length, text, commands, last };

@@ -4,7 +4,15 @@ import { isJob } from "../../../relations.js";
 import { mountedScriptOf } from "../../containers/config.js";
 import { hasBusybox } from "../../containers/images.js";
 import { runningContainersOf, startOf, subjectOf, type Running } from "../../containers/running.js";
-import { commandsOf, goesOnAfterServer, isKeyword, programOf, programWords, scriptOf, type Command } from "../../shell.js";
+import {
+  commandsOf,
+  goesOnAfterServer,
+  isKeyword,
+  programOf,
+  programWords,
+  scriptOf,
+  type Command,
+} from "../../shell.js";
 import { eachWorkload, type Rule } from "../rule.js";
 
 const PACKAGE_MANAGERS = ["npm", "npx", "yarn", "pnpm"];
