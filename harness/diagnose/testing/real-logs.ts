@@ -104,10 +104,11 @@ export async function recordRealLogs(gateway: keyof typeof GATEWAYS, folder: str
   const args = [program, "run", "-", "--out", join(folder, "run")];
   const { lines, events } = await following(gateway, () => execa("node", args, { input: scenarios.join("---\n") }));
 
-  for (const { trial, pod, subject, ...truth } of await truthOf(join(folder, "run"))) {
+  for (const { trial, pod, subject, lostInWarmUp, ...truth } of await truthOf(join(folder, "run"))) {
     const idOf = (line) =>
       gateway === "nginx" ? line.split(" ").at(-1) : /"request_X-Request-Id":"(.*?)"/.exec(line)?.[1];
-    const own = lines.filter((line) => idOf(line)?.startsWith(`${subject}.`));
+    // A pod with no readiness probe fails requests before its trial begins. The record gives those no cause.
+    const own = lines.filter((line) => idOf(line)?.startsWith(`${subject}.`) && !lostInWarmUp.includes(idOf(line)));
     const write = (name, text) => writeFileSync(join(folder, trial.variant, name), `${text}\n`);
     mkdirSync(join(folder, trial.variant, "k8s"), { recursive: true });
     const { namespace } = events.find(({ involvedObject }) => involvedObject.name === pod).metadata;

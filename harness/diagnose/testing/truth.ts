@@ -16,8 +16,10 @@ export async function truthOf(folder: string) {
       const { probe, kubernetes } = await readRecorded(record, places.find(({ id }) => id === trial.id).folder);
       const { shutdowns } = result.trials.find(({ id }) => id === trial.id);
       const failures = pairs.filter((pair) => pair.trial === trial.id).map(({ seen }) => seen);
+      const warmUp = new Set(probe.filter(({ phase }) => phase === "warm-up").map(({ id }) => id));
       return {
         trial,
+        lostInWarmUp: probe.filter(({ id, error }) => error && warmUp.has(id)).map(({ id }) => id),
         subject: parseRequestId(probe.find(({ id }) => id).id).subject,
         pod: kubernetes.find(({ type }) => type === "pod").name,
         failures: failures.map(({ request, cause, basis }) => ({ id: request.id, cause, basis })),
