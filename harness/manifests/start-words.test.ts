@@ -45,3 +45,8 @@ test.each([
 ])("with args from word %i, an added word changes one list", (argsFrom, lists) => {
   expect(changedLists(["serve", "x"], argsFrom, ["serve", "x", "-t"])).toEqual(lists);
 });
+
+test.each(['eval "$START"', "source start.sh", ". ./start.sh", "node x; cd /", "node x; exec > log"])(
+  "`%s` ends with a command of the shell itself, which exec cannot run",
+  (script) => expect([withExec(sh(script)), withArgs(sh(script), ["-t"])]).toEqual([undefined, undefined]),
+);

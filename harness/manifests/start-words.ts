@@ -1,11 +1,10 @@
 /** Changes to the words that start a container. A script is changed only if it then parses as intended. */
 import { isDeepStrictEqual } from "node:util";
 import { quote } from "shell-quote";
-import { commandsOf, goesOnAfterServer, operandsOf, programWords, type Command } from "./lint/shell.js";
+import { commandsOf, endingOf, operandsOf, programWords, type Command } from "./lint/shell.js";
 
 // Each try parses the whole script.
 const MOST_TRIES = 300;
-const ENDS_NO_PROGRAM = ["done", "fi", "esac", "}", "wait", "exit"];
 
 interface Script {
   /** Its place among the words. */
@@ -20,13 +19,8 @@ function plainScriptOf(words: string[]): Script | undefined {
   const { hasScript, operands = [] } = operandsOf(words) ?? {};
   const [text = ""] = operands;
   const commands = (hasScript && commandsOf(text)) || [];
-  const last = commands.at(-1);
-  const [program] = last ? programWords(last) : [];
-  if (last?.next !== ";" || !program || ENDS_NO_PROGRAM.includes(program) || goesOnAfterServer(commands))
-    return undefined;
-  return commands.at(-2)?.next.match(/^\|&?$/)
-    ? undefined
-    : { index: words.length - operands.length, text, commands, last };
+  if (endingOf(commands) !== "program") return undefined;
+  return { index: words.length - operands.length, text, commands, last: commands.at(-1) as Command };
 }
 
 const endsAs = (text: string, words: string[], { commands, last }: Script): boolean =>

@@ -5,6 +5,8 @@ import { parse } from "shell-quote";
 const SHELLS = ["sh", "bash", "ash", "dash", "ksh", "zsh"];
 const KEYWORDS = ["function", "if", "then", "else", "elif", "while", "until", "for", "do", "case", "{", "!"];
 const NEVER_A_SERVER = ["echo", "printf", "true", "false", "sleep", "tail", "cat", "touch", "rm", "mv", "cp", "kill"];
+/** The words that end a loop or a branch, and the shell's built-in commands. `exec` cannot go before any of them. */
+const NOT_A_PROGRAM = ["done", "fi", "esac", "}", "wait", "exit", "eval", "source", ".", ":", "cd", "export", "exec"];
 const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
 
 /** One simple command, and the operator that ends it. */
@@ -72,9 +74,26 @@ export function programWords({ words }: Command): string[] {
   return start < 0 ? [] : words.slice(start);
 }
 
-/** Whether the script's last command only tidies up or idles, so that the server must be an earlier one. */
-export const goesOnAfterServer = (script: Command[]): boolean =>
-  script.length > 1 && NEVER_A_SERVER.includes(programOf(programWords(script.at(-1) as Command)));
+/** In a pipe or in the background a command has a shell of its own, and `exec` replaces only that. */
+export const isOnItsOwn = (script: Command[], index: number): boolean =>
+  !["|", "|&", "&", ")"].includes(script[index]?.next ?? "") && !["|", "|&"].includes(script[index - 1]?.next ?? "");
+
+/** With only redirections, `exec` replaces nothing. */
+export function replacesShell([first, second, third]: string[]): boolean {
+  return first === "exec" && !!second && !/^[<>]/.test(/^\d$/.test(second) ? (third ?? "") : second);
+}
+
+/**
+ * How a script ends. `exec` belongs before its last command only if that is a "program", which may be the server.
+ * After "tidying" or idling, the server must be an earlier command.
+ */
+export function endingOf(script: Command[]): "program" | "tidying" | "other" {
+  const last = script.at(-1);
+  if (last?.next !== ";" || !isOnItsOwn(script, script.length - 1)) return "other";
+  const words = programWords(last);
+  if (!words[0] || (NOT_A_PROGRAM.includes(words[0]) && !replacesShell(words))) return "other";
+  return script.length > 1 && NEVER_A_SERVER.includes(programOf(words)) ? "tidying" : "program";
+}
 
 /** The seconds in one argument of `sleep`. */
 export function sleepSecondsIn(word: string): number | undefined {

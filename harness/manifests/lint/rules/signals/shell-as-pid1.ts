@@ -6,28 +6,18 @@ import { hasBusybox } from "../../containers/images.js";
 import { runningContainersOf, startOf, subjectOf, type Running } from "../../containers/running.js";
 import {
   commandsOf,
-  goesOnAfterServer,
+  endingOf,
   isKeyword,
+  isOnItsOwn,
   programOf,
   programWords,
+  replacesShell,
   scriptOf,
   type Command,
 } from "../../shell.js";
 import { eachWorkload, type Rule } from "../rule.js";
 
 const PACKAGE_MANAGERS = ["npm", "npx", "yarn", "pnpm"];
-
-/** The words that end a loop or a branch, and the shell's built-in commands. `exec` cannot go before any of them. */
-const NOT_A_PROGRAM = ["done", "fi", "esac", "}", "wait", "exit", "eval", "source", ".", ":", "cd", "export", "exec"];
-
-/** In a pipe or in the background a command has a shell of its own, and `exec` replaces only that. */
-const isOnItsOwn = (script: Command[], index: number): boolean =>
-  !["|", "|&", "&", ")"].includes(script[index]?.next ?? "") && !["|", "|&"].includes(script[index - 1]?.next ?? "");
-
-/** With only redirections, `exec` replaces nothing. */
-function replacesShell([first, second, third]: string[]): boolean {
-  return first === "exec" && !!second && !/^[<>]/.test(/^\d$/.test(second) ? (third ?? "") : second);
-}
 
 interface Fault {
   says: string;
@@ -40,9 +30,7 @@ interface Fault {
 /** Whether the shell could run the script's last command in its own place. */
 function endsPlainly(script: Command[]): boolean {
   const words = script.at(-1)?.words ?? [];
-  const isPlain =
-    !isKeyword(words[0]) && !NOT_A_PROGRAM.includes(words[0] ?? "") && !words.some((it) => /^[<>]/.test(it));
-  return words.length > 0 && isPlain && isOnItsOwn(script, script.length - 1);
+  return endingOf(script) === "program" && !isKeyword(words[0]) && !words.some((it) => /^[<>]/.test(it));
 }
 
 /** Why SIGTERM would not reach the server. A script in a file is read once at most, since it may run itself. */
@@ -65,7 +53,7 @@ function faultOf(words: string[], running: Running, inventory?: Inventory): Faul
 
   // These shells run a lone command in their own place, and their newer versions the last of several. Debian's sh does not.
   const mayExec = !["sh", "dash"].includes(program) || (program === "sh" && hasBusybox(running.container.image));
-  const isSpared = mayExec && endsPlainly(script) && !goesOnAfterServer(script);
+  const isSpared = mayExec && endsPlainly(script);
   if (isSpared && script.length === 1) return faultOf(programWords(script[0] as Command), running, inventory);
   const says = `runs under ${program} -c, with no exec or trap`;
   const only = script.length === 1 && endsPlainly(script) ? programWords(script[0] as Command) : [];
@@ -84,13 +72,13 @@ function fixOf(running: Running): string {
   const [words, hasArgs] = [startOf(running.container), Boolean(running.container.args?.length)];
   const script = scriptOf(words);
   if (!script) return `Start the server itself: command: ["node", "server.js"]${hasArgs ? ", and args: null" : ""}`;
-  const last = script.at(-1);
-  const program = last ? programWords(last) : [];
-  const canFollowExec = program[0] && (!NOT_A_PROGRAM.includes(program[0]) || replacesShell(program));
-  if (!last || !isOnItsOwn(script, script.length - 1) || !canFollowExec)
+  const ending = endingOf(script);
+  if (ending === "other")
     return "End the script with exec and the server's command, outside any pipe, loop or background job.";
-  if (goesOnAfterServer(script))
+  if (ending === "tidying")
     return "End the script with exec and the server's command, in the foreground and with nothing after it.";
+  const last = script.at(-1) as Command;
+  const program = programWords(last);
   if (faultOf(program[0] === "exec" ? program.slice(1) : program, running))
     return "In place of the script's last command, start the server itself, as in: exec node server.js";
   return program.length < last.words.length
