@@ -1,7 +1,5 @@
-import { MARK_FILE, type Server } from "./server.js";
+import { closingSecondsFor, MARK_FILE, USUAL_REQUEST_SECONDS, type Server } from "./server.js";
 
-/** A busy kept-alive connection gets another answer within this time. */
-export const MARK_SECONDS = 3;
 /** A server behind a proxy goes on listening for this much longer, since the proxy may still pass a request on. */
 export const BEHIND_SECONDS = 5;
 
@@ -14,14 +12,25 @@ export interface HookEnd {
 /** Whether the server ends its kept-alive connections only once a hook has made the file. */
 export const marksStop = ({ keepAlive }: Server): boolean => keepAlive?.code.includes(MARK_FILE) ?? false;
 
+/** How much longer the hook waits for kept-alive connections to end. The usual wait outlasts a usual request. */
+function keepAliveSeconds(server: Server, requestSeconds: number): number {
+  if (marksStop(server)) return closingSecondsFor(requestSeconds);
+  return server.closesByAge ? requestSeconds - USUAL_REQUEST_SECONDS : 0;
+}
+
 /** What a server's hook does after its wait, if anything. Its loop ends with the container, when the server exits. */
-export function hookEndOf(server: Server, needs: { signal: boolean; keepAlive: boolean }): HookEnd | undefined {
-  const marks = needs.keepAlive && marksStop(server);
+export function hookEndOf(
+  server: Server,
+  needs: { signal: boolean; keepAlive: boolean },
+  requestSeconds = USUAL_REQUEST_SECONDS,
+): HookEnd | undefined {
+  const seconds = needs.keepAlive ? keepAliveSeconds(server, requestSeconds) : 0;
   const commands = [
-    ...(marks ? [`touch ${MARK_FILE}`, `sleep ${MARK_SECONDS}`] : []),
+    ...(needs.keepAlive && marksStop(server) ? [`touch ${MARK_FILE}`] : []),
+    ...(seconds > 0 ? [`sleep ${seconds}`] : []),
     ...(needs.signal && server.signal ? [`kill -${server.signal} 1`, "while kill -0 1; do sleep 1; done"] : []),
   ];
-  return commands.length > 0 ? { script: commands.join("; "), seconds: marks ? MARK_SECONDS : 0 } : undefined;
+  return commands.length > 0 ? { script: commands.join("; "), seconds } : undefined;
 }
 
 /** The hook as a line of a container. A merge would leave a sleep action beside it, which Kubernetes refuses. */

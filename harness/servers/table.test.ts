@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { packageFile } from "../basics/package-files.js";
 import { BEHIND_SECONDS, hookEndOf } from "./hook.js";
-import { LEAST_DRAIN_SECONDS } from "./server.js";
+import { LEAST_DRAIN_SECONDS, USUAL_REQUEST_SECONDS } from "./server.js";
 import { SERVER_IDS, SERVERS, type ServerId } from "./table.js";
 
 const WAIT_SECONDS = 5;
@@ -23,7 +23,9 @@ const linesOf = (text = ""): string[] => text.split("\n").flatMap((line) => line
 test.each(SERVER_IDS)("the code for %s is in its scenario", (id) => {
   const { drain, keepAlive } = SERVERS[id];
   const measured = [fixOf(id), ...(SOURCES[id] ? [read(SOURCES[id])] : [])].flatMap(linesOf);
-  const printed = [drain?.(LEAST_DRAIN_SECONDS).code, keepAlive?.code].flatMap((code) => linesOf(code));
+  const printed = [drain?.(LEAST_DRAIN_SECONDS, USUAL_REQUEST_SECONDS).code, keepAlive?.code].flatMap((code) =>
+    linesOf(code),
+  );
   expect(printed.filter((line) => !measured.includes(line))).toEqual(NOT_MEASURED[id] ?? []);
 });
 
@@ -34,4 +36,21 @@ test.each(SERVER_IDS)("the hook for %s is that of its scenario", (id) => {
   expect(containers.at(-1).lifecycle.preStop).toEqual(
     end ? { exec: { command: ["sh", "-c", `sleep ${seconds}; ${end.script}`] } } : { sleep: { seconds } },
   );
+});
+
+test.each([
+  ["apache", 3, "touch /tmp/stopping; sleep 6; kill -WINCH 1"],
+  ["apache", 20, "touch /tmp/stopping; sleep 23; kill -WINCH 1"],
+  ["next", 20, "touch /tmp/stopping; sleep 23"],
+  ["nginx", 3, "kill -QUIT 1"],
+  ["nginx", 20, "sleep 17; kill -QUIT 1"],
+  ["haproxy", 20, "kill -USR1 1"],
+])("the hook for %s lets a connection be used again after a request of %i s", (id, seconds, script) => {
+  const end = hookEndOf(SERVERS[id], { signal: true, keepAlive: true }, seconds);
+  expect(end.script.split("; while")[0]).toBe(script);
+});
+
+test("so does the code for Go and Express", () => {
+  expect(SERVERS.go.drain(60, 20).code).toContain("time.Sleep(23 * time.Second)");
+  expect(SERVERS.express.drain(60, 20).code).toContain("process.exit(0)), 23000)");
 });

@@ -1,5 +1,5 @@
 /** The servers whose fix drainlab knows. Each is measured by the scenario of its id in `scenarios/servers`. */
-import { MARK_FILE, type Server } from "./server.js";
+import { closingSecondsFor, MARK_FILE, type Server } from "./server.js";
 
 const lines = (...code: string[]): string => code.join("\n");
 
@@ -16,6 +16,7 @@ const TABLE = {
     inShort: "wait, SIGQUIT, keepalive_time",
     signal: "QUIT",
     keepAlive: { where: "in the http block of nginx.conf", code: "keepalive_time 2s;" },
+    closesByAge: true,
   },
   apache: {
     name: "Apache",
@@ -113,7 +114,8 @@ const TABLE = {
     name: "Go's net/http",
     onSigterm: CUTS,
     inShort: "wait, Connection: close, Shutdown",
-    drain: () => ({
+    closesAfterSignal: true,
+    drain: (_, requestSeconds) => ({
       where: "in main, in place of ListenAndServe",
       code: lines(
         "stopping, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM)",
@@ -125,7 +127,7 @@ const TABLE = {
         "})",
         "go server.ListenAndServe()",
         "<-stopping.Done()",
-        "time.Sleep(3 * time.Second)",
+        `time.Sleep(${closingSecondsFor(requestSeconds)} * time.Second)`,
         "server.Shutdown(context.Background())",
       ),
     }),
@@ -159,12 +161,13 @@ const TABLE = {
     header: /^X-Powered-By: Express$/,
     onSigterm: "does nothing, since it is PID 1",
     inShort: "wait, Connection: close, server.close",
-    drain: () => ({
+    closesAfterSignal: true,
+    drain: (_, requestSeconds) => ({
       where: "after const server = app.listen(…)",
       code: lines(
         "let stopping = false;",
         'server.prependListener("request", (request, response) => stopping && response.setHeader("connection", "close"));',
-        'process.on("SIGTERM", () => { stopping = true; setTimeout(() => server.close(() => process.exit(0)), 3000); });',
+        `process.on("SIGTERM", () => { stopping = true; setTimeout(() => server.close(() => process.exit(0)), ${closingSecondsFor(requestSeconds) * 1000}); });`,
       ),
     }),
     cutsByDefault: true,

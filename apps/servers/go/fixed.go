@@ -19,6 +19,6 @@ func main() {
 	})
 	go server.ListenAndServe()
 	<-stopping.Done()
-	time.Sleep(3 * time.Second)
+	time.Sleep(6 * time.Second)
 	server.Shutdown(context.Background())
 }

@@ -2,7 +2,13 @@
 import type { Change } from "../../model/result.js";
 import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop } from "../../servers/hook.js";
 import { recogniseContainer } from "../../servers/recognise.js";
-import { LEAST_DRAIN_SECONDS, MARK_FILE, SLACK_SECONDS, type Server } from "../../servers/server.js";
+import {
+  LEAST_DRAIN_SECONDS,
+  MARK_FILE,
+  SLACK_SECONDS,
+  USUAL_REQUEST_SECONDS,
+  type Server,
+} from "../../servers/server.js";
 import { SERVERS, type ServerId } from "../../servers/table.js";
 import type { Inventory, Resource } from "../read/inventory.js";
 import { dataOf, mountsOf } from "./containers/config.js";
@@ -61,7 +67,7 @@ const namesIn = remembered((configMap: Resource<unknown>) => {
 
 /** What it needs before it finishes its requests, unless the input shows that it has that. */
 export function lackedDrainOf(server: KnownServer, running: Running, inventory: Inventory): Change | undefined {
-  const change = server.cutsByDefault ? server.drain?.(LEAST_DRAIN_SECONDS) : undefined;
+  const change = server.cutsByDefault ? server.drain?.(LEAST_DRAIN_SECONDS, USUAL_REQUEST_SECONDS) : undefined;
   return change && !isSet(change, running, inventory) ? change : undefined;
 }
 

@@ -12,7 +12,7 @@ spec:
                       [
                         sh,
                         -c,
-                        "sleep 5; touch /tmp/stopping; sleep 3; kill -WINCH 1; while kill -0 1; do sleep 1; done",
+                        "sleep 5; touch /tmp/stopping; sleep 6; kill -WINCH 1; while kill -0 1; do sleep 1; done",
                       ],
                   },
               }

@@ -1,8 +1,8 @@
 spec:
   template:
     spec:
-      terminationGracePeriodSeconds: 43
+      terminationGracePeriodSeconds: 46
       containers:
         - name: app
           lifecycle:
-            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 3"] } }
+            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 6"] } }

@@ -18,4 +18,4 @@ data:
 
     let stopping = false;
     server.prependListener("request", (request, response) => stopping && response.setHeader("connection", "close"));
-    process.on("SIGTERM", () => { stopping = true; setTimeout(() => server.close(() => process.exit(0)), 3000); });
+    process.on("SIGTERM", () => { stopping = true; setTimeout(() => server.close(() => process.exit(0)), 6000); });

@@ -6,7 +6,7 @@ spec:
           env: [{ name: NODE_OPTIONS, value: --require=/config/stopping.cjs }]
           volumeMounts: [{ name: config, mountPath: /config }]
           lifecycle:
-            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 3"] } }
+            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 6"] } }
       volumes: [{ name: config, configMap: { name: web } }]
 ---
 apiVersion: v1

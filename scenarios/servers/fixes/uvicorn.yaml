@@ -4,7 +4,7 @@ spec:
       containers:
         - name: app
           lifecycle:
-            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 3"] } }
+            preStop: { exec: { command: [sh, -c, "sleep 5; touch /tmp/stopping; sleep 6"] } }
 ---
 apiVersion: v1
 kind: ConfigMap

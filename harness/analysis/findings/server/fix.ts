@@ -6,7 +6,12 @@ import type { PreStop } from "../../../model/trial.js";
 import { BEHIND_SECONDS, hookEndOf, hookLine, marksStop, type HookEnd } from "../../../servers/hook.js";
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
-import { LEAST_DRAIN_SECONDS, SLACK_SECONDS } from "../../../servers/server.js";
+import {
+  closingSecondsFor,
+  LEAST_DRAIN_SECONDS,
+  SLACK_SECONDS,
+  USUAL_REQUEST_SECONDS,
+} from "../../../servers/server.js";
 import { getsSignals, takesScript, type KnownServers } from "../../facts/users-pods/server.js";
 import type { Evidence } from "../evidence.js";
 import { showedNoSign } from "../missed-signal.js";
@@ -31,14 +36,30 @@ interface Plan {
   steps: string[];
 }
 
-function planFor(found: Recognised, needs: Needs, { sharesProcesses }: KnownServers, drainSeconds: number): Plan {
+interface Times {
+  /** What the longest request takes. */
+  requestSeconds: number;
+  /** What the server may take after its signal. */
+  drainSeconds: number;
+}
+
+function timesOf({ terminations, losses }: Evidence, front: Recognised): Times {
+  const requests = [...terminations.flatMap((stop) => stop.requests), ...losses.map(({ request }) => request)];
+  const longest = largest(requests.map(({ workMs }) => workMs)) / 1000;
+  const requestSeconds = Math.max(USUAL_REQUEST_SECONDS, Math.round(longest));
+  const closing = SERVERS[front.id].closesAfterSignal ? closingSecondsFor(requestSeconds) : 0;
+  const drainSeconds = Math.max(LEAST_DRAIN_SECONDS, Math.ceil(longest) + Math.max(closing, GRACE_MARGIN_SECONDS));
+  return { requestSeconds, drainSeconds };
+}
+
+function planFor(found: Recognised, needs: Needs, { sharesProcesses }: KnownServers, times: Times): Plan {
   const server = SERVERS[found.id];
   const canRun = takesScript(found, sharesProcesses);
   const keepAlive = needs.keepAlive && (canRun || !marksStop(server)) ? server.keepAlive : undefined;
-  const drain = needs.drain ? server.drain?.(drainSeconds) : undefined;
+  const drain = needs.drain ? server.drain?.(times.drainSeconds, times.requestSeconds) : undefined;
   const stopSignal = { where: `in the Dockerfile of ${server.name}'s image`, code: `STOPSIGNAL SIG${server.signal}` };
   return {
-    end: canRun ? hookEndOf(server, needs) : undefined,
+    end: canRun ? hookEndOf(server, needs, times.requestSeconds) : undefined,
     own: [needs.signal && !canRun ? stopSignal : undefined, drain, keepAlive].filter((it) => it !== undefined),
     steps: [
       ...(keepAlive || (drain && needs.keepAlive && !server.keepAlive)
@@ -99,22 +120,21 @@ const listed = (steps: string[]): string =>
 
 /** Undefined if the server is not known, or if what went wrong is not the way in which it stops. */
 export function knownServerFix(evidence: Evidence): Fix | undefined {
-  const { servers, terminations, settings, losses } = evidence;
+  const { servers, terminations, settings } = evidence;
   const isOwn = terminations.every(isOrderly) && !hasBrokenHook(evidence) && !protocolHandlerOf(evidence);
   if (!servers || !isOwn) return undefined;
   const { front, behind } = servers;
   const server = SERVERS[front.id];
 
-  const requests = [...terminations.flatMap((stop) => stop.requests), ...losses.map(({ request }) => request)];
-  const longestSeconds = Math.ceil(largest(requests.map(({ workMs }) => workMs)) / 1000);
-  const drainSeconds = Math.max(LEAST_DRAIN_SECONDS, longestSeconds + GRACE_MARGIN_SECONDS);
+  const times = timesOf(evidence, front);
+  const { drainSeconds } = times;
   const needs = needsOf(front, settings.preStop, evidence);
   const needsBehind = behind && { ...needsOf(behind, hookOf(behind, evidence), evidence), keepAlive: false };
   // Neither a hook nor STOPSIGNAL gets past a program that keeps the signal to itself.
   if ((needs.signal && !getsSignals(front)) || (behind && needsBehind?.signal && !getsSignals(behind)))
     return undefined;
-  const first = planFor(front, needs, servers, drainSeconds);
-  const second = behind && needsBehind && planFor(behind, needsBehind, servers, drainSeconds);
+  const first = planFor(front, needs, servers, times);
+  const second = behind && needsBehind && planFor(behind, needsBehind, servers, times);
 
   const timing = timingOf(evidence);
   const wait = timing.sleepSeconds ?? (settings.preStop ? undefined : SHORTEST_SLEEP_SECONDS);
