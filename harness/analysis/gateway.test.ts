@@ -55,6 +55,31 @@ describe("through drainlab's Traefik", () => {
     expect(judge(throughGateway()).gateway).toMatchObject({ name: "Traefik 3.7.1", ownErrors: {}, rescued: 0 });
   });
 
+  describe("a copy's kept-alive connections", () => {
+    /** The gateway takes the pods in turn, so a whole stream can miss the pod that stops. Here the kept-alive one does. */
+    function drained(script: Script = {}): Written {
+      const trial = { app: "user", disruption: "delete", allowUntested: ["drain"] };
+      const written = throughGateway([], { ...script, trial } as Script);
+      written.trial.traffic.streams[STREAM.service].via = "gateway";
+      const { probe } = written.own;
+      const starts = probe.filter((it) => it.type === "start" && it.stream === STREAM.service);
+      return starts.reduce((all, { id, atMs }) => {
+        probe.find((it) => it.type === "end" && it.id === id).pod = "b-1";
+        const line = { type: "request", pod: "old", id, status: 200, fromApp: true, sentBody: true };
+        return insert(all, "own", "gateway", atMs - timeOf(1, 0), { ...line, upstream: `${ADDRESSES.b}:8080` });
+      }, written);
+    }
+
+    test("are tested by any request that the gateway sent to the pod, since it pools its own", () => {
+      expect(judge(drained())).toMatchObject({ verdict: "pass", untested: ["drain"] });
+    });
+
+    test("are untested if it sent none in the last moments", () => {
+      const written = drained({ pod: { servesUntilMs: AT.deletion - 3000 } });
+      expect(summaryOf(written)).toEqual(inconclusive("The gateway sent it no request in the 2.5 s before"));
+    });
+  });
+
   test.each([
     ["a refusal after the exit", 19_100, "502", { ...OWN_502, sentBody: false }, "routed-after-close", "ownErrors"],
     ["a broken connection", 14_100, "502", OWN_502, "idle-close-race", "ownErrors"],

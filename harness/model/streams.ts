@@ -19,6 +19,10 @@ export const usesGateway = (stream: Stream | undefined): boolean => pathOf(strea
 export const hasGatewayLog = (stream: Stream | undefined): boolean =>
   pathOf(stream)?.evidence.includes("gateway-log") ?? false;
 
+/** The gateway pools its connections to the pods, whichever kind of connection the client has to it. */
+export const keepsAliveToPod = (stream: Stream | undefined): boolean =>
+  stream?.connection === "keep-alive" || hasGatewayLog(stream);
+
 /** k6's script has only these ways to send. The probe's own clients send any other stream. */
 export const canK6Send = (stream: Stream): boolean =>
   isPlainHttp(stream) && ["kube-proxy", "endpoints"].includes(PATHS[stream.via].routing) && !isPooled(stream);

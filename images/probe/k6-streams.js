@@ -23,10 +23,12 @@ export const options = {
 const log = (type, fields) => console.log(JSON.stringify({ type, atMs: Date.now(), ...fields }));
 
 export default function () {
-  const { index, isDirect, picksEndpoint, connection, quick, slow, slowShare, upstreams } = plan.streams[scenario.name];
+  const stream = plan.streams[scenario.name];
+  const { index, isDirect, picksEndpoint, connection, quick, slow, slowShare, skipEvery, upstreams } = stream;
   const turn = scenario.iterationInTest;
   const list = Math.random() < slowShare ? slow : quick;
-  const { method, path, body, ok, isSlow, workMs, timeout, measuredAs, headers: own } = list[turn % list.length];
+  const request = list[(turn + Math.floor(turn / skipEvery)) % list.length];
+  const { method, path, body, ok, isSlow, workMs, timeout, measuredAs, headers: own } = request;
   const id = `${plan.idStem}k${index}-${turn + 1}`;
   const headers = { ...own, "x-request-id": id };
 

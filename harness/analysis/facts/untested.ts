@@ -2,8 +2,8 @@
 import { countBy, groupBy } from "../../basics/tally.js";
 import { isUpgrade, type VersionStep } from "../../model/disruptions.js";
 import { protocolNameOf } from "../../model/protocols.js";
-import { hasClient, isOurStream, isSteady } from "../../model/streams.js";
-import type { Trial, Waiver } from "../../model/trial.js";
+import { hasClient, hasGatewayLog, isOurStream, isSteady, keepsAliveToPod } from "../../model/streams.js";
+import type { Stream, Trial, Waiver } from "../../model/trial.js";
 import { VERSIONS_OF } from "../../model/versions.js";
 import { hookEndOf } from "../../servers/hook.js";
 import { SERVERS } from "../../servers/table.js";
@@ -74,9 +74,7 @@ export function sawKeptAlive({ trial, digest }: TrialFacts, terminations: Termin
   return terminations.some(
     ({ pod, requests, fromMs }) =>
       closing.has(pod) ||
-      requests.some(
-        ({ stream, endMs }) => streams[stream]?.connection === "keep-alive" && endMs >= fromMs - STILL_OPEN_MS,
-      ),
+      requests.some(({ stream, endMs }) => keepsAliveToPod(streams[stream]) && endMs >= fromMs - STILL_OPEN_MS),
   );
 }
 
@@ -121,6 +119,14 @@ export function untestedIn(facts: TrialFacts): Untested[] {
   return all.filter((it) => it === all.find(({ what }) => what === it.what));
 }
 
+function keepAliveRemedyOf(streams: Stream[]): string {
+  if (streams.some((it) => !isSteady(it) && it.connection === "keep-alive"))
+    return "The server closed ours before it was stopped. Let it keep one idle for 2 s, or leave them out with --connection fresh";
+  return streams.some(hasGatewayLog)
+    ? `The gateway sent it no request in the ${STILL_OPEN_MS / 1000} s before it was stopped. Raise --rate`
+    : "Run the trial again, which now holds one to each pod";
+}
+
 export function untestedBy(terminations: Termination[], facts: TrialFacts): Untested[] {
   const { streams } = facts.trial.traffic;
   if (!streams.some(isOurStream)) {
@@ -132,9 +138,7 @@ export function untestedBy(terminations: Termination[], facts: TrialFacts): Unte
   const ofKeepAlive: Untested = {
     what: "keep-alive",
     phrase: "kept-alive connections, since none is known to have been open to a stopping pod",
-    remedy: streams.every(isSteady)
-      ? "Run the trial again, which now holds one to each pod"
-      : "The server closed ours before it was stopped. Let it keep one idle for 2 s, or leave them out with --connection fresh",
+    remedy: keepAliveRemedyOf(streams),
   };
   const ofDrain = untestedDrain(terminations).map((it) => withKnownServer(it, facts));
   return [...ofDrain, ...(keepsAlive && !sawKeptAlive(facts, terminations) ? [ofKeepAlive] : [])];

@@ -23,6 +23,15 @@ interface RequestMix {
   slow: Work[];
   /** How often each pod is to get a slow request. */
   slowEveryMs: number;
+  /** After this many quick requests, one turn is skipped. */
+  skipEvery: number;
+}
+
+/** Pods are taken in turn too, so with no skipped turn a pod could get the same request every time. */
+function skipEveryOf(requests: number, replicas: number): number {
+  let count = requests;
+  while (count % replicas > 0) count += requests;
+  return count;
 }
 
 export function workOf({ workMs, ...user }: UserRequest): Work {
@@ -42,6 +51,7 @@ export function mixOf(spec: FlowSpec, index: number): RequestMix {
       quick: [{ workMs: QUICK_MS, body: SMALL_BODY }],
       slow: holds && !isLasting(spec.dialect) ? bodies.map((body) => ({ workMs, body })) : [],
       slowEveryMs: SLOW_EVERY_MS * Math.max(1, workMs / SLOW_REQUEST_MS),
+      skipEvery: 1,
     };
   }
   // Slow requests on every stream could take up all of a server's workers. One stream of each kind shows as much.
@@ -51,11 +61,13 @@ export function mixOf(spec: FlowSpec, index: number): RequestMix {
   const keptAlive = streams.findIndex((it) => it.connection === "keep-alive");
   const slow = requests.filter((it) => it.slow && (path?.sentFrom === "host" || [fresh, keptAlive].includes(index)));
   const meanMs = slow.reduce((sum, { workMs }) => sum + workMs / slow.length, 0);
+  const quick = requests.filter((it) => !it.slow).map(workOf);
   return {
-    quick: requests.filter((it) => !it.slow).map(workOf),
+    quick,
     slow: slow.map(workOf),
     // At most half of the requests are slow.
     slowEveryMs: Math.max(meanMs / SLOW_IN_FLIGHT, (2000 * replicas) / rate),
+    skipEvery: skipEveryOf(quick.length, replicas),
   };
 }
 
@@ -65,15 +77,22 @@ export interface WorkPicker {
   next(pod: string | undefined, nowMs: number): Work;
 }
 
-export function createWorkPicker({ quick, slow, slowEveryMs }: RequestMix, maySendSlow: () => boolean): WorkPicker {
+export function createWorkPicker(
+  { quick, slow, slowEveryMs, skipEvery }: RequestMix,
+  maySendSlow: () => boolean,
+): WorkPicker {
   const lastSlow = new Map<string, { atMs: number; turn: number }>();
-  let quickTurn = 0;
+  let quickCount = 0;
+  function nextQuick(): Work {
+    const count = quickCount++;
+    return quick[(count + Math.floor(count / skipEvery)) % quick.length] as Work;
+  }
   const isSlowDue = (pod: string, nowMs: number): boolean =>
     slow.length > 0 && maySendSlow() && nowMs - (lastSlow.get(pod)?.atMs ?? -Infinity) >= slowEveryMs;
   return {
     isSlowDue,
     next(pod, nowMs) {
-      if (pod === undefined || !isSlowDue(pod, nowMs)) return quick[quickTurn++ % quick.length] as Work;
+      if (pod === undefined || !isSlowDue(pod, nowMs)) return nextQuick();
       const turn = (lastSlow.get(pod)?.turn ?? -1) + 1;
       lastSlow.set(pod, { atMs: nowMs, turn });
       return slow[turn % slow.length] as Work;

@@ -54,6 +54,15 @@ describe("nginx", () => {
     expect(codeOf(seeing(closing(exiting(), "told-to-close"), [NGINX]))).toEqual([hook(5)]);
   });
 
+  test.each([
+    ["ingress", []],
+    ["gateway", [KEEP_ALIVE]],
+  ])("with only fresh connections to the %s, needs the settings %j", (via, settings) => {
+    const evidence = evidenceOf(examine(seeing(exiting(), [NGINX])).examined);
+    evidence.trial.traffic.streams = evidence.trial.traffic.streams.map(() => ({ via, connection: "fresh" }));
+    expect(knownServerFix(evidence).changes.map(({ code }) => code)).toEqual([hook(5), ...settings]);
+  });
+
   test("has its sleep action taken away", () => {
     expect(codeOf(seeing(exiting({ settings: { preStop: { sleep: 0 } } }), [NGINX]))?.[0]).toBe(
       hook(5, "sleep: null, "),
@@ -73,6 +82,13 @@ test("plain gunicorn needs a wait, and a grace period that outlasts its own time
     "By default, on SIGTERM gunicorn drains, but resets new connections. So wait until the routes have gone, and make the grace period outlast its own timeout of 30 s",
   );
   expect(codeOf(written)).toEqual([SLEEP, "terminationGracePeriodSeconds: 40"]);
+});
+
+test("Express gets the time to end its kept-alive connections, and then for one more long request", () => {
+  const written = seeing(exiting(), [running("app", "node")], { headers: ["X-Powered-By: Express"] });
+  for (const entry of written.own.probe) if (entry.type === "start") entry.workMs = 20_000;
+  // The hook takes 5 s, the closing 20 s and 3 s, the last request 20 s, and 5 s are spare.
+  expect(codeOf(written)).toContain("terminationGracePeriodSeconds: 53");
 });
 
 test.skipIf(!hasKubectl).each([

@@ -1,6 +1,6 @@
 /** What a known server still lacks, by how its pods were seen to stop. */
 import { stopsGracefully } from "../../../manifests/lint/containers/images.js";
-import { isOurStream } from "../../../model/streams.js";
+import { isOurStream, keepsAliveToPod } from "../../../model/streams.js";
 import type { PreStop } from "../../../model/trial.js";
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
@@ -38,7 +38,7 @@ export function needsOf({ id, container }: Recognised, preStop: PreStop | null, 
   const server = SERVERS[id];
   const cut = cutAccepted(evidence);
   const drained = !cut && isMost(terminations, (stop) => stop.drain?.seen === "shown" && !showedNoSign(stop));
-  const keepsAlive = trial.traffic.streams.some((it) => isOurStream(it) && it.connection === "keep-alive");
+  const keepsAlive = trial.traffic.streams.some((it) => isOurStream(it) && keepsAliveToPod(it));
   // Under `watch`, no connection goes straight to a pod, so nothing shows how the server ends one.
   const endsThem =
     trial.disruption === "command" ? server.isKeptAliveOff : isMost(terminations, ({ pod }) => toldToClose.has(pod));

@@ -30,11 +30,12 @@ const POD = "0.0.0.0";
 
 describe.skipIf(hasNoTraefik)("Traefik", () => {
   const folder = mkdtempSync(join(tmpdir(), "drainlab-traefik-"));
-  const [lines, attempts, seen] = [[], [], new Set()];
+  const [lines, attempts, seen, sockets] = [[], [], new Set(), []];
   const tap = createTap((id) => attempts.push(id));
   const app = createServer(({ url, headers, socket }, response) => {
     const isFirst = !seen.has(headers["x-request-id"]);
     seen.add(headers["x-request-id"]);
+    sockets.push(socket);
     if (url === "/drop-once" && isFirst) return socket.destroy();
     if (url === "/reset-once" && isFirst) return socket.resetAndDestroy();
     if (url === "/unframed") return socket.end("HTTP/1.1 200 OK\r\n\r\nhalf of an answ");
@@ -144,6 +145,12 @@ describe.skipIf(hasNoTraefik)("Traefik", () => {
     await traefik;
     for (const server of [app, tap, grpc, websocket]) server.close();
     rmSync(folder, { recursive: true });
+  });
+
+  test("keeps its connection to a pod alive for clients that close theirs", async () => {
+    await send("/", { body: "{}" });
+    await send("/", { body: "{}" });
+    expect(sockets.at(-1)).toBe(sockets.at(-2));
   });
 
   test.each(["/drop-once", "/reset-once"])("sends a GET of %s again, which only the tap shows", async (path) => {

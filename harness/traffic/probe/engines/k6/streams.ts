@@ -30,7 +30,7 @@ type Line = { id: string; atMs: number } & (
 function planOf(spec: FlowSpec, index: number): object {
   const { via, connection } = spec.streams[index] as Stream;
   const isDirect = PATHS[via].proxy === "none";
-  const { quick, slow, slowEveryMs } = mixOf(spec, index);
+  const { quick, slow, slowEveryMs, skipEvery } = mixOf(spec, index);
   const requestOf = (work: Work): object => ({
     ...requestLineOf(work),
     headers: work.user?.headers,
@@ -55,6 +55,7 @@ function planOf(spec: FlowSpec, index: number): object {
     connection,
     quick: quick.map(requestOf),
     slow: slow.map(requestOf),
+    skipEvery,
     slowShare: slowPerSecond / spec.rate,
     vus: Math.min(MOST_VUS, Math.ceil(2 * busy(slowPerSecond, slow) + busy(spec.rate, quick) + spare)),
     upstreams: connection === "keep-alive" ? upstreamNames(spec).slice(0, connections) : [spec.service],
