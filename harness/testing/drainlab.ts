@@ -55,7 +55,10 @@ export function runFolder(scenario?: object) {
     out,
     result,
     trial: (variant: string) => result().trials.find((trial) => trial.variant === variant)!,
-    remove: () => rmSync(folder, { recursive: true, force: true }),
+    /** As the handler of `onTestFinished`, it keeps the record of a test that failed. */
+    remove(test?) {
+      if (test?.task?.result?.state !== "fail") rmSync(folder, { recursive: true, force: true });
+    },
   };
 }
 

@@ -4,6 +4,6 @@ import { runFolder } from "./drainlab.js";
 /** Where a test's run goes. After a failure it stays, since the matcher's message names its report. */
 export function keptOnFailure() {
   const { out, remove } = runFolder();
-  onTestFinished(({ task }) => void (task.result?.state === "fail" || remove()));
+  onTestFinished(remove);
   return out;
 }
