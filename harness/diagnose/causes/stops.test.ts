@@ -24,6 +24,12 @@ describe.each([
     expect(causesOf(exitsAtOnce, withAll())).toEqual(["cut-in-flight", "routed-after-close"]);
   });
 
+  test.each([3, 6, 10])("a request that an exit cut after %d ms does not pass for a refused one", (tookMs) => {
+    const log = saved([...logOf(rollout({ exits: 0.1 })), requestAt(40.1 - tookMs / 1000, 1, "no-answer", tookMs)]);
+    const open = answerTo(log, withAll()).incident.failures.filter(({ candidates }) => candidates.length > 0);
+    expect(open).toMatchObject([{ candidates: ["routed-after-close", "cut-in-flight", "killed"], failed: 1 }]);
+  });
+
   test("no SIGKILL comes within 2 s of the deletion, so the events alone settle that", () => {
     expect(causesOf(exitsAtOnce, { known: withAll().known })).toEqual(["cut-in-flight", "routed-after-close"]);
   });

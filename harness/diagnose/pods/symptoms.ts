@@ -1,16 +1,27 @@
 /** Most logs give one status for a refused connection and a cut one. The times of a pod's failures tell them apart. */
 import type { Symptom } from "../../model/paths.js";
+import { totalOf } from "../tally/cells.js";
 import type { Fault } from "../tally/store.js";
 import type { Life } from "./lives.js";
 
 /** A refusal takes one round trip, or a little more on a busy machine. */
 const REFUSAL_MS = { surely: 10, atMost: 50 };
+/** A log rounds its times, so two equal ones can differ by this much. */
+const ROUNDING_MS = 1;
 /** With no pod at the address, the node gives up on it after 1 to 3 s. */
 const UNREACHABLE_MS = { least: 1000, most: 3200 };
 /** The connections that one exit cuts end this close together. */
 export const TOGETHER_MS = 100;
 
 export const tookMsOf = ({ lastStartMs, lastEndMs }: Fault): number => lastEndMs - lastStartMs;
+
+/** The median time of the quick failures. It is 0 if there is only one, which may not have been a refusal. */
+function usualRefusalMsOf(faults: Fault[]): number {
+  const quick = faults.filter((it) => tookMsOf(it) <= REFUSAL_MS.surely).sort((a, b) => tookMsOf(a) - tookMsOf(b));
+  let left = Math.floor(totalOf(quick) / 2);
+  const median = left > 0 ? quick.find(({ count }) => (left -= count) <= 0) : undefined;
+  return median ? tookMsOf(median) : 0;
+}
 
 export interface Ending {
   /** When connections were first cut for good. */
@@ -39,14 +50,16 @@ export function endingOf({ faults, lastAnswerMs }: Life, errorMs: number): Endin
     return tookMs > UNREACHABLE_MS.most && startMs <= lastAnswerMs + doubtMs;
   }
   const cutAtMs = firstEndOf(final.filter(hadConnection));
+  const refusalMs = usualRefusalMsOf(final) + ROUNDING_MS;
 
   function ofNoAnswer(fault: Fault): Symptom[] {
     const [tookMs, sinceCutMs] = [tookMsOf(fault), fault.lastEndMs - cutAtMs];
     if (hadConnection(fault)) return ["dropped"];
-    if (tookMs <= REFUSAL_MS.surely) return ["refused"];
+    if (tookMs <= refusalMs) return ["refused"];
     const isQuick = tookMs < UNREACHABLE_MS.least;
     if (Math.abs(sinceCutMs) <= doubtMs + TOGETHER_MS) {
-      if (errorMs === 0) return fault.firstStartMs < cutAtMs - REFUSAL_MS.surely ? ["dropped"] : ["refused"];
+      if (errorMs === 0 && fault.firstStartMs > cutAtMs) return ["refused"];
+      if (errorMs === 0) return fault.firstStartMs < cutAtMs - REFUSAL_MS.surely ? ["dropped"] : ["refused", "dropped"];
       return tookMs < REFUSAL_MS.atMost ? ["refused", "dropped"] : ["dropped"];
     }
     if (isQuick) return ["refused"];
