@@ -118,7 +118,7 @@ describe.skipIf(inject("noCluster"))("a copy", () => {
     const { stdout, stderr } = await drainlab(["run", run.file, "--out", run.out]);
     output = stdout + stderr;
   });
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   test.each([
     ["grpc-tls", ["gRPC over TLS"]],

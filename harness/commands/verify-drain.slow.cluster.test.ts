@@ -38,7 +38,7 @@ function rolledOut(names: (keyof typeof SERVERS)[], ...flags: string[]) {
     const { stdout, stderr } = await drainlab(["run", run.file, ...load, "--out", run.out, ...flags]);
     ended.stdout = stdout + stderr;
   });
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
   return Object.assign(ended, run);
 }
 

@@ -15,7 +15,7 @@ describe.skipIf(inject("noCluster") || !canBuildServers)(
         ...["--load", await debianServers(), "--disruption", "rollout", "--repeat", "1", "--out", run.out],
       ]);
     });
-    afterAll(run.remove);
+    afterAll(run.removeAfterSuite);
 
     test("under a shell it fails, and lint says why beside the measurement", () => {
       const { verdict, findings, workload } = run.trial("as-is");

@@ -194,7 +194,7 @@ describe.skipIf(inject("noCluster") || !canBuildServers)("real servers", () => {
     ]);
     output = stdout + stderr;
   });
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   test.each(Object.keys(CASES))("%s", async (name) => {
     const [server, client, traffic, errors] = CASES[name];

@@ -129,7 +129,7 @@ describe.skipIf(inject("noCluster"))("the services of a drainlab.yaml, with no o
     writeFileSync(file, stringify({ version: 1, defaults: { repeat: 1 }, services }));
     ended = await drainlab(["verify", "--config", file, "--out", run.out]);
   }, 1_200_000);
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   test("each gets its own verdicts, and the run goes on to its end", () => {
     const verdicts = {};

@@ -74,7 +74,7 @@ describe.skipIf(inject("noCluster"))("a service that cannot be tested", () => {
     save(run.folder, "app.json", [...(await users.sampleManifests()), secret]);
     ended = await drainlab(["run", run.file, "--out", run.out]);
   });
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   test.each([
     ["image", /cannot get the image localhost\/no-such-image:1.*--load/],

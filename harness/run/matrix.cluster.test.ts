@@ -15,7 +15,7 @@ describe.skipIf(inject("noCluster"))("the shutdown matrix under a rollout", () =
     ended = await drainlab(["run", "--disruption", "rollout", "--out", run.out]);
     console.log(ended.stdout, ended.stderr);
   });
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   const lost = (variant, error?) =>
     run

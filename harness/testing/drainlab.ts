@@ -43,12 +43,18 @@ export async function namespacesOfRuns(): Promise<Record<string, string>> {
   );
 }
 
+const hasFailed = (task) => task?.result?.state === "fail" || (task?.tasks ?? []).some(hasFailed);
+
 /** A folder for one run, with `scenario.yaml` in it if a scenario is given. */
 export function runFolder(scenario?: object) {
   const folder = mkdtempSync(join(tmpdir(), "drainlab-test-"));
   const [file, out] = [join(folder, "scenario.yaml"), join(folder, "out")];
   if (scenario) writeFileSync(file, stringify({ formatVersion: 1, name: "test", repeat: 1, ...scenario }));
   const result = (): RunResult => JSON.parse(readFileSync(join(out, "result.json"), "utf8"));
+  function removeUnlessFailed(task) {
+    if (hasFailed(task)) console.log(`The run of the failed test is kept in ${folder}`);
+    else rmSync(folder, { recursive: true, force: true });
+  }
   return {
     folder,
     file,
@@ -56,9 +62,10 @@ export function runFolder(scenario?: object) {
     result,
     trial: (variant: string) => result().trials.find((trial) => trial.variant === variant)!,
     /** As the handler of `onTestFinished`, it keeps the record of a test that failed. */
-    remove(test?) {
-      if (test?.task?.result?.state !== "fail") rmSync(folder, { recursive: true, force: true });
-    },
+    remove: (test?) => removeUnlessFailed(test?.task),
+    /** The same as the handler of `afterAll`, for a run that the tests of a suite share. */
+    // eslint-disable-next-line no-empty-pattern -- vitest refuses a hook whose first parameter is not a pattern.
+    removeAfterSuite: ({}, suite) => removeUnlessFailed(suite),
   };
 }
 

@@ -10,9 +10,9 @@ const BROKEN = ["exit-at-once", "close-only", "shell-pid1", "grace-too-short", "
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 describe.skipIf(inject("noCluster")).each(["traefik", "nginx"])("from the log of %s", (gateway) => {
-  const { folder, remove } = runFolder();
+  const { folder, removeAfterSuite } = runFolder();
   beforeAll(() => recordRealLogs(gateway, folder));
-  afterAll(remove);
+  afterAll(removeAfterSuite);
 
   async function scoreOf(evidence) {
     const all = await Promise.all(BROKEN.map((name) => agreementIn(join(folder, name), evidence)));

@@ -20,7 +20,7 @@ describe.skipIf(inject("noCluster"))("a trial that proves nothing does not pass"
     ],
   });
   let ended;
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   beforeAll(async () => {
     // A kept-alive connection would go on reaching a pod that has left its Service.

@@ -28,7 +28,7 @@ describe.skipIf(inject("noCluster"))("pods that never get ready", () => {
   });
   let ended;
   beforeAll(async () => void (ended = await drainlab(["run", run.file, "--out", run.out])));
-  afterAll(run.remove);
+  afterAll(run.removeAfterSuite);
 
   test.each([
     ["image", /cannot get the image localhost\/no-such-image:1/],
