@@ -189,7 +189,8 @@ test.skipIf(inject("noCluster")).each([
   ["websocket", "exit", "fail"],
 ])("watch gives a server of %s that does %s the verdict %s", async (protocol, onSignal, verdict) => {
   const run = runFolder();
-  onTestFinished(() => removeNamespaces(protocol).then(run.remove));
+  onTestFinished(run.remove);
+  onTestFinished(() => removeNamespaces(protocol));
   const objects = await manifestsOf(protocol, { ...GRACEFUL_APP, onSignal });
   await apply([namespace(protocol)]);
   await apply(objects, "--namespace", protocol);

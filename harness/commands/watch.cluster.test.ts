@@ -8,7 +8,8 @@ test.skipIf(inject("noCluster"))(
   "watch passes a graceful restart, and stays until the last old pod is gone",
   async () => {
     const run = runFolder();
-    onTestFinished(() => removeNamespaces("graceful").then(run.remove));
+    onTestFinished(run.remove);
+    onTestFinished(() => removeNamespaces("graceful"));
     await deploySample("graceful", GRACEFUL_APP);
     const restart = ["kubectl", "-n", "graceful", "rollout", "restart", "deployment/app"];
     const { exitCode, stdout } = await drainlab([

@@ -29,7 +29,8 @@ describe.skipIf(inject("noCluster"))("the known servers", () => {
     ["php-fpm", "nginx", /sleep 10; kill -QUIT 1.*process_control_timeout/s],
   ])("verify names the fix of a plain %s, and that fix passes as printed", async (id, pid1, words) => {
     const [plain, fixed] = [runFolder(), runFolder()];
-    onTestFinished(() => [plain, fixed].forEach((it) => it.remove()));
+    onTestFinished(plain.remove);
+    onTestFinished(fixed.remove);
     const file = packageFile("scenarios/servers/manifests", `${id}.yaml`);
     const { stdout } = await drainlab(["verify", "-f", file, "--slow-path", "/slow", "--out", plain.out]);
     const { trials } = plain.result();

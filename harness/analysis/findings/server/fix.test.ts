@@ -6,7 +6,7 @@ import { SERVICE, verify } from "../../../plan/own-service/testing/verify.js";
 import { applied, hasKubectl, patchesFor, recorded } from "../../patch/testing/patched.js";
 import { examine, insert, judge, type Written } from "../../testing/record.js";
 import { exiting, running, seeing } from "../../testing/servers.js";
-import { unsigned, users } from "../../testing/users.js";
+import { closedAt, exitedAt, unsigned, users, withStraight } from "../../testing/users.js";
 import { evidenceOf } from "../evidence.js";
 import { knownServerFix } from "./fix.js";
 
@@ -82,6 +82,30 @@ test("plain gunicorn needs a wait, and a grace period that outlasts its own time
     "By default, on SIGTERM gunicorn drains, but resets new connections. So wait until the routes have gone, and make the grace period outlast its own timeout of 30 s",
   );
   expect(codeOf(written)).toEqual([SLEEP, "terminationGracePeriodSeconds: 40"]);
+});
+
+test.each([
+  ["waited behind busy workers", [{ atMs: 9600, endMs: 12_950 }], []],
+  [
+    "had been accepted, since a later one was answered",
+    [
+      { atMs: 9600, endMs: 12_950 },
+      { atMs: 9950, endMs: 10_400 },
+    ],
+    ["--graceful-timeout=30"],
+  ],
+  [
+    "was the only worker's, and nothing was answered as it was cut",
+    [{ atMs: 6000, endMs: 9600 }],
+    ["--graceful-timeout=30"],
+  ],
+])("gunicorn lost a request from before its signal that %s", (_, answered, flags) => {
+  const lost = { atMs: 9700, endMs: 13_000, error: "ECONNRESET" };
+  const pods = withStraight(unsigned({ settings: { preStop: null, graceSeconds: 30 } }), [...answered, lost]);
+  const stopped = exitedAt(closedAt(closing(pods, "not-kept-alive"), "a", 13_000), "a", 13_000);
+  const written = seeing(stopped, [running("app", "python3 gunicorn")]);
+  expect(judge(written).causes).toEqual({ "cut-in-flight": 1 });
+  expect(codeOf(written)).toEqual([SLEEP, "terminationGracePeriodSeconds: 40", ...flags]);
 });
 
 test("Express gets the time to end its kept-alive connections, and then for one more long request", () => {

@@ -2,9 +2,11 @@
 import { stopsGracefully } from "../../../manifests/lint/containers/images.js";
 import { isOurStream, keepsAliveToPod } from "../../../model/streams.js";
 import type { PreStop } from "../../../model/trial.js";
+import type { Request } from "../../../record/requests.js";
 import type { Recognised } from "../../../servers/recognise.js";
 import { SERVERS } from "../../../servers/table.js";
 import type { Termination } from "../../facts/termination.js";
+import { TOLERANCE_MS } from "../../facts/tolerances.js";
 import type { Evidence } from "../evidence.js";
 import { showedNoSign } from "../missed-signal.js";
 
@@ -20,12 +22,27 @@ export interface Needs {
 const toldAtMs = ({ outside, closedAtMs = Infinity, toMs }: Termination): number =>
   Math.min(outside?.signalDueAtMs ?? toMs, closedAtMs);
 
+/**
+ * While all of a server's workers are busy, a request can wait in the listener's queue for any length of time. That
+ * fits if the server answered none that came after it, and was still finishing its requests when this one was lost.
+ */
+function waitedInQueue(lost: Request, stop: Termination): boolean {
+  const answered = [...stop.requests, ...(stop.drain?.counted ?? [])].filter(({ error }) => error === undefined);
+  const finishingFromMs = Math.max(toldAtMs(stop) + ACCEPT_MS, lost.endMs - TOLERANCE_MS);
+  return (
+    answered.every(({ startMs }) => startMs <= lost.startMs + ACCEPT_MS) &&
+    answered.some(({ endMs }) => endMs >= finishingFromMs)
+  );
+}
+
 /** Whether a request that a pod had accepted was lost. One that came after the signal only shows that a wait is missing. */
 function cutAccepted({ losses, terminations }: Evidence): boolean {
   return losses.some(({ cause, request, pod }) => {
     const stop = terminations.find((it) => it.pod === pod?.uid);
     const isCut = cause === "cut-in-flight" || cause === "error-while-stopping";
-    return isCut && stop !== undefined && request.startMs <= toldAtMs(stop) - ACCEPT_MS;
+    return (
+      isCut && stop !== undefined && request.startMs <= toldAtMs(stop) - ACCEPT_MS && !waitedInQueue(request, stop)
+    );
   });
 }
 
