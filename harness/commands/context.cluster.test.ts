@@ -40,8 +40,8 @@ describe.skipIf(inject("noCluster") || !users.canBuildServers)("verify --context
   afterAll(async () => {
     await kubectl("delete", "clusterrole", "edge", "--ignore-not-found");
     await Promise.all([users.removeNamespaces("shop", "drainlab-probes"), users.revokeAll()]);
-    run.remove();
   });
+  afterAll(run.removeAfterSuite);
 
   test("where no network policy is enforced, it stops before it creates the copy", ({ skip }) => {
     skip(!unconfined);

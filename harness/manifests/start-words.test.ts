@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scriptOf } from "./lint/shell.js";
-import { changedLists, withArgs, withExec } from "./start-words.js";
+import { changedLists, servesBeforeLast, withArgs, withExec } from "./start-words.js";
 
 const sh = (script: string) => ["sh", "-c", script];
 
@@ -23,10 +23,38 @@ test.each(["node x | tee log", "node x &", "node x & wait", "while true; do node
   (script) => expect([withExec(sh(script)), withArgs(sh(script), ["-t"])]).toEqual([undefined, undefined]),
 );
 
-test.each(["node x; echo stopped", "nginx && /usr/bin/tail -f log", "node x & sleep infinity"])(
-  "the last program of `%s` is not the server, and is not changed",
-  (script) => expect([withExec(sh(script)), withArgs(sh(script), ["-t"])]).toEqual([undefined, undefined]),
+test.each([
+  "node x; echo stopped",
+  "nginx && /usr/bin/tail -f log",
+  "node x & sleep infinity",
+  "migrate && poetry run gunicorn shop:app; ./leave.sh",
+  "python -m uvicorn shop:app\npython leave.py",
+  "nginx -g 'daemon off;'; /leave",
+])("the last program of `%s` is not the server, and is not changed", (script) =>
+  expect([withExec(sh(script)), withArgs(sh(script), ["-t"])]).toEqual([undefined, undefined]),
 );
+
+test.each([
+  ["gunicorn --check-config shop:app && ", "./start.sh"],
+  ["gunicorn --daemon shop:app; ", "nginx"],
+  ["gunicorn shop:app & ", "./proxy"],
+  ["nginx; ", "node x"],
+  ["uvicorn old:app || ", "uvicorn new:app"],
+])("after `%s`, `%s` may be the server", (before, last) => {
+  expect(withExec(sh(before + last))).toEqual(sh(`${before}exec ${last}`));
+});
+
+test.each([
+  ["node /app/server.js; ./leave.sh", ["node server.js"], true],
+  ["./serve.py; ./leave.sh", ["python3 serve.py"], true],
+  ["node migrate.js; ./start.sh", ["node server.js"], false],
+  ["nginx; ./start.sh", ["nginx", "sh start.sh"], false],
+  ["agent & ./start.sh", ["agent", "shop"], false],
+  ['"$PREPARE"; ./start.sh', ["?"], false],
+  ["shop; ./leave.sh", [], false],
+])("`%s` with the processes %j serves before its last command: %s", (script, programs, expected) => {
+  expect(servesBeforeLast(sh(script), ["sh -c", ...programs])).toBe(expected);
+});
 
 test("arguments reach the program of a script as they are, and only once", () => {
   const word = fc.string({ unit: fc.constantFrom(..."ab-= ;'\""), minLength: 1, maxLength: 5 });

@@ -1,7 +1,15 @@
 /** Changes to the words that start a container. A script is changed only if it then parses as intended. */
 import { isDeepStrictEqual } from "node:util";
 import { quote } from "shell-quote";
-import { commandsOf, endingOf, operandsOf, programWords, type Command } from "./lint/shell.js";
+import {
+  awaitedIn,
+  commandsOf,
+  endingOf,
+  operandsOf,
+  processNameOf,
+  programWords,
+  type Command,
+} from "./lint/shell.js";
 
 // Each try parses the whole script.
 const MOST_TRIES = 300;
@@ -38,6 +46,15 @@ export function withExec(words: string[]): string[] | undefined {
   const execAt = (at: number): string => `${text.slice(0, at)}exec ${text.slice(at)}`;
   const start = starts.findLast((at) => endsAs(execAt(at), wanted, script));
   return start === undefined ? undefined : words.with(index, execAt(start));
+}
+
+/** Whether the container's processes show that its server is an earlier command of the script, and not the last. */
+export function servesBeforeLast(words: string[], programs: string[]): boolean {
+  const script = plainScriptOf(words);
+  if (!script) return false;
+  // An interpreter puts its own name before that of a script.
+  const runs = (command: Command): boolean => programs.some((it) => ` ${it}`.endsWith(` ${processNameOf(command)}`));
+  return !runs(script.last) && awaitedIn(script.commands).some((it) => processNameOf(it) !== "?" && runs(it));
 }
 
 const holds = (words: string[], part: string[]): boolean =>

@@ -1,4 +1,5 @@
-import { changedLists, withExec } from "../../manifests/start-words.js";
+import { END_WITH_SERVER } from "../../manifests/lint/shell.js";
+import { changedLists, servesBeforeLast, withExec } from "../../manifests/start-words.js";
 import { adviceOnly, inManifest, type Fix, type FixChange } from "../../model/fixes/fix.js";
 import type { LintFinding } from "../../model/lint-finding.js";
 import type { Outline } from "../../model/trial.js";
@@ -47,8 +48,10 @@ function ofImage(seen: string, evidence: Evidence): ReturnType<Rule> {
 }
 
 /** `isServing` says whether the finding is about the container that serves. */
-function shellFix({ fix }: LintFinding, isServing: boolean, evidence: Evidence): Fix {
+function shellFix(finding: LintFinding, isServing: boolean, evidence: Evidence): Fix {
   const outline = evidence.trial.workload?.outline;
+  const endsWithOther = isServing && servesBeforeLast(outline?.command ?? [], evidence.serving?.programs ?? []);
+  const fix = endsWithOther ? END_WITH_SERVER : finding.fix;
   const exec = outline && isServing && PUT_EXEC.test(fix) ? execChange(outline) : undefined;
   const [advice, ofPod] = [fix.replace(/\.$/, ""), podChanges(evidence)];
   const known = isServing ? knownServerFix(evidence) : undefined;

@@ -8,6 +8,7 @@ import { tell } from "../causes/testing/story.js";
 import { findingsOf } from "../findings/table.js";
 import { examine, insert, record } from "../testing/record.js";
 import { KILLED, timeOf, under } from "../testing/script.js";
+import { running, seeing } from "../testing/servers.js";
 import { unsigned } from "../testing/users.js";
 import { applied, documentsIn, fixWith, hasKubectl, patchesFor, patchFor, recorded } from "./testing/patched.js";
 
@@ -135,9 +136,7 @@ describe.skipIf(!hasKubectl)("verify --patch takes the patch", () => {
 describe.skipIf(!hasKubectl)("the findings of a record mend", () => {
   const fixesOf = (fixables) => fixables.map(({ fix }) => fix);
 
-  test("both the shell and the missing hook of the tutorial's service", async () => {
-    const file = packageFile("docs/tutorial/checkout.yaml");
-    const [trial] = recorded(await planVerify({ manifests: [file] }));
+  function killedWhileListening(trial) {
     const written = unsigned({
       trial: { workload: trial.workload },
       settings: { ...trial.settings, graceSeconds: 8 },
@@ -151,8 +150,24 @@ describe.skipIf(!hasKubectl)("the findings of a record mend", () => {
       code: 137,
       exitedAtMs: timeOf(1, 17_950),
     };
-    const killed = insert(insert(written, "own", "probe", 17_900, listening), "own", "kubernetes", 17_950, exit);
-    const { result, fixables } = examine(killed);
+    return insert(insert(written, "own", "probe", 17_900, listening), "own", "kubernetes", 17_950, exit);
+  }
+
+  test("no exec before a command that runs only after the server", async () => {
+    const container = { name: "app", command: ["sh", "-c", "node server.js; ./leave.sh"], lifecycle: undefined };
+    const [trial] = recorded(await verify([workload({ container, spec: { selector } }), SERVICE]));
+    const seen = seeing(killedWhileListening(trial), [running("app", "sh -c", "node server.js")]);
+    const { result, fixables } = examine(seen);
+    expect(result.findings[0].fix).toMatch(/^End the script with exec and the server's command/);
+    const [patch] = patchesFor([trial], [fixesOf(fixables)]);
+    expect(patch.text).not.toContain("leave.sh");
+    expect(patch.isEnough).toBe(false);
+  });
+
+  test("both the shell and the missing hook of the tutorial's service", async () => {
+    const file = packageFile("docs/tutorial/checkout.yaml");
+    const [trial] = recorded(await planVerify({ manifests: [file] }));
+    const { result, fixables } = examine(killedWhileListening(trial));
     expect(result.workload).not.toHaveProperty("outline");
     expect(result.findings[0].changes[0]).toEqual({
       where: "in the container",

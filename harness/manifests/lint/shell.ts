@@ -1,13 +1,20 @@
 /** What can be seen of a container's or a hook's command, without the image. */
 import { basename } from "node:path/posix";
 import { parse } from "shell-quote";
+import { programNameOf, withoutStarters } from "../../servers/program-name.js";
 
 const SHELLS = ["sh", "bash", "ash", "dash", "ksh", "zsh"];
 const KEYWORDS = ["function", "if", "then", "else", "elif", "while", "until", "for", "do", "case", "{", "!"];
 const NEVER_A_SERVER = ["echo", "printf", "true", "false", "sleep", "tail", "cat", "touch", "rm", "mv", "cp", "kill"];
 /** The words that end a loop or a branch, and the shell's built-in commands. `exec` cannot go before any of them. */
 const NOT_A_PROGRAM = ["done", "fi", "esac", "}", "wait", "exit", "eval", "source", ".", ":", "cd", "export", "exec"];
+const STAYS_IN_FOREGROUND = /(^| )(gunicorn|uvicorn|puma)$|-foreground$/;
+const ASKS_FOR_FOREGROUND = /^(daemon off;|-DFOREGROUND)$/;
+const RETURNS_AT_ONCE = /^(-[dDV]|--(daemon|check-config|print-config|version))$/;
 const SECONDS_IN: Record<string, number> = { "": 1, s: 1, m: 60, h: 3600, d: 86_400 };
+
+export const END_WITH_SERVER =
+  "End the script with exec and the server's command, in the foreground and with nothing after it.";
 
 /** One simple command, and the operator that ends it. */
 export interface Command {
@@ -83,6 +90,18 @@ export function replacesShell([first, second, third]: string[]): boolean {
   return first === "exec" && !!second && !/^[<>]/.test(/^\d$/.test(second) ? (third ?? "") : second);
 }
 
+/** The commands before the last that the shell waits for. */
+export const awaitedIn = (script: Command[]): Command[] =>
+  script.slice(0, -1).filter((_, index) => isOnItsOwn(script, index));
+
+/** The name that the command's process would have. */
+export const processNameOf = (command: Command): string => programNameOf(withoutStarters(programWords(command)));
+
+function servesUntilStopped(command: Command): boolean {
+  const has = (flag: RegExp): boolean => command.words.some((word) => flag.test(word));
+  return (STAYS_IN_FOREGROUND.test(processNameOf(command)) || has(ASKS_FOR_FOREGROUND)) && !has(RETURNS_AT_ONCE);
+}
+
 /**
  * How a script ends. `exec` belongs before its last command only if that is a "program", which may be the server.
  * After "tidying" or idling, the server must be an earlier command.
@@ -92,7 +111,8 @@ export function endingOf(script: Command[]): "program" | "tidying" | "other" {
   if (last?.next !== ";" || !isOnItsOwn(script, script.length - 1)) return "other";
   const words = programWords(last);
   if (!words[0] || (NOT_A_PROGRAM.includes(words[0]) && !replacesShell(words))) return "other";
-  return script.length > 1 && NEVER_A_SERVER.includes(programOf(words)) ? "tidying" : "program";
+  if (script.length > 1 && NEVER_A_SERVER.includes(programOf(words))) return "tidying";
+  return !servesUntilStopped(last) && awaitedIn(script).some(servesUntilStopped) ? "tidying" : "program";
 }
 
 /** The seconds in one argument of `sleep`. */

@@ -6,6 +6,7 @@ import { hasBusybox } from "../../containers/images.js";
 import { runningContainersOf, startOf, subjectOf, type Running } from "../../containers/running.js";
 import {
   commandsOf,
+  END_WITH_SERVER,
   endingOf,
   isKeyword,
   isOnItsOwn,
@@ -75,8 +76,7 @@ function fixOf(running: Running): string {
   const ending = endingOf(script);
   if (ending === "other")
     return "End the script with exec and the server's command, outside any pipe, loop or background job.";
-  if (ending === "tidying")
-    return "End the script with exec and the server's command, in the foreground and with nothing after it.";
+  if (ending === "tidying") return END_WITH_SERVER;
   const last = script.at(-1) as Command;
   const program = programWords(last);
   if (faultOf(program[0] === "exec" ? program.slice(1) : program, running))
