@@ -3,19 +3,19 @@ import type { SeenContainer } from "../../../model/seen-server.js";
 import { programNameOf, withoutStarters } from "../../../servers/program-name.js";
 import { isSign } from "../../../servers/recognise.js";
 import type { Container } from "../../read/shapes.js";
-import { programWords, scriptOf } from "../shell.js";
+import { processNameOf, scriptOf } from "../shell.js";
 
 type Started = Pick<Container, "name" | "image" | "command" | "args">;
 
-function lastProgramOf(words: string[]): string[] {
+function lastProgramOf(words: string[]): string {
   const own = withoutStarters(words);
   const last = scriptOf(own)?.at(-1);
-  return last ? withoutStarters(programWords(last)) : own;
+  return last ? processNameOf(last) : programNameOf(own);
 }
 
 /** The word after an entrypoint is not always a program. It can be a secret, so it is kept only if it is known. */
 function commandOf(words: string[]): string {
-  const name = programNameOf(lastProgramOf(words));
+  const name = lastProgramOf(words);
   return isSign(name) ? name : "?";
 }
 
