@@ -3,6 +3,7 @@ import { isSteady } from "../../model/streams.js";
 import type { Settlement } from "../../record/entries.js";
 import type { Request } from "../../record/requests.js";
 import { brokeAtGateway, isInRestart } from "../facts/gateway.js";
+import { withAftermath } from "../facts/overload-aftermath.js";
 import { overloadAround, overloadSpansOf, type OverloadSpan } from "../facts/overload-spans.js";
 import { droppedIterations, isHarnessFailure, probeOverloads } from "../facts/overload.js";
 import type { TrialFacts } from "../facts/trial-facts.js";
@@ -42,12 +43,13 @@ function wasBehindHold({ request, symptom, pod }: Failure, { trial, repeats }: T
 /** Every excuse needs a checker in checks/excuses/, or it would turn a failure into a pass. */
 export function blameOf(facts: TrialFacts): Blame {
   const { trial, digest, round, repeats, requests } = facts;
-  const overloads = overloadSpansOf([
+  const seen = [
     ...round.overloads,
     ...probeOverloads(requests),
     ...probeOverloads(digest.unended),
     ...droppedIterations(digest),
-  ]);
+  ];
+  const overloads = overloadSpansOf(withAftermath(seen, facts));
   function isOurs(request: Request): boolean {
     const stream = trial.traffic.streams[request.stream];
     return (

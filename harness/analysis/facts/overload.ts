@@ -8,7 +8,7 @@ import { ofType, type Digest } from "../digest/digest.js";
 
 // A round that fits the machine stays well below both.
 const PROBE_DELAY_LIMIT_MS = 500;
-const CONTROL_DELAY_LIMIT_MS = 1000;
+export const CONTROL_DELAY_LIMIT_MS = 1000;
 
 const OUT_OF_RESOURCES = ["EMFILE", "ENFILE", "ENOMEM", "ENOBUFS", "EADDRNOTAVAIL", "EADDRINUSE"];
 
@@ -23,7 +23,8 @@ export interface Overload extends Span {
   evidence: string;
 }
 
-const controlDelayMs = ({ startMs, endMs, workMs }: SentRequest): number => endMs - startMs - workMs;
+/** How much longer a request took than the work that it asked for. */
+export const delayMsOf = ({ startMs, endMs, workMs }: SentRequest): number => endMs - startMs - workMs;
 
 export function probeOverloads(requests: SentRequest[]): Overload[] {
   return requests
@@ -46,9 +47,9 @@ export function droppedIterations({ probe }: Digest): Overload[] {
 
 export function controlOverloads(requests: SentRequest[]): Overload[] {
   const late = requests
-    .filter((request) => isCounted(request) && (request.error || controlDelayMs(request) > CONTROL_DELAY_LIMIT_MS))
+    .filter((request) => isCounted(request) && (request.error || delayMsOf(request) > CONTROL_DELAY_LIMIT_MS))
     .map((request) => {
-      const delayMs = controlDelayMs(request);
+      const delayMs = delayMsOf(request);
       const how = request.error ? `failed with ${request.error}` : `was ${seconds(delayMs)} late`;
       const evidence = `a request to an undisrupted pod ${how}`;
       return { fromMs: request.startMs, toMs: request.endMs, delayMs, evidence };
@@ -60,7 +61,7 @@ export function worstDelays(controls: SentRequest[]): { worstProbeDelayMs: numbe
   const own = controls.filter(isCounted);
   return {
     worstProbeDelayMs: largest(own.map(({ lateMs }) => lateMs)),
-    worstControlDelayMs: largest(own.map(controlDelayMs)),
+    worstControlDelayMs: largest(own.map(delayMsOf)),
   };
 }
 

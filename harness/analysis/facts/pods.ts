@@ -1,6 +1,7 @@
 import type { Request } from "../../record/requests.js";
 import type { Digest } from "../digest/digest.js";
 import { addressBookOf } from "./addresses.js";
+import type { Span } from "./overload.js";
 import type { RoundFacts } from "./round.js";
 import type { Termination } from "./termination.js";
 
@@ -14,6 +15,8 @@ export interface Pod {
   /** When its endpoint was first ready, and when it then stopped being so. */
   readyAtMs?: number;
   withdrawnAtMs?: number;
+  /** Each time that its endpoint stopped being ready, and then was ready again. */
+  lapses: Span[];
   goneAtMs?: number;
   listeningAtMs: number | undefined;
   /** The start of the first request that it answered, and the end of the last. */
@@ -40,11 +43,13 @@ export function podsOf(digest: Digest, terminations: Termination[], round: Round
   const readyCounts: Pods["readyCounts"] = [];
   const stops = new Map(terminations.map((stop) => [stop.pod, stop]));
   const endCounts = new Map<Pod, number>();
+  const unreadySince = new Map<Pod, number>();
 
   function podNamed(uid: string, createdAtMs: number): Pod {
     const listeningAtMs = digest.logs.get(uid)?.listening?.atMs;
     const stop = stops.get(uid);
-    const pod = byUid.get(uid) ?? { uid, name: uid, createdAtMs, listeningAtMs, wasLate: false, endsAtMs: [], stop };
+    const unseen = { wasLate: false, endsAtMs: [], lapses: [] };
+    const pod = byUid.get(uid) ?? { uid, name: uid, createdAtMs, listeningAtMs, stop, ...unseen };
     byUid.set(uid, pod);
     return pod;
   }
@@ -67,8 +72,16 @@ export function podsOf(digest: Digest, terminations: Termination[], round: Round
     } else if (entry.type === "endpoints") {
       const ready = entry.endpoints.filter((endpoint) => endpoint.ready);
       const areReady = ready.flatMap(({ pod }) => (pod === undefined ? [] : podNamed(pod, atMs)));
-      for (const pod of areReady) pod.readyAtMs ??= atMs;
-      for (const pod of wereReady.filter((other) => !areReady.includes(other))) pod.withdrawnAtMs ??= atMs;
+      for (const pod of areReady) {
+        pod.readyAtMs ??= atMs;
+        const fromMs = unreadySince.get(pod);
+        if (fromMs !== undefined) pod.lapses.push({ fromMs, toMs: atMs });
+        unreadySince.delete(pod);
+      }
+      for (const pod of wereReady.filter((other) => !areReady.includes(other))) {
+        pod.withdrawnAtMs ??= atMs;
+        unreadySince.set(pod, atMs);
+      }
       wereReady = areReady;
       if (readyCounts.at(-1)?.ready !== ready.length) readyCounts.push({ atMs, ready: ready.length });
     }
