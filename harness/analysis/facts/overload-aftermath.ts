@@ -6,6 +6,7 @@ import { isSteady } from "../../model/streams.js";
 import { firstIndex } from "../digest/sorted.js";
 import { overloadAround, overloadSpansOf } from "./overload-spans.js";
 import { CONTROL_DELAY_LIMIT_MS, delayMsOf, type Overload, type Span } from "./overload.js";
+import { joined } from "./spans.js";
 import type { TrialFacts } from "./trial-facts.js";
 
 /** The answers that came later than is usual for their stream, by as much as makes a control late. */
@@ -21,12 +22,7 @@ function lateAnswersOf({ trial, requests }: TrialFacts): Span[] {
 
 /** Lengthens each overload for as long as late answers follow it without a gap. */
 export function withBacklogs(overloads: Overload[], lateAnswers: Span[]): Overload[] {
-  const backlogs: Span[] = [];
-  for (const late of lateAnswers.toSorted((a, b) => a.fromMs - b.fromMs)) {
-    const last = backlogs.at(-1);
-    if (last && late.fromMs <= last.toMs) last.toMs = Math.max(last.toMs, late.toMs);
-    else backlogs.push({ ...late });
-  }
+  const backlogs = joined(lateAnswers);
   return overloads.map((overload) => {
     const backlog = backlogs[firstIndex(backlogs, ({ toMs }) => toMs >= overload.toMs)];
     return backlog && backlog.fromMs <= overload.toMs ? { ...overload, toMs: backlog.toMs } : overload;

@@ -1,7 +1,7 @@
 import { counted, duration, figure } from "../../text/quantities.js";
 import { CAUSE_MEANINGS } from "../content/cause-notes.js";
 import { shortName } from "./labels.js";
-import { overlaps } from "./spans.js";
+import { overlaps } from "../../analysis/facts/spans.js";
 import { causesIn, stoppedIn, type View } from "./view.js";
 
 /** Sums up what is shown in a sentence or two. */

@@ -4,7 +4,7 @@ import { seconds } from "../../text/quantities.js";
 import { drawClusterLanes } from "./cluster-lanes.js";
 import { addLaneName, NARROW_BELOW } from "./lane-name.js";
 import { addPath, type Plot, type Svg } from "./plot.js";
-import { includes } from "./spans.js";
+import { includes } from "../../analysis/facts/spans.js";
 import { drawStreams } from "./stream-lanes.js";
 import type { Tooltip } from "./tooltip.js";
 import { racesIn, type View } from "./view.js";

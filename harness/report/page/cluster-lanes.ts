@@ -6,7 +6,7 @@ import { duration } from "../../text/quantities.js";
 import { letArrowsMove } from "./arrows.js";
 import { moment, PHASES, shortName, type Names } from "./labels.js";
 import { addPath, type Group, type Plot } from "./plot.js";
-import { overlaps } from "./spans.js";
+import { overlaps } from "../../analysis/facts/spans.js";
 import type { View } from "./view.js";
 
 type Node = NonNullable<Timeline["node"]>;

@@ -7,7 +7,7 @@ import { CAUSE_MEANINGS } from "../content/cause-notes.js";
 import { letArrowsMove } from "./arrows.js";
 import { moment, outlineOf, placeAt, SYMPTOMS } from "./labels.js";
 import { addPath, type Plot } from "./plot.js";
-import { includes } from "./spans.js";
+import { includes } from "../../analysis/facts/spans.js";
 import { countOf, lostAtMs, type View } from "./view.js";
 
 const HEIGHTS = { wide: 54, narrow: 42 };

@@ -3,7 +3,7 @@ import type { PodLane } from "../../analysis/timeline/lanes.js";
 import type { FailureMark } from "../../analysis/timeline/marks.js";
 import type { Timeline } from "../../analysis/timeline/timeline.js";
 import type { Cause } from "../../model/result.js";
-import { includes, joined, overlaps } from "./spans.js";
+import { includes, joined, overlaps } from "../../analysis/facts/spans.js";
 
 const AROUND_STOP_MS = 1000;
 

@@ -1,7 +1,7 @@
 import { select } from "d3-selection";
 import type { Span } from "../../../analysis/facts/overload.js";
 import { drawAtEachWidth } from "../mounting.js";
-import { includes, overlaps } from "../spans.js";
+import { includes, overlaps } from "../../../analysis/facts/spans.js";
 import { createTooltip } from "../tooltip.js";
 import { drawChart } from "./chart.js";
 import type { EpisodeChart, Lane } from "./data.js";

@@ -3,7 +3,7 @@ import type { Span } from "../../../analysis/facts/overload.js";
 import { duration, figure } from "../../../text/quantities.js";
 import { timeOfDay } from "../../content/time/utc.js";
 import { addPath, type Group } from "../plot.js";
-import { includes, overlaps } from "../spans.js";
+import { includes, overlaps } from "../../../analysis/facts/spans.js";
 import type { Tooltip } from "../tooltip.js";
 import type { EpisodeChart, Lane, Mark, MarkKind } from "./data.js";
 import { addMark, bracket, cutAt, deletionAt } from "./glyphs.js";

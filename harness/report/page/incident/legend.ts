@@ -1,7 +1,7 @@
 import { groupBy } from "../../../basics/tally.js";
 import { figure } from "../../../text/quantities.js";
 import { addKey, addPath, type List, type Svg } from "../plot.js";
-import { includes } from "../spans.js";
+import { includes } from "../../../analysis/facts/spans.js";
 import type { EpisodeChart, MarkKind } from "./data.js";
 import { addMark, bracket, cutAt, deletionAt, hatchIn } from "./glyphs.js";
 

@@ -1,4 +1,4 @@
-import type { Span } from "../../analysis/facts/overload.js";
+import type { Span } from "./overload.js";
 
 export const overlaps = (a: Span, b: Span): boolean => a.toMs >= b.fromMs && a.fromMs <= b.toMs;
 export const includes = (span: Span, atMs: number): boolean => atMs >= span.fromMs && atMs <= span.toMs;
